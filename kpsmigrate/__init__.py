@@ -1,0 +1,1 @@
+"""Migrate C++ and CUDA source trees, and prove that the kernels did not change."""

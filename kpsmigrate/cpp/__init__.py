@@ -1,0 +1,1 @@
+"""Reading C++ and CUDA with no build. Nothing here knows about rules."""

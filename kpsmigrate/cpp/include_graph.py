@@ -1,0 +1,105 @@
+"""Which file an `#include` means, and what a file reaches through its includes."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.directives import Include
+from kpsmigrate.listing import walk
+from kpsmigrate.tree import Tree, is_header
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.outline import Outline
+
+
+class IncludeGraph:
+    def __init__(self, tree: Tree, outline: Callable[[str], Outline]) -> None:
+        self._tree = tree
+        self._outline = outline
+        self._searched: dict[str, str | None] = {}
+        self._included: dict[str, list[tuple[Include, str]]] = {}
+
+    @cached_property
+    def search_path(self) -> list[str]:
+        """The root and the configured folders: relative where they are inside the root, else absolute."""
+        root = self._tree.project.root
+        folders = [os.path.normpath(root / folder) for folder in ("", *self._tree.project.include_dirs)]
+        return [
+            os.path.relpath(folder, root).replace(os.sep, "/")
+            if os.path.commonpath([folder, root]) == str(root)
+            else folder
+            for folder in folders
+        ]
+
+    @cached_property
+    def context_headers(self) -> frozenset[str]:
+        """Headers in the configured folders that the tree does not list: outside it, or ignored by git."""
+        tree = self._tree
+        found = (
+            posixpath.normpath(f"{folder}/{name}")
+            for folder in self.search_path[1:]
+            for name in walk(tree.project.root / folder)
+        )
+        return frozenset(path for path in found if tree.is_source(path) and is_header(path) and path not in tree)
+
+    def resolve(self, includer: str, name: str, quoted: bool) -> str | None:
+        """The file that an include means, or None where it is not in the tree or could be several."""
+        name = os.fsdecode(name.encode("latin-1"))
+        if quoted:
+            beside = posixpath.normpath(posixpath.join(includer.rpartition("/")[0], name))
+            if self._exists(beside):
+                return beside
+        if name not in self._searched:
+            self._searched[name] = self._search(name)
+        found = self._searched[name]
+        # <math.h> is the system's, even if some folder of the tree has a math.h.
+        if found and not quoted and "/" not in name and posixpath.dirname(found) not in self._search_folders:
+            return None
+        return found
+
+    @cached_property
+    def _search_folders(self) -> set[str]:
+        return {"", "include", *self.search_path}
+
+    def _exists(self, path: str) -> bool:
+        return path in self._tree or path in self.context_headers
+
+    def _search(self, name: str) -> str | None:
+        for folder in self.search_path:
+            if self._exists(path := posixpath.normpath(posixpath.join(folder, name))):
+                return path
+        # With no build, the -I folders are unknown. A path that ends only one file's path means that file.
+        endings = [path for path in self._by_file_name.get(name.rpartition("/")[2], ()) if path.endswith(f"/{name}")]
+        return endings[0] if len(endings) == 1 else None
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._tree.paths:
+            paths[path.rpartition("/")[2]].append(path)
+        return paths
+
+    def resolved_includes(self, source: Outline) -> list[tuple[Include, str]]:
+        resolved = ((line, self.resolve(source.path, line.name, line.quoted)) for line in source.includes)
+        return [(line, path) for line, path in resolved if path]
+
+    def included_by(self, path: str) -> list[tuple[Include, str]]:
+        if path not in self._included:
+            self._included[path] = self.resolved_includes(self._outline(path))
+        return self._included[path]
+
+    def reached_from(self, paths: Iterable[str]) -> set[str]:
+        """These files and all that they include, in any `#if` arm."""
+        reached = set(paths)
+        pending = list(reached)
+        while pending:
+            for _, path in self.included_by(pending.pop()):
+                if path not in reached:
+                    reached.add(path)
+                    pending.append(path)
+        return reached

@@ -1,0 +1,14 @@
+"""Gitignore-style path patterns."""
+
+from collections.abc import Callable
+from functools import cache
+
+
+@cache
+def path_filter(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """A test of root-relative paths. Raises ValueError for a malformed pattern."""
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec  # slow to import, and most runs have no patterns
+
+    return GitIgnoreSpec.from_lines(patterns).match_file

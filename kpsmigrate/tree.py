@@ -1,0 +1,65 @@
+"""The files under a root, read lazily, with planned results laid over them."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from kpsmigrate.listing import list_files
+from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
+
+
+class Tree:
+    """An unchanging view of a project. Paths are relative to the root, with forward slashes."""
+
+    def __init__(self, project: Project, paths: list[str] | None = None) -> None:
+        self.project = project
+        self.paths = list_files(project.root) if paths is None else paths
+        self.read_errors: dict[str, OSError] = {}
+        self._contents: dict[str, bytes] = {}
+        self._root = os.path.join(project.root, "")
+        self._suffixes = (*HEADER_SUFFIXES, *UNIT_SUFFIXES, *(suffix.lower() for suffix in project.suffixes))
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The C++ and CUDA files."""
+        return [path for path in self.paths if path.lower().endswith(self._suffixes)]
+
+    @cached_property
+    def _path_set(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._path_set
+
+    def is_source(self, path: str) -> bool:
+        return path.lower().endswith(self._suffixes)
+
+    def location(self, path: str) -> str:
+        """Where a file is on disk. Context headers outside the root have absolute paths."""
+        return path if os.path.isabs(path) else self._root + path
+
+    def read(self, path: str) -> bytes:
+        """A file's bytes. One that cannot be read is empty, with the cause in `read_errors`."""
+        data = self._contents.get(path)
+        if data is None:
+            try:
+                with open(self.location(path), "rb", buffering=0) as file:
+                    data = file.readall()
+            except OSError as error:
+                self.read_errors[path] = error
+                data = b""
+            self._contents[path] = data
+        return data
+
+    def with_contents(self, contents: Mapping[str, bytes | None]) -> "Tree":
+        """This tree with files replaced, added or (for None) removed. The disk is not touched."""
+        paths = [path for path in self.paths if contents.get(path, b"") is not None]
+        added = [path for path, data in contents.items() if data is not None and path not in self]
+        tree = Tree(self.project, sorted(paths + added) if added else paths)
+        tree.read_errors = self.read_errors
+        tree._contents = self._contents | {path: data or b"" for path, data in contents.items()}
+        return tree
+
+
+def is_header(path: str) -> bool:
+    return not path.lower().endswith(UNIT_SUFFIXES)
