@@ -84,7 +84,20 @@ def splice(data: bytes, replacements: Iterable[Replacement]) -> bytes:
     return b"".join(pieces)
 
 
-def line_and_column(data: bytes, offset: int) -> tuple[int, int]:
-    line_start = data.rfind(b"\n", 0, offset) + 1
-    before = data[line_start:offset].decode("utf-8-sig", "replace")
-    return data.count(b"\n", 0, line_start) + 1, len(before) + 1
+class Locator:
+    """Turns offsets into lines and columns. Offsets in rising order cost one pass in all."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._offset, self._line, self._column = 0, 1, 1
+
+    def __call__(self, offset: int) -> tuple[int, int]:
+        if offset < self._offset:
+            self._offset, self._line, self._column = 0, 1, 1
+        passed = self._data[self._offset : offset]
+        if b"\n" in passed:
+            self._line += passed.count(b"\n")
+            self._column = 1
+        self._column += len(passed.rpartition(b"\n")[2].decode("utf-8-sig", "replace"))
+        self._offset = offset
+        return self._line, self._column

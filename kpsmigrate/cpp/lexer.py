@@ -5,6 +5,7 @@ Source text is Latin-1, so that it has one character for each byte and offsets h
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 WORD_CHARACTERS = r"0-9A-Za-z_$\x80-\xff"
@@ -98,6 +99,7 @@ def tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]
         yield Token(match.start(), match[0])
 
 
+@cache
 def whole_word(word: str) -> re.Pattern[str]:
     # The word comes first, because the regex engine searches quickly only for a leading literal.
     literal = re.escape(word)

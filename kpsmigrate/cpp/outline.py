@@ -1,0 +1,109 @@
+"""One file's lexical structure: its code, comments, directives and `#if` arms."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.block_macros import with_macro_braces
+from kpsmigrate.cpp.directives import Conditionals, Directive, Include, find_guard, read_directives, read_includes
+from kpsmigrate.cpp.lexer import Span, lex, lex_directive, whole_word
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.variants import dropped_spans
+from kpsmigrate.cpp.view import View
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+
+
+class Outline:
+    """`text` has one character for each byte. A `fragment` is C++ whose surroundings are unknown."""
+
+    def __init__(self, codebase: Codebase, path: str, text: str, fragment: bool = False) -> None:
+        self.codebase = codebase
+        self.path = path
+        self.text = text
+        self.fragment = fragment
+        self.code, self._comments, self._directive_spans = lex(text)
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        return read_directives(self.text, self._directive_spans)
+
+    @cached_property
+    def includes(self) -> list[Include]:
+        return read_includes(self.text, self.directives)
+
+    @cached_property
+    def guard(self) -> Directive | None:
+        return find_guard(self.text, self.code, self.directives)
+
+    @cached_property
+    def conditionals(self) -> Conditionals:
+        return Conditionals(self.text, self.directives, self.guard)
+
+    @cached_property
+    def macros(self) -> list[Macro]:
+        return [Macro(self, directive) for directive in self.directives if directive.keyword == "define"]
+
+    @cached_property
+    def _macros_by_name(self) -> dict[str, list[Macro]]:
+        named = defaultdict(list)
+        for macro in self.macros:
+            named[macro.name].append(macro)
+        return named
+
+    def macros_named(self, name: str) -> list[Macro]:
+        return self._macros_by_name.get(name, [])
+
+    @cached_property
+    def views(self) -> list[View]:
+        """The file's variants; most files have one. Empty if there would be too many."""
+        variants = dropped_spans(self.text, self.code, self.directives) or []
+        views = [View(self, _without(self.code, dropped)) for dropped in variants]
+        block_macros = self.codebase.block_macros_in(self.code)
+        return [with_macro_braces(view, block_macros) for view in views] if block_macros else views
+
+    def directive_at(self, offset: int) -> Directive | None:
+        index = bisect_right(self._directive_spans, (offset, len(self.text)))
+        return self.directives[index - 1] if index and offset < self._directive_spans[index - 1][1] else None
+
+    def macro_at(self, offset: int) -> Macro | None:
+        index = bisect_right(self.macros, offset, key=lambda macro: macro.directive.start)
+        return self.macros[index - 1] if index and offset < self.macros[index - 1].directive.end else None
+
+    def comment_at(self, offset: int) -> Span | None:
+        """The comment around an offset, also inside a directive."""
+        comments = self._comments
+        if directive := self.directive_at(offset):
+            inside = lex_directive(self.text[directive.start : directive.end]).comments
+            comments = [(directive.start + start, directive.start + end) for start, end in inside]
+        index = bisect_right(comments, (offset, len(self.text)))
+        return comments[index - 1] if index and offset < comments[index - 1][1] else None
+
+    def views_at(self, offset: int) -> list[View]:
+        """The views that have code at an offset: a macro body, or variants (the balanced ones, if any is)."""
+        if self.code[offset] == " ":
+            macro = self.macro_at(offset) if self.directive_at(offset) else None
+            in_body = macro and offset >= macro.body_start and macro.body.code[offset - macro.body_start] != " "
+            return [macro.body] if macro and in_body else []
+        if len(self.views) == 1:
+            return self.views
+        holding = [view for view in self.views if view.code[offset] != " "]
+        return [view for view in holding if view.balanced] or holding
+
+    def offsets_of(self, word: str) -> Iterator[int]:
+        """Where a whole word stands, be it in code, a comment, a literal or a directive."""
+        return (match.start() for match in whole_word(word).finditer(self.text))
+
+
+def _without(code: str, spans: list[Span]) -> str:
+    pieces = []
+    position = 0
+    for start, end in sorted(spans):
+        pieces += (code[position:start], " " * (end - start))
+        position = end
+    return "".join((*pieces, code[position:])) if spans else code

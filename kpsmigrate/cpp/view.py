@@ -1,0 +1,165 @@
+"""Code with nothing but code in it, and ways to move about by its brackets."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.heads import Head
+    from kpsmigrate.cpp.macros import Macro
+    from kpsmigrate.cpp.outline import Outline
+
+_BRACE = re.compile(r"[{}]")
+_BRACKET = re.compile(r"[(){}\[\]]")
+_BOUNDARY = re.compile(r"[(){}\[\];]")
+_NEXT = re.compile(rf"\s*+({WORD}|::|->|\.\.\.|##|&&|==|\S|)", re.ASCII)
+_PREVIOUS = re.compile(rf"\s*+([{WORD_CHARACTERS}]++|::|>-(?!-)|\.\.\.|##|&&|\S|)", re.ASCII)
+_AFTER_INITIALISER = re.compile(r"\s*+(?:[,.)>?]|:(?!:)|\(\s*\))", re.ASCII)
+
+
+class Block:
+    """A pair of braces. The root block stands for the whole view."""
+
+    __slots__ = ("close", "head", "open", "parent")
+
+    def __init__(self, open_: int, close: int, parent: Block | None) -> None:
+        self.open = open_
+        self.close = close
+        self.parent = parent
+        self.head: Head | None = None  # read on demand
+
+
+class View:
+    """One variant of a file, or one macro body. Positions in `code` plus `base` are offsets in the file."""
+
+    def __init__(self, source: Outline, code: str, macro: Macro | None = None) -> None:
+        self.source = source
+        self.code = code
+        self.macro = macro
+        self.base = macro.body_start if macro else 0
+        self.macro_heads: dict[int, str] = {}  # for each brace that a macro opens, the text before it
+        self._last_enclosing = (0, -1)
+        self._last_statement = (0, 0)
+
+    @cached_property
+    def backward(self) -> str:
+        """The code reversed, since regexes search only forward."""
+        return self.code[::-1]
+
+    @cached_property
+    def _blocks(self) -> tuple[list[int], list[Block], bool]:
+        code = self.code
+        block = Block(-1, len(code), None)
+        positions = [match.start() for match in _BRACE.finditer(code)]
+        after = [block]
+        balanced = True
+        for position in positions:
+            if code[position] == "{":
+                block = Block(position, len(code), block)
+            elif block.parent:
+                block.close = position
+                block = block.parent
+            else:
+                balanced = False
+            after.append(block)
+        return positions, after, balanced and not block.parent
+
+    @property
+    def balanced(self) -> bool:
+        return self._blocks[2]
+
+    def block_at(self, position: int) -> Block:
+        """The innermost block around a position. A `{` is outside its block and a `}` inside."""
+        positions, after, _ = self._blocks
+        return after[bisect_left(positions, position)]
+
+    def next_token(self, position: int) -> tuple[str, int]:
+        """The first token from `position` on, and where it starts. Empty at the end."""
+        match = _NEXT.match(self.code, position)
+        assert match
+        return match[1], match.start(1)
+
+    def previous_token(self, position: int) -> tuple[str, int]:
+        """The last token before `position`, and where it starts. Empty at the start."""
+        size = len(self.code)
+        match = _PREVIOUS.match(self.backward, size - position)
+        assert match
+        return match[1][::-1], size - match.end()
+
+    def closing(self, position: int) -> int:
+        """The partner of the opening bracket at `position`, or where the search had to stop."""
+        code = self.code
+        if code[position] == "{":
+            return self.block_at(position + 1).close
+        depth = 0
+        while match := _BRACKET.search(code, position):
+            position = match.end()
+            if match[0] == "{":
+                position = self.block_at(position).close + 1
+            elif match[0] in "([":
+                depth += 1
+            elif (depth := depth - 1) == 0 or match[0] == "}":
+                return position - 1
+        return len(code)
+
+    def enclosing(self, position: int) -> int:
+        """The innermost bracket of any sort that is open at `position`, or -1. For a closer, its partner."""
+        # Stopping at the previous query keeps a pass over one huge list linear.
+        known, answer = self._last_enclosing
+        found = self._scan_back(position, known if known <= position else 0)
+        if found is None:
+            found = answer if known <= position else -1
+        self._last_enclosing = position, found
+        return found
+
+    def _scan_back(self, position: int, known: int) -> int | None:
+        backward, size = self.backward, len(self.code)
+        depth = 0
+        while match := _BRACKET.search(backward, size - position, size - known if position >= known and not depth else size):
+            position = size - match.end()
+            if match[0] == "}":
+                position = max(self.block_at(position).open, 0)
+            elif match[0] in ")]":
+                depth += 1
+            elif depth == 0 or match[0] == "{":
+                return position
+            else:
+                depth -= 1
+        return None if position >= known and not depth else -1
+
+    def opening(self, position: int) -> int:
+        """The partner of the closing bracket at `position`, or -1."""
+        if self.code[position] == "}":
+            return self.block_at(position).open
+        found = self._scan_back(position, 0)
+        return -1 if found is None else found
+
+    def statement_start(self, position: int) -> int:
+        """Just after the `;`, block or open bracket that comes last before `position`, at its depth."""
+        known, answer = self._last_statement
+        backward, size = self.backward, len(self.code)
+        at = position
+        while match := _BOUNDARY.search(backward, size - at, size - known if at >= known else size):
+            at = size - match.end()
+            if match[0] in ";{([" or (match[0] == "}" and not self._closes_initialiser(at)):
+                answer = at + 1
+                break
+            at = max(self.opening(at), 0)
+        else:
+            answer = answer if at >= known else 0
+        self._last_statement = position, answer
+        return answer
+
+    def _closes_initialiser(self, position: int) -> bool:
+        """Whether a statement goes on after this `}`, as in `A() : x{1}, y{2} {`."""
+        if _AFTER_INITIALISER.match(self.code, position + 1):
+            return True
+        if self.next_token(position + 1)[0] != "{":
+            return False
+        member, start = self.previous_token(max(self.opening(position), 0))
+        return member.isidentifier() and self.previous_token(start)[0] in (",", ":")

@@ -1,0 +1,50 @@
+"""Running one pass's matchers over the files that could match."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from kpsmigrate.changes import Outcome
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.kinds.base import CppMatcher, Rule
+from kpsmigrate.parallel import parallel_map
+from kpsmigrate.planning.context import Context
+from kpsmigrate.words import WordFinder
+
+Progress = Callable[[int, int], None]  # files done, files to do
+
+
+class Scanner:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        by_kind: dict[type[Rule], list[Rule]] = defaultdict(list)
+        for rule in context.rules:
+            by_kind[type(rule)].append(rule)
+        self.matchers = [kind.matcher(rules, context) for kind, rules in by_kind.items()]
+        self.cpp_matchers = [matcher for matcher in self.matchers if isinstance(matcher, CppMatcher)]
+        self.find_words = WordFinder(word for matcher in self.matchers for word in matcher.words)
+
+    def scan(self, progress: Progress | None) -> list[Outcome]:
+        tree, selected = self.context.tree, self.context.selected
+        sources = [path for path in tree.sources if path in selected] if self.cpp_matchers else []
+        candidates = [(path, words) for path in sources if (words := self.find_words(tree.read(path)))]
+        outcomes: list[Outcome] = []
+        for done, found in enumerate(parallel_map(self._scan_file, candidates, self.context.jobs), 1):
+            outcomes += found
+            if progress:
+                progress(done, len(candidates))
+        for matcher in self.cpp_matchers:
+            outcomes += list(matcher.conclude(outcomes))
+        return outcomes
+
+    def _scan_file(self, candidate: tuple[str, set[str]]) -> list[Outcome]:
+        path, words = candidate
+        return self.scan_cpp(self.context.code.outline(path), words)
+
+    def scan_cpp(self, source: Outline, words: set[str]) -> list[Outcome]:
+        """What the C++ kinds make of a file or of an embedded fragment."""
+        return [
+            outcome
+            for matcher in self.cpp_matchers
+            if (own_words := sorted(word for word in words if word in matcher.words))
+            for outcome in matcher.scan(source, own_words)
+        ]

@@ -1,0 +1,19 @@
+"""Searching text for many words at once."""
+
+from collections.abc import Iterable
+
+from ahocorasick_rs import BytesAhoCorasick
+
+
+class WordFinder:
+    """Finds which of some words occur, also inside longer ones. The cost hardly grows with their number."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = sorted(set(words))
+        self._always = {""} & set(self._words)
+        self._words = self._words[len(self._always) :]
+        self._automaton = BytesAhoCorasick([word.encode("latin-1") for word in self._words])
+
+    def __call__(self, data: bytes) -> set[str]:
+        matches = self._automaton.find_matches_as_indexes(data, overlapping=True)
+        return {self._words[index] for index, _, _ in matches} | self._always

@@ -1,0 +1,7 @@
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.harness")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")

@@ -1,0 +1,45 @@
+"""One way to test a migration: small files in, with the checks that every migration must pass."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import dedent
+
+from kpsmigrate.planning import plan_migration
+from kpsmigrate.project import Project
+from kpsmigrate.rulefiles import parse_rules
+from kpsmigrate.tree import Tree
+
+
+def as_files(files):
+    """Bytes by path. One text stands for main.cc, and None for a deleted file."""
+    files = files if isinstance(files, dict) else {"main.cc": files}
+    return {
+        path: dedent(text).lstrip("\n").encode() if isinstance(text, str) else text for path, text in files.items()
+    }
+
+
+def write_files(root, files):
+    for path, data in as_files(files).items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(data)
+
+
+def assert_migrates(rules, before, after=None, findings=(), paths=None, **settings):
+    """Files that `after` omits must not change, and a second run must change nothing.
+
+    `findings` holds "path:line code" for the first run.
+    """
+    before = as_files(before)
+    rule_files = [parse_rules(dedent(text)) for text in ([rules] if isinstance(rules, str) else rules)]
+    with TemporaryDirectory() as folder:
+        tree = Tree(Project(Path(folder), **settings), []).with_contents(before)
+        plan = plan_migration(tree, rule_files, paths)
+        results = {path: result.after for path, result in plan.files.items()}
+        assert _readable(before | results) == _readable(before | as_files(after or {}))
+        assert sorted(f"{f.path}:{f.line} {f.code}" for f in plan.findings) == sorted(findings)
+        assert not plan_migration(tree.with_contents(results), rule_files, paths).files
+    return plan
+
+
+def _readable(files):
+    return {path: data and data.decode("latin-1") for path, data in files.items()}
