@@ -14,7 +14,8 @@ def as_files(files):
     """Bytes by path. One text stands for main.cc, and None for a deleted file."""
     files = files if isinstance(files, dict) else {"main.cc": files}
     return {
-        path: dedent(text).lstrip("\n").encode() if isinstance(text, str) else text for path, text in files.items()
+        path: dedent(text).lstrip("\n").encode() if isinstance(text, str) else text
+        for path, text in files.items()
     }
 
 

@@ -98,7 +98,9 @@ class Conditionals:
         test, value = previous.tests[-1]
         failed = (*previous.tests[:-1][-8:], (test, not value))
         if directive.keyword != "else":
-            return Arm(previous.conditional, previous.number + 1, (*failed, condition_of(text, directive)), False)
+            return Arm(
+                previous.conditional, previous.number + 1, (*failed, condition_of(text, directive)), False
+            )
         self.arm_counts[previous.conditional] = previous.number + 2
         return Arm(previous.conditional, previous.number + 1, failed, True)
 

@@ -45,7 +45,9 @@ class IncludeGraph:
             for folder in self.search_path[1:]
             for name in walk(tree.project.root / folder)
         )
-        return frozenset(path for path in found if tree.is_source(path) and is_header(path) and path not in tree)
+        return frozenset(
+            path for path in found if tree.is_source(path) and is_header(path) and path not in tree
+        )
 
     def resolve(self, includer: str, name: str, quoted: bool) -> str | None:
         """The file that an include means, or None where it is not in the tree or could be several."""
@@ -74,7 +76,9 @@ class IncludeGraph:
             if self._exists(path := posixpath.normpath(posixpath.join(folder, name))):
                 return path
         # With no build, the -I folders are unknown. A path that ends only one file's path means that file.
-        endings = [path for path in self._by_file_name.get(name.rpartition("/")[2], ()) if path.endswith(f"/{name}")]
+        endings = [
+            path for path in self._by_file_name.get(name.rpartition("/")[2], ()) if path.endswith(f"/{name}")
+        ]
         return endings[0] if len(endings) == 1 else None
 
     @cached_property

@@ -14,8 +14,12 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 # Only says where to look: a match in a comment or a string has no macro in the file's outline.
-_DEFINE = re.compile(rb"define(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)")
-_TYPE_KEYWORDS = frozenset(("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void"))
+_DEFINE = re.compile(
+    rb"define(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
+)
+_TYPE_KEYWORDS = frozenset(
+    ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
+)
 
 
 class MacroTable:

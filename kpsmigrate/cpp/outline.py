@@ -9,7 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.block_macros import with_macro_braces
-from kpsmigrate.cpp.directives import Conditionals, Directive, Include, find_guard, read_directives, read_includes
+from kpsmigrate.cpp.directives import (
+    Conditionals,
+    Directive,
+    Include,
+    find_guard,
+    read_directives,
+    read_includes,
+)
 from kpsmigrate.cpp.lexer import Span, lex, lex_directive, whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.variants import dropped_spans
@@ -88,7 +95,9 @@ class Outline:
         """The views that have code at an offset: a macro body, or variants (the balanced ones, if any is)."""
         if self.code[offset] == " ":
             macro = self.macro_at(offset) if self.directive_at(offset) else None
-            in_body = macro and offset >= macro.body_start and macro.body.code[offset - macro.body_start] != " "
+            in_body = (
+                macro and offset >= macro.body_start and macro.body.code[offset - macro.body_start] != " "
+            )
             return [macro.body] if macro and in_body else []
         if len(self.views) == 1:
             return self.views

@@ -94,7 +94,9 @@ def _facts_for_unkept(text: str, conditionals: list[list[_Branch]]) -> _Facts:
     return {}
 
 
-def _choose(text: str, conditionals: list[list[_Branch]], facts: _Facts, dropped: list[Span], forced: bool) -> None:
+def _choose(
+    text: str, conditionals: list[list[_Branch]], facts: _Facts, dropped: list[Span], forced: bool
+) -> None:
     """Pick arms that agree with each other, so that a brace opened under a test closes under it."""
     for branches in conditionals:
         possible = [

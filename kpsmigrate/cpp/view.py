@@ -120,7 +120,9 @@ class View:
     def _scan_back(self, position: int, known: int) -> int | None:
         backward, size = self.backward, len(self.code)
         depth = 0
-        while match := _BRACKET.search(backward, size - position, size - known if position >= known and not depth else size):
+        while match := _BRACKET.search(
+            backward, size - position, size - known if position >= known and not depth else size
+        ):
             position = size - match.end()
             if match[0] == "}":
                 position = max(self.block_at(position).open, 0)

@@ -20,7 +20,9 @@ class Composition(NamedTuple):
 def compose(data: bytes, changes: Iterable[Change]) -> Composition:
     """An edit inside another applies where the outer one copies its bytes, and else goes with them."""
     edits = [(edit, change) for change in changes for edit in change.edits]
-    edits.sort(key=lambda pair: (pair[0].start, pair[0].start != pair[0].end, -pair[0].end, not _copies(pair[0])))
+    edits.sort(
+        key=lambda pair: (pair[0].start, pair[0].start != pair[0].end, -pair[0].end, not _copies(pair[0]))
+    )
     top: list[_Node] = []
     stack: list[_Node] = []
     conflicts = []

@@ -42,7 +42,8 @@ class Ledger:
 
     def record(self, settlement: Settlement, deletions: Iterable[Deletion] = ()) -> None:
         self._doubts.update(
-            doubt._replace(offset=self._origin(doubt.path, doubt.offset), ties=()) for doubt in settlement.doubts
+            doubt._replace(offset=self._origin(doubt.path, doubt.offset), ties=())
+            for doubt in settlement.doubts
         )
         contents: dict[str, bytes | None] = {}
         for path, placed in settlement.replacements.items():
@@ -68,7 +69,9 @@ class Ledger:
                 files[path] = FileResult(before, None)
             elif after != before:
                 files[path] = FileResult(before, after, self._changed(path))
-        edits = [e for e in self._edits if e.path in files and (e.text is None or e.path not in self._deleted)]
+        edits = [
+            e for e in self._edits if e.path in files and (e.text is None or e.path not in self._deleted)
+        ]
         edits.sort(key=lambda edit: edit[:3])
         return Plan(files, edits, self._findings())
 
@@ -85,6 +88,8 @@ class Ledger:
         return tuple(sorted(spans))
 
     def _findings(self) -> list[Finding]:
-        doubts = sorted((d for d in self._doubts if d.path not in self._deleted), key=lambda d: (d.path, d.offset, d))
+        doubts = sorted(
+            (d for d in self._doubts if d.path not in self._deleted), key=lambda d: (d.path, d.offset, d)
+        )
         locators = {path: Locator(self.original.read(path)) for path in {doubt.path for doubt in doubts}}
         return [Finding(d.path, *locators[d.path](d.offset), d.rule, d.code, d.message) for d in doubts]

@@ -28,7 +28,13 @@ def plan_migration(
         if not rule_file.rules:
             continue
         scanner = Scanner(Context(ledger.tree, rule_file.rules, selected, jobs))
-        ledger.record(settle(ledger.tree, scanner.scan(progress), review))
+        settlement = settle(ledger.tree, scanner.scan(progress), review)
+        ledger.record(settlement)
+        if any(rule.include for rule in rule_file.rules):
+            from kpsmigrate.kinds.include.adding import add_includes
+
+            migrated = Context(ledger.tree, rule_file.rules, selected, jobs)
+            ledger.record(settle(ledger.tree, list(add_includes(migrated, settlement.changes))))
         if any(rule.retire for rule in rule_file.rules):
             _retire(scanner, ledger, review)
     return ledger.plan()

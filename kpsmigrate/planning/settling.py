@@ -46,7 +46,9 @@ def doubt_about(change: Change, code: str, message: str, quiet: bool = False) ->
 
 
 def _overlap(change: Change, other: Change) -> Doubt:
-    message = f"The rule {other.rule!r} edits this text too. Run the rules one after another, or edit it by hand."
+    message = (
+        f"The rule {other.rule!r} edits this text too. Run the rules one after another, or edit it by hand."
+    )
     return doubt_about(change, "overlap", message)
 
 
