@@ -1,0 +1,5 @@
+"""Reflowing changed lines with the user's clang-format."""
+
+from kpsmigrate.formatting.reflowing import reflow
+
+__all__ = ["reflow"]
