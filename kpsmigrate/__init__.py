@@ -1,1 +1,23 @@
 """Migrate C++ and CUDA source trees, and prove that the kernels did not change."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kpsmigrate.changes import Finding
+    from kpsmigrate.errors import UserError
+    from kpsmigrate.migration import Migration, open_migration
+    from kpsmigrate.planning import FileResult, Plan, PlannedEdit
+
+__version__ = "0.1.0"
+__all__ = ["FileResult", "Finding", "Migration", "Plan", "PlannedEdit", "UserError", "open_migration"]
+
+_HOMES = ("errors", "changes", "planning", "migration")
+
+
+def __getattr__(name: str) -> Any:
+    """The engine loads on first use, so that `--help` and completion do not wait for it."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    modules = (import_module(f"{__name__}.{home}") for home in _HOMES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

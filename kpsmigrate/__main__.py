@@ -1,0 +1,3 @@
+from kpsmigrate.cli import main
+
+main()

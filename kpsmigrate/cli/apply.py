@@ -1,0 +1,70 @@
+"""`kpsmigrate apply`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from kpsmigrate.cli.options import (
+    Format,
+    Jobs,
+    NoFormat,
+    NoVerify,
+    OutputFormat,
+    Paths,
+    Root,
+    Rules,
+    Select,
+    Since,
+)
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning import Plan
+    from kpsmigrate.tree import Tree
+
+
+def apply(
+    paths: Paths = None,
+    rules: Rules = None,
+    select: Select = None,
+    since: Since = None,
+    root: Root = None,
+    interactive: Annotated[bool, Option("--interactive", "-i", help="Accept or skip each change.")] = False,
+    no_format: NoFormat = False,
+    no_verify: NoVerify = False,
+    output: OutputFormat = Format.TEXT,
+    jobs: Jobs = 0,
+) -> None:
+    """Verify the migration, then rewrite the files: all of them or none."""
+    from kpsmigrate.cli.running import make_plan, summarise
+    from kpsmigrate.config import locate_root
+    from kpsmigrate.migration import open_migration
+    from kpsmigrate.writing.applying import require_at_rest, write_plan
+    from kpsmigrate.writing.state import locked
+
+    root = locate_root(root)
+    with locked(root):
+        require_at_rest(root)
+        migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
+        if interactive:
+            from kpsmigrate.cli.review import reviewed_plan
+
+            plan = reviewed_plan(migration, not no_format, jobs)
+        else:
+            plan = make_plan(migration, not no_format, jobs)
+        write_plan(root, plan)
+    _show_findings(plan, migration.tree, output)
+    summarise(plan, written=True)
+
+
+def _show_findings(plan: "Plan", tree: "Tree", output: Format) -> None:
+    from kpsmigrate.cli.running import show_for_programs
+    from kpsmigrate.cli.terminal import painter, show
+
+    if output is not Format.TEXT:
+        show_for_programs(plan, tree.project.root, output, written=True)
+    elif plan.findings:
+        from kpsmigrate.reports.findings import finding_lines, findings_after
+
+        written = tree.with_contents({path: result.after for path, result in plan.files.items()})
+        show(finding_lines(findings_after(plan), written.read, painter(sys.stdout)))

@@ -1,0 +1,47 @@
+"""`kpsmigrate check`."""
+
+import sys
+
+from typer import Exit
+
+from kpsmigrate.cli.options import (
+    Format,
+    IgnoredNoFormat,
+    IgnoredNoVerify,
+    Jobs,
+    OutputFormat,
+    Paths,
+    Root,
+    Rules,
+    Select,
+    Since,
+)
+
+
+def check(
+    paths: Paths = None,
+    rules: Rules = None,
+    select: Select = None,
+    since: Since = None,
+    root: Root = None,
+    no_format: IgnoredNoFormat = False,
+    no_verify: IgnoredNoVerify = False,
+    output: OutputFormat = Format.TEXT,
+    jobs: Jobs = 0,
+) -> None:
+    """List the edits and findings that remain, and exit 1 if any do."""
+    from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
+    from kpsmigrate.cli.terminal import painter, show
+    from kpsmigrate.migration import open_migration
+    from kpsmigrate.reports.edits import edit_lines, placed_edits
+    from kpsmigrate.reports.findings import finding_lines
+
+    migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
+    plan = make_plan(migration, False, jobs)
+    if output is Format.TEXT:
+        show(edit_lines(placed_edits(plan), painter(sys.stdout)))
+        show(finding_lines(plan.findings, migration.tree.read, painter(sys.stdout)))
+    else:
+        show_for_programs(plan, migration.project.root, output)
+    summarise(plan)
+    raise Exit(1 if plan.files or plan.findings else 0)

@@ -1,0 +1,51 @@
+"""Printing: results on standard output, all else on standard error."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TextIO
+
+from kpsmigrate.reports.text import Painter, Style, printable
+
+
+def painter(stream: TextIO) -> Painter:
+    return Painter(is_terminal(stream) and not os.environ.get("NO_COLOR"))
+
+
+def is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def say(text: str, label: str = "", style: Style = Style.WARNING) -> None:
+    """A message on standard error. It may hold users' text as it is."""
+    lead = painter(sys.stderr)(f"{label}: ", style) if label else ""
+    print(lead + "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+
+
+def show(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    """Lines that a report has made printable, by default on standard output."""
+    stream = stream or sys.stdout
+    stream.write("".join(f"{line}\n" for line in lines))
+    stream.flush()
+
+
+def page(lines: Iterable[str]) -> None:
+    """Through $PAGER or `less`, which shows the first screen while the rest is being made."""
+    import shutil
+    import signal
+    import subprocess
+
+    command = os.environ.get("PAGER", "less" if shutil.which("less") else "").strip()
+    if not command:
+        show(lines)
+        return
+    environment = {"LESS": "FRX", **os.environ}
+    pager = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=environment)
+    assert pager.stdin
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's, which holds the terminal
+    with suppress(BrokenPipeError), pager.stdin:
+        for line in lines:
+            pager.stdin.write(f"{line}\n".encode())
+    pager.wait()
+    signal.signal(signal.SIGINT, previous)

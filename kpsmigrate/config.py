@@ -1,0 +1,60 @@
+"""Finding the root, and reading its kpsmigrate.toml."""
+
+import os
+from pathlib import Path
+
+from kpsmigrate.errors import UserError
+from kpsmigrate.git import top_level
+from kpsmigrate.project import Project
+from kpsmigrate.tables import Table
+
+CONFIG_NAME = "kpsmigrate.toml"
+CONFIG_KEYS = (
+    "rules",
+    "exclude",
+    "include-dirs",
+    "suffixes",
+    "templates",
+    "clang-format",
+    "suite",
+    "compile-commands",
+)
+
+
+def locate_root(given: str | Path | None = None) -> Path:
+    """By default the nearest folder upward with a kpsmigrate.toml, else git's top level, else this one."""
+    if given is not None:
+        if not os.path.isdir(given):
+            raise UserError(f"--root: {given} is not a folder. Name the top of the source tree.")
+        return Path(given).resolve()
+    here = Path.cwd()
+    configured = (folder for folder in (here, *here.parents) if os.path.lexists(folder / CONFIG_NAME))
+    return next(configured, None) or top_level(here) or here
+
+
+def open_project(root: str | Path | None = None) -> Project:
+    """The project at `root`, or around the current folder."""
+    folder = locate_root(root)
+    if not os.path.lexists(folder / CONFIG_NAME):
+        return Project(folder)
+    return _read(Table.load(folder / CONFIG_NAME), folder)
+
+
+def _read(table: Table, root: Path) -> Project:
+    table.allow(CONFIG_KEYS)
+    return Project(
+        root,
+        rules=table.texts("rules"),
+        exclude=table.globs("exclude"),
+        include_dirs=table.texts("include-dirs"),
+        suffixes=tuple("." + suffix.lstrip("*.") for suffix in table.texts("suffixes")),
+        templates=table.globs("templates"),
+        clang_format=_program(table.text("clang-format", ""), root),
+        suite=root / table.text("suite") if "suite" in table else None,
+        compile_commands=root / table.text("compile-commands") if "compile-commands" in table else None,
+    )
+
+
+def _program(name: str, root: Path) -> str | None:
+    """A bare name is looked up on PATH. A path starts at the root, wherever the command is run."""
+    return str(root / os.path.expanduser(name)) if os.path.dirname(name) else name or None

@@ -1,0 +1,83 @@
+"""From what a user asks for to a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from kpsmigrate.config import CONFIG_NAME, open_project
+from kpsmigrate.errors import UserError
+from kpsmigrate.listing import list_root
+from kpsmigrate.planning import Plan, plan_migration
+from kpsmigrate.project import Project
+from kpsmigrate.rulefiles import RuleFile, load_rules, pack_names, select_rules
+from kpsmigrate.selection import select_paths
+from kpsmigrate.tree import Tree
+from kpsmigrate.writing.journal import is_interrupted
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning.scanning import Progress
+    from kpsmigrate.planning.settling import Reviewer
+
+_INTERRUPTED = (
+    "a run was interrupted while it wrote (or is still writing), so the tree may be half migrated. "
+    "`kpsmigrate undo` restores it."
+)
+
+
+class Migration(NamedTuple):
+    project: Project
+    tree: Tree
+    rule_files: list[RuleFile]
+    paths: list[str]  # the files that may change
+    notes: list[str]  # on files that were left out
+
+    def plan(
+        self,
+        *,
+        reflow: bool = True,
+        jobs: int = 0,
+        progress: Progress | None = None,
+        review: Reviewer | None = None,
+    ) -> Plan:
+        """The files as they would be. Nothing is written, and only `reflow` runs clang-format."""
+        plan = plan_migration(
+            self.tree, self.rule_files, self.paths, jobs=jobs, progress=progress, review=review
+        )
+        plan.notes[:0] = self.notes
+        if reflow and plan.files:
+            from kpsmigrate import formatting
+
+            plan = formatting.reflow(plan, self.project, jobs)
+        return plan
+
+
+def open_migration(
+    rules: Sequence[str] = (),
+    paths: Sequence[str | Path] = (),
+    *,
+    root: str | Path | None = None,
+    select: Sequence[str] = (),
+    since: str | None = None,
+    need_rules: bool = True,
+) -> Migration:
+    """The arguments mean what the command line's options of the same names mean."""
+    project = open_project(root)
+    rule_files = select_rules(choose_rules(project, rules), select)
+    if need_rules and not rule_files:
+        raise UserError(
+            f"no rules are given. Pass --rules with a rule file or a pack ({', '.join(pack_names())}), "
+            f"or set `rules` in {CONFIG_NAME}."
+        )
+    listing = list_root(project.root)
+    tree = Tree(project, listing.paths)
+    selected, notes = select_paths(tree, listing, paths, since)
+    if is_interrupted(project.root):
+        notes.append(_INTERRUPTED)
+    return Migration(project, tree, rule_files, selected, notes)
+
+
+def choose_rules(project: Project, names: Sequence[str]) -> list[RuleFile]:
+    """The rule files that the command line names, else those of the configuration."""
+    return load_rules(names) if names else load_rules(project.rules, project.root)

@@ -1,0 +1,1 @@
+"""Views of a plan, as text or bytes. Nothing here prints."""

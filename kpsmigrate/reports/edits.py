@@ -1,0 +1,52 @@
+"""Planned edits with their lines and columns."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from kpsmigrate.changes import Locator
+from kpsmigrate.planning import Plan
+from kpsmigrate.reports.text import Painter, Style, decode
+
+_LONGEST_QUOTE = 70
+
+
+class PlacedEdit(NamedTuple):
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    rule: str
+    before: str
+    after: str | None  # None deletes the file
+
+    @property
+    def message(self) -> str:
+        if self.after is None:
+            return "Delete this file."
+        before, after = _quote(self.before), _quote(self.after)
+        if before and after:
+            return f"Replace `{before}` with `{after}`."
+        return f"Insert `{after}`." if after else f"Remove `{before}`." if before else "Adjust the spacing."
+
+
+def placed_edits(plan: Plan) -> Iterator[PlacedEdit]:
+    for path, edits in groupby(plan.edits, lambda edit: edit.path):
+        data = plan.files[path].before
+        starts, ends = Locator(data), Locator(data)
+        for _, start, end, rule, text in edits:
+            after = None if text is None else decode(text)
+            yield PlacedEdit(path, *starts(start), *ends(end), rule, decode(data[start:end]), after)
+
+
+def edit_lines(edits: Iterable[PlacedEdit], paint: Painter) -> Iterator[str]:
+    for edit in edits:
+        place = paint(f"{edit.path}:{edit.line}:{edit.column}:", Style.BOLD)
+        rule = paint(f"[{edit.rule}]", Style.DIM)
+        yield f"{place} {paint('edit:', Style.NEW)} {paint(edit.message)} {rule}"
+
+
+def _quote(text: str) -> str:
+    words = " ".join(text.split())
+    return words if len(words) <= _LONGEST_QUOTE else f"{words[: _LONGEST_QUOTE - 3]}..."

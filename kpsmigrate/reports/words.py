@@ -1,0 +1,47 @@
+"""Comparing the two sides of a changed block word by word, whatever their layout."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kpsmigrate.reports.hunks import differing_blocks, follow_index
+from kpsmigrate.reports.text import decode
+
+_WORD = re.compile(r"\w+|::|->|\S")
+
+
+class Word(NamedTuple):
+    line: int  # from 0, within the block
+    start: int
+    end: int
+    text: str
+
+
+class WordComparison:
+    def __init__(self, old_lines: Sequence[bytes], new_lines: Sequence[bytes]) -> None:
+        self.old, self.new = _words(old_lines), _words(new_lines)
+        self.blocks = list(differing_blocks([w.text for w in self.old], [w.text for w in self.new]))
+
+    def removed(self) -> list[Word]:
+        return [word for block in self.blocks for word in self.old[block.old_start : block.old_end]]
+
+    def added(self) -> list[Word]:
+        return [word for block in self.blocks for word in self.new[block.new_start : block.new_end]]
+
+    def follow(self, line: int, column: int) -> tuple[int, int]:
+        """Where the word at an old position stands now, or what took its place."""
+        if not self.old or not self.new:
+            return 0, 0
+        index = max(0, bisect_right(self.old, (line, column), key=lambda word: word[:2]) - 1)
+        index, _ = follow_index(self.blocks, index)
+        word = self.new[min(index, len(self.new) - 1)]
+        return word.line, word.start
+
+
+def _words(lines: Sequence[bytes]) -> list[Word]:
+    return [
+        Word(number, *match.span(), match[0])
+        for number, line in enumerate(lines)
+        for match in _WORD.finditer(decode(line))
+    ]

@@ -1,0 +1,81 @@
+"""Which of a root's files may change: those under PATH, changed since REF and not excluded."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from kpsmigrate.errors import UserError
+from kpsmigrate.git import git, git_paths
+from kpsmigrate.globs import path_filter
+from kpsmigrate.listing import Listing
+from kpsmigrate.tree import Tree
+
+
+def select_paths(
+    tree: Tree, listing: Listing, names: Sequence[str | Path], since: str | None
+) -> tuple[list[str], list[str]]:
+    """The files that may change, and notes on what is left out although users could expect it."""
+    project = tree.project
+    scopes = {_scope(name, project.root) for name in names or ["."]}
+    paths = _within(listing.paths, scopes)
+    notes = _notes_on_empty(scopes, paths) if names else []
+    if since is not None:
+        changed = _changed_since(project.root, since)
+        paths = [path for path in paths if path in changed]
+    closed = _within(listing.closed, scopes)
+    if project.exclude:
+        excluded = path_filter(project.exclude)
+        paths, closed = ([path for path in group if not excluded(path)] for group in (paths, closed))
+    notes += (f"{folder or './'} cannot be read, so its files are left out." for folder in closed)
+    notes += _notes_on_links(tree, listing.links.intersection(paths))
+    return [path for path in paths if path not in listing.links], notes
+
+
+def _scope(name: str | Path, root: Path) -> str:
+    """A PATH as the root sees it. From outside the root, it may also start at the root."""
+    here = Path.cwd()
+    bases = [here] if here.is_relative_to(root) else [here, root]
+    places = [Path(os.path.realpath(base / name)) for base in bases if os.path.exists(base / name)]
+    for place in places:
+        if place.is_relative_to(root):
+            return place.relative_to(root).as_posix()
+    if places:
+        raise UserError(f"{name}: lies outside the root, {root}. Run the command there, or pass --root.")
+    raise UserError(f"{name}: no such file or folder. Check the spelling of the path.")
+
+
+def _within(paths: list[str], scopes: set[str]) -> list[str]:
+    if "." in scopes:
+        return paths
+    folders = tuple(f"{scope}/" for scope in scopes.difference(paths))
+    return [path for path in paths if path in scopes or path.startswith(folders)]
+
+
+def _notes_on_empty(scopes: set[str], paths: list[str]) -> list[str]:
+    return [
+        f"{scope} is left out: it is empty, ignored by git or part of another repository."
+        for scope in sorted(scopes.difference(paths, ["."]))
+        if not any(path.startswith(f"{scope}/") for path in paths)
+    ]
+
+
+def _notes_on_links(tree: Tree, links: Iterable[str]) -> list[str]:
+    """A link to a file of the root needs no word: that file is migrated under its own name."""
+    return [
+        f"{path} is left out: it is a link to a file outside the root."
+        for path in sorted(links)
+        if tree.is_source(path) and not Path(tree.location(path)).resolve().is_relative_to(tree.project.root)
+    ]
+
+
+def _changed_since(root: Path, ref: str) -> set[str]:
+    """What differs from the commit where HEAD left `ref`, uncommitted and untracked files included."""
+    try:
+        base = git(root, "merge-base", "--end-of-options", ref, "HEAD").decode().strip()
+    except UserError as error:
+        raise UserError(
+            f"--since: cannot find where HEAD and {ref!r} part. Name a branch or commit of this "
+            f"repository, and fetch the history of a shallow clone. {error}"
+        ) from error
+    changed = git_paths(root, "diff", "--name-only", "--relative", "--no-renames", base, "--")
+    return {*changed, *git_paths(root, "ls-files", "--others", "--exclude-standard")}

@@ -1,0 +1,160 @@
+"""Writing a plan. The caller holds the root's lock."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kpsmigrate.errors import UserError
+from kpsmigrate.planning import Plan
+from kpsmigrate.project import STATE_FOLDER
+from kpsmigrate.writing.journal import KEPT_RUNS, Entry, Journal, Run, digest, is_interrupted, recorded_runs
+from kpsmigrate.writing.moving import move, swap
+from kpsmigrate.writing.state import require_inside
+from kpsmigrate.writing.undoing import take_back
+
+_CHANGED = "it changed after it was read; run the command again"
+
+
+class _Write(NamedTuple):
+    path: str
+    before: bytes | None  # None for no file
+    after: bytes | None
+
+
+def require_at_rest(root: Path) -> None:
+    if is_interrupted(root):
+        raise UserError("an earlier run was interrupted while it wrote. Run `kpsmigrate undo` first.")
+
+
+def write_plan(root: Path, plan: Plan) -> None:
+    """Write every file of the plan, or raise UserError and leave the tree as it was."""
+    if not plan.files:
+        return
+    require_at_rest(root)
+    require_inside(root, *plan.files, *plan.state)
+    writer = _Writer(root)
+    try:
+        writer.write(plan)
+    except OSError as error:
+        outcome = (
+            "Put that right, then run `kpsmigrate undo`" if is_interrupted(root) else "No file was changed"
+        )
+        raise UserError(f"cannot write {writer.at}: {error.strerror or error}. {outcome}.") from error
+    with suppress(OSError):
+        _forget_old_runs(root)
+
+
+class _Writer:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.at = STATE_FOLDER  # what a failure is about
+
+    def write(self, plan: Plan) -> None:
+        run = Run.start(self.root)
+        try:
+            writes = _writes(self.root, plan)
+            seen = [self._stage(write, run.slot(index)) for index, write in enumerate(writes)]
+            self.at = STATE_FOLDER
+            folders = _folders_above(self.root, (write.path for write in writes if write.after is None))
+            run.begin(Journal([Entry(w.path, digest(w.before), digest(w.after)) for w in writes], folders))
+            for index, write in enumerate(writes):
+                self._commit(write, run.slot(index), seen[index])
+            self.at = STATE_FOLDER
+            _remove_empty(self.root, folders)
+            run.finish()
+        except BaseException:
+            with suppress(OSError):  # the run then stays pending, for `undo`
+                take_back(run)
+            raise
+
+    def _stage(self, write: _Write, slot: str) -> os.stat_result | None:
+        """Check the source and lay its successor in `slot`. Returns the source's status."""
+        self.at = write.path
+        place = f"{self.root}/{write.path}"
+        status = None if write.before is None else _unchanged(place, write.before)
+        if write.after is not None:
+            with open(slot, "xb") as file:
+                if status:
+                    _inherit(file.fileno(), place, status)
+                file.write(write.after)
+        return status
+
+    def _commit(self, write: _Write, slot: str, seen: os.stat_result | None) -> None:
+        self.at = write.path
+        place = f"{self.root}/{write.path}"
+        if seen is None:
+            move(slot, place)
+            return
+        if write.after is None:
+            move(place, slot)
+        else:
+            swap(slot, place)
+        # Checked after the fact, when no save can slip in between. Taking the run back returns the file.
+        taken = os.lstat(slot)
+        if (taken.st_size, taken.st_mtime_ns, taken.st_mode) != (
+            seen.st_size,
+            seen.st_mtime_ns,
+            seen.st_mode,
+        ):
+            raise OSError(_CHANGED)
+
+
+def _writes(root: Path, plan: Plan) -> list[_Write]:
+    writes = [_Write(path, result.before, result.after) for path, result in plan.files.items()]
+    for path, data in plan.state.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        writes.append(_Write(path, (root / path).read_bytes() if (root / path).exists() else None, data))
+    return [write for write in writes if write.before != write.after]
+
+
+def _unchanged(place: str, before: bytes) -> os.stat_result:
+    status = os.lstat(place)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError("it is a link or no plain file")
+    if not os.access(place, os.W_OK):
+        raise OSError("it is read-only; make it writable, or exclude it")
+    with open(place, "rb", buffering=0) as file:
+        if file.readall() != before:
+            raise OSError(_CHANGED)
+    return status
+
+
+def _inherit(descriptor: int, place: str, status: os.stat_result) -> None:
+    """Give a new file the mode of the one at `place`, and as far as allowed its owners and ACL."""
+    own = os.fstat(descriptor)
+    with suppress(PermissionError):
+        if own.st_gid != status.st_gid:
+            os.fchown(descriptor, -1, status.st_gid)
+        if own.st_uid != status.st_uid:
+            os.fchown(descriptor, status.st_uid, -1)
+    if own.st_mode != status.st_mode:
+        os.fchmod(descriptor, stat.S_IMODE(status.st_mode))
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(place):
+                os.setxattr(descriptor, name, os.getxattr(place, name))
+
+
+def _folders_above(root: Path, paths: Iterable[str]) -> dict[str, int]:
+    folders = {folder.as_posix() for path in paths for folder in Path(path).parents[:-1]}
+    return {folder: stat.S_IMODE((root / folder).stat().st_mode) for folder in sorted(folders)}
+
+
+def _remove_empty(root: Path, folders: Iterable[str]) -> None:
+    """As git does, which also spares the folder that the user stands in."""
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            if not (root / folder).samefile("."):
+                (root / folder).rmdir()
+
+
+def _forget_old_runs(root: Path) -> None:
+    runs = recorded_runs(root)
+    kept = [run for run in runs if run.is_finished()][-KEPT_RUNS:]
+    for run in runs:
+        if run not in kept:
+            run.discard()

@@ -1,0 +1,66 @@
+"""Moving files so that the destination is whole at every moment."""
+
+import errno
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+PARTIAL_SUFFIX = ".kpsmigrate-partial"
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+def swap(slot: str, path: str) -> None:
+    """Put the file at `slot` in the place of the one at `path`, and that one at `slot`."""
+    exchange = _renameat2()
+    if exchange and not exchange(
+        _AT_FDCWD, os.fsencode(slot), _AT_FDCWD, os.fsencode(path), _RENAME_EXCHANGE
+    ):
+        return
+    # Either this file system cannot exchange, or the steps below fail too and say why.
+    os.replace(slot, staged := f"{slot}.staged")
+    try:
+        os.link(path, slot)
+    except OSError:
+        _copy(path, slot)
+    move(staged, path)
+
+
+def move(source: str, destination: str) -> None:
+    try:
+        os.replace(source, destination)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _copy(source, destination)
+        os.unlink(source)
+
+
+def sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _copy(source: str, destination: str) -> None:
+    partial = destination + PARTIAL_SUFFIX
+    with suppress(FileNotFoundError):
+        os.unlink(partial)  # it could be a link
+    shutil.copy2(source, partial)
+    status = os.stat(source)
+    with suppress(PermissionError):
+        os.chown(partial, status.st_uid, status.st_gid)
+    sync(partial)
+    os.replace(partial, destination)
+
+
+@cache
+def _renameat2() -> Callable[[int, bytes, int, bytes, int], int] | None:
+    """Linux exchanges two files in one step, which is several times quicker than a link and a rename."""
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None

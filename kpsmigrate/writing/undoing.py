@@ -1,0 +1,96 @@
+"""Taking a run back. Each step can be repeated, so an interrupted undo is finished by the next."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kpsmigrate.errors import UserError
+from kpsmigrate.project import STATE_FOLDER
+from kpsmigrate.writing.journal import Entry, Run, digest, recorded_runs
+from kpsmigrate.writing.moving import PARTIAL_SUFFIX, move
+
+
+class Undone(NamedTuple):
+    restored: list[str]
+    left: dict[str, str]  # why each file stays as it is
+
+
+def undo_last(root: Path) -> Undone | None:
+    """None if no run is on record. The caller holds the root's lock."""
+    runs = recorded_runs(root)
+    try:
+        return take_back(runs[-1]) if runs else None
+    except OSError as error:
+        raise UserError(
+            f"cannot restore {error.filename2 or error.filename or 'a file'}: {error.strerror}. "
+            "Put that right, then run `kpsmigrate undo` again."
+        ) from error
+
+
+def take_back(run: Run) -> Undone:
+    """A run with files left stays on record, so that they can still be restored."""
+    undone = Undone([], {})
+    finished = run.is_finished()
+    if finished or run.is_pending():
+        journal = run.reopen()
+        for folder, mode in sorted(journal.folders.items()):
+            if not (run.root / folder).exists():
+                (run.root / folder).mkdir(mode)
+                (run.root / folder).chmod(mode)
+        for index, entry in enumerate(journal.entries):
+            _restore(run, run.slot(index), entry, finished, undone)
+    if undone.left:
+        run.finish()
+    else:
+        run.discard()
+    return undone
+
+
+def _restore(run: Run, slot: str, entry: Entry, finished: bool, undone: Undone) -> None:
+    place = f"{run.root}/{entry.path}"
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.unlink(place + PARTIAL_SUFFIX)
+    current = _fingerprint(place)
+    if current == entry.before:
+        return
+    saved = _fingerprint(slot)
+    is_ours = current == entry.after or _never_reached_disk(place, run)
+    if not is_ours and not finished and saved in (None, entry.after):
+        return  # the run did not get this far, or the file is back already
+    if not is_ours:
+        original = f" Its original is {os.path.relpath(slot, run.root)}." if saved else ""
+        undone.left[entry.path] = f"It was edited since.{original}"
+    elif entry.before is None:
+        os.unlink(place)
+    # What a pending run holds may differ from `before`: a save that came while it wrote.
+    elif saved == entry.before or (saved and not finished and saved != entry.after):
+        _put_back(slot, place)
+        if not entry.path.startswith(f"{STATE_FOLDER}/"):
+            undone.restored.append(entry.path)
+    else:
+        undone.left[entry.path] = f"Its original, {os.path.relpath(slot, run.root)}, is gone or damaged."
+
+
+def _put_back(slot: str, place: str) -> None:
+    if os.path.exists(place) and os.stat(place).st_mode != os.stat(slot).st_mode:
+        shutil.copymode(place, slot)  # a chmod since the run is a later edit too
+    move(slot, place)
+    with suppress(PermissionError):
+        os.utime(place)  # else builds would take objects of the migrated text for current
+
+
+def _fingerprint(place: str) -> str | None:
+    """As in a journal entry, and "" for what is no plain file."""
+    if not os.path.lexists(place):
+        return None
+    return "" if os.path.islink(place) or not os.path.isfile(place) else digest(Path(place).read_bytes())
+
+
+def _never_reached_disk(place: str, run: Run) -> bool:
+    """After a power cut a new file can be empty. One that a person emptied is younger than the journal."""
+    if not os.path.lexists(place):
+        return False
+    status = os.lstat(place)
+    return not status.st_size and status.st_mtime_ns < os.stat(run.pending).st_mtime_ns
