@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from kpsmigrate.reports.hunks import differing_blocks, follow_index
+from kpsmigrate.reports.hunks import Block, differing_blocks, follow_index
 from kpsmigrate.reports.text import decode
 
 _WORD = re.compile(r"\w+|::|->|\S")
+_MOST_WORDS_FOR_DIFFLIB = 400
 
 
 class Word(NamedTuple):
@@ -21,7 +23,7 @@ class Word(NamedTuple):
 class WordComparison:
     def __init__(self, old_lines: Sequence[bytes], new_lines: Sequence[bytes]) -> None:
         self.old, self.new = _words(old_lines), _words(new_lines)
-        self.blocks = list(differing_blocks([w.text for w in self.old], [w.text for w in self.new]))
+        self.blocks = _blocks([word.text for word in self.old], [word.text for word in self.new])
 
     def removed(self) -> list[Word]:
         return [word for block in self.blocks for word in self.old[block.old_start : block.old_end]]
@@ -37,6 +39,14 @@ class WordComparison:
         index, _ = follow_index(self.blocks, index)
         word = self.new[min(index, len(self.new) - 1)]
         return word.line, word.start
+
+
+def _blocks(old: list[str], new: list[str]) -> list[Block]:
+    """difflib is not misled by punctuation that repeats, but its cost grows with the square."""
+    if len(old) + len(new) > _MOST_WORDS_FOR_DIFFLIB:
+        return list(differing_blocks(old, new))
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [Block(*step[1:]) for step in steps if step[0] != "equal"]
 
 
 def _words(lines: Sequence[bytes]) -> list[Word]:

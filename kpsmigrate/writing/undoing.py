@@ -57,7 +57,7 @@ def _restore(run: Run, slot: str, entry: Entry, finished: bool, undone: Undone) 
         return
     saved = _fingerprint(slot)
     is_ours = current == entry.after or _never_reached_disk(place, run)
-    if not is_ours and not finished and saved in (None, entry.after):
+    if not is_ours and (saved is None or (saved == entry.after and not finished)):
         return  # the run did not get this far, or the file is back already
     if not is_ours:
         original = f" Its original is {os.path.relpath(slot, run.root)}." if saved else ""
