@@ -47,12 +47,19 @@ def _read(table: Table, root: Path) -> Project:
         rules=table.texts("rules"),
         exclude=table.globs("exclude"),
         include_dirs=table.texts("include-dirs"),
-        suffixes=tuple("." + suffix.lstrip("*.") for suffix in table.texts("suffixes")),
+        suffixes=_suffixes(table),
         templates=table.globs("templates"),
         clang_format=_program(table.text("clang-format", ""), root),
         suite=root / table.text("suite") if "suite" in table else None,
         compile_commands=root / table.text("compile-commands") if "compile-commands" in table else None,
     )
+
+
+def _suffixes(table: Table) -> tuple[str, ...]:
+    endings = [suffix.lstrip("*.") for suffix in table.texts("suffixes")]
+    if not all(endings):
+        table.fail('`suffixes` holds an empty entry. Write suffixes = [".mu"].')
+    return tuple(f".{ending}" for ending in endings)
 
 
 def _program(name: str, root: Path) -> str | None:

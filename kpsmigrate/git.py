@@ -1,26 +1,41 @@
 """Asking git."""
 
 import os
-import subprocess
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from kpsmigrate.errors import UserError
 
 
 def git(folder: Path, *arguments: str) -> bytes:
     """What git prints. A failure is a UserError in git's own words."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
-    except OSError as error:
-        raise UserError(f"git cannot be run: {error.strerror}. Install it, or put it on PATH.") from error
-    if done.returncode:
-        raise UserError(f"git {arguments[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
-    return done.stdout
+    with start_git(folder, *arguments) as process:
+        return finish_git(process)
 
 
 def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
     """The paths that a git command lists."""
-    return os.fsdecode(git(folder, command, "-z", *arguments)).split("\0")[:-1]
+    return split_paths(git(folder, command, "-z", *arguments))
+
+
+def start_git(folder: Path, *arguments: str) -> Popen[bytes]:
+    try:
+        return Popen(["git", *arguments], cwd=folder, stdout=PIPE, stderr=PIPE)
+    except OSError as error:
+        raise UserError(f"git cannot be run: {error.strerror}. Install it, or put it on PATH.") from error
+
+
+def finish_git(process: Popen[bytes]) -> bytes:
+    output, complaint = process.communicate()
+    if process.returncode:
+        raise UserError(
+            f"git failed: {os.fsdecode(complaint).strip() or f'exit status {process.returncode}'}"
+        )
+    return output
+
+
+def split_paths(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def top_level(folder: Path) -> Path | None:

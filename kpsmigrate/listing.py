@@ -2,11 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from kpsmigrate.git import git_paths, is_work_tree, top_level
+from kpsmigrate.git import finish_git, git_paths, is_work_tree, split_paths, start_git, top_level
 from kpsmigrate.project import STATE_FOLDER
 
 _NEVER_ENTERED = (".git", STATE_FOLDER)
@@ -24,40 +24,42 @@ def list_files(root: Path) -> list[str]:
 
 def list_root(root: Path) -> Listing:
     """In git the files that are tracked or not ignored, elsewhere all. Each is there on disk."""
+    listing = Listing([], set(), [])
     if top_level(root) and shutil.which("git"):
-        known = set(git_paths(root, "ls-files", "--cached", "--others", "--exclude-standard"))
-        if known:  # else the root is a folder that the repository around it ignores
-            return _list(root, _folders(known).__contains__, known.__contains__)
-    return _list_all(root)
+        with start_git(root, "ls-files", "-z", "--others", "--exclude-standard") as untracked:  # meanwhile
+            _add(listing, root, set(git_paths(root, "ls-files", "--cached")))
+            _add(listing, root, set(split_paths(finish_git(untracked))))
+    if not listing.paths:  # also where the root is a folder that the repository around it ignores
+        _add(listing, root, None)
+    return listing
 
 
 def walk(top: Path) -> list[str]:
     """Every file below `top`, leaving out nested repositories and linked folders."""
-    return _list_all(top).paths
-
-
-def _list_all(top: Path) -> Listing:
-    return _list(top, lambda folder: not is_work_tree(f"{top}/{folder}"), lambda path: True)
-
-
-def _list(top: Path, enters: Callable[[str], bool], wants: Callable[[str], bool]) -> Listing:
     listing = Listing([], set(), [])
+    _add(listing, top, None)
+    return listing.paths
+
+
+def _add(listing: Listing, top: Path, known: set[str] | None) -> None:
+    """Add the `known` files, or all. Reading folders tells each file's type with no call for each."""
+    folders = _folders(known or set())
     pending = [""]
     while pending:
         folder = pending.pop()
         for entry in _entries(top, folder, listing.closed):
             path = folder + entry.name
-            if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _NEVER_ENTERED and enters(path):
+            if entry.is_file(follow_symlinks=False):
+                if known is None or path in known:
+                    listing.paths.append(path)
+            elif entry.is_dir(follow_symlinks=False):
+                wanted = not is_work_tree(entry.path) if known is None else path in folders
+                if wanted and entry.name not in _NEVER_ENTERED:
                     pending.append(path + "/")
-            elif wants(path):
-                if entry.is_file(follow_symlinks=False):
-                    listing.paths.append(path)
-                elif os.path.isfile(entry.path):  # not a pipe, a device or a broken link
-                    listing.paths.append(path)
-                    listing.links.add(path)
+            elif (known is None or path in known) and os.path.isfile(entry.path):  # no pipe or broken link
+                listing.paths.append(path)
+                listing.links.add(path)
     listing.paths.sort()
-    return listing
 
 
 def _entries(top: Path, folder: str, closed: list[str]) -> Iterator[os.DirEntry[str]]:

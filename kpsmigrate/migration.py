@@ -80,4 +80,11 @@ def open_migration(
 
 def choose_rules(project: Project, names: Sequence[str]) -> list[RuleFile]:
     """The rule files that the command line names, else those of the configuration."""
-    return load_rules(names) if names else load_rules(project.rules, project.root)
+    if names:
+        return load_rules(names)
+    try:
+        return load_rules(project.rules, project.root)
+    except UserError as error:
+        raise UserError(
+            str(error).replace("--rules:", f"{project.root / CONFIG_NAME}: `rules`:", 1)
+        ) from error

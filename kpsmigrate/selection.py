@@ -26,7 +26,9 @@ def select_paths(
     if project.exclude:
         excluded = path_filter(project.exclude)
         paths, closed = ([path for path in group if not excluded(path)] for group in (paths, closed))
-    notes += (f"{folder or './'} cannot be read, so its files are left out." for folder in closed)
+    notes += (
+        f"{folder or './'} cannot be read, so its files are left out." for folder in sorted(set(closed))
+    )
     notes += _notes_on_links(tree, listing.links.intersection(paths))
     return [path for path in paths if path not in listing.links], notes
 
@@ -35,7 +37,7 @@ def _scope(name: str | Path, root: Path) -> str:
     """A PATH as the root sees it. From outside the root, it may also start at the root."""
     here = Path.cwd()
     bases = [here] if here.is_relative_to(root) else [here, root]
-    places = [Path(os.path.realpath(base / name)) for base in bases if os.path.exists(base / name)]
+    places = [Path(os.path.realpath(base / name)) for base in bases if name and os.path.exists(base / name)]
     for place in places:
         if place.is_relative_to(root):
             return place.relative_to(root).as_posix()

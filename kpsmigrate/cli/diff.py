@@ -78,7 +78,7 @@ def _show_for_people(plan: "Plan", tree: "Tree", as_counts: bool, colour: Colour
 
 
 def _show_patch(plan: "Plan", tree: "Tree") -> None:
-    from kpsmigrate.cli.terminal import painter, show
+    from kpsmigrate.cli.terminal import painter, show, show_bytes
     from kpsmigrate.git import path_from_top
     from kpsmigrate.reports.findings import finding_lines
     from kpsmigrate.reports.patch import file_patch
@@ -86,6 +86,5 @@ def _show_patch(plan: "Plan", tree: "Tree") -> None:
     prefix = path_from_top(tree.project.root)
     for path, result in plan.files.items():
         executable = result.after is None and bool(os.stat(tree.location(path)).st_mode & stat.S_IXUSR)
-        sys.stdout.buffer.write(file_patch(prefix + path, result, executable))
-    sys.stdout.buffer.flush()
+        show_bytes(file_patch(prefix + path, result, executable))
     show(finding_lines(plan.findings, tree.read, painter(sys.stderr)), sys.stderr)

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from kpsmigrate.reports.text import Painter, Style, printable
@@ -20,14 +20,29 @@ def is_terminal(stream: TextIO) -> bool:
 def say(text: str, label: str = "", style: Style = Style.WARNING) -> None:
     """A message on standard error. It may hold users' text as it is."""
     lead = painter(sys.stderr)(f"{label}: ", style) if label else ""
-    print(lead + "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+    show([lead + "\n".join(map(printable, text.split("\n")))], sys.stderr)
 
 
 def show(lines: Iterable[str], stream: TextIO | None = None) -> None:
     """Lines that a report has made printable, by default on standard output."""
     stream = stream or sys.stdout
-    stream.write("".join(f"{line}\n" for line in lines))
-    stream.flush()
+    with _reader_may_leave(stream):
+        stream.write("".join(f"{line}\n" for line in lines))
+
+
+def show_bytes(data: bytes) -> None:
+    with _reader_may_leave(sys.stdout):
+        sys.stdout.buffer.write(data)
+
+
+@contextmanager
+def _reader_may_leave(stream: TextIO) -> Iterator[None]:
+    """As with `| head`. The exit status must still tell what the command found or did."""
+    try:
+        yield
+        stream.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def page(lines: Iterable[str]) -> None:
@@ -36,8 +51,8 @@ def page(lines: Iterable[str]) -> None:
     import signal
     import subprocess
 
-    command = os.environ.get("PAGER", "less" if shutil.which("less") else "").strip()
-    if not command:
+    command = os.environ.get("PAGER", "less").strip()
+    if not command or not shutil.which(command.split()[0]):
         show(lines)
         return
     environment = {"LESS": "FRX", **os.environ}

@@ -104,7 +104,8 @@ def test_json_places_edits_by_character():
 def test_an_annotation_stays_one_command():
     finding = Finding("a,b:c%.cc", 1, 2, "x::y", "clash", "100%\n::error::no")
     assert list(machine.as_github([finding], "sub/")) == [
-        "::warning file=sub/a%2Cb%3Ac%25.cc,line=1,col=2,title=kpsmigrate (x%3A%3Ay/clash)::100%25%0A::error::no"
+        "::warning file=sub/a%2Cb%3Ac%25.cc,line=1,col=2,title=kpsmigrate (x%3A%3Ay/clash)"
+        "::100%25%0A::error::no"
     ]
 
 
