@@ -3,13 +3,9 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable
 
 from kpsmigrate.errors import UserError
-from kpsmigrate.formatting.lines import Lines
 from kpsmigrate.project import Project
-
-_STYLE_FILES = (".clang-format", "_clang-format")
 
 
 def find_program(project: Project) -> str | None:
@@ -25,29 +21,9 @@ def find_program(project: Project) -> str | None:
     return os.path.abspath(found)
 
 
-class Styles:
-    """Finds the style file that governs a folder, upward and past the root as clang-format does."""
-
-    def __init__(self) -> None:
-        self._found: dict[str, str | None] = {}
-
-    def governing(self, folder: str) -> str | None:
-        if folder not in self._found:
-            candidates = (os.path.join(folder, name) for name in _STYLE_FILES)
-            parent = os.path.dirname(folder)
-            own = next(filter(os.path.isfile, candidates), None)
-            self._found[folder] = own or (self.governing(parent) if parent != folder else None)
-        return self._found[folder]
-
-
-def format_lines(program: str, location: str, data: bytes, lines: Iterable[Lines]) -> bytes:
-    """What `clang-format --lines` makes of `data` if it were the file at `location`."""
-    return run(program, location, [f"--lines={first}:{last}" for first, last in lines], data) or data
-
-
 def run(program: str, location: str, options: list[str], data: bytes = b"") -> bytes:
-    """The program's output. It is empty for a file that the user's configuration leaves out."""
-    command = [program, "--style=file", f"--assume-filename={location}", *options]
+    """Format `data` as if it were the file at `location`. Empty if the configuration leaves that file out."""
+    command = [program, f"--assume-filename={location}", *options]
     try:
         done = subprocess.run(command, input=data, capture_output=True, check=False)
     except OSError as error:

@@ -1,36 +1,53 @@
 """The formatting step, from a plan to a plan."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import replace
 
-from kpsmigrate.formatting.lines import changed_lines
-from kpsmigrate.formatting.program import Styles, find_program, format_lines
+from kpsmigrate.formatting.formatter import Formatter, Source
+from kpsmigrate.formatting.program import find_program
+from kpsmigrate.formatting.spans import changed_lines
+from kpsmigrate.formatting.styles import IGNORE_FILES, STYLE_FILES, Nearest
 from kpsmigrate.globs import path_filter
-from kpsmigrate.parallel import available_cores
 from kpsmigrate.planning.plan import FileResult, Plan
-from kpsmigrate.project import Project
+from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
 from kpsmigrate.tree import Tree
 
 _NO_PROGRAM = "clang-format is not on PATH, so the edits stand unformatted."
+_TOO_LARGE = "{}: has too many changed lines for `clang-format --lines`, so they stand unformatted."
 
 
 def reflow(plan: Plan, project: Project, jobs: int = 0) -> Plan:
     """The plan with each C++ source as `clang-format --lines` gives it on the changed lines."""
-    tree, styles, is_template = Tree(project, []), Styles(), path_filter(project.templates)
-    work = [
-        (path, location, result.after, lines)
-        for path, result in plan.files.items()
-        if result.after and tree.is_source(path) and not is_template(path)
-        if styles.governing(os.path.dirname(location := os.path.abspath(tree.location(path))))
-        if (lines := changed_lines(result.after, result.changed))
-    ]
-    if not work:
+    sources = dict(_governed_sources(plan, project))
+    if not sources:
         return plan
     program = find_program(project)
     if program is None:
         return replace(plan, notes=[*plan.notes, _NO_PROGRAM])
-    with ThreadPoolExecutor(jobs or available_cores()) as pool:
-        formatted = dict(pool.map(lambda item: (item[0], format_lines(program, *item[1:])), work))
-    files = plan.files | {path: FileResult(plan.files[path].before, data) for path, data in formatted.items()}
-    return replace(plan, files={path: r for path, r in files.items() if r.after != r.before})
+    formatted = Formatter(program, jobs).format(list(sources.values()))
+    files, notes = dict(plan.files), list(plan.notes)
+    for path, source in sources.items():
+        if (data := formatted[source.location]) is None:
+            notes.append(_TOO_LARGE.format(path))
+        elif data == files[path].before:
+            del files[path]
+        else:
+            files[path] = FileResult(files[path].before, data)
+    edits = [edit for edit in plan.edits if edit.path in files]
+    return replace(plan, files=files, edits=edits, notes=notes)
+
+
+def _governed_sources(plan: Plan, project: Project) -> Iterator[tuple[str, Source]]:
+    tree, is_template = Tree(project, []), path_filter(project.templates)
+    style_folder, ignore_folder = Nearest(STYLE_FILES), Nearest(IGNORE_FILES)
+    for path, (_, data, changed) in plan.files.items():
+        if not data or not tree.is_source(path) or is_template(path):
+            continue
+        location = os.path.abspath(tree.location(path))
+        folder = os.path.dirname(location)
+        if (styled := style_folder(folder)) and (lines := changed_lines(data, changed)):
+            # clang-format reads a user's own suffix and ignore patterns by the file's real name.
+            plain = path.lower().endswith(HEADER_SUFFIXES + UNIT_SUFFIXES) and not ignore_folder(folder)
+            peer = os.path.join(styled, "excerpts.c" if path.endswith(".c") else "excerpts.cc")
+            yield path, Source(location, data, lines, peer if plain else None)

@@ -1,0 +1,201 @@
+"""Choosing the lines of an excerpt."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kpsmigrate.changes import Replacement, splice
+from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, read_directives
+from kpsmigrate.cpp.lexer import Span, lex
+from kpsmigrate.cpp.variants import dropped_spans
+from kpsmigrate.formatting.excerpts import Excerpt, Passage
+from kpsmigrate.formatting.pointers import pointer_side
+from kpsmigrate.formatting.reach import has_label, is_one_statement, statement_lines
+from kpsmigrate.formatting.spans import line_end, line_start, merged, overlapping, skip_space
+from kpsmigrate.formatting.units import Unit, split_units
+
+_DEFINE = re.compile(r"#\s*define\b")
+_DEAD_ARM = re.compile(r"#\s*(?:el)?if(?:n?def)?\s+(?:0|false|SWIG)\b")
+_SWITCH = re.compile(r"clang-format (off|on)")
+# Given an end comment, sorted, or spelled by the language standard that the whole file seems to use.
+_SEES_WHOLE_FILE = re.compile(r"namespace\b|using\b[^=;]*;|>\s+>|<\s+::")
+# `--lines` drops blank lines here even where the brace ends a namespace.
+_BLANK_THEN_BRACE = re.compile(r"[ \t]*\n\s*\};?[ \t]*\n")
+_CLEAN_GAP = re.compile(r"\S(\n\n?)\Z", re.ASCII)
+
+
+class _InDoubt(Exception):
+    """The lines that an excerpt would leave out might matter."""
+
+
+def cut(data: bytes, lines: list[Span], derives_pointers: bool) -> Excerpt | None:
+    """The excerpt for some changed lines, or None where only the whole file will do."""
+    try:
+        return _Cutter(data).excerpt(lines, derives_pointers)
+    except _InDoubt:
+        return None
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise _InDoubt
+
+
+class _Cutter:
+    def __init__(self, data: bytes) -> None:
+        # clang-format infers the line ending, the encoding and Objective-C from the whole file.
+        _require(b"\r" not in data and (data.isascii() or data.decode(errors="replace").encode() == data))
+        self.text = data.decode("latin-1")
+        self.code, self.comments, self.directives = lex(self.text)
+        _require("@" not in self.code and not _DEAD_ARM.search(self.text))
+        self.switches = [(match.start(), match[1]) for match in _SWITCH.finditer(self.text)]
+        self.units = split_units(self.code) or self._units_of_first_arms()
+        self._ends = [unit.end for unit in self.units]
+
+    def _units_of_first_arms(self) -> list[Unit]:
+        variants = dropped_spans(self.text, self.code, read_directives(self.text, self.directives))
+        blanks = (
+            Replacement(start, end, b" " * (end - start)) for start, end in sorted((variants or [[]])[0])
+        )
+        units = split_units(splice(self.code.encode("latin-1"), blanks).decode("latin-1"))
+        if units is None:
+            raise _InDoubt
+        return units
+
+    def excerpt(self, changed: list[Span], derives_pointers: bool) -> Excerpt:
+        free = merged(self._reach(changed))
+        _require(not any(_SEES_WHOLE_FILE.search(self.code, *span) for span in free))
+        _require(not any(_BLANK_THEN_BRACE.match(self.text, end) for _, end in free))
+        wanted = [*free, *(line for span in free for line in self._comments_beside(span))]
+        kept = self._with_blocks([index for span in wanted for index in self._needed_units(span)])
+        spans = merged([*wanted, *map(self._lines_of, kept)], self.text)
+        passages = [self._passage(span, overlapping(free, *span)) for span in spans]
+        side = self._pointer_side() if derives_pointers else ""
+        _require(side is not None or not any("*" in p.text or "&" in p.text for p in passages))
+        return Excerpt(passages, side or "")
+
+    def _pointer_side(self) -> str | None:
+        return pointer_side("".join([self.code, *(self.text[start:end] for start, end in self.directives)]))
+
+    def _unit_after(self, offset: int) -> int:
+        """The unit that holds an offset, or else the next one."""
+        return bisect_right(self._ends, offset)
+
+    def _lines_of(self, index: int) -> Span:
+        unit = self.units[index]
+        return line_start(self.code, unit.start), min(unit.end, len(self.text))
+
+    def _reach(self, changed: list[Span]) -> Iterator[Span]:
+        """The lines that `--lines` may move."""
+        by_unit = defaultdict(list)
+        for start, end in changed:
+            index = self._unit_after(start)
+            if directives := overlapping(self.directives, start, end):
+                _require(_DEFINE.match(self.text, directives[0][0]))
+                yield self._whole_lines(directives[0])
+            elif end > self.units[index].start:
+                by_unit[index].append((start, end))
+            else:
+                comments = overlapping(self.comments, start, end)
+                _require(comments)
+                yield self._whole_lines(comments[0])
+        for index, lines in by_unit.items():
+            yield from self._reach_in_unit(index, lines)
+
+    def _reach_in_unit(self, index: int, changed: list[Span]) -> list[Span]:
+        start, end, parent, _ = self.units[index]
+        if self.code[start] == "}" and parent >= 0:
+            _require("namespace" not in self.code[self.units[parent].start : self.units[parent].end])
+        reached = statement_lines(self.code, self._lines_of(index), changed)
+        if directives := overlapping(self.directives, start, end):
+            # A statement with alternatives is laid out once for each, if the change is in that one.
+            _require(not any(d.keyword in ALTERNATIVES for d in read_directives(self.text, directives)))
+            _require(not any(overlapping(directives, *span) for span in reached))
+        return reached
+
+    def _whole_lines(self, span: Span) -> Span:
+        return line_start(self.text, span[0]), line_end(self.text, span[1] - 1)
+
+    def _comments_beside(self, free: Span) -> Iterator[Span]:
+        """Comments on neighbouring lines are aligned and reflowed together."""
+        text, (start, end) = self.text, free
+        if not overlapping(self.comments, start, end):
+            return
+        while start and (found := overlapping(self.comments, line_start(text, start - 1), start)):
+            start = line_start(text, found[0][0])
+        while found := overlapping(self.comments, end, line_end(text, end)):
+            end = line_end(text, found[-1][1] - 1)
+        for first, last in overlapping(self.directives, start - 1, end + 1):
+            _require(first >= end or last <= start or (free[0] <= first and last <= free[1]))
+        yield start, end
+
+    def _needed_units(self, span: Span) -> Iterator[int]:
+        """The units in or just after some lines, and the neighbours for which no stand-in will do."""
+        units, code = self.units, self.code
+        first, last = self._unit_after(span[0]), self._unit_after(span[1] - 1)
+        yield from range(first, last + 1)
+        if first and not is_one_statement(code, *units[first - 1][:2]):
+            yield first - 1
+        joinable = units[last].closer == last + 2
+        if last + 1 < len(units) and (joinable or has_label(code, units[last + 1].start)):
+            yield last + 1
+
+    def _with_blocks(self, pending: list[int]) -> list[int]:
+        """These units, with the heads and ends of the blocks that they are in or open."""
+        kept = {-1}
+        while pending:
+            if (index := pending.pop()) not in kept:
+                kept.add(index)
+                pending += (self.units[index].parent, self.units[index].closer)
+        return [index for index in kept - {-1} if self.units[index].start < len(self.text)]
+
+    def _passage(self, span: Span, free: list[Span]) -> Passage:
+        text, (start, end) = self.text, span
+        self._require_self_contained(start, end)
+        if not free:
+            return Passage(span, text[start:end])
+        before = "" if self.code[start : free[0][0]].strip() else self._stand_in_before(start)
+        after = "" if self.code[free[-1][1] : end].strip() else self._stand_in_after(end)
+        # Each fixed part runs on to the first character of a changed statement, whose indentation must stay.
+        starts = [start, *(last - 1 for _, last in free)]
+        ends = [*(skip_space(text, first) + 1 for first, _ in free), end]
+        fixed = [text[first:last] for first, last in zip(starts, ends, strict=True)]
+        fixed[0] = before + fixed[0]
+        fixed[-1] += after
+        return Passage(span, before + text[start:end] + after, (len(before), len(after)), tuple(fixed))
+
+    def _require_self_contained(self, start: int, end: int) -> None:
+        _require(self.text[end - 1] == "\n")
+        switches = bisect_right(self.switches, (end,))
+        _require(
+            not switches
+            or (self.switches[switches - 1] < (start,) and self.switches[switches - 1][1] == "on")
+        )
+        depth = 0
+        for directive in read_directives(self.text, overlapping(self.directives, start, end)):
+            _require(depth or directive.keyword not in (*ALTERNATIVES, "endif"))
+            depth += (directive.keyword in OPENERS) - (directive.keyword == "endif")
+        _require(not depth)
+
+    def _stand_in_before(self, start: int) -> str:
+        """A statement indented like the one before, since `--lines` takes its indentation from there."""
+        text = self.text
+        gap = _CLEAN_GAP.search(text, max(start - 3, 0), start)
+        _require(gap or not start)
+        index = self._unit_after(start)
+        if index and self.units[index - 1].closer < 0:
+            model = self.units[index - 1].start
+        elif comments := overlapping(self.comments, self._ends[index - 1] if index else 0, start):
+            model = comments[0][0]
+        else:
+            return ""
+        return text[line_start(text, model) : model] + "x;" + (gap[1] if gap else "\n")
+
+    def _stand_in_after(self, end: int) -> str:
+        """A statement placed like the next line, since `--lines` goes on to mend that if it is amiss."""
+        following = skip_space(self.text, end)
+        if following == len(self.text):
+            _require(following == end)
+            return ""
+        return self.text[end:following] + ("#undef x\n" if self.text[following] == "#" else "x;\n")

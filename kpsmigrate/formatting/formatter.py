@@ -1,0 +1,89 @@
+"""Formatting the changed lines of many files: by excerpts where that is safe and pays, else one by one."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.formatting.cutting import cut
+from kpsmigrate.formatting.excerpts import Excerpt, join_excerpts, split_output
+from kpsmigrate.formatting.program import run
+from kpsmigrate.formatting.spans import numbered
+from kpsmigrate.formatting.styles import excerpt_option, excerpt_style
+from kpsmigrate.parallel import available_cores, parallel_map
+
+# The cost of `--lines` is counted in bytes times ranges. A second is about 50 million.
+MAX_COST = 2_000_000_000
+_STARTING_COST = 1_500_000
+_MAX_RANGES = 20_000  # what a command line holds
+_BATCH_FILES = 200
+
+
+class Source(NamedTuple):
+    location: str
+    data: bytes
+    lines: list[Span]
+    peer: str | None  # a made-up file with the same style and language, or None if there can be none
+
+    @property
+    def cost(self) -> int:
+        return _STARTING_COST + len(self.data) * len(self.lines)
+
+
+_Batch = list[tuple[Source, Excerpt]]
+
+
+class Formatter:
+    def __init__(self, program: str, jobs: int) -> None:
+        self._program = program
+        self._jobs = jobs or available_cores()
+
+    def format(self, sources: Sequence[Source]) -> dict[str, bytes | None]:
+        """The results by location. None for a file that would take too long."""
+        pool = ThreadPoolExecutor(self._jobs)
+        try:
+            batches = list(self._batches(sources))  # this forks, so it comes before any thread starts
+            done = {place: data for found in pool.map(self._format_batch, batches) for place, data in found}
+            rest = sorted((s for s in sources if s.location not in done), key=lambda s: -s.cost)
+            return done | dict(zip((s.location for s in rest), pool.map(self.format_file, rest), strict=True))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def format_file(self, source: Source) -> bytes | None:
+        ranges = [f"--lines={first}:{last}" for first, last in numbered(source.data, source.lines)]
+        if len(ranges) > _MAX_RANGES or len(ranges) * len(source.data) > MAX_COST:
+            return None
+        return run(self._program, source.location, ["--style=file", *ranges], source.data) or source.data
+
+    def _batches(self, sources: Sequence[Source]) -> Iterator[_Batch]:
+        peers = defaultdict(list)
+        for source in sources:
+            peers[source.peer].append(source)
+        for peer, group in peers.items():
+            pays = sum(source.cost for source in group) > 8 * _STARTING_COST
+            if peer and pays and (style := excerpt_style(self._program, peer)):
+                yield from self._cut_alike(group, style.derives_pointers)
+
+    def _cut_alike(self, sources: list[Source], derives_pointers: bool) -> Iterator[_Batch]:
+        excerpts = parallel_map(lambda s: cut(s.data, s.lines, derives_pointers), sources, self._jobs)
+        alike: dict[tuple[str, bool], _Batch] = defaultdict(list)
+        for source, excerpt in zip(sources, excerpts, strict=True):
+            if excerpt:
+                # One `#else` makes clang-format parse the whole batch twice.
+                branches = any("#el" in passage.text for passage in excerpt.passages)
+                alike[excerpt.pointer_side, branches].append((source, excerpt))
+        for batch in sorted(alike.values(), key=len, reverse=True):
+            count = max(len(batch) // _BATCH_FILES, min(self._jobs, len(batch) * 4 // _BATCH_FILES), 1)
+            yield from (batch[index::count] for index in range(count))
+
+    def _format_batch(self, batch: _Batch) -> list[tuple[str, bytes]]:
+        excerpts = [excerpt for _, excerpt in batch]
+        options = [excerpt_option(excerpts[0].pointer_side)]
+        output = run(self._program, batch[0][0].peer or os.curdir, options, join_excerpts(excerpts))
+        return [
+            (source.location, data)
+            for (source, excerpt), texts in zip(batch, split_output(excerpts, output) or (), strict=False)
+            if (data := excerpt.restore(source.data, texts))
+        ]

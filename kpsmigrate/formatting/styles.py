@@ -1,0 +1,64 @@
+"""Which style file governs a source, and whether that style lets excerpts stand for files."""
+
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from kpsmigrate.errors import UserError
+from kpsmigrate.formatting.program import run
+
+STYLE_FILES = (".clang-format", "_clang-format")
+IGNORE_FILES = (".clang-format-ignore",)
+
+# Settings under which a statement's layout depends on more than its neighbours and the blocks around it.
+_FAR_REACHING = re.compile(
+    r"""^\s*(?:
+      (?:AlignConsecutive\w+|AllowShortCaseLabels\w+|AllowShortNamespaces\w+|CompactNamespaces|DisableFormat
+        |Enabled|ExperimentalAutoDetectBinPacking|IndentPPDirectives|InsertBraces|MacroBlockBegin
+        |OneLineFormatOffRegex|OverEmptyLines|RemoveBracesLLVM|SeparateDefinitionBlocks
+      ):[ ]++(?!(?:false|None|Leave|0|''|"")$)
+      | BreakBeforeBraces:[ ]+Whitesmiths | Macros:
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_DERIVES_POINTERS = re.compile(r"^DerivePointerAlignment: +true", re.MULTILINE)
+
+
+class Nearest:
+    """Finds the closest folder upward with one of some files. Like clang-format, it goes past the root."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self._names = names
+        self._found: dict[str, str | None] = {}
+
+    def __call__(self, folder: str) -> str | None:
+        if folder not in self._found:
+            parent = os.path.dirname(folder)
+            if any(os.path.isfile(os.path.join(folder, name)) for name in self._names):
+                self._found[folder] = folder
+            else:
+                self._found[folder] = self(parent) if parent != folder else None
+        return self._found[folder]
+
+
+class ExcerptStyle(NamedTuple):
+    derives_pointers: bool
+
+
+def excerpt_style(program: str, location: str) -> ExcerptStyle | None:
+    """None if the style at `location` needs whole files, or the program is too old to extend a style."""
+    with suppress(UserError):  # a fault in the style file is reported when the first file is formatted
+        settings = run(program, location, [excerpt_option(""), "--dump-config"]).decode(errors="replace")
+        if settings and not _FAR_REACHING.search(settings.replace("\r", "")):
+            return ExcerptStyle(bool(_DERIVES_POINTERS.search(settings)))
+    return None
+
+
+def excerpt_option(pointer_side: str) -> str:
+    """The governing style without the passes that excerpts never need, each of which parses all again."""
+    settings = "SortIncludes: false, SortUsingDeclarations: false, FixNamespaceComments: false"
+    if pointer_side:
+        settings += f", DerivePointerAlignment: false, PointerAlignment: {pointer_side}"
+        settings += ", ReferenceAlignment: Pointer"
+    return f"--style={{BasedOnStyle: InheritParentConfig, {settings}}}"
