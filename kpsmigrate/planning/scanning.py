@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import CppMatcher, Rule
 from kpsmigrate.parallel import parallel_map
 from kpsmigrate.planning.context import Context
+from kpsmigrate.python.scanning import PythonScanner
 from kpsmigrate.words import WordFinder
 
 Progress = Callable[[int, int], None]  # files done, files to do
+Task = Callable[[], list[Outcome]]
 
 
 class Scanner:
@@ -22,22 +25,33 @@ class Scanner:
         self.matchers = [kind.matcher(rules, context) for kind, rules in by_kind.items()]
         self.cpp_matchers = [matcher for matcher in self.matchers if isinstance(matcher, CppMatcher)]
         self.find_words = WordFinder(word for matcher in self.matchers for word in matcher.words)
+        self.python = PythonScanner(self)
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
-        tree, selected = self.context.tree, self.context.selected
-        sources = [path for path in tree.sources if path in selected] if self.cpp_matchers else []
-        candidates = [(path, words) for path in sources if (words := self.find_words(tree.read(path)))]
+        tasks: list[Task] = [
+            *(partial(self.python.scan, batch) for batch in self.python.batches()),
+            *self._cpp_tasks(),
+        ]
         outcomes: list[Outcome] = []
-        for done, found in enumerate(parallel_map(self._scan_file, candidates, self.context.jobs), 1):
+        for done, found in enumerate(parallel_map(lambda task: task(), tasks, self.context.jobs), 1):
             outcomes += found
             if progress:
-                progress(done, len(candidates))
+                progress(done, len(tasks))
+        outcomes = list(dict.fromkeys(outcomes))  # several Python files may take one constant
         for matcher in self.cpp_matchers:
             outcomes += list(matcher.conclude(outcomes))
-        return outcomes
+        return outcomes + self.python.conclude()
 
-    def _scan_file(self, candidate: tuple[str, set[str]]) -> list[Outcome]:
-        path, words = candidate
+    def _cpp_tasks(self) -> list[Task]:
+        tree, selected, templates = self.context.tree, self.context.selected, self.python.templates
+        sources = tree.sources if self.cpp_matchers else []
+        return [
+            partial(self._scan_file, path, words)
+            for path in sources
+            if path in selected and path not in templates and (words := self.find_words(tree.read(path)))
+        ]
+
+    def _scan_file(self, path: str, words: set[str]) -> list[Outcome]:
         return self.scan_cpp(self.context.code.outline(path), words)
 
     def scan_cpp(self, source: Outline, words: set[str]) -> list[Outcome]:

@@ -1,0 +1,90 @@
+"""The rule, and which files it has to look at."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, Self
+
+from kpsmigrate.changes import Outcome
+from kpsmigrate.kinds.base import Rule
+from kpsmigrate.python.matching import PythonMatcher, read_dotted
+from kpsmigrate.python.modules import Modules
+from kpsmigrate.tables import Table
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning.context import Context
+    from kpsmigrate.python.source import Source
+
+CONSTRUCTORS = ("__init__", "__new__")
+
+
+class PythonKeywordRule(Rule):
+    keys = ("function",)
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        function = read_dotted(table, "function", "package.module.function")
+        self.function = function[:-1] if function[-1] in CONSTRUCTORS else function
+        if len(self.function) < 2:
+            table.fail('`function` needs its module too. Write it like function = "package.module.function".')
+        [self.old] = read_dotted(table, "from", "old_keyword")
+        [self.new] = read_dotted(table, "to", "new_keyword")
+        if self.old == self.new:
+            table.fail("`from` and `to` are the same. Write the new keyword as `to`.")
+
+    def feeds(self, other: Rule) -> bool:
+        return isinstance(other, PythonKeywordRule) and (other.function, other.old) == (
+            self.function,
+            self.new,
+        )
+
+    @classmethod
+    def matcher(cls, rules: Sequence[Self], context: Context) -> PythonMatcher:
+        return _Matcher(rules, context)
+
+
+class _Matcher(PythonMatcher):
+    def __init__(self, rules: Sequence[PythonKeywordRule], context: Context) -> None:
+        self.context = context
+        self.modules = Modules(context.tree, {rule.function[0] for rule in rules})
+        spellings = {name: self._spellings(name) for name in {rule.function[-1] for rule in rules}}
+        self.spellings = {rule: spellings[rule.function[-1]] for rule in rules}
+        self.words = {word.encode().decode("latin-1") for words in spellings.values() for word in words}
+
+    def _spellings(self, name: str) -> set[str]:
+        """The function's name, and what any file may call it: aliases, and the subclasses of a class."""
+        found, pending = {name}, [name]
+        while pending:
+            word = pending.pop().encode()
+            pattern = re.compile(
+                rb"\b%b +as +(\w+)|^[ \t]*(\w+) *= *[\w.]*\b%b\s*$|^[ \t]*class +(\w+) *\([^)]*\b%b\b"
+                % (3 * (word,)),
+                re.M,
+            )
+            texts = (data for data in map(self.context.tree.read, self.modules.files) if word in data)
+            others = {b"".join(groups).decode() for data in texts for groups in pattern.findall(data)} - found
+            found |= others
+            pending += others
+        return found
+
+    def _rules_for(self, path: str) -> Iterator[PythonKeywordRule]:
+        data = self.context.tree.read(path)
+        for rule, spellings in self.spellings.items():
+            passes = rule.old.encode() in data or b"**" in data
+            if passes and rule.applies_to(path) and any(word.encode() in data for word in spellings):
+                yield rule
+
+    def may_match(self, path: str, words: Collection[str]) -> bool:
+        return any(self._rules_for(path))
+
+    def scan(self, source: Source) -> Iterator[Outcome]:
+        from kpsmigrate.kinds.python_keyword.calls import Calls
+        from kpsmigrate.kinds.python_keyword.definitions import rename_parameters
+        from kpsmigrate.python.flow import Flow
+
+        flow = Flow(source, self.modules)
+        for rule in self._rules_for(source.path):
+            calls = Calls(flow, rule)
+            yield from calls.outcomes(self.spellings[rule])
+            yield from rename_parameters(calls)

@@ -1,0 +1,102 @@
+"""The rule, and which files it has to look at."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Self
+
+from kpsmigrate.changes import Doubt, Outcome, as_source_text
+from kpsmigrate.kinds.base import Rule
+from kpsmigrate.kinds.python_name.takers import Takers
+from kpsmigrate.python.matching import PythonMatcher, read_dotted
+from kpsmigrate.python.modules import Dotted, Modules, starts_with
+from kpsmigrate.tables import Table
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning.context import Context
+    from kpsmigrate.python.source import Source
+
+_RELATIVE_IMPORT = re.compile(rb"from[\s\\]*\.")
+
+
+class PythonNameRule(Rule):
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.old = read_dotted(table, "from", "package.module.name")
+        self.new = read_dotted(table, "to", "package.module.name")
+        if self.old == self.new:
+            table.fail("`from` and `to` are the same. Write the new name as `to`.")
+
+    @property
+    def keeps_parent(self) -> bool:
+        return self.old[:-1] == self.new[:-1]
+
+    def feeds(self, other: Rule) -> bool:
+        return isinstance(other, PythonNameRule) and other.covers(self.new)
+
+    def covers(self, name: Dotted) -> bool:
+        """After `a` moves to `a.b`, `a.b.c` is a new name and stays."""
+        arrived = len(self.new) > len(self.old) and starts_with(name, self.new)
+        return starts_with(name, self.old) and not arrived
+
+    @classmethod
+    def matcher(cls, rules: Sequence[Self], context: Context) -> PythonMatcher:
+        return _Matcher(rules, context)
+
+
+class Moves:
+    """Where names go. Of several rules, the one with the longest `from` decides."""
+
+    def __init__(self, rules: Iterable[PythonNameRule]) -> None:
+        self.rules = sorted(rules, key=lambda rule: -len(rule.old))
+
+    def rule_for(self, name: Dotted) -> PythonNameRule | None:
+        return next((rule for rule in self.rules if rule.covers(name)), None)
+
+    def __call__(self, name: Dotted) -> Dotted:
+        rule = self.rule_for(name)
+        return rule.new + name[len(rule.old) :] if rule else name
+
+
+class _Matcher(PythonMatcher):
+    def __init__(self, rules: Sequence[PythonNameRule], context: Context) -> None:
+        self.rules = rules
+        self.context = context
+        self.modules = Modules(context.tree, {name[0] for rule in rules for name in (rule.old, rule.new)})
+        self.takers = Takers(self.modules)
+        self._by_word: dict[str, list[PythonNameRule]] = {}
+        for rule in rules:
+            self._by_word.setdefault(as_source_text(rule.old[-1]), []).append(rule)
+        # The relative imports of a package that changes its parent break without spelling its name.
+        self._uprooted = [rule for rule in rules if not rule.keeps_parent and self.modules.paths_of(rule.old)]
+        self.words = {*self._by_word, *(["import"] if self._uprooted else [])}
+
+    def may_match(self, path: str, words: Collection[str]) -> bool:
+        data, module = self.context.tree.read(path), self.modules.name_of(path)
+        if any(rule.covers(module) for rule in self._uprooted) and _RELATIVE_IMPORT.search(data):
+            return True
+        return any(
+            rule.applies_to(path)
+            and (rule.old[0] == module[0] or rule.old[0].encode() in data)
+            and re.search(rb"%b(?<!\w%b)(?!\w)" % (2 * (word.encode("latin-1"),)), data)
+            for word in words
+            for rule in self._by_word.get(word, ())
+        )
+
+    def scan(self, source: Source) -> Iterable[Outcome]:
+        from kpsmigrate.kinds.python_name.moving import move_names
+
+        moves = Moves(rule for rule in self.rules if rule.applies_to(source.path))
+        return move_names(source, moves, self.modules, self.takers)
+
+    def conclude(self) -> Iterator[Outcome]:
+        for rule in self.rules:
+            arrived = self.modules.paths_of(rule.new)
+            for path in () if arrived else self.modules.paths_of(rule.old):
+                if self.context.may_change(path, rule):
+                    what = "package" if "__init__." in path else "module"
+                    message = (
+                        f"This {what} is now imported as {'.'.join(rule.new)}. Move it there with `git mv`."
+                    )
+                    yield Doubt(rule.id, path, 0, "module-must-move", message)

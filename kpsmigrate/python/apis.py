@@ -1,0 +1,76 @@
+"""The Python interfaces that take C++ or CUDA source, and the comment that marks other strings."""
+
+import re
+from typing import NamedTuple
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
+Parameter = tuple[int | None, str]  # its position and its keyword
+
+
+class Api(NamedTuple):
+    package: tuple[str, ...]
+    sources: tuple[Parameter, ...]  # each is compiled by itself, and may be a list of lines
+    symbols: tuple[Parameter, ...] = ()  # the names, or name expressions, of what the sources define
+    exports_attributes: bool = False
+    # Snippets that the library places in a function of its own, which has `parameters`.
+    parameters: tuple[Parameter, ...] = ()
+    statements: tuple[Parameter, ...] = ()
+
+
+_CUPY_PARAMETERS = ((0, "in_params"), (1, "out_params"))
+_PYCUDA_MODULE = Api(("pycuda",), ((0, "source"),))
+
+APIS = {
+    "RawKernel": Api(("cupy",), ((0, "code"),), ((1, "name"),)),
+    "RawModule": Api(("cupy",), ((None, "code"),), ((None, "name_expressions"),)),
+    "ElementwiseKernel": Api(
+        ("cupy",),
+        ((5, "preamble"),),
+        parameters=_CUPY_PARAMETERS,
+        statements=((None, "loop_prep"), (2, "operation"), (None, "after_loop")),
+    ),
+    "ReductionKernel": Api(
+        ("cupy",),
+        ((9, "preamble"),),
+        parameters=_CUPY_PARAMETERS,
+        statements=(
+            (2, "map_expr"),
+            (3, "reduce_expr"),
+            (4, "post_map_expr"),
+            (5, "identity"),
+            (7, "reduce_type"),
+        ),
+    ),
+    "load_inline": Api(
+        ("torch",),
+        ((1, "cpp_sources"), (2, "cuda_sources"), (None, "sycl_sources")),
+        # `functions` came third until `sycl_sources` was put before it.
+        ((3, "functions"), (4, "functions")),
+        exports_attributes=True,
+    ),
+    "SourceModule": _PYCUDA_MODULE,
+    "DynamicSourceModule": _PYCUDA_MODULE,
+    "Program": Api(("cuda", "core"), ((0, "code"),)),
+}
+
+# Methods of what those calls return.
+SYMBOL_METHODS: dict[str, Parameter] = {
+    "get_function": (0, "name"),
+    "get_global": (0, "name"),
+    "get_kernel": (0, "name"),
+    "compile": (1, "name_expressions"),
+}
+
+LANGUAGE_COMMENT = r"#[ \t]*language ?=[ \t]*(?i:cuda|cpp|c\+\+|cxx|cu|c)(?!\w)"
+
+# `Program` is too common a word, so its package stands for it.
+_MARKS = (*(name for name in APIS if name != "Program"), "cuda.core", "from cuda ")
+_COMMENT_MARKS = ("language=", "language =")
+_FIND_MARKS = BytesAhoCorasick([mark.encode() for mark in _MARKS + _COMMENT_MARKS], MatchKind.LeftmostFirst)
+
+
+def is_marked(data: bytes) -> bool:
+    """Whether a file may name an interface or mark a string. Leftmost matching is the vectorised kind."""
+    found = _FIND_MARKS.find_matches_as_indexes(data)
+    return bool(found) and (min(found)[0] < len(_MARKS) or bool(re.search(LANGUAGE_COMMENT.encode(), data)))
