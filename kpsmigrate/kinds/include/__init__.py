@@ -1,0 +1,1 @@
+"""The `include` kind, and the `include` key of other kinds."""

@@ -1,0 +1,74 @@
+"""The places other than `#include` lines that name a header."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from kpsmigrate.cpp.lexer import lex_directive
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.globs import path_filter
+from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.tree import Tree
+
+_HEADER = r'("[^"\n]+"|<[^>\n]+>)'
+_GAP = r"(?:\s|\\\r?\n|/\*.*?\*/)*+"
+_TEST = re.compile(rf"__has_include{_GAP}\({_GAP}{_HEADER}{_GAP}\)")
+_MACRO_BODY = re.compile(rf"{_GAP}{_HEADER}{_GAP}(?://.*)?")
+_BUILD_FILE = re.compile(
+    r"""(?:^|/)(?:cmakelists\.txt|(?:gnu)?makefile[^/]*|build|buck|targets|workspace|kbuild|jamfile
+        |sconstruct|sconscript|configure|pyproject\.toml|[^/]*\.(?:
+        ac|am|bat|bazel|bp|build|bzl|cfg|cmake|filters|gn|gni|gradle|gyp|gypi|i|in|j2|jinja2?|lua|make?|mk
+        |modulemap|ninja|pl|podspec|pri|pro|props|ps1|pxd|py|pyx|qbs|rs|sh|template|tmpl|tpl|vcxproj|ya?ml))$""",
+    re.VERBOSE,
+)
+_PATH_END = re.compile(r"[\w./+-]*")
+_COMMENT_LINE = re.compile(r"\s*#(?!\s*include)")
+
+
+def header_tests(source: Outline) -> Iterator[tuple[re.Match[str], Header]]:
+    """Each `__has_include`, with its operand as group 1."""
+    for test in _TEST.finditer(source.text):
+        directive = source.directive_at(test.start())
+        if directive and lex_directive(source.text[directive.start : test.start() + 2]).code.endswith("__"):
+            yield test, _header(test[1])
+
+
+def header_macros(source: Outline) -> Iterator[tuple[Macro, Header]]:
+    """Macros that an `#include` could expand, as in `#define CONFIG "a.h"`."""
+    for macro in source.macros:
+        if body := _MACRO_BODY.fullmatch(source.text, macro.body_start, macro.directive.end):
+            yield macro, _header(body[1])
+
+
+def _header(delimited: str) -> Header:
+    return Header(delimited[1:-1], delimited[0] == '"')
+
+
+def is_build_file(tree: Tree, path: str) -> bool:
+    """Generators and their templates count too."""
+    return bool(_BUILD_FILE.search(path.lower())) or path_filter(tree.project.templates)(path)
+
+
+def names_file(tree: Tree, path: str, file: str) -> bool:
+    """Whether the build file at `path` has a path that could mean `file`, whatever variables lead it."""
+    text = tree.read(path).decode(errors="surrogateescape").replace("\\", "/")
+    name = posixpath.basename(file)
+    for mention in re.finditer(rf"(?<![\w.+-]){re.escape(name)}(?![\w+-]|\.\w)", text):
+        before = text[max(mention.start() - 500, 0) : mention.start()].rpartition("\n")[2]
+        folders = _PATH_END.match(before[::-1].replace(":", "/"))  # Bazel writes //a:b.h
+        assert folders
+        spelled = folders[0][::-1] + name
+        if not _COMMENT_LINE.match(before) and _could_mean(tree, path, spelled, file, "$" in before):
+            return True
+    return False
+
+
+def _could_mean(tree: Tree, path: str, spelled: str, file: str, has_variables: bool) -> bool:
+    tail = posixpath.normpath(re.sub(r"^[./]*/", "", spelled))
+    for exact in (posixpath.normpath(posixpath.join(posixpath.dirname(path), spelled)), tail):
+        if exact in tree and not (has_variables and "/" not in tail):
+            return exact == file
+    if has_variables and not spelled.startswith("/") and "/" in tail:
+        tail = tail.partition("/")[2]  # in $DIR/a.h, DIR is no folder
+    return f"/{file}".endswith(f"/{tail}") or tail.endswith(f"/{file}")

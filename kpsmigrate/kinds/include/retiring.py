@@ -1,0 +1,153 @@
+"""Deleting old headers that only forward and that nothing needs any more."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, macro_name, operand_of
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.lexer import WORD
+from kpsmigrate.cpp.names import FullName, name_ending_at
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.kinds.base import Deletion
+from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.kinds.include.mentions import header_macros, header_tests, is_build_file, names_file
+from kpsmigrate.kinds.include.moves import Moves
+from kpsmigrate.kinds.include.rule import IncludeRule
+from kpsmigrate.planning.context import Context
+from kpsmigrate.tree import Tree, is_header
+from kpsmigrate.words import WordFinder
+
+_STATEMENT = re.compile(r"\s*+([^;{}]*+)([;{}]|\Z)")
+_OPENS_SCOPE = re.compile(r'(?:inline\s+)?namespace\b[\w\s:]*|extern\s*" *"\s*|')
+_ALIAS = re.compile(
+    rf"""(?:template\s*<\s*>\s*)?(?:using|namespace)\s+({WORD})[^=]*=.*
+    |using\b(?!\s+(?:namespace|enum)\b)[^,]*::\s*({WORD})\s*
+    |typedef\b[^,(]*\b({WORD})\s*""",
+    re.VERBOSE | re.DOTALL,
+)
+_INCLUDE_IN_STRING = re.compile(r'#\s*include\s*\\?["<]([^"<>\\\n]+)')
+
+
+def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Deletion]:
+    old = dict(_old_headers(rules, migrated))
+    aliases = {path: _forwarded_names(migrated.code.outline(path)) for path in old}
+    doomed = {path: names for path, names in aliases.items() if names is not None}
+    users = _users(migrated.code, doomed)
+    while doomed:
+        # A header that stays may need others in its turn.
+        needed = {path for path in doomed if users[path] - doomed.keys()} or _with_used_aliases(
+            migrated.tree, doomed
+        )
+        if not needed:
+            break
+        doomed = {path: names for path, names in doomed.items() if path not in needed}
+    return [Deletion(old[path].id, path) for path in doomed]
+
+
+def _old_headers(rules: Sequence[IncludeRule], migrated: Context) -> Iterator[tuple[str, IncludeRule]]:
+    moves = Moves(rules, migrated.code)
+    find_old = WordFinder(rule.old for rule in rules if rule.retire)
+    for path in migrated.tree.sources:
+        if path in migrated.selected and is_header(path) and find_old(os.fsencode(path)):
+            rule, _ = next(moves.rules_for_file(path, path), (None, ""))
+            if rule and rule.retire:
+                yield path, rule
+
+
+def _forwarded_names(header: Outline) -> list[FullName] | None:
+    """The aliases that a header declares. None if it does more than forward."""
+    tree = header.codebase.tree
+    if header.path in tree.read_errors or not header.views or not _has_only_forwarding_directives(header):
+        return None
+    names = []
+    for view in header.views:
+        for statement in _STATEMENT.finditer(view.code):
+            text, ending = statement.groups()
+            if ending == ";" and (alias := _ALIAS.fullmatch(flatten(text))):
+                scope = namespace_of(view, view.block_at(statement.start(1)))
+                names.append((*scope, alias[1] or alias[2] or alias[3]))
+            elif text and not (ending == "{" and _OPENS_SCOPE.fullmatch(text)):
+                return None
+    return names
+
+
+def _has_only_forwarding_directives(header: Outline) -> bool:
+    guard = header.guard and operand_of(header.text, header.guard)
+    return all(
+        directive.keyword in ("include", "endif", *OPENERS, *ALTERNATIVES)
+        or (directive.keyword == "pragma" and operand_of(header.text, directive) == "once")
+        or (
+            directive.keyword == "define"
+            and macro_name(header.text, directive) in re.findall(WORD, guard or "")
+        )
+        for directive in header.directives
+    )
+
+
+def _users(code: Codebase, headers: Collection[str]) -> dict[str, set[str]]:
+    """For each header, the sources that include it and the build files that name it."""
+    tree = code.tree
+    users: dict[str, set[str]] = {header: set() for header in headers}
+    by_name: dict[str, list[str]] = {}
+    for header in headers:
+        by_name.setdefault(os.fsencode(posixpath.basename(header)).decode("latin-1"), []).append(header)
+    find_names = WordFinder(by_name)
+    for path in (*tree.paths, *code.includes.context_headers) if headers else ():
+        is_source = tree.is_source(path) or path.endswith(".def")
+        if is_source or is_build_file(tree, path):
+            for header in (header for name in find_names(tree.read(path)) for header in by_name[name]):
+                if _includes(code.outline(path), header) if is_source else names_file(tree, path, header):
+                    users[header].add(path)
+    return users
+
+
+def _includes(source: Outline, file: str) -> bool:
+    """An include that cannot be resolved counts if it could mean the file."""
+    headers = [Header(line.name, line.quoted) for line in source.includes]
+    headers += (header for _, header in (*header_tests(source), *header_macros(source)))
+    headers += (
+        Header(line[1], True)
+        for line in _INCLUDE_IN_STRING.finditer(source.text)
+        if not source.comment_at(line.start()) and not source.directive_at(line.start())
+    )
+    for header in headers:
+        found = source.codebase.includes.resolve(source.path, *header)
+        if found == file or (found is None and f"/{file}".endswith(f"/{header.name.rpartition('../')[2]}")):
+            return True
+    return False
+
+
+def _with_used_aliases(tree: Tree, doomed: dict[str, list[FullName]]) -> set[str]:
+    """The headers with an alias that some code would miss if they all went."""
+    rest = Codebase(tree.with_contents(dict.fromkeys(doomed)))
+    aliases = {name for names in doomed.values() for name in names}
+    for name in aliases:
+        rest.assume(name)
+    missed = {name for name in aliases if _is_missed(rest, name)}
+    return {path for path, names in doomed.items() if missed.intersection(names)}
+
+
+def _is_missed(code: Codebase, alias: FullName) -> bool:
+    word = alias[-1]
+    for source in map(code.outline, code.files_holding(word)):
+        for offset in source.offsets_of(word):
+            for view in source.views_at(offset):
+                name = name_ending_at(view, offset - view.base, word)
+                declared = declarations_of(view, word).by_position.get(offset - view.base)
+                if (
+                    name.is_member_access
+                    or name.is_dependent
+                    or (declared and declared.kind is not Kind.USING)
+                ):
+                    continue
+                is_scope = view.next_token(name.end)[0] == "::"
+                meanings = code.lookup.resolve(view, offset - view.base, name.spelling, is_scope)
+                if any(alias in meaning.trail and meaning.declaration is None for meaning in meanings):
+                    return True
+    return False

@@ -1,0 +1,146 @@
+"""Rewriting the `#include` lines of one file: new names, no new duplicates, sorted blocks still sorted."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from kpsmigrate.changes import Change, Copy, Edit
+from kpsmigrate.cpp.directives import operand_of
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.kinds.include.blocks import Line, line_ending, order_of
+from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.kinds.include.moves import Move
+
+_TOOL_COMMENT = re.compile(r"NOLINT|IWYU")
+_GUARDED_BY_CUSTOM = re.compile(r"(?!cassert$|assert\.h$)(?:.*/)?(?:[^./]*|.*\.(?:h|hh|hpp|hxx|cuh))")
+
+
+class _Entry(NamedTuple):
+    """A line as it will be."""
+
+    line: Line  # the one that it comes from
+    header: Header
+    move: Move | None
+    keeps_comment: bool = True
+
+
+class Rewriter:
+    def __init__(self, source: Outline, moves: Mapping[Line, Move]) -> None:
+        self._source = source
+        self._moves = moves
+        self._earlier: dict[str, list[_Entry]] = defaultdict(list)  # by the file that they include
+
+    def changes(self, blocks: list[list[Line]]) -> Iterator[Change]:
+        for block in blocks:
+            entries = [entry for line in block for entry in self._entries(line)]
+            if any(line in self._moves for line in block):
+                yield from self._block_changes(block, self._arranged(block, entries))
+            else:
+                for entry in entries:
+                    self._earlier[self._identity(entry)].append(entry)
+
+    def _entries(self, line: Line) -> list[_Entry]:
+        move = self._moves.get(line)
+        if move is None:
+            return [_Entry(line, line.header, None)]
+        for_tools = bool(_TOOL_COMMENT.search(self._comment(line)))
+        return [_Entry(line, header, move, for_tools or not n) for n, header in enumerate(move.headers)]
+
+    def _arranged(self, block: list[Line], entries: list[_Entry]) -> list[_Entry]:
+        order = order_of(self._source, block)
+        if order is None or any(entry.move and self._is_pasted_code(entry) for entry in entries):
+            return self._without_duplicates(entries)
+        key, first = order
+        leading = [entry for entry in entries if entry.line in block[:first]]
+        # Of two copies the first stays, so that should be one with a comment, or else the untouched one.
+        rest = sorted(
+            entries[len(leading) :],
+            key=lambda entry: (key(entry.header), not self._comment(entry.line), bool(entry.move)),
+        )
+        return self._without_duplicates(leading + rest)
+
+    def _without_duplicates(self, entries: list[_Entry]) -> list[_Entry]:
+        kept = []
+        conditionals = self._source.conditionals
+        lines = {entry.line for entry in entries}
+        for entry in entries:
+            copies = self._earlier[self._identity(entry)]
+            rivals = [copy for copy in copies if entry.move or (copy.move and copy.line in lines)]
+            arms = [conditionals.at(copy.line.offset) for copy in rivals]
+            if not (
+                arms
+                and conditionals.cover(arms, conditionals.at(entry.line.offset))
+                and self._is_guarded(entry)
+            ):
+                kept.append(entry)
+                copies.append(entry)
+        return kept
+
+    def _identity(self, entry: _Entry) -> str:
+        return self._file(entry.header) or entry.header.name
+
+    def _file(self, header: Header) -> str | None:
+        return self._source.codebase.includes.resolve(self._source.path, *header)
+
+    def _outline(self, entry: _Entry) -> Outline | None:
+        file = self._file(entry.header)
+        return self._source.codebase.outline(file) if file else None
+
+    def _is_guarded(self, entry: _Entry) -> bool:
+        header = self._outline(entry)
+        if header is None:
+            return bool(_GUARDED_BY_CUSTOM.fullmatch(entry.header.name))
+        return bool(header.guard) or any(
+            directive.keyword == "pragma"
+            and operand_of(header.text, directive) == "once"
+            and not header.conditionals.at(directive.start)
+            for directive in header.directives
+        )
+
+    def _is_pasted_code(self, entry: _Entry) -> bool:
+        """A list of X-macro calls, say, whose place among its neighbours matters."""
+        return not _GUARDED_BY_CUSTOM.fullmatch(entry.header.name) and not self._is_guarded(entry)
+
+    def _comment(self, line: Line) -> str:
+        return self._source.text[line.header_span[1] : line.end].strip()
+
+    def _block_changes(self, block: list[Line], entries: list[_Entry]) -> Iterator[Change]:
+        """One change for each of the shortest runs of lines that no line enters or leaves."""
+        numbers = {line: number for number, line in enumerate(block)}
+        places = defaultdict(list)
+        for place, entry in enumerate(entries):
+            places[entry.line].append(place)
+        runs = []
+        first = done = placed = reach = 0
+        for number, line in enumerate(block):
+            placed += len(places[line])
+            reach = max(reach, *(place + 1 for place in places[line]), 0)
+            if reach == placed:
+                runs.append((block[first : number + 1], entries[done:placed]))
+                first, done = number + 1, placed
+        for lines, becomes in runs:
+            moved = [line for line in lines if line in self._moves]
+            if not moved and becomes:
+                continue
+            # A later copy that goes is tied to the rewritten line that makes it needless.
+            cause = (moved or [line for line in block if line in self._moves])[0]
+            ties = (f"include {self._source.path} {block[0].start}",) * (len(entries) < len(numbers))
+            edit = self._edit(lines, becomes)
+            yield Change(self._moves[cause].rule.id, self._source.path, cause.offset, (edit,), ties)
+
+    def _edit(self, lines: list[Line], entries: list[_Entry]) -> Edit:
+        if len(lines) == len(entries) == 1 and entries[0].keeps_comment:
+            return Edit(*lines[0].header_span, (str(entries[0].header).encode("latin-1"),))
+        text = self._source.text
+        parts: list[bytes | Copy] = []
+        for entry in entries:
+            start, end = entry.line.header_span
+            ending = line_ending(text, entry.line.end - 1)
+            parts += (Copy(entry.line.start, start), str(entry.header).encode("latin-1"))
+            if entry.keeps_comment:
+                parts.append(Copy(end, end + len(text[end : entry.line.end].removesuffix(ending))))
+            parts.append(ending.encode())
+        if text[lines[-1].end - 1] != "\n":
+            parts = parts[:-1]
+        return Edit(lines[0].start, lines[-1].end, tuple(parts))

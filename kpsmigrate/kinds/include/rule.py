@@ -1,0 +1,62 @@
+"""The `include` rule as a rule file gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
+
+from kpsmigrate.kinds.base import Matcher, Rule
+from kpsmigrate.kinds.include.headers import Header, added_header, read_header
+from kpsmigrate.tables import Table
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning.context import Context
+
+
+class IncludeRule(Rule):
+    keys = ("retire",)
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.old = read_header(table, "from", table.text("from")).name
+        if "to" not in table:
+            table.fail('`to` is missing. Add to = "new/header.h", or to = [] to drop the line.')
+        self.new = tuple(dict.fromkeys(read_header(table, "to", text) for text in table.texts("to")))
+        self.retire = table.flag("retire")
+        self.is_folder = self.old.endswith("/")
+        if any(header.name.endswith("/") != self.is_folder for header in self.new):
+            table.fail(
+                '`from` and `to` must both be folders or both be headers. End both in "/", or neither.'
+            )
+        if any(header.name == self.old for header in self.new):
+            table.fail("`to` repeats `from`. Name only the headers that take its place.")
+
+    def covers(self, name: str) -> bool:
+        """With `a/` to `a/v2/`, what is in `a/v2/` has moved already."""
+        if not self.is_folder:
+            return name == self.old
+        inner = tuple(header.name for header in self.new if header.name.startswith(self.old))
+        return name.startswith(self.old) and not name.startswith(inner)
+
+    def targets(self, name: str) -> list[Header]:
+        return [header._replace(name=header.name + name[len(self.old) :]) for header in self.new]
+
+    def feeds(self, other: Rule) -> bool:
+        return isinstance(other, IncludeRule) and any(
+            other.covers(header.name)
+            or (other is not self and self.is_folder and other.old.startswith(header.name))
+            for header in self.new
+        )
+
+    @classmethod
+    def matcher(cls, rules: Sequence[Self], context: Context) -> Matcher:
+        from kpsmigrate.kinds.include.matcher import IncludeMatcher
+
+        return IncludeMatcher(rules, context)
+
+
+def added_header_feeds(rule: Rule, other: Rule) -> bool:
+    """Whether `other` rewrites the header that `rule` adds with its `include` key."""
+    return (
+        bool(rule.include) and isinstance(other, IncludeRule) and other.covers(added_header(rule.table).name)
+    )
