@@ -12,8 +12,11 @@ class _Node(NamedTuple):
     inner: list["_Node"]
 
 
+Placed = tuple[Replacement, Change]
+
+
 class Composition(NamedTuple):
-    replacements: list[tuple[Replacement, str]]  # each with its rule, in order
+    replacements: list[Placed]  # in order
     conflicts: list[tuple[Change, Change]]
 
 
@@ -39,7 +42,7 @@ def compose(data: bytes, changes: Iterable[Change]) -> Composition:
         node = _Node(edit, change, [])
         (stack[-1].inner if stack else top).append(node)
         stack.append(node)
-    return Composition([(_replacement(data, node), node.change.rule) for node in top], conflicts)
+    return Composition([(_replacement(data, node), node.change) for node in top], conflicts)
 
 
 def _copies(edit: Edit) -> list[Copy]:

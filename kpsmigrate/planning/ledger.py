@@ -42,14 +42,14 @@ class Ledger:
 
     def record(self, settlement: Settlement, deletions: Iterable[Deletion] = ()) -> None:
         self._doubts.update(
-            doubt._replace(offset=self._origin(doubt.path, doubt.offset), ties=())
+            doubt._replace(offset=self.origin(doubt.path, doubt.offset), ties=())
             for doubt in settlement.doubts
         )
         contents: dict[str, bytes | None] = {}
         for path, placed in settlement.replacements.items():
             self._edits += (
-                PlannedEdit(path, self._origin(path, start), self._origin(path, end), rule, text)
-                for (start, end, text), rule in placed
+                PlannedEdit(path, self.origin(path, start), self.origin(path, end), change.rule, text)
+                for (start, end, text), change in placed
             )
             replacements = [replacement for replacement, _ in placed]
             contents[path] = splice(self.tree.read(path), replacements)
@@ -61,7 +61,9 @@ class Ledger:
         if contents:
             self.tree = self.tree.with_contents(contents)
 
-    def plan(self) -> Plan:
+    def plan(self, more: Iterable[Doubt]) -> Plan:
+        """`more` are placed in the original files."""
+        self._doubts.update(more)
         files = {}
         for path in sorted(self._steps.keys() | self._deleted):
             before, after = self.original.read(path), self.tree.read(path)
@@ -75,7 +77,8 @@ class Ledger:
         edits.sort(key=lambda edit: edit[:3])
         return Plan(files, edits, self._findings())
 
-    def _origin(self, path: str, offset: int) -> int:
+    def origin(self, path: str, offset: int) -> int:
+        """Where a place in the current tree was before the first step."""
         for step in reversed(self._steps.get(path, ())):
             offset = _translate(offset, step.new, step.old)
         return offset

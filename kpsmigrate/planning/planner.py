@@ -2,12 +2,18 @@
 
 from collections.abc import Collection, Sequence
 
-from kpsmigrate.kinds.base import Deletion
+from kpsmigrate.changes import Doubt, Outcome
+from kpsmigrate.globs import path_filter
+from kpsmigrate.kinds.base import Deletion, Rule
+from kpsmigrate.planning.admission import opaque_files
 from kpsmigrate.planning.context import Context
 from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.planning.plan import Plan
+from kpsmigrate.planning.repeats import RepeatGuard
 from kpsmigrate.planning.scanning import Progress, Scanner
 from kpsmigrate.planning.settling import Reviewer, settle
+from kpsmigrate.planning.skips import Skips, judge_idle
+from kpsmigrate.python.modules import PYTHON_SUFFIXES
 from kpsmigrate.rulefiles import RuleFile
 from kpsmigrate.tree import Tree
 
@@ -20,30 +26,106 @@ def plan_migration(
     jobs: int = 0,
     progress: Progress | None = None,
     review: Reviewer | None = None,
+    partial: bool = False,
 ) -> Plan:
-    """Plan the unformatted edits to `paths` (default: every file). `jobs` is 0 for one process a core."""
-    selected = frozenset(tree.paths if paths is None else paths)
-    ledger = Ledger(tree)
+    """Plan the unformatted edits to `paths` (default: every file). `jobs` is 0 for one process a core.
+
+    `partial` says that the project has more rules than these, which skip comments may be meant for.
+    """
+    rules = [rule for rule_file in rule_files for rule in rule_file.rules]
+    run = _Run(tree, rules, frozenset(tree.paths if paths is None else paths), jobs, review)
     for rule_file in rule_files:
-        if not rule_file.rules:
-            continue
-        scanner = Scanner(Context(ledger.tree, rule_file.rules, selected, jobs))
-        settlement = settle(ledger.tree, scanner.scan(progress), review)
+        if rule_file.rules:
+            run.add_pass(rule_file.rules, progress)
+    return run.plan(partial)
+
+
+class _Run:
+    def __init__(
+        self, tree: Tree, rules: list[Rule], paths: frozenset[str], jobs: int, review: Reviewer | None
+    ) -> None:
+        self._rules, self._jobs, self._review = rules, jobs, review
+        self._inputs = _inputs(tree, rules, paths)
+        self._opaque = list(opaque_files(tree, self._inputs))
+        self._selected = paths.difference(file.path for file in self._opaque)
+        self._ledger = Ledger(tree)
+        self._skips = Skips(self._ledger)
+        self._repeats = RepeatGuard(tree)
+        self._refusals: dict[str, Doubt] = {}  # of whole files
+
+    def add_pass(self, rules: Sequence[Rule], progress: Progress | None) -> None:
+        ledger, tree = self._ledger, self._ledger.tree
+        scanner = Scanner(self._context(rules))
+        found = scanner.scan(progress)
+        self._note_refusals(scanner, found)
+        repeats, unsure = self._repeats.screen(tree, rules, found)
+        outcomes = [unsure.get(outcome, outcome) for outcome in found] if unsure else found
+        settlement = settle(tree, outcomes, self._review, self._skips.exempt(outcomes) | repeats)
+        self._repeats.observe(tree, rules, found, settlement.changes)
         ledger.record(settlement)
-        if any(rule.include for rule in rule_file.rules):
+        if any(rule.include for rule in rules):
             from kpsmigrate.kinds.include.adding import add_includes
 
-            migrated = Context(ledger.tree, rule_file.rules, selected, jobs)
-            ledger.record(settle(ledger.tree, list(add_includes(migrated, settlement.changes))))
-        if any(rule.retire for rule in rule_file.rules):
-            _retire(scanner, ledger, review)
-    return ledger.plan()
+            self._follow_up(list(add_includes(self._context(rules), settlement.changes)), None)
+        if any(rule.retire for rule in rules):
+            self._retire(scanner)
+
+    def plan(self, partial: bool) -> Plan:
+        ledger = self._ledger
+        self._repeats.record(ledger.tree, self._scan_again)
+        scanned = (path for path in self._inputs if path in self._selected and path not in self._refusals)
+        ids = {rule.id for rule in self._rules}
+        stale, notes = judge_idle(self._skips.idle(scanned), ledger.original, ids, partial)
+        plan = ledger.plan([*self._refusals.values(), *stale])
+        plan.notes += (file.note for file in self._opaque if file.path not in self._refusals)
+        plan.notes += (*notes, *self._repeats.notes)
+        plan.state = self._repeats.state
+        return plan
+
+    def _context(self, rules: Sequence[Rule]) -> Context:
+        return Context(self._ledger.tree, rules, self._selected, self._jobs)
+
+    def _scan_again(self, rules: Sequence[Rule], paths: set[str]) -> list[Outcome]:
+        return Scanner(Context(self._ledger.tree, rules, paths, self._jobs)).scan(None)
+
+    def _note_refusals(self, scanner: Scanner, found: list[Outcome]) -> None:
+        context = scanner.context
+        self._refusals |= {
+            doubt.path: doubt for doubt in found if not doubt.rule and isinstance(doubt, Doubt)
+        }
+        for file in self._opaque:
+            if any(rule.applies_to(file.path) for rule in context.rules) and file.may_hold(
+                context.tree, scanner.find_words
+            ):
+                self._refusals[file.path] = file.doubt
+
+    def _follow_up(
+        self, outcomes: list[Outcome], review: Reviewer | None, deletions: Sequence[Deletion] = ()
+    ) -> None:
+        tree = self._ledger.tree
+        settlement = settle(tree, outcomes, review, self._skips.exempt(outcomes))
+        accepted = deletions and (not review or review(deletions, tree))
+        self._ledger.record(settlement, deletions if accepted else ())
+
+    def _retire(self, scanner: Scanner) -> None:
+        tree = self._ledger.tree
+        # Nothing is known to be unused while a file that may use it cannot be read.
+        for file in opaque_files(tree, tree.sources):
+            if file.may_hold(tree, scanner.find_words):
+                advice = f"{file.advice} Until then nothing is retired, since it may be needed here."
+                self._refusals[file.path] = file._replace(advice=advice).doubt
+                return
+        for matcher in scanner.cpp_matchers:
+            results = list(matcher.retire(self._context(scanner.context.rules)))
+            outcomes = [result for result in results if not isinstance(result, Deletion)]
+            self._follow_up(outcomes, self._review, [r for r in results if isinstance(r, Deletion)])
 
 
-def _retire(scanner: Scanner, ledger: Ledger, review: Reviewer | None) -> None:
-    context = scanner.context
-    for matcher in scanner.cpp_matchers:
-        results = list(matcher.retire(Context(ledger.tree, context.rules, context.selected, context.jobs)))
-        outcomes = [result for result in results if not isinstance(result, Deletion)]
-        deletions = [result for result in results if isinstance(result, Deletion)]
-        ledger.record(settle(ledger.tree, outcomes, review), deletions)
+def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> list[str]:
+    """The files that these rules read in order to change them."""
+    inputs = {path for path in paths if path.endswith(PYTHON_SUFFIXES)}
+    if not all(rule.kind.startswith("python-") for rule in rules):
+        inputs.update(filter(tree.is_source, paths))
+        if tree.project.templates:
+            inputs.update(filter(path_filter(tree.project.templates), paths))
+    return sorted(inputs)

@@ -1,39 +1,41 @@
-"""Deciding which changes land: tied ones together, and none that collide."""
+"""Deciding which changes land: tied ones together, and none that collide or break the syntax."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from kpsmigrate.changes import Change, Doubt, Locator, Outcome, Replacement
+from kpsmigrate.changes import Change, Doubt, Locator, Outcome
+from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.grouping import connected
-from kpsmigrate.planning.composing import compose
+from kpsmigrate.kinds.base import Deletion
+from kpsmigrate.planning.composing import Composition, Placed, compose
+from kpsmigrate.planning.soundness import breaking_changes
 from kpsmigrate.tree import Tree
 
-Reviewer = Callable[[Sequence[Change], Tree], bool]
+# Accepts or skips changes that land together, or files that are deleted together.
+Reviewer = Callable[[Sequence[Change] | Sequence[Deletion], Tree], bool]
 
 
 class Settlement(NamedTuple):
     changes: list[Change]
-    replacements: dict[str, list[tuple[Replacement, str]]]
+    replacements: dict[str, list[Placed]]
     doubts: list[Doubt]
 
 
-def settle(tree: Tree, outcomes: Sequence[Outcome], review: Reviewer | None = None) -> Settlement:
-    """`review` accepts or skips each group of changes that could land."""
+def settle(
+    tree: Tree, outcomes: Sequence[Outcome], review: Reviewer | None = None, exempt: Collection[Outcome] = ()
+) -> Settlement:
+    """What is `exempt` is dropped without a finding, along with the changes that are tied to it."""
+    code = Codebase(tree)
+    groups, doubts = _landing_groups(tree, outcomes, exempt)
     while True:
-        groups, doubts = _landing_groups(tree, outcomes)
         changes = [change for group in groups for change in group]
         compositions = {path: compose(tree.read(path), held) for path, held in _by_path(changes).items()}
-        rivals = {
-            change: other
-            for composition in compositions.values()
-            for pair in composition.conflicts
-            for change, other in (pair, pair[::-1])
-        }
-        if rivals:
-            outcomes = [*doubts, *(_overlap(c, rivals[c]) if c in rivals else c for c in changes)]
+        if faults := dict(fault for item in compositions.items() for fault in _faults(code, *item)):
+            groups, more = _landing_groups(tree, [faults.get(change, change) for change in changes], ())
+            doubts += more
         elif review:
-            outcomes = [*doubts, *(change for group in groups if review(group, tree) for change in group)]
+            groups = [group for group in groups if review(group, tree)]
             review = None
         else:
             replacements = {path: composition.replacements for path, composition in compositions.items()}
@@ -45,11 +47,17 @@ def doubt_about(change: Change, code: str, message: str, quiet: bool = False) ->
     return Doubt(change.rule, change.path, change.offset, code, message, change.ties, quiet)
 
 
-def _overlap(change: Change, other: Change) -> Doubt:
-    message = (
-        f"The rule {other.rule!r} edits this text too. Run the rules one after another, or edit it by hand."
-    )
-    return doubt_about(change, "overlap", message)
+def _faults(code: Codebase, path: str, composition: Composition) -> Iterator[tuple[Change, Doubt]]:
+    for pair in composition.conflicts:
+        for change, other in (pair, pair[::-1]):
+            advice = "Run the rules one after another, or edit it by hand."
+            yield (
+                change,
+                doubt_about(change, "overlap", f"The rule {other.rule!r} edits this text too. {advice}"),
+            )
+    for change in () if composition.conflicts else breaking_changes(code, path, composition.replacements):
+        message = "The edit would add a syntax error here. Correct the rule's `to`, or edit this by hand."
+        yield change, doubt_about(change, "syntax-error", message)
 
 
 def _by_path(changes: Iterable[Change]) -> dict[str, list[Change]]:
@@ -59,18 +67,21 @@ def _by_path(changes: Iterable[Change]) -> dict[str, list[Change]]:
     return grouped
 
 
-def _landing_groups(tree: Tree, outcomes: Sequence[Outcome]) -> tuple[list[list[Change]], list[Doubt]]:
+def _landing_groups(
+    tree: Tree, outcomes: Sequence[Outcome], exempt: Collection[Outcome]
+) -> tuple[list[list[Change]], list[Doubt]]:
     groups = []
     doubts: list[Doubt] = []
     for group in connected(outcomes, lambda outcome: outcome.ties):
-        changes = [outcome for outcome in group if isinstance(outcome, Change)]
+        wanted = [outcome for outcome in group if outcome not in exempt] if exempt else group
+        changes = [outcome for outcome in wanted if isinstance(outcome, Change)]
         if len(changes) == len(group):
             groups.append(changes)
             continue
-        blockers = [outcome for outcome in group if isinstance(outcome, Doubt)]
-        blocker = blockers[0]
+        blockers = [outcome for outcome in wanted if isinstance(outcome, Doubt)]
         doubts += blockers
-        if changes:
+        if changes and len(wanted) == len(group):
+            blocker = blockers[0]
             line, _ = Locator(tree.read(blocker.path))(blocker.offset)
             message = f"This must change together with {blocker.path}:{line}, which stays: {blocker.message}"
             doubts += (doubt_about(change, "held-back", message) for change in changes)
