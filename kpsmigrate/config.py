@@ -1,6 +1,7 @@
 """Finding the root, and reading its kpsmigrate.toml."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from kpsmigrate.errors import UserError
@@ -21,15 +22,20 @@ CONFIG_KEYS = (
 )
 
 
-def locate_root(given: str | Path | None = None) -> Path:
-    """By default the nearest folder upward with a kpsmigrate.toml, else git's top level, else this one."""
+def locate_root(given: str | Path | None = None, paths: Sequence[str | Path] = ()) -> Path:
+    """By default the project around the current folder, else the one around `paths`, else this folder."""
     if given is not None:
         if not os.path.isdir(given):
             raise UserError(f"--root: {given} is not a folder. Name the top of the source tree.")
         return Path(given).resolve()
     here = Path.cwd()
-    configured = (folder for folder in (here, *here.parents) if os.path.lexists(folder / CONFIG_NAME))
-    return next(configured, None) or top_level(here) or here
+    shared = Path(os.path.commonpath([os.path.abspath(path) for path in paths or [here]]))
+    return (_project_around(here) or _project_around(shared) or here).resolve()
+
+
+def _project_around(place: Path) -> Path | None:
+    configured = (folder for folder in (place, *place.parents) if os.path.lexists(folder / CONFIG_NAME))
+    return next(configured, None) or top_level(place)
 
 
 def open_project(root: str | Path | None = None) -> Project:

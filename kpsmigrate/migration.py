@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kpsmigrate.config import CONFIG_NAME, open_project
+from kpsmigrate.config import CONFIG_NAME, locate_root, open_project
 from kpsmigrate.errors import UserError
 from kpsmigrate.listing import list_root
 from kpsmigrate.planning import Plan, plan_migration
@@ -32,6 +32,7 @@ class Migration(NamedTuple):
     rule_files: list[RuleFile]
     paths: list[str]  # the files that may change
     notes: list[str]  # on files that were left out
+    partial: bool = False  # whether the project has rules besides these
 
     def plan(
         self,
@@ -43,7 +44,13 @@ class Migration(NamedTuple):
     ) -> Plan:
         """The files as they would be. Nothing is written, and only `reflow` runs clang-format."""
         plan = plan_migration(
-            self.tree, self.rule_files, self.paths, jobs=jobs, progress=progress, review=review
+            self.tree,
+            self.rule_files,
+            self.paths,
+            jobs=jobs,
+            progress=progress,
+            review=review,
+            partial=self.partial,
         )
         plan.notes[:0] = self.notes
         if reflow and plan.files:
@@ -51,6 +58,20 @@ class Migration(NamedTuple):
 
             plan = formatting.reflow(plan, self.project, jobs)
         return plan
+
+    def patch(self, plan: Plan) -> bytes:
+        """The plan as a patch for `git apply`."""
+        from kpsmigrate.reports.patch import plan_patch
+
+        return plan_patch(plan, self.project.root)
+
+    def write(self, plan: Plan) -> None:
+        """Write every file of the plan or none, on record for `undo`. This does not verify."""
+        from kpsmigrate.writing.applying import write_plan
+        from kpsmigrate.writing.state import locked
+
+        with locked(self.project.root):
+            write_plan(self.project.root, plan)
 
 
 def open_migration(
@@ -63,7 +84,7 @@ def open_migration(
     need_rules: bool = True,
 ) -> Migration:
     """The arguments mean what the command line's options of the same names mean."""
-    project = open_project(root)
+    project = open_project(locate_root(root, paths))
     rule_files = select_rules(choose_rules(project, rules), select)
     if need_rules and not rule_files:
         raise UserError(
@@ -73,9 +94,15 @@ def open_migration(
     listing = list_root(project.root)
     tree = Tree(project, listing.paths)
     selected, notes = select_paths(tree, listing, paths, since)
+    notes += (
+        f"{CONFIG_NAME}: `include-dirs`: {folder} is not a folder, so its headers give no context."
+        for folder in project.include_dirs
+        if not (project.root / folder).is_dir()
+    )
     if is_interrupted(project.root):
         notes.append(_INTERRUPTED)
-    return Migration(project, tree, rule_files, selected, notes)
+    partial = bool(select or (rules and set(project.rules).difference(rules)))
+    return Migration(project, tree, rule_files, selected, notes, partial)
 
 
 def choose_rules(project: Project, names: Sequence[str]) -> list[RuleFile]:

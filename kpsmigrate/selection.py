@@ -10,6 +10,8 @@ from kpsmigrate.globs import path_filter
 from kpsmigrate.listing import Listing
 from kpsmigrate.tree import Tree
 
+_NO_SOURCES = "no source file is selected. Check PATH, and `suffixes` and `exclude` in kpsmigrate.toml."
+
 
 def select_paths(
     tree: Tree, listing: Listing, names: Sequence[str | Path], since: str | None
@@ -19,13 +21,15 @@ def select_paths(
     scopes = {_scope(name, project.root) for name in names or ["."]}
     paths = _within(listing.paths, scopes)
     notes = _notes_on_empty(scopes, paths) if names else []
-    if since is not None:
-        changed = _changed_since(project.root, since)
-        paths = [path for path in paths if path in changed]
     closed = _within(listing.closed, scopes)
     if project.exclude:
         excluded = path_filter(project.exclude)
         paths, closed = ([path for path in group if not excluded(path)] for group in (paths, closed))
+    if not notes and not _holds_a_source(tree, paths):
+        notes.append(_NO_SOURCES)
+    if since is not None:
+        changed = _changed_since(project.root, since)
+        paths = [path for path in paths if path in changed]
     notes += (
         f"{folder or './'} cannot be read, so its files are left out." for folder in sorted(set(closed))
     )
@@ -51,6 +55,11 @@ def _within(paths: list[str], scopes: set[str]) -> list[str]:
         return paths
     folders = tuple(f"{scope}/" for scope in scopes.difference(paths))
     return [path for path in paths if path in scopes or path.startswith(folders)]
+
+
+def _holds_a_source(tree: Tree, paths: list[str]) -> bool:
+    is_template = path_filter(tree.project.templates)
+    return any(tree.is_source(path) or path.endswith((".py", ".pyi")) or is_template(path) for path in paths)
 
 
 def _notes_on_empty(scopes: set[str], paths: list[str]) -> list[str]:

@@ -3,6 +3,8 @@
 import gc
 import io
 import sys
+import traceback
+from typing import NoReturn
 
 from kpsmigrate.errors import UserError
 
@@ -19,10 +21,17 @@ def main() -> None:
     try:
         app(prog_name="kpsmigrate")
     except (UserError, OSError) as error:
-        from kpsmigrate.cli.terminal import say
-        from kpsmigrate.reports.text import Style
-
-        say(str(error), "error", Style.ERROR)
-        sys.exit(2)
+        _give_up(str(error))
+    except Exception:  # Python's own status, 1, would read as a result
+        traceback.print_exc()
+        _give_up("this is a fault in kpsmigrate. Please report it, with the lines above.")
     finally:
         gc.freeze()  # spares the collections at exit
+
+
+def _give_up(message: str) -> NoReturn:
+    from kpsmigrate.cli.terminal import say
+    from kpsmigrate.reports.text import Style
+
+    say(message, "error", Style.ERROR)
+    sys.exit(2)

@@ -37,24 +37,23 @@ def apply(
 ) -> None:
     """Verify the migration, then rewrite the files: all of them or none."""
     from kpsmigrate.cli.running import make_plan, summarise
+    from kpsmigrate.cli.terminal import say
+    from kpsmigrate.cli.undo import undo_command
     from kpsmigrate.config import locate_root
     from kpsmigrate.migration import open_migration
     from kpsmigrate.writing.applying import require_at_rest, write_plan
     from kpsmigrate.writing.state import locked
 
-    root = locate_root(root)
+    root = locate_root(root, paths or ())
     with locked(root):
         require_at_rest(root)
         migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
-        if interactive:
-            from kpsmigrate.cli.review import reviewed_plan
-
-            plan = reviewed_plan(migration, not no_format, jobs)
-        else:
-            plan = make_plan(migration, not no_format, jobs)
+        plan = make_plan(migration, not no_format, jobs, interactive)
         write_plan(root, plan)
     _show_findings(plan, migration.tree, output)
     summarise(plan, written=True)
+    if plan.files:
+        say(f"`{undo_command(root)}` takes it back.")
 
 
 def _show_findings(plan: "Plan", tree: "Tree", output: Format) -> None:

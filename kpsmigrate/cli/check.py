@@ -31,7 +31,7 @@ def check(
 ) -> None:
     """List the edits and findings that remain, and exit 1 if any do."""
     from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
-    from kpsmigrate.cli.terminal import painter, show
+    from kpsmigrate.cli.terminal import painter, say, show
     from kpsmigrate.migration import open_migration
     from kpsmigrate.reports.edits import edit_lines, placed_edits
     from kpsmigrate.reports.findings import finding_lines
@@ -44,4 +44,6 @@ def check(
     else:
         show_for_programs(plan, migration.project.root, output)
     summarise(plan)
+    if plan.files:
+        say("`kpsmigrate diff` shows the edits, and `kpsmigrate apply` makes them.")
     raise Exit(1 if plan.files or plan.findings else 0)

@@ -1,7 +1,5 @@
 """`kpsmigrate diff`."""
 
-import os
-import stat
 import sys
 from enum import StrEnum
 from itertools import chain
@@ -23,6 +21,7 @@ from kpsmigrate.cli.options import (
 )
 
 if TYPE_CHECKING:
+    from kpsmigrate.migration import Migration
     from kpsmigrate.planning import Plan
     from kpsmigrate.tree import Tree
 
@@ -58,9 +57,10 @@ def diff(
     if output is not Format.TEXT:
         show_for_programs(plan, migration.project.root, output)
     elif stat or colour is Colour.ALWAYS or sys.stdout.isatty():
-        _show_for_people(plan, migration.tree, stat, colour, not no_pager)
+        may_page = not no_pager and bool(plan.files or plan.findings)
+        _show_for_people(plan, migration.tree, stat, colour, may_page)
     else:
-        _show_patch(plan, migration.tree)
+        _show_patch(plan, migration)
     summarise(plan)
 
 
@@ -77,14 +77,9 @@ def _show_for_people(plan: "Plan", tree: "Tree", as_counts: bool, colour: Colour
     (page if may_page and is_terminal(sys.stdout) else show)(lines)
 
 
-def _show_patch(plan: "Plan", tree: "Tree") -> None:
+def _show_patch(plan: "Plan", migration: "Migration") -> None:
     from kpsmigrate.cli.terminal import painter, show, show_bytes
-    from kpsmigrate.git import path_from_top
     from kpsmigrate.reports.findings import finding_lines
-    from kpsmigrate.reports.patch import file_patch
 
-    prefix = path_from_top(tree.project.root)
-    for path, result in plan.files.items():
-        executable = result.after is None and bool(os.stat(tree.location(path)).st_mode & stat.S_IXUSR)
-        show_bytes(file_patch(prefix + path, result, executable))
-    show(finding_lines(plan.findings, tree.read, painter(sys.stderr)), sys.stderr)
+    show_bytes(migration.patch(plan))
+    show(finding_lines(plan.findings, migration.tree.read, painter(sys.stderr)), sys.stderr)

@@ -11,12 +11,16 @@ from kpsmigrate.cli.terminal import say, show
 from kpsmigrate.git import path_from_top
 from kpsmigrate.migration import Migration
 from kpsmigrate.planning import Plan
-from kpsmigrate.planning.settling import Reviewer
 from kpsmigrate.reports.edits import placed_edits
 from kpsmigrate.reports.text import count
 
 
-def make_plan(migration: Migration, reflow: bool, jobs: int, review: Reviewer | None = None) -> Plan:
+def make_plan(migration: Migration, reflow: bool, jobs: int, interactive: bool = False) -> Plan:
+    review = None
+    if interactive:
+        from kpsmigrate.cli.review import Questioner
+
+        review = Questioner()
     with progress_bar("Scanning files") as progress:
         plan = migration.plan(reflow=reflow, jobs=jobs, progress=progress, review=review)
     for note in plan.notes:

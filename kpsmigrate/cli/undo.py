@@ -1,5 +1,8 @@
 """`kpsmigrate undo`."""
 
+import os
+from pathlib import Path
+
 from typer import Exit
 
 from kpsmigrate.cli.options import Root
@@ -10,6 +13,7 @@ def undo(root: Root = None) -> None:
     from kpsmigrate.cli.terminal import say, show
     from kpsmigrate.config import locate_root
     from kpsmigrate.reports.text import count, printable
+    from kpsmigrate.writing.journal import recorded_runs
     from kpsmigrate.writing.state import locked
     from kpsmigrate.writing.undoing import undo_last
 
@@ -20,6 +24,17 @@ def undo(root: Root = None) -> None:
         say(f"Nothing to undo in {root}.")
         return
     show(printable(f"{path}: left as it is. {reason}") for path, reason in undone.left.items())
-    left = f" Left {count(len(undone.left), 'file')}." if undone.left else ""
-    say(f"Restored {count(len(undone.restored), 'file')}.{left}")
-    raise Exit(1 if undone.left else 0)
+    say(f"Restored {count(len(undone.restored), 'file')}.")
+    if undone.left:
+        record = os.path.relpath(recorded_runs(root)[-1].folder)
+        say(f"Left {count(len(undone.left), 'file')}. The run stays on record until you remove {record}.")
+        raise Exit(1)
+
+
+def undo_command(root: Path) -> str:
+    """What undoes a run in `root` from the current folder."""
+    from shlex import quote
+
+    from kpsmigrate.config import locate_root
+
+    return "kpsmigrate undo" + ("" if locate_root() == root else f" --root {quote(os.path.relpath(root))}")

@@ -1,43 +1,48 @@
 """Findings for people: where they stand once the edits are written, and with their source line."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from unicodedata import east_asian_width
 
 from kpsmigrate.changes import Finding
-from kpsmigrate.planning import FileResult, Plan
+from kpsmigrate.planning import Plan
 from kpsmigrate.reports.hunks import Block, Comparison, follow_index
 from kpsmigrate.reports.text import Painter, Style, decode, printable
 from kpsmigrate.reports.words import WordComparison
 
 _EXCERPT_WIDTH = 160
+_CITATION = re.compile(r"(?<![^\s(])([^\s(:]+):([1-9][0-9]{0,8})\b")
 
 
 def findings_after(plan: Plan) -> list[Finding]:
-    """The plan's findings, placed in the migrated files."""
-    placed: list[Finding] = []
-    for path, findings in groupby(plan.findings, lambda finding: finding.path):
-        placed += _followed(findings, plan.files.get(path))
-    return placed
-
-
-def _followed(findings: Iterable[Finding], result: FileResult | None) -> Iterator[Finding]:
-    if result is None:
-        yield from findings
-        return
-    lines = Comparison(result.before, result.after)
+    """The plan's findings, placed in the migrated files, as is each `path:line` that they cite."""
 
     @cache
-    def words(block: Block) -> WordComparison:
-        return WordComparison(lines.old[slice(*block[:2])], lines.new[slice(*block[2:])])
+    def lines(path: str) -> Comparison:
+        return Comparison(plan.files[path].before, plan.files[path].after)
 
-    for finding in findings:
-        line, block = follow_index(lines.blocks, finding.line - 1)
-        down, column = 0, finding.column - 1
-        if block:
-            down, column = words(block).follow(finding.line - 1 - block.old_start, column)
-        yield finding._replace(line=line + down + 1, column=column + 1)
+    @cache
+    def words(path: str, block: Block) -> WordComparison:
+        return WordComparison(lines(path).old[slice(*block[:2])], lines(path).new[slice(*block[2:])])
+
+    def follow(path: str, line: int, column: int) -> tuple[int, int]:
+        if path not in plan.files:
+            return line, column
+        index, block = follow_index(lines(path).blocks, line - 1)
+        if block is None:
+            return index + 1, column
+        down, across = words(path, block).follow(line - 1 - block.old_start, column - 1)
+        return index + down + 1, across + 1
+
+    def cite(match: re.Match[str]) -> str:
+        return f"{match[1]}:{follow(match[1], int(match[2]), 1)[0]}" if match[1] in plan.files else match[0]
+
+    return [
+        Finding(path, *follow(path, line, column), rule, code, _CITATION.sub(cite, message))
+        for path, line, column, rule, code, message in plan.findings
+    ]
 
 
 def finding_lines(findings: Iterable[Finding], read: Callable[[str], bytes], paint: Painter) -> Iterator[str]:

@@ -32,11 +32,13 @@ def as_github(sites: Sequence[Site], prefix: str) -> Iterator[str]:
         listed = ",".join(
             f"{key}={str(value).translate(_GITHUB_PROPERTY)}" for key, value in properties.items()
         )
-        yield printable(f"::{_level(site)} {listed}::{site.message.translate(_GITHUB_TEXT)}")
+        # The log shows only the text, and GitHub annotates no more than ten sites a step.
+        text = f"{prefix}{site.path}:{site.line}:{site.column}: {site.message}"
+        yield printable(f"::{_level(site)} {listed}::{text.translate(_GITHUB_TEXT)}")
 
 
 def as_sarif(sites: Sequence[Site], prefix: str) -> str:
-    rules = [{"id": rule_id} for rule_id in sorted(set(map(_rule_id, sites)))]
+    rules = list(map(_sarif_rule, {_rule_id(site): site for site in sites}.values()))
     run = {
         "tool": {"driver": {"name": "kpsmigrate", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
@@ -45,19 +47,32 @@ def as_sarif(sites: Sequence[Site], prefix: str) -> str:
     return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
+def _sarif_rule(site: Site) -> dict[str, Any]:
+    """GitHub's code scanning asks for all three texts."""
+    if isinstance(site, Finding):
+        title, advice = f"Left for a person: {site.code}", "Do as the message says, or add a skip comment."
+    else:
+        title, advice = f"Not migrated: {site.rule}", "Run `kpsmigrate apply`."
+    texts = {"shortDescription": title, "fullDescription": f"{title}. {advice}", "help": advice}
+    return {"id": _rule_id(site), **{key: _sarif_text(text) for key, text in texts.items()}}
+
+
 def _sarif_result(site: Site, prefix: str) -> dict[str, Any]:
     region = {"startLine": site.line, "startColumn": site.column}
     if isinstance(site, PlacedEdit):
         region |= {"endLine": site.end_line, "endColumn": site.end_column}
     location = {"artifactLocation": {"uri": quote(os.fsencode(prefix + site.path))}, "region": region}
-    # In SARIF text, {0} is a placeholder and [a](b) a link, which a lambda resembles.
-    text = _SARIF_LINK.sub(r"\\[\1\\]", site.message).replace("{", "{{").replace("}", "}}")
     return {
         "ruleId": _rule_id(site),
         "level": _level(site),
-        "message": {"text": text},
+        "message": _sarif_text(site.message),
         "locations": [{"physicalLocation": location}],
     }
+
+
+def _sarif_text(text: str) -> dict[str, str]:
+    """There, {0} is a placeholder and [a](b) a link, which a lambda resembles."""
+    return {"text": _SARIF_LINK.sub(r"\\[\1\\]", text).replace("{", "{{").replace("}", "}}")}
 
 
 def _rule_id(site: Site) -> str:

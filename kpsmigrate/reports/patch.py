@@ -2,13 +2,28 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from kpsmigrate.planning import FileResult
+from kpsmigrate.git import path_from_top
+from kpsmigrate.planning import FileResult, Plan
 from kpsmigrate.reports.hunks import Block, Comparison
 
 NO_NEWLINE = b"\\ No newline at end of file\n"
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
+
+
+def plan_patch(plan: Plan, root: Path) -> bytes:
+    prefix = path_from_top(root)
+    return b"".join(
+        file_patch(prefix + path, result, result.after is None and _is_executable(root / path))
+        for path, result in plan.files.items()
+    )
+
+
+def _is_executable(place: Path) -> bool:
+    return bool(place.stat().st_mode & stat.S_IXUSR)
 
 
 def file_patch(path: str, result: FileResult, executable: bool = False) -> bytes:

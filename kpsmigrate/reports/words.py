@@ -32,10 +32,10 @@ class WordComparison:
         return [word for block in self.blocks for word in self.new[block.new_start : block.new_end]]
 
     def follow(self, line: int, column: int) -> tuple[int, int]:
-        """Where the word at an old position stands now, or what took its place."""
+        """Where the word at or after an old position stands now, or what took its place."""
         if not self.old or not self.new:
             return 0, 0
-        index = max(0, bisect_right(self.old, (line, column), key=lambda word: word[:2]) - 1)
+        index = bisect_right(self.old, (line, column), key=lambda word: (word.line, word.end))
         index, _ = follow_index(self.blocks, index)
         word = self.new[min(index, len(self.new) - 1)]
         return word.line, word.start

@@ -65,7 +65,7 @@ def _restore(run: Run, slot: str, entry: Entry, finished: bool, undone: Undone) 
     elif entry.before is None:
         os.unlink(place)
     # What a pending run holds may differ from `before`: a save that came while it wrote.
-    elif saved == entry.before or (saved and not finished and saved != entry.after):
+    elif saved and (saved == entry.before or (not finished and saved != entry.after)):
         _put_back(slot, place)
         if not entry.path.startswith(f"{STATE_FOLDER}/"):
             undone.restored.append(entry.path)

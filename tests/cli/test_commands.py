@@ -97,6 +97,12 @@ def test_the_command_line_wins_and_select_narrows(tree, cli):
     assert cli("check", "-r", "both.toml", "--select", "move").out == cli("check").out
 
 
+def test_a_skip_comment_is_stale_only_when_all_rules_ran(tree, cli):
+    write_files(tree, {"warn.toml": WARN, "a.cc": "int a = 1;  // kpsmigrate: skip\n"})
+    assert cli("check").status == cli("check", "--rules", "rules.toml").status == 1
+    assert cli("check", "--select", "move").status == cli("check", "--rules", "warn.toml").status == 0
+
+
 def test_stat_and_colour(tree, cli):
     write_files(tree, {"a.cc": USE})
     assert cli("diff", "--stat").out == "a.cc | 2 +-\n"
@@ -148,6 +154,19 @@ def test_every_command_notices_an_interrupted_run(tree, cli):
         assert (run.status, "kpsmigrate undo" in run.err) == (status, True)
     assert cli("undo").status == 0
     assert (tree / "a.cc").read_text() == USE
+
+
+def test_apply_says_how_to_undo_it_from_here(tree, cli, monkeypatch):
+    write_files(tree, {"a.cc": USE})
+    monkeypatch.chdir(tree.parent)
+    assert "`kpsmigrate undo --root tree`" in cli("apply", "tree").err
+    assert cli("undo", "--root", "tree").err == "Restored 1 file.\n"
+
+
+def test_a_crash_is_not_taken_for_a_result(tree, cli, monkeypatch):
+    monkeypatch.setattr("kpsmigrate.migration.list_root", lambda root: 1 / 0)
+    run = cli("check")
+    assert (run.status, "ZeroDivisionError" in run.err) == (2, True)
 
 
 def test_undo_exits_1_for_a_file_edited_since(tree, cli):

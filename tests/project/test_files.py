@@ -35,6 +35,14 @@ def test_the_root_is_by_configuration_then_git_then_here(root, monkeypatch):
     assert locate_root("../../src2") == root / "src2"
 
 
+def test_outside_any_project_the_paths_lead_to_theirs(root, monkeypatch):
+    git(root / "src", "init")
+    assert opened("src/deep", "src/b.cc").project.root == root / "src"
+    assert opened("src/deep", "a.cc").project.root == root
+    monkeypatch.chdir("src2")
+    assert opened("../src/deep/c.h").paths == ["deep/c.h"]
+
+
 @pytest.mark.parametrize("save", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")])
 def test_every_setting_is_read_from_the_root(root, monkeypatch, save):
     text = """rules = "kps"
@@ -109,7 +117,7 @@ def test_other_repositories_links_and_pipes_are_left_alone(tmp_path, root, monke
     assert "near.cc" in migration.tree
     assert migration.notes == ["far.cc is left out: it is a link to a file outside the root."]
     assert opened("near.cc").paths == ["a.cc"]
-    assert "another repository" in opened("src2").notes[0]
+    assert "another repository" in opened("src2", root=root).notes[0]
 
 
 def test_a_tracked_folder_that_became_a_link_is_not_entered(tmp_path, root):
@@ -177,3 +185,23 @@ def test_since_wants_a_commit(root, ref):
     commit(root, {})
     with pytest.raises(UserError, match="--since"):
         opened(since=ref)
+
+
+def test_a_hook_in_a_linked_work_tree_sees_the_same_files(tmp_path, root, monkeypatch):
+    commit(root, {".gitignore": "*.h\n"})
+    git(root, "worktree", "add", tmp_path / "linked")
+    monkeypatch.setenv("GIT_DIR", str(root / ".git/worktrees/linked"))
+    write_files(tmp_path / "linked", {"src/ignored.h": ""})
+    assert list_files(tmp_path / "linked/src") == ["b.cc", "deep/c.h"]
+
+
+def test_selecting_no_source_is_worth_a_note(root):
+    write_files(root, {"k.cu.txt": "", "k.py": "", "k.j2": "", "kpsmigrate.toml": 'templates = "*.j2"'})
+    assert "no source file is selected" in opened("k.cu.txt").notes[0]
+    assert opened("k.py").notes == opened("k.j2").notes == opened("k.cu.txt", "a.cc").notes == []
+
+
+def test_a_missing_include_folder_is_named(root):
+    write_files(root, {"kpsmigrate.toml": 'include-dirs = ["src", "inlcude"]'})
+    (note,) = opened().notes
+    assert "inlcude is not a folder" in note

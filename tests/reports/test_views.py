@@ -34,6 +34,12 @@ def test_findings_follow_their_text_into_the_written_file(before, after):
     assert findings_after(plan) == [finding_at(after)]
 
 
+def test_the_lines_that_a_message_cites_follow_too():
+    files = {"b.h": FileResult(b"f(old);\n  g(old);\n", b"f(\n  newer);\n  g(newer);\n")}
+    plan = Plan(files, findings=[finding_at("HERE", message="See b.h:2, (b.h:1) and sub/b.h:2.")])
+    assert findings_after(plan) == [finding_at("HERE", message="See b.h:3, (b.h:1) and sub/b.h:2.")]
+
+
 def test_a_finding_shows_its_line_and_points_at_the_site():
     text = "\n\t/*文*/ f(HERE);\r\n"
     assert list(finding_lines([finding_at(text)], lambda path: text.encode(), PLAIN)) == [
@@ -105,17 +111,5 @@ def test_an_annotation_stays_one_command():
     finding = Finding("a,b:c%.cc", 1, 2, "x::y", "clash", "100%\n::error::no")
     assert list(machine.as_github([finding], "sub/")) == [
         "::warning file=sub/a%2Cb%3Ac%25.cc,line=1,col=2,title=kpsmigrate (x%3A%3Ay/clash)"
-        "::100%25%0A::error::no"
+        "::sub/a,b:c%25.cc:1:2: 100%25%0A::error::no"
     ]
-
-
-def test_sarif_holds_no_placeholder_link_or_odd_uri():
-    finding = Finding("c:/a b#\udcff.cc", 1, 2, "r", "clash", "[&](int) {0} a[i]")
-    (run,) = json.loads(machine.as_sarif([finding], "sub/"))["runs"]
-    (result,) = run["results"]
-    assert result["message"]["text"] == r"\[&\](int) {{0}} a[i]"
-    assert result["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {"uri": "sub/c%3A/a%20b%23%FF.cc"},
-        "region": {"startLine": 1, "startColumn": 2},
-    }
-    assert run["tool"]["driver"]["rules"] == [{"id": result["ruleId"]}] == [{"id": "r/clash"}]

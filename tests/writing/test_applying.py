@@ -211,6 +211,16 @@ def test_a_journal_cannot_reach_outside_the_sources(tmp_path, root, path, as_fol
     assert snapshot(tmp_path) == everything
 
 
+def test_a_journal_cannot_lay_a_link_and_then_write_through_it(tmp_path, root):
+    (tmp_path / "outside").mkdir()
+    record = {"version": 1, "files": [["way", "", None], ["way/a.cc", digest(b"x"), None]], "folders": {}}
+    write_files(root / ".kpsmigrate/undo/1", {"journal.json": json.dumps(record), "1": b"x"})
+    (root / ".kpsmigrate/undo/1/0").symlink_to(tmp_path / "outside")
+    with pytest.raises(UserError):
+        undo_last(root)
+    assert not list((tmp_path / "outside").iterdir())
+
+
 @pytest.mark.parametrize(
     ("text", "message"), [("{", "damaged"), ("[]", "damaged"), ('{"version": 2}', "Upgrade")]
 )
