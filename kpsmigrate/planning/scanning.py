@@ -8,6 +8,7 @@ from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import CppMatcher, Rule
 from kpsmigrate.parallel import parallel_map
+from kpsmigrate.planning.admission import admitted
 from kpsmigrate.planning.context import Context
 from kpsmigrate.python.scanning import PythonScanner
 from kpsmigrate.words import WordFinder
@@ -28,12 +29,10 @@ class Scanner:
         self.python = PythonScanner(self)
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
-        tasks: list[Task] = [
-            *(partial(self.python.scan, batch) for batch in self.python.batches()),
-            *self._cpp_tasks(),
-        ]
+        tasks = [*self.python.tasks(), *self._cpp_tasks()]
         outcomes: list[Outcome] = []
-        for done, found in enumerate(parallel_map(lambda task: task(), tasks, self.context.jobs), 1):
+        results = parallel_map(lambda task: admitted(self.context, *task), tasks, self.context.jobs)
+        for done, found in enumerate(results, 1):
             outcomes += found
             if progress:
                 progress(done, len(tasks))
@@ -42,11 +41,11 @@ class Scanner:
             outcomes += list(matcher.conclude(outcomes))
         return outcomes + self.python.conclude()
 
-    def _cpp_tasks(self) -> list[Task]:
+    def _cpp_tasks(self) -> list[tuple[str, Task]]:
         tree, selected, templates = self.context.tree, self.context.selected, self.python.templates
         sources = tree.sources if self.cpp_matchers else []
         return [
-            partial(self._scan_file, path, words)
+            (path, partial(self._scan_file, path, words))
             for path in sources
             if path in selected and path not in templates and (words := self.find_words(tree.read(path)))
         ]

@@ -1,14 +1,19 @@
 """Which module a file is, and which file a module is."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from kpsmigrate.tree import Tree
 
 Dotted = tuple[str, ...]
 
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
+
+_INIT = re.compile(r"(?:^|/)__init__\.pyi?$")
+_CODE_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?+[ \t]*+[^#\s]", re.M)
 
 
 def starts_with(name: Dotted, prefix: Dotted) -> bool:
@@ -33,6 +38,7 @@ class Modules:
     def __init__(self, tree: Tree, tops: Collection[str] = ()) -> None:
         self.tree = tree
         self._tops = tops
+        self._alone: dict[str, bool] = {}
 
     @cached_property
     def files(self) -> list[str]:
@@ -46,15 +52,64 @@ class Modules:
         return self._parts(path)[:-1]
 
     def _parts(self, path: str) -> Dotted:
+        parts, top = self._regular(path)
+        named = (
+            d for d in range(top - 1, 0, -1) if parts[d] in self._tops and not self._has_package(parts[d])
+        )
+        return parts[next(named, top) :]
+
+    def _regular(self, path: str) -> tuple[Dotted, int]:
+        """The names from the root down, and which of them is the outermost regular package."""
         *folders, stem = path.rpartition(".")[0].split("/")
         parts = (self.tree.project.root.name, *(folder.removesuffix("-stubs") for folder in folders), stem)
-        packages = (depth for depth in range(len(parts) - 1) if self._is_package(folders[:depth]))
-        top = next(packages, len(parts) - 1)
-        named = [depth for depth in range(1, top + 1) if parts[depth] in self._tops]
-        return parts[max(named, default=top) :]
+        prefixes = list(accumulate((f"{folder}/" for folder in folders), initial=""))
+        top = next(
+            (depth for depth, prefix in enumerate(prefixes) if prefix in self._packages), len(prefixes)
+        )
+        stray = bool(prefixes[top + 1 :]) and self._stands_alone(
+            prefixes[top + 1], parts[top], parts[top + 1]
+        )
+        return parts, top + stray
 
-    def _is_package(self, folders: list[str]) -> bool:
-        return any("/".join([*folders, name]) in self.tree for name in ("__init__.py", "__init__.pyi"))
+    @cached_property
+    def _packages(self) -> dict[str, str]:
+        """The `__init__` of each folder that has one. Folders end in a slash."""
+        inits = (path for path in reversed(self.files) if _INIT.search(path))
+        return {path[: path.rindex("__init__")]: path for path in inits}
+
+    def _has_package(self, name: str) -> bool:
+        """Whether a regular package has this top-level name. Python prefers it to a bare folder."""
+        return any(top == len(parts) - 2 for parts, top in map(self._regular, self._inits_of(name)))
+
+    def _inits_of(self, name: str) -> Iterator[str]:
+        return filter(_INIT.search, self.ending_in(name))
+
+    def _stands_alone(self, folder: str, outer: str, name: str) -> bool:
+        """Whether `src/lib/` is `lib` despite a stray `src/__init__.py`, going by how it is imported."""
+        if folder not in self._alone:
+            above = self._packages[folder[: folder.rfind("/", 0, -1) + 1]]
+            self._alone[folder] = False
+            if folder in self._packages and not _CODE_LINE.search(self.tree.read(above)):
+                inside = [path for path in self.files if path.startswith(folder)]
+                children = {re.split(r"[/.]", path[len(folder) :])[0] for path in inside}
+                self._alone[folder] = (
+                    not children.isdisjoint(self._taken_from(name, inside))
+                    and not any(self._taken_from(outer, self.files))
+                    and not any(map(self._is_outermost, self._inits_of(name)))
+                )
+        return self._alone[folder]
+
+    def _is_outermost(self, init: str) -> bool:
+        return sum(map(init.startswith, self._packages)) == 1
+
+    def _taken_from(self, package: str, paths: list[str]) -> Iterator[str]:
+        """The `b` of each `import a.b`, `from a.b import c` and `from a import b`."""
+        word = b" " + package.encode(errors="replace")
+        pattern = re.compile(rb"^[ \t]*(?:from|import)%b(?:\.| import[\s(]+)(\w+)" % re.escape(word), re.M)
+        texts = (
+            data for data in map(self.tree.read, paths) if b"from" + word in data or b"import" + word in data
+        )
+        return (name.decode() for data in texts for name in pattern.findall(data))
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:

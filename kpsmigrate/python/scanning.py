@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import Doubt, Outcome
@@ -15,11 +15,10 @@ from kpsmigrate.python.matching import PythonMatcher
 from kpsmigrate.python.modules import PYTHON_SUFFIXES, Modules
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.scanning import Scanner
+    from kpsmigrate.planning.scanning import Scanner, Task
     from kpsmigrate.python.source import Source
 
 _RECURSION_LIMIT = 20_000  # libcst recurses along `elif` chains and long sums
-_SIFTED_AT_ONCE = 256
 _IMPORT = r"^[ \t]*(?:from|import)\b(?:\([^)]*\)|\\\s+|.)*"
 
 
@@ -34,37 +33,25 @@ class PythonScanner:
         patterns = self.tree.project.templates if self._cpp_words else ()
         self.templates = frozenset(filter(path_filter(patterns), self.context.selected) if patterns else ())
 
-    def batches(self) -> list[list[str]]:
-        """The files to look at. Under C++ rules alone, nearly all cost one read and one search."""
-        paths = sorted(self.templates.union(filter(self.context.selected.__contains__, self.modules.files)))
-        size = 1 if self.matchers else _SIFTED_AT_ONCE
-        return [paths[start : start + size] for start in range(0, len(paths), size)]
-
-    def scan(self, paths: list[str]) -> list[Outcome]:
-        return [outcome for path in paths for outcome in self._scan_file(path)]
+    def tasks(self) -> Iterator[tuple[str, Task]]:
+        """Found without loading libcst. Under C++ rules alone, nearly every file costs one search."""
+        for path in sorted(self.templates):
+            if not path.endswith(PYTHON_SUFFIXES) and self._has_cpp_words(path):
+                yield path, partial(self._scan_template, path)
+        for path in filter(self.context.selected.__contains__, self.modules.files):
+            matchers = self._matchers_for(path) if self.matchers else []
+            if (holds_cpp := self._may_hold_cpp(path)) or matchers:
+                yield path, partial(self._scan_python, path, matchers, holds_cpp)
 
     def conclude(self) -> list[Outcome]:
         return [outcome for matcher in self.matchers for outcome in matcher.conclude()]
-
-    def _scan_file(self, path: str) -> list[Outcome]:
-        data = self.tree.read(path)
-        if error := self.tree.read_errors.get(path):
-            message = f"This file cannot be read: {error.strerror}. Correct that and run again."
-            return self._about_file(path, 0, "unreadable", message)
-        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-            return self._about_file(path, 0, "utf-16", "This file is UTF-16. Save it as UTF-8 and run again.")
-        if not path.endswith(PYTHON_SUFFIXES):
-            return self._scan_template(path) if self._has_cpp_words(path) else []
-        matchers = self._matchers_for(path) if self.matchers else []
-        holds_cpp = self._may_hold_cpp(path, data)
-        return self._scan_python(path, matchers, holds_cpp) if matchers or holds_cpp else []
 
     def _matchers_for(self, path: str) -> list[PythonMatcher]:
         words = self.scanner.find_words(self.tree.read(path))
         return [m for m in self.matchers if (own := words.intersection(m.words)) and m.may_match(path, own)]
 
-    def _may_hold_cpp(self, path: str, data: bytes) -> bool:
-        if self._cpp_words and is_marked(data):
+    def _may_hold_cpp(self, path: str) -> bool:
+        if self._cpp_words and is_marked(self.tree.read(path)):
             return any(map(self._has_cpp_words, self._with_imported(path)))
         return path in self.templates and self._has_cpp_words(path)
 
@@ -93,22 +80,11 @@ class PythonScanner:
             outcomes = [outcome for matcher in matchers for outcome in matcher.scan(source)]
             return outcomes + self._scan_strings(source) if holds_cpp else outcomes
         except UnparsableError as error:
-            return self._unparsable(path, error.offset, str(error))
-        except RecursionError:
-            return self._unparsable(path, 0, "it nests too deeply")
+            message = f"This file cannot be read as Python 3: {error}. Correct it and run again."
+            concerned = any(rule.applies_to(path) for rule in self.context.rules)
+            return [Doubt("", path, error.offset, "python-syntax", message)] if concerned else []
         finally:
             sys.setrecursionlimit(limit)
-
-    def _unparsable(self, path: str, offset: int, cause: str) -> list[Outcome]:
-        message = f"This file cannot be read as Python 3: {cause}. Correct it and run again."
-        return self._about_file(path, offset, "python-syntax", message)
-
-    def _about_file(self, path: str, offset: int, code: str, message: str) -> list[Outcome]:
-        """One finding, under the rule that most likely concerns the file."""
-        words = self.scanner.find_words(self.tree.read(path))
-        rules = [rule for rule in self.context.rules if rule.applies_to(path)]
-        likely = [rule for rule in rules if any(word in rule.table.text("from") for word in words)]
-        return [Doubt(rule.id, path, offset, code, message) for rule in (likely or rules)[:1]]
 
     def _scan_template(self, path: str) -> list[Outcome]:
         from kpsmigrate.python.embedded import Embedded, Run, Verbatim, apply_layer

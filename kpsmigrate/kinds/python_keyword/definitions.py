@@ -66,7 +66,7 @@ def _overrides(calls: Calls, value: Value, function: cst.FunctionDef) -> bool:
 
 
 def _fields(calls: Calls) -> Iterator[Outcome]:
-    """The keywords of a dataclass or named tuple are attributes too, and any object may be asked for those."""
+    """The keywords of a dataclass or named tuple are attributes too, which any object may have."""
     source, rule = calls.source, calls.rule
     for name in source.named(rule.old):
         owner = source.enclosing(name, cst.ClassDef, cst.FunctionDef)

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from kpsmigrate.python.source import Source
 
 CONSTRUCTORS = ("__init__", "__new__")
+_OTHER_NAMES = (
+    rb"\b%b +as +(\w+)",
+    rb"^[ \t]*(?:\w+\.)*(\w+) *(?::[^=\n]*)?= *[\w.]*\b%b[ \t]*(?:[#;\r]|$)",
+    rb"^[ \t]*class +(\w+) *\([^)]*\b%b\b",
+)
 
 
 class PythonKeywordRule(Rule):
@@ -57,11 +62,7 @@ class _Matcher(PythonMatcher):
         found, pending = {name}, [name]
         while pending:
             word = pending.pop().encode()
-            pattern = re.compile(
-                rb"\b%b +as +(\w+)|^[ \t]*(\w+) *= *[\w.]*\b%b\s*$|^[ \t]*class +(\w+) *\([^)]*\b%b\b"
-                % (3 * (word,)),
-                re.M,
-            )
+            pattern = re.compile(b"|".join(form % word for form in _OTHER_NAMES), re.M)
             texts = (data for data in map(self.context.tree.read, self.modules.files) if word in data)
             others = {b"".join(groups).decode() for data in texts for groups in pattern.findall(data)} - found
             found |= others

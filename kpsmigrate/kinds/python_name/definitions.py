@@ -6,7 +6,7 @@ import libcst as cst
 
 from kpsmigrate.changes import Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings, Variable
-from kpsmigrate.kinds.python_name.rule import PythonNameRule
+from kpsmigrate.kinds.python_name.rule import PythonNameRule, definition_tie
 from kpsmigrate.python import syntax
 from kpsmigrate.python.modules import starts_with
 
@@ -25,7 +25,7 @@ def rename_definition(bindings: Bindings, variable: Variable) -> Iterator[Outcom
     elif not all(binding.meaning == own and binding.imported for binding in bindings.of(variable)):
         message = f"`{new[-1]}` already means something else where `{name}` is used. Rename that first."
         position = lookup.source.start(bindings.of(variable)[0].name)
-        yield lookup.source.doubt(rule.id, position, "name-clash", message)
+        yield lookup.source.doubt(rule.id, position, "name-clash", message, [definition_tie(rule.id)])
 
 
 def definition_doubts(bindings: Bindings) -> Iterator[Outcome]:

@@ -80,7 +80,8 @@ def _move_imports(bindings: Bindings, variable: Variable) -> Iterator[Outcome]:
                     [bindings.tie(variable)],
                 )
                 target = target._replace(local=target.full[0])
-        repeated = target in bindings.beside(imported)
+        twin = any(other is not imported and target_of(other) == old for other in bindings.lookup.imports)
+        repeated = not twin and target in bindings.beside(imported)  # only a duplicate of our making goes
         bindings.retarget(binding, None if repeated else target, rule.id)
         bindings.moved[imported] = target
 

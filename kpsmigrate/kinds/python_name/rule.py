@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import Doubt, Outcome, as_source_text
+from kpsmigrate.changes import Change, Doubt, Outcome, as_source_text
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.kinds.python_name.takers import Takers
 from kpsmigrate.python.matching import PythonMatcher, read_dotted
@@ -45,6 +45,10 @@ class PythonNameRule(Rule):
         return _Matcher(rules, context)
 
 
+def definition_tie(rule: str) -> str:
+    return f"python-name:{rule}"
+
+
 class Moves:
     """Where names go. Of several rules, the one with the longest `from` decides."""
 
@@ -65,6 +69,7 @@ class _Matcher(PythonMatcher):
         self.context = context
         self.modules = Modules(context.tree, {name[0] for rule in rules for name in (rule.old, rule.new)})
         self.takers = Takers(self.modules)
+        self._renaming = {rule.id for rule in rules if self._renames_definition(rule)}
         self._by_word: dict[str, list[PythonNameRule]] = {}
         for rule in rules:
             self._by_word.setdefault(as_source_text(rule.old[-1]), []).append(rule)
@@ -88,7 +93,20 @@ class _Matcher(PythonMatcher):
         from kpsmigrate.kinds.python_name.moving import move_names
 
         moves = Moves(rule for rule in self.rules if rule.applies_to(source.path))
-        return move_names(source, moves, self.modules, self.takers)
+        for outcome in move_names(source, moves, self.modules, self.takers):
+            tied = outcome.rule in self._renaming and isinstance(outcome, Change)
+            yield outcome._replace(ties=(*outcome.ties, definition_tie(outcome.rule))) if tied else outcome
+
+    def _renames_definition(self, rule: PythonNameRule) -> bool:
+        """Whether the new name exists only once the rule has renamed the old one's definition."""
+        homes = self.modules.paths_of(rule.old[:-1]) if rule.keeps_parent else []
+        defined = re.compile(rb"^(?:(?:async +)?def +|class +)?%b *[(:=\[]" % rule.new[-1].encode(), re.M)
+        is_module = self.modules.paths_of(rule.old) or self.modules.paths_of(rule.new)
+        return (
+            bool(homes)
+            and not is_module
+            and not any(defined.search(self.context.tree.read(p)) for p in homes)
+        )
 
     def conclude(self) -> Iterator[Outcome]:
         for rule in self.rules:

@@ -1,5 +1,6 @@
 """Names that no variable carries: entries of `__all__`, imports by string, and what `import *` brings."""
 
+import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -8,14 +9,19 @@ from kpsmigrate.changes import Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings
 from kpsmigrate.python import syntax
 from kpsmigrate.python.modules import Dotted
+from kpsmigrate.python.source import Span
 
 _BY_FULL_NAME = ("import_module", "__import__", "find_spec", "importorskip", "patch", "setattr", "delattr")
+_EXAMPLE_LINE = re.compile(
+    r"^[ \t]*(?:>>>|\.\.\.) +(?:from (?P<origin>[\w.]+) import\b)?(?P<code>[^#\n]*)", re.M
+)
 _BY_ATTRIBUTE = ("getattr", "hasattr", "setattr", "delattr", "object")
 
 
 def string_outcomes(bindings: Bindings) -> Iterator[Outcome]:
     yield from _exports(bindings)
     yield from _starred(bindings)
+    yield from _doctests(bindings)
     source, words = bindings.source, {rule.old[-1] for rule in bindings.moves.rules}
     for string in source.all(cst.SimpleString):
         parts = tuple((syntax.string_value(string) or "").split("."))
@@ -56,6 +62,24 @@ def _starred(bindings: Bindings) -> Iterator[Outcome]:
                 )
                 yield bindings.source.doubt(rule.id, use.spans[0][0], "star-import", message)
                 break
+
+
+def _doctests(bindings: Bindings) -> Iterator[Outcome]:
+    """The examples in a docstring are run, but have imports and scopes of their own."""
+    source = bindings.source
+    for string in source.all(cst.SimpleString) if ">>>" in source.text else ():
+        for position, name in _example_names(source.text, source.span(string)):
+            if rule := bindings.moves.rule_for(name):
+                message = f"{'.'.join(rule.old)} is now {'.'.join(rule.new)}. Change this example by hand."
+                yield source.doubt(rule.id, position, "name-in-string", message)
+                break
+
+
+def _example_names(text: str, span: Span) -> Iterator[tuple[int, Dotted]]:
+    for line in _EXAMPLE_LINE.finditer(text, *span):
+        origin = line["origin"].split(".") if line["origin"] else []
+        for name in re.findall(r"(?<![\w.])\w[\w.]*", line["code"]):
+            yield line.start("code"), (*origin, *name.split("."))
 
 
 def _looked_up(bindings: Bindings, string: cst.SimpleString, parts: Dotted) -> Dotted:
