@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +18,6 @@ from kpsmigrate.tree import Tree
 from kpsmigrate.writing.journal import is_interrupted
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.scanning import Progress
     from kpsmigrate.planning.settling import Reviewer
 
 _INTERRUPTED = (
@@ -32,31 +32,32 @@ class Migration(NamedTuple):
     rule_files: list[RuleFile]
     paths: list[str]  # the files that may change
     notes: list[str]  # on files that were left out
-    partial: bool = False  # whether the project has rules besides these
+    is_partial: bool = False  # whether the project has rules besides these
 
     def plan(
         self,
         *,
         reflow: bool = True,
         jobs: int = 0,
-        progress: Progress | None = None,
+        progress: Callable[[str, int, int], None] | None = None,
         review: Reviewer | None = None,
     ) -> Plan:
         """The files as they would be. Nothing is written, and only `reflow` runs clang-format."""
+        scanning, reflowing = (progress and partial(progress, stage) for stage in ("Scanning", "Formatting"))
         plan = plan_migration(
             self.tree,
             self.rule_files,
             self.paths,
             jobs=jobs,
-            progress=progress,
+            progress=scanning,
             review=review,
-            partial=self.partial,
+            partial=self.is_partial,
         )
         plan.notes[:0] = self.notes
         if reflow and plan.files:
             from kpsmigrate import formatting
 
-            plan = formatting.reflow(plan, self.project, jobs)
+            plan = formatting.reflow(plan, self.project, jobs, reflowing)
         return plan
 
     def patch(self, plan: Plan) -> bytes:
@@ -101,8 +102,8 @@ def open_migration(
     )
     if is_interrupted(project.root):
         notes.append(_INTERRUPTED)
-    partial = bool(select or (rules and set(project.rules).difference(rules)))
-    return Migration(project, tree, rule_files, selected, notes, partial)
+    is_partial = bool(select or (rules and set(project.rules).difference(rules)))
+    return Migration(project, tree, rule_files, selected, notes, is_partial)
 
 
 def choose_rules(project: Project, names: Sequence[str]) -> list[RuleFile]:

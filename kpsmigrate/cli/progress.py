@@ -17,9 +17,9 @@ _INTERVAL_S = 0.1
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
-    """A callback that takes the work done and the work in all, or None where there is no terminal."""
-    bar = _Bar(title)
+def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    """A callback that takes a stage's name, the work done and the work in all. None without a terminal."""
+    bar = _Bar()
     try:
         yield bar.update if is_terminal(sys.stderr) else None
     finally:
@@ -29,16 +29,15 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
 class _Bar:
     """Drawn without a thread, since workers are forked, and never for work that is over in a blink."""
 
-    def __init__(self, title: str) -> None:
-        self._title = title
+    def __init__(self) -> None:
         self._due = time.monotonic() + _INTERVAL_S
         self._display: Progress | None = None
 
-    def update(self, done: int, total: int) -> None:
+    def update(self, stage: str, done: int, total: int) -> None:
         if done == total:
             self.close()
         elif time.monotonic() >= self._due:
-            display = self._display = self._display or self._open()
+            display = self._display = self._display or _open(stage)
             display.update(display.task_ids[0], completed=done, total=total, refresh=True)
             self._due = time.monotonic() + _INTERVAL_S
 
@@ -47,14 +46,15 @@ class _Bar:
             self._display.stop()
             self._display = None
 
-    def _open(self) -> Progress:
-        from rich.console import Console
-        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-        columns = (self._title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-        display = Progress(
-            *columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
-        )
-        display.add_task(self._title, total=None)
-        display.start()
-        return display
+def _open(stage: str) -> Progress:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = (stage, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    display = Progress(
+        *columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+    )
+    display.add_task(stage, total=None)
+    display.start()
+    return display

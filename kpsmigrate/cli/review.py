@@ -46,7 +46,11 @@ def _results(group: Sequence[Change | Deletion], tree: Tree) -> dict[str, FileRe
 
 def _read_answer(question: str) -> str | None:
     print(painter(sys.stderr)(question, Style.BOLD), end="", file=sys.stderr, flush=True)
-    line = sys.stdin.readline()
+    try:
+        line = sys.stdin.readline()
+    except KeyboardInterrupt:
+        say("\nNo file was changed.")
+        raise
     if not line:
         say("")
         raise UserError(

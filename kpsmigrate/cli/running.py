@@ -21,7 +21,7 @@ def make_plan(migration: Migration, reflow: bool, jobs: int, interactive: bool =
         from kpsmigrate.cli.review import Questioner
 
         review = Questioner()
-    with progress_bar("Scanning files") as progress:
+    with progress_bar() as progress:
         plan = migration.plan(reflow=reflow, jobs=jobs, progress=progress, review=review)
     for note in plan.notes:
         say(note, "note")
