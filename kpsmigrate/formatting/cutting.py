@@ -13,15 +13,18 @@ from kpsmigrate.formatting.excerpts import Excerpt, Passage
 from kpsmigrate.formatting.pointers import pointer_side
 from kpsmigrate.formatting.reach import has_label, is_one_statement, statement_lines
 from kpsmigrate.formatting.spans import line_end, line_start, merged, overlapping, skip_space
+from kpsmigrate.formatting.styles import ExcerptStyle
 from kpsmigrate.formatting.units import Unit, split_units
 
 _DEFINE = re.compile(r"#\s*define\b")
 _DEAD_ARM = re.compile(r"#\s*(?:el)?if(?:n?def)?\s+(?:0|false|SWIG)\b")
 _SWITCH = re.compile(r"clang-format (off|on)")
-# Given an end comment, sorted, or spelled by the language standard that the whole file seems to use.
-_SEES_WHOLE_FILE = re.compile(r"namespace\b|using\b[^=;]*;|>\s+>|<\s+::")
+_SEES_WHOLE_FILE = re.compile(r"namespace\b|using\b[^=;]*;")  # given an end comment, or sorted
 # `--lines` drops blank lines here even where the brace ends a namespace.
 _BLANK_THEN_BRACE = re.compile(r"[ \t]*\n\s*\};?[ \t]*\n")
+_ALTERNATIVE = re.compile(r"#\s*el")
+_BEFORE_CPP11 = re.compile(r">[\s\\]+>|<[\s\\]+::")
+_SINCE_CPP11 = re.compile(r">>|<::")
 _CLEAN_GAP = re.compile(r"\S(\n\n?)\Z", re.ASCII)
 
 
@@ -29,10 +32,10 @@ class _InDoubt(Exception):
     """The lines that an excerpt would leave out might matter."""
 
 
-def cut(data: bytes, lines: list[Span], derives_pointers: bool) -> Excerpt | None:
+def cut(data: bytes, lines: list[Span], style: ExcerptStyle) -> Excerpt | None:
     """The excerpt for some changed lines, or None where only the whole file will do."""
     try:
-        return _Cutter(data).excerpt(lines, derives_pointers)
+        return _Cutter(data).excerpt(lines, style)
     except _InDoubt:
         return None
 
@@ -63,17 +66,26 @@ class _Cutter:
             raise _InDoubt
         return units
 
-    def excerpt(self, changed: list[Span], derives_pointers: bool) -> Excerpt:
+    def excerpt(self, changed: list[Span], style: ExcerptStyle) -> Excerpt:
         free = merged(self._reach(changed))
         _require(not any(_SEES_WHOLE_FILE.search(self.code, *span) for span in free))
-        _require(not any(_BLANK_THEN_BRACE.match(self.text, end) for _, end in free))
-        wanted = [*free, *(line for span in free for line in self._comments_beside(span))]
+        _require(not style.derives_standard or self._is_spelled_as_latest(free))
+        touched = merged([*free, *self._closers_of(free)])
+        _require(not any(_BLANK_THEN_BRACE.match(self.text, end) for _, end in touched))
+        wanted = [*touched, *(line for span in free for line in self._comments_beside(span))]
         kept = self._with_blocks([index for span in wanted for index in self._needed_units(span)])
         spans = merged([*wanted, *map(self._lines_of, kept)], self.text)
-        passages = [self._passage(span, overlapping(free, *span)) for span in spans]
-        side = self._pointer_side() if derives_pointers else ""
+        passages = [self._passage(s, overlapping(free, *s), overlapping(touched, *s)) for s in spans]
+        side = self._pointer_side() if style.derives_pointers else ""
         _require(side is not None or not any("*" in p.text or "&" in p.text for p in passages))
         return Excerpt(passages, side or "")
+
+    def _is_spelled_as_latest(self, free: list[Span]) -> bool:
+        """`Standard: Auto` spells `>>` as `> >` unless the first `#if` arms of the file hold a `>>`."""
+        text = "".join(self.text[start:end] for start, end in free)
+        return not (
+            _BEFORE_CPP11.search(text) or (_SINCE_CPP11.search(text) and _ALTERNATIVE.search(self.text))
+        )
 
     def _pointer_side(self) -> str | None:
         return pointer_side("".join([self.code, *(self.text[start:end] for start, end in self.directives)]))
@@ -85,6 +97,13 @@ class _Cutter:
     def _lines_of(self, index: int) -> Span:
         unit = self.units[index]
         return line_start(self.code, unit.start), min(unit.end, len(self.text))
+
+    def _closers_of(self, free: list[Span]) -> Iterator[Span]:
+        """`--lines` also lays out the brace that ends a changed head's block."""
+        for start, end in free:
+            for unit in self.units[self._unit_after(start) : self._unit_after(end - 1) + 1]:
+                if unit.closer >= 0 and unit.start < end:
+                    yield self._lines_of(unit.closer)
 
     def _reach(self, changed: list[Span]) -> Iterator[Span]:
         """The lines that `--lines` may move."""
@@ -105,9 +124,10 @@ class _Cutter:
 
     def _reach_in_unit(self, index: int, changed: list[Span]) -> list[Span]:
         start, end, parent, _ = self.units[index]
-        if self.code[start] == "}" and parent >= 0:
-            _require("namespace" not in self.code[self.units[parent].start : self.units[parent].end])
         reached = statement_lines(self.code, self._lines_of(index), changed)
+        if any(self.code.count("}", *span) > self.code.count("{", *span) for span in reached):
+            head = self.units[parent if self.code[start] == "}" and parent >= 0 else index]
+            _require("namespace" not in self.code[head.start : head.end])  # its end comment may be rewritten
         if directives := overlapping(self.directives, start, end):
             # A statement with alternatives is laid out once for each, if the change is in that one.
             _require(not any(d.keyword in ALTERNATIVES for d in read_directives(self.text, directives)))
@@ -150,13 +170,13 @@ class _Cutter:
                 pending += (self.units[index].parent, self.units[index].closer)
         return [index for index in kept - {-1} if self.units[index].start < len(self.text)]
 
-    def _passage(self, span: Span, free: list[Span]) -> Passage:
+    def _passage(self, span: Span, free: list[Span], touched: list[Span]) -> Passage:
         text, (start, end) = self.text, span
         self._require_self_contained(start, end)
+        after = self._stand_in_after(end) if touched and not self.code[touched[-1][1] : end].strip() else ""
         if not free:
-            return Passage(span, text[start:end])
+            return Passage(span, text[start:end] + after)
         before = "" if self.code[start : free[0][0]].strip() else self._stand_in_before(start)
-        after = "" if self.code[free[-1][1] : end].strip() else self._stand_in_after(end)
         # Each fixed part runs on to the first character of a changed statement, whose indentation must stay.
         starts = [start, *(last - 1 for _, last in free)]
         ends = [*(skip_space(text, first) + 1 for first, _ in free), end]

@@ -39,7 +39,8 @@ class Excerpt(NamedTuple):
             output = padded[line_start(padded, skip_space(padded, 0)) :].rstrip(" \t\n") + "\n"
             if output == text:
                 continue
-            if not fixed or not _holds_in_order(output, fixed):
+            # Settings that rewrite tokens, such as `QualifierAlignment`, reach less far than layout does.
+            if not fixed or not _holds_in_order(output, fixed) or _tokens(output) != _tokens(text):
                 return None
             if self.pointer_side and attached_pointers(output) != attached_pointers(text):
                 return None
@@ -60,6 +61,11 @@ def split_output(excerpts: list[Excerpt], output: bytes) -> list[list[str]] | No
         return None
     remaining = iter(texts)
     return [[next(remaining) for _ in excerpt.passages] for excerpt in excerpts]
+
+
+def _tokens(text: str) -> bytes:
+    """Without what wrapping adds to a macro, a string or a comment."""
+    return text.encode("latin-1").translate(None, b' \t\n\\"/*')
 
 
 def _holds_in_order(output: str, fixed: tuple[str, ...]) -> bool:

@@ -1,8 +1,7 @@
 """Formatting the changed lines of many files: by excerpts where that is safe and pays, else one by one."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from kpsmigrate.formatting.cutting import cut
 from kpsmigrate.formatting.excerpts import Excerpt, join_excerpts, split_output
 from kpsmigrate.formatting.program import run
 from kpsmigrate.formatting.spans import numbered
-from kpsmigrate.formatting.styles import excerpt_option, excerpt_style
+from kpsmigrate.formatting.styles import ExcerptStyle, excerpt_style
 from kpsmigrate.parallel import available_cores, parallel_map
 
 # The cost of `--lines` is counted in bytes times ranges. A second is about 50 million.
@@ -32,7 +31,10 @@ class Source(NamedTuple):
         return _STARTING_COST + len(self.data) * len(self.lines)
 
 
-_Batch = list[tuple[Source, Excerpt]]
+class _Batch(NamedTuple):
+    peer: str
+    option: str
+    members: list[tuple[Source, Excerpt]]
 
 
 class Formatter:
@@ -40,14 +42,22 @@ class Formatter:
         self._program = program
         self._jobs = jobs or available_cores()
 
-    def format(self, sources: Sequence[Source]) -> dict[str, bytes | None]:
+    def format(
+        self, sources: Sequence[Source], progress: Callable[[int, int], None]
+    ) -> dict[str, bytes | None]:
         """The results by location. None for a file that would take too long."""
         pool = ThreadPoolExecutor(self._jobs)
         try:
             batches = list(self._batches(sources))  # this forks, so it comes before any thread starts
-            done = {place: data for found in pool.map(self._format_batch, batches) for place, data in found}
+            done: dict[str, bytes | None] = {}
+            for found in pool.map(self._format_batch, batches):
+                done.update(found)
+                progress(len(done), len(sources))
             rest = sorted((s for s in sources if s.location not in done), key=lambda s: -s.cost)
-            return done | dict(zip((s.location for s in rest), pool.map(self.format_file, rest), strict=True))
+            for source, data in zip(rest, pool.map(self.format_file, rest), strict=True):
+                done[source.location] = data
+                progress(len(done), len(sources))
+            return done
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -64,26 +74,27 @@ class Formatter:
         for peer, group in peers.items():
             pays = sum(source.cost for source in group) > 8 * _STARTING_COST
             if peer and pays and (style := excerpt_style(self._program, peer)):
-                yield from self._cut_alike(group, style.derives_pointers)
+                yield from self._cut_alike(group, peer, style)
 
-    def _cut_alike(self, sources: list[Source], derives_pointers: bool) -> Iterator[_Batch]:
-        excerpts = parallel_map(lambda s: cut(s.data, s.lines, derives_pointers), sources, self._jobs)
-        alike: dict[tuple[str, bool], _Batch] = defaultdict(list)
+    def _cut_alike(self, sources: list[Source], peer: str, style: ExcerptStyle) -> Iterator[_Batch]:
+        excerpts = parallel_map(lambda source: cut(source.data, source.lines, style), sources, self._jobs)
+        alike = defaultdict(list)
         for source, excerpt in zip(sources, excerpts, strict=True):
             if excerpt:
                 # One `#else` makes clang-format parse the whole batch twice.
                 branches = any("#el" in passage.text for passage in excerpt.passages)
-                alike[excerpt.pointer_side, branches].append((source, excerpt))
-        for batch in sorted(alike.values(), key=len, reverse=True):
-            count = max(len(batch) // _BATCH_FILES, min(self._jobs, len(batch) * 4 // _BATCH_FILES), 1)
-            yield from (batch[index::count] for index in range(count))
+                alike[style.option(excerpt.pointer_side), branches].append((source, excerpt))
+        for (option, _), members in sorted(alike.items(), key=lambda item: -len(item[1])):
+            count = max(len(members) // _BATCH_FILES, min(self._jobs, len(members) * 4 // _BATCH_FILES), 1)
+            yield from (_Batch(peer, option, members[index::count]) for index in range(count))
 
-    def _format_batch(self, batch: _Batch) -> list[tuple[str, bytes]]:
-        excerpts = [excerpt for _, excerpt in batch]
-        options = [excerpt_option(excerpts[0].pointer_side)]
-        output = run(self._program, batch[0][0].peer or os.curdir, options, join_excerpts(excerpts))
-        return [
-            (source.location, data)
-            for (source, excerpt), texts in zip(batch, split_output(excerpts, output) or (), strict=False)
+    def _format_batch(self, batch: _Batch) -> dict[str, bytes]:
+        excerpts = [excerpt for _, excerpt in batch.members]
+        output = run(self._program, batch.peer, [batch.option], join_excerpts(excerpts))
+        return {
+            source.location: data
+            for (source, excerpt), texts in zip(
+                batch.members, split_output(excerpts, output) or (), strict=False
+            )
             if (data := excerpt.restore(source.data, texts))
-        ]
+        }

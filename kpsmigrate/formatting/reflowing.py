@@ -10,14 +10,17 @@ from kpsmigrate.formatting.spans import changed_lines
 from kpsmigrate.formatting.styles import IGNORE_FILES, STYLE_FILES, Nearest
 from kpsmigrate.globs import path_filter
 from kpsmigrate.planning.plan import FileResult, Plan
+from kpsmigrate.planning.scanning import Progress
+from kpsmigrate.planning.skips import exempt_text
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
 from kpsmigrate.tree import Tree
 
 _NO_PROGRAM = "clang-format is not on PATH, so the edits stand unformatted."
+_SKIP_MOVES = "{}: stands unformatted, since formatting would change what a skip comment exempts."
 _TOO_LARGE = "{}: has too many changed lines for `clang-format --lines`, so they stand unformatted."
 
 
-def reflow(plan: Plan, project: Project, jobs: int = 0) -> Plan:
+def reflow(plan: Plan, project: Project, jobs: int = 0, progress: Progress | None = None) -> Plan:
     """The plan with each C++ source as `clang-format --lines` gives it on the changed lines."""
     sources = dict(_governed_sources(plan, project))
     if not sources:
@@ -25,11 +28,13 @@ def reflow(plan: Plan, project: Project, jobs: int = 0) -> Plan:
     program = find_program(project)
     if program is None:
         return replace(plan, notes=[*plan.notes, _NO_PROGRAM])
-    formatted = Formatter(program, jobs).format(list(sources.values()))
+    formatted = Formatter(program, jobs).format(list(sources.values()), progress or (lambda *_: None))
     files, notes = dict(plan.files), list(plan.notes)
     for path, source in sources.items():
         if (data := formatted[source.location]) is None:
             notes.append(_TOO_LARGE.format(path))
+        elif exempt_text(data) != exempt_text(source.data):
+            notes.append(_SKIP_MOVES.format(path))
         elif data == files[path].before:
             del files[path]
         else:

@@ -52,6 +52,13 @@ def read_skips(tree: Tree, path: str) -> list[Skip]:
     return skips
 
 
+def exempt_text(data: bytes) -> list[bytes]:
+    """What the skip comments of a C++ source may exempt, without its layout."""
+    starts = {data.rfind(b"\n", 0, match.start()) + 1 for match in _SKIP.finditer(data)}
+    ends = {start: _end_of_reach(data, start, _CPP_COMMENT_LINE) for start in sorted(starts)}
+    return [data[start:end].translate(None, b" \t\r\n\\/") for start, end in ends.items()]
+
+
 def _line_end(data: bytes, offset: int) -> int:
     return data.find(b"\n", offset) + 1 or len(data)
 
