@@ -1,8 +1,11 @@
 """Searching text for many words at once."""
 
 from collections.abc import Iterable
+from string import ascii_letters, digits
 
 from ahocorasick_rs import BytesAhoCorasick
+
+_WORD_BYTES = frozenset(f"{ascii_letters}{digits}_$".encode() + bytes(range(128, 256)))
 
 
 class WordFinder:
@@ -17,3 +20,12 @@ class WordFinder:
     def __call__(self, data: bytes) -> set[str]:
         matches = self._automaton.find_matches_as_indexes(data, overlapping=True)
         return {self._words[index] for index, _, _ in matches} | self._always
+
+    def whole_words(self, data: bytes) -> list[tuple[int, str]]:
+        """Where each word stands by itself, in order."""
+        return [
+            (start, self._words[index])
+            for index, start, end in self._automaton.find_matches_as_indexes(data, overlapping=True)
+            if not (start and data[start - 1] in _WORD_BYTES)
+            and not (end < len(data) and data[end] in _WORD_BYTES)
+        ]

@@ -2,10 +2,17 @@
 
 from functools import cached_property
 
+from kpsmigrate.cpp.arguments import Arguments
+from kpsmigrate.cpp.declarations import Declaration
+from kpsmigrate.cpp.expansions import Expansions
 from kpsmigrate.cpp.include_graph import IncludeGraph
+from kpsmigrate.cpp.index import NameIndex
+from kpsmigrate.cpp.lookup import Lookup
 from kpsmigrate.cpp.macro_table import MacroTable
 from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.visibility import Visibility
 from kpsmigrate.tree import Tree
 from kpsmigrate.words import WordFinder
 
@@ -15,6 +22,13 @@ class Codebase:
         self.tree = tree
         self.includes = IncludeGraph(tree, self.outline)
         self.macros = MacroTable(self)
+        self.visibility = Visibility(self)
+        self.expansions = Expansions(self)
+        self.arguments = Arguments(self.macros)
+        self.lookup = Lookup(self)
+        self.assumed: set[FullName] = set()
+        self.assumed_by_word: dict[str, set[FullName]] = {}
+        self._indexes: dict[str, NameIndex] = {}
         self._outlines: dict[str, Outline] = {}
 
     @cached_property
@@ -27,6 +41,22 @@ class Codebase:
         if outline is None:
             outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
         return outline
+
+    def index(self, name: str) -> NameIndex:
+        if name not in self._indexes:
+            self._indexes[name] = NameIndex(self, name)
+        return self._indexes[name]
+
+    def assume(self, name: FullName) -> None:
+        """Take a name and its scopes as declared wherever lookup finds nothing: their headers may be elsewhere."""
+        for depth in range(1, len(name) + 1):
+            self.assumed.add(name[:depth])
+            self.assumed_by_word.setdefault(name[depth - 1], set()).add(name[:depth])
+
+    def declarations_in_root(self, name: FullName, source: Outline) -> list[Declaration]:
+        """The declarations of a full name in one file and in every header."""
+        files = self.visibility.headers | self.visibility.bit(source.path)
+        return self.index(name[-1]).members(name[:-1], files)
 
     def files_holding(self, text: str) -> list[str]:
         """The files of the whole root in which some text occurs."""

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.directives import exclusive
 from kpsmigrate.cpp.lexer import KEYWORDS, WORD, whole_word
 from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.tree import is_header
+from kpsmigrate.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
+    from kpsmigrate.cpp.outline import Outline
 
 # Only says where to look: a match in a comment or a string has no macro in the file's outline.
 _DEFINE = re.compile(
@@ -25,7 +32,9 @@ _TYPE_KEYWORDS = frozenset(
 class MacroTable:
     def __init__(self, code: Codebase) -> None:
         self._code = code
+        self._definitions: dict[str, list[Macro]] = {}
         self._decorations: dict[str, bool] = {}
+        self._reaching: dict[str, WordFinder] = {}
 
     @cached_property
     def _raw_bodies(self) -> dict[str, list[tuple[str, bytes]]]:
@@ -39,33 +48,102 @@ class MacroTable:
         return dict(bodies)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._raw_bodies and bool(self.definitions(name))
+        return bool(self.definitions(name))
 
     def definitions(self, name: str) -> list[Macro]:
-        paths = dict.fromkeys(path for path, _ in self._raw_bodies.get(name, ()))
-        return [macro for path in paths for macro in self._code.outline(path).macros_named(name)]
+        if name not in self._raw_bodies:
+            return []
+        if name not in self._definitions:
+            outlines = map(self._code.outline, dict.fromkeys(path for path, _ in self._raw_bodies[name]))
+            self._definitions[name] = [macro for outline in outlines for macro in outline.macros_named(name)]
+        return self._definitions[name]
 
     def mentioning(self, word: str) -> list[Macro]:
         """The macros with `word` in the code of their bodies, other than as a parameter."""
-        encoded, pattern = word.encode("latin-1"), whole_word(word)
+        pattern = whole_word(word)
         return [
             macro
-            for name, bodies in self._raw_bodies.items()
-            for path in dict.fromkeys(path for path, body in bodies if encoded in body)
+            for name, path in self._holders([word])
             for macro in self._code.outline(path).macros_named(name)
             if pattern.search(macro.body.code) and not macro.has_parameter(word)
         ]
 
+    def reaching(self, word: str) -> WordFinder:
+        """Finds the names of macros that may expand to `word`, directly or through others."""
+        if word not in self._reaching:
+            names: set[str] = set()
+            added = {word}
+            while added := {name for name, _ in self._holders(added)} - names:
+                names |= added
+            self._reaching[word] = WordFinder(names)
+        return self._reaching[word]
+
+    def _holders(self, words: Iterable[str]) -> list[tuple[str, str]]:
+        """The name and path of each definition whose text holds one of the words."""
+        text, ends, definitions = self._joined_bodies
+        found = WordFinder(words).whole_words(text)
+        return list(dict.fromkeys(definitions[bisect_right(ends, start)] for start, _ in found))
+
+    @cached_property
+    def _joined_bodies(self) -> tuple[bytes, list[int], list[tuple[str, str]]]:
+        named = self._raw_bodies.items()
+        bodies = [body for _, definitions in named for _, body in definitions]
+        ends = list(accumulate(len(body) + 1 for body in bodies))
+        return b"\n".join(bodies), ends, [(name, path) for name, found in named for path, _ in found]
+
     @cached_property
     def unbalanced(self) -> dict[str, Macro]:
         """The macros that open or close a block, such as `BEGIN_NAMESPACE`."""
-        found = {}
+        found: dict[str, Macro] = {}
         for name, bodies in self._raw_bodies.items():
             if any(body.count(b"{") != body.count(b"}") for _, body in bodies):
                 for macro in self.definitions(name):
                     if macro.body.code.count("{") != macro.body.code.count("}"):
                         found.setdefault(name, macro)
         return found
+
+    def opening_namespace(self, name: str) -> list[bytes]:
+        """The macros through which a file can open a namespace without spelling its name."""
+        macros = [macro for macro in self.unbalanced.values() if name in macro.body.code or macro.parameters]
+        return [macro.name.encode("latin-1") for macro in macros if "namespace" in macro.body.code]
+
+    def namespace_named_by(self, word: str) -> tuple[str, ...]:
+        """The components that `namespace WORD {` opens, which differ where the word is a macro."""
+        bodies = (
+            "".join(macro.body.code.split()) for macro in self.definitions(word) if macro.parameters is None
+        )
+        return tuple(
+            next((body for body in bodies if re.fullmatch(f"{WORD}(::{WORD})*", body)), word).split("::")
+        )
+
+    def active(self, name: str, source: Outline, offset: int) -> list[Macro]:
+        """The definitions that a use of a macro can mean."""
+        definitions = self.definitions(name)
+        elsewhere = [macro for macro in definitions if macro.source.path != source.path]
+        own = source.macros_named(name)
+        if not source.directive_at(offset):
+            conditionals = source.conditionals
+            arms = conditionals.at(offset)
+            own = [
+                m for m in own if m.body_start < offset and not exclusive(conditionals.at(m.body_start), arms)
+            ]
+            for count in range(1, len(own) + 1):
+                if conditionals.cover([conditionals.at(macro.body_start) for macro in own[-count:]], arms):
+                    return own[-count:]
+        if len(elsewhere) == 1 and not own and is_header(elsewhere[0].source.path):
+            return elsewhere
+        visibility = self._code.visibility
+        files = visibility.at(source, len(source.text) if source.directive_at(offset) else offset)
+        visible = [macro for macro in elsewhere if visibility.bit(macro.source.path) & files]
+        # A header that is not reached may still come in through a generated or forced include.
+        fallback = [macro for macro in elsewhere if is_header(macro.source.path) or is_header(source.path)]
+        return own + visible or fallback
+
+    def may_decorate(self, word: str) -> bool:
+        """As `is_decoration`, and going by its spelling for a word that the root does not define."""
+        if word in self:
+            return self.is_decoration(word)
+        return word.startswith("__") or (len(word) > 2 and word.isupper() and word.isidentifier())
 
     def is_decoration(self, name: str) -> bool:
         """Whether a word is a macro that stands for attributes, specifiers or statements, and so is no type."""

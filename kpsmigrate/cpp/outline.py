@@ -45,6 +45,10 @@ class Outline:
         return read_includes(self.text, self.directives)
 
     @cached_property
+    def pragmas(self) -> list[Directive]:
+        return [directive for directive in self.directives if directive.keyword == "pragma"]
+
+    @cached_property
     def guard(self) -> Directive | None:
         return find_guard(self.text, self.code, self.directives)
 
@@ -78,6 +82,10 @@ class Outline:
         index = bisect_right(self._directive_spans, (offset, len(self.text)))
         return self.directives[index - 1] if index and offset < self._directive_spans[index - 1][1] else None
 
+    def has_directive(self, start: int, end: int) -> bool:
+        spans = self._directive_spans
+        return bisect_right(spans, (start, 0)) < bisect_right(spans, (end, 0))
+
     def macro_at(self, offset: int) -> Macro | None:
         index = bisect_right(self.macros, offset, key=lambda macro: macro.directive.start)
         return self.macros[index - 1] if index and offset < self.macros[index - 1].directive.end else None
@@ -110,7 +118,7 @@ class Outline:
 
 
 def _without(code: str, spans: list[Span]) -> str:
-    pieces = []
+    pieces: list[str] = []
     position = 0
     for start, end in sorted(spans):
         pieces += (code[position:start], " " * (end - start))

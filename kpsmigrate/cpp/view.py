@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS
 
 if TYPE_CHECKING:
+    from kpsmigrate.cpp.declarations import Declarations
     from kpsmigrate.cpp.heads import Head
     from kpsmigrate.cpp.macros import Macro
     from kpsmigrate.cpp.outline import Outline
@@ -43,6 +44,7 @@ class View:
         self.macro = macro
         self.base = macro.body_start if macro else 0
         self.macro_heads: dict[int, str] = {}  # for each brace that a macro opens, the text before it
+        self.declarations: dict[str, Declarations] = {}  # by name, read on demand
         self._last_enclosing = (0, -1)
         self._last_statement = (0, 0)
 

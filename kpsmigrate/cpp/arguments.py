@@ -1,0 +1,122 @@
+"""What a macro does with a word that stands at the edge of one of its arguments."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from kpsmigrate.cpp.declarations import Declaration
+from kpsmigrate.cpp.declaring import declaration_at
+from kpsmigrate.cpp.lexer import Span, whole_word
+from kpsmigrate.cpp.macro_table import MacroTable
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.view import View
+
+_SEPARATOR = re.compile(r"[(),]")
+_OFFSETOF = ("offsetof", "__builtin_offsetof")
+
+
+class Use(Enum):
+    PLAIN = auto()
+    STRING = auto()  # #x
+    PASTED = auto()  # x##_size
+    MEMBER = auto()  # object.x
+    QUALIFIED = auto()  # space::x
+    DECLARED = auto()  # int x = 0;
+
+
+class Role(NamedTuple):
+    use: Use
+    body: View | None = None  # with `position`, where the macro has the parameter
+    position: int = 0
+    declaration: Declaration | None = None
+
+
+class Call(NamedTuple):
+    name: str
+    position: int
+    opening: int
+
+
+def argument_spans(view: View, opening: int) -> list[Span]:
+    """As the preprocessor splits them: only parentheses protect a comma."""
+    spans = []
+    depth = 0
+    start = opening + 1
+    for mark in _SEPARATOR.finditer(view.code, start):
+        if mark[0] != "(" and not depth:
+            spans.append((start, mark.start()))
+            start = mark.end()
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if depth < 0:
+            break
+    return spans
+
+
+def call_around(view: View, position: int) -> Call | None:
+    opening = view.enclosing(position)
+    return (
+        Call(*view.previous_token(opening), opening) if opening >= 0 and view.code[opening] == "(" else None
+    )
+
+
+class Arguments:
+    def __init__(self, macros: MacroTable) -> None:
+        self._macros = macros
+        self._roles: dict[tuple[Macro, int, bool, bool], list[Role]] = {}
+        self._numbers: tuple[View, int, dict[int, int]] | None = None
+
+    def roles(self, view: View, start: int, end: int) -> list[Role]:
+        """Empty where the text from `start` to `end` is at the edge of no macro argument."""
+        return self._roles_at(view, start, end, True, True, 0)
+
+    def _roles_at(self, view: View, start: int, end: int, first: bool, last: bool, shift: int) -> list[Role]:
+        before, separator = view.previous_token(start)
+        after, terminator = view.next_token(end)
+        first, last = first and before in ("(", ","), last and after in (",", ")")
+        call = call_around(view, start) if first or last else None
+        if call is None:
+            return []
+        if call.name in _OFFSETOF:
+            return [Role(Use.MEMBER)] if before == "," else []
+        macros = [macro for macro in self._macros.definitions(call.name) if macro.parameters]
+        number = self._number(view, call.opening, separator if first else ~terminator) if macros else None
+        if number is None:
+            return []
+        roles = {macro: self._of_argument(macro, number + shift, first, last) for macro in macros}
+        if len({frozenset(role.use for role in each) for each in roles.values()}) > 1:
+            macros = self._macros.active(call.name, view.source, view.base + call.position)
+        return [role for macro in macros for role in roles.get(macro, ())]
+
+    def _number(self, view: View, opening: int, edge: int) -> int | None:
+        """Of the argument that starts after the position `edge`, or ends at the position `~edge`."""
+        if not self._numbers or self._numbers[:2] != (view, opening):
+            spans = enumerate(argument_spans(view, opening))
+            self._numbers = view, opening, {at: n for n, (start, end) in spans for at in (start - 1, ~end)}
+        return self._numbers[2].get(edge)
+
+    def _of_argument(self, macro: Macro, number: int, first: bool, last: bool) -> list[Role]:
+        key = macro, number, first, last
+        if key not in self._roles:
+            self._roles[key] = []  # a macro may name itself
+            self._roles[key] = list(dict.fromkeys(self._read(macro, number, first, last)))
+        return self._roles[key]
+
+    def _read(self, macro: Macro, number: int, first: bool, last: bool) -> Iterator[Role]:
+        body, parameter = macro.body, macro.parameter_for(number)
+        shift = max(0, number + 1 - len(macro.parameters or ()))  # among the variable arguments
+        for match in whole_word(parameter).finditer(body.code) if parameter else ():
+            start, end = match.span()
+            before, before_at = body.previous_token(start)
+            pasted_to_word = before == "##" and body.previous_token(before_at)[0] != ","
+            leads = first and not shift
+            if before == "#":
+                yield Role(Use.STRING)
+            elif (leads and pasted_to_word) or (last and body.next_token(end)[0] == "##"):
+                yield Role(Use.PASTED)
+            elif leads and before in (".", "->", "::"):
+                yield Role(Use.QUALIFIED, body, start) if before == "::" else Role(Use.MEMBER)
+            elif leads and last and (declared := declaration_at(body, start, match[0])):
+                yield Role(Use.DECLARED, body, start, declared)
+            else:
+                yield from self._roles_at(body, start, end, first, last, shift) or [Role(Use.PLAIN)]

@@ -1,0 +1,153 @@
+"""Finding the declarations of one name, by asking of each occurrence whether it is one."""
+
+import re
+from functools import cache
+
+from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Declarations, Kind
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
+from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, is_identifier, whole_word
+from kpsmigrate.cpp.names import name_ending_at, spelling_of, token_after_name
+from kpsmigrate.cpp.objects import declare, object_declaration, template_parameter
+from kpsmigrate.cpp.statements import simple_statement_end
+from kpsmigrate.cpp.view import View
+
+_DIRECTIVE = re.compile(r"using\s+namespace\b([^;{}]*);")
+_CLASS_KEYS = ("class", "struct", "union", "enum")
+_FORWARD = re.compile(
+    rf"(?:.*[):]|\s*)\s*(?:template\s*<\s*>\s*)?(?:enum\s+)?(?:class|struct|union|enum)\s+(?:{WORD}\s+)*",
+    re.DOTALL,
+)
+_BEFORE_HEAD_END = re.compile(r"[;{}]")
+
+
+def declarations_of(view: View, name: str) -> Declarations:
+    found = view.declarations.get(name)
+    if found is None:
+        if name == DIRECTIVES:
+            declared = [_directive(view, match) for match in _DIRECTIVE.finditer(view.code)]
+        elif view.macro and view.macro.has_parameter(name):
+            declared = []
+        else:
+            matches = candidate_pattern(name).finditer(view.code)
+            declared = [d for match in matches if (d := declaration_at(view, match.start(), name))]
+        found = view.declarations[name] = Declarations(declared)
+    return found
+
+
+@cache
+def candidate_pattern(name: str) -> re.Pattern[str]:
+    """Matches wherever `name` could be declared, also in raw text. Most uses do not match."""
+    if name == DIRECTIVES:
+        return re.compile(r"using\s+namespace")
+    in_namespace_head = rf"(?=(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*]))"
+    return re.compile(rf"{whole_word(name).pattern}(?:(?!\s*(?:::|\.|->|/\w))|{in_namespace_head})")
+
+
+def declaration_at(view: View, position: int, name: str) -> Declaration | None:
+    before, before_at = view.previous_token(position)
+    after, after_at = view.next_token(position + len(name))
+    if before in (".", "->", "~", "(", "##") or after == "##":
+        return None
+    if before == "namespace" and after == "=":
+        return _alias(view, position, name, after_at)
+    if before == "using" and (after in ("=", "[") or is_identifier(after)):
+        return _alias(view, position, name, view.code.find("=", after_at))
+    if before in ("class", "typename", "...") and (
+        parameter := template_parameter(view, position, name, before_at)
+    ):
+        return parameter
+    if before == "::" and after in (";", ","):
+        return _using(view, position, name)
+    if (after in ("{", ":", "::", "<", "[") or is_identifier(after)) and (
+        head := _in_head(view, position, name)
+    ):
+        return head
+    if before == "::" or after == "::":
+        return None
+    if (before in _CLASS_KEYS or is_identifier(before)) and (forward := _forward(view, position, name)):
+        return forward
+    if before in ("{", ",") and head_of(view, view.block_at(position)).kind is BlockKind.ENUM:
+        return _enumerator(view, position, name)
+    return object_declaration(view, position, name, before, after)
+
+
+def _directive(view: View, match: re.Match[str]) -> Declaration:
+    directive = declare(view, match.start(), DIRECTIVES, Kind.DIRECTIVE, start=match.end())
+    directive.target = spelling_of(match[1])
+    return directive
+
+
+def _alias(view: View, position: int, name: str, equals: int) -> Declaration:
+    end = simple_statement_end(view, position)
+    alias = declare(view, position, name, Kind.ALIAS, start=end)
+    alias.target = spelling_of(view.code[equals + 1 : end])
+    return alias
+
+
+def _using(view: View, position: int, name: str) -> Declaration | None:
+    spelled = name_ending_at(view, position, name)
+    if spelled.before not in ("using", "typename", ","):
+        return None
+    statement = view.code[view.statement_start(spelled.start) : spelled.start]
+    if not re.search(r"\busing\b(?!\s+(?:namespace|enum)\b)[^=<]*$", statement):
+        return None
+    using = declare(view, position, name, Kind.USING, start=position + len(name))
+    using.target = spelled.spelling
+    return using
+
+
+def _in_head(view: View, position: int, name: str) -> Declaration | None:
+    """The name of a namespace or class whose body follows."""
+    end = _BEFORE_HEAD_END.search(view.code, position)
+    if end is None or end[0] != "{":
+        return None
+    body = view.block_at(end.end())
+    head = head_of(view, body)
+    index = next((index for index, part in enumerate(head.names) if part.start == position), None)
+    if index is None:
+        return None
+    if head.kind is BlockKind.NAMESPACE:
+        declaration = declare(view, position, name, Kind.NAMESPACE)
+        outer = (part.text for part in head.names[:index] if part.text not in head.inline)
+        declaration.scope = (*(declaration.scope or ()), *outer)
+    elif len(head.names) > 1:
+        return None  # `struct A::B {` refers to a class that is declared already
+    else:
+        is_specialisation = view.next_token(position + len(name))[0] == "<"
+        declaration = declare(view, position, name, Kind.SPECIALISATION if is_specialisation else Kind.CLASS)
+    declaration.body = body
+    return declaration
+
+
+def _forward(view: View, position: int, name: str) -> Declaration | None:
+    after = token_after_name(view, position + len(name))[0]
+    if after not in (";", ":"):
+        return None
+    flat = flatten(view.code[view.statement_start(position) : position])
+    if not _FORWARD.fullmatch(flat) or (after == ":" and "enum" not in flat):
+        return None
+    between = re.split(r"\b(?:class|struct|union|enum)\b", flat)[-1].split()
+    if not all(map(view.source.codebase.macros.may_decorate, between)):
+        return None  # `struct stat info;`
+    is_specialisation = view.next_token(position + len(name))[0] == "<"
+    return declare(view, position, name, Kind.SPECIALISATION if is_specialisation else Kind.CLASS)
+
+
+def _enumerator(view: View, position: int, name: str) -> Declaration | None:
+    block = view.block_at(position)
+    if view.enclosing(position) != block.open or not block.parent:
+        return None
+    head = head_of(view, block)
+    if not head.leaks:
+        return Declaration(
+            name, Kind.CONSTANT, view, position, position, block.close, head.scope, of_class=True
+        )
+    enumerator = declare(view, position, name, Kind.CONSTANT, block=block.parent)
+    enumerator.enum_scope = head.scope
+    return enumerator
+
+
+def implied_namespaces(view: View) -> list[tuple[str, ...]]:
+    """The namespaces that a file opens through macros, where no word of its own spells them."""
+    return [namespace_of(view, view.block_at(position + 1)) for position in view.macro_heads]

@@ -1,0 +1,150 @@
+"""What a block is, read from the text before its `{`."""
+
+import re
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.lexer import WORD, Token
+from kpsmigrate.cpp.names import QUALIFIED, FullName, Spelling, spelling_of
+from kpsmigrate.cpp.view import Block, View
+
+
+class BlockKind(Enum):
+    NAMESPACE = auto()  # also the file and `extern "C" {`, which add no name
+    CLASS = auto()
+    ENUM = auto()
+    CODE = auto()  # a function body, a compound statement or an initialiser
+
+
+class Base(NamedTuple):
+    name: Spelling | None  # None for one that is no plain name
+    arguments: tuple[str, ...]  # the words in its template arguments
+
+
+class Head(NamedTuple):
+    kind: BlockKind
+    scope: FullName | None  # None in a function. Inline and unnamed namespaces add nothing to it
+    start: int = 0  # at the keyword
+    names: tuple[Token, ...] = ()
+    inline: frozenset[str] = frozenset()
+    bases: tuple[Base, ...] = ()
+    leaks: bool = False  # its members belong to the enclosing scope too, as in `enum E {`
+
+
+_KEY = re.compile(r"\b(?:(?:inline\s+)?namespace|enum(?:\s+(?:class|struct))?|class|struct|union|extern)\b")
+_ATTRIBUTE = re.compile(rf"\[\s*\]|\b{WORD}\s*\(\s*\)|\bfinal\b")
+_NAMESPACE_NAME = re.compile(rf"(?:inline\s+)?{WORD}(?:\s*::\s*(?:inline\s+)?{WORD})*")
+_CLASS_HEAD = re.compile(rf"((?:\s*{QUALIFIED})*+)\s*(?::(?!:)(.*))?", re.DOTALL)
+_ACCESS = re.compile(r"\b(?:public|protected|private|virtual)\b")
+_DEFINED_NAME = re.compile(
+    rf"(?<![\w:])((?:::\s*)?(?:{WORD}(?:\s*<\s*>)?\s*::\s*)++)(?:operator\b|~?\s*{WORD}(?:\s*<\s*>)?\s*(?:[(=\[{{]|\Z))"
+)
+_CODE = Head(BlockKind.CODE, None)
+
+
+def head_of(view: View, block: Block) -> Head:
+    if block.head is None:
+        unread = [block]
+        while (parent := unread[-1].parent) and parent.head is None:
+            unread.append(parent)
+        for each in reversed(unread):
+            each.head = _read(view, each)
+    assert block.head
+    return block.head
+
+
+def namespace_of(view: View, block: Block) -> FullName:
+    """The innermost namespace at or around a block."""
+    while block.parent and head_of(view, block).kind is not BlockKind.NAMESPACE:
+        block = block.parent
+    return head_of(view, block).scope or ()
+
+
+def _read(view: View, block: Block) -> Head:
+    if block.parent is None:
+        return Head(BlockKind.NAMESPACE, ())
+    outer = head_of(view, block.parent).scope
+    text = view.macro_heads.get(block.open)
+    start = view.statement_start(block.open) if text is None else -len(text) - 1
+    text = view.code[start : block.open] if text is None else text
+    keys = list(_KEY.finditer(flat := flatten(text))) if _KEY.search(text) else []
+    if not keys:
+        return _CODE
+    key = keys[-1]
+    rest = flat[key.end() :]
+    if key[0] == "extern":
+        return (
+            Head(BlockKind.NAMESPACE, outer, start + key.start())
+            if re.fullmatch(r'\s*" *"\s*', rest)
+            else _CODE
+        )
+    if key[0].endswith("namespace"):
+        return _namespace(view, outer, key, _blank_attributes(rest), start)
+    return _class(view, outer, key, rest, start)
+
+
+def _blank_attributes(flat: str) -> str:
+    return _ATTRIBUTE.sub(lambda match: " " * len(match[0]), flat)
+
+
+def _words(text: str, offset: int) -> tuple[Token, ...]:
+    return tuple(Token(offset + word.start(), word[0]) for word in re.finditer(WORD, text))
+
+
+def _namespace(view: View, outer: FullName | None, key: re.Match[str], rest: str, start: int) -> Head:
+    macros = view.source.codebase.macros
+    spelled = next(
+        (name for name in _NAMESPACE_NAME.finditer(rest) if not macros.is_decoration(name[0])), None
+    )
+    words = _words(spelled[0], start + key.end() + spelled.start()) if spelled else ()
+    names = tuple(word for word in words if word.text != "inline")
+    inline = {word.text for before, word in pairwise(words) if before.text == "inline"}
+    if key[0].startswith("inline"):
+        inline.update(name.text for name in names)
+    scope = outer or ()
+    for name in names:
+        if name.text not in inline or (*scope, name.text) in view.source.codebase.assumed:
+            scope += macros.namespace_named_by(name.text)
+    return Head(BlockKind.NAMESPACE, scope, start + key.start(), names, frozenset(inline))
+
+
+def _class(view: View, outer: FullName | None, key: re.Match[str], rest: str, start: int) -> Head:
+    match = _CLASS_HEAD.fullmatch(_blank_attributes(rest))
+    if not match:
+        return _CODE
+    spelled = list(re.finditer(QUALIFIED, match[1]))
+    # `struct stat info{}` and `struct tm now() {` declare no class.
+    if not all(view.source.codebase.macros.may_decorate(word[0]) for word in spelled[:-1]) or (
+        spelled and "(" in rest[spelled[-1].end() : match.end(1)] + rest[match.end(1) :].partition(":")[0]
+    ):
+        return _CODE
+    names = _words(spelled[-1][0], start + key.end() + spelled[-1].start()) if spelled else ()
+    scope = None if outer is None else _joined(outer, tuple(name.text for name in names))
+    if key[0].startswith("enum"):
+        return Head(BlockKind.ENUM, scope, start + key.start(), names, leaks=key[0] == "enum")
+    bases = []
+    for base in re.compile("[^,]+").finditer(rest, match.start(2)) if match[2] else ():
+        written = view.code[start + key.end() + base.start() : start + key.end() + base.end()]
+        arguments = tuple(re.findall(WORD, written.partition("<")[2]))
+        bases.append(Base(spelling_of(_ACCESS.sub("", base[0])), arguments))
+    return Head(BlockKind.CLASS, scope, start + key.start(), names, bases=tuple(bases))
+
+
+def _joined(outer: FullName, words: FullName) -> FullName:
+    """In `namespace a { struct a::B::C {`, the qualifier repeats the namespace."""
+    if len(words) > 1 and words[0] in outer:
+        return outer[: outer.index(words[0])] + words
+    return outer + words
+
+
+def defined_name_qualifier(view: View, start: int, end: int) -> tuple[Spelling, int, int] | None:
+    """In the out-of-line definition `int A::B::f(...)` that starts at `start`: `A::B` and its span."""
+    if view.code.find("::", start, end) < 0:
+        return None
+    flat = flatten(view.code[start:end])
+    stop = re.search(r"->|(?<!:):(?!:)|(?<![=!<>+*/%&|^-])(?<!operator)=|\b(?:using|typedef)\b", flat)
+    match = _DEFINED_NAME.search(flat, 0, stop.start() if stop else len(flat))
+    spelling = match and spelling_of(match[1].rstrip()[:-2])
+    return (spelling, start + match.start(), start + match.end(1)) if match and spelling else None

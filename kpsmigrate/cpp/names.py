@@ -1,0 +1,128 @@
+"""Qualified names as they are spelled."""
+
+import re
+from typing import NamedTuple
+
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.lexer import KEYWORDS, WORD, Token
+from kpsmigrate.cpp.view import View
+
+FullName = tuple[str, ...]  # the components, from the global namespace
+
+# For flattened code, where template arguments are blank.
+QUALIFIED = rf"(?:::\s*)?{WORD}(?:\s*<\s*>)?(?:\s*::\s*(?:template\s+)?{WORD}(?:\s*<\s*>)?)*+"
+
+_ONE_TYPE = re.compile(
+    rf"\s*(?:(?:typename|const|volatile|struct|class|enum)\s+)*+({QUALIFIED})\s*(?:const\s*)?"
+)
+_WORD = re.compile(WORD)
+_ANGLE_OR_END = re.compile(r"[<>(){}\[\];]")
+
+
+class Spelling(NamedTuple):
+    words: tuple[str, ...]
+    rooted: bool = False  # has a leading `::`
+
+
+class Name(NamedTuple):
+    """A name in a view, up to the component that it was read from."""
+
+    parts: tuple[Token, ...]
+    start: int  # at the leading `::`, if there is one
+    rooted: bool
+    before: str  # the token before it
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(tuple(part.text for part in self.parts), self.rooted)
+
+    @property
+    def end(self) -> int:
+        return self.parts[-1].end
+
+    @property
+    def is_member_access(self) -> bool:
+        return self.before in (".", "->")
+
+    @property
+    def is_dependent(self) -> bool:
+        """Whether it continues something that is no name, as in `decltype(x)::y`."""
+        return self.before == "::"
+
+
+def spelling_of(code: str) -> Spelling | None:
+    """The name that is the whole of a type, without template arguments. None for `T*` and the like."""
+    match = _ONE_TYPE.fullmatch(flatten(code))
+    words = tuple(word for word in _WORD.findall(match[1]) if word != "template") if match else ()
+    if not match or words[0] in KEYWORDS:
+        return None
+    return Spelling(words, match[1].startswith("::"))
+
+
+def name_ending_at(view: View, position: int, word: str) -> Name:
+    """The word at `position` with the qualifiers before it."""
+    parts = [Token(position, word)]
+    while True:
+        start = parts[0].start
+        before, colons = view.previous_token(start)
+        if before == "template" and (earlier := view.previous_token(colons))[0] in ("::", ".", "->"):
+            before, colons = earlier
+        if before != "::":
+            return Name(tuple(parts), start, False, before)
+        before, at = view.previous_token(colons)
+        if before == ")" and view.previous_token(max(view.opening(at), 0))[0] == "decltype":
+            return Name(tuple(parts), start, False, "::")
+        qualifier = view.previous_token(max(template_start(view, at), 0)) if before == ">" else (before, at)
+        if not _qualifies(view, qualifier[0], spaced=view.code[colons - 1].isspace(), at=colons):
+            return Name(tuple(parts), colons, True, before)
+        parts.insert(0, Token(qualifier[1], qualifier[0]))
+
+
+def _qualifies(view: View, word: str, spaced: bool, at: int) -> bool:
+    """`S ::a` is `S::a`, but `return ::a` and `EXPORT ::a` start afresh."""
+    if word in KEYWORDS or not _WORD.fullmatch(word):
+        return False
+    hugs_next = not view.code[at + 2 : at + 3].isspace()
+    return not (spaced and hugs_next and view.source.codebase.macros.may_decorate(word))
+
+
+def template_start(view: View, position: int) -> int:
+    """The `<` that the `>` at `position` closes, or -1 if that is a comparison."""
+    code, size = view.code, len(view.code)
+    depth = 0
+    position += 1
+    while mark := _ANGLE_OR_END.search(view.backward, size - position):
+        position = size - mark.end()
+        if mark[0] in ")]}":
+            position = max(view.opening(position), 0)
+        elif mark[0] == ">":
+            depth += code[position - 1] != "-"
+        elif mark[0] != "<":
+            break
+        elif (depth := depth - 1) == 0:
+            return position
+    return -1
+
+
+def template_end(view: View, position: int) -> int:
+    """The `>` that closes the `<` at `position`, or -1 if that is a comparison."""
+    depth = 0
+    while mark := _ANGLE_OR_END.search(view.code, position):
+        position = mark.end()
+        if mark[0] in "([{":
+            position = view.closing(mark.start()) + 1
+        elif mark[0] == "<":
+            depth += 1
+        elif mark[0] != ">":
+            break
+        elif view.code[position - 2] != "-" and (depth := depth - 1) == 0:
+            return mark.start()
+    return -1
+
+
+def token_after_name(view: View, end: int) -> tuple[str, int]:
+    """The token after a word that ends at `end` and after its template arguments, if it has any."""
+    token, position = view.next_token(end)
+    if token == "<" and (close := template_end(view, position)) >= 0:
+        return view.next_token(close + 1)
+    return token, position

@@ -1,0 +1,234 @@
+"""Declarations that have a declarator: variables, parameters, functions and typedefs."""
+
+import re
+
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declarators import UNKNOWN_TYPE, DeclaredType, declared_type
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
+from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier
+from kpsmigrate.cpp.names import Spelling, template_end
+from kpsmigrate.cpp.statements import (
+    Parentheses,
+    body_after,
+    callee_of,
+    classify_parentheses,
+    declaration_end,
+    function_end,
+    is_lambda_introducer,
+    simple_statement_end,
+    statement_end,
+)
+from kpsmigrate.cpp.view import Block, View
+
+AUTO = DeclaredType(Spelling(("auto",)), False, False, False, False)
+_MAX_CLAUSE = 2000  # characters read back from a declarator; no type is longer
+_BEFORE = frozenset(("*", "&", "&&", ">", ",", ")", "}", "]", "...", "["))
+_AFTER = frozenset((";", ",", ")", "=", "(", "[", "{", ":", ">", "]", "<", "asm", ""))
+_BINDING = re.compile(r"\bauto\s*(?:const\s*)?&{0,2}\s*$")
+_TEMPLATE = re.compile(r"\b(?:template)\s*<|\]\s*<")
+
+
+def declare(
+    view: View, position: int, name: str, kind: Kind, start: int | None = None, block: Block | None = None
+) -> Declaration:
+    """A declaration that belongs to the block it stands in."""
+    block = block or view.block_at(position)
+    head = head_of(view, block)
+    while (
+        head.kind is BlockKind.CLASS
+        and block.parent
+        and not head.names
+        and view.next_token(block.close + 1)[0] == ";"
+    ):
+        block = block.parent  # an anonymous union
+        head = head_of(view, block)
+    of_class = head.kind is BlockKind.CLASS
+    # A macro's body has no scope of its own until it is expanded.
+    scope = None if view.macro and not block.parent else head.scope
+    start = block.open if of_class else position if start is None else start
+    return Declaration(name, kind, view, position, start, block.close, scope, of_class)
+
+
+def template_parameter(view: View, position: int, name: str, before_at: int) -> Declaration | None:
+    """`T` in `template <typename T>`."""
+    if view.code[before_at] == ".":
+        keyword, before_at = view.previous_token(before_at)
+        if keyword not in ("class", "typename"):
+            return None
+    if view.next_token(position + len(name))[0] not in (",", ">", "=") or not _in_template_head(
+        view, position
+    ):
+        return None
+    return Declaration(name, Kind.TYPE_PARAMETER, view, position, position, _template_end(view, position))
+
+
+def _in_template_head(view: View, position: int) -> bool:
+    start = max(view.statement_start(position), position - _MAX_CLAUSE)
+    heads = _TEMPLATE.finditer(view.code, start, position)
+    return any(template_end(view, head.end() - 1) > position for head in heads)
+
+
+def _template_end(view: View, position: int) -> int:
+    start = max(view.statement_start(position), position - _MAX_CLAUSE)
+    closes = [template_end(view, head.end() - 1) for head in _TEMPLATE.finditer(view.code, start, position)]
+    return declaration_end(view, max(closes))
+
+
+def object_declaration(view: View, position: int, name: str, before: str, after: str) -> Declaration | None:
+    macros = view.source.codebase.macros
+    has_attribute = after not in _AFTER
+    if has_attribute and not (is_identifier(after) and macros.may_decorate(after)):
+        return None
+    if before not in _BEFORE and before not in KEYWORDS and not is_identifier(before):
+        return None
+    opening = view.enclosing(position)
+    bracket = view.code[opening] if opening >= 0 else "{"
+    if bracket == "[":
+        return _in_square_brackets(view, position, name, opening, before, after)
+    anchor = position
+    if bracket == "(" and after in (")", "[") and _is_parenthesised_declarator(view, opening, position):
+        anchor, opening = opening, view.enclosing(opening)
+        bracket = view.code[opening] if opening >= 0 else "{"
+    role = classify_parentheses(view, opening) if bracket == "(" and (before != "," or after != ")") else None
+    if before == "," and bracket == "(" and role is not Parentheses.CONTROL:
+        return None
+    flat = flatten(view.code[max(view.statement_start(anchor), anchor - _MAX_CLAUSE) : anchor])
+    in_angles = _in_angle_brackets(view, flat, anchor)
+    listed = in_angles or (bracket == "(" and role is not Parentheses.CONTROL)
+    flat = flat.rpartition("<")[2] if in_angles and "<" in flat.rpartition(",")[2].replace("< ", "") else flat
+    declared = declared_type(
+        flat + "*" * (anchor != position), macros, only_last=listed, strict=has_attribute
+    )
+    if declared is None or (
+        anchor != position and declared.may_be_expression and _is_call(view, position, role)
+    ):
+        return None
+    if in_angles:
+        if not _in_template_head(view, anchor) or "typename" in flat.rpartition(",")[2].split()[-1:]:
+            return None
+        return Declaration(name, Kind.CONSTANT, view, position, position, _template_end(view, anchor))
+    if after in (">", "]"):
+        return None
+    if role is not None:
+        return _in_parentheses(view, position, name, opening, role, declared, after)
+    return _in_block(view, position, name, declared, after, flat)
+
+
+def _is_parenthesised_declarator(view: View, opening: int, position: int) -> bool:
+    """As in `void (*f)(int)` and `T (&a)[2]`."""
+    if not re.fullmatch(r"\s*[*&][\s*&]*(?:const\s*)?", view.code[opening + 1 : position][:40]):
+        return False
+    return view.next_token(view.closing(opening) + 1)[0] in ("(", "[")
+
+
+def _is_call(view: View, position: int, role: Parentheses | None) -> bool:
+    in_function = head_of(view, view.block_at(position)).kind is BlockKind.CODE
+    return role is not Parentheses.PARAMETERS and (in_function or role is not None)
+
+
+def _in_angle_brackets(view: View, flat: str, position: int) -> bool:
+    start = position - len(flat)
+    return any(
+        template_end(view, start + mark.start()) > position for mark in re.finditer(r"<(?!\s*>)", flat)
+    )
+
+
+def _in_block(
+    view: View, position: int, name: str, declared: DeclaredType, after: str, flat: str
+) -> Declaration | None:
+    block = view.block_at(position)
+    head = head_of(view, block)
+    is_local = head.kind is BlockKind.CODE or (view.macro is not None and not block.parent)
+    if head.kind is BlockKind.ENUM or (
+        head.names and head.kind is BlockKind.CLASS and head.names[-1].text == name and after == "("
+    ):
+        return None
+    if is_local and declared.may_be_expression and _reads_as_expression(view, position, declared, after):
+        return None
+    is_function = after in ("(", "<") and (not is_local or body_after(view, position + len(name))[1])
+    if after == "<" and (is_local or "template" not in flat):
+        return None
+    if after == "<" and not re.search(r"template\s*<\s*>", flat):
+        return None  # an explicit instantiation refers to the template
+    kind = (
+        Kind.ALIAS
+        if declared.is_typedef
+        else Kind.FUNCTION
+        if is_function
+        else Kind.VARIABLE
+        if is_local
+        else Kind.FIELD
+    )
+    declaration = declare(view, position, name, Kind.SPECIALISATION if after == "<" else kind)
+    declaration.type = declared
+    if declared.is_typedef and not (declared.pointer or declared.reference or after in "(["):
+        declaration.target = None if declared.name.words == (UNKNOWN_TYPE,) else declared.name
+    if declaration.of_class and "friend" in flat.split():
+        declaration.scope, declaration.of_class = namespace_of(view, block), False
+    return declaration
+
+
+def _reads_as_expression(view: View, position: int, declared: DeclaredType, after: str) -> bool:
+    """`archive & x;`, `ok && f(x);` and the items of `{a * b, c}` declare nothing."""
+    if declared.reference and (after in ";," or (after == "(" and view.previous_token(position)[0] == "&&")):
+        return True
+    end = simple_statement_end(view, position)
+    return view.code[end : end + 1] != ";" and after != "=" and not body_after(view, position)[1]
+
+
+def _in_parentheses(
+    view: View, position: int, name: str, opening: int, role: Parentheses, declared: DeclaredType, after: str
+) -> Declaration | None:
+    close = view.closing(opening)
+    declaration = Declaration(name, Kind.VARIABLE, view, position, position, close, type=declared)
+    if role is Parentheses.CONTROL:
+        in_initialiser = (
+            view.statement_start(position) == opening + 1 and simple_statement_end(view, position) < close
+        )
+        if declared.may_be_expression and after not in ("=", "{", ":") and not in_initialiser:
+            return None
+        return _controlled(view, declaration, opening, is_range_for=after == ":")
+    if role is Parentheses.ARGUMENTS and declared.may_be_expression and after != "=":
+        return None
+    declaration.end = function_end(view, close + 1)
+    callee, callee_at = callee_of(view, opening)
+    macros = view.source.codebase.macros
+    if is_identifier(callee) and (
+        callee in macros or (role is Parentheses.ARGUMENTS and macros.may_decorate(callee))
+    ):
+        # `DEFINE(f, Context& ctx)`: the macro's own text may use it, and so may the code after the call.
+        block = view.block_at(position)
+        declaration.start = callee_at
+        if head_of(view, block).kind is BlockKind.CODE and view.next_token(close + 1)[0] != "{":
+            declaration.end, declaration.in_macro_call = block.close, True
+        elif view.next_token(close + 1)[0] != "{":
+            declaration.end = close
+    return declaration
+
+
+def _controlled(view: View, declaration: Declaration, opening: int, is_range_for: bool) -> Declaration:
+    declaration.end = statement_end(view, callee_of(view, opening)[1])
+    if is_range_for:  # the range is read before the variable exists
+        declaration.start = view.closing(opening)
+    return declaration
+
+
+def _in_square_brackets(
+    view: View, position: int, name: str, opening: int, before: str, after: str
+) -> Declaration | None:
+    """Structured bindings and the init-captures of lambdas."""
+    close = view.closing(opening)
+    if _BINDING.search(view.code, max(opening - 40, 0), opening):
+        declaration = declare(view, position, name, Kind.VARIABLE)
+        outer = view.enclosing(opening)
+        if outer >= 0 and view.code[outer] == "(":
+            _controlled(view, declaration, outer, is_range_for=view.next_token(close + 1)[0] == ":")
+        elif head_of(view, view.block_at(position)).kind is not BlockKind.CODE and not view.macro:
+            declaration.kind = Kind.FIELD
+        return declaration
+    if before in ("&", "..."):
+        before = view.previous_token(view.previous_token(position)[1])[0]
+    if before not in "[," or after not in ("=", "(", "{") or not is_lambda_introducer(view, opening):
+        return None
+    return Declaration(name, Kind.VARIABLE, view, position, close, function_end(view, close + 1), type=AUTO)

@@ -1,0 +1,25 @@
+"""Telling a word that unqualified lookup resolves from one that is only spelled alike."""
+
+from kpsmigrate.cpp.statements import in_initialiser_list
+from kpsmigrate.cpp.view import View
+
+_NOT_LOOKED_UP_AFTER = frozenset((".", "->", "::", "goto", "##"))
+
+
+def is_looked_up(view: View, start: int, end: int) -> bool:
+    """False for a member, a qualified name, a label, a pasted word and the `x` of `A() : x(1) {}`."""
+    before = view.previous_token(start)[0]
+    if before in _NOT_LOOKED_UP_AFTER:
+        return False
+    after, after_at = view.next_token(end)
+    if after == ":":
+        return not _is_label(view, start, before)
+    if after == "]":  # asm("" : [name] "r"(value))
+        return not (before == "[" and view.next_token(after_at + 1)[0] == '"')
+    return after != "##" and not (after in ("(", "{") and in_initialiser_list(view, start))
+
+
+def _is_label(view: View, start: int, before: str) -> bool:
+    if before == ":":
+        return "?" not in view.code[view.statement_start(start) : start]
+    return before in ("", ";", "{", "}")

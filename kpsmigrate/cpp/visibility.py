@@ -1,0 +1,144 @@
+"""Which files' declarations a place can see. A set of files is an integer, with one bit for each."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.directives import Arms, exclusive
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.tree import is_header
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+
+FileSet = int
+
+_INCLUDED_FILE_NAME = re.compile(rb'include\w*[ \t]*["<](?:[^">\n]*/)?([^">\n]*)')
+
+
+class Visibility:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._bits: dict[str, FileSet] = {}
+        self._paths: list[str] = []
+        self._closures: dict[bool, dict[str, FileSet]] = {False: {}, True: {}}
+        self._seen: dict[tuple[Outline, int, Arms, bool], FileSet] = {}
+        self._includes: dict[Outline, tuple[list[int], list[str]]] = {}
+        self._preceding: dict[str, FileSet] = {}
+
+    def bit(self, path: str) -> FileSet:
+        if path not in self._bits:
+            self._bits[path] = 1 << len(self._paths)
+            self._paths.append(path)
+        return self._bits[path]
+
+    def of(self, paths: Iterable[str]) -> FileSet:
+        files = 0
+        for path in paths:
+            files |= self.bit(path)
+        return files
+
+    def paths(self, files: FileSet) -> Iterator[str]:
+        return (self._paths[digit.start()] for digit in re.finditer("1", bin(files)[:1:-1]))
+
+    @cached_property
+    def headers(self) -> FileSet:
+        return self.of(filter(is_header, self._code.files))
+
+    def at(self, source: Outline, offset: int, surely: bool = False) -> FileSet:
+        """What the includes before an offset bring in: in some configuration, or `surely` in all."""
+        if source not in self._includes:
+            resolved = self._code.includes.resolved_includes(source)
+            self._includes[source] = (
+                [line.directive.start for line, _ in resolved],
+                [path for _, path in resolved],
+            )
+        starts, paths = self._includes[source]
+        count = bisect_right(starts, offset)
+        conditionals = source.conditionals
+        key = source, count, conditionals.at(offset), surely
+        if key not in self._seen:
+            files = 0
+            for start, path in zip(starts[:count], paths, strict=False):
+                arms = conditionals.at(start)
+                if not arms or (
+                    conditionals.cover([arms], key[2]) if surely else not exclusive(arms, key[2])
+                ):
+                    files |= self.closure(path, surely)
+            self._seen[key] = files & ~self._bits.get(source.path, 0)
+        return self._seen[key]
+
+    def closure(self, path: str, surely: bool = False) -> FileSet:
+        """A file and all that it includes."""
+        known = self._closures[surely]
+        if path not in known:
+            edges = self._unknown_edges(path, surely)
+            for file in edges:
+                known[file] = self.bit(file)
+            changed = True
+            while changed:  # once more than is needed, unless includes form a circle
+                changed = False
+                for file, included in edges.items():
+                    files = known[file]
+                    for other in included:
+                        files |= known[other]
+                    changed |= files != known[file]
+                    known[file] = files
+        return known[path]
+
+    def _unknown_edges(self, path: str, surely: bool) -> dict[str, list[str]]:
+        """What each newly reached file includes, with included files before their includers."""
+        known = self._closures[surely]
+        entered: dict[str, list[str]] = {}
+        left: dict[str, list[str]] = {}
+        pending = [path]
+        while pending:
+            file = pending[-1]
+            if file in entered:
+                left.setdefault(pending.pop(), entered[file])
+                continue
+            lines = self._code.includes.included_by(file)
+            if surely:
+                conditionals = self._code.outline(file).conditionals
+                lines = [line for line in lines if not conditionals.at(line[0].directive.start)]
+            entered[file] = [included for _, included in lines]
+            pending += (
+                included for included in entered[file] if included not in known and included not in entered
+            )
+        return left
+
+    @cached_property
+    def _includers_by_file_name(self) -> dict[bytes, list[str]]:
+        includers = defaultdict(list)
+        for path in self._code.files:
+            for name in set(_INCLUDED_FILE_NAME.findall(self._code.tree.read(path))):
+                includers[name].append(path)
+        return includers
+
+    def includers(self, path: str) -> Iterator[tuple[str, int]]:
+        """The files that include one directly, each with the offset of the directive."""
+        name = path.rpartition("/")[2].encode(errors="surrogateescape")
+        for includer in self._includers_by_file_name.get(name, ()):
+            for line, included in self._code.includes.included_by(includer):
+                if included == path:
+                    yield includer, line.directive.start
+
+    def preceding(self, path: str) -> FileSet:
+        """What some translation unit of the root may have read by the time that it reaches a header."""
+        if path not in self._preceding:
+            files = 0
+            reached = {path}
+            pending = [path]
+            while pending:
+                for includer, offset in self.includers(pending.pop()):
+                    files |= self.at(self._code.outline(includer), offset) | self.bit(includer)
+                    if includer not in reached:
+                        reached.add(includer)
+                        pending.append(includer)
+            self._preceding[path] = files & ~self.bit(path)
+        return self._preceding[path]

@@ -1,0 +1,1 @@
+"""The `variable` kind: parameters and locals."""

@@ -1,0 +1,76 @@
+"""One variable rule's outcomes for a file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from kpsmigrate.changes import Change, Doubt, Edit, Outcome
+from kpsmigrate.cpp.declarations import Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.view import View
+from kpsmigrate.kinds.variable.bindings import Binder
+from kpsmigrate.kinds.variable.comments import assign_mentions, mentions_in_comments
+from kpsmigrate.kinds.variable.obstacles import is_wanted, obstacles
+from kpsmigrate.kinds.variable.rule import VariableRule
+from kpsmigrate.kinds.variable.variables import Variable, variables_in
+
+
+class Renaming:
+    def __init__(
+        self, rule: VariableRule, number: int, rivals: Sequence[VariableRule], binder: Binder
+    ) -> None:
+        self.rule = rule
+        self.tie_prefix = f"variable {number} "
+        self._rivals = rivals
+        self._binder = binder
+
+    def scan(self, source: Outline) -> Iterator[Outcome]:
+        rule = self.rule
+        if not source.views:
+            yield from self._unreadable(source)
+        mentions = mentions_in_comments(source, rule.old) if rule.comments else []
+        for views in (
+            source.views,
+            *([macro.body] for macro in source.macros if rule.old in macro.body.code),
+        ):
+            variables = self.variables(views)
+            assigned = assign_mentions(mentions, variables) if mentions else {}
+            for variable in variables:
+                if self.is_wanted(variable):
+                    yield self.outcome(source, variable, assigned.get(variable, ()))
+        if source.fragment:
+            yield from self._at_top_of_fragment(source)
+
+    def variables(self, views: list[View]) -> list[Variable]:
+        return variables_in([view for view in views if view.balanced] or views, self.rule.old, self._binder)
+
+    def is_wanted(self, variable: Variable) -> bool:
+        return any(is_wanted(declaration, self.rule) for declaration in variable.written)
+
+    def outcome(self, source: Outline, variable: Variable, mentions: Iterable[int] = ()) -> Outcome:
+        rule, ties = self.rule, self.ties(variable.macros)
+        rivals = [rival for rival in self._rivals if rival.applies_to(source.path)]
+        if obstacle := next(obstacles(variable, rule, rivals, self._binder), None):
+            return Doubt(rule.id, source.path, variable.offset, *obstacle, ties, quiet=not variable.written)
+        text = (rule.new.encode("latin-1"),)
+        edits = tuple(Edit(at, at + len(rule.old), text) for at in sorted({*variable.spelled_at, *mentions}))
+        return Change(rule.id, source.path, variable.offset, edits, ties)
+
+    def ties(self, macros: Iterable[Macro]) -> tuple[str, ...]:
+        return tuple(f"{self.tie_prefix}{macro.directive.start} {macro.source.path}" for macro in macros)
+
+    def _unreadable(self, source: Outline) -> Iterator[Doubt]:
+        message = "The file's #if arms can be combined in too many ways to read. Rename it by hand."
+        for offset in source.offsets_of(self.rule.old):
+            if source.code[offset] != " ":
+                yield Doubt(self.rule.id, source.path, offset, "unbalanced", message)
+                return
+
+    def _at_top_of_fragment(self, source: Outline) -> Iterator[Doubt]:
+        """What reads as a global in a piece of code may be a local where the piece is put."""
+        message = "This may be a local of code outside this piece. Rename it by hand if it is."
+        for view in source.views:
+            for found in declarations_of(view, self.rule.old).of_namespaces:
+                at_top = found.kind is Kind.FIELD and not view.block_at(found.position).parent
+                if at_top and self.rule.types.accepts(found):
+                    yield Doubt(self.rule.id, source.path, found.offset, "fragment", message)

@@ -1,0 +1,88 @@
+"""The `types` of a variable rule."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from kpsmigrate.changes import as_source_text
+from kpsmigrate.cpp.declarations import Declaration
+from kpsmigrate.cpp.declarators import DeclaredType
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.names import FullName, spelling_of
+from kpsmigrate.cpp.statements import simple_statement_end
+from kpsmigrate.tables import Table
+
+_GLOB = r"[\w$*?\x80-\xff]+"
+_ENTRY = re.compile(rf"\s*(!?)\s*(?:::)?({_GLOB}(?:::{_GLOB}|(?: \w+)+)*)(?:\s+([&*]))?\s*")
+# For flattened code. The cast is the whole initialiser.
+_CAST = re.compile(
+    r"\s*[=({]?\s*(\*?)\s*(?:(?:static|dynamic|reinterpret|const)_cast\s*<(\s*)>\s*\(\s*\)"
+    r"|\((\s*)\)\s*[\w&*(](?:[\w:.\s()\[\]]|->)*)\s*(?:,|\Z)"
+)
+
+
+class _Entry(NamedTuple):
+    excludes: bool
+    globs: tuple[str, ...]
+    mark: str | None
+
+    def fits(self, name: FullName) -> bool:
+        """Whether the trailing components that both have agree."""
+        return all(map(fnmatchcase, reversed(name), reversed(self.globs)))
+
+
+class TypeFilter:
+    def __init__(self, table: Table) -> None:
+        self._entries = [_read_entry(table, text) for text in table.texts("types")]
+        self._takes_any = all(entry.excludes for entry in self._entries)
+        self._candidates: dict[DeclaredType, list[_Entry]] = {}
+
+    def accepts(self, declaration: Declaration) -> bool:
+        declared = _type_of(declaration) if self._entries else None
+        if declared is None:
+            return self._takes_any
+        if declared not in self._candidates:
+            marks = (None, "&" * declared.reference, "*" * declared.pointer)
+            fitting = (e for e in self._entries if e.mark in marks and e.fits(declared.name.words))
+            self._candidates[declared] = list(fitting)
+        hits = [entry for entry in self._candidates[declared] if _is_hit(entry, declared, declaration)]
+        return not any(entry.excludes for entry in hits) and (self._takes_any or bool(hits))
+
+
+def _read_entry(table: Table, text: str) -> _Entry:
+    match = _ENTRY.fullmatch(as_source_text(text))
+    if not match:
+        table.fail(
+            f"`types` holds {text!r}, which is no type pattern. Write a name with no const or template "
+            'arguments, such as "*Context", "gpu::Stream &" or "!Handle *".'
+        )
+    return _Entry(bool(match[1]), tuple(match[2].split("::")), match[3])
+
+
+def _is_hit(entry: _Entry, declared: DeclaredType, declaration: Declaration) -> bool:
+    """`gpu::Stream` also means a bare `Stream` that lookup finds in `gpu`."""
+    if len(entry.globs) <= len(declared.name.words):
+        return True
+    view = declaration.view
+    meanings = view.source.codebase.lookup.resolve(view, declaration.position, declared.name, scope_only=True)
+    return any(len(name) >= len(entry.globs) and entry.fits(name) for m in meanings for name in m.trail)
+
+
+def _type_of(declaration: Declaration) -> DeclaredType | None:
+    """`auto` has the type of a cast that initialises it."""
+    declared, view = declaration.type, declaration.view
+    if declared is None or declared.name.words != ("auto",):
+        return declared
+    start = declaration.position + len(declaration.name)
+    initialiser = view.code[start : simple_statement_end(view, start)].strip()
+    if initialiser.startswith(("(", "{")):
+        initialiser = initialiser[1:-1]
+    cast = _CAST.match(flatten(initialiser))
+    written = initialiser[slice(*max(cast.span(2), cast.span(3)))] if cast else ""
+    named, marks = re.split(r"(?=[*&][\s*&]*(?:const\s*)?$)|$", written, maxsplit=1)
+    name = spelling_of(named)
+    if not cast or not name:
+        return declared
+    return declared._replace(
+        name=name, reference=declared.reference or "&" in marks, pointer=marks.count("*") > len(cast[1])
+    )
