@@ -8,11 +8,12 @@ if TYPE_CHECKING:
     from kpsmigrate.errors import UserError
     from kpsmigrate.migration import Migration, open_migration
     from kpsmigrate.planning import FileResult, Plan, PlannedEdit
+    from kpsmigrate.writing.undoing import undo
 
 __version__ = "0.1.0"
-__all__ = ["FileResult", "Finding", "Migration", "Plan", "PlannedEdit", "UserError", "open_migration"]
+__all__ = ["FileResult", "Finding", "Migration", "Plan", "PlannedEdit", "UserError", "open_migration", "undo"]
 
-_HOMES = ("errors", "changes", "planning", "migration")
+_HOMES = ("errors", "changes", "planning", "migration", "writing.undoing")
 
 
 def __getattr__(name: str) -> Any:

@@ -13,13 +13,11 @@ def undo(root: Root = None) -> None:
     from kpsmigrate.cli.terminal import say, show
     from kpsmigrate.config import locate_root
     from kpsmigrate.reports.text import count, printable
+    from kpsmigrate.writing import undoing
     from kpsmigrate.writing.journal import recorded_runs
-    from kpsmigrate.writing.state import locked
-    from kpsmigrate.writing.undoing import undo_last
 
     root = locate_root(root)
-    with locked(root):
-        undone = undo_last(root)
+    undone = undoing.undo(root)
     if undone is None:
         say(f"Nothing to undo in {root}.")
         return

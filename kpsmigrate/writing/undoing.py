@@ -6,15 +6,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kpsmigrate.config import locate_root
 from kpsmigrate.errors import UserError
 from kpsmigrate.project import STATE_FOLDER
 from kpsmigrate.writing.journal import Entry, Run, digest, recorded_runs
 from kpsmigrate.writing.moving import PARTIAL_SUFFIX, move
+from kpsmigrate.writing.state import locked
 
 
 class Undone(NamedTuple):
     restored: list[str]
     left: dict[str, str]  # why each file stays as it is
+
+
+def undo(root: str | Path | None = None) -> Undone | None:
+    """Take back the last run in `root`, by default the project around the current folder."""
+    folder = locate_root(root)
+    with locked(folder):
+        return undo_last(folder)
 
 
 def undo_last(root: Path) -> Undone | None:
