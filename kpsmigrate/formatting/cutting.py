@@ -34,6 +34,8 @@ class _InDoubt(Exception):
 
 def cut(data: bytes, lines: list[Span], style: ExcerptStyle) -> Excerpt | None:
     """The excerpt for some changed lines, or None where only the whole file will do."""
+    if not lines:
+        return Excerpt([], "")
     try:
         return _Cutter(data).excerpt(lines, style)
     except _InDoubt:

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain, compress
 from typing import NamedTuple
 
 from kpsmigrate.cpp.lexer import Span
 from kpsmigrate.formatting.cutting import cut
 from kpsmigrate.formatting.excerpts import Excerpt, join_excerpts, split_output
+from kpsmigrate.formatting.preambles import are_formatted, preamble_of
 from kpsmigrate.formatting.program import run
 from kpsmigrate.formatting.spans import numbered
 from kpsmigrate.formatting.styles import ExcerptStyle, excerpt_style
@@ -74,7 +77,19 @@ class Formatter:
         for peer, group in peers.items():
             pays = sum(source.cost for source in group) > 8 * _STARTING_COST
             if peer and pays and (style := excerpt_style(self._program, peer)):
-                yield from self._cut_alike(group, peer, style)
+                yield from self._cut_alike(self._past_preambles(group, peer), peer, style)
+
+    def _past_preambles(self, sources: list[Source], peer: str) -> list[Source]:
+        """The sources without their changed lines in preambles that need no formatting."""
+        found = [(s.location, preamble) for s in sources if (preamble := preamble_of(s.data, s.lines))]
+        chunks = [found[start : start + _BATCH_FILES] for start in range(0, len(found), _BATCH_FILES)]
+        with ThreadPoolExecutor(self._jobs) as pool:
+            verdicts = chain.from_iterable(pool.map(partial(are_formatted, self._program, peer), chunks))
+            ends = {location: len(preamble) for location, preamble in compress(found, verdicts)}
+        return [
+            source._replace(lines=[line for line in source.lines if line[1] > ends.get(source.location, 0)])
+            for source in sources
+        ]
 
     def _cut_alike(self, sources: list[Source], peer: str, style: ExcerptStyle) -> Iterator[_Batch]:
         excerpts = parallel_map(lambda source: cut(source.data, source.lines, style), sources, self._jobs)
