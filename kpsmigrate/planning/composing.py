@@ -23,9 +23,7 @@ class Composition(NamedTuple):
 def compose(data: bytes, changes: Iterable[Change]) -> Composition:
     """An edit inside another applies where the outer one copies its bytes, and else goes with them."""
     edits = [(edit, change) for change in changes for edit in change.edits]
-    edits.sort(
-        key=lambda pair: (pair[0].start, pair[0].start != pair[0].end, -pair[0].end, not _copies(pair[0]))
-    )
+    edits.sort(key=_outermost_first)
     top: list[_Node] = []
     stack: list[_Node] = []
     conflicts = []
@@ -43,6 +41,11 @@ def compose(data: bytes, changes: Iterable[Change]) -> Composition:
         (stack[-1].inner if stack else top).append(node)
         stack.append(node)
     return Composition([(_replacement(data, node), node.change) for node in top], conflicts)
+
+
+def _outermost_first(pair: tuple[Edit, Change]) -> tuple[int, bool, int, bool]:
+    start, end, parts = pair[0]
+    return start, start != end, -end, Copy not in map(type, parts)
 
 
 def _copies(edit: Edit) -> list[Copy]:

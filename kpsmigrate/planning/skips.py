@@ -10,8 +10,9 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.lexer import Span
 from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.tree import Tree
+from kpsmigrate.words import WordFinder
 
-_MARK = b"kpsmigrate:"
+_MARKS = WordFinder(["kpsmigrate"])  # several times faster than `in`, and every file is searched
 _SKIP = re.compile(rb"kpsmigrate:[ \t]*skip(?![\w-])(?:[ \t]*\[((?:[^][\n]|\[[^][\n]*\])*)\]?)?")
 _COMMENT_OPENER = re.compile(rb"//|/\*|#")
 _CPP_COMMENT = rb"//.*+|(?:/\*|\*(?=[\s/]))(?:(?!\*/).)*+(?:\*/)?"
@@ -36,7 +37,7 @@ class Skip(NamedTuple):
 
 def read_skips(tree: Tree, path: str) -> list[Skip]:
     data = tree.read(path)
-    if _MARK not in data:
+    if not _MARKS.whole_words(data):
         return []
     source = Codebase(tree).outline(path) if tree.is_source(path) else None
     comment_line = _CPP_COMMENT_LINE if source else _OTHER_COMMENT_LINE
