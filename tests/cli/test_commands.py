@@ -103,6 +103,24 @@ def test_a_skip_comment_is_stale_only_when_all_rules_ran(tree, cli):
     assert cli("check", "--select", "move").status == cli("check", "--rules", "warn.toml").status == 0
 
 
+def test_every_cuda_suffix_counts_in_any_case(tree, cli):
+    names = [f"k.{end}" for end in ("CU", "Cuh", "cu.h", "kps", "XPU", "hip", "inl", "inc", "MU")]
+    write_files(tree, dict.fromkeys([*names, "k.txt"], USE))
+    write_files(tree, {"kpsmigrate.toml": 'rules = "rules.toml"\nsuffixes = ".mu"'})
+    assert [line.split(":")[0] for line in cli("check").out.splitlines()] == sorted(names)
+
+
+def test_only_a_terminal_gets_a_progress_bar(tree, cli, monkeypatch):
+    monkeypatch.setattr("kpsmigrate.cli.progress._INTERVAL_S", 0)
+    write_files(tree, {"a.cc": USE, "b.cc": USE})
+    assert "Scanning" not in cli("check").err
+    monkeypatch.setattr("kpsmigrate.cli.progress.is_terminal", lambda stream: True)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    run = cli("check")
+    assert ("Scanning" in run.err, "1/2" in run.err, "Scanning" in run.out) == (True, True, False)
+
+
 def test_stat_and_colour(tree, cli):
     write_files(tree, {"a.cc": USE})
     assert cli("diff", "--stat").out == "a.cc | 2 +-\n"

@@ -36,7 +36,7 @@ def test_a_terminal_gets_colour_and_a_pager(tree):
     plain = on_a_terminal("diff", NO_COLOR="1", PAGER="sed 's/^/paged/'")
     assert "paged   1 + int a = fresh::Sum(1);" in plain
     assert "\x1b" not in plain
-    assert "1 + int" in on_a_terminal("diff", PAGER="no-such-pager")
+    assert "1 + int" in on_a_terminal("diff", NO_COLOR="1", PAGER="no-such-pager")
 
 
 @pytest.mark.parametrize(("arguments", "unwanted"), [(["--help"], "tree_sitter"), (["apply"], "libcst")])
