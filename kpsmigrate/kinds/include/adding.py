@@ -33,7 +33,7 @@ def add_includes(migrated: Context, changes: Sequence[Change]) -> Iterator[Outco
                 if not source.comment_at(offset):
                     sites[added_header(rule.table)].append((offset, rule))
             for header in sorted(sites, key=lambda header: header[::-1]):
-                yield from _add(source, header, sites[header])
+                yield from add_header(source, header, sites[header])
 
 
 def _edited_offsets(changes: list[Change], rules: dict[str, Rule]) -> Iterator[tuple[int, Rule]]:
@@ -48,7 +48,7 @@ def _edited_offsets(changes: list[Change], rules: dict[str, Rule]) -> Iterator[t
         shift += len(text) - (end - start)
 
 
-def _add(source: Outline, header: Header, sites: list[tuple[int, Rule]]) -> Iterator[Outcome]:
+def add_header(source: Outline, header: Header, sites: list[tuple[int, Rule]]) -> Iterator[Outcome]:
     resolve = source.codebase.includes.resolve
     file = resolve("", *header)
     if file == source.path:

@@ -1,0 +1,223 @@
+"""What the names in a match mean, and what those of its replacement would mean there."""
+
+import re
+from collections.abc import Iterator
+
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declaring import declaration_at, declarations_of
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.heads import BlockKind, head_of
+from kpsmigrate.cpp.lexer import WORD, is_identifier
+from kpsmigrate.cpp.lookup import Meaning
+from kpsmigrate.cpp.names import QUALIFIED, FullName, Spelling
+from kpsmigrate.cpp.statements import simple_statement_end
+from kpsmigrate.cpp.view import Block, View
+from kpsmigrate.kinds.pattern.declining import Declined
+from kpsmigrate.kinds.pattern.matching import Match
+from kpsmigrate.kinds.pattern.pattern import Pattern, WrittenName, names_at
+from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BREAK, NO_EXPRESSION
+
+_AFTER_SIGNATURE = ("{", "const", "noexcept", "override", "final")
+_ALIAS_TEMPLATE = re.compile(r"\s*template\s*<(.*)>\s*using\b[^=]*=[^<]*<(.*)>\s*", re.DOTALL)
+
+
+def is_declaration(pattern: Pattern, match: Match) -> bool:
+    """Whether code that looks like the pattern's expression declares something, as `int F(x);` does."""
+    level, view = match.level, match.level.view
+    if pattern.precedence == NO_EXPRESSION and any(item.apart for item in pattern.items):
+        return False
+    names = names_at(level, match.first)
+    if names and names[-1].is_called and not _is_macro(view, names[-1]) and _is_signature(match, names[-1]):
+        return True
+    return any(
+        item.role.starts and is_identifier(item.text) and declaration_at(view, item.start, item.text)
+        for item in level.items[match.first : match.end][:4]
+    ) or (
+        level.text_at(match.first - 1) in ("struct", "class") and level.text_at(match.end) in ("{", ":", ";")
+    )
+
+
+def _is_macro(view: View, name: WrittenName) -> bool:
+    word = name.spelling.words[-1]
+    return word in view.source.codebase.macros or (len(word) > 2 and word.isupper())
+
+
+def _is_signature(match: Match, name: WrittenName) -> bool:
+    """For those that declare no new name: `A::F(int x) {`, constructors and their initialisers."""
+    level, view = match.level, match.level.view
+    after = name.end + (level.text_at(name.end) == "<") + 1
+    if level.text_at(after) in _AFTER_SIGNATURE:
+        return True
+    if level.opener not in ("", "{") or (view.macro and not level.opener):
+        return False
+    if head_of(view, view.block_at(name.position)).kind is BlockKind.CODE or view.source.fragment:
+        return False
+    before = match.first
+    while before and level.text_at(before - 1) not in (";", "="):
+        if level.text_at(before - 1) == "{" and level.items[before - 1].role is BREAK:
+            break
+        before -= 1
+    if level.text_at(before - 1) == "=":
+        return False
+    # A bare `F(x);` outside every function is a macro's, or a snippet of a function's body.
+    in_class = head_of(view, view.block_at(name.position)).kind is BlockKind.CLASS
+    previous = level.items[match.first - 1] if before < match.first else None
+    is_operand = previous and previous.role.right > ASSIGNMENT and previous.text not in ("*", "&", "&&", "~")
+    return (
+        in_class
+        or (previous is not None and previous.text != "return" and not is_operand)
+        or (level.text_at(after) in (":", "="))
+    )
+
+
+def means(wanted: Spelling, written: WrittenName) -> bool:
+    """Whether a name in the code is the pattern's. Declines where that is not sure."""
+    view, spelling = written.level.view, written.spelling
+    if view.macro and any(map(view.macro.has_parameter, spelling.words)):
+        return False
+    if spelling.words == wanted.words and (spelling.rooted or not wanted.rooted):
+        is_bare_call = written.is_called and len(spelling.words) == 1 and not spelling.rooted
+        return not (is_bare_call and not _is_macro(view, written) and _calls_another(written))
+    meanings = view.source.codebase.lookup.resolve(view, written.position, spelling)
+    verdicts = {_stands_for(meaning, wanted.words) for meaning in meanings}
+    full = "::".join(wanted.words)
+    if len(verdicts) > 1:
+        message = f"This name is {full} in some configurations or expansions only. Edit it by hand."
+        raise Declined("pattern-ambiguous", message)
+    is_unknown = len(spelling.words) == 1 and not any(meaning.declaration for meaning in meanings)
+    if is_unknown and verdicts != {True} and _may_be_found(written, wanted.words):
+        message = f"This may be {full}, but no declaration in scope says so. Qualify it, or edit it by hand."
+        raise Declined("pattern-ambiguous", message)
+    return verdicts == {True}
+
+
+def _may_be_found(written: WrittenName, full: FullName) -> bool:
+    """By its arguments' namespaces, or through surroundings that are unknown."""
+    view = written.level.view
+    return not written.spelling.rooted and (
+        view.source.fragment
+        or (written.is_called and _is_declared(view, written.position, Spelling(full, True)))
+    )
+
+
+def _stands_for(meaning: Meaning, full: FullName) -> bool:
+    alias = meaning.declaration
+    if full in meaning.names or full not in meaning.trail:
+        return full in meaning.names
+    return alias is None or alias.kind is not Kind.ALIAS or _passes_arguments_on(alias)
+
+
+def _passes_arguments_on(alias: Declaration) -> bool:
+    """`template <class T> using A = n::A<T>` does, and `... = n::A<T*>` is another type."""
+    view = alias.view
+    code = view.code[view.statement_start(alias.position) : simple_statement_end(view, alias.position)]
+    if not (template := _ALIAS_TEMPLATE.fullmatch(code)):
+        return "<" not in code
+    parameters = [re.findall(WORD, part.partition("=")[0])[-1:] for part in template[1].split(",")]
+    return parameters == [[part.strip(" \t\r\n.")] for part in template[2].split(",")]
+
+
+def _calls_another(written: WrittenName) -> bool:
+    """Inside a class with a member `F`, `F(x)` is a member call."""
+    view, word = written.level.view, written.spelling.words[0]
+    nearer = _nearer_declaration(view, written.position, word)
+    if nearer is None:
+        return False
+    if _is_declared(view, _outermost_start(view, written.position), written.spelling):
+        return True
+    if nearer.of_class:
+        message = f"Here {word} is a member of the class. If the rule means it, edit this call by hand."
+        raise Declined("pattern-ambiguous", message)
+    return False
+
+
+def _nearer_declaration(view: View, position: int, word: str) -> Declaration | None:
+    """The local or the member that a bare word means."""
+    local = next(declarations_of(view, word).around(position), None)
+    if local or view.macro or not _may_be_in_class(view, position):
+        return local
+    declared = (m.declaration for m in view.source.codebase.lookup.resolve(view, position, Spelling((word,))))
+    return next((declaration for declaration in declared if declaration and declaration.of_class), None)
+
+
+def _may_be_in_class(view: View, position: int) -> bool:
+    """Spares reading the headers for code in a free function."""
+    if any(head_of(view, block).bases for block in _blocks_around(view, position)):
+        return True
+    return bool(view.source.codebase.lookup.owners(view, position))
+
+
+def _blocks_around(view: View, position: int) -> Iterator[Block]:
+    """Up to the nearest namespace."""
+    block = view.block_at(position)
+    while block.parent and head_of(view, block).kind is not BlockKind.NAMESPACE:
+        yield block
+        block = block.parent
+
+
+def _outermost_start(view: View, position: int) -> int:
+    return view.statement_start(
+        min((block.open for block in _blocks_around(view, position)), default=position)
+    )
+
+
+def _is_declared(view: View, position: int, spelling: Spelling) -> bool:
+    return any(
+        meaning.declaration for meaning in view.source.codebase.lookup.resolve(view, position, spelling)
+    )
+
+
+def defines(view: View, position: int, name: Spelling) -> bool:
+    """Whether a position is in the alias that declares a name: `using New = Old<int>;` has to stay."""
+    return any(
+        alias.kind is Kind.ALIAS
+        and view.statement_start(alias.position) <= position < simple_statement_end(view, alias.position)
+        for alias in _own_declarations(view, name)
+    )
+
+
+def _own_declarations(view: View, name: Spelling) -> list[Declaration]:
+    declared = declarations_of(view, name.words[-1]).all
+    return [d for d in declared if (*(d.scope or ()), d.name)[-len(name.words) :] == name.words]
+
+
+def needs_root(view: View, position: int, name: WrittenName) -> bool:
+    """Whether a name of the replacement takes a leading `::` here. Declines where it cannot be used."""
+    spelling, words = name.spelling, name.spelling.words
+    shown = "::".join(words)
+    if name.is_called and _function_around(view, position)[-len(words) :] == words:
+        message = f"The replacement would make {shown} call itself. Edit this by hand, or mark it as skipped."
+        raise Declined("pattern-recursion", message)
+    own = [] if view.macro else [d for d in _own_declarations(view, spelling) if not d.is_local]
+    if own and own[0].position > position and not _is_declared(view, position, spelling):
+        raise Declined("pattern-unavailable", f"{shown} is declared only further down. Edit this by hand.")
+    if view.macro and view.macro.has_parameter(words[0]):
+        message = f"{words[0]} is a parameter of this macro. Rename the parameter, then run again."
+        raise Declined("pattern-unavailable", message)
+    if spelling.rooted or words[0] == "std":
+        return False
+    if len(words) > 1:
+        is_hidden = view.source.codebase.lookup.is_hidden(view, position, words)
+        return (
+            is_hidden
+            and _is_declared(view, position, Spelling(words, True))
+            and not (_is_declared(view, position, spelling))
+        )
+    is_hidden = name.is_called and _nearer_declaration(view, position, shown) is not None
+    if is_hidden and _is_declared(view, _outermost_start(view, position), spelling):
+        message = f"Here {shown} means a local or a member. Rename that, or edit this by hand."
+        raise Declined("pattern-unavailable", message)
+    return False
+
+
+def _function_around(view: View, position: int) -> FullName:
+    bodies = [
+        block for block in _blocks_around(view, position) if head_of(view, block).kind is BlockKind.CODE
+    ]
+    if not bodies or not bodies[-1].parent:
+        return ()
+    head = flatten(view.code[view.statement_start(bodies[-1].open) : bodies[-1].open])
+    called = [name[1] for name in re.finditer(rf"({QUALIFIED})\s*\(", head.partition("=")[0])]
+    macros = view.source.codebase.macros
+    name = next((name for name in called if not macros.may_decorate(name)), "")
+    return (*(head_of(view, bodies[-1].parent).scope or ()), *re.findall(WORD, name)) if name else ()

@@ -1,0 +1,73 @@
+"""Putting the text of a replacement together."""
+
+import re
+
+from kpsmigrate.changes import Copy
+from kpsmigrate.cpp.lexer import Span, tokens
+from kpsmigrate.cpp.view import View
+from kpsmigrate.kinds.include.blocks import line_ending
+
+_INDENT = re.compile(r"[ \t]*")
+
+
+def would_join(left: str, right: str) -> bool:
+    """Whether two characters would become one token, as those of `- -x` would."""
+    pair = left + right
+    return len(pair) == 2 and not left.isspace() and (pair == "<<" or next(tokens(pair)).text == pair != '""')
+
+
+class Output:
+    def __init__(self, view: View, offset: int) -> None:
+        self._view = view
+        self._offset = offset
+        self._text = view.source.text
+        self._after_comma: list[Span] = []
+        self._at_line_start = False
+        self.parts: list[bytes | Copy] = []
+        self.first = self.last = ""  # characters
+
+    def write(self, literal: str) -> None:
+        if literal and self._after_comma:
+            comma = "," * literal.startswith(",")
+            waiting, self._after_comma = self._after_comma, []
+            self.write(comma)
+            self.comments(waiting, "  ")
+            literal = literal.removeprefix(comma)
+        literal = literal.lstrip() if self._at_line_start else literal
+        if literal:
+            lines = literal.replace("\n", self._line_break()) if "\n" in literal else literal
+            self._add(lines.encode("latin-1"), literal[0], literal[-1])
+
+    def copy(self, span: Span, first: str = "", last: str = "") -> None:
+        """Give `first` and `last` where other edits change the ends of the span."""
+        self._add(Copy(*span), first or self._text[span[0]], last or self._text[span[1] - 1])
+
+    def comments(self, spans: list[Span], space: str) -> None:
+        for span in spans:
+            self.write(space * (not self.last.isspace()))
+            self.copy(span)
+            if self._text.startswith("//", span[0]):
+                self._add(self._line_break(span[1]).encode(), "\n", " ")
+                self._at_line_start = True
+
+    def comments_after_comma(self, spans: list[Span]) -> None:
+        self._after_comma += spans
+
+    def finish(self) -> None:
+        waiting, self._after_comma = self._after_comma, []
+        self.comments(waiting, "  ")
+
+    def _add(self, part: bytes | Copy, first: str, last: str) -> None:
+        if would_join(self.last, first):
+            self.parts.append(b" ")
+        self.parts.append(part)
+        self.first, self.last = self.first or first, last
+        self._at_line_start = False
+
+    def _line_break(self, above: int | None = None) -> str:
+        """With the indentation of the match's line, or of the line after the one that ends at `above`."""
+        text = self._text
+        start = text.rfind("\n", 0, self._offset) if above is None else text.find("\n", above)
+        indent = _INDENT.match(text, start + 1)
+        assert indent
+        return " \\" * bool(self._view.macro) + line_ending(text, self._offset) + indent[0]

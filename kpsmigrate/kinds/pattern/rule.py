@@ -1,0 +1,82 @@
+"""The `pattern` rule as a rule file gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from kpsmigrate.cpp.names import FullName
+from kpsmigrate.kinds.base import Matcher, Rule
+from kpsmigrate.kinds.include.headers import read_include_key
+from kpsmigrate.kinds.include.rule import added_header_feeds
+from kpsmigrate.kinds.pattern.feeding import could_match, could_mean
+from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, WrittenName
+from kpsmigrate.tables import Table
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning.context import Context
+
+
+class PatternRule(Rule):
+    keys = ("message", "include")
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.old = Pattern(table, "from")
+        if not self.old.has_anchor:
+            self.old.fail("would match everything. Give it a name or an operator besides its captures.")
+        self.message = table.text("message", "")
+        if ("to" in table) == bool(self.message):
+            table.fail('give either to = "..." to rewrite the matches, or message = "..." to report them.')
+        self.new = Pattern(table, "to") if "to" in table else None
+        self.include = read_include_key(table)
+        if self.new:
+            self._check_replacement(self.new)
+        elif self.include:
+            table.fail("`include` has no effect in a rule that only reports. Remove it.")
+
+    def _check_replacement(self, new: Pattern) -> None:
+        known = [name for name in self.old.uses if name not in ANONYMOUS]
+        for name in new.uses:
+            if name not in known:
+                new.fail(
+                    f"uses {name}, which `from` does not capture. It captures: {', '.join(known) or 'nothing'}."
+                )
+        if new.text == self.old.text:
+            new.fail("repeats `from`. To only report the matches, give `message` in its place.")
+        if not self.old.is_statement and (not new.items or new.level.text_at(len(new.items) - 1) == ";"):
+            new.fail("is empty or a statement, but `from` is an expression. End both in `;`, or neither.")
+        if self.old.items[-1].text == ";" and not new.is_statement:
+            new.fail("is an expression, but `from` is a statement. End both in `;`, or neither.")
+
+    @cached_property
+    def new_names(self) -> list[WrittenName]:
+        """Those that the replacement brings in."""
+        old = {name.spelling for name in self.old.names}
+        return [name for name in self.new.names if name.spelling not in old] if self.new else []
+
+    def spells(self, name: FullName) -> bool:
+        """Whether a name that another rule writes could be one that `from` wants, or the start of one."""
+        return any(written.spelling.words[: len(name)] == name for written in self.old.names) or (
+            name[-1] in self.old.words
+        )
+
+    def feeds(self, other: Rule) -> bool:
+        if self.new is None:
+            return False
+        if isinstance(other, PatternRule):
+            return other.new is not None and could_match(self.new, other.old)
+        if other.kind == "name":
+            moved = tuple(other.table.text("from").removeprefix("::").split("::"))
+            names = (name.spelling.words for name in self.new.names)
+            return any(
+                could_mean(words[:size], moved) for words in names for size in range(1, len(words) + 1)
+            )
+        return added_header_feeds(self, other)
+
+    @classmethod
+    def matcher(cls, rules: Sequence[Self], context: Context) -> Matcher:
+        from kpsmigrate.kinds.pattern.matcher import PatternMatcher
+
+        return PatternMatcher(rules, context)
