@@ -52,12 +52,12 @@ def _read(table: Table, root: Path) -> Project:
         root,
         rules=table.texts("rules"),
         exclude=table.globs("exclude"),
-        include_dirs=table.texts("include-dirs"),
+        include_dirs=tuple(_expanded(table, "include-dirs", name) for name in table.texts("include-dirs")),
         suffixes=_suffixes(table),
         templates=table.globs("templates"),
-        clang_format=_program(table.text("clang-format", ""), root),
-        suite=root / table.text("suite") if "suite" in table else None,
-        compile_commands=root / table.text("compile-commands") if "compile-commands" in table else None,
+        clang_format=_program(table, root),
+        suite=_place(table, "suite", root),
+        compile_commands=_place(table, "compile-commands", root),
     )
 
 
@@ -68,6 +68,18 @@ def _suffixes(table: Table) -> tuple[str, ...]:
     return tuple(f".{ending}" for ending in endings)
 
 
-def _program(name: str, root: Path) -> str | None:
+def _expanded(table: Table, key: str, name: str) -> str:
+    if "\0" in name:
+        table.fail(f"`{key}` holds a NUL character. Correct the path.")
+    return os.path.expanduser(name)
+
+
+def _place(table: Table, key: str, root: Path) -> Path | None:
+    name = table.text(key, "")
+    return root / _expanded(table, key, name) if name else None
+
+
+def _program(table: Table, root: Path) -> str | None:
     """A bare name is looked up on PATH. A path starts at the root, wherever the command is run."""
-    return str(root / os.path.expanduser(name)) if os.path.dirname(name) else name or None
+    name, place = table.text("clang-format", ""), _place(table, "clang-format", root)
+    return str(place) if os.path.dirname(name) else name or None

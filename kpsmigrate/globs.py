@@ -1,5 +1,6 @@
 """Gitignore-style path patterns."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -11,4 +12,5 @@ def path_filter(patterns: tuple[str, ...]) -> Callable[[str], bool]:
         return lambda path: False
     from pathspec import GitIgnoreSpec  # slow to import, and most runs have no patterns
 
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    # To git "./a" matches nothing, but whoever writes it means "/a".
+    return GitIgnoreSpec.from_lines(re.sub(r"^(!?)\./", r"\1/", line) for line in patterns).match_file

@@ -58,6 +58,12 @@ def test_a_closed_pipe_is_no_error(tree, command, status):
     assert process.returncode == status
 
 
+def test_closed_streams_are_no_error(tree):
+    write_files(tree, {"a.cc": USE})
+    assert subprocess.call(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *COMMAND, "apply"]) == 0
+    assert "fresh::Sum" in (tree / "a.cc").read_text()
+
+
 def test_two_runs_at_once_take_turns(tree):
     other = '[[rule]]\nkind = "name"\nfrom = "old::Mul"\nto = "fresh::Mul"\n'
     write_files(

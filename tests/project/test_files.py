@@ -76,6 +76,8 @@ def test_every_setting_is_read_from_the_root(root, monkeypatch, save):
         ("exclude = 3", "list of strings"),
         ("rules = [", "not valid TOML"),
         ('suffixes = [""]', "`suffixes`"),
+        ('clang-format = "a\\u0000"', "NUL"),
+        ('include-dirs = ["~\\u0000"]', "NUL"),
         ('rules = ["gone.toml"]', "'gone.toml' is neither a file nor a pack"),
     ],
 )
@@ -166,6 +168,18 @@ def test_excluded_files_are_context_even_when_named(root):
     migration = opened(".", "src/b.cc")
     assert migration.paths == ["a.cc", "src2/d.cc"]
     assert "src/b.cc" in migration.tree
+
+
+def test_a_pattern_may_start_with_a_dot(root):
+    write_files(root, {"kpsmigrate.toml": 'exclude = ["./src/*", "!./src/b.cc", "./d.cc", "./*.toml"]'})
+    assert opened().paths == ["a.cc", "src/b.cc", "src2/d.cc"]
+
+
+def test_a_tilde_is_the_home_folder(root, monkeypatch):
+    monkeypatch.setenv("HOME", str(root / "src"))
+    write_files(root, {"kpsmigrate.toml": 'include-dirs = "~/deep"\nsuite = "~/suite.toml"'})
+    project = open_project()
+    assert (project.include_dirs, project.suite) == ((str(root / "src/deep"),), root / "src/suite.toml")
 
 
 def test_since_takes_what_this_branch_changed(root):
