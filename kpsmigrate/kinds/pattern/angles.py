@@ -69,7 +69,7 @@ def _closes(
     inside = items[first + 1 :]
     has_logic = _has_logic(inside)
     if not has_logic and all(item.text != "," for item in inside):
-        return True  # nobody compares `a < b > c`
+        return hugs or not _is_variable(view, name)  # hardly anyone compares `a < b > c`
     if following.text == "::" and following.start == closer.end:
         return True
     if _is_variable(view, name):

@@ -30,10 +30,10 @@ def comments_in(view: View, match: Span, captures: list[Span]) -> Comments:
             code_before = view.code[start - view.base : token.start - view.base].strip()
             code_after = view.code[token.end - view.base : end - view.base].strip()
             ends_line = token.text.startswith("//") and "\n" not in text[start : token.start]
-            if left is not None and not code_before:
-                comments.after[left].append(span)
-            elif left is not None and code_before == "," and ends_line:
+            if left is not None and code_before in ("", ",") and ends_line:
                 comments.after_comma[left].append(span)
+            elif left is not None and not code_before:
+                comments.after[left].append(span)
             elif right is not None and not code_after:
                 comments.before[right].append(span)
             else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kpsmigrate.cpp.lexer import Span
 from kpsmigrate.cpp.names import FullName
+from kpsmigrate.kinds.pattern.items import Item
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.pattern import Pattern, names_at
 from kpsmigrate.kinds.pattern.precedence import BREAK, NAME
@@ -12,7 +13,7 @@ Run = tuple[Level, int, int]
 
 
 def could_match(written: Pattern, wanted: Pattern) -> bool:
-    """`$X.size()` feeds `$C.size()`, and also `$C.size() == 0`, since the code around it may supply the rest."""
+    """`$X.size()` also feeds `$C.size() == 0`, since the code around it may supply the rest."""
     whole_written, whole_wanted = ((p.level, 0, len(p.items)) for p in (written, wanted))
     if not written.items:
         return False
@@ -65,9 +66,8 @@ def _steps(written: Run, wanted: Run) -> Iterator[Span]:
         for name in names_at(left, i):
             if could_mean(name.spelling.words, names[-1].spelling.words):
                 yield name.end, names[-1].end
-    elif one.text == other.text and bool(one.inner) == bool(other.inner):
-        if not one.inner or _unify_lists(_arguments(left.inside(one)), _arguments(right.inside(other))):
-            yield i + 1, j + 1
+    elif one.text == other.text and _unify_lists(_arguments(left, one), _arguments(right, other)):
+        yield i + 1, j + 1
 
 
 def _operand_ends(run: Run) -> list[int]:
@@ -80,8 +80,8 @@ def _operand_ends(run: Run) -> list[int]:
     ]
 
 
-def _arguments(level: Level) -> list[Run]:
-    return [(level, *run) for run in level.arguments]
+def _arguments(level: Level, item: Item) -> list[Run]:
+    return [(level.inside(item), *run) for run in level.inside(item).arguments] if item.inner else []
 
 
 def _unify_lists(written: Sequence[Run], wanted: Sequence[Run]) -> bool:

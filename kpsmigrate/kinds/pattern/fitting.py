@@ -10,6 +10,7 @@ from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.pattern.declining import Declined, directives_in
 from kpsmigrate.kinds.pattern.levels import Level, Reader
+from kpsmigrate.kinds.pattern.pattern import is_macro
 from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, COMMA, NAME, NO_EXPRESSION, POINTER, POSTFIX, TAIL
 
 _COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
@@ -97,8 +98,10 @@ class Fitter:
         return (
             (shape.has_greater and place.level.opener == "<")
             or (shape.is_compound_type and place.is_called)
-            or shape.precedence < min(former.precedence, POSTFIX)
-            and shape.precedence < self._hidden_demand(place, 0)
+            or (
+                shape.precedence < min(former.precedence, POSTFIX)
+                and shape.precedence < self._hidden_demand(place, 0)
+            )
         )
 
     def _active(self, word: str) -> list[Macro]:
@@ -113,9 +116,7 @@ class Fitter:
         callee = view.previous_token(opening)[0] if opening >= 0 else ""
         macros = [macro for macro in self._active(callee) if macro.parameters]
         if not macros:
-            return callee not in self._macros and (
-                callee == "assert" or (len(callee) > 2 and callee.isupper())
-            )
+            return callee not in self._macros and is_macro(self._view, callee)
         number = len(level.reader.level("(", (opening + 1, position)).arguments)
         return any(not macro.variadic or max(number, 1) < len(macro.parameters or ()) for macro in macros)
 

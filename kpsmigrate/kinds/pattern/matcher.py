@@ -7,10 +7,11 @@ from kpsmigrate.changes import Change, Copy, Doubt, Edit, Outcome
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.base import CppMatcher
+from kpsmigrate.kinds.pattern.declaring import is_declaration
 from kpsmigrate.kinds.pattern.declining import Declined, check_captures, split_by_directive
 from kpsmigrate.kinds.pattern.levels import Reader
 from kpsmigrate.kinds.pattern.matching import Match, Search
-from kpsmigrate.kinds.pattern.meanings import defines, is_declaration, means, needs_root
+from kpsmigrate.kinds.pattern.meanings import defines, means, needs_root
 from kpsmigrate.kinds.pattern.rewriting import Rewrite
 from kpsmigrate.kinds.pattern.rule import PatternRule
 from kpsmigrate.planning.context import Context

@@ -95,7 +95,8 @@ class Search:
         """`v.size() == 0` does not, in `1 + v.size() == 0`."""
         level, pattern = self._level, self._pattern
         if pattern.is_statement:
-            return starts_statement(level, first)
+            has_lost_else = level.text_at(end) == "else" and any(item.text == "if" for item in pattern.items)
+            return starts_statement(level, first) and not has_lost_else
         if pattern.precedence > NO_EXPRESSION and pattern.items[-1].role is not POINTER:
             return level.is_operand(first, end)
         following = level.items[end].role if end < len(level.items) else BREAK
@@ -138,9 +139,8 @@ class Search:
         elif own.text == item.text and own.inner and item.inner:
             for found in self._group(wanted.inside(own), level.inside(item), bindings):
                 yield at + 1, run[0] + 1, found
-        elif own.text == item.text and own.inner == item.inner:
-            if not (level.view.macro and level.view.macro.has_parameter(item.text)):
-                yield at + 1, run[0] + 1, bindings
+        elif own.text == item.text and own.inner == item.inner and not _is_parameter(level, item.text):
+            yield at + 1, run[0] + 1, bindings
 
     def _group(self, wanted: Level, level: Level, bindings: Bindings) -> Iterator[Bindings]:
         if not level.is_closed:
@@ -220,6 +220,10 @@ def _bind(bindings: Bindings, capture: Capture) -> Bindings | None:
     if earlier and capture.name not in ANONYMOUS and earlier.tokens() != capture.tokens():
         return None
     return bindings._replace(captures=(*bindings.captures, capture))
+
+
+def _is_parameter(level: Level, word: str) -> bool:
+    return level.view.macro is not None and level.view.macro.has_parameter(word)
 
 
 def _has_conditional_comma(level: Level) -> bool:

@@ -4,70 +4,18 @@ import re
 from collections.abc import Iterator
 
 from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declaring import declaration_at, declarations_of
+from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.lexer import WORD, is_identifier
+from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.lookup import Meaning
 from kpsmigrate.cpp.names import QUALIFIED, FullName, Spelling
 from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.kinds.pattern.declining import Declined
-from kpsmigrate.kinds.pattern.matching import Match
-from kpsmigrate.kinds.pattern.pattern import Pattern, WrittenName, names_at
-from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BREAK, NO_EXPRESSION
+from kpsmigrate.kinds.pattern.pattern import WrittenName
 
-_AFTER_SIGNATURE = ("{", "const", "noexcept", "override", "final")
 _ALIAS_TEMPLATE = re.compile(r"\s*template\s*<(.*)>\s*using\b[^=]*=[^<]*<(.*)>\s*", re.DOTALL)
-
-
-def is_declaration(pattern: Pattern, match: Match) -> bool:
-    """Whether code that looks like the pattern's expression declares something, as `int F(x);` does."""
-    level, view = match.level, match.level.view
-    if pattern.precedence == NO_EXPRESSION and any(item.apart for item in pattern.items):
-        return False
-    names = names_at(level, match.first)
-    if names and names[-1].is_called and not _is_macro(view, names[-1]) and _is_signature(match, names[-1]):
-        return True
-    return any(
-        item.role.starts and is_identifier(item.text) and declaration_at(view, item.start, item.text)
-        for item in level.items[match.first : match.end][:4]
-    ) or (
-        level.text_at(match.first - 1) in ("struct", "class") and level.text_at(match.end) in ("{", ":", ";")
-    )
-
-
-def _is_macro(view: View, name: WrittenName) -> bool:
-    word = name.spelling.words[-1]
-    return word in view.source.codebase.macros or (len(word) > 2 and word.isupper())
-
-
-def _is_signature(match: Match, name: WrittenName) -> bool:
-    """For those that declare no new name: `A::F(int x) {`, constructors and their initialisers."""
-    level, view = match.level, match.level.view
-    after = name.end + (level.text_at(name.end) == "<") + 1
-    if level.text_at(after) in _AFTER_SIGNATURE:
-        return True
-    if level.opener not in ("", "{") or (view.macro and not level.opener):
-        return False
-    if head_of(view, view.block_at(name.position)).kind is BlockKind.CODE or view.source.fragment:
-        return False
-    before = match.first
-    while before and level.text_at(before - 1) not in (";", "="):
-        if level.text_at(before - 1) == "{" and level.items[before - 1].role is BREAK:
-            break
-        before -= 1
-    if level.text_at(before - 1) == "=":
-        return False
-    # A bare `F(x);` outside every function is a macro's, or a snippet of a function's body.
-    in_class = head_of(view, view.block_at(name.position)).kind is BlockKind.CLASS
-    previous = level.items[match.first - 1] if before < match.first else None
-    is_operand = previous and previous.role.right > ASSIGNMENT and previous.text not in ("*", "&", "&&", "~")
-    return (
-        in_class
-        or (previous is not None and previous.text != "return" and not is_operand)
-        or (level.text_at(after) in (":", "="))
-    )
 
 
 def means(wanted: Spelling, written: WrittenName) -> bool:
@@ -77,7 +25,7 @@ def means(wanted: Spelling, written: WrittenName) -> bool:
         return False
     if spelling.words == wanted.words and (spelling.rooted or not wanted.rooted):
         is_bare_call = written.is_called and len(spelling.words) == 1 and not spelling.rooted
-        return not (is_bare_call and not _is_macro(view, written) and _calls_another(written))
+        return not (is_bare_call and not written.is_macro and _calls_another(written))
     meanings = view.source.codebase.lookup.resolve(view, written.position, spelling)
     verdicts = {_stands_for(meaning, wanted.words) for meaning in meanings}
     full = "::".join(wanted.words)

@@ -13,7 +13,9 @@ _INDENT = re.compile(r"[ \t]*")
 def would_join(left: str, right: str) -> bool:
     """Whether two characters would become one token, as those of `- -x` would."""
     pair = left + right
-    return len(pair) == 2 and not left.isspace() and (pair == "<<" or next(tokens(pair)).text == pair != '""')
+    if len(pair) < 2 or left.isspace():
+        return False
+    return right.isidentifier() if left in "\"'" else pair == "<<" or next(tokens(pair)).text == pair
 
 
 class Output:

@@ -13,7 +13,7 @@ from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier, tokens, whole_word
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
-from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, Item
+from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, LAUNCH, Item
 from kpsmigrate.kinds.pattern.levels import Level, Reader
 from kpsmigrate.kinds.pattern.precedence import BREAK, COMMA, ROOT, SCOPE, TAIL
 from kpsmigrate.project import Project
@@ -40,9 +40,22 @@ class WrittenName(NamedTuple):
         return self.level.items[self.first].start
 
     @property
+    def after(self) -> int:
+        """The index of the item after it and its template arguments."""
+        return self.end + (self.level.text_at(self.end) == "<" and bool(self.level.items[self.end].inner))
+
+    @property
     def is_called(self) -> bool:
-        after = self.end + (self.level.text_at(self.end) == "<")
-        return self.level.text_at(after) in ("(", "<<<")
+        return self.level.text_at(self.after) in ("(", LAUNCH)
+
+    @property
+    def is_macro(self) -> bool:
+        return is_macro(self.level.view, self.spelling.words[-1])
+
+
+def is_macro(view: View, word: str) -> bool:
+    """Going by its spelling where the root does not define it."""
+    return word in view.source.codebase.macros or word == "assert" or (len(word) > 2 and word.isupper())
 
 
 def names_at(level: Level, first: int) -> list[WrittenName]:

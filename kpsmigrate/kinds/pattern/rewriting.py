@@ -104,9 +104,11 @@ class Rewrite:
         yield from (((position, position), "::") for position in self.rooted)
         for level, index in self.new.places:
             item = level.items[index]
-            if item.role is TAIL and level.text_at(index + 1) == "<" and not item.after_template:
-                if level.text_at(index - 2) in self.match.bindings.dependent:
-                    yield (item.start, item.start), "template "
+            is_bare_template = (
+                item.role is TAIL and level.text_at(index + 1) == "<" and not item.after_template
+            )
+            if is_bare_template and level.text_at(index - 2) in self.match.bindings.dependent:
+                yield (item.start, item.start), "template "
             if item.text in captured:
                 yield (item.start, item.end), Place(level, index, index + 1)
             elif item.is_capture:  # an empty list takes one comma along
@@ -167,7 +169,7 @@ class Rewrite:
             has_greater=shape.has_greater or any(other.has_greater for other in exposed),
         )
         may_be_name = place.demand >= NAME or place.is_called or self.new.precedence == NO_EXPRESSION
-        if may_be_name or origin.demand > ASSIGNMENT and origin.demand >= place.demand:
+        if may_be_name or (origin.demand > ASSIGNMENT and origin.demand >= place.demand):
             return shape
         return shape._replace(precedence=min(shape.precedence, self._fitter.expanded_precedence(origin)))
 

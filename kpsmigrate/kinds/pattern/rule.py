@@ -40,9 +40,7 @@ class PatternRule(Rule):
         known = [name for name in self.old.uses if name not in ANONYMOUS]
         for name in new.uses:
             if name not in known:
-                new.fail(
-                    f"uses {name}, which `from` does not capture. It captures: {', '.join(known) or 'nothing'}."
-                )
+                new.fail(f"uses {name}, but `from` captures: {', '.join(known) or 'nothing'}.")
         if new.text == self.old.text:
             new.fail("repeats `from`. To only report the matches, give `message` in its place.")
         if not self.old.is_statement and (not new.items or new.level.text_at(len(new.items) - 1) == ";"):

@@ -1,0 +1,164 @@
+"""What takes the place of a match."""
+
+import pytest
+
+from tests.harness import assert_migrates
+from tests.kinds.pattern.support import assert_body, rule
+
+DOUBLED = rule("Doubled($X)", "$X * 2")
+PLUS = rule("Plus($A, $B)", "$A + $B")
+SWAP = rule("Old($A, $B)", "New($B, $A)")
+NOTE = rule("Note($$$ARGS)", "Emit(0, $$$ARGS)")
+
+
+@pytest.mark.parametrize(
+    ("rules", "before", "after"),
+    [
+        (DOUBLED, "Doubled(a * b) / 3 + Doubled(-a)", "a * b * 2 / 3 + -a * 2"),
+        (DOUBLED, "-Doubled(a) + (int)Doubled(a) + Doubled(a).b", "-(a * 2) + (int)(a * 2) + (a * 2).b"),
+        (DOUBLED, "sizeof Doubled(a) + f(Doubled(a))[Doubled(a)]", "sizeof (a * 2) + f(a * 2)[a * 2]"),
+        (PLUS, "Plus(Plus(a, b), Plus(c, d))", "a + b + (c + d)"),
+        (
+            DOUBLED + PLUS,
+            "Doubled(Plus(a, b)) - Plus(Doubled(a), Doubled(b))",
+            "(a + b) * 2 - (a * 2 + b * 2)",
+        ),
+        (DOUBLED + rule("$X.f()", "F($X)"), "Doubled(a).f()", "F(a * 2)"),
+        (DOUBLED + rule("$A + $B", "Add($A, $B)"), "Doubled(a + b)", "Add(a, b) * 2"),
+        (rule("Id($X)", "$X"), "Id(Id(a + b)) * Id(c) + Id(d * e)", "(a + b) * c + d * e"),
+        (
+            rule("At($P)", "$P->x"),
+            "At(*p) + At(&a) + At(p + 1) + At(p[0])",
+            "(*p)->x + (&a)->x + (p + 1)->x + p[0]->x",
+        ),
+        (rule("Set($A, $B)", "$A = $B"), "c ? Set(a, 1) : Set(a, b = 2)", "c ? a = 1 : a = b = 2"),
+        (rule("Set($A, $B)", "$A = $B"), "Set(a, 1) ? b : c", "(a = 1) ? b : c"),
+        (rule("Both($A, $B)", "$A, $B"), "f(Both(a, b)) + (Both(a, b))", "f((a, b)) + (a, b)"),
+        (
+            rule("More($A)", "$A > 1"),
+            "Flag<More(a)>() + Flag<f(More(a))>()",
+            "Flag<(a > 1)>() + Flag<f(a > 1)>()",
+        ),
+        (rule("Of($A)", "Flag<$A>()"), "Of(a >> 1) + Of(a + 1)", "Flag<(a >> 1)>() + Flag<a + 1>()"),
+        (rule("Neg($X)", "-$X"), "a-Neg(b) + Neg(-b) + Neg(Neg(b))", "a- -b + - -b + - -b"),
+        (rule("At($X)", "*$X"), "a/At(p)", "a/ *p"),
+        (
+            rule("As<$T>($X)", "$T($X)"),
+            "As<long int>(a) + As<A*>(a) + As<A>(a)",
+            "(long int)(a) + (A*)(a) + A(a)",
+        ),
+    ],
+)
+def test_parentheses_exactly_where_needed(rules, before, after):
+    assert_body(rules, f"x = {before};", f"x = {after};")
+
+
+def test_words_stay_apart():
+    assert_body(rule("$X.f()", "F($X)"), "return(a).f().f();", "return F(F((a)));")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("#define D(x) Doubled(x)", "#define D(x) ((x) * 2)"),
+        ("#define D(x) f(Doubled(x.a), Doubled(f(x)));", "#define D(x) f((x.a) * 2, f(x) * 2);"),
+        ("#define N 1 + 2\nint x = Doubled(N);", "#define N 1 + 2\nint x = (N) * 2;"),
+        ("#define N (1 + 2)\nint x = Doubled(N);", "#define N (1 + 2)\nint x = N * 2;"),
+        ("#define INV(x) 1 / x\nint x = INV(Doubled(a));", "#define INV(x) 1 / x\nint x = INV((a * 2));"),
+        ("#define INV(x) 1 / (x)\nint x = INV(Doubled(a));", "#define INV(x) 1 / (x)\nint x = INV(a * 2);"),
+        (
+            "#define NOT(x) !x\n#define F(a, b) f(a, NOT(b))\nint x = F(Doubled(a), Doubled(b));",
+            "#define NOT(x) !x\n#define F(a, b) f(a, NOT(b))\nint x = F(a * 2, (b * 2));",
+        ),
+        (
+            "int x = 1 /\n#if A\nDoubled(a);\n#else\nDoubled(b);\n#endif",
+            "int x = 1 /\n#if A\n(a * 2);\n#else\n(b * 2);\n#endif",
+        ),
+    ],
+)
+def test_grouping_survives_the_preprocessor(before, after):
+    assert_migrates(DOUBLED, before, after)
+
+
+def test_new_commas_do_not_split_the_arguments_of_a_macro():
+    rules = rule("Old($X)", "New<A, B>($X)")
+    assert_body(rules, "CHECK(Old(a)); f(Old(a));", "CHECK((New<A, B>(a))); f(New<A, B>(a));")
+    code = "#define ALL(...) f(__VA_ARGS__)\nint x = ALL(Old(a));"
+    assert_migrates(rules, code, code.replace("Old", "New<A, B>"))
+    assert_body(rule("Check($X)", "CHECK($X)"), "Check(Same<A, B>());", "CHECK((Same<A, B>()));")
+    assert_body(rule("Old<$T>", "New<$T, 2>"), "DECLARE(Old<int>);", finding="pattern-misfit")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Old(a /* in */ + 1, b)", "New(b, a /* in */ + 1)"),
+        ("Old(/*x=*/a, b /* last */)", "New(b /* last */, /*x=*/a)"),
+        ("Old(a,  // about a\n    b)", "New(b, a  // about a\n    )"),
+        ("Old(a, b  // about b\n    )", "New(b,  // about b\n    a)"),
+        ("Old /* why */ (a, b)", "/* why */ New(b, a)"),
+    ],
+)
+def test_comments_are_kept(before, after):
+    assert_body(SWAP, f"{before};", f"{after};")
+
+
+def test_line_comment_stays_after_its_comma():
+    rules = rule("Old($A, $B)", "New($A, 0, $B)")
+    assert_migrates(rules, b"int x = Old(a,  // a\r\n  b);\r\n", b"int x = New(a,  // a\r\n  0, b);\r\n")
+
+
+def test_replacement_of_several_lines_follows_the_file():
+    rules = rule("Old($X);", "A($X);\nB('\u00b5');")
+    before = b"#define M Old(1);\r\nvoid f() {\r\n\tOld(\xb5);\r\n}"
+    after = b"#define M A(1); \\\r\nB('\xc2\xb5');\r\nvoid f() {\r\n\tA(\xb5);\r\n\tB('\xc2\xb5');\r\n}"
+    assert_migrates(rules, before, after)
+
+
+@pytest.mark.parametrize("effect", ["i++", "--i", "a = 1", "f(a += 1)", "a <<= 1", "p[i++]"])
+def test_side_effects_are_neither_dropped_nor_repeated(effect):
+    assert_body(rule("Square($X)", "$X * $X"), f"Square({effect});", finding="pattern-side-effect")
+    assert_body(rule("Old($X, $$$REST)", "New($X)"), f"Old(1, 2, {effect});", finding="pattern-side-effect")
+    assert_body(SWAP, f"Old({effect}, 1);", f"New(1, {effect});")
+
+
+@pytest.mark.parametrize(
+    "harmless", ["a == b", "a <= b", "f(a)", '"i++"', "[=] { return a; }", "A{.x = 1}", "a - -b"]
+)
+def test_what_is_no_side_effect(harmless):
+    assert_body(rule("Old($X)", "New()"), f"Old({harmless});", "New();")
+
+
+@pytest.mark.parametrize(
+    ("rules", "code", "finding"),
+    [
+        (DOUBLED, "int x = Doubled(args...);", "pattern-pack"),
+        (DOUBLED, "#define D(...) Doubled(__VA_ARGS__)", "pattern-pack"),
+        (DOUBLED, "#define D(p) p##Doubled(1)", "pattern-pasted"),
+        (rule("F($A, $$$B)", "G($$$B)"), "#define D(...) F(1, ##__VA_ARGS__)", "pattern-pasted"),
+        (DOUBLED, "int x = Doubled({1});", "pattern-misfit"),
+        (rule("kMax", "Max()"), "int x = kMax::value;", "pattern-misfit"),
+        (SWAP, "int x = Old(a,\n#if A\nb\n#else\nc\n#endif\n);", "pattern-directive"),
+        (DOUBLED, "int x = Doubled(a\n#if A\n, b\n#endif\n);", "pattern-incomplete"),
+        (DOUBLED, "#define OPEN Doubled(a", "pattern-incomplete"),
+    ],
+)
+def test_findings(rules, code, finding):
+    assert_migrates(rules, code, findings=[f"main.cc:1 {finding}"])
+
+
+@pytest.mark.parametrize("arguments", ["a,\n#if A\nb,\n#endif\nc", "1,\n#if A\nb\n#else\nc\n#endif\n"])
+def test_list_carries_its_conditionals(arguments):
+    assert_migrates(NOTE, f"int x = Note({arguments});", f"int x = Emit(0, {arguments});")
+
+
+def test_edits_of_other_kinds_inside_captures():
+    rules = SWAP + '[[rule]]\nkind = "variable"\nfrom = "ctx"\nto = "dev"\n'
+    assert_migrates(
+        rules, "int f(int ctx) { return Old(ctx, ctx + 1); }", "int f(int dev) { return New(dev + 1, dev); }"
+    )
+
+
+def test_skipping_an_outer_match_keeps_the_grouping():
+    code = "int x = Doubled(  // kpsmigrate: skip[outer]\n\n  Plus(a, b)) + 1;"
+    assert_migrates(rule("$X + 1", "$X - 1", id="outer") + PLUS, code, code.replace("Plus(a, b)", "a + b"))
