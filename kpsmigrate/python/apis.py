@@ -65,12 +65,20 @@ SYMBOL_METHODS: dict[str, Parameter] = {
 LANGUAGE_COMMENT = r"#[ \t]*language ?=[ \t]*(?i:cuda|cpp|c\+\+|cxx|cu|c)(?!\w)"
 
 # `Program` is too common a word, so its package stands for it.
-_MARKS = (*(name for name in APIS if name != "Program"), "cuda.core", "from cuda ")
-_COMMENT_MARKS = ("language=", "language =")
-_FIND_MARKS = BytesAhoCorasick([mark.encode() for mark in _MARKS + _COMMENT_MARKS], MatchKind.LeftmostFirst)
+_INTERFACES = (*(name for name in APIS if name != "Program"), "cuda.core", "from cuda ")
+_REQUESTS = [f".{method}(" for method in SYMBOL_METHODS if method.startswith("get_")]
+_STARTS = [word.encode() for word in (*_INTERFACES, *_REQUESTS, "language=", "language =")]
+_FIND_STARTS = BytesAhoCorasick(_STARTS, MatchKind.LeftmostFirst)  # this kind is vectorised
+_MARK = (
+    rf"\b(?:{'|'.join(map(re.escape, _INTERFACES))})\b|{LANGUAGE_COMMENT}"
+    rf"""|(?:{"|".join(map(re.escape, _REQUESTS))})\s*(?:name\s*=\s*)?["'](\w+)"""
+).encode()
 
 
-def is_marked(data: bytes) -> bool:
-    """Whether a file may name an interface or mark a string. Leftmost matching is the vectorised kind."""
-    found = _FIND_MARKS.find_matches_as_indexes(data)
-    return bool(found) and (min(found)[0] < len(_MARKS) or bool(re.search(LANGUAGE_COMMENT.encode(), data)))
+def find_marks(data: bytes) -> list[str]:
+    """Each name that is asked of a module, and "" for each mention of an interface or language comment."""
+    return (
+        [name.decode() for name in re.findall(_MARK, data)]
+        if _FIND_STARTS.find_matches_as_indexes(data)
+        else []
+    )

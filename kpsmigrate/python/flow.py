@@ -157,6 +157,12 @@ class Flow:
     def items(self, value: Value, seen: set[int] | None = None) -> Iterator[Value]:
         """What iterating gives. Anything but a container counts as a list of one."""
         seen = set(seen or ())
+        yield from self._written_items(value, seen)
+        for method, added in _additions(value):
+            if id(added.node) not in seen:
+                yield from self.items(added, {*seen, id(value.node)}) if method == "extend" else [added]
+
+    def _written_items(self, value: Value, seen: set[int]) -> Iterator[Value]:
         for origin in self.origins(value, seen):
             match origin.node:
                 case cst.List(elements=elements) | cst.Tuple(elements=elements) | cst.Set(elements=elements):
@@ -179,6 +185,16 @@ class Flow:
                     yield from (*self.items(origin.at(left), seen), *self.items(origin.at(right), seen))
                 case _:
                     yield origin
+
+
+def _additions(value: Value) -> Iterator[tuple[str, Value]]:
+    """What `name.append(x)` and `name.extend(x)` add to a variable."""
+    lookup, node = value
+    for use in lookup.uses(node.value) if isinstance(node, cst.Name) else ():
+        call = lookup.source.parent(lookup.source.parent(use.node))
+        adds = use.parts[1:] in (("append",), ("extend",)) and isinstance(call, cst.Call) and call.args
+        if adds and lookup.variable_at(use.parts[0], use.node) is lookup.variable_at(use.parts[0], node):
+            yield use.parts[1], value.at(cst.ensure_type(call, cst.Call).args[0].value)
 
 
 def class_of_self(value: Value) -> Value | None:

@@ -1,35 +1,68 @@
-"""Strings that are C++ because a comment says so, or because their file is a generator."""
+"""The strings of a file that are C++: by their use, by a comment, or because the file is a generator."""
+
+from __future__ import annotations
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import libcst as cst
 
+from kpsmigrate.changes import Outcome
 from kpsmigrate.python.apis import LANGUAGE_COMMENT
 from kpsmigrate.python.embedded import Embedded, Run, apply_layer
-from kpsmigrate.python.flow import Value
+from kpsmigrate.python.flow import Flow, Value
+from kpsmigrate.python.kernels import Kernels
 from kpsmigrate.python.layers import guess_layers
-from kpsmigrate.python.literals import StringNode, outermost
+from kpsmigrate.python.literals import Literal, StringNode, outermost
+from kpsmigrate.python.modules import Modules
 from kpsmigrate.python.source import Source
 from kpsmigrate.python.strings import StringReader, substitution
-from kpsmigrate.python.units import Unit
+from kpsmigrate.python.syntax import is_compared
+from kpsmigrate.python.units import Unit, scan_units
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning.scanning import Scanner
+
+_CUDA = re.compile(r"__(?:global|device)__")
+_PUNCTUATION = re.compile(r"[;(<{#&*=]|::")  # without any, a string may be prose or a key
+_BLANK = re.compile(r"(?:\s|#.*)*+")
 
 
-def string_units(reader: StringReader, is_generator: bool) -> Iterator[Unit]:
-    """Run this after the kernel interfaces are read: strings that reach one are left to it."""
-    lookup = reader.flow.lookup
-    source = lookup.source
-    literals: list[StringNode] = sorted(source.all(cst.SimpleString, cst.FormattedString), key=source.start)
-    marked = _marked(source, literals)
-    chosen = [*marked, *(node for node in literals if is_generator and not _is_docstring(source, node))]
-    chosen = [node for node in chosen if id(node) not in reader.layers_of]
+def scan_strings(source: Source, modules: Modules, scanner: Scanner, is_generator: bool) -> list[Outcome]:
+    reader = StringReader(Flow(source, modules))
+    literals: list[StringNode] = [*source.all(cst.SimpleString), *source.all(cst.FormattedString)]
+    literals = sorted((node for node in literals if not _is_docstring(source, node)), key=source.start)
+    marked = set(_marked(source, literals))
+    known = set(literals) if is_generator else marked
+    kernels = Kernels(reader)
+    units = [unit._replace(certain=True) if _holds(unit, known) else unit for unit in kernels.units]
+    left = [node for node in literals if id(node) not in reader.layers_of]
+    # Where a source has unknown parts, any string that looks like CUDA may be one of them.
+    suspects = {
+        node for node in left if kernels.is_incomplete and _CUDA.search(source.text, *source.span(node))
+    }
+    chosen = [node for node in left if node in known or node in suspects]
     for node in source.all(cst.Call, cst.BinaryOperation) if chosen else ():
         if substitution(node):
-            reader.read(Value(lookup, node))  # which tells the reader how each literal is filled in
+            reader.read(
+                Value(reader.flow.lookup, node)
+            )  # which tells the reader how each literal is filled in
     for expression in dict.fromkeys(outermost(source, node) for node in chosen):
-        text = Embedded(_read(reader, Value(lookup, expression)))
-        yield Unit(text, is_generator or not _is_complete(text), generated=is_generator)
+        text = Embedded(_read(reader, Value(reader.flow.lookup, expression)))
+        unit = Unit(text, is_generator or not _is_complete(text))
+        is_code = _holds(unit, marked) or (is_generator and _is_emitted(source, expression, text))
+        units.append(unit._replace(certain=is_code))
+    return scan_units(units, scanner, kernels.outside)
+
+
+def _holds(unit: Unit, literals: set[StringNode]) -> bool:
+    return any(isinstance(run.quoting, Literal) and run.quoting.node in literals for run in unit.text.runs)
+
+
+def _is_emitted(source: Source, expression: cst.CSTNode, text: Embedded) -> bool:
+    return bool(_PUNCTUATION.search(text.text)) and not is_compared(source, expression)
 
 
 def _is_complete(text: Embedded) -> bool:
@@ -41,23 +74,29 @@ def _is_docstring(source: Source, node: cst.CSTNode) -> bool:
     return isinstance(source.parent(outermost(source, node)), cst.Expr)
 
 
-def _marked(source: Source, literals: list[StringNode]) -> list[StringNode]:
-    """A comment marks the last string of its own line, or else the first of the statement below it."""
-    marked = []
+def _marked(source: Source, literals: list[StringNode]) -> Iterator[StringNode]:
+    """Of several strings in a comment's reach, those that look like code are meant."""
     for comment in source.all(cst.Comment):
         if re.search(LANGUAGE_COMMENT, comment.value):
-            position = source.start(comment)
-            index = bisect_left(literals, position, key=source.start)
-            statement = source.enclosing(comment, cst.SimpleStatementLine)
-            if index and source.span(literals[index - 1])[1] > source.line_around(position)[0]:
-                marked.append(literals[index - 1])
-            elif (statement and literals[index:] and statement in source.ancestors(literals[index])) or (
-                not statement
-                and literals[index:]
-                and source.text.count("\n", position, source.start(literals[index])) == 1
-            ):
-                marked.append(literals[index])
-    return marked
+            reached = _reach(source, literals, *source.span(comment))
+            code = [node for node in reached if _PUNCTUATION.search(source.text, *source.span(node))]
+            yield from code or reached[-1:]
+
+
+def _reach(source: Source, literals: list[StringNode], start: int, end: int) -> list[StringNode]:
+    """The strings of a comment's own line, else of the statement below it. Inside a statement, the next one."""
+    index = bisect_left(literals, start, key=source.start)
+    first = bisect_left(
+        literals, source.line_around(start)[0], key=lambda node: source.span(node)[1], hi=index
+    )
+    if first < index or index == len(literals):
+        return literals[first:index]
+    holders = (node for node in source.ancestors(literals[index]) if isinstance(node, cst.BaseSmallStatement))
+    low, high = next(map(source.span, holders), (0, 0))
+    if low < start:
+        return literals[index : index + 1] if start < high else []
+    is_below = _BLANK.fullmatch(source.text, end, low)
+    return literals[index : bisect_left(literals, high, key=source.start)] if is_below else []
 
 
 def _operands(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

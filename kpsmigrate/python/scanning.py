@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import Doubt, Outcome
 from kpsmigrate.globs import path_filter
-from kpsmigrate.python.apis import is_marked
+from kpsmigrate.python.apis import find_marks
 from kpsmigrate.python.matching import PythonMatcher
 from kpsmigrate.python.modules import PYTHON_SUFFIXES, Modules
 
@@ -51,9 +51,10 @@ class PythonScanner:
         return [m for m in self.matchers if (own := words.intersection(m.words)) and m.may_match(path, own)]
 
     def _may_hold_cpp(self, path: str) -> bool:
-        if self._cpp_words and is_marked(self.tree.read(path)):
+        marks = find_marks(self.tree.read(path)) if self._cpp_words else []
+        if "" in marks:
             return any(map(self._has_cpp_words, self._with_imported(path)))
-        return path in self.templates and self._has_cpp_words(path)
+        return not self._cpp_words.isdisjoint(marks) or (path in self.templates and self._has_cpp_words(path))
 
     def _has_cpp_words(self, path: str) -> bool:
         return not self._cpp_words.isdisjoint(self.scanner.find_words(self.tree.read(path)))
@@ -87,22 +88,11 @@ class PythonScanner:
             sys.setrecursionlimit(limit)
 
     def _scan_template(self, path: str) -> list[Outcome]:
-        from kpsmigrate.python.embedded import Embedded, Run, Verbatim, apply_layer
-        from kpsmigrate.python.layers import file_layer
-        from kpsmigrate.python.units import Unit, scan_units
+        from kpsmigrate.python.templates import scan_template
 
-        text = self.tree.read(path).decode("latin-1")
-        layer = file_layer(path, text)
-        runs = apply_layer([Run(text, 0, len(text), Verbatim(path, layer))], layer)
-        return scan_units([Unit(Embedded(runs), fragment=True, generated=True)], self.scanner)
+        return scan_template(path, self.scanner)
 
     def _scan_strings(self, source: Source) -> list[Outcome]:
-        from kpsmigrate.python.flow import Flow
-        from kpsmigrate.python.generators import string_units
-        from kpsmigrate.python.kernels import kernel_units
-        from kpsmigrate.python.strings import StringReader
-        from kpsmigrate.python.units import scan_units
+        from kpsmigrate.python.generators import scan_strings
 
-        reader = StringReader(Flow(source, self.modules))
-        units = [*kernel_units(reader), *string_units(reader, source.path in self.templates)]
-        return scan_units(units, self.scanner)
+        return scan_strings(source, self.modules, self.scanner, source.path in self.templates)

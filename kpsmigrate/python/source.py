@@ -19,6 +19,7 @@ Span = tuple[int, int]
 Node = TypeVar("Node", bound=cst.CSTNode)
 
 _BLANK = " \t\f\r\n\\"
+_UNMEASURED = frozenset((cst.Comment, cst.FormattedStringExpression))  # by libcst itself
 _STRIDE = 1024  # characters between the byte offsets that are kept
 _NEWLINE = re.compile(r"\r\n?|\n")
 
@@ -58,9 +59,12 @@ class _Survey(CodegenState):
         self.parents[id(node)] = self._open[-1]
         self.nodes[type(node)].append(node)
         self._open.append(node)
+        if type(node) in _UNMEASURED:
+            self.record_syntactic_position(node)
 
     def after_codegen(self, node: cst.CSTNode) -> None:
-        self._open.pop()
+        if type(self._open.pop()) in _UNMEASURED:
+            self.__exit__()
 
     def record_syntactic_position(self, node: cst.CSTNode, **_: Any) -> Any:
         self._measuring.append((id(node), len(self.starts)))

@@ -19,6 +19,7 @@ _NAMING = (
     cst.ParamSpec,
 )
 _IN_TYPE = (*_UNPACKING, cst.Index, cst.BinaryOperation, cst.ConcatenatedString)
+_SEARCHING = ("startswith", "endswith", "find", "index", "count", "split", "replace", "get", "removeprefix")
 _GENERICS = frozenset(
     "Optional Union List Dict Set FrozenSet Tuple Type Callable Iterable Iterator Sequence Mapping Annotated "  # noqa: SIM905
     "list set frozenset tuple type".split()
@@ -134,6 +135,17 @@ def _takes_type(source: Source, parent: cst.CSTNode, node: cst.CSTNode) -> bool:
             call, 0, "typ"
         )
     return isinstance(parent, cst.Annotation | cst.TypeAlias)
+
+
+def is_compared(source: Source, node: cst.CSTNode) -> bool:
+    """Whether a string is a key or is searched for, and so must agree with text from elsewhere."""
+    while isinstance(parent := source.parent(node), (*_UNPACKING, cst.Set)):
+        node = parent
+    call = source.parent(parent)
+    if isinstance(call, cst.Call) and call.args and call.args[0] is parent:
+        return last_name(call.func) in _SEARCHING or spelling(call.func)[:1] == ("re",)
+    is_key = isinstance(parent, cst.DictElement) and parent.key is node
+    return is_key or isinstance(parent, cst.Comparison | cst.ComparisonTarget | cst.Index | cst.MatchValue)
 
 
 def exported_strings(source: Source) -> Iterator[cst.SimpleString]:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from kpsmigrate.changes import Change, Doubt, Outcome, replace
-from kpsmigrate.cpp.lexer import WORD, is_identifier
+from kpsmigrate.changes import Change, Doubt, Outcome
+from kpsmigrate.cpp.lexer import is_identifier
 from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.python.embedded import PLACEHOLDER, Embedded
+from kpsmigrate.kinds.include.adding import add_header
+from kpsmigrate.kinds.include.headers import added_header
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.python.embedded import Embedded
+from kpsmigrate.python.placeholders import hidden_headers, hidden_names, hidden_use, loose_words
+from kpsmigrate.python.symbols import Symbol, declared_names, follow, follow_outside, symbol_tie
 
 if TYPE_CHECKING:
+    from kpsmigrate.planning.context import Context
     from kpsmigrate.planning.scanning import Scanner
-
-_KERNEL_HEAD = re.compile(
-    rf"__global__\b(?:\s*(?:__launch_bounds__|__attribute__)\s*\([^;{{}}]*?\)+|[^;{{}}(])*?\b({WORD})\s*\((?!\()"
-)
 
 
 class Unit(NamedTuple):
@@ -24,125 +25,86 @@ class Unit(NamedTuple):
 
     text: Embedded
     fragment: bool
-    symbols: Sequence[Embedded] = ()  # strings and attributes that name what it defines
-    call: tuple[str, int] = ("", 0)  # the path and offset of the call that takes it
+    symbols: Sequence[Symbol] = ()  # strings and attributes that name what it defines
     certain: bool = True  # that it is C++
-    generated: bool = False
 
 
-def scan_units(units: Iterable[Unit], scanner: Scanner) -> list[Outcome]:
-    outcomes: list[Outcome] = []
-    for unit in units:
-        held = "".join(run.text if run.quoting else " " for run in unit.text.runs)
-        if unit.text.path and (words := scanner.find_words(held.encode("latin-1", "replace"))):
-            outcomes += _UnitScan(unit, scanner, words).outcomes()
-    return list(dict.fromkeys(outcomes))
+def scan_units(units: Iterable[Unit], scanner: Scanner, outside: Iterable[Symbol] = ()) -> list[Outcome]:
+    """The units of one file. `outside` are the symbols that none of them declares."""
+    scans = [_UnitScan(unit, scanner, words) for unit in units if (words := _words_in(unit.text, scanner))]
+    loose = {word for scan in scans for word in scan.loose_words}
+    outcomes = [outcome for scan in scans for outcome in scan.outcomes(loose)]
+    outcomes += (outcome for symbol in outside for outcome in follow_outside(symbol, scanner.context))
+    return [_within_paths(outcome, scanner.context) for outcome in dict.fromkeys(outcomes)]
+
+
+def _words_in(text: Embedded, scanner: Scanner) -> set[str]:
+    held = "".join(run.text if run.quoting else " " for run in text.runs)
+    return scanner.find_words(held.encode("latin-1", "replace")) if text.path else set()
+
+
+def _within_paths(outcome: Outcome, context: Context) -> Outcome:
+    rules = (rule for rule in context.rules if rule.id == outcome.rule)
+    if isinstance(outcome, Doubt) or context.may_change(outcome.path, next(rules)):
+        return outcome
+    message = "This is part of a kernel that changes, but its file is not among those that may."
+    return Doubt(*outcome[:3], "outside-paths", message, outcome.ties)
 
 
 class _UnitScan:
     def __init__(self, unit: Unit, scanner: Scanner, words: set[str]) -> None:
         self.unit = unit
         self.text = unit.text
-        self.context = scanner.context
-        self.rules = {rule.id: rule for rule in self.context.rules if not rule.kind.startswith("python-")}
-        self.words = words
-        self.outline = Outline(self.context.code, self.text.path, self.text.text, unit.fragment)
-        self.key = "embedded:{}:{}".format(*self.text.place(0))
-        self.found = scanner.scan_cpp(self.outline, words)
+        self.rules = {rule.id: rule for rule in scanner.context.rules if rule.applies_to(self.text.path)}
+        self.source = Outline(scanner.context.code, self.text.path, self.text.text, unit.fragment)
+        self.found = scanner.scan_cpp(self.source, words)
+        self.loose_words = set(loose_words(self.text, self.source, words))
 
-    def outcomes(self) -> Iterator[Outcome]:
-        followers = list(self._follow_symbols())
-        found = [*self.found, *self._near_placeholders()]
-        mapped = (
-            result
-            for n, outcome in enumerate(found)
-            for result in self.text.map_back(outcome, f"{self.key}:{n}")
-        )
-        for outcome in (*mapped, *followers):
-            if isinstance(outcome, Change) and not self.unit.certain:
-                message = (
-                    "This string may go to a kernel interface. If it is C++, mark it with `# language=cuda`."
-                )
-                outcome = Doubt(*outcome[:3], "unknown-string", message, outcome.ties)
-            elif isinstance(outcome, Change) and not self.context.may_change(
-                outcome.path, self.rules[outcome.rule]
-            ):
-                message = "This is part of a kernel that changes, but its file is not among those that may."
-                outcome = Doubt(*outcome[:3], "outside-paths", message, outcome.ties)
-            yield outcome
+    def outcomes(self, loose: set[str]) -> Iterator[Outcome]:
+        for outcome in self._in_host(loose):
+            if not self.unit.certain and isinstance(outcome, Change):
+                message = "If this string is C++, mark it with `# language=cpp` and run again."
+                yield Doubt(*outcome[:3], "unknown-string", message, outcome.ties)
+            elif self.unit.certain or not self._is_stray_word(outcome):
+                yield outcome
 
-    def _follow_symbols(self) -> Iterator[Outcome]:
-        """Rename the strings that name a renamed kernel, or hold the kernel back if one cannot be."""
-        if not self.unit.symbols:
-            return
-        for old, (index, new) in self._renamed().items():
-            change, tie = self.found[index], f"{self.key}:{old}"
-            self.found[index] = change._replace(ties=(*change.ties, tie))
-            spelled = [symbol for symbol in self.unit.symbols if symbol.text == old]
-            for symbol in spelled:
-                yield from symbol.map_back(
-                    Change(change.rule, "", 0, (replace(0, len(old), new),), (tie,)), tie
-                )
-            for symbol in self.unit.symbols:
-                if symbol.text != old and _may_name(symbol.text, old):
-                    place = symbol.place(0) if symbol.path else self.unit.call
-                    message = f"This name is not a plain string and may mean `{old}`. Rename both by hand."
-                    yield Doubt(change.rule, *place, "kernel-name", message, (tie,))
+    def _is_stray_word(self, outcome: Outcome) -> bool:
+        return isinstance(outcome, Doubt) and outcome.code == "unresolved" and "::" not in self.text.text
 
-    def _renamed(self) -> dict[str, tuple[int, str]]:
-        """For each name that Python could ask for, the index of the change to it and the new name."""
-        code = self.outline.code
-        declarations = {match[1]: match.start(1) for match in reversed(list(_KERNEL_HEAD.finditer(code)))}
-        for name in {
-            symbol.text for symbol in self.unit.symbols if is_identifier(symbol.text)
-        } - declarations.keys():
-            offsets = [offset for offset in self.outline.offsets_of(name) if code[offset] != " "]
-            if offsets:
-                declarations[name] = min(
-                    offsets, key=lambda at: code.count("{", 0, at) - code.count("}", 0, at)
-                )
-        names = {(start, start + len(name)): name for name, start in declarations.items()}
-        return {
-            names[edit[:2]]: (index, self.text.written(edit))
-            for index, change in enumerate(self.found)
-            for edit in (change.edits if isinstance(change, Change) else ())
-            if edit[:2] in names and is_identifier(self.text.written(edit))
-        }
+    def _in_host(self, loose: set[str]) -> Iterator[Outcome]:
+        text, source = self.text, self.source
+        declared = declared_names(source, self.unit.symbols)
+        found: list[Outcome] = []
+        for outcome in self.found:
+            rule = self.rules[outcome.rule]
+            if isinstance(outcome, Change) and rule.kind == "variable":
+                outcome = hidden_use(text, source, outcome, loose) or outcome
+            elif isinstance(rule, NameRule) and _renames_symbol(text, outcome, declared):
+                outcome = outcome._replace(ties=(*outcome.ties, symbol_tie(rule.id)))
+                yield from follow(self.unit.symbols, rule)
+            found.append(outcome)
+        found += (*hidden_names(text, source, self.rules.values(), found), *self._headers(found))
+        found += hidden_headers(text, self.rules.values())
+        for number, outcome in enumerate(found):
+            yield from text.map_back(outcome, "embedded:{}:{}:{}".format(*text.place(0), number))
 
-    def _near_placeholders(self) -> Iterator[Doubt]:
-        """A rule's word that a placeholder joins, qualifies or quotes is out of the kinds' sight."""
-        for start, end, run in self.text.placeholders():
-            if self.outline.comment_at(start):
-                continue
-            before = re.search(r"\w*$", self.text.text[max(start - 200, 0) : start])
-            after = re.compile(r"\w*(?:\s*::\s*\w+)*").match(self.text.text, end)
-            assert before and after
-            joined = after[0] if self.outline.code[start] != " " or self.outline.directive_at(start) else ""
-            handled = any(start <= outcome.offset < after.end() for outcome in self.found)
-            names = [before[0], *re.findall(r"\w+", joined)] if run.role != "control" and not handled else []
-            quoted = (
-                re.findall(r"""["'][^"']*::[^"']*["']""", run.text)
-                if self.unit.generated
-                and not run.text.startswith("{#")
-                and not self.text.path.endswith(".py")
-                else []
-            )
-            for word in self.words.intersection(names + re.findall(r"\w+", " ".join(quoted))):
-                if rule := self._rule_with(word, qualified=word != before[0] and not joined.startswith(word)):
-                    message = (
-                        f"Whether this `{word}` is the rule's depends on a placeholder. Check it by hand."
-                    )
-                    yield Doubt(rule, self.text.path, start, "placeholder", message)
-
-    def _rule_with(self, word: str, qualified: bool) -> str | None:
-        pattern = re.compile(("::" if qualified else r"(?<!\w)") + re.escape(word) + r"(?!\w)")
-        rules = (rule for rule in self.rules.values() if self.context.may_change(self.text.path, rule))
-        return next((rule.id for rule in rules if pattern.search(rule.table.text("from"))), None)
+    def _headers(self, found: Sequence[Outcome]) -> Iterator[Outcome]:
+        """What the `include` key of a rule asks for. A fragment with no directives has no place for it."""
+        source = self.source
+        changes = [o for o in found if isinstance(o, Change) and not source.comment_at(o.offset)]
+        for rule in (rule for rule in self.rules.values() if rule.include):
+            sites = sorted(change.offset for change in changes if change.rule == rule.id)
+            header = added_header(rule.table)
+            if sites and source.fragment and not source.includes:
+                message = f"This is part of other code, which now needs {header}. Include it there."
+                yield Doubt(rule.id, source.path, sites[0], "include-needed", message)
+            elif sites:
+                yield from add_header(source, header, [(offset, rule) for offset in sites])
 
 
-def _may_name(symbol: str, name: str) -> bool:
-    """Whether a string with placeholders, or a mangled name, may stand for `name`."""
-    if symbol.startswith("_Z"):
-        return f"{len(name)}{name}" in symbol
-    pattern = ".*".join(map(re.escape, PLACEHOLDER.split(symbol.rstrip(";"))))
-    return re.fullmatch(pattern, name) is not None
+def _renames_symbol(text: Embedded, outcome: Outcome, declared: dict[int, str]) -> bool:
+    edits = outcome.edits if isinstance(outcome, Change) else ()
+    return any(
+        declared.get(edit.start) == text.text[edit.start : edit.end] and is_identifier(text.written(edit))
+        for edit in edits
+    )
