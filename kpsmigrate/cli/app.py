@@ -10,6 +10,7 @@ from kpsmigrate.cli.check import check
 from kpsmigrate.cli.diff import diff
 from kpsmigrate.cli.rules import rules
 from kpsmigrate.cli.undo import undo
+from kpsmigrate.cli.verify import verify
 
 # Help is plain because rich's takes longer to load than all the rest of the start.
 app = Typer(
@@ -35,5 +36,5 @@ def _root(
     """Migrate C++ and CUDA source trees, and prove that the kernels did not change."""
 
 
-for command in (diff, apply, check, undo, rules):
+for command in (diff, apply, check, verify, undo, rules):
     app.command()(command)

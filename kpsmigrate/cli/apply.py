@@ -17,6 +17,8 @@ from kpsmigrate.cli.options import (
     Select,
     Since,
 )
+from kpsmigrate.cli.verify import Architectures, CompileCommands, Gpu, Strict, Suites, verify_before_writing
+from kpsmigrate.verify.options import GpuUse, read_options
 
 if TYPE_CHECKING:
     from kpsmigrate.planning import Plan
@@ -32,6 +34,11 @@ def apply(
     interactive: Annotated[bool, Option("--interactive", "-i", help="Accept or skip each change.")] = False,
     no_format: NoFormat = False,
     no_verify: NoVerify = False,
+    suites: Suites = None,
+    compile_commands: CompileCommands = None,
+    gpu: Gpu = GpuUse.AUTO,
+    architectures: Architectures = None,
+    strict: Strict = False,
     output: OutputFormat = Format.TEXT,
     jobs: Jobs = 0,
 ) -> None:
@@ -44,11 +51,14 @@ def apply(
     from kpsmigrate.writing.applying import require_at_rest, write_plan
     from kpsmigrate.writing.state import locked
 
+    verification = read_options(architectures or (), gpu, strict, jobs)
     root = locate_root(root, paths or ())
     with locked(root):
         require_at_rest(root)
         migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
         plan = make_plan(migration, not no_format, jobs, interactive)
+        if plan.files and not no_verify:
+            verify_before_writing(migration, plan, suites or [], compile_commands, verification)
         write_plan(root, plan)
     _show_findings(plan, migration.tree, output)
     summarise(plan, written=True)

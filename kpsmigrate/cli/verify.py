@@ -1,0 +1,182 @@
+"""`kpsmigrate verify`, and the verification that `apply` runs before it writes."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+from typer import Exit, Option
+
+from kpsmigrate.cli.options import Format, Jobs, NoFormat, OutputFormat, Paths, Root, Rules, Select, Since
+from kpsmigrate.errors import UserError
+from kpsmigrate.verify.options import GpuUse, Options, read_options
+
+if TYPE_CHECKING:
+    from kpsmigrate.migration import Migration
+    from kpsmigrate.planning import Plan
+    from kpsmigrate.verify.verdicts import Report
+
+Suites = Annotated[
+    list[Path] | None,
+    Option("--suite", metavar="FILE", help="Compare the kernels of this manifest, whose Python may run."),
+]
+CompileCommands = Annotated[
+    Path | None,
+    Option("--compile-commands", metavar="FILE", help="Compare the units of this compile_commands.json."),
+]
+Gpu = Annotated[GpuUse, Option("--gpu", help="Whether to run a suite's kernels on a GPU.")]
+Architectures = Annotated[
+    list[str] | None,
+    Option("--arch", metavar="sm_NN", help="Compile suites for this. Repeatable. Default: 80, 90 and 120."),
+]
+Strict = Annotated[
+    bool, Option("--strict", help="Count other line numbers and stringified names as unproven.")
+]
+
+_HOW_TO_CHOOSE = "Pass --suite or --compile-commands, or set one of them in kpsmigrate.toml."
+
+
+def verify(
+    paths: Paths = None,
+    rules: Rules = None,
+    base: Annotated[
+        str | None, Option("--base", metavar="REF", help="Compare this git revision with the work tree.")
+    ] = None,
+    suites: Suites = None,
+    compile_commands: CompileCommands = None,
+    gpu: Gpu = GpuUse.AUTO,
+    architectures: Architectures = None,
+    strict: Strict = False,
+    shard: Annotated[str, Option("--shard", metavar="I/N", help="Take only the I-th of N shares.")] = "1/1",
+    markdown: Annotated[
+        Path | None, Option("--markdown", metavar="FILE", help="Write a summary here.")
+    ] = None,
+    junit: Annotated[Path | None, Option("--junit", metavar="FILE", help="Write JUnit XML here.")] = None,
+    select: Select = None,
+    since: Since = None,
+    root: Root = None,
+    no_format: NoFormat = False,
+    output: OutputFormat = Format.TEXT,
+    jobs: Jobs = 0,
+) -> None:
+    """Compare the machine code before and after the rules, or after a git revision. No source is written."""
+    from kpsmigrate.cli.progress import progress_bar
+    from kpsmigrate.cli.running import make_plan
+    from kpsmigrate.config import locate_root, open_project
+    from kpsmigrate.migration import choose_rules, open_migration
+    from kpsmigrate.planning import Plan
+    from kpsmigrate.rulefiles import select_rules
+    from kpsmigrate.tree import Tree
+    from kpsmigrate.verify.subjects import choose_subjects
+    from kpsmigrate.verify.verifying import verify_migration, verify_revision
+
+    options = read_options(architectures or (), gpu, strict, jobs, shard)
+    if base is not None and (paths or select or since):
+        raise UserError("--base compares the whole work tree, so it takes no PATH, --select or --since.")
+    project = open_project(locate_root(root, paths or ()))
+    rule_files = select_rules(choose_rules(project, rules or ()), select or ())
+    subjects = choose_subjects(project, rule_files, suites or (), compile_commands)
+    if base is None and not rule_files:
+        raise UserError(
+            "there is no change to verify. Pass --rules with a pack or a rule file, or --base REF."
+        )
+    if subjects.is_empty or (base is not None and subjects.is_only_bundled):
+        raise UserError(f"there is no code of yours to compare. {_HOW_TO_CHOOSE}")
+    tree, plan = Tree(project, []), Plan()
+    if base is None and (paths or since or not subjects.is_only_bundled):
+        migration = open_migration(
+            rules or (), paths or (), root=project.root, select=select or (), since=since
+        )
+        tree, plan = (
+            migration.tree,
+            plan if subjects.is_only_bundled else make_plan(migration, not no_format, jobs),
+        )
+    with progress_bar() as progress:
+        options = options._replace(progress=progress)
+        if base is None:
+            report = verify_migration(tree, rule_files, plan, subjects, options)
+        else:
+            report = verify_revision(project, base, subjects, options)
+    _show(report, project.root, output)
+    _write_documents(report, markdown, junit)
+    raise Exit(report.verdict.exit_status)
+
+
+def verify_before_writing(
+    migration: "Migration", plan: "Plan", suites: list[Path], compile_commands: Path | None, options: Options
+) -> None:
+    """Ends the command unless the plan is proved, or there is nothing to prove it on."""
+    from kpsmigrate.cli.terminal import say
+    from kpsmigrate.verify.subjects import choose_subjects
+
+    subjects = choose_subjects(migration.project, migration.rule_files, suites, compile_commands)
+    if subjects.is_empty:
+        say(f"nothing is verified, since there is no suite or compile database. {_HOW_TO_CHOOSE}", "note")
+        return
+    from kpsmigrate.cli.progress import progress_bar
+    from kpsmigrate.verify.suites.nvrtc import MissingCompilerError
+    from kpsmigrate.verify.verifying import verify_migration
+
+    try:
+        with progress_bar() as progress:
+            options = options._replace(progress=progress)
+            report = verify_migration(migration.tree, migration.rule_files, plan, subjects, options)
+    except MissingCompilerError as error:
+        if not subjects.is_only_bundled or options.gpu is GpuUse.REQUIRE:
+            raise
+        say(f"the bundled suite is not verified: {error}", "note")
+        return
+    _show_text(report, sys.stderr, is_brief=True)
+    if status := report.verdict.exit_status:
+        say("Nothing was written. To write without this proof, pass --no-verify.")
+        raise Exit(status)
+
+
+def _show(report: "Report", root: Path, output: Format) -> None:
+    from kpsmigrate.cli.terminal import show
+    from kpsmigrate.git import path_from_top
+    from kpsmigrate.verify.reporting import as_findings, as_json
+
+    if output is Format.TEXT:
+        _show_text(report, sys.stdout)
+        return
+    from kpsmigrate.reports.machine import as_github, as_sarif
+
+    if output is Format.JSON:
+        show([as_json(report)])
+    else:
+        sites = as_findings(report), path_from_top(root)
+        show([as_sarif(*sites)] if output is Format.SARIF else as_github(*sites))
+    _summarise(report)
+
+
+def _show_text(report: "Report", stream: TextIO, is_brief: bool = False) -> None:
+    from kpsmigrate.cli.terminal import painter, show
+    from kpsmigrate.verify.reporting import details, gap_lines, result_lines
+
+    paint = painter(stream)
+    show(
+        result_lines([result for result in report.results if not is_brief or details(result)], paint), stream
+    )
+    if report.gaps:
+        show(
+            ["Changed, but covered by no compile:", *(paint(f"    {x}") for x in gap_lines(report.gaps))],
+            stream,
+        )
+    _summarise(report)
+
+
+def _summarise(report: "Report") -> None:
+    from kpsmigrate.cli.terminal import say
+    from kpsmigrate.verify.reporting import summary
+
+    say("\n".join((*report.notes, f"Verification: {summary(report)}")))
+
+
+def _write_documents(report: "Report", markdown: Path | None, junit: Path | None) -> None:
+    if markdown or junit:
+        from kpsmigrate.verify.documents import as_junit, as_markdown
+
+        for path, write in (markdown, as_markdown), (junit, as_junit):
+            if path:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(write(report), encoding="utf-8")

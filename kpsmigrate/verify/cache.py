@@ -1,0 +1,71 @@
+"""Results kept under a hash of all that they depend on.
+
+The cache is the user's and not the tree's, so that a checkout cannot bring verdicts along.
+"""
+
+import os
+import pickle
+import time
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+_LIFETIME_S = 30 * 24 * 3600
+_DIGEST_BYTES = 32
+
+
+def key_of(*facts: object) -> str:
+    """`facts` are plain values whose `repr` is complete and in a fixed order."""
+    return sha256(_own_code() + ascii(facts).encode()).hexdigest()
+
+
+def file_identity(path: str) -> tuple[object, ...]:
+    """For programs and libraries, which are too large to hash. No edit leaves the change time as it was."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return (path,)
+    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def recall(key: str) -> Any:
+    """None where there is no entry, or a damaged one."""
+    path = _folder() / key
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    digest, body = data[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
+    return pickle.loads(body) if sha256(body).digest() == digest else None
+
+
+def remember(key: str, value: object) -> None:
+    """A cache that cannot be written only costs time, and the digest exposes a torn entry."""
+    body = pickle.dumps(value)
+    with suppress(OSError):
+        _prepared(_folder()).joinpath(key).write_bytes(sha256(body).digest() + body)
+
+
+def _folder() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(home, "kpsmigrate", "verify")
+
+
+@cache
+def _prepared(folder: Path) -> Path:
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    for entry in folder.iterdir():
+        if entry.stat().st_mtime < time.time() - _LIFETIME_S:
+            entry.unlink(missing_ok=True)
+    return folder
+
+
+@cache
+def _own_code() -> bytes:
+    """Another release may compare differently, or store its results in another form."""
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return sha256(b"".join(path.read_bytes() for path in files)).digest()

@@ -1,0 +1,1 @@
+"""Compiled code as graphs, compared in everything but the names of their symbols."""

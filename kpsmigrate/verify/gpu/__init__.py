@@ -1,0 +1,1 @@
+"""Running both sides of a kernel on a GPU."""

@@ -1,0 +1,59 @@
+"""Which kernels run on the GPU, and what their runs mean for the verdicts."""
+
+from hashlib import sha256
+from typing import NamedTuple
+
+from kpsmigrate.verify.cache import key_of, recall, remember
+from kpsmigrate.verify.gpu.device import Device
+from kpsmigrate.verify.gpu.messages import Outcome, Task
+from kpsmigrate.verify.options import GpuUse, Options
+from kpsmigrate.verify.suites.jobs import KernelBuild
+from kpsmigrate.verify.suites.manifest import Kernel, Suite
+from kpsmigrate.verify.verdicts import Result, Verdict
+
+
+class Trial(NamedTuple):
+    kernel: Kernel
+    result: Result
+    build: KernelBuild  # for the device's architecture
+
+
+def run_trials(trials: list[Trial], suite: Suite, device: Device, options: Options) -> None:
+    """Updates each trial's result."""
+    assert suite.python
+    tasks = [
+        Task(kernel, suite.python, (build.before[1:3], build.after[1:3]), not build.comparison.differences)
+        for kernel, _, build in trials
+    ]
+    keys = [_key(task, device) if suite.is_bundled and task.is_same else None for task in tasks]
+    outcomes = [recall(key) if key and options.gpu is GpuUse.AUTO else None for key in keys]
+    if missing := [index for index, outcome in enumerate(outcomes) if not outcome]:
+        from kpsmigrate.verify.gpu.supervising import supervise
+
+        fresh = supervise([tasks[index] for index in missing], options.progress)
+        for index, outcome in zip(missing, fresh, strict=True):
+            outcomes[index] = outcome
+            if (key := keys[index]) and outcome.verdict is Verdict.IDENTICAL:
+                remember(key, outcome)
+    for trial, found in zip(trials, outcomes, strict=True):
+        assert found
+        _settle(trial.result, found, device.architecture)
+
+
+def _key(task: Task, device: Device) -> str:
+    """Only the bundled suite's runs are kept: we cannot know what other suites' Python reads."""
+    digests = [
+        sha256(data).digest() for data in (task.python.read_bytes(), task.codes[0][0], task.codes[1][0])
+    ]
+    return key_of("run", task.kernel, device, digests)
+
+
+def _settle(result: Result, outcome: Outcome, architecture: str) -> None:
+    result.ran, result.timing = True, outcome.timing
+    others = ", ".join(dict.fromkeys(d.target for d in result.differences if d.target != architecture))
+    if outcome.verdict is Verdict.IDENTICAL and others:
+        result.decide(Verdict.UNPROVEN, f"The code differs only for {others}, which this GPU does not run.")
+    elif outcome.verdict is Verdict.MATCHED and others:
+        result.decide(Verdict.MATCHED, f"{outcome.reason} The code for {others} differs too and was not run.")
+    elif outcome.verdict is not Verdict.IDENTICAL or result.verdict is Verdict.IDENTICAL:
+        result.decide(outcome.verdict, outcome.reason)

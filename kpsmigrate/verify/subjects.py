@@ -1,0 +1,34 @@
+"""What there is to compare: the command line's choice, else the configuration's, else the rule files'."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kpsmigrate.bundled_data import SUITE
+from kpsmigrate.project import Project
+from kpsmigrate.rulefiles import RuleFile
+
+
+class Subjects(NamedTuple):
+    suites: list[Path]
+    database: Path | None
+    is_chosen: bool  # by the user. A rule file is data, so the suites that it names are not trusted
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.suites or self.database)
+
+    @property
+    def is_only_bundled(self) -> bool:
+        """Then the project's own files play no part."""
+        return not self.is_chosen and self.suites == [SUITE.resolve()]
+
+
+def choose_subjects(
+    project: Project, rule_files: Sequence[RuleFile], suites: Sequence[Path], database: Path | None
+) -> Subjects:
+    if suites or database:
+        return Subjects(list(dict.fromkeys(suites)), database, True)
+    if project.suite or project.compile_commands:
+        return Subjects([project.suite] if project.suite else [], project.compile_commands, True)
+    return Subjects(list(dict.fromkeys(file.suite for file in rule_files if file.suite)), None, False)

@@ -1,0 +1,1 @@
+"""Suites: kernels that a manifest lists and NVRTC compiles."""

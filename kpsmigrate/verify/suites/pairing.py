@@ -1,0 +1,114 @@
+"""Each kernel of a suite as it is before a change and after it."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from kpsmigrate.changes import Change
+from kpsmigrate.errors import UserError
+from kpsmigrate.kinds.base import Deletion
+from kpsmigrate.listing import walk
+from kpsmigrate.planning import FileResult, Plan, plan_migration
+from kpsmigrate.planning.settling import Reviewer
+from kpsmigrate.project import Project
+from kpsmigrate.rulefiles import RuleFile
+from kpsmigrate.tables import Table
+from kpsmigrate.tree import Tree
+from kpsmigrate.verify.sides import Changes, planned_changes
+from kpsmigrate.verify.suites.manifest import Kernel, Suite, read_suite
+
+_ENTRIES_START = b"\n\nvoid kpsmigrate_entries() {\n"
+_ENTRY = re.compile(rb"^kpsmigrate_use\((.*?)\);$", re.M | re.S)
+
+
+class Pair(NamedTuple):
+    before: Kernel | None
+    after: Kernel | None
+
+    @property
+    def kernel(self) -> Kernel:
+        kernel = self.after or self.before
+        assert kernel
+        return kernel
+
+
+class PairedSuite(NamedTuple):
+    suite: Suite
+    search_paths: tuple[tuple[str, ...], tuple[str, ...]]  # by side
+    pairs: list[Pair]
+    entries_are_migrated: bool  # by rules, and not by whoever edited the manifest
+    changes: Changes  # of a suite that is migrated by itself
+    idle_rules: Sequence[str] = ()
+
+
+def paired_with_revision(suite: Suite, changes: Changes) -> PairedSuite:
+    """The manifest may have changed too. Kernels go by their names."""
+    text = changes.get(str(suite.path), (None, None))[0]
+    where = f"{suite.path} at the base revision"
+    try:
+        old = read_suite(Table.parse(text.decode("utf-8-sig"), where), suite.path) if text else suite
+    except UnicodeDecodeError as error:
+        raise UserError(f"{where}: is not UTF-8 text. Choose a later revision.") from error
+    before, after = ({kernel.name: kernel for kernel in side.kernels} for side in (old, suite))
+    pairs = [Pair(before.get(name), after.get(name)) for name in after | before]
+    return PairedSuite(suite, (old.search_path, suite.search_path), pairs, False, {})
+
+
+def paired_in_project(suite: Suite, tree: Tree, rule_files: Sequence[RuleFile]) -> PairedSuite:
+    """The project's plan changes the sources, so only the entries are migrated here."""
+    return _paired(suite, _migrate(suite, tree, rule_files, _by_source(suite, tree))[1])
+
+
+def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFile]) -> PairedSuite:
+    """The suite's folder is migrated as a root of its own."""
+    own = Project(suite.path.parent, include_dirs=suite.search_path[1:], suffixes=project.suffixes)
+    tree = Tree(own, Tree(own, walk(own.root)).sources)
+    busy: set[str] = set()
+
+    def note_rules(changes: Sequence[Change | Deletion], _: Tree) -> bool:
+        busy.update(change.rule for change in changes)  # the plan names one rule for edits that overlap
+        return True
+
+    plan, entries = _migrate(suite, tree, rule_files, tree.paths, note_rules)
+    idle = [rule.id for file in rule_files for rule in file.rules if rule.id not in busy]
+    return _paired(suite, entries)._replace(changes=planned_changes(own.root, plan.files), idle_rules=idle)
+
+
+def _paired(suite: Suite, entries: dict[str, str]) -> PairedSuite:
+    pairs = [Pair(k, k._replace(entry=entries.get(k.name, k.entry))) for k in suite.kernels]
+    return PairedSuite(suite, (suite.search_path, suite.search_path), pairs, True, {})
+
+
+def _by_source(suite: Suite, tree: Tree) -> dict[str, list[Kernel]]:
+    kernels: dict[str, list[Kernel]] = {}
+    for kernel in suite.kernels:
+        if (path := os.path.relpath(os.path.realpath(kernel.source), tree.project.root)) in tree:
+            kernels.setdefault(path, []).append(kernel)
+    return kernels
+
+
+def _migrate(
+    suite: Suite,
+    tree: Tree,
+    rule_files: Sequence[RuleFile],
+    paths: Iterable[str],
+    review: Reviewer | None = None,
+) -> tuple[Plan, dict[str, str]]:
+    """Entries are C++ names, so they are migrated where NVRTC looks them up: at the end of their source."""
+    sources = _by_source(suite, tree)
+    extended = {path: tree.read(path) + _uses(kernels) for path, kernels in sources.items()}
+    plan = plan_migration(tree.with_contents(extended), rule_files, list(paths), review=review)
+    entries: dict[str, str] = {}
+    for path in sources.keys() & plan.files.keys():
+        text, _, ending = (plan.files.pop(path).after or b"").rpartition(_ENTRIES_START)
+        migrated = (entry.decode() for entry in _ENTRY.findall(ending))
+        entries |= {kernel.name: entry for kernel, entry in zip(sources[path], migrated, strict=False)}
+        if text != tree.read(path):
+            plan.files[path] = FileResult(tree.read(path), text)
+    return plan, entries
+
+
+def _uses(kernels: list[Kernel]) -> bytes:
+    uses = "".join(f"kpsmigrate_use({kernel.entry});\n" for kernel in kernels)
+    return _ENTRIES_START + uses.encode() + b"}\n"

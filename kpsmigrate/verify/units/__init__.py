@@ -1,0 +1,1 @@
+"""Translation units, compiled by the commands of a compile_commands.json."""

@@ -1,0 +1,133 @@
+"""Finding the line numbers and stringified names that a change alters, and putting the old ones back.
+
+If the object is then the old one, these are the only differences. A literal that someone wrote is never
+put back: a line number is told by preprocessing again with another `__LINE__`.
+"""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+from kpsmigrate.changes import Replacement, splice
+from kpsmigrate.verify.verdicts import Respelling
+
+OTHER_LINE = "-D__LINE__=987654321"
+
+_STRING = rb'"(?:[^"\\\n]|\\.)*+"'
+_TOKEN = re.compile(rb"%s|'(?:[^'\\\n]|\\.)++'|[\w$](?:'?[\w$])*+" % _STRING)
+_MARKER = re.compile(rb'# ?(\d+) "((?:[^"\\]|\\.)*)"')
+_WORD = re.compile(rb"(?<![\w$\\])[A-Za-z_$][\w$]*")
+_ASSEMBLY = re.compile(rb"\b(?:__)?asm(?:__)?\b")
+# An address that the optimiser knows nothing of, so that no code which depends on the name folds away.
+_FUNCTION_NAMES = {
+    name: b"(*(const char(*)[64])%d)" % (4096 * number)
+    for number, name in enumerate((b"__func__", b"__FUNCTION__", b"__PRETTY_FUNCTION__"), 1)
+}
+
+
+class Literal(NamedTuple):
+    start: int
+    text: bytes
+    masked: bytes  # as it is with the other `__LINE__`
+    file: bytes
+    line: int
+
+
+class Preprocessed:
+    def __init__(self, text: bytes, with_other_line: bytes) -> None:
+        self.text = text
+        self.literals = list(_literals(text.split(b"\n"), with_other_line.split(b"\n")))
+
+    @cached_property
+    def words(self) -> Counter[bytes]:
+        return Counter(_TOKEN.findall(self.text))
+
+    def is_assembly(self, literal: Literal) -> bool:
+        statement = self.text.rfind(b";\n", 0, literal.start) + 1
+        return bool(_ASSEMBLY.search(self.text, statement, literal.start))
+
+
+def restore(
+    before: Preprocessed, after: Preprocessed, is_written: Callable[[bytes, bytes], bool]
+) -> tuple[bytes, list[Respelling]]:
+    """`is_written` tells whether two strings may be literals of the sources."""
+    replacements, listed = [], []
+    for old, new in _aligned(before.literals, after.literals):
+        if old.text == new.text:
+            continue
+        if old.masked == new.masked:
+            kind = "line number"
+        elif (old.text[1:-1], new.text[1:-1]) == (old.file, new.file):
+            kind = "file name"
+        elif _follows_code(old, new, before, after) and not is_written(old.masked, new.masked):
+            kind = "stringified name"
+        else:
+            continue
+        replacements.append(Replacement(new.start, new.start + len(new.text), old.text))
+        texts = (text.decode(errors="replace") for text in (old.text, new.text))
+        listed.append(Respelling(kind, f"{os.fsdecode(new.file)}:{new.line}", *texts))
+    return splice(after.text, sorted(replacements)), listed
+
+
+def without_function_names(text: bytes) -> bytes:
+    """The compiler proper fills in `__func__` and its kin, so they cannot be put back."""
+    lines = text.split(b"\n")
+    for index, line in enumerate(lines):
+        if b"__func__" in line or b"FUNCTION__" in line:
+            lines[index] = _TOKEN.sub(lambda token: _FUNCTION_NAMES.get(token[0], token[0]), line)
+    return b"\n".join(lines)
+
+
+def _literals(lines: list[bytes], other_lines: list[bytes]) -> Iterator[Literal]:
+    """Strings, and the numbers that come from `__LINE__`."""
+    if len(lines) != len(other_lines):
+        return  # an `#if` looks at the line
+    file, number, offset = b"", 1, 0
+    for line, other in zip(lines, other_lines, strict=True):
+        if marker := _MARKER.match(line):
+            file, number = marker[2], int(marker[1]) - 1
+        elif b'"' in line or line != other:
+            tokens, masks = list(_TOKEN.finditer(line)), _TOKEN.findall(other)
+            for token, masked in zip(tokens, masks, strict=True) if len(tokens) == len(masks) else ():
+                if token[0].startswith(b'"') or (token[0] != masked and token[0][:1].isdigit()):
+                    yield Literal(offset + token.start(), token[0], masked, file, number)
+        offset += len(line) + 1
+        number += 1
+
+
+def _aligned(before: list[Literal], after: list[Literal]) -> Iterator[tuple[Literal, Literal]]:
+    """File by file, since includes may have changed places. A header that moved goes by its base name."""
+    common = {literal.file for literal in before} & {literal.file for literal in after}
+    groups: dict[bytes, tuple[list[Literal], list[Literal]]] = defaultdict(lambda: ([], []))
+    for side, literals in enumerate((before, after)):
+        for literal in literals:
+            groups[literal.file if literal.file in common else os.path.basename(literal.file)][side].append(
+                literal
+            )
+    for old, new in groups.values():
+        if len(old) == len(new):
+            yield from zip(old, new, strict=True)
+            continue
+        matcher = SequenceMatcher(None, [entry.masked for entry in old], [entry.masked for entry in new])
+        for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            if old_end - old_start == new_end - new_start:
+                yield from zip(old[old_start:old_end], new[new_start:new_end], strict=True)
+
+
+def _follows_code(old: Literal, new: Literal, before: Preprocessed, after: Preprocessed) -> bool:
+    """Whether two strings differ only in layout and in names that were renamed outside of strings too."""
+    old_rest, new_rest = (re.sub(rb"::|\s", b"", _WORD.sub(b"", entry.masked)) for entry in (old, new))
+    old_words, new_words = Counter(_WORD.findall(old.masked)), Counter(_WORD.findall(new.masked))
+    is_reordered = old_words == new_words and _WORD.findall(old.masked) != _WORD.findall(new.masked)
+    return (
+        old_rest == new_rest
+        and old_rest.startswith(b'"')
+        and not is_reordered
+        and not after.is_assembly(new)
+        and all(after.words[word] < before.words[word] for word in old_words - new_words)
+        and all(after.words[word] > before.words[word] for word in new_words - old_words)
+    )

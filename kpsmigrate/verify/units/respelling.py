@@ -1,0 +1,73 @@
+"""A second comparison for objects that differ, with line numbers and stringified names set aside."""
+
+import re
+from difflib import get_close_matches
+
+from kpsmigrate.verify.closure import Closure
+from kpsmigrate.verify.code.comparing import compare_objects
+from kpsmigrate.verify.code.graph import Graph
+from kpsmigrate.verify.code.host import read_object
+from kpsmigrate.verify.sides import Side
+from kpsmigrate.verify.units.compiling import Compiler
+from kpsmigrate.verify.units.literals import OTHER_LINE, Preprocessed, restore, without_function_names
+from kpsmigrate.verify.verdicts import Comparison, Respelling
+
+_TEXT = re.compile(rb"[ -~]+(?=\0)")
+
+
+def compare_respelled(compiler: Compiler, closure: Closure, graphs: list[Graph]) -> Comparison | None:
+    """`graphs` are the two objects as they are. None where they differ in more."""
+    before, after = (_passes(compiler, side) for side in Side)
+    written = _WrittenStrings(closure)
+    restored = [restore(old, new, written) for old, new in zip(before, after, strict=True)]
+    sides = [[old.text for old in before], [text for text, _ in restored]]
+    listed = list(dict.fromkeys(entry for _, entries in restored for entry in entries))
+    if listed:
+        graphs = [read_object(compiler.finish(texts)) for texts in sides]
+        if proof := _proof(graphs, listed):
+            return proof
+    names = _function_names(*graphs)
+    nameless = [list(map(without_function_names, texts)) for texts in sides]
+    if not names or nameless == sides:
+        return None
+    return _proof([read_object(compiler.finish(texts)) for texts in nameless], listed + names)
+
+
+def _passes(compiler: Compiler, side: Side) -> list[Preprocessed]:
+    return list(map(Preprocessed, compiler.preprocess(side), compiler.preprocess(side, OTHER_LINE)))
+
+
+def _proof(graphs: list[Graph], listed: list[Respelling]) -> Comparison | None:
+    comparison = compare_objects(*graphs)
+    return (
+        None if comparison.differences else comparison._replace(respellings=listed + comparison.respellings)
+    )
+
+
+def _function_names(before: Graph, after: Graph) -> list[Respelling]:
+    old, new = _strings(before), _strings(after)
+    gone = sorted(old - new)
+    return [
+        Respelling("function name", "", f'"{"".join(get_close_matches(text, gone, 1, 0))}"', f'"{text}"')
+        for text in sorted(new - old)
+    ]
+
+
+def _strings(graph: Graph) -> set[str]:
+    nodes = (node for node in graph.nodes if node.part in ("string", "data in .rodata", "device data"))
+    return {text.decode() for node in nodes for text in _TEXT.findall(node.content)}
+
+
+class _WrittenStrings:
+    def __init__(self, closure: Closure) -> None:
+        sources = closure.files.values()
+        self._changed = [
+            b"".join(source.text(side) for source in sources if source.is_changed) for side in Side
+        ]
+        self._others = b"".join(source.text(Side.AFTER) for source in sources if not source.is_changed)
+
+    def __call__(self, old: bytes, new: bytes) -> bool:
+        before, after = self._changed
+        if before.count(old) != after.count(old) or before.count(new) != after.count(new):
+            return True
+        return all(text in after or text in self._others for text in (old, new))

@@ -1,0 +1,148 @@
+"""Verifying a migration, or the work tree against a git revision."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kpsmigrate.errors import UserError
+from kpsmigrate.globs import path_filter
+from kpsmigrate.planning import Plan
+from kpsmigrate.project import Project
+from kpsmigrate.rulefiles import RuleFile
+from kpsmigrate.tree import Tree
+from kpsmigrate.verify.closure import Sources
+from kpsmigrate.verify.coverage import gaps, touches
+from kpsmigrate.verify.naming import readable
+from kpsmigrate.verify.options import GpuUse, Options
+from kpsmigrate.verify.sides import is_under, planned_changes, shown_path
+from kpsmigrate.verify.subjects import Subjects
+from kpsmigrate.verify.suites.checking import check_suite
+from kpsmigrate.verify.suites.manifest import Suite, load_suite
+from kpsmigrate.verify.suites.pairing import (
+    PairedSuite,
+    paired_by_itself,
+    paired_in_project,
+    paired_with_revision,
+)
+from kpsmigrate.verify.verdicts import Evidence, Mark, Report, Result, Verdict
+
+if TYPE_CHECKING:
+    from kpsmigrate.verify.units.database import Unit
+
+_MOST_RULES_NAMED = 5
+
+
+def verify_migration(
+    tree: Tree, rule_files: Sequence[RuleFile], plan: Plan, subjects: Subjects, options: Options
+) -> Report:
+    """Where only the bundled suite is compared, the tree and the plan play no part and may be empty."""
+    project = tree.project
+    suites, units = _read(subjects, project)
+    changes = {} if subjects.is_only_bundled else planned_changes(project.root, plan.files)
+    paired = [
+        paired_in_project(suite, tree, rule_files)
+        if _is_part_of(suite, tree)
+        else paired_by_itself(suite, project, rule_files)
+        for suite in suites
+    ]
+    own_changes = changes
+    for suite in paired:
+        changes = suite.changes | changes
+    sources = Sources(changes, [str(project.root), *(str(suite.path.parent) for suite in suites)])
+    report, marks = _gather(project.root, paired, units, sources, subjects, options)
+    report.gaps += gaps(own_changes, marks)
+    report.notes += (note for suite in paired for note in _scope(suite))
+    if not touches(changes, marks):
+        _touched_nothing(report, "The rules change nothing that was compiled.")
+    return readable(report, project.root)
+
+
+def verify_revision(project: Project, ref: str, subjects: Subjects, options: Options) -> Report:
+    from kpsmigrate.verify.revision import read_revision
+
+    suites, units = _read(subjects, project)
+    revision = read_revision(project.root, ref, {unit.directory for unit in units or ()})
+    sources = Sources(revision.changes, [revision.top, *(str(suite.path.parent) for suite in suites)])
+    paired = [paired_with_revision(suite, revision.changes) for suite in suites]
+    report, marks = _gather(project.root, paired, units, sources, subjects, options)
+    is_source, marked = Tree(project, []).is_source, {mark.path for mark in marks}
+    code = {
+        path: versions for path, versions in revision.changes.items() if is_source(path) or path in marked
+    }
+    report.gaps += gaps(code, marks)
+    if opaque := [path for path in revision.opaque if sources.has_read_through(path)]:
+        names = ", ".join(shown_path(path, project.root) for path in opaque)
+        _withhold(report, f"A link or submodule changed, and its old state cannot be compiled: {names}.")
+    elif not code:
+        report.notes.append(f"No C++ or CUDA file differs from {ref}.")
+    elif not touches(code, marks):
+        _touched_nothing(report, "None of the changed code was compiled.")
+    if units is not None and len(code) < len(revision.changes):
+        report.notes.append(
+            "Both sides were compiled by today's commands: changes to the build are not compared."
+        )
+    return readable(report, project.root)
+
+
+def _read(subjects: Subjects, project: Project) -> tuple[list[Suite], "list[Unit] | None"]:
+    suites = list(map(load_suite, subjects.suites))
+    if not subjects.database:
+        return suites, None
+    from kpsmigrate.verify.units.database import read_database
+
+    return suites, read_database(subjects.database, Tree(project, []).is_source)
+
+
+def _is_part_of(suite: Suite, tree: Tree) -> bool:
+    """Whether the project's own plan is what migrates the suite."""
+    project = tree.project
+    if suite.is_bundled or not is_under(str(suite.path), str(project.root)):
+        return False
+    is_excluded = path_filter(project.exclude)
+    paths = (os.path.relpath(os.path.realpath(kernel.source), project.root) for kernel in suite.kernels)
+    return any(path in tree and not is_excluded(path) for path in paths)
+
+
+def _gather(
+    root: Path,
+    suites: Sequence[PairedSuite],
+    units: "list[Unit] | None",
+    sources: Sources,
+    subjects: Subjects,
+    options: Options,
+) -> tuple[Report, set[Mark]]:
+    if options.gpu is GpuUse.REQUIRE and not suites:
+        raise UserError("--gpu require: only a suite's kernels can be run on a GPU. Pass --suite too.")
+    evidence: list[Evidence] = [
+        check_suite(paired, sources, subjects.is_chosen or paired.suite.is_bundled, options)
+        for paired in suites
+    ]
+    if units is not None:
+        from kpsmigrate.verify.units.checking import check_units
+
+        evidence.append(check_units(units, root, sources, options))
+    results = [result for part in evidence for result in part.results]
+    notes = [note for part in evidence for note in part.notes]
+    return Report(results, notes=notes), set().union(*(part.marks for part in evidence))
+
+
+def _scope(paired: PairedSuite) -> Iterator[str]:
+    if paired.suite.is_bundled:
+        yield "The bundled suite proves the rules on its own kernels, not on your files."
+    if idle := paired.idle_rules:
+        more = f" and {len(idle) - _MOST_RULES_NAMED} more" if len(idle) > _MOST_RULES_NAMED else ""
+        yield f"These rules edit nothing in the suite: {', '.join(idle[:_MOST_RULES_NAMED])}{more}."
+
+
+def _touched_nothing(report: Report, reason: str) -> None:
+    if report.verdict is Verdict.IDENTICAL:
+        _withhold(report, reason)
+
+
+def _withhold(report: Report, reason: str) -> None:
+    if not report.results:
+        report.results.append(Result("the change", "", Verdict.IDENTICAL))
+    for result in report.results:
+        if not result.verdict.exit_status:
+            result.decide(Verdict.UNPROVEN, reason)
