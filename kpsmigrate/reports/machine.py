@@ -50,7 +50,7 @@ def as_sarif(sites: Sequence[Site], prefix: str) -> str:
 def _sarif_rule(site: Site) -> dict[str, Any]:
     """GitHub's code scanning asks for all three texts."""
     if isinstance(site, Finding):
-        title, advice = f"Left for a person: {site.code}", "Do as the message says, or add a skip comment."
+        title, advice = f"Needs a person: {site.code}", "The message says what is wrong there."
     else:
         title, advice = f"Not migrated: {site.rule}", "Run `kpsmigrate apply`."
     texts = {"shortDescription": title, "fullDescription": f"{title}. {advice}", "help": advice}

@@ -1,7 +1,9 @@
 """Running the command line in this process, and git beside it."""
 
 import os
+import pty
 import subprocess
+from contextlib import suppress
 from typing import NamedTuple
 
 from tests.harness import write_files
@@ -42,3 +44,16 @@ def commit(root, files):
     git(root, "init", "--quiet", "--initial-branch=main")
     git(root, "add", "--all", "--force")
     git(root, "commit", "--quiet", "--message=files")
+
+
+def on_a_terminal(command, **keywords):
+    """The exit status, and both streams as a terminal gets them."""
+    screen, device = pty.openpty()
+    with subprocess.Popen(command, stdout=device, stderr=device, **keywords) as process:
+        os.close(device)
+        shown = b""
+        with suppress(OSError):  # how Linux ends a terminal's output
+            while chunk := os.read(screen, 65536):
+                shown += chunk
+    os.close(screen)
+    return process.returncode, shown.decode()

@@ -1,15 +1,13 @@
 """What only a process of its own shows: terminals, pipes, imports, rivals and other programs."""
 
 import os
-import pty
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from tests.cli.support import commit
+from tests.cli.support import commit, on_a_terminal
 from tests.harness import write_files
 
 USE = "int a = old::Add(1);\n"
@@ -17,26 +15,18 @@ COMMAND = [sys.executable, "-m", "kpsmigrate"]
 HOOKS = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
 
 
-def on_a_terminal(*arguments, **environment):
-    screen, device = pty.openpty()
+def shown_diff(**environment):
     environment = {"PATH": os.environ["PATH"], "TERM": "xterm", "PAGER": "", **environment}
-    with subprocess.Popen([*COMMAND, *arguments], stdout=device, stderr=device, env=environment):
-        os.close(device)
-        shown = b""
-        with suppress(OSError):  # how Linux ends a terminal's output
-            while chunk := os.read(screen, 65536):
-                shown += chunk
-    os.close(screen)
-    return shown.decode()
+    return on_a_terminal([*COMMAND, "diff"], env=environment)[1]
 
 
 def test_a_terminal_gets_colour_and_a_pager(tree):
     write_files(tree, {"a.cc": USE})
-    assert "\x1b[1;7;32mfresh" in on_a_terminal("diff")
-    plain = on_a_terminal("diff", NO_COLOR="1", PAGER="sed 's/^/paged/'")
+    assert "\x1b[1;7;32mfresh" in shown_diff()
+    plain = shown_diff(NO_COLOR="1", PAGER="sed 's/^/paged/'")
     assert "paged   1 + int a = fresh::Sum(1);" in plain
     assert "\x1b" not in plain
-    assert "1 + int" in on_a_terminal("diff", NO_COLOR="1", PAGER="no-such-pager")
+    assert "1 + int" in shown_diff(NO_COLOR="1", PAGER="no-such-pager")
 
 
 @pytest.mark.parametrize(("arguments", "unwanted"), [(["--help"], "tree_sitter"), (["apply"], "libcst")])

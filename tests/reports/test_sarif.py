@@ -23,11 +23,11 @@ SITES = [
 
 def test_a_log_holds_no_placeholder_link_or_odd_uri():
     log = json.loads(as_sarif([FINDING], "sub/"))
-    advice = "Do as the message says, or add a skip comment."
+    advice = "The message says what is wrong there."
     rule = {
         "id": "r/clash",
-        "shortDescription": {"text": "Left for a person: clash"},
-        "fullDescription": {"text": f"Left for a person: clash. {advice}"},
+        "shortDescription": {"text": "Needs a person: clash"},
+        "fullDescription": {"text": f"Needs a person: clash. {advice}"},
         "help": {"text": advice},
     }
     location = {
