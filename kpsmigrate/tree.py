@@ -1,11 +1,14 @@
 """The files under a root, read lazily, with planned results laid over them."""
 
+import errno
 import os
 from collections.abc import Mapping
 from functools import cached_property
 
 from kpsmigrate.listing import list_files
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
+
+MAX_FILE_BYTES = 64 << 20
 
 
 class Tree:
@@ -44,6 +47,8 @@ class Tree:
         if data is None:
             try:
                 with open(self.location(path), "rb", buffering=0) as file:
+                    if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                        raise OSError(errno.EFBIG, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
                     data = file.readall()
             except OSError as error:
                 self.read_errors[path] = error

@@ -38,7 +38,7 @@ def assert_migrates(rules, before, after=None, findings=(), paths=None, **settin
         results = {path: result.after for path, result in plan.files.items()}
         assert _readable(before | results) == _readable(before | as_files(after or {}))
         assert sorted(f"{f.path}:{f.line} {f.code}" for f in plan.findings) == sorted(findings)
-        assert not plan_migration(tree.with_contents(results), rule_files, paths).files
+        assert not plan_migration(tree.with_contents(results | plan.state), rule_files, paths).files
     return plan
 
 

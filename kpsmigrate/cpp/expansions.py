@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import VALUES
 from kpsmigrate.cpp.declaring import candidate_pattern, declarations_of
+from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.view import View
 
 if TYPE_CHECKING:
@@ -47,6 +49,15 @@ class Expansions:
                     or any(m in read(path) for m in marks if isinstance(m, bytes))
                 ):
                     yield from self._sites_in(path, outer)
+
+    def namespaces(self, macro: Macro) -> set[FullName | None]:
+        """The scopes in which a macro is expanded, with None for functions."""
+        return {
+            head_of(view, view.block_at(position)).scope
+            for outer in self._enclosing_macros(macro)
+            for path in self._files_holding(outer.name)
+            for view, position in self._sites_in(path, outer)
+        }
 
     def _enclosing_macros(self, macro: Macro) -> list[Macro]:
         macros = [macro]

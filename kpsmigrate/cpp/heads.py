@@ -41,6 +41,7 @@ _ACCESS = re.compile(r"\b(?:public|protected|private|virtual)\b")
 _DEFINED_NAME = re.compile(
     rf"(?<![\w:])((?:::\s*)?(?:{WORD}(?:\s*<\s*>)?\s*::\s*)++)(?:operator\b|~?\s*{WORD}(?:\s*<\s*>)?\s*(?:[(=\[{{]|\Z))"
 )
+_HEAD_END = re.compile(r"[;{}]")
 _CODE = Head(BlockKind.CODE, None)
 
 
@@ -148,3 +149,20 @@ def defined_name_qualifier(view: View, start: int, end: int) -> tuple[Spelling, 
     match = _DEFINED_NAME.search(flat, 0, stop.start() if stop else len(flat))
     spelling = match and spelling_of(match[1].rstrip()[:-2])
     return (spelling, start + match.start(), start + match.end(1)) if match and spelling else None
+
+
+def is_defined_name(view: View, position: int) -> bool:
+    """Whether the qualified name that starts here is that of `int A::f() {` or `struct A::B {`."""
+    block = view.block_at(position)
+    if (
+        view.macro
+        or head_of(view, block).kind is not BlockKind.NAMESPACE
+        or view.enclosing(position) != block.open
+    ):
+        return False
+    start, end = view.statement_start(position), _HEAD_END.search(view.code, position)
+    if end and end[0] == "{" and (head := head_of(view, view.block_at(end.end()))).kind is not BlockKind.CODE:
+        return any(part.start in (position, position + 2) for part in head.names[:1])
+    qualifier = defined_name_qualifier(view, start, end.start() if end else len(view.code))
+    is_instantiation = re.match(r"\s*(?:extern\s+)?template\b(?!\s*<)", view.code[start:position])
+    return qualifier is not None and qualifier[1] == position and not is_instantiation

@@ -9,7 +9,7 @@ from kpsmigrate.cpp.declarations import DIRECTIVES, VALUES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import BlockKind, defined_name_qualifier, head_of, namespace_of
 from kpsmigrate.cpp.index import members_in
-from kpsmigrate.cpp.names import FullName, Spelling
+from kpsmigrate.cpp.names import FullName, Spelling, common_depth
 from kpsmigrate.cpp.places import Place, place_at
 from kpsmigrate.cpp.statements import declaration_end
 from kpsmigrate.cpp.view import Block, View
@@ -228,7 +228,7 @@ class Lookup:
         nominated: dict[tuple[tuple[FullName, ...], int], None] = {}
         for directive, holder in pending:
             for trail in (meaning.trail for meaning in self.targets(directive) if meaning.trail):
-                key = trail, _common_depth(holder, trail[-1])
+                key = trail, common_depth(holder, trail[-1])
                 if key not in nominated:
                     nominated[key] = None
                     pending += ((inner, holder) for inner in place.members(trail[-1], DIRECTIVES))
@@ -274,6 +274,10 @@ class Lookup:
         return [
             found for base in bases for found in self._declared_member(place, base, word, scope_only, visited)
         ]
+
+    def inherited(self, view: View, body: Block, word: str) -> list[Meaning]:
+        """What the bases of a class declare under a name."""
+        return self._inherited(place_at(view, body.open), view, body, word, False, set())
 
     def bases(self, view: View, body: Block) -> list[Meaning]:
         """The bases of a class that lookup enters, which those that depend on a template parameter are not."""
@@ -332,10 +336,3 @@ def _joined(scopes: Iterable[FullName], word: str) -> tuple[FullName, ...]:
 def _unique(names: tuple[FullName, ...]) -> tuple[FullName, ...]:
     """Keeps the last of each, so that a thing's own name stays at the end."""
     return tuple(dict.fromkeys(names[::-1]))[::-1] if len(names) > 1 else names
-
-
-def _common_depth(first: FullName, second: FullName) -> int:
-    return next(
-        (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b),
-        min(len(first), len(second)),
-    )

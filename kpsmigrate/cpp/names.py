@@ -16,6 +16,7 @@ _ONE_TYPE = re.compile(
     rf"\s*(?:(?:typename|const|volatile|struct|class|enum)\s+)*+({QUALIFIED})\s*(?:const\s*)?"
 )
 _WORD = re.compile(WORD)
+_CONTINUATION = re.compile(rf"(?:\s*::\s*{WORD})+")
 _ANGLE_OR_END = re.compile(r"[<>(){}\[\];]")
 
 
@@ -126,3 +127,23 @@ def token_after_name(view: View, end: int) -> tuple[str, int]:
     if token == "<" and (close := template_end(view, position)) >= 0:
         return view.next_token(close + 1)
     return token, position
+
+
+def words_after(view: View, end: int) -> FullName:
+    """The components that continue a name which ends at `end`."""
+    match = _CONTINUATION.match(view.code, end)
+    return tuple(_WORD.findall(match[0])) if match else ()
+
+
+def starts_with(name: FullName, prefix: FullName) -> bool:
+    return name[: len(prefix)] == prefix
+
+
+def common_depth(first: FullName, second: FullName) -> int:
+    """How many leading components two names share."""
+    differing = (depth for depth, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
+def written(name: FullName) -> str:
+    return "::".join(name)

@@ -1,0 +1,1 @@
+"""The `name` kind: namespaces, types, functions, constants and macros."""

@@ -1,0 +1,51 @@
+"""Names that comments spell with `::`."""
+
+import re
+
+from kpsmigrate.changes import Change, replace
+from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, Span
+from kpsmigrate.cpp.names import Spelling, starts_with, written
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.kinds.name.moves import Moves, change
+from kpsmigrate.kinds.name.rule import NameRule
+
+_MAX_QUALIFIER = 200
+_REVERSED_QUALIFIER = re.compile(rf"(?:::[{WORD_CHARACTERS}]+)*(::>?)?")
+_CONTINUATION = re.compile(rf"(?:::~?{WORD})*")
+_CLOSING_COMMENT = re.compile(r"\};?\s*/[/*]+\s*(?:end\s+(?:of\s+)?)?namespace\s+$", re.IGNORECASE)
+
+
+def rename_in_comment(
+    moves: Moves, rule: NameRule, source: Outline, comment: Span, offset: int
+) -> Change | None:
+    text, word = source.text, rule.old[-1]
+    qualifier = _REVERSED_QUALIFIER.match(text[max(comment[0], offset - _MAX_QUALIFIER) : offset][::-1])
+    following = _CONTINUATION.match(text, offset + len(word))
+    assert qualifier and following
+    if not (qualifier[0] or following[0]) or qualifier[1] == "::>":
+        return None
+    start = offset - len(qualifier[0]) + len(qualifier[1] or "")
+    spelling = Spelling(tuple(text[start : offset + len(word)].split("::")), bool(qualifier[1]))
+    whole = (*spelling.words, *following[0].split("::")[1:])
+    if starts_with(whole, rule.new) and not starts_with(rule.old, rule.new):
+        return None
+    # The comment that closes a namespace block changes with that block.
+    if _CLOSING_COMMENT.search(text, max(0, start - 40), start):
+        return None
+    if not _means_old(rule, source, offset, spelling):
+        return None
+    if rule.keeps_scope:
+        return change(rule, source, replace(offset, offset + len(word), rule.new[-1]))
+    return change(rule, source, replace(start, offset + len(word), written(moves.renamed(rule.old))))
+
+
+def _means_old(rule: NameRule, source: Outline, offset: int, spelling: Spelling) -> bool:
+    words = spelling.words
+    if (words == rule.old and len(words) > 1) or not source.views:
+        return words == rule.old
+    meanings = source.codebase.lookup.resolve(source.views[0], offset, spelling)
+    if any(rule.old in meaning.names for meaning in meanings):
+        return True
+    # Prose needs no declaration in sight.
+    is_unknown = all(meaning.names == (words,) and not meaning.declaration for meaning in meanings)
+    return is_unknown and len(words) > 1 and not spelling.rooted and rule.old[-len(words) :] == words

@@ -1,0 +1,51 @@
+"""What becomes of a declaration of a rule's `from`."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.changes import Outcome, replace
+from kpsmigrate.cpp.declarations import REDIRECTIONS, Declaration, Kind
+from kpsmigrate.cpp.names import Spelling
+from kpsmigrate.kinds.name.members import overrides
+from kpsmigrate.kinds.name.moves import Moves, change, doubt
+from kpsmigrate.kinds.name.rule import NameRule
+
+
+def declares_old(rule: NameRule, declaration: Declaration) -> bool:
+    view = declaration.view
+    if view.macro and declaration.kind is not Kind.VARIABLE and declaration.end >= len(view.code):
+        return rule.old[:-1] in view.source.codebase.expansions.namespaces(view.macro)
+    return rule.old[:-1] in (declaration.scope, declaration.enum_scope)
+
+
+def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
+    """Whether it declares `from` as another name for what `to` names."""
+    if declaration.kind not in REDIRECTIONS:
+        return False
+    view = declaration.view
+    lookup = view.source.codebase.lookup
+    targets = lookup.targets(declaration)
+    meant = {m.trail[-1] for m in lookup.resolve(view, len(view.code), Spelling(rule.new, True)) if m.trail}
+    return moves.leads_to_new(targets, rule) or any(m.trail[-1:] and m.trail[-1] in meant for m in targets)
+
+
+def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:
+    source, offset = declaration.view.source, declaration.offset
+    if not declares_old(rule, declaration):
+        if overrides(rule, declaration):
+            message = "This overrides or hides {old}. Rename it with a rule of its own."
+            if (*(declaration.scope or ()), declaration.name) not in moves.by_old:
+                yield doubt(rule, source, offset, "definition", message)
+    elif declaration.kind is Kind.NAMESPACE:
+        from kpsmigrate.kinds.name.namespaces import move_namespace
+
+        yield from move_namespace(moves, rule, declaration)
+    elif is_shim(moves, rule, declaration):
+        return
+    elif not rule.keeps_scope or declaration.kind is Kind.USING:
+        message = "{old} is declared here, and would have to move to become {new}. Move it, with its file's uses, by hand."
+        yield doubt(rule, source, offset, "definition", message)
+    elif moves.rivals(rule, declaration):
+        message = "{new} is declared already. Merge this declaration of {old} into it, or remove it, by hand."
+        yield doubt(rule, source, offset, "name-clash", message)
+    else:
+        yield change(rule, source, replace(offset, offset + len(declaration.name), rule.new[-1]))

@@ -1,0 +1,82 @@
+"""A rule whose `from` is a macro, which knows no scope."""
+
+import re
+
+from kpsmigrate.changes import Outcome, replace
+from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, Directive
+from kpsmigrate.cpp.lexer import lex_directive
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.names import written
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.view import View
+from kpsmigrate.kinds.name.moves import change, doubt
+from kpsmigrate.kinds.name.rule import NameRule
+
+_EXPANDING = (*OPENERS, *ALTERNATIVES, "undef", "include", "line")
+_SAVED_MACRO = re.compile(r'(?:push|pop)_macro\s*\(\s*"')
+
+
+def is_macro_use(rule: NameRule, view: View, position: int) -> bool:
+    word = rule.old[0]
+    if len(rule.old) > 1 or (view.macro and view.macro.has_parameter(word)):
+        return False
+    macros = view.source.codebase.macros.active(word, view.source, view.base + position)
+    # A function-like macro is also passed by name to another one, which calls it.
+    is_called = view.next_token(position + len(word))[0] in ("(", ",", ")", "", "##")
+    return any(is_called or macro.parameters is None for macro in macros)
+
+
+def rename_use(rule: NameRule, view: View, position: int) -> Outcome:
+    offset = view.base + position
+    if "##" in (view.previous_token(position)[0], view.next_token(position + len(rule.old[0]))[0]):
+        message = "It is an operand of ##. Write {new} by hand if it is meant."
+        return doubt(rule, view.source, offset, "token-paste", message)
+    return _renamed(rule, view.source, offset)
+
+
+def rename_in_directive(rule: NameRule, source: Outline, directive: Directive, offset: int) -> Outcome | None:
+    """For a word outside comments and macro bodies."""
+    word = rule.old[0]
+    own = source.macros_named(word)
+    if directive.keyword == "define" and offset == directive.operand:
+        return _follow_definition(rule, next(macro for macro in own if macro.directive == directive))
+    if directive.keyword == "pragma" and _SAVED_MACRO.fullmatch(source.text, directive.operand, offset):
+        return _renamed(rule, source, offset)
+    code = lex_directive(source.text[directive.operand : directive.end]).code
+    in_header_name = directive.keyword == "include" and offset > directive.operand
+    if directive.keyword not in _EXPANDING or offset < directive.operand or in_header_name:
+        return None
+    if code[offset - directive.operand] == " " or (own and _stays(rule, own[0])):
+        return None  # as in the `#ifndef` around a definition that stays
+    if len(rule.new) > 1:
+        message = "The preprocessor tests {old} here, and cannot test {new}. Edit it by hand."
+        return doubt(rule, source, offset, "definition", message)
+    return _renamed(rule, source, offset)
+
+
+def is_shim_macro(rule: NameRule, macro: Macro) -> bool:
+    """`#define OLD NEW`, or `#define OLD(a, b) NEW(a, b)`."""
+    body = "".join(macro.body.code.split()).removeprefix("::")
+    arguments = "" if macro.parameters is None else f"({','.join(macro.parameters)})"
+    return body in (written(rule.new), written(rule.new) + arguments)
+
+
+def _stays(rule: NameRule, macro: Macro) -> bool:
+    return len(rule.new) > 1 or is_shim_macro(rule, macro) or rule.new[0] in macro.source.codebase.macros
+
+
+def _follow_definition(rule: NameRule, macro: Macro) -> Outcome | None:
+    source, offset = macro.source, macro.directive.operand
+    if not _stays(rule, macro):
+        return _renamed(rule, source, offset)
+    if is_shim_macro(rule, macro):
+        return None
+    if len(rule.new) > 1:
+        return doubt(rule, source, offset, "definition", "A macro cannot be named {new}. Replace it by hand.")
+    message = "{new} is defined already. Merge this definition of {old} into it, or remove it, by hand."
+    return doubt(rule, source, offset, "name-clash", message)
+
+
+def _renamed(rule: NameRule, source: Outline, offset: int) -> Outcome:
+    text = "::" * rule.rooted + written(rule.new)
+    return change(rule, source, replace(offset, offset + len(rule.old[0]), text))

@@ -1,0 +1,103 @@
+"""Running the name rules of one pass."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from kpsmigrate.changes import Change, Doubt, Outcome
+from kpsmigrate.cpp.declarations import Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.names import name_ending_at
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.view import View
+from kpsmigrate.kinds.base import CppMatcher
+from kpsmigrate.kinds.name.comments import rename_in_comment
+from kpsmigrate.kinds.name.definitions import follow_definition
+from kpsmigrate.kinds.name.macro_names import is_macro_use, rename_in_directive, rename_use
+from kpsmigrate.kinds.name.moves import Moves, doubt
+from kpsmigrate.kinds.name.references import Reference
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.planning.context import Context
+
+
+class NameMatcher(CppMatcher):
+    def __init__(self, rules: Sequence[NameRule], context: Context) -> None:
+        self._moves = Moves(rules, context)
+        self._landed: Sequence[Outcome] = ()
+        self.words = self._moves.by_word.keys()
+
+    def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
+        for word in words:
+            rules = [rule for rule in self._moves.by_word[word] if rule.applies_to(source.path)]
+            for offset in source.offsets_of(word) if rules else ():
+                yield from (o for o in self._at(source, offset, rules) if not _changes_nothing(o, source))
+
+    def conclude(self, outcomes: Sequence[Outcome]) -> tuple[()]:
+        self._landed = outcomes
+        return ()
+
+    def retire(self, migrated: Context) -> Iterator[Outcome]:
+        from kpsmigrate.kinds.name.retiring import retire_aliases
+
+        return retire_aliases(self._moves, self._landed, migrated)
+
+    def _at(self, source: Outline, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
+        views = source.views_at(offset)
+        if len(views) == 1 and (views[0].balanced or views[0].macro or source.fragment):
+            yield from self._in_view(views[0], offset, rules)
+        elif views:
+            yield from self._in_doubtful_views(views, offset, rules)
+        elif source.code[offset] != " " and not source.views:
+            message = "The file's #if arms can be combined in too many ways to read. If this is {old}, edit it by hand."
+            yield doubt(rules[0], source, offset, "unbalanced", message)
+        else:
+            yield from filter(None, (self._outside_code(source, offset, rule) for rule in rules))
+
+    def _outside_code(self, source: Outline, offset: int, rule: NameRule) -> Outcome | None:
+        if comment := source.comment_at(offset):
+            return rename_in_comment(self._moves, rule, source, comment, offset)
+        if len(rule.old) > 1:
+            return None
+        if source.code[offset] != " ":  # a macro that opens or closes a block
+            return rename_use(rule, View(source, source.code), offset)
+        directive = source.directive_at(offset)
+        return rename_in_directive(rule, source, directive, offset) if directive else None
+
+    def _in_doubtful_views(self, views: list[View], offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
+        """All variants of a file must agree. Where braces do not pair up, only a full name is sure."""
+        readings = [list(self._in_view(view, offset, rules)) for view in views]
+        outcomes = [outcome for reading in readings for outcome in reading]
+        source, word = views[0].source, rules[0].old[-1]
+        spelled = name_ending_at(views[0], offset, word).spelling.words
+        partial = [r for r in rules if r.old[-len(spelled) :] == spelled and r.old != spelled]
+        if not views[0].balanced and not source.fragment and partial:
+            message = "The file's braces do not pair up, so the scope is unknown. If this is {old}, edit it by hand."
+            yield doubt(partial[0], source, offset, "unbalanced", message)
+        elif doubts := [outcome for outcome in outcomes if isinstance(outcome, Doubt)]:
+            yield doubts[0]
+        elif all(reading == readings[0] for reading in readings):
+            yield from readings[0]
+        else:
+            rule = next(rule for rule in rules if rule.id == outcomes[0].rule)
+            message = "The #if arms around it disagree on how to write {new} here. Edit it by hand."
+            yield doubt(rule, source, offset, "ambiguous", message)
+
+    def _in_view(self, view: View, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
+        position, word = offset - view.base, rules[0].old[-1]
+        if not view.code.startswith(word, position):
+            yield from filter(None, (self._outside_code(view.source, offset, rule) for rule in rules))
+            return
+        for rule in rules:
+            if is_macro_use(rule, view, position):
+                yield rename_use(rule, view, position)
+                return
+        declaration = declarations_of(view, word).by_position.get(position)
+        if declaration:
+            for rule in rules:
+                yield from follow_definition(self._moves, rule, declaration)
+        if not declaration or declaration.kind is Kind.USING:
+            yield from Reference(self._moves, view, position, word).outcomes(rules)
+
+
+def _changes_nothing(outcome: Outcome, source: Outline) -> bool:
+    return isinstance(outcome, Change) and all(
+        edit.parts == (source.text[edit.start : edit.end].encode("latin-1"),) for edit in outcome.edits
+    )

@@ -1,0 +1,64 @@
+"""The name rules of one pass, taken together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kpsmigrate.changes import Change, Doubt, Edit
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.lookup import Meaning
+from kpsmigrate.cpp.names import FullName, common_depth, written
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.planning.context import Context
+
+
+class Moves:
+    def __init__(self, rules: Sequence[NameRule], context: Context) -> None:
+        self.context = context
+        self.rules = rules
+        self.by_word: dict[str, list[NameRule]] = defaultdict(list)
+        self.by_old = {rule.old: rule for rule in rules}
+        for rule in rules:
+            self.by_word[rule.old[-1]].append(rule)
+            context.code.assume(rule.old)
+            context.code.assume(rule.new)
+
+    def renamed(self, name: FullName) -> FullName:
+        """A full name as it is after the pass."""
+        for depth in range(len(name), 0, -1):
+            if rule := self.by_old.get(name[:depth]):
+                outer = self.renamed(rule.new[:-1]) if rule.keeps_scope else rule.new[:-1]
+                return (*outer, rule.new[-1], *name[depth:])
+        return name
+
+    def gained_scopes(self, namespace: FullName) -> list[FullName]:
+        """The namespaces that enclose this one's code only after the pass."""
+        after = self.renamed(namespace)
+        return [after[:depth] for depth in range(common_depth(namespace, after) + 1, len(after) + 1)]
+
+    def leads_to_new(self, meanings: list[Meaning], rule: NameRule) -> bool:
+        return any(self.renamed(name) == rule.new and name != rule.old for m in meanings for name in m.trail)
+
+    def rivals(self, rule: NameRule, declaration: Declaration) -> list[Declaration]:
+        """What is declared under the new name already, and so keeps a definition from taking it."""
+        if declaration.kind is Kind.CLASS and not declaration.body:
+            return []
+        declared = self.context.code.declarations_in_root(rule.new, declaration.view.source)
+        is_class = declaration.kind is Kind.CLASS
+        return [other for other in declared if not (is_class and other.kind is Kind.CLASS and not other.body)]
+
+    def stays(self, rule: NameRule, declaration: Declaration | None) -> bool:
+        """Whether this is the definition of a type, function or constant that cannot follow the rule."""
+        if declaration is None or declaration.kind in (Kind.NAMESPACE, Kind.USING) or declaration.target:
+            return False
+        return not rule.keeps_scope or bool(self.rivals(rule, declaration))
+
+
+def change(rule: NameRule, source: Outline, *edits: Edit) -> Change:
+    return Change(rule.id, source.path, edits[0].start, edits)
+
+
+def doubt(rule: NameRule, source: Outline, offset: int, code: str, message: str) -> Doubt:
+    """`message` may hold {old} and {new}."""
+    text = message.format(old=written(rule.old), new=written(rule.new))
+    return Doubt(rule.id, source.path, offset, code, text.encode("latin-1").decode(errors="replace"))

@@ -1,0 +1,144 @@
+"""Keeping the meaning of the names inside a block whose enclosing namespaces change."""
+
+import re
+from collections.abc import Iterator
+
+from kpsmigrate.changes import Doubt, Edit, replace
+from kpsmigrate.cpp.arguments import Use
+from kpsmigrate.cpp.declarations import DIRECTIVES, Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.heads import head_of
+from kpsmigrate.cpp.lexer import KEYWORDS, WORD, WORD_START
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.names import (
+    FullName,
+    Spelling,
+    common_depth,
+    starts_with,
+    token_after_name,
+    words_after,
+    written,
+)
+from kpsmigrate.cpp.places import Place, place_at
+from kpsmigrate.cpp.references import is_looked_up
+from kpsmigrate.cpp.statements import in_initialiser_list
+from kpsmigrate.cpp.view import Block, View
+from kpsmigrate.kinds.name.moves import Moves, doubt
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
+
+_WORD = re.compile(WORD_START + WORD)
+
+
+def qualify_inside(moves: Moves, rule: NameRule, view: View, body: Block) -> tuple[list[Edit], list[Doubt]]:
+    results = list(_Qualifier(moves, rule, view, body).results())
+    return [r for r in results if isinstance(r, Edit)], [r for r in results if isinstance(r, Doubt)]
+
+
+class _Qualifier:
+    def __init__(self, moves: Moves, rule: NameRule, view: View, body: Block) -> None:
+        self._moves, self._rule, self._view, self._body = moves, rule, view, body
+        self._code = code = view.source.codebase
+        self._end: Place = place_at(view, body.close)
+        shared = common_depth(rule.old, rule.new)
+        lost = [rule.old[:depth] for depth in range(shared + 1, len(rule.old))]
+        self._directives = [d for scope in lost for d in self._end.members(scope, DIRECTIVES)]
+        nominated = [m.trail[-1] for d in self._directives for m in code.lookup.targets(d) if m.trail]
+        self._lost = lost + nominated
+        gained = moves.gained_scopes(rule.old)
+        self._gained = [
+            scope for scope in gained if scope != rule.new or code.declarations_in_root(scope, view.source)
+        ]
+        self._affected: dict[str, bool] = {}
+
+    def results(self) -> Iterator[Edit | Doubt]:
+        if not (self._lost or self._gained) or self._view.macro:
+            return
+        view = self._view
+        if any(not m.declaration for d in self._directives for m in self._code.lookup.targets(d)):
+            message = "This block leaves the reach of a using-directive around {old}. Repeat it here if it is needed."
+            yield doubt(self._rule, view.source, head_of(view, self._body).start, "lost-scope", message)
+        for word, position in _looked_up_words(view, self._body.open, self._body.close):
+            if word in self._code.macros:
+                yield from self._in_macro(word, position)
+            elif self._is_affected(word) and (result := self._qualified(word, position)):
+                yield result
+
+    def _is_affected(self, word: str) -> bool:
+        if word not in self._affected:
+            self._affected[word] = any(self._declares(scope, word) for scope in self._lost + self._gained)
+        return self._affected[word]
+
+    def _declares(self, scope: FullName, word: str) -> bool:
+        return (*scope, word) in self._code.assumed or bool(self._end.members(scope, word))
+
+    def _changing_name(self, word: str, position: int, rest: FullName, scope_only: bool) -> FullName | None:
+        """The full name of what a word means now and would not mean after the move."""
+        for meaning in self._code.lookup.resolve(self._view, position, Spelling((word,)), scope_only):
+            declared = meaning.declaration
+            if not meaning.names or (declared and declared.is_local):
+                continue
+            name = meaning.names[-1]
+            rules = (
+                self._moves.by_old.get((*n, *rest[:count]))
+                for n in meaning.trail
+                for count in range(len(rest) + 1)
+            )
+            if starts_with(name, self._rule.old) or any(rule and not rule.keeps_scope for rule in rules):
+                continue
+            is_captured = any(
+                self._declares(scope, word) and (*scope, word) not in meaning.trail for scope in self._gained
+            )
+            if name[:-1] in self._lost or (is_captured and declared):
+                return name
+        return None
+
+    def _qualified(self, word: str, position: int) -> Edit | Doubt | None:
+        view, end = self._view, position + len(word)
+        declared = declarations_of(view, word).by_position.get(position)
+        if declared and declared.kind is not Kind.SPECIALISATION:
+            return None
+        name = self._changing_name(
+            word, position, words_after(view, end), token_after_name(view, end)[0] == "::"
+        )
+        if name is None:
+            return None
+        scope = self._moves.renamed(name[:-1])
+        colons = (
+            leading_colons(view, position)
+            if not scope or is_hidden(self._moves, view, position, (*scope, word))
+            else ""
+        )
+        uses = {role.use for role in self._code.arguments.roles(view, position, end)}
+        if colons is None or declared or uses - {Use.PLAIN, Use.STRING}:
+            return self._doubt(position, f"This means {written(name)}")
+        return replace(position, position, colons + "".join(f"{part}::" for part in scope))
+
+    def _in_macro(self, name: str, position: int) -> Iterator[Doubt]:
+        macros: list[Macro] = list(self._code.macros.active(name, self._view.source, position))
+        for macro in macros:
+            body = macro.body
+            for word, at in _looked_up_words(body, 0, len(body.code)):
+                macros += (inner for inner in self._code.macros.definitions(word) if inner not in macros)
+                if (
+                    macro.has_parameter(word)
+                    or not self._is_affected(word)
+                    or declarations_of(body, word).all
+                ):
+                    continue
+                rest = words_after(body, at + len(word))
+                if meant := self._changing_name(word, position, rest, bool(rest)):
+                    yield self._doubt(position, f"The macro {macro.name} names {written(meant)}")
+                    return
+
+    def _doubt(self, position: int, fact: str) -> Doubt:
+        message = f"{fact}, which it will not find from {{new}}. Qualify it by hand."
+        return doubt(self._rule, self._view.source, position, "lost-scope", message)
+
+
+def _looked_up_words(view: View, start: int, end: int) -> Iterator[tuple[str, int]]:
+    for word in _WORD.finditer(view.code, start, end):
+        if word[0] not in KEYWORDS and (
+            is_looked_up(view, *word.span()) or in_initialiser_list(view, word.start())
+        ):
+            yield word[0], word.start()

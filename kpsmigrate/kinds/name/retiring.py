@@ -1,0 +1,144 @@
+"""Removing the aliases and shims that a pass leaves unused."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kpsmigrate.changes import Change, Outcome, replace
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import REDIRECTIONS, Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.heads import head_of
+from kpsmigrate.cpp.lexer import WORD, Span
+from kpsmigrate.cpp.names import FullName, name_ending_at, starts_with, token_after_name
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.statements import simple_statement_end
+from kpsmigrate.cpp.view import View
+from kpsmigrate.kinds.name.definitions import declares_old, is_shim
+from kpsmigrate.kinds.name.macro_names import is_shim_macro
+from kpsmigrate.kinds.name.moves import Moves, change
+from kpsmigrate.kinds.name.namespaces import is_shim_block
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.planning.context import Context
+
+_STATEMENT = re.compile(r"(?:\btemplate\s*<\s*>\s*)?\b(?:using|typedef|namespace)\b[^,]*;")
+_REST_OF_LINE = re.compile(r"[ \t]*(?://[^\n]*)?\r?(?:\n|\Z)")
+
+
+def retire_aliases(before: Moves, outcomes: Sequence[Outcome], migrated: Context) -> Iterator[Outcome]:
+    moves = Moves(before.rules, migrated)
+    for rule in moves.rules:
+        if rule.retire:
+            changes = [o for o in outcomes if isinstance(o, Change) and o.rule == rule.id]
+            yield from _retire(moves, rule, _touched_aliases(rule, changes, before.context.code))
+
+
+def _touched_aliases(rule: NameRule, changes: list[Change], code: Codebase) -> set[tuple[str, str]]:
+    """The path and name of each alias that a rewritten name went through, or was the target of."""
+    aliases: list[Declaration | None] = []
+    for path, start in ((c.path, c.offset) for c in changes if code.tree.is_source(c.path)):
+        for view in code.outline(path).views_at(start):
+            position = start - view.base
+            head = re.compile(WORD).match(view.code, position)
+            if head:
+                spelling = name_ending_at(view, position, head[0]).spelling
+                aliases += (m.declaration for m in code.lookup.resolve(view, position, spelling, True))
+            statement = view.statement_start(position), simple_statement_end(view, position)
+            if re.search(r"\b(?:using|typedef|namespace)\b", view.code[statement[0] : position]):
+                words = set(re.findall(WORD, view.code[slice(*statement)]))
+                declared = (d for word in words for d in declarations_of(view, word).all)
+                aliases += (
+                    d for d in declared if statement[0] <= d.position < statement[1] and _names_old(rule, d)
+                )
+    return {(d.view.source.path, d.name) for d in aliases if d and d.kind in REDIRECTIONS}
+
+
+def _names_old(rule: NameRule, alias: Declaration) -> bool:
+    return any(rule.old in target.names for target in alias.view.source.codebase.lookup.targets(alias))
+
+
+def _retire(moves: Moves, rule: NameRule, touched: set[tuple[str, str]]) -> Iterator[Outcome]:
+    code, word = moves.context.code, rule.old[-1]
+    candidates = touched | {(path, word) for path in code.files_holding(word)}
+    for path, name in sorted(candidates):
+        if not moves.context.may_change(path, rule):
+            continue
+        source = code.outline(path)
+        renamed = rule.new[-1] if (path, name) in touched and name == word else name
+        for declared in (
+            d for view in source.views[:1] for n in {name, renamed} for d in declarations_of(view, n).all
+        ):
+            is_dead = _is_shim(moves, rule, declared) or (
+                (path, name) in touched and _is_related(rule, declared)
+            )
+            if is_dead and (span := _span(declared)) and not _is_used(declared):
+                yield _removal(rule, source, span)
+        for macro in source.macros_named(word) if len(rule.old) == 1 and name == word else ():
+            if is_shim_macro(rule, macro) and not _is_macro_used(code, word):
+                yield _removal(rule, source, macro.directive[:2])
+
+
+def _is_shim(moves: Moves, rule: NameRule, declared: Declaration) -> bool:
+    if declared.name != rule.old[-1] or not declares_old(rule, declared):
+        return False
+    if declared.kind is Kind.NAMESPACE and declared.body:
+        return is_shim_block(moves, rule, declared.view, declared.body)
+    return is_shim(moves, rule, declared)
+
+
+def _is_related(rule: NameRule, alias: Declaration) -> bool:
+    targets = alias.view.source.codebase.lookup.targets(alias) if alias.kind in REDIRECTIONS else []
+    names = (name for target in targets for name in target.trail)
+    return not alias.of_class and any(name == rule.new or starts_with(rule.old, name) for name in names)
+
+
+def _span(declared: Declaration) -> Span | None:
+    """None for a statement that declares other names too."""
+    view = declared.view
+    if declared.body:
+        return head_of(view, declared.body).start, declared.body.close + 1
+    start, end = view.statement_start(declared.position), simple_statement_end(view, declared.position) + 1
+    statement = _STATEMENT.search(flatten(view.code[start:end]))
+    return (start + statement.start(), end) if statement else None
+
+
+def _is_used(alias: Declaration) -> bool:
+    source = alias.view.source
+    code = source.codebase
+    name = None if alias.scope is None else (*alias.scope, alias.name)
+    for user in map(code.outline, code.files_holding(alias.name)) if name else [source]:
+        for offset in user.offsets_of(alias.name):
+            if any(_may_mean(view, offset - view.base, alias, name) for view in user.views_at(offset)):
+                return True
+    return False
+
+
+def _may_mean(view: View, position: int, alias: Declaration, name: FullName | None) -> bool:
+    own = declarations_of(view, alias.name).by_position.get(position)
+    if own and (own.kind is not Kind.USING or own is alias):
+        return False
+    spelled = name_ending_at(view, position, alias.name)
+    if spelled.is_member_access or spelled.is_dependent:
+        return alias.of_class
+    scope_only = token_after_name(view, spelled.end)[0] == "::"
+    meanings = view.source.codebase.lookup.resolve(view, spelled.start, spelled.spelling, scope_only)
+    is_unknown = len(spelled.parts) == 1 and not any(meaning.declaration for meaning in meanings)
+    return is_unknown or any(meaning.declaration is alias or name in meaning.names for meaning in meanings)
+
+
+def _is_macro_used(code: Codebase, word: str) -> bool:
+    for source in map(code.outline, code.files_holding(word)):
+        defined = {macro.directive.operand for macro in source.macros_named(word)}
+        if any(at not in defined and not source.comment_at(at) for at in source.offsets_of(word)):
+            return True
+    return False
+
+
+def _removal(rule: NameRule, source: Outline, span: Span) -> Change:
+    """Takes the whole lines where nothing else is on them."""
+    (start, end), text = span, source.text
+    line_start = text.rfind("\n", 0, start) + 1
+    rest = _REST_OF_LINE.match(text, end)
+    if rest and not text[line_start:start].strip():
+        return change(rule, source, replace(line_start, rest.end(), ""))
+    return change(rule, source, replace(start, end + text.startswith(" ", end), ""))

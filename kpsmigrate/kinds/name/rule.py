@@ -1,0 +1,56 @@
+"""The `name` rule as a rule file gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
+
+from kpsmigrate.changes import as_source_text
+from kpsmigrate.cpp.lexer import is_identifier
+from kpsmigrate.cpp.names import FullName, starts_with
+from kpsmigrate.kinds.base import Matcher, Rule
+from kpsmigrate.kinds.include.headers import read_include_key
+from kpsmigrate.kinds.include.rule import added_header_feeds
+from kpsmigrate.tables import Table
+
+if TYPE_CHECKING:
+    from kpsmigrate.planning.context import Context
+
+
+class NameRule(Rule):
+    keys = ("include", "retire")
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.old = _read_name(table, "from")
+        self.new = _read_name(table, "to")
+        if self.old == self.new:
+            table.fail("`to` repeats `from`. Give the new name.")
+        self.rooted = table.text("to").startswith("::")
+        self.keeps_scope = self.old[:-1] == self.new[:-1]
+        self.include = read_include_key(table)
+        self.retire = table.flag("retire")
+
+    def feeds(self, other: Rule) -> bool:
+        if isinstance(other, NameRule):
+            return other is not self and (
+                starts_with(self.new, other.old) or starts_with(other.old, self.new)
+            )
+        return other.kind == "pattern" or added_header_feeds(self, other)
+
+    @classmethod
+    def matcher(cls, rules: Sequence[Self], context: Context) -> Matcher:
+        from kpsmigrate.kinds.name.matcher import NameMatcher
+
+        return NameMatcher(rules, context)
+
+
+def _read_name(table: Table, key: str) -> FullName:
+    text = table.text(key)
+    words = text.removeprefix("::").split("::")
+    if not all(is_identifier(as_source_text(w)) and w.replace("$", "_").isidentifier() for w in words):
+        table.fail(
+            f'`{key}` is {text!r}, which is no C++ name. Write a full name such as "space::Type". '
+            'For template arguments or calls, use kind = "pattern".'
+        )
+    return tuple(map(as_source_text, words))
