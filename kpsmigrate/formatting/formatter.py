@@ -19,6 +19,7 @@ from kpsmigrate.parallel import available_cores, parallel_map
 # The cost of `--lines` is counted in bytes times ranges. A second is about 50 million.
 MAX_COST = 2_000_000_000
 _STARTING_COST = 1_500_000
+_MAX_STATEMENT = 100_000  # bytes; one call of a megabyte takes clang-format gigabytes
 _MAX_RANGES = 20_000  # what a command line holds
 _BATCH_FILES = 200
 
@@ -32,6 +33,16 @@ class Source(NamedTuple):
     @property
     def cost(self) -> int:
         return _STARTING_COST + len(self.data) * len(self.lines)
+
+    @property
+    def has_huge_statement(self) -> bool:
+        end = 0
+        for first, last in self.lines if len(self.data) > _MAX_STATEMENT else ():
+            if last > end:
+                end = self.data.find(b";", last - 2) + 1 or len(self.data)
+                if end - self.data.rfind(b";", 0, first) > _MAX_STATEMENT:
+                    return True
+        return False
 
 
 class _Batch(NamedTuple):
@@ -49,17 +60,19 @@ class Formatter:
         self, sources: Sequence[Source], progress: Callable[[int, int], None]
     ) -> dict[str, bytes | None]:
         """The results by location. None for a file that would take too long."""
+        done: dict[str, bytes | None] = {s.location: None for s in sources if s.has_huge_statement}
+        # This forks, so it comes before any thread starts.
+        batches = list(self._batches([source for source in sources if source.location not in done]))
         pool = ThreadPoolExecutor(self._jobs)
         try:
-            batches = list(self._batches(sources))  # this forks, so it comes before any thread starts
-            done: dict[str, bytes | None] = {}
             for found in pool.map(self._format_batch, batches):
-                done.update(found)
                 progress(len(done), len(sources))
+                done.update(found)
             rest = sorted((s for s in sources if s.location not in done), key=lambda s: -s.cost)
             for source, data in zip(rest, pool.map(self.format_file, rest), strict=True):
-                done[source.location] = data
                 progress(len(done), len(sources))
+                done[source.location] = data
+            progress(len(done), len(sources))
             return done
         finally:
             pool.shutdown(cancel_futures=True)

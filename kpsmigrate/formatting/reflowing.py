@@ -17,7 +17,7 @@ from kpsmigrate.tree import Tree
 
 _NO_PROGRAM = "clang-format is not on PATH, so the edits stand unformatted."
 _SKIP_MOVES = "{}: stands unformatted, since formatting would change what a skip comment exempts."
-_TOO_LARGE = "{}: has too many changed lines for `clang-format --lines`, so they stand unformatted."
+_TOO_LARGE = "{}: stands unformatted, since its changed statements are too many or too long for clang-format."
 
 
 def reflow(plan: Plan, project: Project, jobs: int = 0, progress: Progress | None = None) -> Plan:

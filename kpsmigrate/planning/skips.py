@@ -1,8 +1,9 @@
 """Skip comments: `// kpsmigrate: skip` or `skip[ID, ...]`, on a line or above it."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from kpsmigrate.changes import Change, Copy, Doubt, Locator, Outcome
@@ -40,34 +41,32 @@ def read_skips(tree: Tree, path: str) -> list[Skip]:
     if not _MARKS.whole_words(data):
         return []
     source = Codebase(tree).outline(path) if tree.is_source(path) else None
-    comment_line = _CPP_COMMENT_LINE if source else _OTHER_COMMENT_LINE
-    skips: list[Skip] = []
-    start = end = line_end = 0
-    for match in _SKIP.finditer(data):
-        offset = match.start()
-        if offset >= line_end:
-            start, line_end = data.rfind(b"\n", 0, offset) + 1, _line_end(data, offset)
-            end = end if offset < end else _end_of_reach(data, start, comment_line)
-        if source.comment_at(offset) if source else _COMMENT_OPENER.search(data, start, offset):
-            skips.append(Skip(offset, (start, end), (match[1] or b"").decode(errors="replace").strip()))
-    return skips
+    return [
+        Skip(match.start(), lines, (match[1] or b"").decode(errors="replace").strip())
+        for match, lines in _marks(data, _CPP_COMMENT_LINE if source else _OTHER_COMMENT_LINE)
+        if (source.comment_at(match.start()) if source else _follows_opener(data, match.start()))
+    ]
 
 
 def exempt_text(data: bytes) -> list[bytes]:
     """What the skip comments of a C++ source may exempt, without its layout."""
-    starts = {data.rfind(b"\n", 0, match.start()) + 1 for match in _SKIP.finditer(data)}
-    ends = {start: _end_of_reach(data, start, _CPP_COMMENT_LINE) for start in sorted(starts)}
-    return [data[start:end].translate(None, b" \t\r\n\\/") for start, end in ends.items()]
+    spans = dict.fromkeys(lines for _, lines in _marks(data, _CPP_COMMENT_LINE))
+    return [data[start:end].translate(None, b" \t\r\n\\/") for start, end in spans]
 
 
-def _line_end(data: bytes, offset: int) -> int:
-    return data.find(b"\n", offset) + 1 or len(data)
+def _marks(data: bytes, comment_line: re.Pattern[bytes]) -> Iterator[tuple[re.Match[bytes], Span]]:
+    start = end = 0
+    for match in _SKIP.finditer(data):
+        if match.start() >= end:
+            start = end = data.rfind(b"\n", 0, match.start()) + 1
+            while line := comment_line.match(data, end):
+                end = line.end()
+            end = data.find(b"\n", end) + 1 or len(data)
+        yield match, (start, end)
 
 
-def _end_of_reach(data: bytes, start: int, comment_line: re.Pattern[bytes]) -> int:
-    while line := comment_line.match(data, start):
-        start = line.end()
-    return _line_end(data, start)
+def _follows_opener(data: bytes, offset: int) -> bool:
+    return bool(_COMMENT_OPENER.search(data, data.rfind(b"\n", 0, offset) + 1, offset))
 
 
 class Skips:
@@ -81,12 +80,20 @@ class Skips:
         tree = self._ledger.tree
         paths = {outcome.path for outcome in outcomes}
         by_path = {path: skips for path in paths if (skips := read_skips(tree, path))}
-        exempt = set()
-        for outcome in outcomes if by_path else ():
-            for skip in _covering(by_path.get(outcome.path, []), outcome):
-                exempt.add(outcome)
-                self._used.add((outcome.path, self._ledger.origin(outcome.path, skip.offset)))
-        return exempt
+
+        @cache
+        def exempts(path: str, rule: str, first: int, last: int) -> bool:
+            used = [skip for skip in by_path[path][first:last] if skip.exempts(rule)]
+            self._used.update((path, self._ledger.origin(path, skip.offset)) for skip in used)
+            return bool(used)
+
+        return {
+            outcome
+            for outcome in outcomes
+            if outcome.path in by_path and outcome.rule
+            for span in _touched(outcome)
+            if exempts(outcome.path, outcome.rule, *_covering(by_path[outcome.path], *span))
+        }
 
     def idle(self, paths: Iterable[str]) -> Iterator[tuple[str, Skip]]:
         for path in paths:
@@ -95,13 +102,10 @@ class Skips:
                     yield path, skip
 
 
-def _covering(skips: list[Skip], outcome: Outcome) -> Iterator[Skip]:
-    for start, end in _touched(outcome) if skips and outcome.rule else ():
-        index = bisect_right(skips, start, key=lambda skip: skip.lines[1])
-        while index < len(skips) and skips[index].lines[0] < end:
-            if skips[index].exempts(outcome.rule):
-                yield skips[index]
-            index += 1
+def _covering(skips: list[Skip], start: int, end: int) -> tuple[int, int]:
+    """The range of those skips whose lines reach into a span."""
+    first = bisect_right(skips, start, key=lambda skip: skip.lines[1])
+    return first, bisect_left(skips, end, key=lambda skip: skip.lines[0])
 
 
 def _touched(outcome: Outcome) -> Iterator[Span]:

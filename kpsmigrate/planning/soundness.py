@@ -33,6 +33,10 @@ _SETTINGS = (
     "using t=%s;",
 )
 _MAX_TRIED_ALONE = 16
+_MAX_PIECE = 10_000  # characters; error recovery can take time that grows much faster than the text
+_ALTERNATIVE = re.compile(r"#\s*el")
+# tree-sitter fails on `a ->* b`, `const A* a(1);`, `typename A::B(1)` and `template struct A<B>;`.
+_MISREAD = re.compile(r"(?:(?<=->)|(?<=\.))\*|\b(?:const|typename|template(?=\s+(?:struct|class)))\b")
 
 
 def breaking_changes(code: Codebase, path: str, placed: Sequence[Placed]) -> list[Change]:
@@ -73,15 +77,14 @@ def _breaking_python(data: bytes, placed: Sequence[Placed]) -> list[Placed]:
 
 def _breaking_cpp(source: Outline, placed: Sequence[Placed]) -> Iterator[Placed]:
     statements: dict[tuple[View, Span], list[Placed]] = defaultdict(list)
+    latest: dict[View, Span] = {}
     for item in placed:
         (start, end, text), _ = item
-        if not _swaps_names(source.text[start:end].encode("latin-1"), text) and (
-            view := _view_of(source, item[0])
-        ):
-            last = next(reversed(statements), None)
-            statements[
-                view, _statement(view, start, end, last[1] if last and last[0] is view else None)
-            ].append(item)
+        if _swaps_names(source.text[start:end].encode("latin-1"), text):
+            continue
+        if view := _view_of(source, item[0]):
+            latest[view] = _statement(view, start, end, latest.get(view))
+            statements[view, latest[view]].append(item)
     unpaired: list[tuple[Placed, tuple[int, ...]]] = []
     for (view, span), items in statements.items():
         yield from _breaking_in(view, span, items)
@@ -94,11 +97,12 @@ def _breaking_cpp(source: Outline, placed: Sequence[Placed]) -> Iterator[Placed]
 def _view_of(source: Outline, replacement: Replacement) -> View | None:
     """None for an edit to comments, literals or whole directives."""
     start, end, text = replacement
-    macro = source.macro_at(start)
+    if source.directive_at(start):
+        body = macro.body if (macro := source.macro_at(start)) and start >= macro.body_start else None
+        in_code = body and (start == end or body.code[start - body.base : end - body.base].strip())
+        return body if in_code else None
     if source.comment_at(start):
         return None
-    if source.directive_at(start):
-        return macro.body if macro and start >= macro.body_start else None
     if not source.code[start:end].strip() and not lex(text.decode("latin-1")).code.strip():
         return None
     return next(iter(source.views_at(min(start, len(source.text) - 1)) or source.views), None)
@@ -131,20 +135,22 @@ def _breaking_in(view: View, statement: Span, items: list[Placed]) -> list[Place
 
 
 def _breaks(view: View, span: Span, replacements: list[Replacement]) -> bool | None:
-    """None where the piece did not parse before either, or a macro may account for the error."""
+    """None where the parser cannot judge: the piece did not parse before either, or macros are at work."""
     start, end = span
     old = view.source.text[start:end]
     shifted = (Replacement(first - start, last - start, text) for first, last, text in replacements)
     new = splice(old.encode("latin-1"), shifted).decode("latin-1")
     if view.macro and _ends_macro(new) and not _ends_macro(old):
         return True
+    if len(new) + len(old) > _MAX_PIECE or _ALTERNATIVE.search(new):
+        return None
     old, new = _code_of(view, old), _code_of(view, new)
     if _parses(new):
         return False
     if not old.strip() or not _parses(old):
         return None
     written = {word for *_, text in replacements for word in _UNQUALIFIED.findall(text.decode("latin-1"))}
-    return None if any(map(_parses, _without_macros(view.source.codebase, new, written))) else True
+    return None if any(map(_parses, _lenient_readings(view.source.codebase, new, written))) else True
 
 
 def _ends_macro(text: str) -> bool:
@@ -162,8 +168,9 @@ def _parses(code: str) -> bool:
     return any(not parse(setting % code).has_error for setting in _SETTINGS)
 
 
-def _without_macros(code: Codebase, text: str, written: set[str]) -> Iterator[str]:
+def _lenient_readings(code: Codebase, text: str, written: set[str]) -> Iterator[str]:
     """A macro may take any arguments, and one that an edit writes may be an attribute or a statement."""
+    text = _MISREAD.sub(" ", text)
     words = list(_UNQUALIFIED.finditer(text))
     macros = [word for word in words if word[0] in code.macros or code.macros.may_decorate(word[0])]
     text = _blanked(text, [_arguments(text, macro.end()) for macro in macros])

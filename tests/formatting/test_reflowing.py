@@ -79,6 +79,12 @@ def test_a_file_past_the_limit_stands_unformatted_and_is_named(tmp_path, monkeyp
     assert (results, notes[0].partition(":")[0]) == ({"a.cc": EDITED}, "a.cc")
 
 
+def test_a_huge_statement_stands_unformatted(tmp_path):
+    text = f"int x = f(old{', 1' * 40_000});\n"
+    results, notes = formatted(tmp_path, {"a.cc": text})
+    assert (results == {"a.cc": text.replace("old", LONG)}, len(notes)) == (True, 1)
+
+
 def test_a_configured_program_must_exist(tmp_path):
     with pytest.raises(UserError, match="tools/format"):
         formatted(tmp_path, {"a.cc": BEFORE}, clang_format="tools/format")
