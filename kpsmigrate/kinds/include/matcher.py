@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from kpsmigrate.changes import Change, Doubt, Outcome, as_source_text, replace
+from kpsmigrate.changes import Change, Doubt, Outcome, replace
 from kpsmigrate.cpp.directives import operand_of
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import CppMatcher, Deletion
 from kpsmigrate.kinds.include.blocks import Line, blocks_of
 from kpsmigrate.kinds.include.mentions import header_macros, header_tests
-from kpsmigrate.kinds.include.moves import Move, Moves
+from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
@@ -52,7 +52,7 @@ class IncludeMatcher(CppMatcher):
             if move is None:
                 continue
             if move.problem or not move.headers:
-                dropped = (
+                dropped = Problem(
                     "include-tested",
                     f"No header takes the place of {header}. Remove this test by hand.",
                 )
@@ -91,7 +91,7 @@ def _relative_starts(rules: Sequence[IncludeRule], paths: Sequence[str]) -> set[
     inside = re.compile("|".join(re.escape(f"/{name}") for name in names))
     starts = set()
     for folder, files in folders.items():
-        if found := inside.search(as_source_text(folder)):
+        if found := inside.search(as_spelled(folder)):
             below = found.string[found.end() :].split("/")[:-1]
-            starts |= {"./", "../", *(f"{name}/" for name in below), *map(as_source_text, files)}
+            starts |= {"./", "../", *(f"{name}/" for name in below), *map(as_spelled, files)}
     return {delimiter + start for start in starts for delimiter in '"<'}

@@ -15,12 +15,14 @@ _HEADER = r'("[^"\n]+"|<[^>\n]+>)'
 _GAP = r"(?:\s|\\\r?\n|/\*.*?\*/)*+"
 _TEST = re.compile(rf"__has_include{_GAP}\({_GAP}{_HEADER}{_GAP}\)")
 _MACRO_BODY = re.compile(rf"{_GAP}{_HEADER}{_GAP}(?://.*)?")
-_BUILD_FILE = re.compile(
-    r"""(?:^|/)(?:cmakelists\.txt|(?:gnu)?makefile[^/]*|build|buck|targets|workspace|kbuild|jamfile
-        |sconstruct|sconscript|configure|pyproject\.toml|[^/]*\.(?:
-        ac|am|bat|bazel|bp|build|bzl|cfg|cmake|filters|gn|gni|gradle|gyp|gypi|i|in|j2|jinja2?|lua|make?|mk
-        |modulemap|ninja|pl|podspec|pri|pro|props|ps1|pxd|py|pyx|qbs|rs|sh|template|tmpl|tpl|vcxproj|ya?ml))$""",
-    re.VERBOSE,
+_BUILD_NAMES = frozenset(
+    """build buck cmakelists.txt configure gnumakefile jamfile kbuild makefile pyproject.toml sconscript
+    sconstruct targets workspace""".split()  # noqa: SIM905
+)
+_BUILD_SUFFIXES = frozenset(
+    """ac am bat bazel bp build bzl cfg cmake filters gn gni gradle gyp gypi i in j2 jinja jinja2 lua mak make
+    mk modulemap ninja pl podspec pri pro props ps1 pxd py pyx qbs rs sh template tmpl tpl vcxproj yaml
+    yml""".split()  # noqa: SIM905
 )
 _PATH_END = re.compile(r"[\w./+-]*")
 _COMMENT_LINE = re.compile(r"\s*#(?!\s*include)")
@@ -47,7 +49,10 @@ def _header(delimited: str) -> Header:
 
 def is_build_file(tree: Tree, path: str) -> bool:
     """Generators and their templates count too."""
-    return bool(_BUILD_FILE.search(path.lower())) or path_filter(tree.project.templates)(path)
+    name = path.rpartition("/")[2].lower()
+    if name in _BUILD_NAMES or name.rpartition(".")[2] in _BUILD_SUFFIXES or name.startswith("makefile."):
+        return True
+    return bool(tree.project.templates) and path_filter(tree.project.templates)(path)
 
 
 def names_file(tree: Tree, path: str, file: str) -> bool:

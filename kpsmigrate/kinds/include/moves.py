@@ -10,10 +10,15 @@ from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.rule import IncludeRule
 
 
+class Problem(NamedTuple):
+    code: str
+    message: str
+
+
 class Move(NamedTuple):
     rule: IncludeRule
     headers: list[Header]
-    problem: tuple[str, str] | None = None  # the code and message of a finding
+    problem: Problem | None = None
 
 
 class Moves:
@@ -35,7 +40,7 @@ class Moves:
 
     def rules_for_file(self, file: str, path: str) -> Iterator[tuple[IncludeRule, str]]:
         """Each with the name under which it knows the file: from the root, or from an include folder."""
-        parts = _spelled(file).split("/")
+        parts = as_spelled(file).split("/")
         for depth in range(len(parts)):
             folder, name = _on_disk("/".join(parts[:depth])), "/".join(parts[depth:])
             if (rule := self.rule_for(name, path)) and self._is_include_folder(folder, rule, name):
@@ -78,17 +83,18 @@ class Moves:
 
     def _problem(
         self, includer: str, old: Header, folder: str, targets: list[Header], headers: list[Header]
-    ) -> tuple[str, str] | None:
+    ) -> Problem | None:
         known_folders = self._code.includes.search_path
         for target, header in zip(targets, headers, strict=True):
             if not target.name.startswith(folder) and target.quoted and folder[:-1] not in known_folders:
-                return "include-unresolved", (
+                return Problem(
+                    "include-unresolved",
                     f"{old} is found only if {folder} is an include folder. "
-                    "Add that to `include-dirs`, or edit this line by hand."
+                    "Add that to `include-dirs`, or edit this line by hand.",
                 )
             found = self._code.includes.resolve(includer, *header)
             if found and found == _beside(includer, header) and self.file_of(target) not in (None, found):
-                return "include-hidden", f"Here {header} would mean {found}. Edit this line by hand."
+                return Problem("include-hidden", f"Here {header} would mean {found}. Edit this line by hand.")
         return None
 
     def _is_searched(self, file: str, spelled: str) -> bool:
@@ -111,5 +117,6 @@ def _on_disk(name: str) -> str:
     return os.fsdecode(name.encode("latin-1"))
 
 
-def _spelled(path: str) -> str:
+def as_spelled(path: str) -> str:
+    """A file's path as source text holds it."""
     return os.fsencode(path).decode("latin-1")

@@ -10,21 +10,20 @@ from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, macro_name, operand_of
 from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.heads import namespace_of
 from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.names import FullName, name_ending_at
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.mentions import header_macros, header_tests, is_build_file, names_file
-from kpsmigrate.kinds.include.moves import Moves
+from kpsmigrate.kinds.include.moves import Moves, as_spelled
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
 
 _STATEMENT = re.compile(r"\s*+([^;{}]*+)([;{}]|\Z)")
-_OPENS_SCOPE = re.compile(r'(?:inline\s+)?namespace\b[\w\s:]*|extern\s*" *"\s*|')
+_OPENS_SCOPE = re.compile(r'namespace\b([\w\s:]*)|inline\s+namespace\b[\w\s]*|extern\s*" *"\s*|')
 _ALIAS = re.compile(
     rf"""(?:template\s*<\s*>\s*)?(?:using|namespace)\s+({WORD})[^=]*=.*
     |using\b(?!\s+(?:namespace|enum)\b)[^,]*::\s*({WORD})\s*
@@ -62,19 +61,20 @@ def _old_headers(rules: Sequence[IncludeRule], migrated: Context) -> Iterator[tu
 
 def _forwarded_names(header: Outline) -> list[FullName] | None:
     """The aliases that a header declares. None if it does more than forward."""
-    tree = header.codebase.tree
-    if header.path in tree.read_errors or not header.views or not _has_only_forwarding_directives(header):
+    if header.path in header.codebase.tree.read_errors or not _has_only_forwarding_directives(header):
         return None
     names = []
-    for view in header.views:
-        for statement in _STATEMENT.finditer(view.code):
-            text, ending = statement.groups()
-            if ending == ";" and (alias := _ALIAS.fullmatch(flatten(text))):
-                scope = namespace_of(view, view.block_at(statement.start(1)))
-                names.append((*scope, alias[1] or alias[2] or alias[3]))
-            elif text and not (ending == "{" and _OPENS_SCOPE.fullmatch(text)):
-                return None
-    return names
+    scopes: list[FullName] = [()]
+    for text, ending in _STATEMENT.findall(header.code):
+        if ending == ";" and (alias := _ALIAS.fullmatch(flatten(text))):
+            names.append((*scopes[-1], alias[1] or alias[2] or alias[3]))
+        elif ending == "{" and (head := _OPENS_SCOPE.fullmatch(text)):
+            scopes.append((*scopes[-1], *re.findall(WORD, head[1] or "")))
+        elif text or (ending == "}" and len(scopes) == 1):
+            return None
+        elif ending == "}":
+            scopes.pop()
+    return names if len(scopes) == 1 else None
 
 
 def _has_only_forwarding_directives(header: Outline) -> bool:
@@ -96,7 +96,7 @@ def _users(code: Codebase, headers: Collection[str]) -> dict[str, set[str]]:
     users: dict[str, set[str]] = {header: set() for header in headers}
     by_name: dict[str, list[str]] = {}
     for header in headers:
-        by_name.setdefault(os.fsencode(posixpath.basename(header)).decode("latin-1"), []).append(header)
+        by_name.setdefault(as_spelled(posixpath.basename(header)), []).append(header)
     find_names = WordFinder(by_name)
     for path in (*tree.paths, *code.includes.context_headers) if headers else ():
         is_source = tree.is_source(path) or path.endswith(".def")
@@ -116,7 +116,8 @@ def _includes(source: Outline, file: str) -> bool:
         for line in _INCLUDE_IN_STRING.finditer(source.text)
         if not source.comment_at(line.start()) and not source.directive_at(line.start())
     )
-    for header in headers:
+    name = as_spelled(posixpath.basename(file))
+    for header in (header for header in headers if header.name.endswith(name)):
         found = source.codebase.includes.resolve(source.path, *header)
         if found == file or (found is None and f"/{file}".endswith(f"/{header.name.rpartition('../')[2]}")):
             return True

@@ -3,10 +3,12 @@
 from kpsmigrate.cpp.declaring import declaration_at
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import is_identifier
+from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.pattern import Pattern, WrittenName, names_at
-from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BINARY, BREAK, NO_EXPRESSION
+from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BINARY, BREAK, NO_EXPRESSION, POINTER
+from kpsmigrate.kinds.pattern.roles import BUILT_IN
 
 _AFTER_SIGNATURE = ("{", "const", "noexcept", "override", "final")
 _IN_DECLARATOR = ("*", "&", "&&", "~")
@@ -19,12 +21,19 @@ def is_declaration(pattern: Pattern, match: Match) -> bool:
         return False
     if level.text_at(first - 1) in ("struct", "class") and level.text_at(end) in ("{", ":", ";"):
         return True
-    names = names_at(level, first)
-    if names and names[-1].is_called and not names[-1].is_macro and _is_signature(names[-1]):
+    callee = _callee(level, first)
+    if callee and callee.is_called and not callee.is_macro and _is_signature(callee):
         return True
     # The declarator comes first, or after a `*` or `&` that reads as an operator.
     marks = (index + 1 for index in range(first, end - 1) if level.text_at(index) in _IN_DECLARATOR)
     return any(_is_declarator(level, index) for index in (first, next(marks, first)))
+
+
+def _callee(level: Level, first: int) -> WrittenName | None:
+    """Also the `bool` of `bool(x)`, which may start `bool(isnan)(float x);`."""
+    if (word := level.text_at(first)) in BUILT_IN:
+        return WrittenName(level, first, first + 1, Spelling((word,)))
+    return next(reversed(names_at(level, first)), None)
 
 
 def _is_declarator(level: Level, index: int) -> bool:
@@ -39,7 +48,9 @@ def _is_signature(name: WrittenName) -> bool:
     """For those that declare no new name: `A::F(int x) {`, constructors and their initialisers."""
     level, view = name.level, name.level.view
     following = level.text_at(name.after + 1)
-    if following in _AFTER_SIGNATURE:
+    if following in _AFTER_SIGNATURE or (following == "(" and name.spelling.words[0] in BUILT_IN):
+        return True
+    if _is_function_type(name):
         return True
     kind = head_of(view, view.block_at(name.position)).kind
     is_anywhere = not level.opener and (view.macro or view.source.fragment)
@@ -54,6 +65,19 @@ def _is_signature(name: WrittenName) -> bool:
     previous = level.items[name.first - 1]
     is_operand = previous.role.right > ASSIGNMENT and previous.text not in _IN_DECLARATOR
     return start < name.first and previous.text != "return" and not is_operand
+
+
+def _is_function_type(name: WrittenName) -> bool:
+    """As in `function<F(Kind)>`, `Task<F(int)>` and `using G = F(Kind)`. `Array<F(n)>` holds a call."""
+    level = name.level
+    if level.opener != "<":
+        return (level.text_at(name.first - 3), level.text_at(name.first - 1)) == ("using", "=")
+    template = level.view.previous_token(level.span[0] - 1)[0]
+    inside = level.inside(level.items[name.after])
+    lasts = (inside.items[end - 1] for _, end in inside.arguments)
+    return "function" in template.lower() or any(
+        last.text in BUILT_IN or last.role is POINTER or last.apart for last in lasts
+    )
 
 
 def _declaration_start(level: Level, index: int) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
 from kpsmigrate.cpp.lexer import Span, is_identifier
+from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.pattern.angles import with_template_arguments
 from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, Item, bracketed_items, with_conditionals
@@ -21,6 +22,7 @@ class Reader:
         self.view = view
         self.templates = templates
         self._levels: dict[tuple[str, Span], Level] = {}
+        self._statements: dict[int, Span] = {}  # the last that was read in each block
         self._closing = cache(view.closing)
 
     def level(self, opener: str, span: Span) -> Level:
@@ -32,9 +34,9 @@ class Reader:
     def top(self) -> Level:
         return self.level("", (0, len(self.view.code)))
 
-    def locate(self, position: int) -> tuple[Level, int] | None:
+    def locate(self, position: int, whole_blocks: bool = False) -> tuple[Level, int] | None:
         """The level and the index of the item that starts at a position."""
-        level = self._around(self.view.enclosing(position))
+        level = self._around(position, whole_blocks)
         while (index := bisect_right(level.starts, position) - 1) >= 0:
             item = level.items[index]
             if item.start == position and item.text != LAMBDA_HEAD:
@@ -44,10 +46,25 @@ class Reader:
             level = level.inside(item)
         return None
 
-    def _around(self, opening: int) -> Level:
-        if opening < 0:
-            return self.top
-        return self.level(self.view.code[opening], (opening + 1, self._closing(opening)))
+    def _around(self, position: int, whole_blocks: bool) -> Level:
+        view = self.view
+        opening = view.enclosing(position)
+        opener = view.code[opening] if opening >= 0 else ""
+        if whole_blocks or opener in ("(", "[") or (view.macro and not opener):
+            return self.level(opener, (opening + 1, self._closing(opening))) if opener else self.top
+        start, end = self._statements.get(opening, (0, 0))
+        if not start <= position < end:
+            self._statements[opening] = _between_semicolons(view, position, opening + 1)
+        return self.level(opener, self._statements[opening])
+
+
+def _between_semicolons(view: View, position: int, first: int) -> Span:
+    """No expression reaches past these, so the rest of a block need not be read."""
+    start = view.statement_start(position)
+    while start > first and view.code[start - 1] == "}":
+        start = view.statement_start(max(view.opening(start - 1), 0))
+    end = simple_statement_end(view, position)
+    return start, end + view.code.startswith(";", end)
 
 
 class Level:

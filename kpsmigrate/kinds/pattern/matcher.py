@@ -80,7 +80,7 @@ class ViewScan:
         )
 
     def _match(self, rule: PatternRule, position: int) -> Match | None:
-        located = self._reader.locate(position)
+        located = self._reader.locate(position, whole_blocks=";" in rule.old.tokens)
         if located is None:
             return None
         search = Search(rule.old, *located)

@@ -13,12 +13,14 @@ from kpsmigrate.kinds.pattern.precedence import Role
 
 CONTROL = ("if", "for", "while", "switch", "catch", "constexpr")
 
-_BUILT_IN = frozenset(word for word in KEYWORDS if re.fullmatch(r"w?char.*|(un)?signed|bool|void", word)) | {
-    *("short", "int", "long", "float", "double", "auto")
-}
-_OPERAND_KEYWORDS = _BUILT_IN | {"this", "true", "false", "nullptr", "decltype", "typeid", "static_assert"}
+BUILT_IN = frozenset(
+    word
+    for word in KEYWORDS
+    if re.fullmatch(r"auto|bool|w?char.*|double|float|int|long|short|(un)?signed|void", word)
+)
+_OPERAND_KEYWORDS = BUILT_IN | {"this", "true", "false", "nullptr", "decltype", "typeid", "static_assert"}
 _SURELY_TYPE = re.compile(
-    rf"\s*(?:(?:const|struct|typename|{'|'.join(_BUILT_IN)})\b(?!\s*[({{])|[\w:\s]+_t\s*$|.*[*&]\s*$)",
+    rf"\s*(?:(?:const|struct|typename|{'|'.join(BUILT_IN)})\b(?!\s*[({{])|[\w:\s]+_t\s*$|.*[*&]\s*$)",
     re.DOTALL,
 )
 _HEAD_WORDS = ("namespace", "class", "struct", "union", "enum")
@@ -64,7 +66,7 @@ class RoleReader:
             return roles.SUFFIX
         if previous.role.ends and (item.is_string or (previous.is_string and item.is_word)):
             return roles.TAIL  # `L"a" PRIu64 "b"`
-        if text in _BUILT_IN and previous.text in _BUILT_IN:
+        if text in BUILT_IN and previous.text in BUILT_IN:
             return roles.TAIL
         if text in roles.LEADING:
             return roles.LEADING[text]

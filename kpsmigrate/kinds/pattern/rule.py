@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.cpp.names import FullName
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.headers import read_include_key
 from kpsmigrate.kinds.include.rule import added_header_feeds
@@ -53,12 +52,6 @@ class PatternRule(Rule):
         """Those that the replacement brings in."""
         old = {name.spelling for name in self.old.names}
         return [name for name in self.new.names if name.spelling not in old] if self.new else []
-
-    def spells(self, name: FullName) -> bool:
-        """Whether a name that another rule writes could be one that `from` wants, or the start of one."""
-        return any(written.spelling.words[: len(name)] == name for written in self.old.names) or (
-            name[-1] in self.old.words
-        )
 
     def feeds(self, other: Rule) -> bool:
         if self.new is None:

@@ -197,6 +197,13 @@ def test_types_that_are_no_names():
     assert_body(rule("($T*)$X", "cast<$T*>($X)"), "f((const A*)p->q + 1);", "f(cast<const A*>(p->q) + 1);")
 
 
+def test_function_types_are_no_casts():
+    code = (
+        "bool(isnan)(float x);\nstd::function<bool(Kind)> f;\nusing F = bool(Kind);\nvoid g(bool(*h)(int));\n"
+    )
+    assert_migrates(rule("bool($X)", "!!$X"), code + "Flag<bool(n)> x;", code + "Flag<!!n> x;")
+
+
 def test_specialisation_is_a_declaration():
     assert_migrates(rule("complex<float>", "complex64"), "template <> struct complex<float> {};")
 
