@@ -8,6 +8,7 @@ from kpsmigrate.errors import UserError
 from kpsmigrate.git import git, git_paths
 from kpsmigrate.globs import path_filter
 from kpsmigrate.listing import Listing
+from kpsmigrate.python.modules import PYTHON_SUFFIXES
 from kpsmigrate.tree import Tree
 
 _NO_SOURCES = "no source file is selected. Check PATH, and `suffixes` and `exclude` in kpsmigrate.toml."
@@ -59,7 +60,7 @@ def _within(paths: list[str], scopes: set[str]) -> list[str]:
 
 def _holds_a_source(tree: Tree, paths: list[str]) -> bool:
     is_template = path_filter(tree.project.templates)
-    return any(tree.is_source(path) or path.endswith((".py", ".pyi")) or is_template(path) for path in paths)
+    return any(tree.is_source(path) or path.endswith(PYTHON_SUFFIXES) or is_template(path) for path in paths)
 
 
 def _notes_on_empty(scopes: set[str], paths: list[str]) -> list[str]:

@@ -44,7 +44,7 @@ def write_plan(root: Path, plan: Plan) -> None:
             "Put that right, then run `kpsmigrate undo`" if is_interrupted(root) else "No file was changed"
         )
         raise UserError(f"cannot write {writer.at}: {error.strerror or error}. {outcome}.") from error
-    with suppress(OSError):
+    with suppress(OSError, UserError):  # the run itself has succeeded
         _forget_old_runs(root)
 
 

@@ -89,6 +89,15 @@ def test_nothing_is_written_through_a_link(tmp_path, root, plan, linked):
     assert {path for path in snapshot(tmp_path).keys() - everything if ".kpsmigrate/" not in path} == set()
 
 
+def test_a_link_among_the_old_runs_is_not_cleared_out(tmp_path, root, plan):
+    write_files(tmp_path, {"outside/mine": "mine"})
+    (root / ".kpsmigrate/undo").mkdir(parents=True)
+    (root / ".kpsmigrate/undo/1").symlink_to(tmp_path / "outside")
+    write_plan(root, plan)
+    assert (root / "a.cc").read_bytes() == plan.files["a.cc"].after
+    assert (tmp_path / "outside/mine").exists()
+
+
 def test_another_hard_link_keeps_its_bytes(tmp_path, root, plan):
     os.link(root / "a.cc", tmp_path / "twin.cc")
     write_plan(root, plan)
