@@ -1,7 +1,7 @@
 """C++ text that is spelled inside another language, and the way back from its edits to the file's."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -136,12 +136,13 @@ class Embedded:
         ended = not before.strip() or (before.rstrip()[-1] in ";{}" and before.rstrip(" \t").endswith("\n"))
         return ended and re.match(r"[ \t\r]*\n(?!\s*[{(:=,.)])", after) is not None
 
-    def placeholders(self) -> Iterator[tuple[int, int, Run]]:
-        return (
-            (self._starts[i], self._starts[i + 1], run)
-            for i, run in enumerate(self.runs)
-            if run.role != "text"
-        )
+    def placeholders(self, start: int, end: int) -> Iterator[tuple[int, int, Run]]:
+        """Those that begin between two positions."""
+        for index in range(
+            bisect_left(self._starts, start), bisect_left(self._starts, end, hi=len(self.runs))
+        ):
+            if self.runs[index].role != "text":
+                yield self._starts[index], self._starts[index + 1], self.runs[index]
 
     def cut(self, start: int, end: int) -> list[Run]:
         """The runs between two positions. One that is not verbatim is kept whole."""
@@ -158,7 +159,8 @@ class Embedded:
 
     def place(self, position: int) -> tuple[str, int]:
         """The path and offset of a position, or of the nearest text that a file holds."""
-        for run in self.cut(position, position + 1) + self.runs[bisect_right(self._starts, position) :][:64]:
+        following = bisect_right(self._starts, position)
+        for run in self.cut(position, position + 1) + self.runs[following : following + 64]:
             if run.quoting:
                 return run.quoting.path, run.start
         last = next(run for run in reversed(self.runs) if run.quoting)

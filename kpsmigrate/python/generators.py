@@ -84,7 +84,7 @@ def _marked(source: Source, literals: list[StringNode]) -> Iterator[StringNode]:
 
 
 def _reach(source: Source, literals: list[StringNode], start: int, end: int) -> list[StringNode]:
-    """The strings of a comment's own line, else of the statement below it. Inside a statement, the next one."""
+    """The strings of a comment's line, else of the statement below. Inside a statement, the next one."""
     index = bisect_left(literals, start, key=source.start)
     first = bisect_left(
         literals, source.line_around(start)[0], key=lambda node: source.span(node)[1], hi=index

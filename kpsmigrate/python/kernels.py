@@ -1,7 +1,9 @@
 """The C++ that a file hands to kernel interfaces, and the strings that name its kernels."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import libcst as cst
 
@@ -118,23 +120,27 @@ class Kernels:
                     )
 
     def _requested(self, call: cst.Call) -> Iterator[Symbol]:
-        for request, parameter in self._requests.items():
-            if self._is_result(self._value(cst.ensure_type(request.func, cst.Attribute).value), call):
-                self._answered.add(request)
-                yield from self._symbols(request, [parameter])
+        for request in self._requests_of.get(call, ()):
+            self._answered.add(request)
+            yield from self._symbols(request, [self._requests[request]])
 
-    def _is_result(self, value: Value, call: cst.Call, depth: int = 4) -> bool:
-        """Whether a value may be what the call returns, or what that was compiled to."""
+    @cached_property
+    def _requests_of(self) -> dict[cst.CSTNode, list[cst.Call]]:
+        by_maker = defaultdict(list)
+        for request in self._requests:
+            for maker in set(self._makers(self._value(cst.ensure_type(request.func, cst.Attribute).value))):
+                by_maker[maker].append(request)
+        return by_maker
+
+    def _makers(self, value: Value, depth: int = 4) -> Iterator[cst.CSTNode]:
+        """The expressions whose result a value may be, or may have been compiled from."""
         for origin in self.flow.origins(value) if depth else ():
-            earlier = list(passed_to(origin))
+            yield origin.node
             match origin.node:
-                case cst.Call() if origin.node is call:
-                    return True
                 case cst.Call(func=cst.Attribute(value=owner, attr=cst.Name(value="compile"))):
-                    earlier = [origin.at(owner)]
-            if any(self._is_result(other, call, depth - 1) for other in earlier):
-                return True
-        return False
+                    yield from self._makers(origin.at(owner), depth - 1)
+            for given in passed_to(origin):
+                yield from self._makers(given, depth - 1)
 
     def _attributes(self, call: cst.Call, exported: list[Symbol]) -> Iterator[Symbol]:
         """`module.function`, where `functions` makes the C++ name the Python name."""
@@ -143,7 +149,7 @@ class Kernels:
             for name in source.named(word):
                 parent = source.parent(name)
                 owner = parent.value if isinstance(parent, cst.Attribute) and parent.attr is name else None
-                if owner and self._is_result(self._value(owner), call):
+                if owner and call in self._makers(self._value(owner)):
                     start, end = map(source.offset, source.span(name))
                     yield Symbol(
                         Embedded([Run(word, start, end, Verbatim(source.path))]), (source.path, start)

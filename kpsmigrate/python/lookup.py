@@ -280,18 +280,18 @@ class Lookup:
         """
         seen = (binding for node in users for binding in self.variable(name, self.scope_at(node)))
         rivals = [
-            binding for binding in (*seen, *self.variable(name, scope)) if _within(binding.scope, scope)
+            binding for binding in (*seen, *self.variable(name, scope)) if is_within(binding.scope, scope)
         ]
         for use in self.uses(name):
-            if _within(self.scope_at(use.node), scope):
+            if is_within(self.scope_at(use.node), scope):
                 bindings = self.variable_at(name, use.node)
                 if not bindings:
                     return None
-                rivals += (binding for binding in bindings if not _within(binding.scope, scope))
+                rivals += (binding for binding in bindings if not is_within(binding.scope, scope))
         return rivals
 
 
-def _within(inner: Scope, outer: Scope) -> bool:
+def is_within(inner: Scope, outer: Scope) -> bool:
     while inner is not outer and inner is not inner.parent:
         inner = inner.parent
     return inner is outer

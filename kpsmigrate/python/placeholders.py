@@ -24,7 +24,7 @@ def hidden_names(
 ) -> Iterator[Doubt]:
     """A word of a rule that a placeholder joins or qualifies, or that a Jinja expression quotes."""
     reported = {outcome.offset for outcome in found}
-    for start, end, run in text.placeholders():
+    for start, end, run in text.placeholders(0, len(text.text)):
         after = _NAME_AFTER.match(text.text, end)
         before = _WORD_BEFORE.search(text.text, max(start - _REACH, 0), start)
         assert before and after
@@ -63,7 +63,7 @@ def hidden_headers(text: Embedded, rules: Iterable[Rule]) -> Iterator[Doubt]:
 
 def loose_words(text: Embedded, source: Outline, words: Iterable[str]) -> Iterator[str]:
     """The words that a piece uses without declaring them. It may fill a placeholder of another piece."""
-    quoted = " ".join(part for _, _, run in text.placeholders() for part in _quoted_in(run))
+    quoted = " ".join(part for _, _, run in text.placeholders(0, len(text.text)) for part in _quoted_in(run))
     for word in filter(is_identifier, words) if source.fragment else ():
         uses = ((view, at - view.base) for at in source.offsets_of(word) for view in source.views_at(at))
         if whole_word(word).search(quoted) or any(_is_unbound(view, word, at) for view, at in uses):
@@ -86,9 +86,8 @@ def hidden_use(text: Embedded, source: Outline, renaming: Change, loose: Collect
     One that stands for whole statements may. So may any other, if the name is among the file's `loose` words.
     """
     name = text.text[renaming.edits[0].start : renaming.edits[0].end]
-    start, end = _scope_of(source, name, renaming.offset)
-    for low, high, run in text.placeholders():
-        if not start <= low < end or source.comment_at(low):
+    for low, high, run in text.placeholders(*_scope_of(source, name, renaming.offset)):
+        if source.comment_at(low):
             continue
         is_code = run.role != "control" and source.code[low] != " "
         if _OTHER_TEMPLATE.match(run.text) or (

@@ -164,6 +164,20 @@ def test_moves_of_other_shapes(old, new, before, after):
     check(move(old, new), before, after)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "import top.new as new\ndef f():\n    new.f()\n    from lib import old\n",
+            "import top.new as new\ndef f():\n    new.f()\n    from top import new as old\n",
+        ),
+        ("import lib.old\nlib.x\nimport lib\n", "import top.new\nimport lib\nlib.x\nimport lib\n"),
+    ],
+)
+def test_an_import_does_not_serve_the_code_above_it(before, after):
+    check(move("lib.old", "top.new"), before, after)
+
+
 def test_the_longest_rule_decides():
     rules = PACKAGE + move("lib.old.f", "lib.g")
     check(rules, "import lib\nlib.old.f(lib.old.h)\n", "import lib\nlib.g(lib.new.h)\n")
@@ -244,6 +258,13 @@ def test_a_name_with_two_meanings_is_reported():
 def test_files_that_cannot_be_decoded_are_named():
     files = {"a.py": "import lib.old\n".encode("utf-16"), "b.py": b"import lib.old\n\n\nx = '\xe9'\n"}
     assert_migrates(PACKAGE, files, None, ["a.py:1 utf-16", "b.py:1 python-syntax"])
+
+
+@pytest.mark.parametrize(
+    "code", ["+".join("a" * 30_000), "(" * 50_000 + ")" * 50_000], ids=["sum", "brackets"]
+)
+def test_a_file_that_python_finds_too_deep_is_refused(code):
+    check(PACKAGE, f"import lib.old\nx = {code}\n", None, ["app.py:1 too-deep"])
 
 
 def test_a_broken_file_that_cannot_match_is_not_parsed():

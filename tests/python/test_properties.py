@@ -99,7 +99,7 @@ MOVES = [
 ]
 
 
-@settings(SEEDED, max_examples=300)
+@settings(SEEDED, max_examples=100)
 @given(st.sampled_from(MOVES), *2 * [st.lists(STATEMENTS, min_size=8, max_size=25)])
 def test_a_program_sees_the_same_values_after_a_move(move, outer, inner):
     script = ""

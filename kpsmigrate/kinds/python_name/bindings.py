@@ -1,6 +1,6 @@
 """Deciding what each import becomes, and which variables take a new name with it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 import libcst as cst
@@ -11,7 +11,7 @@ from kpsmigrate.kinds.python_name.rule import Moves
 from kpsmigrate.kinds.python_name.statements import StatementWriter, Target, target_of
 from kpsmigrate.kinds.python_name.takers import Takers
 from kpsmigrate.python import syntax
-from kpsmigrate.python.lookup import Binding, Imported, Lookup, Use
+from kpsmigrate.python.lookup import Binding, Imported, Lookup, Use, is_within
 
 Variable = tuple[Scope, str]
 
@@ -38,7 +38,8 @@ class Bindings:
         self.added: dict[Imported, list[Target]] = defaultdict(list)  # by the import that they follow
         self.moved: dict[Imported, Target] = {}  # also where the line goes, as another one says the same
         self.causes: dict[Imported, tuple[str, str]] = {}  # the rule and the tie of each import that changes
-        self._claimed: dict[str, tuple[str, ...]] = {}
+        self._written = Counter(self.targets.values())
+        self._claimed: dict[str, tuple[tuple[str, ...], set[Variable]]] = {}
         self._collect(names)
 
     def _collect(self, names: Collection[str]) -> None:
@@ -84,13 +85,38 @@ class Bindings:
             self.moves(rival.meaning) != meaning or not rival.imported for rival in rivals
         ):
             return False
-        return self._claimed.setdefault(name, meaning) == meaning
+        claimed, holders = self._claimed.get(name, (meaning, set()))
+        others = {*map(variable_of, rivals), *(holder for holder in holders if holder[1] != variable[1])}
+        if claimed != meaning or not all(self._can_merge(variable, other) for other in others):
+            return False
+        holders.add(variable)
+        self._claimed[name] = meaning, holders
+        return True
+
+    def _can_merge(self, first: Variable, second: Variable) -> bool:
+        """A local import hides an outer one in its whole function, so it must have run before each use."""
+        inner, outer = (first, second) if is_within(first[0], second[0]) else (second, first)
+        if inner[0] is outer[0] or not is_within(inner[0], outer[0]):
+            return True
+        lookup, source = self.lookup, self.source
+        return all(
+            source.start(binding.name) < source.start(use.node)
+            and lookup.block_of(binding.name) in source.ancestors(use.node)
+            for use in lookup.uses(outer[1])
+            if is_within(lookup.scope_at(use.node), inner[0])
+            for binding in self.of(inner)
+        )
 
     def add(self, binding: Binding, target: Target, rule: str) -> None:
         assert binding.imported
         if target not in self.added[binding.imported]:
             self.added[binding.imported].append(target)
             self.causes[binding.imported] = rule, self.tie(variable_of(binding))
+
+    def would_repeat(self, imported: Imported, target: Target) -> bool:
+        """Whether the move makes a duplicate that was none before."""
+        is_written = target in self._written or target in self.moved.values()
+        return is_written and self._written[target_of(imported)] == 1 and target in self.beside(imported)
 
     def beside(self, imported: Imported) -> Iterator[Target]:
         """The other imports that have run wherever this one is used."""

@@ -80,9 +80,7 @@ def _move_imports(bindings: Bindings, variable: Variable) -> Iterator[Outcome]:
                     [bindings.tie(variable)],
                 )
                 target = target._replace(local=target.full[0])
-        twin = any(other is not imported and target_of(other) == old for other in bindings.lookup.imports)
-        repeated = not twin and target in bindings.beside(imported)  # only a duplicate of our making goes
-        bindings.retarget(binding, None if repeated else target, rule.id)
+        bindings.retarget(binding, None if bindings.would_repeat(imported, target) else target, rule.id)
         bindings.moved[imported] = target
 
 

@@ -1,6 +1,7 @@
 """Respelling the uses of one variable, and importing what the new spellings need."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import libcst as cst
@@ -115,12 +116,18 @@ class UseWriter:
         new, home = self.moves(reading.full), self._module_of(rule.new)
         loading = [b for b in self.imports if b.imported and b.imported.full == self._module_of(rule.old)]
         if not rule.keeps_parent and loading and not self.moves.rule_for(self._module_of(rule.old)):
-            if not any(starts_with(self._target(binding).full, home) for binding in self.imports):
-                for binding in loading:
+            for binding in loading:
+                if not self._is_loaded(home, binding):
                     self._require(binding, Target(home, home[0], "plain"), rule)
             self._left.append((rule, reading.full))
         self._kept.append(new)
         return new
+
+    def _is_loaded(self, module: Dotted, binding: Binding) -> bool:
+        """Whether `import module` has run wherever an import is used."""
+        assert binding.imported
+        targets = chain([self._target(binding)], self.bindings.beside(binding.imported))
+        return any(target.style == "plain" and starts_with(target.full, module) for target in targets)
 
     def _module_of(self, name: Dotted) -> Dotted:
         """The module that holds a name, taking a capitalised part for a class."""
@@ -193,9 +200,7 @@ class UseWriter:
             if rule and new.style == "plain":
                 shared = max((shared_length(rule.old[:-1], full) for full in self._kept), default=0)
                 parent = old[:shared]
-                if parent and not any(
-                    starts_with(self._target(other).full, parent) for other in self.imports
-                ):
+                if parent and not self._is_loaded(parent, binding):
                     self._require(binding, Target(parent, parent[0], "plain"), rule)
             elif emptied := [rule for rule, full in self._left if starts_with(full, old)]:
                 needed = any(starts_with(full, new.full) for full in self._kept)
