@@ -20,7 +20,7 @@ Bytes = NDArray[np.uint8]
 
 class Run(NamedTuple):
     outputs: list[Bytes]
-    strays: list[Bytes]  # the arrays in which something other than an output was overwritten
+    has_strayed: bool  # whether it wrote to an input, or beside an array
 
 
 class Runs(Protocol):
@@ -79,7 +79,7 @@ def _at(size: int, problem: str) -> str:
 
 
 def _against_reference(outputs: list[Output], run: Run) -> str:
-    if run.strays:
+    if run.has_strayed:
         return "it writes outside of its outputs"
     for number, (output, data) in enumerate(zip(outputs, run.outputs, strict=True), 1):
         expected = output.expected.reshape(-1)

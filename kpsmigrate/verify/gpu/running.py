@@ -27,40 +27,45 @@ _DEFAULT_SHARED_LIMIT = 48 << 10
 class Buffers:
     """A launch's arrays on the device, each between two poisoned guards."""
 
-    def __init__(self, launch: Launch, poison: int) -> None:
-        self.arguments: list[Any] = []
-        self._held: list[tuple[Any, Bytes, bool]] = []
-        for argument in launch.arguments:
-            if isinstance(argument, np.generic):
-                self.arguments.append(argument)
-                continue
-            image = _image(argument, poison)
-            memory = cupy.asarray(image)
-            self._held.append((memory, image, isinstance(argument, Output)))
-            self.arguments.append(np.uint64(memory.data.ptr + _GUARD_BYTES))
-
-    @property
-    def size(self) -> int:
-        return sum(image.size for _, image, _ in self._held)
-
-    def collect(self) -> Run:
-        outputs, strays = [], []
-        for memory, image, is_output in self._held:
-            now = memory.get()
-            if is_output:
-                outputs.append(now[_GUARD_BYTES:-_GUARD_BYTES].copy())
-                now[_GUARD_BYTES:-_GUARD_BYTES] = image[_GUARD_BYTES:-_GUARD_BYTES]
-            if not np.array_equal(now, image):
-                strays.append(now)
-        return Run(outputs, strays)
+    def __init__(self, launch: Launch, memories: list[Any]) -> None:
+        self.memories = memories
+        addresses = (np.uint64(memory.data.ptr + _GUARD_BYTES) for memory in memories)
+        self.arguments = tuple(
+            argument if isinstance(argument, np.generic) else next(addresses) for argument in launch.arguments
+        )
 
 
-def _image(argument: Any, poison: int) -> Bytes:
-    is_output = isinstance(argument, Output)
-    values = argument.initial if is_output else np.ascontiguousarray(argument)
-    image = np.full((argument.expected if is_output else values).nbytes + 2 * _GUARD_BYTES, poison, np.uint8)
+def upload(launch: Launch, poison: int = 0) -> Buffers:
+    return Buffers(launch, [cupy.asarray(_image(array, poison)) for array in _arrays(launch)])
+
+
+def _arrays(launch: Launch) -> list[Any]:
+    return [argument for argument in launch.arguments if not isinstance(argument, np.generic)]
+
+
+def _collect(launch: Launch, buffers: Buffers, poison: int) -> Run:
+    outputs, has_strayed = [], False
+    for array, memory in zip(_arrays(launch), buffers.memories, strict=True):
+        head, values, tail = np.split(memory.get(), [_GUARD_BYTES, -_GUARD_BYTES])
+        has_strayed |= bool((head != poison).any() or (tail != poison).any())
+        if isinstance(array, Output):
+            outputs.append(values)
+        else:
+            has_strayed |= not np.array_equal(values, _bytes(array))
+    return Run(outputs, has_strayed)
+
+
+def _bytes(array: Any) -> Bytes:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+
+
+def _image(array: Any, poison: int) -> Bytes:
+    size, values = (
+        (array.expected.nbytes, array.initial) if isinstance(array, Output) else (array.nbytes, array)
+    )
+    image = np.full(size + 2 * _GUARD_BYTES, poison, np.uint8)
     if values is not None:
-        image[_GUARD_BYTES:-_GUARD_BYTES] = values.reshape(-1).view(np.uint8)
+        image[_GUARD_BYTES:-_GUARD_BYTES] = _bytes(values)
     return image
 
 
@@ -69,29 +74,32 @@ class Runner:
         self._announce = announce
         self._stream = cupy.cuda.Stream()
         self._stream.use()
+        self._timed: list[Buffers] = []
         self._functions = []
         for side, (cubin, symbol) in enumerate(codes):
             announce(Step("loading the kernel", side))
             self._functions.append(load_kernel(cubin, symbol))
 
     def run(self, side: Side, launch: Launch, poison: int, activity: str) -> Run:
-        buffers = Buffers(launch, poison)
+        buffers = upload(launch, poison)
         self._announce(Step(activity, side))
         start_kernel(self._functions[side], launch, buffers)
         self._stream.synchronize()
-        return buffers.collect()
+        return _collect(launch, buffers, poison)
 
     def sampler(self, launch: Launch) -> Sampler:
         """Both sides use the same buffers, since where memory lies changes its speed."""
-        sets = [Buffers(launch, 0)]
-        sets += (
-            Buffers(launch, 0) for _ in range(1, min(_MOST_BUFFER_SETS, _ROTATED_BYTES // sets[0].size + 1))
-        )
+        sets = [upload(launch)]
+        originals = sets[0].memories
+        copies = min(_MOST_BUFFER_SETS - 1, _ROTATED_BYTES // sum(memory.nbytes for memory in originals))
+        sets += (Buffers(launch, [memory.copy() for memory in originals]) for _ in range(copies))
         self._announce(Step("timing", Side.AFTER))
         first = self._capture(Side.BEFORE, launch, sets, len(sets))
         rounds = _GRAPH_MICROSECONDS / self._time([first, first])[-1]
         launches = min(_MOST_LAUNCHES, len(sets) * (int(rounds) + 1))
         graphs = [self._capture(side, launch, sets, launches) for side in Side]
+
+        self._timed = sets  # the graphs hold only addresses
 
         def sample(order: Sequence[Side]) -> list[float]:
             self._announce(Step("timing", Side.AFTER))
@@ -122,11 +130,11 @@ def load_kernel(cubin: bytes, symbol: str) -> Any:
         path = Path(folder, f"{sha256(cubin).hexdigest()}.cubin")  # CuPy caches modules by their paths
         path.write_bytes(cubin)
         function = cupy.RawModule(path=str(path)).get_function(symbol)
-        function.compile()
+        function.compile()  # loads it while the file is there
     return function
 
 
 def start_kernel(function: Any, launch: Launch, buffers: Buffers) -> None:
     if launch.shared_bytes > _DEFAULT_SHARED_LIMIT:
         function.max_dynamic_shared_size_bytes = launch.shared_bytes
-    function(launch.grid, launch.block, tuple(buffers.arguments), shared_mem=launch.shared_bytes)
+    function(launch.grid, launch.block, buffers.arguments, shared_mem=launch.shared_bytes)

@@ -71,7 +71,11 @@ def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFi
         return True
 
     plan, entries = _migrate(suite, tree, rule_files, tree.paths, note_rules)
-    idle = [rule.id for file in rule_files for rule in file.rules if rule.id not in busy]
+    rules = [rule for file in rule_files for rule in file.rules]
+    # One change rewrites a whole block of includes in the name of one rule, so these cannot be told apart.
+    if any(rule.kind == "include" and rule.id in busy for rule in rules):
+        busy.update(rule.id for rule in rules if rule.kind == "include")
+    idle = [rule.id for rule in rules if rule.id not in busy]
     return _paired(suite, entries)._replace(changes=planned_changes(own.root, plan.files), idle_rules=idle)
 
 
