@@ -1,6 +1,7 @@
 """Where a value comes from: through constants, attributes, containers, returns and other modules."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import libcst as cst
@@ -21,6 +22,14 @@ class Value(NamedTuple):
         return Value(self.lookup, node)
 
 
+@lru_cache(maxsize=64)  # most files lead to the same few, and a parsed file is large
+def _parsed(modules: Modules, path: str) -> Lookup | None:
+    try:
+        return Lookup(Source(path, modules.tree.read(path)), modules)
+    except (UnparsableError, RecursionError):
+        return None
+
+
 class Flow:
     """Starts in one file, and parses others as names lead there."""
 
@@ -37,10 +46,7 @@ class Flow:
             (path for path in paths if path.rpartition("/")[0] == folder), paths[0] if paths else None
         )
         if path and path not in self._opened:
-            try:
-                self._opened[path] = Lookup(Source(path, self.modules.tree.read(path)), self.modules)
-            except UnparsableError:
-                self._opened[path] = None
+            self._opened[path] = _parsed(self.modules, path)
         return self._opened[path] if path else None
 
     def canonical(self, name: Dotted, depth: int = 12) -> Dotted:

@@ -13,6 +13,7 @@ from kpsmigrate.globs import path_filter
 from kpsmigrate.python.apis import find_marks
 from kpsmigrate.python.matching import PythonMatcher
 from kpsmigrate.python.modules import PYTHON_SUFFIXES, Modules
+from kpsmigrate.tree import Tree
 
 if TYPE_CHECKING:
     from kpsmigrate.planning.scanning import Scanner, Task
@@ -20,6 +21,18 @@ if TYPE_CHECKING:
 
 _RECURSION_LIMIT = 20_000  # libcst recurses along `elif` chains and long sums
 _IMPORT = r"^[ \t]*(?:from|import)\b(?:\([^)]*\)|\\\s+|.)*"
+
+
+def may_embed(tree: Tree, word: str) -> bool:
+    """Whether a template or a kernel in a Python file may use a word, so that it must not be retired."""
+    is_template, pattern = (
+        path_filter(tree.project.templates),
+        re.compile(rb"\b%b\b" % word.encode("latin-1")),
+    )
+    hosts = (
+        p for p in tree.paths if is_template(p) or (p.endswith(PYTHON_SUFFIXES) and find_marks(tree.read(p)))
+    )
+    return any(pattern.search(tree.read(path)) for path in hosts)
 
 
 class PythonScanner:
