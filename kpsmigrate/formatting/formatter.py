@@ -29,6 +29,7 @@ class Source(NamedTuple):
     data: bytes
     lines: list[Span]
     peer: str | None  # a made-up file with the same style and language, or None if there can be none
+    may_be_ignored: bool
 
     @property
     def cost(self) -> int:
@@ -78,6 +79,11 @@ class Formatter:
             pool.shutdown(cancel_futures=True)
 
     def format_file(self, source: Source) -> bytes | None:
+        # Releases 18 and 19 read .clang-format-ignore only for a file on disk, and then print nothing.
+        if source.may_be_ignored and not run(
+            self._program, source.location, ["--lines=1:1", source.location]
+        ):
+            return source.data
         ranges = [f"--lines={first}:{last}" for first, last in numbered(source.data, source.lines)]
         if len(ranges) > _MAX_RANGES or len(ranges) * len(source.data) > MAX_COST:
             return None

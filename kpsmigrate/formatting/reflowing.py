@@ -53,6 +53,7 @@ def _governed_sources(plan: Plan, project: Project) -> Iterator[tuple[str, Sourc
         folder = os.path.dirname(location)
         if (styled := style_folder(folder)) and (lines := changed_lines(data, changed)):
             # clang-format reads a user's own suffix and ignore patterns by the file's real name.
-            plain = path.lower().endswith(HEADER_SUFFIXES + UNIT_SUFFIXES) and not ignore_folder(folder)
+            ignorable = bool(ignore_folder(folder)) and os.path.isfile(location)
+            plain = path.lower().endswith(HEADER_SUFFIXES + UNIT_SUFFIXES) and not ignorable
             peer = os.path.join(styled, "excerpts.c" if path.endswith(".c") else "excerpts.cc")
-            yield path, Source(location, data, lines, peer if plain else None)
+            yield path, Source(location, data, lines, peer if plain else None, ignorable)

@@ -36,7 +36,7 @@ _MAX_TRIED_ALONE = 16
 _MAX_PIECE = 10_000  # characters; error recovery can take time that grows much faster than the text
 _ALTERNATIVE = re.compile(r"#\s*el")
 # tree-sitter fails on `a ->* b`, `const A* a(1);`, `typename A::B(1)` and `template struct A<B>;`.
-_MISREAD = re.compile(r"(?:(?<=->)|(?<=\.))\*|\b(?:const|typename|template(?=\s+(?:struct|class)))\b")
+_MISREAD = re.compile(r"(?:(?<=->)|(?<=\.))\*|^\s*(?:const|template(?=\s+(?:struct|class)))\b|\btypename\b")
 
 
 def breaking_changes(code: Codebase, path: str, placed: Sequence[Placed]) -> list[Change]:

@@ -44,6 +44,14 @@ def test_a_style_may_leave_a_file_out(tmp_path, style):
     assert formatted(tmp_path, {"a.cc": BEFORE}, style) == ({"a.cc": EDITED}, [])
 
 
+def test_a_file_that_the_program_ignores_on_disk_is_not_formatted(tmp_path):
+    script = '#!/bin/sh\nfor last; do :; done\ncase "$last" in /*/a.cc) ;; *) exec clang-format "$@";; esac\n'
+    files = {"a.cc": BEFORE, "b.cc": BEFORE}
+    write_files(tmp_path, files | {"bin/format": script, ".clang-format-ignore": "a.cc\n"})
+    (tmp_path / "bin/format").chmod(0o755)
+    assert formatted(tmp_path, files, clang_format="bin/format")[0] == {"a.cc": EDITED, "b.cc": WRAPPED}
+
+
 def test_a_skip_comment_is_not_parted_from_its_code(tmp_path):
     line = "int x = call(kept, old, second, third);  // kpsmigrate: skip[kept]\n"
     results, notes = formatted(tmp_path, {"a.cc": line})

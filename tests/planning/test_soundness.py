@@ -67,6 +67,7 @@ def test_what_a_grammar_cannot_judge_lands(text, old, new):
         ("int y = old;\n", "old", "long long"),
         ("int y = 1 + old;\n", "old", ""),
         ("int y = old;\n", "old", "a::"),
+        ("int y = old(x);\n", CALL, "$1.get() const"),
         ("void f() { g(old(x)); }\n", CALL, "h($1) // why"),
         ("#define M(x) old(x) + 1\n", CALL, "h(\n$1)"),
         ("namespace a { namespace b {\nint x;\n} }\n", r"a \{ namespace b", "c"),
