@@ -1,5 +1,6 @@
 """The C++ of a tree. Everything is read when it is first asked for, and once."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from kpsmigrate.cpp.arguments import Arguments
@@ -12,8 +13,10 @@ from kpsmigrate.cpp.macro_table import MacroTable
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.survey import Survey
+from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import Visibility
-from kpsmigrate.tree import Tree
+from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
 
 
@@ -25,16 +28,22 @@ class Codebase:
         self.visibility = Visibility(self)
         self.expansions = Expansions(self)
         self.arguments = Arguments(self.macros)
+        self.survey = Survey(self)
         self.lookup = Lookup(self)
         self.assumed: set[FullName] = set()
         self.assumed_by_word: dict[str, set[FullName]] = {}
         self._indexes: dict[str, NameIndex] = {}
         self._outlines: dict[str, Outline] = {}
+        self.empty_view = View(Outline(self, "", ""), "")
 
     @cached_property
     def files(self) -> list[str]:
         """Every source that gives context, also those that may not change."""
         return [*self.tree.sources, *sorted(self.includes.context_headers)]
+
+    @cached_property
+    def headers(self) -> list[str]:
+        return list(filter(is_header, self.files))
 
     def outline(self, path: str) -> Outline:
         outline = self._outlines.get(path)
@@ -58,10 +67,10 @@ class Codebase:
         files = self.visibility.headers | self.visibility.bit(source.path)
         return self.index(name[-1]).members(name[:-1], files)
 
-    def files_holding(self, text: str) -> list[str]:
-        """The files of the whole root in which some text occurs."""
-        encoded, read = text.encode("latin-1"), self.tree.read
-        return [path for path in self.files if encoded in read(path)]
+    def files_holding(self, text: str, paths: Iterable[str] | None = None) -> list[str]:
+        """The files in which some text occurs, out of `paths` or the whole root."""
+        occurs, read = WordFinder([text]).any, self.tree.read
+        return [path for path in (self.files if paths is None else paths) if occurs(read(path))]
 
     @cached_property
     def _find_block_macros(self) -> WordFinder:

@@ -75,6 +75,7 @@ class Declarations:
         naming = [declaration for declaration in found if declaration.kind is not Kind.SPECIALISATION]
         self.of_namespaces = [declaration for declaration in naming if not declaration.is_local]
         self.of_classes = [declaration for declaration in naming if declaration.of_class]
+        self.members = self.of_namespaces + self.of_classes
         self._local = sorted((d for d in naming if d.is_local), key=lambda d: (d.start, -d.end))
         self._starts = [declaration.start for declaration in self._local]
         self._outer: dict[Declaration, Declaration | None] = {}  # the one that each may hide

@@ -5,7 +5,7 @@ from functools import cache
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Declarations, Kind
 from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
+from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, is_identifier, whole_word
 from kpsmigrate.cpp.names import name_ending_at, spelling_of, token_after_name
 from kpsmigrate.cpp.objects import declare, object_declaration, template_parameter
@@ -18,6 +18,7 @@ _FORWARD = re.compile(
     rf"(?:.*[):]|\s*)\s*(?:template\s*<\s*>\s*)?(?:enum\s+)?(?:class|struct|union|enum)\s+(?:{WORD}\s+)*",
     re.DOTALL,
 )
+_NONE = Declarations([])
 _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
 
@@ -31,7 +32,7 @@ def declarations_of(view: View, name: str) -> Declarations:
         else:
             matches = candidate_pattern(name).finditer(view.code)
             declared = [d for match in matches if (d := declaration_at(view, match.start(), name))]
-        found = view.declarations[name] = Declarations(declared)
+        found = view.declarations[name] = Declarations(declared) if declared else _NONE
     return found
 
 
@@ -146,8 +147,3 @@ def _enumerator(view: View, position: int, name: str) -> Declaration | None:
     enumerator = declare(view, position, name, Kind.CONSTANT, block=block.parent)
     enumerator.enum_scope = head.scope
     return enumerator
-
-
-def implied_namespaces(view: View) -> list[tuple[str, ...]]:
-    """The namespaces that a file opens through macros, where no word of its own spells them."""
-    return [namespace_of(view, view.block_at(position + 1)) for position in view.macro_heads]

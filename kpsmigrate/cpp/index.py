@@ -2,17 +2,42 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.declaring import candidate_pattern, declarations_of, implied_namespaces
+from kpsmigrate.cpp.declaring import candidate_pattern, declarations_of
+from kpsmigrate.cpp.heads import namespace_of
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import FileSet
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
+
+# The start of a line, up to a word that cannot be code whatever came before the line.
+_NOT_CODE = re.compile(r"(?:[^\"'/]*//(?!.*(?:\*/|\"))|#include [\"<][^\"]*$)")
+
+
+class Mentions(Enum):
+    NONE = auto()
+    GLOBAL_NAMESPACE = auto()  # `namespace a {`, with the file's first brace
+    OTHER = auto()
+
+
+def mentions_in(text: str, name: str) -> Mentions:
+    """How a file could declare a name. Saves lexing the thousands of files that only reopen a namespace."""
+    found = Mentions.NONE
+    for match in candidate_pattern(name).finditer(text):
+        start = match.start()
+        line = text[max(text.rfind("\n", max(0, start - 400), start) + 1, start - 400) : start]
+        if line == "namespace " and text.find("{") > start and text.startswith((" {", "::"), match.end()):
+            found = Mentions.GLOBAL_NAMESPACE
+        elif len(line) == 400 or not _NOT_CODE.match(line):
+            return Mentions.OTHER
+    return found
 
 
 class NameIndex:
@@ -22,6 +47,7 @@ class NameIndex:
         self._code = code
         self._name = name
         self._scanned: FileSet = 0
+        self._unread_openers: FileSet = 0
         self._members: dict[FullName, list[tuple[FileSet, Declaration]]] = defaultdict(list)
         # Thousands of files reopen one namespace, so one declaration stands for them all.
         self._namespaces: dict[FullName, tuple[FileSet, Declaration]] = {}
@@ -32,58 +58,79 @@ class NameIndex:
         self._scan(files)
         if not self._files_by_scope.get(scope, 0) & files:
             return []
+        found = [declaration for bit, declaration in self._members[scope] if bit & files]
         openers, namespace = self._namespaces.get(scope, (0, None))
         if namespace and openers & files:
             return [
                 namespace,
-                *(d for bit, d in self._members[scope] if bit & files and d.kind is not namespace.kind),
+                *(declaration for declaration in found if declaration.kind is not Kind.NAMESPACE),
             ]
-        return [declaration for bit, declaration in self._members[scope] if bit & files]
+        return found
 
     def scopes(self, files: FileSet) -> list[FullName]:
         self._scan(files)
         return [scope for scope, holders in self._files_by_scope.items() if holders & files]
+
+    def everywhere(self, files: FileSet) -> list[Declaration]:
+        return [declaration for scope in self.scopes(files) for declaration in self.members(scope, files)]
 
     def has_class_members(self, files: FileSet) -> bool:
         self._scan(files)
         return bool(self._with_class_members & files)
 
     def _scan(self, files: FileSet) -> None:
-        if self._scanned | files == self._scanned:
-            return
-        code, name = self._code, self._name
-        unscanned, self._scanned = files & ~self._scanned, self._scanned | files
-        word = (name if name != DIRECTIVES else "using namespace").encode("latin-1")
-        through_macros = code.macros.opening_namespace(name)
-        for path in code.visibility.paths(unscanned):
-            data = code.tree.read(path)
-            implied = any(macro in data for macro in through_macros)
-            if implied or (word in data and candidate_pattern(name).search(code.outline(path).code)):
-                for view in code.outline(path).views:
-                    self._add_view(view, code.visibility.bit(path))
+        if self._scanned | files != self._scanned:
+            unscanned, self._scanned = files & ~self._scanned, self._scanned | files
+            self._sort_out(list(self._code.visibility.paths(unscanned)))
+        while (unread := self._unread_openers & files) and not self._namespaces.get((), (0,))[0] & files:
+            self._unread_openers ^= unread & -unread
+            self._add_file(next(self._code.visibility.paths(unread & -unread)))
 
-    def _add_view(self, view: View, bit: FileSet) -> None:
-        for declaration in members_in(view, self._name):
+    def _sort_out(self, paths: list[str]) -> None:
+        code = self._code
+        openers = code.macros.namespace_openers
+        through_macros = {path for name in openers for path in code.files_holding(name, paths)}
+        for path in through_macros:
+            self._add_file(path)
+        for path in code.files_holding(self._name, paths):
+            mentions = (
+                mentions_in(code.outline(path).text, self._name) if path not in through_macros else None
+            )
+            if mentions is Mentions.OTHER:
+                self._add_file(path)
+            elif mentions is Mentions.GLOBAL_NAMESPACE:
+                self._unread_openers |= code.visibility.bit(path)
+
+    def _add_file(self, path: str) -> None:
+        bit = self._code.visibility.bit(path)
+        for declaration in (
+            d for view in self._code.outline(path).views for d in members_in(view, self._name)
+        ):
             for scope in {declaration.scope, declaration.enum_scope}:
-                if scope is None:
-                    continue
-                self._files_by_scope[scope] |= bit
-                if declaration.kind is Kind.NAMESPACE and not declaration.arms:
-                    openers, first = self._namespaces.get(scope, (0, declaration))
-                    self._namespaces[scope] = openers | bit, first
-                else:
-                    self._members[scope].append((bit, declaration))
+                if scope is not None:
+                    self._add(scope, declaration, bit)
             if declaration.of_class:
                 self._with_class_members |= bit
+
+    def _add(self, scope: FullName, declaration: Declaration, bit: FileSet) -> None:
+        self._files_by_scope[scope] |= bit
+        if declaration.kind is Kind.NAMESPACE and not declaration.arms:
+            openers, first = self._namespaces.get(scope, (0, declaration))
+            self._namespaces[scope] = openers | bit, first
+        else:
+            self._members[scope].append((bit, declaration))
 
 
 def members_in(view: View, name: str) -> list[Declaration]:
     """The members of namespaces and classes that one view declares under a name."""
-    declared = declarations_of(view, name)
-    implied = [
-        Declaration(name, Kind.NAMESPACE, view, 0, 0, len(view.code), path[:depth])
-        for path in implied_namespaces(view)
+    members = declarations_of(view, name).members
+    if not view.macro_heads or name == DIRECTIVES:
+        return members
+    opened_by_macros = [
+        Declaration(name, Kind.NAMESPACE, view, brace, brace, len(view.code), path[:depth])
+        for brace in view.macro_heads
+        for path in [namespace_of(view, view.block_at(brace + 1))]
         for depth, word in enumerate(path)
         if word == name
     ]
-    return [*declared.of_namespaces, *declared.of_classes, *implied]
+    return members + opened_by_macros

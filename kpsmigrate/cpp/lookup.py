@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, VALUES, Declaration, Kind
@@ -38,6 +39,8 @@ class Lookup:
         self._code = code
         self._targets: dict[Declaration, list[Meaning]] = {}
         self._bases: dict[Block, list[Meaning]] = {}
+        self._sole: dict[tuple[View, FullName, Spelling, bool], tuple[list[Meaning], bool]] = {}
+        self._in_any_header = cache(self._find_in_any_header)
         self._qualifiers: dict[tuple[View, int], tuple[list[Meaning], int]] = {}
 
     def resolve(
@@ -51,7 +54,7 @@ class Lookup:
         if view.macro:
             yield from self._in_macro(view, position, spelling, scope_only)
         else:
-            yield from self._in_file(place_at(view, position), spelling, scope_only)
+            yield from self._at_site(view, position, (), spelling, scope_only)
 
     def resolve_full(self, view: View, position: int, name: FullName) -> list[Meaning]:
         return self.resolve(view, position, Spelling(name, rooted=True))
@@ -76,13 +79,59 @@ class Lookup:
         found = False
         for site in () if spelling.rooted else self._code.expansions.sites(view.macro, word, head_only):
             found = True
-            yield from self._in_file(place_at(*site)._replace(inner=inner), spelling, scope_only)
+            yield from self._at_site(*site, inner, spelling, scope_only)
         for outer in () if found else view.source.views:
+            if not inner and (
+                sole := self._surveyed(outer, view.macro.directive.start, spelling, scope_only)
+            ):
+                yield from sole
+                continue
             # Headers that come after the definition are read before any expansion.
             files = self._code.visibility.at(view.source, len(view.source.text))
             yield from self._in_file(
                 Place(outer, view.macro.directive.start, place.arms, files, inner), spelling, scope_only
             )
+
+    def _at_site(
+        self, view: View, position: int, inner: FullName, spelling: Spelling, scope_only: bool
+    ) -> list[Meaning]:
+        sole = not inner and self._surveyed(view, position, spelling, scope_only)
+        return sole or self._in_file(place_at(view, position)._replace(inner=inner), spelling, scope_only)
+
+    def _surveyed(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> list[Meaning]:
+        """The meaning of a rule's name, where it does not depend on what the file includes."""
+        namespace = namespace_of(view, view.block_at(position))
+        key = view, namespace, spelling, scope_only
+        if key not in self._sole:
+            self._sole[key] = [], False
+            self._sole[key] = self._sole_meaning(*key)
+        meanings, has_inner_rival = self._sole[key]
+        return [] if has_inner_rival and self.owners(view, position) else meanings
+
+    def _sole_meaning(
+        self, view: View, namespace: FullName, spelling: Spelling, scope_only: bool
+    ) -> tuple[list[Meaning], bool]:
+        """Also says whether an out-of-line definition could see another meaning."""
+        code, words = self._code, spelling.words
+        if words[0] not in code.assumed_by_word:
+            return [], False
+        head_only, around = scope_only or len(words) > 1, () if spelling.rooted else namespace
+        scopes = code.survey.scopes_in_reach(view, around, words[0], head_only) or []
+        enclosing = [scope for scope in scopes if len(scope) <= len(around)]
+        if not enclosing or (*enclosing[0], *words) not in code.assumed:
+            return [], False
+        if any(d.kind is not Kind.NAMESPACE for word in words[1:] for d in members_in(view, word)):
+            return [], False
+        head = (*enclosing[0], words[0])
+        for scope in enclosing[1:]:  # harmless if an alias of the innermost
+            if not all(head in m.trail for m in self._in_any_header((*scope, words[0]), head_only)):
+                return [], False
+        meanings = self._in_any_header((*enclosing[0], *words), scope_only)
+        return meanings if len(meanings) == 1 else [], len(enclosing) < len(scopes) and not spelling.rooted
+
+    def _find_in_any_header(self, name: FullName, scope_only: bool) -> list[Meaning]:
+        nowhere = Place(self._code.empty_view, 0, (), self._code.visibility.headers)
+        return self._at(nowhere, Spelling(name, rooted=True), scope_only)
 
     def _in_file(self, place: Place, spelling: Spelling, scope_only: bool) -> list[Meaning]:
         """A header also sees what its includers read before it, which matters only if some header could."""

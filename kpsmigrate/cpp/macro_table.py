@@ -102,10 +102,14 @@ class MacroTable:
                         found.setdefault(name, macro)
         return found
 
-    def opening_namespace(self, name: str) -> list[bytes]:
+    @cached_property
+    def namespace_openers(self) -> list[str]:
         """The macros through which a file can open a namespace without spelling its name."""
-        macros = [macro for macro in self.unbalanced.values() if name in macro.body.code or macro.parameters]
-        return [macro.name.encode("latin-1") for macro in macros if "namespace" in macro.body.code]
+        return [name for name, macro in self.unbalanced.items() if "namespace" in macro.body.code]
+
+    def count(self, name: str) -> int:
+        """At most how many definitions a name has. Reads no file."""
+        return len(self._raw_bodies.get(name, ()))
 
     def namespace_named_by(self, word: str) -> tuple[str, ...]:
         """The components that `namespace WORD {` opens, which differ where the word is a macro."""
@@ -118,8 +122,8 @@ class MacroTable:
 
     def active(self, name: str, source: Outline, offset: int) -> list[Macro]:
         """The definitions that a use of a macro can mean."""
-        definitions = self.definitions(name)
-        elsewhere = [macro for macro in definitions if macro.source.path != source.path]
+        if name not in self._raw_bodies and not source.macros:
+            return []
         own = source.macros_named(name)
         if not source.directive_at(offset):
             conditionals = source.conditionals
@@ -130,6 +134,9 @@ class MacroTable:
             for count in range(1, len(own) + 1):
                 if conditionals.cover([conditionals.at(macro.body_start) for macro in own[-count:]], arms):
                     return own[-count:]
+        elsewhere = [macro for macro in self.definitions(name) if macro.source.path != source.path]
+        if not elsewhere:
+            return own
         if len(elsewhere) == 1 and not own and is_header(elsewhere[0].source.path):
             return elsewhere
         visibility = self._code.visibility

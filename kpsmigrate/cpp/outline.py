@@ -17,7 +17,7 @@ from kpsmigrate.cpp.directives import (
     read_directives,
     read_includes,
 )
-from kpsmigrate.cpp.lexer import Span, lex, lex_directive, whole_word
+from kpsmigrate.cpp.lexer import Lexed, Span, lex, lex_directive, whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.variants import dropped_spans
 from kpsmigrate.cpp.view import View
@@ -34,11 +34,18 @@ class Outline:
         self.path = path
         self.text = text
         self.fragment = fragment
-        self.code, self._comments, self._directive_spans = lex(text)
+
+    @cached_property
+    def _lexed(self) -> Lexed:
+        return lex(self.text)
+
+    @cached_property
+    def code(self) -> str:
+        return self._lexed.code
 
     @cached_property
     def directives(self) -> list[Directive]:
-        return read_directives(self.text, self._directive_spans)
+        return read_directives(self.text, self._lexed.directives)
 
     @cached_property
     def includes(self) -> list[Include]:
@@ -79,11 +86,11 @@ class Outline:
         return [with_macro_braces(view, block_macros) for view in views] if block_macros else views
 
     def directive_at(self, offset: int) -> Directive | None:
-        index = bisect_right(self._directive_spans, (offset, len(self.text)))
-        return self.directives[index - 1] if index and offset < self._directive_spans[index - 1][1] else None
+        index = bisect_right(self._lexed.directives, (offset, len(self.text)))
+        return self.directives[index - 1] if index and offset < self._lexed.directives[index - 1][1] else None
 
     def has_directive(self, start: int, end: int) -> bool:
-        spans = self._directive_spans
+        spans = self._lexed.directives
         return bisect_right(spans, (start, 0)) < bisect_right(spans, (end, 0))
 
     def macro_at(self, offset: int) -> Macro | None:
@@ -92,7 +99,7 @@ class Outline:
 
     def comment_at(self, offset: int) -> Span | None:
         """The comment around an offset, also inside a directive."""
-        comments = self._comments
+        comments = self._lexed.comments
         if directive := self.directive_at(offset):
             inside = lex_directive(self.text[directive.start : directive.end]).comments
             comments = [(directive.start + start, directive.start + end) for start, end in inside]

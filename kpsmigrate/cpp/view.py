@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import accumulate
+from operator import add
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS
@@ -15,7 +17,6 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.macros import Macro
     from kpsmigrate.cpp.outline import Outline
 
-_BRACE = re.compile(r"[{}]")
 _BRACKET = re.compile(r"[(){}\[\]]")
 _BOUNDARY = re.compile(r"[(){}\[\];]")
 _NEXT = re.compile(rf"\s*+({WORD}|::|->|\.\.\.|##|&&|==|\S|)", re.ASCII)
@@ -57,7 +58,9 @@ class View:
     def _blocks(self) -> tuple[list[int], list[Block], bool]:
         code = self.code
         block = Block(-1, len(code), None)
-        positions = [match.start() for match in _BRACE.finditer(code)]
+        # Splitting is several times quicker than a regex that looks for either brace.
+        lengths = map(len, code.replace("}", "{").split("{"))
+        positions = list(map(add, accumulate(lengths), range(len(code) + 1)))[:-1]
         after = [block]
         balanced = True
         for position in positions:

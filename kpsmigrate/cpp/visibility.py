@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -11,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.tree import is_header
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -48,7 +48,7 @@ class Visibility:
 
     @cached_property
     def headers(self) -> FileSet:
-        return self.of(filter(is_header, self._code.files))
+        return self.of(self._code.headers)
 
     def at(self, source: Outline, offset: int, surely: bool = False) -> FileSet:
         """What the includes before an offset bring in: in some configuration, or `surely` in all."""
@@ -120,10 +120,12 @@ class Visibility:
                 includers[name].append(path)
         return includers
 
+    def may_be_included(self, path: str) -> bool:
+        return _file_name(path) in self._includers_by_file_name
+
     def includers(self, path: str) -> Iterator[tuple[str, int]]:
         """The files that include one directly, each with the offset of the directive."""
-        name = path.rpartition("/")[2].encode(errors="surrogateescape")
-        for includer in self._includers_by_file_name.get(name, ()):
+        for includer in self._includers_by_file_name.get(_file_name(path), ()):
             for line, included in self._code.includes.included_by(includer):
                 if included == path:
                     yield includer, line.directive.start
@@ -142,3 +144,7 @@ class Visibility:
                         pending.append(includer)
             self._preceding[path] = files & ~self.bit(path)
         return self._preceding[path]
+
+
+def _file_name(path: str) -> bytes:
+    return os.fsencode(path.rpartition("/")[2])

@@ -142,9 +142,7 @@ class Reference:
             return True
         if any(rule.old in owner.names for owner in self._lookup.owners(self.view, position)):
             return True
-        return not any(
-            meaning.declaration for meaning in self._lookup.resolve_full(self.view, position, rule.new)
-        )
+        return not place_at(self.view, position).members(rule.new[:-1], rule.new[-1])
 
     def _defines_new(self, rule: NameRule) -> bool:
         """As in `namespace core { using legacy::Clamp; }`, and in all the code above it."""
