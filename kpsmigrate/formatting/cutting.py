@@ -52,7 +52,8 @@ class _Cutter:
         # clang-format infers the line ending, the encoding and Objective-C from the whole file.
         _require(b"\r" not in data and (data.isascii() or data.decode(errors="replace").encode() == data))
         self.text = data.decode("latin-1")
-        self.code, self.comments, self.directives = lex(self.text)
+        lexed = lex(self.text)
+        self.code, self.comments, self.directives = lexed.code, lexed.comments, lexed.directives
         _require("@" not in self.code and not _DEAD_ARM.search(self.text))
         self.switches = [(match.start(), match[1]) for match in _SWITCH.finditer(self.text)]
         self.units = split_units(self.code) or self._units_of_first_arms()
@@ -113,7 +114,8 @@ class _Cutter:
         for start, end in changed:
             index = self._unit_after(start)
             if directives := overlapping(self.directives, start, end):
-                _require(_DEFINE.match(self.text, directives[0][0]))
+                directive = self.text[slice(*directives[0])]
+                _require(_DEFINE.match(directive) and "namespace" not in directive)
                 yield self._whole_lines(directives[0])
             elif end > self.units[index].start:
                 by_unit[index].append((start, end))
@@ -206,13 +208,14 @@ class _Cutter:
         gap = _CLEAN_GAP.search(text, max(start - 3, 0), start)
         _require(gap or not start)
         index = self._unit_after(start)
+        between = self._ends[index - 1] if index else 0, start
+        models = [comment for comment, _ in overlapping(self.comments, *between)[:1]]
         if index and self.units[index - 1].closer < 0:
-            model = self.units[index - 1].start
-        elif comments := overlapping(self.comments, self._ends[index - 1] if index else 0, start):
-            model = comments[0][0]
-        else:
-            return ""
-        return text[line_start(text, model) : model] + "x;" + (gap[1] if gap else "\n")
+            models = [self.units[index - 1].start]
+        lines = [text[line_start(text, model) : model] + "x;" for model in models]
+        if index and overlapping(self.directives, *between):  # amid code, it sways how the next line breaks
+            lines.append("#undef x")
+        return "\n".join(lines) + (gap[1] if gap else "\n") if lines else ""
 
     def _stand_in_after(self, end: int) -> str:
         """A statement placed like the next line, since `--lines` goes on to mend that if it is amiss."""

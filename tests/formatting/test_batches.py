@@ -106,3 +106,16 @@ def test_includes_that_are_in_order_need_no_process_of_their_own(tmp_path, alone
     files = dict.fromkeys(["one/zebra.cc", "two/zebra.cc", "other.cc"], text)
     assert_as_by_lines(tmp_path, files | {"only.h": '#include "old.h"\n\n'}, "new")
     assert sorted(source.location.rpartition("/")[2] for source in alone) == ["only.h", "other.cc"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "// Licence.\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
+        "int a;\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
+        "#define M \\\n    namespace n { \\\n    int old; \\\n    }\n",
+    ],
+)
+def test_what_stands_before_a_directive_matters(tmp_path, text):
+    write_files(tmp_path, {".clang-format": "{BasedOnStyle: WebKit}"})
+    assert_as_by_lines(tmp_path, {"a.cc": text})
