@@ -14,6 +14,10 @@ class Header(NamedTuple):
     name: str
     quoted: bool
 
+    def with_slashes(self) -> "Header":
+        """Compilers on Windows take backslashes too."""
+        return self._replace(name=re.sub(r"\\+", "/", self.name)) if "\\" in self.name else self
+
     def __str__(self) -> str:
         return f'"{self.name}"' if self.quoted else f"<{self.name}>"
 

@@ -20,7 +20,11 @@ class IncludeMatcher(CppMatcher):
         self._rules = rules
         self._context = context
         self._moves = Moves(rules, context.code)
-        self.words = {rule.old.rstrip("/").rpartition("/")[2] + "/" * rule.is_folder for rule in rules}
+        self.words = {
+            rule.old.rstrip("/").rpartition("/")[2] + separator * rule.is_folder
+            for rule in rules
+            for separator in "/\\"
+        }
         if folders := [rule for rule in rules if rule.is_folder]:
             self.words |= _relative_starts(folders, context.tree.paths)
 

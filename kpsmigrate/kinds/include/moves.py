@@ -48,6 +48,7 @@ class Moves:
 
     def of(self, includer: str, header: Header) -> Move | None:
         """None where no rule applies, or where the header would include itself."""
+        header = header.with_slashes()
         for rule, name, folder in self._readings(includer, header):
             targets = rule.targets(name)
             if any(self.file_of(target) == includer for target in targets):

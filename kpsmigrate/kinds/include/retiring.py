@@ -117,7 +117,7 @@ def _includes(source: Outline, file: str) -> bool:
         if not source.comment_at(line.start()) and not source.directive_at(line.start())
     )
     name = as_spelled(posixpath.basename(file))
-    for header in (header for header in headers if header.name.endswith(name)):
+    for header in (header.with_slashes() for header in headers if header.name.endswith(name)):
         found = source.codebase.includes.resolve(source.path, *header)
         if found == file or (found is None and f"/{file}".endswith(f"/{header.name.rpartition('../')[2]}")):
             return True

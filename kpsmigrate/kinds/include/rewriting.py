@@ -11,6 +11,7 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.include.blocks import Line, line_ending, order_of
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.moves import Move
+from kpsmigrate.planning.skips import Skip, read_skips
 
 _TOOL_COMMENT = re.compile(r"NOLINT|IWYU")
 _GUARDED_BY_CUSTOM = re.compile(r"(?!cassert$|assert\.h$)(?:.*/)?(?:[^./]*|.*\.(?:h|hh|hpp|hxx|cuh))")
@@ -28,17 +29,35 @@ class _Entry(NamedTuple):
 class Rewriter:
     def __init__(self, source: Outline, moves: Mapping[Line, Move]) -> None:
         self._source = source
-        self._moves = moves
+        tree = source.codebase.tree
+        self._skips = read_skips(tree, source.path) if tree.is_source(source.path) else []
+        self._skipped = {
+            line: move
+            for line, move in moves.items()
+            if any(skip.exempts(move.rule.id) for skip in self._skips_on(line))
+        }
+        self._moves = {line: move for line, move in moves.items() if line not in self._skipped}
         self._earlier: dict[str, list[_Entry]] = defaultdict(list)  # by the file that they include
+        self._has_dropped_copy = False
 
     def changes(self, blocks: list[list[Line]]) -> Iterator[Change]:
+        changes: list[Change] = []
         for block in blocks:
             entries = [entry for line in block for entry in self._entries(line)]
             if any(line in self._moves for line in block):
-                yield from self._block_changes(block, self._arranged(block, entries))
+                changes += self._block_changes(block, self._arranged(block, entries))
             else:
                 for entry in entries:
                     self._earlier[self._identity(entry)].append(entry)
+        # A copy may go only if the line that makes it needless is written.
+        ties = (f"include {self._source.path}",) * self._has_dropped_copy
+        yield from (change._replace(ties=ties) for change in changes)
+        for line, move in self._skipped.items():  # these never land, but show that their comments are in use
+            edit = self._edit([line], [_Entry(line, header, move) for header in move.headers])
+            yield Change(move.rule.id, self._source.path, line.offset, (edit,))
+
+    def _skips_on(self, line: Line) -> list[Skip]:
+        return [skip for skip in self._skips if skip.lines[0] <= line.offset < skip.lines[1]]
 
     def _entries(self, line: Line) -> list[_Entry]:
         move = self._moves.get(line)
@@ -49,7 +68,10 @@ class Rewriter:
 
     def _arranged(self, block: list[Line], entries: list[_Entry]) -> list[_Entry]:
         order = order_of(self._source, block)
-        if order is None or any(entry.move and self._is_pasted_code(entry) for entry in entries):
+        is_pinned = any(map(self._skips_on, block)) or any(
+            e.move and self._is_pasted_code(e) for e in entries
+        )
+        if order is None or is_pinned:
             return self._without_duplicates(entries)
         key, first = order
         leading = [entry for entry in entries if entry.line in block[:first]]
@@ -75,6 +97,7 @@ class Rewriter:
             ):
                 kept.append(entry)
                 copies.append(entry)
+        self._has_dropped_copy |= len(kept) < len(entries)
         return kept
 
     def _identity(self, entry: _Entry) -> str:
@@ -107,7 +130,6 @@ class Rewriter:
 
     def _block_changes(self, block: list[Line], entries: list[_Entry]) -> Iterator[Change]:
         """One change for each of the shortest runs of lines that no line enters or leaves."""
-        numbers = {line: number for number, line in enumerate(block)}
         places = defaultdict(list)
         for place, entry in enumerate(entries):
             places[entry.line].append(place)
@@ -123,11 +145,9 @@ class Rewriter:
             moved = [line for line in lines if line in self._moves]
             if not moved and becomes:
                 continue
-            # A later copy that goes is tied to the rewritten line that makes it needless.
             cause = (moved or [line for line in block if line in self._moves])[0]
-            ties = (f"include {self._source.path} {block[0].start}",) * (len(entries) < len(numbers))
             edit = self._edit(lines, becomes)
-            yield Change(self._moves[cause].rule.id, self._source.path, cause.offset, (edit,), ties)
+            yield Change(self._moves[cause].rule.id, self._source.path, cause.offset, (edit,))
 
     def _edit(self, lines: list[Line], entries: list[_Entry]) -> Edit:
         if len(lines) == len(entries) == 1 and entries[0].keeps_comment:

@@ -4,11 +4,11 @@ from kpsmigrate.cpp.declaring import declaration_at
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import is_identifier
 from kpsmigrate.cpp.names import Spelling
+from kpsmigrate.kinds.pattern.items import BUILT_IN
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.pattern import Pattern, WrittenName, names_at
 from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BINARY, BREAK, NO_EXPRESSION, POINTER
-from kpsmigrate.kinds.pattern.roles import BUILT_IN
 
 _AFTER_SIGNATURE = ("{", "const", "noexcept", "override", "final")
 _IN_DECLARATOR = ("*", "&", "&&", "~")

@@ -30,7 +30,7 @@ def check_captures(match: Match, new: Pattern) -> None:
         raise Declined(
             "pattern-pasted", "This is an operand of ##, so it is part of another name. Edit it by hand."
         )
-    captures = [capture for capture in match.bindings.captures if not capture.is_empty]
+    captures = match.captures
     counts = Counter(capture.name for capture in captures)
     for capture in captures:
         uses = new.uses[capture.name]

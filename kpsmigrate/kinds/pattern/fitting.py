@@ -24,6 +24,12 @@ class Shape(NamedTuple):
     is_compound_type: bool = False  # `unsigned int` and `T*` cannot be called like `T(x)`
     is_braces: bool = False
 
+    def showing(self, part: "Shape") -> "Shape":
+        """With a part that no parentheses hide."""
+        return self._replace(
+            has_comma=self.has_comma or part.has_comma, has_greater=self.has_greater or part.has_greater
+        )
+
 
 PARENTHESISED = Shape(POSTFIX)
 
@@ -32,7 +38,7 @@ def shape_of(level: Level, first: int, end: int) -> Shape:
     items = level.items[first:end]
     if not items:
         return Shape(NO_EXPRESSION)
-    precedence = level.precedence(first, end)
+    precedence = NAME if len(items) == 1 and items[0].is_word else level.precedence(first, end)
     is_compound = len(items) > 1 and (
         items[-1].role is POINTER or items[0].text == "const" or (items[1].role is TAIL and items[0].is_word)
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kpsmigrate.cpp.lexer import WORD, Span, tokens
+from kpsmigrate.cpp.lexer import KEYWORDS, WORD, Span, tokens
 from kpsmigrate.cpp.statements import body_after, is_lambda_introducer
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.pattern.precedence import OPERAND, Role
@@ -13,6 +13,12 @@ LAMBDA_HEAD = "lambda head"  # the text of the group between a lambda's `]` and 
 LAUNCH = "<<<"
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 ACCESSORS = (".", "->", "::")
+
+BUILT_IN = frozenset(
+    word
+    for word in KEYWORDS
+    if re.fullmatch(r"auto|bool|w?char.*|double|float|int|long|short|(un)?signed|void", word)
+)
 
 _WORD = re.compile(WORD)
 _OPERATOR_NAME = re.compile(r"operator\s*(?:\(\s*\)|\[\s*\]|[^\w\s(:]+)?")

@@ -10,7 +10,7 @@ from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, WrittenName, na
 from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BREAK, NAME, NO_EXPRESSION, POINTER, TAIL
 from kpsmigrate.kinds.pattern.roles import CONTROL
 
-MAX_OPERAND = 2000  # items of one level that a capture at the start of a pattern can reach back over
+MAX_OPERAND = 500  # items of one level that a capture at the start of a pattern can reach back over
 
 
 class Capture(NamedTuple):
@@ -47,6 +47,11 @@ class Match(NamedTuple):
     first: int
     end: int
     bindings: Bindings
+
+    @property
+    def captures(self) -> list[Capture]:
+        """But for empty lists."""
+        return [capture for capture in self.bindings.captures if not capture.is_empty]
 
     @property
     def span(self) -> Span:
@@ -203,15 +208,19 @@ def _operand_ends(wanted: Level, at: int, level: Level, run: Span) -> Iterator[i
     following = wanted.items[at + 1] if at + 1 < len(wanted.items) else None
     is_declared_type = following is not None and following.apart
     is_fixed = following is not None and not following.is_capture and not following.role.starts
-    least = items[first - 1].role.right if first else 0
+    least = NAME if is_declared_type else max(items[first - 1].role.right if first else 0, ASSIGNMENT)
+    precedence = NAME if items[first].role.starts else NO_EXPRESSION
     for end in range(first + 1, run[1] + 1):
-        last = items[end - 1]
-        if is_declared_type and end > first + 1 and last.text in ("*", "&", "&&"):
+        last, is_inner = items[end - 1], end > first + 1
+        if is_declared_type and is_inner and last.text in ("*", "&", "&&"):
             yield end
-        elif last.role.precedence < (NAME if is_declared_type else max(least, ASSIGNMENT)):
+            continue
+        precedence = NO_EXPRESSION if last.apart and is_inner else min(precedence, last.role.precedence)
+        if precedence < least:
             return
-        elif not (following and is_fixed and level.text_at(end) != following.text):
-            yield from [end] * level.is_operand(first, end)
+        is_followed = not (following and is_fixed) or level.text_at(end) == wanted.text_at(at + 1)
+        if is_followed and last.role.ends and precedence >= level.demand(first, end):
+            yield end
 
 
 def _bind(bindings: Bindings, capture: Capture) -> Bindings | None:

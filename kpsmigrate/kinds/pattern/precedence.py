@@ -64,5 +64,6 @@ LEADING = {
     **dict.fromkeys(("throw", "co_yield"), Role(ASSIGNMENT, right=ASSIGNMENT, starts=True)),
     **dict.fromkeys(("const", "volatile", "typename", "struct", "class", "union", "enum"), QUALIFIER),
     "new": Role(UNARY, right=NAME, starts=True),  # so the `T(x)` of `new T(x)` is no call
+    "#": Role(POSTFIX, right=_INSEPARABLE, starts=True),
     "using": Role(NO_EXPRESSION, right=NAME),
 }

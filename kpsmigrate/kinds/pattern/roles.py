@@ -2,27 +2,18 @@
 
 import re
 
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.lexer import KEYWORDS, WORD, is_identifier
-from kpsmigrate.cpp.names import name_ending_at, spelling_of
+from kpsmigrate.cpp.lexer import KEYWORDS
+from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.pattern import precedence as roles
-from kpsmigrate.kinds.pattern.items import ACCESSORS, LAMBDA_HEAD, LAUNCH, Item
+from kpsmigrate.kinds.pattern.casts import is_cast
+from kpsmigrate.kinds.pattern.items import ACCESSORS, BUILT_IN, LAMBDA_HEAD, LAUNCH, Item
 from kpsmigrate.kinds.pattern.precedence import Role
 
 CONTROL = ("if", "for", "while", "switch", "catch", "constexpr")
 
-BUILT_IN = frozenset(
-    word
-    for word in KEYWORDS
-    if re.fullmatch(r"auto|bool|w?char.*|double|float|int|long|short|(un)?signed|void", word)
-)
 _OPERAND_KEYWORDS = BUILT_IN | {"this", "true", "false", "nullptr", "decltype", "typeid", "static_assert"}
-_SURELY_TYPE = re.compile(
-    rf"\s*(?:(?:const|struct|typename|{'|'.join(BUILT_IN)})\b(?!\s*[({{])|[\w:\s]+_t\s*$|.*[*&]\s*$)",
-    re.DOTALL,
-)
+_STATEMENT_MACRO = re.compile(r".*\b(?:for|while)\s*\(.*\)\s*|.*;[\s}]*", re.DOTALL)
 _HEAD_WORDS = ("namespace", "class", "struct", "union", "enum")
 _NOTHING = Item(";", 0, 0, role=roles.BREAK)
 
@@ -36,11 +27,21 @@ class RoleReader:
 
     def assign(self) -> None:
         items = self._items
-        for previous, item, following in zip([_NOTHING, *items], items, [*items[1:], _NOTHING], strict=False):
-            item.role = self._role(previous, item, following)
+        for index, item in enumerate(items):
+            previous = items[index - 1] if index else _NOTHING
+            following = items[index + 1] if index + 1 < len(items) else _NOTHING
+            starts_anew = item.text in ("(", "*", "++", "--") and self._follows_statement_macro(index)
+            item.role = self._role(_NOTHING if starts_anew else previous, item, following)
             item.apart = item.role.starts and previous.role.ends
             self._track(item)
         self._mark_pointers()
+
+    def _follows_statement_macro(self, index: int) -> bool:
+        """As in `FOR_EACH(p) *p = 0;`, which multiplies nothing."""
+        if index < 2 or self._items[index - 1].text != "(":
+            return False
+        macros = self._view.source.codebase.macros.definitions(self._items[index - 2].text)
+        return any(_STATEMENT_MACRO.fullmatch(macro.body.code) for macro in macros)
 
     def _track(self, item: Item) -> None:
         if item.text in (";", "=", "{"):
@@ -100,12 +101,10 @@ class RoleReader:
             return roles.TEMPLATE_ARGUMENTS
         if previous.role.ends and following.text != LAMBDA_HEAD:
             return roles.SUFFIX
-        if previous.text in ("new", "delete") and (previous.text, text) != ("delete", "("):
-            return previous.role
-        is_cast = (
-            text == "(" and previous.text not in ("sizeof", "alignof") and self._is_cast(item, following)
-        )
-        return roles.PREFIX if is_cast else roles.PRIMARY
+        if (previous.text, text) in (("new", "("), ("delete", "[")):
+            return previous.role._replace(starts=False)
+        may_cast = text == "(" and previous.text not in ("sizeof", "alignof")
+        return roles.PREFIX if may_cast and is_cast(self._view, item, following) else roles.PRIMARY
 
     def _brace_role(self, previous: Item) -> Role:
         if previous.role.ends:
@@ -114,27 +113,19 @@ class RoleReader:
         is_value = previous.text == "return" or previous.role.right
         return roles.PRIMARY if is_value else roles.BREAK
 
-    def _is_cast(self, item: Item, following: Item) -> bool:
-        """`(T) - x` casts where `T` is a type, and subtracts otherwise."""
-        assert item.inner
-        if following.text not in ("(", "*", "&", "-", "+", "++", "--"):
-            is_operand = following.is_word or following.is_string or following.text[0].isdigit()
-            return following.text in ("!", "~", "::") or (is_operand and following.text not in roles.BINARY)
-        inside = self._view.code[slice(*item.inner)]
-        if _SURELY_TYPE.match(inside) or (re.fullmatch(rf"\${WORD}", inside) and following.text == "("):
-            return True
-        spelling = spelling_of(inside) if len(inside) < 200 else None
-        if spelling is None or not is_identifier(word := spelling.words[-1]):
-            return False
-        declared = declarations_of(self._view, word)
-        nearest = next(declared.around(item.start), None) or next(iter(declared.of_namespaces), None)
-        return nearest is not None and nearest.kind in (Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER)
-
     def _mark_pointers(self) -> None:
         """An operator that no operand follows belongs to a type."""
+        following = _NOTHING
         at_end = True
         for item in reversed(self._items):
             if at_end and item.text in ("*", "&", "&&", "const"):
                 item.role, item.apart = roles.POINTER, False
-            else:
-                at_end = item.text in (",", "...")
+                following.role = roles.SUFFIX if following.inner else following.role
+            else:  # `new T*[n]` and `function<T&()>` hold types too
+                is_empty = item.text == "(" and item.end - item.start == 2
+                at_end = (
+                    item.text in (",", "...")
+                    or is_empty
+                    or (item.text == "[" and following.text != LAMBDA_HEAD)
+                )
+            following = item

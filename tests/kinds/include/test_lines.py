@@ -202,6 +202,20 @@ def test_duplicate_stays(header, text):
     assert_migrates(MOVE, {"new/a.h": header, "main.cc": text.format(OLD)}, text.format(NEW))
 
 
+def test_skipped_line_holds_no_other_back():
+    text = '#include "{}/a.h"\n#include "old/b.h"  // kpsmigrate: skip\n#include "p.h"\n'
+    assert_migrates(rule("old/", "zoo/"), text.format("old"), text.format("zoo"))
+
+
+def test_skipped_line_makes_no_duplicate():
+    skipped = "// kpsmigrate: skip\n" + OLD + "\n"
+    assert_migrates(MOVE, skipped + OLD, skipped + NEW)
+
+
+def test_backslashes():
+    assert_migrates(FOLDER, includes("old\\sub\\a.h"), includes("new/sub/a.h"))
+
+
 def test_duplicates_that_the_rule_did_not_make_stay():
     assert_migrates(MOVE, includes("b.h", "b.h", "old/a.h"), includes("b.h", "b.h", "new/a.h"))
 

@@ -75,6 +75,9 @@ def test_calls_match_everywhere(code):
         ("x = (int)", "list"),
         ("x = (size_t)", "(*p)"),
         ("x = ", "(*f)(a)"),
+        ("x = (Kind)", "(a)"),
+        ("x = ", "(std::max)(a, b)"),
+        ("delete[] ", "a"),
         ("x = ", "List<int>{1, 2}"),
         ("x = ", "[&](int a) mutable -> List<int> { return b; }(1)"),
         ("x = ", "Base<T>::template Of<U>::list"),
@@ -195,6 +198,22 @@ def test_types_that_are_no_names():
         rule("const Text&", "View"), "void f(const Text& a, Text& b);", "void f(View a, Text& b);"
     )
     assert_body(rule("($T*)$X", "cast<$T*>($X)"), "f((const A*)p->q + 1);", "f(cast<const A*>(p->q) + 1);")
+
+
+def test_parts_of_names_and_types():
+    assert_body(
+        rule("old::$F($X)", "fresh::$F(0, $X)"), "old::f(1); a::old::f(1);", "fresh::f(0, 1); a::old::f(1);"
+    )
+    assert_body(rule("new $T[$N]", "Alloc<$T>($N)"), "p = new char*[n];", "p = Alloc<char*>(n);")
+    assert_body(rule("function<$R($$$A)>", "Fn<$R, $$$A>"), "function<const A&()> f;", "Fn<const A&> f;")
+    assert_body(rule("delete $P;", "Free($P);"), "delete p; delete[] q;", "Free(p); delete[] q;")
+
+
+def test_operands_next_to_macros():
+    code = "#define EACH(p) for (auto p : all)\n#define NAME(x) f({})\nvoid f() {{ EACH(p) {}; }}"
+    assert_migrates(
+        LENGTH, code.format("#x.Length()", "(*p).Length()"), code.format("SizeOf(#x)", "SizeOf((*p))")
+    )
 
 
 def test_function_types_are_no_casts():

@@ -1,7 +1,13 @@
 """What takes the place of a match."""
 
+from pathlib import Path
+
 import pytest
 
+from kpsmigrate.planning import plan_migration
+from kpsmigrate.project import Project
+from kpsmigrate.rulefiles import parse_rules
+from kpsmigrate.tree import Tree
 from tests.harness import assert_migrates
 from tests.kinds.pattern.support import assert_body, rule
 
@@ -140,6 +146,7 @@ def test_what_is_no_side_effect(harmless):
         (rule("kMax", "Max()"), "int x = kMax::value;", "pattern-misfit"),
         (SWAP, "int x = Old(a,\n#if A\nb\n#else\nc\n#endif\n);", "pattern-directive"),
         (DOUBLED, "int x = Doubled(a\n#if A\n, b\n#endif\n);", "pattern-incomplete"),
+        (DOUBLED, "#if Doubled(N) > 2\n#endif", "pattern-directive"),
         (DOUBLED, "#define OPEN Doubled(a", "pattern-incomplete"),
     ],
 )
@@ -157,6 +164,16 @@ def test_edits_of_other_kinds_inside_captures():
     assert_migrates(
         rules, "int f(int ctx) { return Old(ctx, ctx + 1); }", "int f(int dev) { return New(dev + 1, dev); }"
     )
+
+
+def test_nesting_has_a_limit():
+    code = "int x = a" + ".f()" * 101 + ";"
+    plan = plan_migration(
+        Tree(Project(Path()), []).with_contents({"a.cc": code.encode()}),
+        [parse_rules(rule("$X.f()", "$X.g()"))],
+    )
+    assert plan.files["a.cc"].after.decode() == "int x = a.f()" + ".g()" * 100 + ";"
+    assert [finding.code for finding in plan.findings] == ["pattern-too-deep"]
 
 
 def test_skipping_an_outer_match_keeps_the_grouping():

@@ -1,0 +1,43 @@
+"""Choosing among patterns that match the same code: of `F($X, 0)` and `F($X, $Y)`, the first wins."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.kinds.pattern.matching import Match
+from kpsmigrate.kinds.pattern.rule import PatternRule
+
+
+class Found(NamedTuple):
+    rule: PatternRule
+    match: Match
+
+    @property
+    def captured(self) -> list[Span]:
+        return [capture.span for capture in self.match.captures]
+
+    @property
+    def exactness(self) -> tuple[int, bool, bool]:
+        has_list = any(name.startswith("$$$") for name in self.rule.old.uses)
+        return -sum(end - start for start, end in self.captured), not has_list, self.rule.new is not None
+
+    def is_narrower_than(self, other: "Found") -> bool:
+        captures_less = all(is_within(span, other.captured) for span in self.captured)
+        return captures_less and self.exactness > other.exactness
+
+
+def is_within(span: Span, spans: list[Span]) -> bool:
+    return any(start <= span[0] and span[1] <= end for start, end in spans)
+
+
+def narrowest(found: list[Found]) -> list[Found]:
+    """In the order of the text, outer ones first. Rivals of which neither is narrower both stay."""
+    by_span: dict[Span, dict[PatternRule, Found]] = defaultdict(dict)
+    for one in found:
+        by_span[one.match.span].setdefault(one.rule, one)
+    return [
+        one
+        for span in sorted(by_span, key=lambda span: (span[0], -span[1]))
+        for one in by_span[span].values()
+        if not any(other is not one and other.is_narrower_than(one) for other in by_span[span].values())
+    ]

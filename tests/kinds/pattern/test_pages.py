@@ -1,0 +1,22 @@
+"""The examples of the pages on pattern and include rules."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.harness import assert_migrates
+
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+def side(diff, dropped):
+    return "".join(f"{line[1:]}\n" for line in diff.splitlines() if not line.startswith(dropped)).encode()
+
+
+@pytest.mark.parametrize("page", ["include-rules.md", "pattern-rules.md"])
+def test_examples(page):
+    examples = re.findall(r"```toml\n([^`]*)```\n\n```diff\n([^`]*)```", (DOCS / page).read_text())
+    assert examples
+    for rules, diff in examples:
+        assert_migrates(rules, side(diff, "+"), side(diff, "-"))
