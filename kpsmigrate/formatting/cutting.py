@@ -22,6 +22,7 @@ _SWITCH = re.compile(r"clang-format (off|on)")
 _SEES_WHOLE_FILE = re.compile(r"namespace\b|using\b[^=;]*;")  # given an end comment, or sorted
 # `--lines` drops blank lines here even where the brace ends a namespace.
 _BLANK_THEN_BRACE = re.compile(r"[ \t]*\n\s*\};?[ \t]*\n")
+_OPENER = re.compile(r"#\s*if")
 _ALTERNATIVE = re.compile(r"#\s*el")
 _BEFORE_CPP11 = re.compile(r">[\s\\]+>|<[\s\\]+::")
 _SINCE_CPP11 = re.compile(r">>|<::")
@@ -215,6 +216,8 @@ class _Cutter:
         lines = [text[line_start(text, model) : model] + "x;" for model in models]
         if index and overlapping(self.directives, *between):  # amid code, it sways how the next line breaks
             lines.append("#undef x")
+            if _ALTERNATIVE.search(text, *between):  # where the only code before may be in another arm
+                _require(_OPENER.search(text, self.units[0].start, start))
         return "\n".join(lines) + (gap[1] if gap else "\n") if lines else ""
 
     def _stand_in_after(self, end: int) -> str:

@@ -113,6 +113,7 @@ def test_includes_that_are_in_order_need_no_process_of_their_own(tmp_path, alone
     [
         "// Licence.\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
         "int a;\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
+        "#if A\nint a;\n#else\nREGISTER(old,\n    b) { }\n#endif\n",
         "#define M \\\n    namespace n { \\\n    int old; \\\n    }\n",
     ],
 )
