@@ -8,6 +8,7 @@ from kpsmigrate import __version__
 from kpsmigrate.cli.apply import apply
 from kpsmigrate.cli.check import check
 from kpsmigrate.cli.diff import diff
+from kpsmigrate.cli.learn import learn
 from kpsmigrate.cli.rules import rules
 from kpsmigrate.cli.undo import undo
 from kpsmigrate.cli.verify import verify
@@ -36,5 +37,5 @@ def _root(
     """Migrate C++ and CUDA source trees, and prove that the kernels did not change."""
 
 
-for command in (diff, apply, check, verify, undo, rules):
+for command in (diff, apply, check, verify, undo, learn, rules):
     app.command()(command)

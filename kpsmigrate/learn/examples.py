@@ -1,0 +1,62 @@
+"""The changed files to learn from, each with the trees around it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.learn.alignment import Alignment
+from kpsmigrate.learn.tokens import Tokens
+from kpsmigrate.planning.admission import opaque_files
+from kpsmigrate.tree import Tree
+
+STAND_IN = "  // stands in for what the patch leaves out"  # ends such a line
+
+
+def is_stand_in(source: Outline, offset: int) -> bool:
+    return source.text.endswith(STAND_IN, 0, source.text.find("\n", offset))
+
+
+class Pair(NamedTuple):
+    old: str
+    new: str | None  # None for a deleted file
+
+
+class Example:
+    """One file before and after."""
+
+    def __init__(self, old: Outline, new: Outline) -> None:
+        self.path = old.path
+        self.old = old
+        self.new = new
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return Alignment(Tokens.of_file(self.old), Tokens.of_file(self.new))
+
+
+class Examples:
+    """`is_bare` says that the trees hold only the pieces that a patch shows."""
+
+    def __init__(
+        self, old: Tree, new: Tree, pairs: Iterable[Pair], title: str, is_bare: bool = False
+    ) -> None:
+        self.old = Codebase(old)
+        self.new = Codebase(new)
+        self.title = title
+        self.is_bare = is_bare
+        changed = [pair for pair in pairs if old.is_source(pair.old)]
+        opaque = [
+            *opaque_files(old, [pair.old for pair in changed]),
+            *opaque_files(new, [pair.new for pair in changed if pair.new]),
+        ]
+        self.notes = list(dict.fromkeys(file.note for file in opaque))
+        unreadable = {file.path for file in opaque}
+        self.deleted = {pair.old for pair in changed if pair.new is None}
+        self.moved = {pair.old: pair.new for pair in changed if pair.new and pair.new != pair.old}
+        self.files = {
+            path: Example(self.old.outline(path), self.new.outline(new_path))
+            for path, new_path in changed
+            if new_path and old.read(path) != new.read(new_path) and unreadable.isdisjoint((path, new_path))
+        }

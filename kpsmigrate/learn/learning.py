@@ -1,0 +1,46 @@
+"""From examples to rules."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kpsmigrate.learn.choosing import Chooser
+from kpsmigrate.learn.drafts import Draft
+from kpsmigrate.learn.examples import Examples
+from kpsmigrate.learn.includes import header_to_add, include_drafts
+from kpsmigrate.learn.names import name_drafts
+from kpsmigrate.learn.patterns import fewest, is_superseded, pattern_drafts
+from kpsmigrate.learn.swaps import find_swaps
+from kpsmigrate.learn.variables import merged_by_type, variable_drafts
+from kpsmigrate.reports.text import count
+
+STEPS = 5
+_UNITS = {"variable": "declaration", "include": "line"}
+
+
+class Learned(NamedTuple):
+    rules: list[Draft]  # the best supported first
+    refuted: list[Draft]
+
+
+def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] = lambda: None) -> Learned:
+    """`advance` is called after each of the `STEPS`."""
+    chooser = Chooser(examples, jobs)
+    swaps = find_swaps(examples)
+    advance()
+    drafts = [*name_drafts(examples, swaps), *variable_drafts(swaps), *include_drafts(examples)]
+    advance()
+    simple = chooser.choose(drafts, [])
+    advance()
+    drafts = pattern_drafts(examples, simple)
+    advance()
+    patterns = fewest(chooser.choose(drafts, simple))
+    advance()
+    rules = merged_by_type([*(draft for draft in simple if not is_superseded(draft, patterns)), *patterns])
+    moved_headers = [rule for rule in rules if rule.kind == "include"]
+    for rule in rules:
+        support = f"{count(len(rule.evidence.confirmed), _UNITS.get(rule.kind, 'site'))} in {count(len(rule.evidence.files), 'file')}"
+        rule.remarks.insert(0, f"Seen at {support}.")
+        if rule.kind in ("name", "pattern"):
+            rule.include = header_to_add(examples, rule, moved_headers)
+    rules.sort(key=lambda rule: (-len(rule.evidence.confirmed), rule.old))
+    return Learned(rules, chooser.refuted)

@@ -1,0 +1,98 @@
+"""How much of the examples some rules reproduce, when they are planned as `apply` would plan them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from kpsmigrate.changes import Locator
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.learn.alignment import Alignment, Difference
+from kpsmigrate.learn.drafts import readable
+from kpsmigrate.learn.examples import Example, Examples, is_stand_in
+from kpsmigrate.learn.includes import headers_of
+from kpsmigrate.learn.tokens import Tokens
+from kpsmigrate.planning import plan_migration
+from kpsmigrate.rulefiles import RuleFile
+
+_JOINING_GAP = 3  # tokens between differences that are listed as one
+_MOST_SHOWN = 60  # characters of a side
+
+
+class Leftover(NamedTuple):
+    """A change of the examples that the rules do not make. Its line is in the new file."""
+
+    path: str
+    line: int
+    old: str
+    new: str
+
+
+class Reproduction(NamedTuple):
+    changes: int
+    reproduced: int
+    files: int
+    exact_files: int
+    leftovers: list[Leftover]
+
+
+def reproduction(examples: Examples, rule_files: Sequence[RuleFile], jobs: int) -> Reproduction:
+    plan = plan_migration(examples.old.tree, rule_files, examples.files, jobs=jobs)
+    changes = reproduced = files = exact_files = 0
+    leftovers = []
+    for path, example in examples.files.items():
+        wanted = left = list(_differences(example, example.old, example.alignment))
+        if result := plan.files.get(path):
+            migrated = Outline(examples.old, path, (result.after or b"").decode("latin-1"))
+            left = list(
+                _differences(example, migrated, Alignment(Tokens.of_file(migrated), example.alignment.new))
+            )
+        changes += len(wanted)
+        reproduced += max(len(wanted) - len(left), 0)
+        files += bool(wanted)
+        exact_files += bool(wanted) and not left
+        leftovers += left
+    return Reproduction(changes, reproduced, files, exact_files, leftovers)
+
+
+def _differences(example: Example, source: Outline, alignment: Alignment) -> Iterator[Leftover]:
+    path, text = example.new.path, example.new.text
+    old, new = headers_of(source), headers_of(example.new)
+    gone, came = [h for h in old if h not in new], [h for h in new if h not in old]
+    first_line = text.count("\n", 0, example.new.includes[0].directive.start if new else 0) + 1
+    for before, after in zip_longest(gone, came):
+        yield Leftover(path, first_line, *(readable(f"#include {h}") if h else "" for h in (before, after)))
+    locate = Locator(text.encode("latin-1"))
+    for old_first, old_end, new_first, new_end in _joined(alignment):
+        offset = alignment.new.starts[new_first] if new_first < len(alignment.new) else len(text)
+        if not is_stand_in(example.new, offset):
+            yield Leftover(
+                path,
+                locate(offset)[0],
+                _shown(alignment.old, old_first, old_end),
+                _shown(alignment.new, new_first, new_end),
+            )
+
+
+def _joined(alignment: Alignment) -> list[Difference]:
+    """Swapped names count one by one. Of other differences, those that lie close together are one change."""
+    joined: list[Difference] = []
+    for difference in alignment.differences:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and difference.old_first - last.old_end <= _JOINING_GAP
+            and not (_is_swap(last) and _is_swap(difference))
+        ):
+            joined[-1] = last._replace(old_end=difference.old_end, new_end=difference.new_end)
+        else:
+            joined.append(difference)
+    return joined
+
+
+def _is_swap(difference: Difference) -> bool:
+    return difference.old_end - difference.old_first == difference.new_end - difference.new_first == 1
+
+
+def _shown(tokens: Tokens, first: int, end: int) -> str:
+    text = readable(tokens.spelled(first, min(end, first + _MOST_SHOWN)))
+    return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}..."

@@ -1,0 +1,242 @@
+"""From one expression before and after to the pattern that it is an instance of."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kpsmigrate.cpp.names import written
+from kpsmigrate.learn.expressions import CALL, LEAF, NEW, SEQUENCE, TEMPLATE, Node
+from kpsmigrate.learn.naming import Mention, mention_at
+from kpsmigrate.learn.tokens import is_name
+
+
+class Hole(NamedTuple):
+    """A stretch of the code for which a capture may stand."""
+
+    number: int
+    start: int
+    end: int
+    is_list: bool = False
+
+
+class Shape(NamedTuple):
+    """Texts in which numbers stand for holes."""
+
+    old: tuple[str | int, ...]
+    new: tuple[str | int, ...]
+    lists: frozenset[int]
+
+
+class Instance(NamedTuple):
+    shape: Shape
+    spelled: tuple[str | int, ...]  # the new side with its names as the code has them
+    fillings: dict[int, str]
+    path: str
+
+
+class Rewrite:
+    """What the two sides have in common becomes holes, and so do the arguments that are dropped."""
+
+    def __init__(self, old: Node, new: Node, open_ended: bool = False) -> None:
+        self.old, self.new = old, new
+        self._open_ended = open_ended
+        self._candidates: dict[tuple[str, ...], list[Node]] = defaultdict(list)
+        for node in _capturable(old):
+            self._candidates[node.key].append(node)
+        self._sources: dict[Node, Node] = {}  # for parts of the new side
+        self._pair(new, None)
+        self._dropped = list(self._dropped_arguments(old))
+
+    def _pair(self, node: Node, parent: Node | None) -> None:
+        is_callee = parent is not None and parent.label in (CALL, TEMPLATE) and node is parent.children[0]
+        taken = self._sources.values()
+        equal = [
+            old
+            for old in self._candidates.get(node.key, ())
+            if old.is_group == node.is_group and not any(_overlap(old, other) for other in taken)
+        ]
+        repeated = [old for old in taken if old.key == node.key and is_name(node.key[0])]
+        if (equal or repeated) and not (is_callee and node.label != LEAF):
+            self._sources[node] = (equal or repeated)[0]
+        else:
+            for child in node.children:
+                self._pair(child, node)
+
+    def _dropped_arguments(self, node: Node) -> Iterator[Node]:
+        kept = self._sources.values()
+        for child in () if node in kept else node.children:
+            if node.is_group and not any(_overlap(child, other) for other in kept):
+                yield child
+            else:
+                yield from self._dropped_arguments(child)
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether the old side has a word of its own to be recognised by, and is more than a name."""
+        if (
+            self.old.is_group
+            or SEQUENCE in (self.old.label, self.new.label)
+            or self.old in self._sources.values()
+        ):
+            return False
+        if self.old.label == LEAF:  # `NULL`, for which no name rule can write `nullptr`
+            return self.old.key[0].isupper() and is_name(self.old.key[0]) and not is_name(self.new.key[0])
+        old, _ = self._holes()
+        return any(
+            is_name(self.old.reader.tokens.texts[at]) and not _is_local(self.old, at)
+            for at in _fixed_tokens(self.old, old)
+        )
+
+    def instance(self) -> Instance | None:
+        """None where a side needs a local variable, which other sites would not have."""
+        old, new = self._holes()
+        sides = (self.old, old), (self.new, new)
+        if any(_is_local(node, at) for node, holes in sides for at in _fixed_tokens(node, holes)):
+            return None
+        lists = frozenset(hole.number for hole in old if hole.is_list)
+        tokens = self.old.reader.tokens
+        full = {tokens.texts[at]: _full_name(self.old, at) for at in _fixed_tokens(self.old, old)}
+        new_texts = self.new.reader.tokens.texts
+        brought = {new_texts[at]: _full_name(self.new, at) for at in _fixed_tokens(self.new, new)}
+        shape = Shape(_parts(self.old, old, full), _parts(self.new, new, brought | full), lists)
+        fillings = {hole.number: tokens.spelled(*tokens.touching(hole.start, hole.end)) for hole in old}
+        return Instance(shape, _parts(self.new, new, full), fillings, self.old.reader.source.path)
+
+    def _holes(self) -> tuple[list[Hole], list[Hole]]:
+        old_tail, new_tail = self._shared_tail() if self._open_ended else ((), ())
+        nodes = sorted(
+            {*self._sources.values(), *self._dropped} - {*old_tail[1:]}, key=lambda node: node.start
+        )
+        numbers = {node: number for number, node in enumerate(nodes)}
+        old = [_hole(numbers[node], node, old_tail) for node in nodes]
+        new = [
+            _hole(numbers[source], node, new_tail)
+            for node, source in self._sources.items()
+            if source in numbers
+        ]
+        return old, sorted(new, key=lambda hole: hole.start)
+
+    def _shared_tail(self) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+        """The last arguments of two calls, as far as they are passed on as they are."""
+        if (
+            self.old.label != CALL
+            or self.new.label != CALL
+            or len(set(self._sources.values())) < len(self._sources)
+        ):
+            return (), ()
+        old, new = self.old.children[1].children, self.new.children[1].children
+        size = 0
+        while size < min(len(old), len(new)) and self._sources.get(new[-1 - size]) is old[-1 - size]:
+            size += 1
+        return (old[-size:], new[-size:]) if size else ((), ())
+
+
+def _capturable(node: Node, is_callee: bool = False) -> Iterator[Node]:
+    """What is called stays in the pattern, unless `new` shows it to be a type. So does an empty list."""
+    if not is_callee and (not node.is_group or (node.label == "(" and node.children)):
+        yield node
+    for index, child in enumerate(node.children):
+        if node.label == NEW and child.label == CALL:
+            yield from (part for each in child.children for part in _capturable(each))
+        else:
+            yield from _capturable(child, index == 0 and node.label in (CALL, TEMPLATE))
+
+
+def _overlap(one: Node, other: Node) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _hole(number: int, node: Node, tail: tuple[Node, ...]) -> Hole:
+    if tail and node is tail[0]:
+        return Hole(number, node.start, tail[-1].end, True)
+    return (
+        Hole(number, node.start + 1, node.end - 1, True)
+        if node.is_group and node.label == "("
+        else Hole(number, node.start, node.end)
+    )
+
+
+def _fixed_tokens(node: Node, holes: list[Hole]) -> Iterator[int]:
+    tokens = node.reader.tokens
+    for at in range(*tokens.touching(node.start, node.end)):
+        if not any(hole.start <= tokens.starts[at] < hole.end for hole in holes):
+            yield at
+
+
+def _mention(node: Node, index: int) -> Mention | None:
+    tokens = node.reader.tokens
+    text = tokens.texts[index]
+    mention = mention_at(node.reader.source, tokens.ends[index], text) if is_name(text) else None
+    return None if mention is None or mention.name.is_member_access or mention.name.is_dependent else mention
+
+
+def _is_local(node: Node, index: int) -> bool:
+    mention = _mention(node, index)
+    if mention is None:
+        return False
+    macro = mention.view.macro
+    return bool(mention.local or (macro and macro.has_parameter(mention.name.parts[0].text)))
+
+
+def _full_name(node: Node, index: int) -> str:
+    mention = _mention(node, index)
+    text = node.reader.tokens.texts[index]
+    is_member = (
+        mention
+        and any(m.declaration and m.declaration.of_class for m in mention.meanings())
+        and "::" not in text
+    )
+    names = mention.full_names() if mention and not is_member else []
+    return written(names[0]) if names else text
+
+
+def _parts(node: Node, holes: list[Hole], names: dict[str, str]) -> tuple[str | int, ...]:
+    """Tokens, the spaces between them and the numbers of holes."""
+    tokens = node.reader.tokens
+    first, end = tokens.touching(node.start, node.end)
+    starting = {tokens.touching(hole.start, hole.end)[0]: hole for hole in holes}
+    parts: list[str | int] = []
+    at = first
+    while at < end:
+        if at > first:
+            parts.append(tokens.gap_before(at))
+        if hole := starting.get(at):
+            parts.append(hole.number)
+            at = max(tokens.touching(hole.start, hole.end)[1], at + 1)
+        else:
+            parts.append(names.get(tokens.texts[at], tokens.texts[at]))
+            at += 1
+    return tuple(parts)
+
+
+def rewrites(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
+    """The smallest parts that hold the differences and can stand alone. None if only a larger part can."""
+    if old.key == new.key:
+        return []
+    if new.label == "(" and old.label != "(" and len(new.children) == 1:
+        return rewrites(old, new.children[0])  # the engine adds the parentheses that are needed
+    if (
+        old.children
+        and old.label == new.label
+        and len(old.children) == len(new.children)
+        and not _is_shuffled(old, new)
+    ):
+        is_call = old.label in (CALL, TEMPLATE)
+        if not (is_call and _callee(old) != _callee(new)):
+            found = [rewrites(*pair) for pair in zip(old.children, new.children, strict=True)]
+            if None not in found or not (old.is_group or is_call):
+                return [pair for pairs in found for pair in pairs or ()]
+    return [(old, new)] if Rewrite(old, new).stands_alone else None
+
+
+def _callee(call: Node) -> object:
+    """Without the object of a member call, which may change for reasons of its own."""
+    callee = call.children[0]
+    if callee.label == TEMPLATE:
+        return _callee(callee), len(callee.children[1].children)
+    return callee.key if callee.label == LEAF else callee.label
+
+
+def _is_shuffled(old: Node, new: Node) -> bool:
+    pairs = [(a.key, b.key) for a, b in zip(old.children, new.children, strict=True) if a.key != b.key]
+    return not {before for before, _ in pairs}.isdisjoint(after for _, after in pairs)

@@ -1,0 +1,160 @@
+"""Finding what only stands for something else: forwarding headers, and aliases in headers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import REDIRECTIONS, Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.lexer import WORD
+from kpsmigrate.cpp.names import FullName, written
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.kinds.include.moves import as_spelled
+from kpsmigrate.learn.drafts import Backing, Draft
+from kpsmigrate.learn.includes import forwarded_names, with_folder_rules
+from kpsmigrate.learn.mentions import count_mentions
+from kpsmigrate.learn.naming import Mention, mention_at
+from kpsmigrate.parallel import parallel_map
+from kpsmigrate.reports.text import count
+from kpsmigrate.tree import Tree, is_header
+
+_MOST_TARGETS = 3  # a header that includes more gathers a library's parts, and is meant to stay
+_TARGET = rf"(?:::)?(?:{WORD}::)*+({WORD})"
+_ALIAS = re.compile(
+    rf"using\s+(?:::)?(?:{WORD}::)++({WORD})\s*;|(?:using|namespace)\s+({WORD})\s*=\s*{_TARGET}\s*;"
+)
+
+
+class _Shim(NamedTuple):
+    name: FullName
+    target: FullName | None  # None for one that must stay
+    is_namespace: bool
+
+
+def shim_drafts(tree: Tree, paths: Sequence[str], jobs: int) -> list[Draft]:
+    """The rules that retire the shims among `paths`, the most used first."""
+    code = Codebase(tree)
+    headers = [path for path in paths if tree.is_source(path) and is_header(path)]
+    holders = [path for path in headers if _ALIAS.search(tree.read(path).decode("latin-1"))]
+    found = parallel_map(lambda path: list(_shims_in(code.outline(path))), holders, jobs)
+    shims = _unanimous([shim for held in found for shim in held])
+    drafts = [*map(_name_draft, shims.values()), *_include_drafts(code, headers, shims)]
+    mentions = count_mentions(code, drafts)
+    for draft in drafts:
+        draft.remarks.append(f"About {count(mentions[draft], 'use')}.")
+    return sorted(drafts, key=lambda draft: (-mentions[draft], draft.old))
+
+
+def _shims_in(header: Outline) -> Iterator[_Shim]:
+    for match in _ALIAS.finditer(header.code):
+        group = 1 if match[1] else 2
+        mention = mention_at(header, match.end(group), match[group])
+        target = mention_at(header, match.end(1 if match[1] else 3), match[1] or match[3])
+        declaration = mention and declarations_of(mention.view, match[group]).by_position.get(
+            match.start(group)
+        )
+        if (
+            target
+            and declaration
+            and declaration.kind in REDIRECTIONS
+            and declaration.scope is not None
+            and not declaration.of_class
+        ):
+            name = (*declaration.scope, declaration.name)
+            yield _Shim(name, _target(declaration, target), match[0].startswith("namespace"))
+
+
+def _target(alias: Declaration, target: Mention) -> FullName | None:
+    """An alias within one namespace, or of something outside the tree, is a convenience and no leftover.
+
+    Under an `#if`, it may stand for something else elsewhere.
+    """
+    meanings = alias.view.source.codebase.lookup.targets(alias)
+    if alias.arms or not all(meaning.declaration for meaning in meanings):
+        return None
+    names = target.full_names()
+    is_namespace = any(m.declaration and m.declaration.kind is Kind.NAMESPACE for m in meanings)
+    return names[0] if names and (is_namespace or names[0][:-1] != alias.scope) else None
+
+
+def _unanimous(shims: list[_Shim]) -> dict[FullName, _Shim]:
+    """Those that every header declares alike, each leading past the other shims."""
+    readings = defaultdict(set)
+    for shim in shims:
+        readings[shim.name].add(shim.target)
+    kept = {shim.name: shim for shim in shims if shim.target and len(readings[shim.name]) == 1}
+    return {
+        name: shim._replace(target=target) for name, shim in kept.items() if (target := _final(name, kept))
+    }
+
+
+def _final(name: FullName, shims: dict[FullName, _Shim]) -> FullName | None:
+    """None where the aliases form a circle."""
+    for _ in range(len(shims) + 1):
+        start = next((name[:depth] for depth in range(len(name), 0, -1) if name[:depth] in shims), None)
+        if start is None:
+            return name
+        name = (*(shims[start].target or ()), *name[len(start) :])
+    return None
+
+
+def _name_draft(shim: _Shim) -> Draft:
+    old = written(shim.name)
+    sample = f"{old}::Run();" if shim.is_namespace else f"using Short = {old};"
+    return Draft("name", old, written(shim.target or ()), Backing.SAME, [sample], retire=True)
+
+
+def _include_drafts(code: Codebase, headers: Sequence[str], shims: dict[FullName, _Shim]) -> Iterator[Draft]:
+    forwards = {path: targets for path in headers if (targets := _forwards(code, path, shims))}
+    drafts = []
+    for path in forwards:
+        targets = tuple(dict.fromkeys(_final_headers(path, forwards, (path,))))
+        name = _included_as(code, path)
+        if targets and name not in targets:
+            new = targets[0] if len(targets) == 1 else targets
+            drafts.append(Draft("include", name, new, Backing.SAME, [f'#include "{name}"'], retire=True))
+    staying = [path for path in code.tree.sources if path not in forwards]
+    return with_folder_rules(drafts, code.tree.sources, staying)
+
+
+def _forwards(code: Codebase, path: str, shims: dict[FullName, _Shim]) -> list[tuple[str, str]]:
+    """The names and files of the headers that can take this one's place everywhere."""
+    data = code.tree.read(path)
+    if b"include" not in data:
+        return []
+    header = code.outline(path)
+    names = forwarded_names(header)
+    if names is None or not shims.keys() >= set(names) or len(header.includes) > _MOST_TARGETS:
+        return []
+    resolved = code.includes.included_by(path)
+    if len(resolved) < len(header.includes) or any(
+        header.conditionals.at(line.directive.start) for line, _ in resolved
+    ):
+        return []
+    return [
+        (line.name if code.includes.resolve("", line.name, True) == file else as_spelled(file), file)
+        for line, file in resolved
+    ]
+
+
+def _final_headers(
+    path: str, forwards: dict[str, list[tuple[str, str]]], seen: tuple[str, ...]
+) -> Iterator[str]:
+    for name, file in forwards[path]:
+        if file not in forwards:
+            yield name
+        elif file not in seen:
+            yield from _final_headers(file, forwards, (*seen, file))
+
+
+def _included_as(code: Codebase, path: str) -> str:
+    """The way that most files name a header, unless that works only beside it."""
+    spellings = Counter(
+        line.name
+        for includer, _ in code.visibility.includers(path)
+        for line, file in code.includes.included_by(includer)
+        if file == path and "/" in line.name and as_spelled(path).endswith(line.name)
+    )
+    return next((name for name, _ in spellings.most_common(1)), as_spelled(path))

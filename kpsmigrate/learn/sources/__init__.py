@@ -1,0 +1,1 @@
+"""Where examples come from: commits, patches and pairs of trees."""

@@ -1,0 +1,90 @@
+"""Examples from git's history. The work tree is neither read nor touched."""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from kpsmigrate.errors import UserError
+from kpsmigrate.git import git, git_paths, top_level
+from kpsmigrate.learn.examples import Examples, Pair
+from kpsmigrate.project import Project
+from kpsmigrate.tree import Tree
+
+_FILE_MODES = ("100644", "100755")
+
+
+def commit_examples(project: Project, revisions: str, is_wanted: Callable[[Pair], bool]) -> Examples:
+    root = project.root
+    if not top_level(root):
+        raise UserError(f"--commit: {root} is not in a git repository. Run it in one, or pass --root.")
+    old, new = _ends(root, revisions)
+    empty = Tree(project, [])
+    old_blobs, new_blobs = (_source_blobs(empty, commit) for commit in (old, new))
+    contents = _read_blobs(root, {*old_blobs.values(), *new_blobs.values()})
+    before, after = (
+        empty.with_contents({path: contents[blob] for path, blob in blobs.items()})
+        for blobs in (old_blobs, new_blobs)
+    )
+    pairs = [
+        pair if pair.new in after else Pair(pair.old, None)
+        for pair in _pairs(root, old, new)
+        if pair.old in before and is_wanted(pair)
+    ]
+    return Examples(before, after, pairs, _title(root, old, new, ".." in revisions))
+
+
+def _ends(root: Path, revisions: str) -> tuple[str, str]:
+    """As `git diff` reads `A..B` and `A...B`. One commit is compared with its first parent."""
+    first, dots, last = revisions.partition("..." if "..." in revisions else "..")
+    if not dots:
+        new = _commit(root, revisions)
+        return _commit(root, f"{revisions}^", f"{revisions!r} has no parent here, so it changes nothing"), new
+    old, new = (_commit(root, name or "HEAD") for name in (first, last))
+    return (git(root, "merge-base", old, new).decode().strip() if dots == "..." else old), new
+
+
+def _commit(root: Path, name: str, problem: str = "") -> str:
+    try:
+        return git(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").decode().strip()
+    except UserError as error:
+        problem = problem or f"{name!r} is no commit of this repository"
+        raise UserError(
+            f"--commit: {problem}. Check the name, and fetch the history of a shallow clone."
+        ) from error
+
+
+def _source_blobs(tree: Tree, commit: str) -> dict[str, str]:
+    entries = (entry.split(None, 2) for entry in git_paths(tree.project.root, "ls-tree", "-r", commit))
+    files = (rest.split("\t", 1) for mode, _, rest in entries if mode in _FILE_MODES)
+    return {path: blob for blob, path in files if tree.is_source(path)}
+
+
+def _read_blobs(root: Path, ids: set[str]) -> dict[str, bytes]:
+    request = "".join(f"{blob}\n" for blob in ids).encode()
+    output = subprocess.run(
+        ["git", "cat-file", "--batch"], cwd=root, input=request, capture_output=True
+    ).stdout
+    contents = {}
+    position = 0
+    for blob in ids:
+        start = output.find(b"\n", position) + 1
+        head = output[position:start].split()
+        if head[1:2] != [b"blob"]:
+            raise UserError(f"--commit: git does not have the object {blob}. Fetch the whole revision.")
+        position = start + int(head[2]) + 1
+        contents[blob] = output[start : position - 1]
+    return contents
+
+
+def _pairs(root: Path, old: str, new: str) -> Iterator[Pair]:
+    fields = iter(git_paths(root, "diff-tree", "-r", "--name-status", "--relative", "-M", "-l0", old, new))
+    for status in fields:
+        path = next(fields)
+        yield Pair(path, next(fields) if status[0] == "R" else None if status == "D" else path)
+
+
+def _title(root: Path, old: str, new: str, is_range: bool) -> str:
+    if is_range:
+        return f"commits {old[:10]}..{new[:10]}"
+    subject = git(root, "rev-list", "--no-commit-header", "--format=%s", "-1", new).decode(errors="replace")
+    return f"commit {new[:10]}: {subject.strip()}"

@@ -1,0 +1,89 @@
+"""Running drafts over the examples with the real engine."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from kpsmigrate.changes import Change, splice
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.errors import UserError
+from kpsmigrate.kinds.base import Rule
+from kpsmigrate.learn.drafts import Draft, Evidence, Site
+from kpsmigrate.learn.examples import Example, Examples
+from kpsmigrate.learn.judging import Verdict, judge_edit, judge_includes
+from kpsmigrate.planning.composing import compose
+from kpsmigrate.planning.context import Context
+from kpsmigrate.planning.scanning import Scanner
+
+
+def try_drafts(examples: Examples, drafts: Sequence[Draft], settled: Sequence[Draft], jobs: int) -> None:
+    """Gives each draft its evidence. The edits of `settled` drafts apply too, as they will in one rule file."""
+    by_id = {f"draft {id(draft)}": draft for draft in drafts}
+    context = Context(examples.old.tree, list(_valid_rules(by_id)), examples.files, jobs)
+    context.code = examples.old  # whose lookups are warm
+    found = _by_path([o for o in Scanner(context).scan(None) if isinstance(o, Change)])
+    background = _by_path([c for draft in settled if draft.kind != "include" for c in draft.evidence.changes])
+    for draft in drafts:
+        draft.evidence = Evidence()
+    for path in found.keys() & examples.files.keys():
+        example = examples.files[path]
+        for group in _compatible(found[path], by_id):
+            if by_id[group[0].rule].kind == "include":
+                _record_includes(example, group, by_id[group[0].rule].evidence)
+            else:
+                _record_edits(example, group, background[path], by_id)
+
+
+def _valid_rules(drafts: dict[str, Draft]) -> Iterator[Rule]:
+    for name, draft in drafts.items():
+        try:
+            yield draft.rule(name)
+        except UserError:  # no rule can say this, so the draft gains no evidence
+            continue
+
+
+def _by_path(changes: list[Change]) -> dict[str, list[Change]]:
+    grouped = defaultdict(list)
+    for change in changes:
+        grouped[change.path].append(change)
+    return grouped
+
+
+def _compatible(changes: list[Change], drafts: dict[str, Draft]) -> list[list[Change]]:
+    """Names act together, as `a` and `a::B` do in `a::B`. Other drafts may be rivals, so each acts alone."""
+    groups = defaultdict(list)
+    for change in changes:
+        groups["" if drafts[change.rule].kind == "name" else change.rule].append(change)
+    return list(groups.values())
+
+
+def _record_includes(example: Example, changes: list[Change], evidence: Evidence) -> None:
+    code = example.old.codebase
+    data = code.tree.read(example.path)
+    result = splice(data, (replacement for replacement, _ in compose(data, changes).replacements))
+    for verdict in judge_includes(example, Outline(code, example.path, result.decode("latin-1"))):
+        _record(evidence, {verdict}, Site(example.path, changes[0].offset, changes[0].offset))
+
+
+def _record_edits(
+    example: Example, changes: list[Change], background: list[Change], drafts: dict[str, Draft]
+) -> None:
+    placed = compose(example.old.codebase.tree.read(example.path), [*changes, *background]).replacements
+    replacements = [replacement for replacement, _ in placed]
+    verdicts: dict[int, set[Verdict]] = defaultdict(set)
+    for index, (_, change) in enumerate(placed):
+        if change.rule in drafts:
+            verdicts[id(change)].add(judge_edit(example, replacements, index))
+    for change in changes:
+        evidence, edit = drafts[change.rule].evidence, change.edits[0]
+        if _record(evidence, verdicts[id(change)], Site(example.path, edit.start, edit.end)):
+            evidence.changes.append(change)
+
+
+def _record(evidence: Evidence, verdicts: set[Verdict], site: Site) -> bool:
+    """Whether the site is confirmed."""
+    if Verdict.CONTRADICTED in verdicts:
+        evidence.contradicted.append(site)
+        return False
+    if Verdict.CONFIRMED in verdicts:
+        evidence.confirmed.append(site)
+    return Verdict.CONFIRMED in verdicts
