@@ -48,7 +48,7 @@ def main(size: int) -> None:
         ours = gigabytes_per_second(moved, partial(start_kernel, load_kernel(*code), launch, upload(launch)))
         theirs = gigabytes_per_second(moved, partial(OPERATORS[kernel.name], x, y, out))
         print(
-            f"{kernel.name}: {ours:,.0f} GB/s ({ours / ceiling:.0%}); CuPy {theirs:,.0f} ({theirs / ceiling:.0%})"
+            f"{kernel.name}: {ours:,.0f} ({ours / ceiling:.0%}), CuPy {theirs:,.0f} ({theirs / ceiling:.0%})"
         )
 
 

@@ -13,12 +13,14 @@ from typing import NamedTuple
 
 from kpsmigrate.verify.sides import Changes, Side, Versions, is_under
 
+PRECOMPILED = (".gch", ".pch")  # a compiler takes these in place of the headers beside them
+
 _SPLICE = re.compile(rb"\\[ \t]*\r?\n")
 _GAP = rb"(?:[ \t\f\v]|/\*(?s:.*?)\*/)*+"
 _NAME = rb'(?:\\?"([^"\n\\]*)\\?"|<([^>\n]*)>)'
 # The directives also match inside `__has_include(`, `#include_next` and an assembler's `.incbin`.
 _INCLUSION = re.compile(rb"(?:include(?:_next)?|import|embed|incbin)%s\(?%s%s" % (_GAP, _GAP, _NAME))
-_COMPUTED = re.compile(rb"(?:#|%%:)%s(?:include(?:_next)?|embed)\b%s[A-Za-z_]" % (_GAP, _GAP))
+_COMPUTED = re.compile(rb"(?:#|%%:)%s(?:include(?:_next)?|import|embed)\b%s[\w$\x80-\xff]" % (_GAP, _GAP))
 _IN_COMMENT = re.compile(rb"\s*(?:\*[^/]|//)")
 _ABSOLUTE = re.compile(rb'(include%s["<])(?=/)' % _GAP)
 
@@ -50,6 +52,11 @@ class Closure(NamedTuple):
     @property
     def real_paths(self) -> set[str]:
         return {source.real for source in self.files.values()}
+
+    def with_copy_of(self, path: str) -> "Closure":
+        text = self.files[path].text(Side.AFTER)
+        source = self.files[path]._replace(versions=self.files[path].versions or (text, text))
+        return Closure(self.files | {path: source}, self.folders | {os.path.dirname(path)})
 
 
 class Sources:
@@ -121,6 +128,7 @@ class Sources:
             real in self.changes
             or any(is_under(real, home) for home in self._homes)
             or any(name.startswith("/") for name in names)
+            or any(os.path.exists(path + suffix) for suffix in PRECOMPILED)
         )
         digest = b"".join(b"-" if text is None else sha256(text).digest() for text in versions)
         source = Source(real, versions if is_copied else None, digest, names, any(map(_computes, texts)))

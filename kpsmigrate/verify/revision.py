@@ -10,13 +10,14 @@ from kpsmigrate.errors import UserError
 from kpsmigrate.git import git, git_paths, top_level
 from kpsmigrate.verify.sides import Changes, is_under
 
+_LARGEST_FILE = 64 << 20
 _PLAIN_MODES = ("000000", "100644", "100755")
 
 
 class Revision(NamedTuple):
     top: str
     changes: Changes
-    opaque: list[str]  # changed links and submodules, whose old state cannot be laid out
+    opaque: list[str]  # changed links, submodules and huge files, whose old state cannot be laid out
 
 
 def read_revision(root: Path, ref: str, build_folders: Collection[str]) -> Revision:
@@ -31,7 +32,7 @@ def read_revision(root: Path, ref: str, build_folders: Collection[str]) -> Revis
     changes: Changes = {}
     for path, before in old.items():
         place = f"{top}/{path}"
-        if os.path.islink(place):
+        if os.path.islink(place) or (os.path.isfile(place) and os.path.getsize(place) > _LARGEST_FILE):
             opaque.append(path)
         elif before != (after := Path(place).read_bytes() if os.path.isfile(place) else None):
             changes[place] = (before, after)

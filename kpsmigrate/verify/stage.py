@@ -10,10 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kpsmigrate.verify.closure import Closure, with_includes_moved
+from kpsmigrate.verify.closure import PRECOMPILED, Closure, with_includes_moved
 from kpsmigrate.verify.sides import Side, is_under
-
-_PRECOMPILED = (".gch", ".pch")  # a compiler would take these in place of the headers
 
 
 @contextmanager
@@ -65,7 +63,7 @@ class Stage:
             return  # it is closed to us, or exists on one side only
         for entry in entries:
             path = entry.path
-            if path not in real and path not in self._copies and not path.endswith(_PRECOMPILED):
+            if path not in real and path not in self._copies and not path.endswith(PRECOMPILED):
                 os.symlink(
                     self.place(os.path.realpath(path)) if entry.is_symlink() else path, self.place(path)
                 )

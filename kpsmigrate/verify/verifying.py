@@ -73,7 +73,9 @@ def verify_revision(project: Project, ref: str, subjects: Subjects, options: Opt
     report.gaps += gaps(code, marks)
     if opaque := [path for path in revision.opaque if sources.has_read_through(path)]:
         names = ", ".join(shown_path(path, project.root) for path in opaque)
-        _withhold(report, f"A link or submodule changed, and its old state cannot be compiled: {names}.")
+        _withhold(
+            report, f"A link, submodule or huge file changed, and its old state cannot be compiled: {names}."
+        )
     elif not code:
         report.notes.append(f"No C++ or CUDA file differs from {ref}.")
     elif not touches(code, marks):
@@ -86,6 +88,8 @@ def verify_revision(project: Project, ref: str, subjects: Subjects, options: Opt
 
 
 def _read(subjects: Subjects, project: Project) -> tuple[list[Suite], "list[Unit] | None"]:
+    if os.name != "posix":
+        raise UserError("verification needs Linux, macOS or WSL.")
     suites = list(map(load_suite, subjects.suites))
     if not subjects.database:
         return suites, None

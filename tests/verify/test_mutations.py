@@ -1,5 +1,10 @@
 """No change of meaning is called identical, even behind a namespace move, and harmless changes are."""
 
+from importlib import import_module
+
+from kpsmigrate.verify.code.comparing import compare_objects
+from kpsmigrate.verify.code.graph import Graph
+from kpsmigrate.verify.code.ptx import add_ptx
 from tests.verify.support import manifest, needs_nvrtc
 
 pytestmark = needs_nvrtc
@@ -147,3 +152,26 @@ def test_harmless_changes_are_identical(workspace):
     assert outcome.status == 0
     assert all("fresh" in entry["after"] for entry in outcome["namespace move"]["renamed"])
     assert outcome["namespace move"]["renamed"]
+
+
+def ptx_graph(edit):
+    nvrtc = import_module("cuda.bindings.nvrtc")
+    headers = [text.encode() for text in HEADERS.values()], [name.encode() for name in HEADERS]
+    _, program = nvrtc.nvrtcCreateProgram(edit(KERNEL).encode(), b"k.cu", len(HEADERS), *headers)
+    nvrtc.nvrtcAddNameExpression(program, edit("old::Work<float>").encode())
+    assert nvrtc.nvrtcCompileProgram(program, 1, [b"-arch=compute_90"]) == (0,)
+    text = bytearray(nvrtc.nvrtcGetPTXSize(program)[1])
+    nvrtc.nvrtcGetPTX(program, text)
+    graph = Graph()
+    graph.root.edges.append(add_ptx(graph, text.decode().rstrip("\0"), "compute_90"))
+    return graph
+
+
+def test_ptx_is_compared_as_strictly():
+    """nvcc embeds it beside the cubins, or alone."""
+    original, move = ptx_graph(replacing()), HARMLESS["namespace move"]
+    edits = {name: replacing(pair, move) for name, pair in (MUTATIONS | HARMLESS).items()}
+    equal = [
+        name for name, edit in edits.items() if not compare_objects(original, ptx_graph(edit)).differences
+    ]
+    assert equal == list(HARMLESS)

@@ -18,11 +18,11 @@ LIBRARY = {
         namespace old {
         int Scale(int x);
         struct Shape { virtual ~Shape(); virtual int Area() const { return 2; } };
-        template <typename T> __attribute__((noinline)) T Twice(T x) { static int calls; return x + x + ++calls; }
+        template <typename T> __attribute__((noinline)) T Twice(T x) { static int n; return x + x + ++n; }
         }
     """,
-    "lib.cc": '#include "lib.h"\nnamespace old {\nint Scale(int x) { return 3 * x; }\nShape::~Shape() {}\n}\n',
-    "use.cc": '#include "lib.h"\nint Use(int x) { return old::Scale(x) + old::Twice(x) + old::Shape().Area(); }\n',
+    "lib.cc": '#include "lib.h"\nnamespace old {\nint Scale(int x) { return 3 * x; }\nShape::~Shape() {}\n}',
+    "use.cc": '#include "lib.h"\nint Use(int x) { return old::Scale(old::Twice(x)) + old::Shape().Area(); }',
     "apart.cc": "int Apart() { return 1; }\n",
 }
 LOOK_ALIKE = {
@@ -163,11 +163,12 @@ def test_no_mutation_of_host_code_is_identical(workspace, flags):
 
 
 CHECKED = """
+#include <cassert>
 void Report(const char*, int, int, const char*);
 template <int N> void Fail(const char (&text)[N], int line, const char* in) { Report(text, N, line, in); }
-void Log(const char*);
+void Log(const char*); bool Ready();
 #define CHECK(x) if (!(x)) Fail(#x, __LINE__, __PRETTY_FUNCTION__)
-namespace old { int Use(int ctx) { CHECK(ctx > 0); Log("ctx"); return ctx * 4; } }
+namespace old { int Use(int ctx) { CHECK(ctx > 0); assert(Ready()); Log("ctx"); return ctx * 4; } }
 """
 SHIFT = ("namespace old", "\nnamespace old")
 RENAME = [("int ctx", "int dev_ctx"), ("(ctx >", "(dev_ctx >"), ("return ctx", "return dev_ctx")]
@@ -178,8 +179,8 @@ def test_line_numbers_and_stringified_names_are_listed(workspace, compiler):
     outcome = verify_edit(workspace, CHECKED, [SHIFT, *RENAME, ("old", "fresh")], compiler=compiler)
     assert (outcome.status, outcome.verdicts) == (0, {"a.cc": "identical"})
     assert [list(entry.values()) for entry in outcome["a.cc"]["except"]] == [
-        ["stringified name", "a.cc:6", '"ctx > 0"', '"dev_ctx > 0"'],
-        ["line number", "a.cc:6", "5", "6"],
+        ["stringified name", "a.cc:7", '"ctx > 0"', '"dev_ctx > 0"'],
+        ["line number", "a.cc:7", "6", "7"],
         ["function name", "", '"int old::Use(int)"', '"int fresh::Use(int)"'],
     ]
 
@@ -271,6 +272,31 @@ def test_a_changed_header_is_seen_however_it_is_reached(workspace, source, flags
     assert outcome["a.cc"]["differences"][0]["part"] == "code"
 
 
+def test_a_generated_source_and_a_precompiled_header_outside_of_the_root(workspace):
+    workspace.commit({"value.h": "#define VALUE 1\n"})
+    workspace.edit("value.h", "1", "2")
+    database = workspace.describe_build("../out/a.cc", folder="../out", flags="-include ../pch/all.h")
+    workspace.write({"../out/a.cc": "int v = VALUE;\n", "../pch/all.h": "#include <value.h>\n"})
+    subprocess.run(["g++", "-I.", "-x", "c++-header", "../pch/all.h"], check=True)
+    outcome = workspace.verify(*BASE, *database)
+    assert [kernel["differences"][0]["symbol"] for kernel in outcome.report["kernels"]] == ["v"]
+
+
+def test_a_new_file_that_is_only_asked_for_is_seen(workspace):
+    workspace.commit({"a.cc": '#if __has_include("extra.h")\nint v = 1;\n#endif\n'})
+    workspace.write({"extra.h": ""})
+    assert workspace.verify(*BASE, *workspace.describe_build("a.cc"))["a.cc"]["differences"]
+
+
+def test_a_changed_link_withholds_the_proof(workspace):
+    (workspace.root / "value.h").symlink_to("one.h")
+    workspace.commit({"one.h": "int v = 1;", "two.h": "int v = 2;", "a.cc": '#include "value.h"\n'})
+    (workspace.root / "value.h").unlink()
+    (workspace.root / "value.h").symlink_to("two.h")
+    outcome = workspace.verify(*BASE, *workspace.describe_build("a.cc"))
+    assert (outcome.status, "value.h" in outcome.report["kernels"][0]["reason"]) == (3, True)
+
+
 def test_a_path_that_leaves_the_stage_is_noticed(workspace, monkeypatch):
     workspace.commit({"inc/value.h": "#define VALUE 1\n", "a.cc": "#include <value.h>\nint v = VALUE;\n"})
     workspace.edit("inc/value.h", "1", "2")
@@ -304,9 +330,6 @@ def test_launchers_are_kept_and_results_are_cached_by_content(workspace, tmp_pat
     status = header.stat()
     workspace.edit("step.h", "0", "1")
     os.utime(header, ns=(status.st_atime_ns, status.st_mtime_ns))
-    workspace.edit("a.cc", "STEP", "0")
-    workspace.commit({})
-    workspace.edit("a.cc", "= 0", "= STEP")
     assert workspace.verify(*arguments).status == 3
 
 
@@ -366,7 +389,7 @@ CMAKE_PROJECT = {
         target_include_directories(demo PRIVATE include)
     """,
     "include/ops.h": """
-        namespace old { template <typename T> struct Op { T scale; }; void Launch(float* data, Op<float> op); }
+        namespace old { template <typename T> struct Op { T scale; }; void Launch(float*, Op<float>); }
         namespace good { constexpr float kBias = 1; }
         namespace twin { constexpr float kBias = 2; }
     """,

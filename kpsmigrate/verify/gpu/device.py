@@ -9,6 +9,10 @@ _OLDEST_DRIVER = 13000
 _OLDEST_CAPABILITY = (7, 5)
 
 
+class DeviceError(Exception):
+    """The GPU is there, but CuPy cannot use it."""
+
+
 class Device(NamedTuple):
     name: str
     architecture: str

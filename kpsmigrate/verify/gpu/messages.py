@@ -18,7 +18,7 @@ class Step(NamedTuple):
     """What the process is about to do. It is blamed if the process then hangs or dies."""
 
     activity: str
-    side: int | None = None  # None for the suite's Python, which has no time limit
+    side: int | None = None  # None for work on the host, which has no time limit
 
 
 class Outcome(NamedTuple):

@@ -85,6 +85,7 @@ class Runner:
         self._announce(Step(activity, side))
         start_kernel(self._functions[side], launch, buffers)
         self._stream.synchronize()
+        self._announce(Step("handling the arrays"))
         return _collect(launch, buffers, poison)
 
     def sampler(self, launch: Launch) -> Sampler:

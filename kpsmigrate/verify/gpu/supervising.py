@@ -9,11 +9,13 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 
 from kpsmigrate.errors import UserError
+from kpsmigrate.verify.gpu.device import DeviceError
 from kpsmigrate.verify.gpu.messages import Fault, Outcome, Step, Task
 from kpsmigrate.verify.options import Progress
 from kpsmigrate.verify.sides import Side
 from kpsmigrate.verify.verdicts import Verdict
 
+_START = Step("starting CuPy")
 _WORKER = "kpsmigrate.verify.gpu.worker"
 
 
@@ -45,7 +47,7 @@ def _run_until_failure(tasks: list[Task]) -> Iterator[Outcome]:
 
 
 def _follow(task: Task, channel: Connection) -> tuple[Outcome, bool]:
-    step = Step("starting CuPy")
+    step = _START
     trouble = "ended the process"
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
         channel.send(task)
@@ -63,6 +65,8 @@ def _follow(task: Task, channel: Connection) -> tuple[Outcome, bool]:
 
 
 def _blame(task: Task, step: Step, trouble: str) -> Outcome:
+    if step is _START:
+        raise DeviceError(f"{step.activity} {trouble}")
     if step.side is None:
         raise UserError(f"{task.python}: kernel {task.kernel.name}: {step.activity} {trouble}")
     if step.side == Side.AFTER or task.is_same:

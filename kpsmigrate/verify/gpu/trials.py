@@ -1,30 +1,26 @@
 """Which kernels run on the GPU, and what their runs mean for the verdicts."""
 
 from hashlib import sha256
-from typing import NamedTuple
 
 from kpsmigrate.verify.cache import key_of, recall, remember
 from kpsmigrate.verify.gpu.device import Device
 from kpsmigrate.verify.gpu.messages import Outcome, Task
 from kpsmigrate.verify.options import GpuUse, Options
-from kpsmigrate.verify.suites.jobs import KernelBuild
-from kpsmigrate.verify.suites.manifest import Kernel, Suite
+from kpsmigrate.verify.suites.jobs import Check
+from kpsmigrate.verify.suites.manifest import Suite
 from kpsmigrate.verify.verdicts import Result, Verdict
 
 
-class Trial(NamedTuple):
-    kernel: Kernel
-    result: Result
-    build: KernelBuild  # for the device's architecture
-
-
-def run_trials(trials: list[Trial], suite: Suite, device: Device, options: Options) -> None:
-    """Updates each trial's result."""
+def run_checks(checks: list[Check], suite: Suite, device: Device, options: Options) -> None:
+    """Updates the result of each kernel that has a launch and compiles on both sides."""
     assert suite.python
-    tasks = [
-        Task(kernel, suite.python, (build.before[1:3], build.after[1:3]), not build.comparison.differences)
-        for kernel, _, build in trials
-    ]
+    results, tasks = [], []
+    for kernel, result, builds in checks:
+        if kernel.launch and builds and all(b.before.cubin and b.after.cubin for b in builds.values()):
+            before, after, comparison = builds[device.architecture]
+            codes = (before.cubin, before.symbol), (after.cubin, after.symbol)
+            results.append(result)
+            tasks.append(Task(kernel, suite.python, codes, not comparison.differences))
     keys = [_key(task, device) if suite.is_bundled and task.is_same else None for task in tasks]
     outcomes = [recall(key) if key and options.gpu is GpuUse.AUTO else None for key in keys]
     if missing := [index for index, outcome in enumerate(outcomes) if not outcome]:
@@ -35,9 +31,9 @@ def run_trials(trials: list[Trial], suite: Suite, device: Device, options: Optio
             outcomes[index] = outcome
             if (key := keys[index]) and outcome.verdict is Verdict.IDENTICAL:
                 remember(key, outcome)
-    for trial, found in zip(trials, outcomes, strict=True):
+    for result, found in zip(results, outcomes, strict=True):
         assert found
-        _settle(trial.result, found, device.architecture)
+        _settle(result, found, device.architecture)
 
 
 def _key(task: Task, device: Device) -> str:
@@ -55,5 +51,5 @@ def _settle(result: Result, outcome: Outcome, architecture: str) -> None:
         result.decide(Verdict.UNPROVEN, f"The code differs only for {others}, which this GPU does not run.")
     elif outcome.verdict is Verdict.MATCHED and others:
         result.decide(Verdict.MATCHED, f"{outcome.reason} The code for {others} differs too and was not run.")
-    elif outcome.verdict is not Verdict.IDENTICAL or result.verdict is Verdict.IDENTICAL:
+    else:
         result.decide(outcome.verdict, outcome.reason)

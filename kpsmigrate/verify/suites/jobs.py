@@ -11,7 +11,7 @@ from kpsmigrate.verify.sides import is_under
 from kpsmigrate.verify.suites.manifest import Kernel
 from kpsmigrate.verify.suites.nvrtc import Toolchain
 from kpsmigrate.verify.suites.pairing import PairedSuite
-from kpsmigrate.verify.verdicts import Comparison, Mark
+from kpsmigrate.verify.verdicts import Comparison, Mark, Result
 
 
 class Program(NamedTuple):
@@ -44,6 +44,17 @@ class KernelBuild(NamedTuple):
     before: Binary
     after: Binary
     comparison: Comparison
+
+
+Builds = dict[str, KernelBuild]  # by architecture
+
+
+class Check(NamedTuple):
+    """A kernel with its verdict so far."""
+
+    kernel: Kernel
+    result: Result
+    builds: Builds
 
 
 class Build(NamedTuple):

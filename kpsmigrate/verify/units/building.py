@@ -35,17 +35,25 @@ class Builder(NamedTuple):
         with staged(candidate.closure, [candidate.unit.directory]) as stage:
             compiler = Compiler(stage, candidate)
             marks = self._marks(compiler, candidate)
-            if marks == set() and self.changes.keys().isdisjoint(compiler.read):
-                build = Build(None)
-            else:
-                build = _compare(compiler, candidate, stage)
-            read = set(map(stage.original, compiler.read))
-        if strays := sorted(self.changes.keys() & compiler.read):
+            is_reached = marks is None or bool(marks) or self._adds_file(candidate)
+            build = _compare(compiler, candidate, stage) if is_reached else Build(None)
+        if bypassed := self._bypassed(compiler, stage, build):
             return Build(
-                Verdict.UNPROVEN, f"The compiler reaches {strays[0]} by a path that we cannot redirect."
+                Verdict.UNPROVEN, f"The compiler takes {min(bypassed)} from a place that we cannot redirect."
             )
-        is_lasting = bool(build.comparison or not build.verdict) and read <= candidate.closure.real_paths
+        read = set(map(stage.original, compiler.probed | compiler.compiled))
+        is_lasting = bool(build.comparison or not is_reached) and read <= candidate.closure.real_paths
         return build._replace(marks=set(map(Mark, read)) if marks is None else marks, is_lasting=is_lasting)
+
+    def _adds_file(self, candidate: Candidate) -> bool:
+        """`__has_include` may notice a new file that nothing reads."""
+        paths = self.changes.keys() & candidate.closure.real_paths
+        return any(self.changes[path][Side.BEFORE] is None for path in paths)
+
+    def _bypassed(self, compiler: Compiler, stage: Stage, build: Build) -> set[str]:
+        """Changed files that were read from the disk and not the stage, or that only the probe read."""
+        skipped = compiler.probed - compiler.compiled if build.comparison else set()
+        return self.changes.keys() & (compiler.probed | compiler.compiled | set(map(stage.original, skipped)))
 
     def _marks(self, compiler: Compiler, candidate: Candidate) -> set[Mark] | None:
         """None where the after side cannot be preprocessed."""

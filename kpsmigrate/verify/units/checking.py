@@ -33,7 +33,9 @@ def check_units(units: list[Unit], root: Path, sources: Sources, options: Option
             result.decide(Verdict.UNPROVEN, "The code holds other line numbers or names.")
     share = f" in shard {options.shard.number}/{options.shard.total}" if options.shard.total > 1 else ""
     note = f"Compiled the {len(results):,} of {count(len(units), 'unit')} that the change reaches{share}."
-    return Evidence(results, run.marks, [note])
+    absent = sum(not os.path.exists(unit.source) for unit in units)
+    warning = f"The sources of {count(absent, 'unit')} do not exist, so build the project to generate them."
+    return Evidence(results, run.marks, [note, warning] if absent else [note])
 
 
 class _Run:

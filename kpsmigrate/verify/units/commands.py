@@ -18,6 +18,7 @@ _DROPPED = re.compile(
     rf"(?:{_DROPPED_WITH_VALUE.pattern})=.*|-M[FTQJ].+|-o(?!pt|bj|penmp).+|-Wp,-M.*|--|-[cSE]|-M+[DP]?|-MG"
     r"|--compile|--generate-(?:nonsystem-)?dependencies.*|--?(?:ptx|cubin|fatbin|keep)|--?save-temps.*"
     r"|-f(?:dump-|time-trace|opt-info|(?:save-)?optimization-record|callgraph-info|stack-usage|syntax-only).*"
+    r"|-Wa,-a\w*=.*|-fdeps-.*|-fdiagnostics-format=.*"
     r"|-Winvalid-pch|-fpch-.*|-gsplit-dwarf|-lineinfo|--generate-line-info|(?:-Xfatbin|--fatbin-options)=.*"
 )
 _REPLACED = {"-dc": "-rdc=true", "--device-c": "-rdc=true", "-dw": "-rdc=false", "--device-w": "-rdc=false"}

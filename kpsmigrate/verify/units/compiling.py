@@ -30,7 +30,9 @@ class Compiler:
         self._real_source = os.path.realpath(candidate.unit.source)
         self._source = stage.place(candidate.unit.source)
         self._object = f"{stage.scratch}/unit.o"
-        self.read: set[str] = set()  # the real paths of all that it read, on the stage or not
+        # The real paths of what it read, on the stage or not.
+        self.probed: set[str] = set()
+        self.compiled: set[str] = set()
 
     def compile(self, side: Side) -> bytes:
         command, rule = self._command, f"{self._stage.scratch}/unit.d"
@@ -40,7 +42,7 @@ class Compiler:
         run(
             [*words, self._source, "-o", self._object], command.directory, {"CCACHE_BASEDIR": self._stage.top}
         )
-        self.read.update(map(os.path.realpath, read_dependencies(rule, command.directory)))
+        self.compiled.update(map(os.path.realpath, read_dependencies(rule, command.directory)))
         return read_output(self._object)
 
     def marks_met(self, probe: Probe, source_text: bytes) -> set[Mark]:
@@ -56,7 +58,7 @@ class Compiler:
             self._command, self._source, self._stage.scratch, "-w", f"-I{folder.parent}"
         )
         found = set(map(os.path.realpath, paths))
-        self.read.update(path for path in found if Path(path).parent != folder)
+        self.probed = {path for path in found if Path(path).parent != folder}
         return {mark for number, mark in enumerate(probe.marks) if f"{folder}/{number}" in found}
 
     def preprocess(self, side: Side, *options: str) -> list[bytes]:

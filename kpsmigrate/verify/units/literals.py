@@ -17,9 +17,11 @@ from kpsmigrate.verify.verdicts import Respelling
 
 OTHER_LINE = "-D__LINE__=987654321"
 
-_STRING = rb'"(?:[^"\\\n]|\\.)*+"'
-_TOKEN = re.compile(rb"%s|'(?:[^'\\\n]|\\.)++'|[\w$](?:'?[\w$])*+" % _STRING)
-_MARKER = re.compile(rb'# ?(\d+) "((?:[^"\\]|\\.)*)"')
+_QUOTED = rb""" "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)++' """
+_TOKEN = re.compile(rb"%s | [\w$](?:'?[\w$])*+" % _QUOTED, re.X)
+_MARKER_OR_LITERAL = re.compile(
+    rb'^\#\ (?P<line>\d+)\ "(?P<file>.*)".* | %s | (?<![\w$])\d(?:\'?\w)*+' % _QUOTED, re.X | re.M
+)
 _WORD = re.compile(rb"(?<![\w$\\])[A-Za-z_$][\w$]*")
 _ASSEMBLY = re.compile(rb"\b(?:__)?asm(?:__)?\b")
 # An address that the optimiser knows nothing of, so that no code which depends on the name folds away.
@@ -40,7 +42,7 @@ class Literal(NamedTuple):
 class Preprocessed:
     def __init__(self, text: bytes, with_other_line: bytes) -> None:
         self.text = text
-        self.literals = list(_literals(text.split(b"\n"), with_other_line.split(b"\n")))
+        self.literals = list(_literals(text, with_other_line))
 
     @cached_property
     def words(self) -> Counter[bytes]:
@@ -82,21 +84,21 @@ def without_function_names(text: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def _literals(lines: list[bytes], other_lines: list[bytes]) -> Iterator[Literal]:
+def _literals(text: bytes, with_other_line: bytes) -> Iterator[Literal]:
     """Strings, and the numbers that come from `__LINE__`."""
-    if len(lines) != len(other_lines):
+    matches = list(_MARKER_OR_LITERAL.finditer(text))
+    masks = [match[0] for match in _MARKER_OR_LITERAL.finditer(with_other_line) if not match["line"]]
+    if len(masks) != sum(not match["line"] for match in matches):
         return  # an `#if` looks at the line
-    file, number, offset = b"", 1, 0
-    for line, other in zip(lines, other_lines, strict=True):
-        if marker := _MARKER.match(line):
-            file, number = marker[2], int(marker[1]) - 1
-        elif b'"' in line or line != other:
-            tokens, masks = list(_TOKEN.finditer(line)), _TOKEN.findall(other)
-            for token, masked in zip(tokens, masks, strict=True) if len(tokens) == len(masks) else ():
-                if token[0].startswith(b'"') or (token[0] != masked and token[0][:1].isdigit()):
-                    yield Literal(offset + token.start(), token[0], masked, file, number)
-        offset += len(line) + 1
-        number += 1
+    remaining = iter(masks)
+    file, line, position = b"", 1, 0
+    for match in matches:
+        if match["line"]:
+            file, line, position = match["file"], int(match["line"]) - 1, match.end()
+        elif (masked := next(remaining)) != match[0] or masked.startswith(b'"'):
+            line += text.count(b"\n", position, match.start())
+            position = match.start()
+            yield Literal(position, match[0], masked, file, line)
 
 
 def _aligned(before: list[Literal], after: list[Literal]) -> Iterator[tuple[Literal, Literal]]:

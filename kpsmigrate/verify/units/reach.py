@@ -87,15 +87,15 @@ def _ask(command: Command) -> Setup:
 def _candidate(unit: Unit, command: Command, setup: Setup, sources: Sources) -> Candidate | None:
     roots = [unit.source, *setup.forced]
     closure = sources.closure(roots, setup.search_path)
+    if unit.source not in closure.files:
+        return None
     is_known = bool(setup.search_path) and not any(source.computes for source in closure.files.values())
-    if not is_known and os.path.isfile(unit.source):
+    if not is_known:
         # Only the preprocessor can tell what an `#include MACRO` reads.
         with suppress(CompileError), TemporaryDirectory(prefix="kpsmigrate-") as scratch:
             roots += list_dependencies(command, unit.source, scratch)[0]
             closure, is_known = sources.closure(roots, setup.search_path), True
-    if sources.changes.keys().isdisjoint(closure.real_paths) and (
-        is_known or not os.path.isfile(unit.source)
-    ):
+    if is_known and sources.changes.keys().isdisjoint(closure.real_paths):
         return None
     key = key_of("unit", unit.source, command, setup.search_path, setup.identity, closure.fingerprint)
-    return Candidate(unit, command, closure, key)
+    return Candidate(unit, command, closure.with_copy_of(unit.source), key)  # the probe adds lines to it

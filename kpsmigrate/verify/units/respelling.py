@@ -10,6 +10,7 @@ from kpsmigrate.verify.code.host import read_object
 from kpsmigrate.verify.sides import Side
 from kpsmigrate.verify.units.compiling import Compiler
 from kpsmigrate.verify.units.literals import OTHER_LINE, Preprocessed, restore, without_function_names
+from kpsmigrate.verify.units.running import CompileError
 from kpsmigrate.verify.verdicts import Comparison, Respelling
 
 _TEXT = re.compile(rb"[ -~]+(?=\0)")
@@ -22,29 +23,31 @@ def compare_respelled(compiler: Compiler, closure: Closure, graphs: list[Graph])
     restored = [restore(old, new, written) for old, new in zip(before, after, strict=True)]
     sides = [[old.text for old in before], [text for text, _ in restored]]
     listed = list(dict.fromkeys(entry for _, entries in restored for entry in entries))
-    if listed:
-        graphs = [read_object(compiler.finish(texts)) for texts in sides]
-        if proof := _proof(graphs, listed):
-            return proof
-    names = _function_names(*graphs)
+    attempts = [(sides, listed)] if listed else []
     nameless = [list(map(without_function_names, texts)) for texts in sides]
-    if not names or nameless == sides:
-        return None
-    return _proof([read_object(compiler.finish(texts)) for texts in nameless], listed + names)
+    if nameless != sides and (changed := _changed_strings(*graphs)):
+        pieces = [entry.after[1:-1] for entry in listed if entry.after.startswith('"')]
+        names = [entry for entry in changed if not any(piece in entry.after for piece in pieces)]
+        # Each attempt costs two compiles, so the likelier one goes first.
+        attempts.insert(0 if names else 1, (nameless, listed + (names or changed)))
+    return next(filter(None, (_proof(compiler, *attempt) for attempt in attempts)), None)
 
 
 def _passes(compiler: Compiler, side: Side) -> list[Preprocessed]:
     return list(map(Preprocessed, compiler.preprocess(side), compiler.preprocess(side, OTHER_LINE)))
 
 
-def _proof(graphs: list[Graph], listed: list[Respelling]) -> Comparison | None:
-    comparison = compare_objects(*graphs)
+def _proof(compiler: Compiler, sides: list[list[bytes]], listed: list[Respelling]) -> Comparison | None:
+    try:
+        comparison = compare_objects(*(read_object(compiler.finish(texts)) for texts in sides))
+    except CompileError:
+        return None
     return (
         None if comparison.differences else comparison._replace(respellings=listed + comparison.respellings)
     )
 
 
-def _function_names(before: Graph, after: Graph) -> list[Respelling]:
+def _changed_strings(before: Graph, after: Graph) -> list[Respelling]:
     old, new = _strings(before), _strings(after)
     gone = sorted(old - new)
     return [
