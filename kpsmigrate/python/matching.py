@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import keyword
+import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
@@ -27,6 +28,11 @@ class PythonMatcher(Matcher):
     def conclude(self) -> Iterable[Outcome]:
         """Outcomes that belong to no file's text."""
         return ()
+
+
+def holds_word(data: bytes, word: str) -> bool:
+    # The word comes first in the pattern, which lets the search skip ahead to it.
+    return bool(re.search(rb"%b(?<!\w%b)(?!\w)" % (2 * (word.encode(),)), data))
 
 
 def read_dotted(table: Table, key: str, example: str) -> Dotted:

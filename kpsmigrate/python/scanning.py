@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.changes import Doubt, Outcome
 from kpsmigrate.globs import path_filter
 from kpsmigrate.python.apis import find_marks
-from kpsmigrate.python.matching import PythonMatcher
+from kpsmigrate.python.matching import PythonMatcher, holds_word
 from kpsmigrate.python.modules import PYTHON_SUFFIXES, Modules
 from kpsmigrate.tree import Tree
 
@@ -25,14 +25,12 @@ _IMPORT = r"^[ \t]*(?:from|import)\b(?:\([^)]*\)|\\\s+|.)*"
 
 def may_embed(tree: Tree, word: str) -> bool:
     """Whether a template or a kernel in a Python file may use a word, so that it must not be retired."""
-    is_template, pattern = (
-        path_filter(tree.project.templates),
-        re.compile(rb"\b%b\b" % word.encode("latin-1")),
+    is_template = path_filter(tree.project.templates)
+    return any(
+        holds_word(tree.read(path), word)
+        for path in tree.paths
+        if is_template(path) or (path.endswith(PYTHON_SUFFIXES) and find_marks(tree.read(path)))
     )
-    hosts = (
-        p for p in tree.paths if is_template(p) or (p.endswith(PYTHON_SUFFIXES) and find_marks(tree.read(p)))
-    )
-    return any(pattern.search(tree.read(path)) for path in hosts)
 
 
 class PythonScanner:

@@ -45,7 +45,7 @@ def _words_in(text: Embedded, scanner: Scanner) -> set[str]:
 
 def _within_paths(outcome: Outcome, context: Context) -> Outcome:
     rules = (rule for rule in context.rules if rule.id == outcome.rule)
-    if isinstance(outcome, Doubt) or context.may_change(outcome.path, next(rules)):
+    if isinstance(outcome, Doubt) or any(context.may_change(outcome.path, rule) for rule in rules):
         return outcome
     message = "This is part of a kernel that changes, but its file is not among those that may."
     return Doubt(*outcome[:3], "outside-paths", message, outcome.ties)

@@ -129,3 +129,8 @@ def test_a_name_and_its_keyword_change_in_one_pass():
 def test_bad_rules_are_refused(rules):
     with pytest.raises(UserError):
         parse_rules(rules)
+
+
+def test_one_keyword_of_two_functions():
+    before, after = (f"import lib\nlib.sum({name}=1), lib.mean({name}=1)\n" for name in ("dim", "axis"))
+    assert_migrates(rename("lib.sum") + rename("lib.mean"), {"app.py": before}, {"app.py": after})

@@ -117,3 +117,18 @@ def test_includes():
     generated(rules, "gen.py", "HEADERS = ['old/a.h', 'bold/a.h']\n", ["gen.py:1 placeholder"])
     generated(rules, "gen.py", "HEAD = '''\n#include \"«old→fresh»/a.h\"\n#include \"{header}\"\n'''\n")
     generated(rules, "a.j2", '{% if a %}\n#include "«old→fresh»/{{name}}.h"\n{% endif %}\n')
+
+
+@pytest.mark.parametrize(
+    ("path", "line"), [("gen.py", "code = '@@::Fatal();'"), ("a.j2", "@@::Fatal({{ x }});")]
+)
+def test_a_bom_and_crlf_survive(path, line):
+    generated(ERRORS, path, f"\ufeff{line}\r\n{line}\r\n")
+
+
+def test_a_shim_that_a_template_uses_is_not_retired():
+    files = {
+        "a.h": "namespace fresh {}\nnamespace old = fresh;\n",
+        "a.j2": "old::f();  // kpsmigrate: skip\n",
+    }
+    check(rule("name", "old", "fresh", "retire = true"), files, templates=NAMED)

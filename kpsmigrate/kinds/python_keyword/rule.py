@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.changes import Outcome
 from kpsmigrate.kinds.base import Rule
-from kpsmigrate.python.matching import PythonMatcher, read_dotted
+from kpsmigrate.python.matching import PythonMatcher, holds_word, read_dotted
 from kpsmigrate.python.modules import Modules
 from kpsmigrate.tables import Table
 
@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from kpsmigrate.python.source import Source
 
 CONSTRUCTORS = ("__init__", "__new__")
+_UNPACKING = re.compile(rb"\*\*(?<![\w)\]]\*\*)(?<![\w)\]] \*\*)")  # not a power
 _OTHER_NAMES = (
     rb"\b%b +as +(\w+)",
-    rb"^[ \t]*(?:\w+\.)*(\w+) *(?::[^=\n]*)?= *[\w.]*\b%b[ \t]*(?:[#;\r]|$)",
+    rb"^[ \t]*(\w+) *(?::[^=\n]*)?= *[\w.]*\b%b[ \t]*(?:[#;\r]|$)",
     rb"^[ \t]*class +(\w+) *\([^)]*\b%b\b",
 )
 
@@ -63,7 +64,11 @@ class _Matcher(PythonMatcher):
         while pending:
             word = pending.pop().encode()
             pattern = re.compile(b"|".join(form % word for form in _OTHER_NAMES), re.M)
-            texts = (data for data in map(self.context.tree.read, self.modules.files) if word in data)
+            texts = (
+                data
+                for data in map(self.context.tree.read, self.modules.files)
+                if holds_word(data, word.decode())
+            )
             others = {b"".join(groups).decode() for data in texts for groups in pattern.findall(data)} - found
             found |= others
             pending += others
@@ -72,8 +77,8 @@ class _Matcher(PythonMatcher):
     def _rules_for(self, path: str) -> Iterator[PythonKeywordRule]:
         data = self.context.tree.read(path)
         for rule, spellings in self.spellings.items():
-            passes = rule.old.encode() in data or b"**" in data
-            if passes and rule.applies_to(path) and any(word.encode() in data for word in spellings):
+            passes = holds_word(data, rule.old) or _UNPACKING.search(data)
+            if passes and rule.applies_to(path) and any(holds_word(data, word) for word in spellings):
                 yield rule
 
     def may_match(self, path: str, words: Collection[str]) -> bool:

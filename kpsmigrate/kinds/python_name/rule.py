@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from kpsmigrate.changes import Change, Doubt, Outcome, as_source_text
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.kinds.python_name.takers import Takers
-from kpsmigrate.python.matching import PythonMatcher, read_dotted
+from kpsmigrate.python.matching import PythonMatcher, holds_word, read_dotted
 from kpsmigrate.python.modules import Dotted, Modules, starts_with
 from kpsmigrate.tables import Table
 
@@ -84,7 +84,7 @@ class _Matcher(PythonMatcher):
         return any(
             rule.applies_to(path)
             and (rule.old[0] == module[0] or rule.old[0].encode() in data)
-            and re.search(rb"%b(?<!\w%b)(?!\w)" % (2 * (word.encode("latin-1"),)), data)
+            and holds_word(data, rule.old[-1])
             for word in words
             for rule in self._by_word.get(word, ())
         )
