@@ -163,7 +163,8 @@ def ptx_graph(edit):
     text = bytearray(nvrtc.nvrtcGetPTXSize(program)[1])
     nvrtc.nvrtcGetPTX(program, text)
     graph = Graph()
-    graph.root.edges.append(add_ptx(graph, text.decode().rstrip("\0"), "compute_90"))
+    as_embedded = "\n".join(line.lstrip() for line in text.decode().rstrip("\0").splitlines())
+    graph.root.edges.append(add_ptx(graph, as_embedded, "compute_90"))
     return graph
 
 

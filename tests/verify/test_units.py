@@ -7,6 +7,10 @@ import subprocess
 
 import pytest
 
+from kpsmigrate.verify.code.comparing import compare_objects
+from kpsmigrate.verify.code.graph import Role
+from kpsmigrate.verify.code.host import read_object
+from kpsmigrate.verify.units.commands import Command
 from tests.verify.support import needs
 
 pytestmark = needs("g++")
@@ -428,3 +432,38 @@ def test_a_cmake_project_passes_after_a_true_move_and_fails_after_one_to_a_look_
     false = workspace.verify("--rules", "false.toml", *database, "device.cu")
     assert (false.status, false.verdicts) == (3, {"device.cu": "unproven"})
     assert {entry["target"] for entry in false["device.cu"]["differences"]} == {"sm_90", "compute_90"}
+
+
+RELOCATABLE = """
+namespace old {
+__device__ float Elsewhere(float);
+template <typename T> __global__ void Kernel(T* data) {
+  __shared__ T tile[32];
+  tile[threadIdx.x] = Elsewhere(*data);
+  __syncthreads();
+  *data = tile[1];
+}
+static __global__ void Clear(float* data) { *data = 0; }
+void Launch(float* data) { Kernel<<<1, 32>>>(data); Clear<<<1, 1>>>(data); }
+}
+"""
+
+
+@needs("nvcc")
+def test_relocatable_device_code(workspace):
+    def graph(text):
+        workspace.write({"a.cu": text})
+        options = Command("", ("nvcc",), (), ".cu").object_options
+        subprocess.run(
+            ["nvcc", "-rdc=true", "-gencode=arch=compute_90,code=sm_90", *options, "a.cu"], check=True
+        )
+        return read_object((workspace.root / "a.o").read_bytes())
+
+    before, moved = graph(RELOCATABLE), RELOCATABLE.replace("old", "fresh::deep")
+    comparison = compare_objects(before, graph(moved))
+    assert comparison.differences == []
+    assert ["Elsewhere" in entry.after for entry in comparison.renamings if Role.REFERENCE in entry.role] == [
+        True
+    ]
+    larger = compare_objects(before, graph(moved.replace("[32]", "[64]")))
+    assert "shared memory" in {entry.part for entry in larger.differences}

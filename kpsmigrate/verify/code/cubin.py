@@ -8,13 +8,15 @@ from kpsmigrate.verify.code.elf import EXECUTE, FILE, GLOBAL, LOCAL, SECTION, El
 from kpsmigrate.verify.code.graph import Graph, Node, Role, owned_by
 
 # Debug data, notes on the tools, and Mercury, which is a second encoding of the sections that are compared.
-_IGNORED = (".debug", ".nv_debug", ".note.nv.", ".nv.merc", ".nv.capmerc")
+# In spite of its name, .nv_debug.shared holds the shared variables of relocatable code.
+_IGNORED = re.compile(r"\.(?:debug|nv_debug(?!\.shared)|note\.nv\.|nv\.(?:cap)?merc)")
 # These refer to symbols by index, so their records go to the symbols that they describe.
 _INFO, _CALL_GRAPH, _PROTOTYPES = ".nv.info", ".nv.callgraph", ".nv.prototype"
 _PARTS = {
     ".text": "code",
     _INFO: "launch attributes",
     ".nv.shared": "shared memory",
+    ".nv_debug.shared": "shared memory",
     ".nv.constant0": "parameters",
     ".nv.constant": "constant data",
     ".nv.global": "device data",
@@ -49,7 +51,7 @@ class _Reader:
             index: self._node("")
             for index, section in enumerate(elf.sections)
             if not section.is_table
-            and not section.name.startswith(_IGNORED)
+            and not _IGNORED.match(section.name)
             and section.name not in (_CALL_GRAPH, _PROTOTYPES)
         }
         self._symbols = {

@@ -74,9 +74,14 @@ class _Reader:
         node = Node("symbol", shape, name=name, role=self._role(symbol), extents=owned_by(name))
         if symbol.section in self._sections:
             node.edges.append(self._sections[symbol.section])
-        if not name.startswith(_TYPE_NAME):
+        if not self._holds_names(symbol):
             node.shape = (shape, symbol.size)
         return self._graph.add(node)
+
+    def _holds_names(self, symbol: Symbol) -> bool:
+        """Then its size follows from their lengths."""
+        section = self._elf.sections[max(symbol.section, 0)]
+        return symbol.name.startswith(_TYPE_NAME) or section.name.startswith(_NAME_LISTS)
 
     def _role(self, symbol: Symbol) -> Role:
         if not symbol.section:

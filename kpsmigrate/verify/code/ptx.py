@@ -21,12 +21,24 @@ _IDENTIFIER = re.compile(rf"(?<![%.\w$:]){_NAME}(?!\.)")
 
 def add_ptx(graph: Graph, text: str, target: str) -> Node:
     """Returns the node for the module's head."""
-    head, *items = _ITEM_START.split(_NOT_CODE.sub(lambda match: match[1] or "", text))
+    head, *items = _split(_NOT_CODE.sub(lambda match: match[1] or "", text))
     named = [(item, match[1] if (match := _ITEM_NAME.match(item)) else "") for item in items]
     symbols = {name: _symbol(graph, item, name, target) for item, name in named if name}
     for item, name in named:
         _add_item(graph, Node("PTX", target=target, extents=owned_by(name)), item, symbols)
     return graph.add(Node("PTX", content=" ".join(head.split()).encode("latin-1"), target=target))
+
+
+def _split(text: str) -> list[str]:
+    """In a fatbin the lines are not indented, so only the braces tell what is inside of a function."""
+    items: list[list[str]] = []
+    depth = 0
+    for piece in _ITEM_START.split(text):
+        if not depth:
+            items.append([])
+        items[-1].append(piece)
+        depth += piece.count("{") - piece.count("}")
+    return ["".join(pieces) for pieces in items]
 
 
 def _symbol(graph: Graph, item: str, name: str, target: str) -> Node:
