@@ -75,7 +75,7 @@ def as_source_text(text: str) -> str:
 
 def splice(data: bytes, replacements: Iterable[Replacement]) -> bytes:
     """Apply replacements that are in order and do not overlap."""
-    pieces = []
+    pieces: list[bytes] = []
     position = 0
     for start, end, text in replacements:
         pieces += (data[position:start], text)

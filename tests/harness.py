@@ -1,5 +1,6 @@
 """One way to test a migration: small files in, with the checks that every migration must pass."""
 
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import dedent
@@ -8,6 +9,9 @@ from kpsmigrate.planning import plan_migration
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import parse_rules
 from kpsmigrate.tree import Tree
+
+_EDIT = re.compile("«(.*?)→(.*?)»", re.DOTALL)
+_FINDING = re.compile(" *⚠([a-z0-9-]+)")
 
 
 def as_files(files):
@@ -44,3 +48,22 @@ def assert_migrates(rules, before, after=None, findings=(), paths=None, **settin
 
 def _readable(files):
     return {path: data and data.decode("latin-1") for path, data in files.items()}
+
+
+def assert_marked(rules, marked, **options):
+    """As `assert_migrates`, with both sides in one text.
+
+    `«old→new»` is an edit, and `⚠code` anywhere in a line is a finding on that line.
+    """
+    texts = {path: data.decode() for path, data in as_files(marked).items()}
+    findings = [
+        f"{path}:{number} {code}"
+        for path, text in texts.items()
+        for number, line in enumerate(_EDIT.sub(r"\1", text).split("\n"), 1)
+        for code in _FINDING.findall(line)
+    ]
+    before, after = (
+        {path: _FINDING.sub("", _EDIT.sub(side, text)).encode() for path, text in texts.items()}
+        for side in (r"\1", r"\2")
+    )
+    return assert_migrates(rules, before, after, findings, **options)

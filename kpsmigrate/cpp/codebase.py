@@ -14,7 +14,6 @@ from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
-from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import Visibility
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
@@ -34,7 +33,6 @@ class Codebase:
         self.assumed_by_word: dict[str, set[FullName]] = {}
         self._indexes: dict[str, NameIndex] = {}
         self._outlines: dict[str, Outline] = {}
-        self.empty_view = View(Outline(self, "", ""), "")
 
     @cached_property
     def files(self) -> list[str]:
@@ -57,7 +55,7 @@ class Codebase:
         return self._indexes[name]
 
     def assume(self, name: FullName) -> None:
-        """Take a name and its scopes as declared wherever lookup finds nothing: their headers may be elsewhere."""
+        """Take a name and its scopes as declared where lookup finds nothing: headers may be missing."""
         for depth in range(1, len(name) + 1):
             self.assumed.add(name[:depth])
             self.assumed_by_word.setdefault(name[depth - 1], set()).add(name[:depth])

@@ -41,7 +41,7 @@ def declared_type(
 ) -> DeclaredType | None:
     """`flat` is flattened code from the start of a statement or list up to the word.
 
-    With `only_last`, commas separate parameters. With `strict`, no word that looks like a macro can be the type.
+    With `only_last`, commas separate parameters. With `strict`, no macro-like word is the type.
     """
     first, comma, _ = flat.partition(",")
     own = flat.rpartition(",")[2]

@@ -62,11 +62,7 @@ class Expansions:
         macros = [macro]
         for inner in macros:
             is_private = self._is_private(inner)
-            outers = (
-                [m for m in inner.source.macros if inner.name in m.body.code]
-                if is_private
-                else self._mentioning(inner.name)
-            )
+            outers = inner.source.macros_holding(inner.name) if is_private else self._mentioning(inner.name)
             macros += (outer for outer in outers if outer not in macros)
         return macros
 

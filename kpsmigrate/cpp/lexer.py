@@ -5,7 +5,8 @@ Source text is Latin-1, so that it has one character for each byte and offsets h
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 WORD_CHARACTERS = r"0-9A-Za-z_$\x80-\xff"
@@ -36,8 +37,8 @@ _STRING = r'"[^"\\\n]*+(?:\\(?:\r\n|(?s:.))[^"\\\n]*+)*+"?'
 _CHARACTER = r"'(?:(?<![0-9A-Fa-f]')|(?<=\bu8')|(?<=case'))(?:[^'\\\n]|\\.){1,16}+'"
 _NOT_CODE = f"{_LINE_COMMENT}|{_BLOCK_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}"
 _REST_OF_LINE = rf"(?:[^\n/\"'\\]++|{_SPLICE}|{_NOT_CODE.replace('mark', 'inner')}|[^\n])*+"
-_ELEMENT = re.compile(f"{_NOT_CODE}|#{_REST_OF_LINE}", re.ASCII)
-_IN_DIRECTIVE = re.compile(f"{_NOT_CODE}|{_SPLICE}", re.ASCII)
+_ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE})", re.ASCII)
+_IN_DIRECTIVE = re.compile(f"({_NOT_CODE}|{_SPLICE})", re.ASCII)
 _TOKEN = re.compile(
     rf"""{_NOT_CODE}|{WORD}|\.?\d(?:[eEpP][+-]|'?\w|\.)*+
     |\.\.\.|::|->\*?|\.\*|<=>|\+\+|--|&&|\|\||\#\#|[-+*/%&|^!=<>]=|(?!{_SPLICE})\S""",
@@ -47,10 +48,35 @@ _TOKEN = re.compile(
 Span = tuple[int, int]
 
 
-class Lexed(NamedTuple):
-    code: str  # as long as the text; comments and directives are spaces, and so are the insides of literals
-    comments: list[Span]  # outside directives
-    directives: list[Span]
+class Lexed:
+    """`code` is as long as the text. Comments, directives and the insides of literals are spaces in it."""
+
+    def __init__(self, text: str, element: re.Pattern[str]) -> None:
+        pieces = element.split(text)
+        stride = element.groups + 1
+        elements = pieces[1::stride]
+        blanked = pieces[: 2 * len(elements) + 1]
+        blanked[::2] = pieces[::stride]
+        blanked[1::2] = [
+            " " * len(each) if each[0] in "/#\\" or len(each) == 1 else '"'.ljust(len(each) - 1) + '"'
+            for each in elements
+        ]
+        self.code = "".join(blanked)
+        self._ends = list(accumulate(map(len, blanked)))
+        self._firsts = [each[0] for each in elements]
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        """Those outside directives."""
+        return self._spans("/")
+
+    @cached_property
+    def directives(self) -> list[Span]:
+        return self._spans("#")
+
+    def _spans(self, first: str) -> list[Span]:
+        ends = self._ends
+        return [(ends[2 * n], ends[2 * n + 1]) for n, each in enumerate(self._firsts) if each == first]
 
 
 class Token(NamedTuple):
@@ -63,34 +89,12 @@ class Token(NamedTuple):
 
 
 def lex(text: str) -> Lexed:
-    return _blank(text.replace(BOM, "   ", 1) if text.startswith(BOM) else text, _ELEMENT)
+    return Lexed(text.replace(BOM, "   ", 1) if text.startswith(BOM) else text, _ELEMENT)
 
 
 def lex_directive(text: str) -> Lexed:
     """Lex text that lies inside one directive. Line splices become spaces, and `#` is an operator."""
-    return _blank(text, _IN_DIRECTIVE)
-
-
-def _blank(text: str, element: re.Pattern[str]) -> Lexed:
-    pieces = []
-    comments = []
-    directives = []
-    position = 0
-    for match in element.finditer(text):
-        start, end = span = match.span()
-        first = text[start]
-        pieces.append(text[position:start])
-        position = end
-        if first == "/":
-            comments.append(span)
-        elif first == "#":
-            directives.append(span)
-        elif first != "\\" and end - start > 1:
-            pieces.append(f'"{" " * (end - start - 2)}"')
-            continue
-        pieces.append(" " * (end - start))
-    pieces.append(text[position:])
-    return Lexed("".join(pieces), comments, directives)
+    return Lexed(text, _IN_DIRECTIVE)
 
 
 def tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:

@@ -140,7 +140,7 @@ class MacroTable:
         if len(elsewhere) == 1 and not own and is_header(elsewhere[0].source.path):
             return elsewhere
         visibility = self._code.visibility
-        files = visibility.at(source, len(source.text) if source.directive_at(offset) else offset)
+        files = visibility.at(source, offset, everything=bool(source.directive_at(offset)))
         visible = [macro for macro in elsewhere if visibility.bit(macro.source.path) & files]
         # A header that is not reached may still come in through a generated or forced include.
         fallback = [macro for macro in elsewhere if is_header(macro.source.path) or is_header(source.path)]
@@ -153,7 +153,7 @@ class MacroTable:
         return word.startswith("__") or (len(word) > 2 and word.isupper() and word.isidentifier())
 
     def is_decoration(self, name: str) -> bool:
-        """Whether a word is a macro that stands for attributes, specifiers or statements, and so is no type."""
+        """Whether a word is a macro for attributes, specifiers or statements, and so is no type."""
         if name not in self._decorations:
             self._decorations[name] = False  # a macro may name itself
             definitions = self.definitions(name)

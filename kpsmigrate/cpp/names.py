@@ -112,6 +112,8 @@ def template_end(view: View, position: int) -> int:
         position = mark.end()
         if mark[0] in "([{":
             position = view.closing(mark.start()) + 1
+        elif mark[0] == "<" and depth and view.code.startswith(("<", "="), position):
+            position += 1  # `<<` or `<=`
         elif mark[0] == "<":
             depth += 1
         elif mark[0] != ">":

@@ -2,7 +2,7 @@
 
 import re
 
-from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.declarators import UNKNOWN_TYPE, DeclaredType, declared_type
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
@@ -26,6 +26,7 @@ _MAX_CLAUSE = 2000  # characters read back from a declarator; no type is longer
 _BEFORE = frozenset(("*", "&", "&&", ">", ",", ")", "}", "]", "...", "["))
 _AFTER = frozenset((";", ",", ")", "=", "(", "[", "{", ":", ">", "]", "<", "asm", ""))
 _BINDING = re.compile(r"\bauto\s*(?:const\s*)?&{0,2}\s*$")
+_HUGS_ONE_SIDE = re.compile(r"\w[*&]+ \w$| [*&]+\w$")  # as in `T* b` and `T *b`, and in no product
 _TEMPLATE = re.compile(r"\b(?:template)\s*<|\]\s*<")
 
 
@@ -104,6 +105,8 @@ def object_declaration(view: View, position: int, name: str, before: str, after:
         anchor != position and declared.may_be_expression and _is_call(view, position, role)
     ):
         return None
+    if declared.may_be_expression and _is_operand(view, position, name, declared):
+        return None
     if in_angles:
         if not _in_template_head(view, anchor) or "typename" in flat.rpartition(",")[2].split()[-1:]:
             return None
@@ -113,6 +116,18 @@ def object_declaration(view: View, position: int, name: str, before: str, after:
     if role is not None:
         return _in_parentheses(view, position, name, opening, role, declared, after)
     return _in_block(view, position, name, declared, after, flat)
+
+
+def _is_operand(view: View, position: int, name: str, declared: DeclaredType) -> bool:
+    """As in `int f(a * b);`, where the file declares `a` as a variable."""
+    from kpsmigrate.cpp.declaring import declarations_of
+
+    first, *rest = declared.name.words
+    if rest or first == name or _HUGS_ONE_SIDE.search(view.code, max(0, position - 4), position + 1):
+        return False
+    found = declarations_of(view, first)
+    nearest = next(found.around(position), None)
+    return any(each.kind in VALUES for each in ([nearest] if nearest else found.of_namespaces))
 
 
 def _is_parenthesised_declarator(view: View, opening: int, position: int) -> bool:
@@ -173,6 +188,8 @@ def _reads_as_expression(view: View, position: int, declared: DeclaredType, afte
     """`archive & x;`, `ok && f(x);` and the items of `{a * b, c}` declare nothing."""
     if declared.reference and (after in ";," or (after == "(" and view.previous_token(position)[0] == "&&")):
         return True
+    if after == "(" and view.next_token(view.closing(view.code.find("(", position)) + 1)[0] not in ";,{":
+        return not body_after(view, position)[1]
     end = simple_statement_end(view, position)
     return view.code[end : end + 1] != ";" and after != "=" and not body_after(view, position)[1]
 

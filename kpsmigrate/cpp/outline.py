@@ -77,6 +77,12 @@ class Outline:
     def macros_named(self, name: str) -> list[Macro]:
         return self._macros_by_name.get(name, [])
 
+    def macros_holding(self, text: str) -> list[Macro]:
+        """Those in whose definition some text occurs."""
+        spans = self._lexed.directives if "define" in self.text else ()
+        holding = (self.macro_at(start) for start, end in spans if self.text.find(text, start, end) >= 0)
+        return [macro for macro in holding if macro]
+
     @cached_property
     def views(self) -> list[View]:
         """The file's variants; most files have one. Empty if there would be too many."""

@@ -1,8 +1,10 @@
 """A point in the code, with what it can see."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from functools import cached_property
 
 from kpsmigrate.cpp.declarations import Declaration
+from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.names import FullName
@@ -10,12 +12,30 @@ from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import FileSet
 
 
-class Place(NamedTuple):
-    view: View
-    position: int
-    arms: Arms
-    files: FileSet  # the other files that it sees
-    inner: FullName = ()  # namespaces that a macro expanded here opens around the name
+class Place:
+    """`inner` holds the namespaces that a macro expanded here opens around the name."""
+
+    def __init__(self, view: View, position: int, inner: FullName = ()) -> None:
+        self.view = view
+        self.position = position
+        self.inner = inner
+        self.arms: Arms = view.source.conditionals.at(view.base + position)
+        self._code = view.source.codebase
+
+    @cached_property
+    def files(self) -> FileSet:
+        """The other files that it sees."""
+        return self._included(surely=False)
+
+    def _included(self, surely: bool) -> FileSet:
+        source, offset = self.view.source, self.view.base + self.position
+        # Headers that come after a macro's definition may be read before it is expanded.
+        return self._code.visibility.at(source, offset, surely, everything=bool(source.directive_at(offset)))
+
+    def seeing(self, files: FileSet) -> "Place":
+        place = Place(self.view, self.position, self.inner)
+        place.files = files
+        return place
 
     def sees(self, declaration: Declaration) -> bool:
         """For a declaration of its own view."""
@@ -25,30 +45,21 @@ class Place(NamedTuple):
     def members(self, scope: FullName, word: str) -> list[Declaration]:
         """What a namespace or class itself declares under a name."""
         own = [d for d in members_in(self.view, word) if scope in (d.scope, d.enum_scope) and self.sees(d)]
-        return own + self.view.source.codebase.index(word).members(scope, self.files)
+        return own + self._code.index(word).members(scope, self.files)
+
+    def sees_class_member(self, word: str) -> bool:
+        own = declarations_of(self.view, word).of_classes
+        return bool(own) or self._code.index(word).has_class_members(self.files)
 
     def is_sure_of(self, declarations: list[Declaration]) -> bool:
         """Whether one of them is there in every configuration that compiles this place."""
-        source = self.view.source
-        code = source.codebase
-        by_file: dict[str, list[Declaration]] = {}
-        for declaration in declarations:
-            by_file.setdefault(declaration.view.source.path, []).append(declaration)
-        first = declarations[0]
-        if first.view is not self.view and first.scope is not None:
-            surely = code.visibility.at(source, self.view.base + self.position, surely=True)
-            borrowed = self.files & ~code.visibility.at(source, self.view.base + self.position)
-            by_file = {source.path: by_file.get(source.path, [])}
-            for declaration in code.index(first.name).members(first.scope, surely | borrowed):
-                by_file.setdefault(declaration.view.source.path, []).append(declaration)
-        return any(
-            group and group[0].view.source.conditionals.cover([d.arms for d in group], self.arms)
-            for group in by_file.values()
-        )
-
-
-def place_at(view: View, position: int) -> Place:
-    source, offset = view.source, view.base + position
-    return Place(
-        view, position, source.conditionals.at(offset), source.codebase.visibility.at(source, offset)
-    )
+        own = [declaration.arms for declaration in declarations if declaration.view is self.view]
+        if own and self.view.source.conditionals.cover(own, self.arms):
+            return True
+        foreign = {(d.name, d.scope) for d in declarations if d.view is not self.view and d.scope is not None}
+        by_file = defaultdict(list)
+        for name, scope in foreign:
+            borrowed = self.files & ~self._included(surely=False)
+            for found in self._code.index(name).members(scope, self._included(surely=True) | borrowed):
+                by_file[found.view.source].append(found.arms)
+        return any(source.conditionals.cover(arms, self.arms) for source, arms in by_file.items())

@@ -12,6 +12,7 @@ from kpsmigrate.cpp.view import View
 _STOP = re.compile(r"[(){}\[\];]")
 _IN_SIGNATURE = re.compile(r"[(){}\[\];,=>]|->|::?")
 _CONTROL = ("if", "for", "while", "switch")
+_FUNCTION_ONLY = re.compile(r"\b(?:void\s+[\w#:\s]*$|template\s*<|inline\b|extern\b|__global__\b)")
 _POINTER_DECLARATOR = re.compile(r"\(\s*(?:[\w:\s]*::\s*|\w+\s*)?[*&][\w\s*&]*\)")
 
 
@@ -74,7 +75,7 @@ def _macro_loop_end(view: View, token: str, at: int) -> int:
 
 def body_after(view: View, position: int) -> tuple[int, bool]:
     """From the end of a parameter list: the `{` of the body and True, or the signature's end and False."""
-    initialisers = trailing = False
+    start, initialisers, trailing = position, False, False
     while mark := _IN_SIGNATURE.search(view.code, position):
         text, position = mark[0], mark.end()
         if text == "{" and not (
@@ -85,9 +86,7 @@ def body_after(view: View, position: int) -> tuple[int, bool]:
             position = view.closing(mark.start()) + 1
         elif text in (":", "->"):
             initialisers, trailing = initialisers or text == ":", True
-        elif text != "::" and not (
-            text in ",>" and (trailing or "requires" in view.code[position - 80 : position])
-        ):
+        elif text != "::" and not (text in ",>" and (trailing or "requires" in view.code[start:position])):
             return mark.start(), False
     return len(view.code), False
 
@@ -136,6 +135,8 @@ def _holds_parameters(view: View, opening: int, callee: str, at: int) -> bool:
         return False
     block = view.block_at(opening)
     in_function = head_of(view, block).kind is BlockKind.CODE or (view.macro and not block.parent)
+    if in_function and _FUNCTION_ONLY.search(before):
+        return True
     return not in_function or view.next_token(view.closing(opening) + 1)[0] in ("{", "const", "override")
 
 

@@ -1,47 +1,82 @@
-"""Where one word is declared in all headers together.
+"""What a word means in all headers together.
 
 Working out which headers a file includes costs more than all the rest of a lookup. It is needless
-where the word could have only one meaning even if the file included every header.
+where a rule's name would have one meaning even if the file included every header.
 """
 
 from __future__ import annotations
 
 import re
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, VALUES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.names import FullName, starts_with
+from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.index import Mentions, members_in, mentions_in
+from kpsmigrate.cpp.meanings import Meaning
+from kpsmigrate.cpp.names import FullName, Spelling, starts_with
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.tree import is_header
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
+
+_DECLARES = re.compile(rb"[{=]|using|typedef")
+
+
+class _Answer(NamedTuple):
+    meaning: Meaning | None
+    has_inner_rival: bool = False  # which an out-of-line definition, such as `void inner::f() {}`, would see
 
 
 class Survey:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._in_headers = cache(self._find_in_headers)
+        self._answers: dict[tuple[View, FullName, Spelling, bool], _Answer] = {}
+        self._scopes = cache(self._find_scopes)
+        self._meanings = cache(self._find_meanings)
         self._is_alias = cache(self._find_alias)
+        self.declaring_before_includes = cache(self._find_declaring_before_includes)
 
-    def scopes_in_reach(
-        self, view: View, namespace: FullName, word: str, scope_only: bool
-    ) -> list[FullName] | None:
-        """The namespaces whose member a word may be, innermost first. None if it may be anything else."""
-        own = own_declarations(view, word, scope_only)
-        declared = self._in_headers(word, scope_only)
-        if declared is None or any(declaration.kind is not Kind.NAMESPACE for declaration in own):
+    def sole_meaning(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> Meaning | None:
+        if spelling.words[0] not in self._code.assumed_by_word:
             return None
-        scopes = declared.union(declaration.scope or () for declaration in own)
-        outside = [scope for scope in scopes if not starts_with(namespace, scope)]
-        if outside and self._may_be_nominated(view, outside):
-            return None
-        return sorted(
-            (s for s in scopes if s not in outside or starts_with(s, namespace)), key=len, reverse=True
-        )
+        namespace = () if spelling.rooted else namespace_of(view, view.block_at(position))
+        key = view, namespace, spelling, scope_only
+        answer = self._answers.get(key)
+        if answer is None:
+            self._answers[key] = _Answer(None)  # the answer may depend on an alias that is spelled alike
+            answer = self._answers[key] = self._answer(*key)
+        return None if answer.has_inner_rival and self._code.lookup.owners(view, position) else answer.meaning
 
-    def _find_in_headers(self, word: str, scope_only: bool) -> frozenset[FullName] | None:
+    def _answer(self, view: View, namespace: FullName, spelling: Spelling, scope_only: bool) -> _Answer:
+        (head, *rest), words = spelling.words, spelling.words
+        head_only = scope_only or bool(rest)
+        own = own_declarations(view, head, head_only) + [d for word in rest for d in members_in(view, word)]
+        scopes = self._scopes(head, head_only)
+        if scopes is None or any(declaration.kind is not Kind.NAMESPACE for declaration in own):
+            return _Answer(None)
+        scopes = scopes.union(declaration.scope or () for declaration in own if declaration.name == head)
+        enclosing = sorted((scope for scope in scopes if starts_with(namespace, scope)), key=len)
+        outside = scopes.difference(enclosing)
+        if not enclosing or (*enclosing[-1], *words) not in self._code.assumed:
+            return _Answer(None)
+        innermost = enclosing.pop()
+        further_out = (m for scope in enclosing for m in self._meanings((*scope, head), head_only))
+        if any((*innermost, head) not in m.trail for m in further_out) or self._may_be_nominated(
+            view, outside
+        ):
+            return _Answer(None)
+        meanings = self._meanings((*innermost, *words), scope_only)
+        has_inner_rival = not spelling.rooted and any(starts_with(scope, namespace) for scope in outside)
+        return _Answer(meanings[0] if len(meanings) == 1 else None, has_inner_rival)
+
+    def _find_scopes(self, word: str, scope_only: bool) -> frozenset[FullName] | None:
+        """The namespaces that declare a word. None if a class does."""
         code = self._code
         declared = code.index(word).everywhere(code.visibility.headers)
         declared = [d for d in declared if not (scope_only and d.kind in VALUES)]
@@ -50,12 +85,20 @@ class Survey:
         assumed = (name[:-1] for name in code.assumed_by_word[word])
         return frozenset((*assumed, *(declaration.scope or () for declaration in declared)))
 
-    def _may_be_nominated(self, view: View, scopes: list[FullName]) -> bool:
+    def _find_meanings(self, name: FullName, scope_only: bool) -> list[Meaning]:
+        nowhere = Place(View(Outline(self._code, "", ""), ""), 0).seeing(self._code.visibility.headers)
+        return self._code.lookup.at(nowhere, Spelling(name, rooted=True), scope_only)
+
+    def _may_be_nominated(self, view: View, scopes: frozenset[FullName]) -> bool:
         """Going by the last word of each using-directive, which names the namespace or an alias."""
+        if not scopes:
+            return False
         own = {_last_word(directive) for directive in declarations_of(view, DIRECTIVES).all}
         words = own | self.nominated_in_headers
-        return any(scope[-1] in words for scope in scopes) or any(
-            self._is_alias(word) or (word in own and _alias_pattern(word).search(view.code)) for word in words
+        return (
+            any(scope[-1] in words for scope in scopes)
+            or any(map(self._is_alias, words))
+            or any(_alias_pattern(re.escape(word)).search(view.code) for word in own)
         )
 
     @cached_property
@@ -63,9 +106,24 @@ class Survey:
         return set(map(_last_word, self._code.index(DIRECTIVES).everywhere(self._code.visibility.headers)))
 
     def _find_alias(self, word: str) -> bool:
-        code, pattern = self._code, _alias_pattern(word)
-        holding = code.files_holding(word, code.headers)
-        return not word or word in code.macros or any(pattern.search(code.outline(p).text) for p in holding)
+        return not word or word in self._code.macros or word in self._namespace_aliases
+
+    @cached_property
+    def _namespace_aliases(self) -> set[str]:
+        text = b"\n".join(map(self._code.tree.read, self._code.headers)).decode("latin-1")
+        return set(_alias_pattern(r"(\S+?)").findall(text))
+
+    def _find_declaring_before_includes(self, word: str) -> FileSet:
+        """The source files that may declare a word for a header that they include further down."""
+        starts = self._before_last_include.items()
+        paths = (path for path, text in starts if word in text and mentions_in(text, word) is Mentions.OTHER)
+        return self._code.visibility.of(paths)
+
+    @cached_property
+    def _before_last_include(self) -> dict[str, str]:
+        units = (path for path in self._code.files if not is_header(path))
+        starts = ((path, self._code.tree.read(path).rpartition(b"#include")[0]) for path in units)
+        return {path: start.decode("latin-1") for path, start in starts if _DECLARES.search(start)}
 
 
 def own_declarations(view: View, word: str, scope_only: bool) -> list[Declaration]:
@@ -78,4 +136,4 @@ def _last_word(directive: Declaration) -> str:
 
 
 def _alias_pattern(word: str) -> re.Pattern[str]:
-    return re.compile(rf"namespace\s+{re.escape(word)}\s*=")
+    return re.compile(rf"namespace\s+{word}\s*=")

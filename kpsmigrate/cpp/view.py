@@ -46,8 +46,10 @@ class View:
         self.base = macro.body_start if macro else 0
         self.macro_heads: dict[int, str] = {}  # for each brace that a macro opens, the text before it
         self.declarations: dict[str, Declarations] = {}  # by name, read on demand
-        self._last_enclosing = (0, -1)
-        self._last_statement = (0, 0)
+        # What walks found at the brackets that they passed. This keeps many queries in one huge list linear.
+        self._enclosing: dict[int, int] = {}
+        self._statement_starts: dict[int, int] = {}
+        self._closers: dict[int, int] = {}
 
     @cached_property
     def backward(self) -> str:
@@ -98,9 +100,14 @@ class View:
 
     def closing(self, position: int) -> int:
         """The partner of the opening bracket at `position`, or where the search had to stop."""
-        code = self.code
-        if code[position] == "{":
+        if self.code[position] == "{":
             return self.block_at(position + 1).close
+        if position not in self._closers:
+            self._closers[position] = self._scan_forward(position)
+        return self._closers[position]
+
+    def _scan_forward(self, position: int) -> int:
+        code = self.code
         depth = 0
         while match := _BRACKET.search(code, position):
             position = match.end()
@@ -114,53 +121,48 @@ class View:
 
     def enclosing(self, position: int) -> int:
         """The innermost bracket of any sort that is open at `position`, or -1. For a closer, its partner."""
-        # Stopping at the previous query keeps a pass over one huge list linear.
-        known, answer = self._last_enclosing
-        found = self._scan_back(position, known if known <= position else 0)
-        if found is None:
-            found = answer if known <= position else -1
-        self._last_enclosing = position, found
-        return found
-
-    def _scan_back(self, position: int, known: int) -> int | None:
         backward, size = self.backward, len(self.code)
+        passed = []
+        found = -1
         depth = 0
-        while match := _BRACKET.search(
-            backward, size - position, size - known if position >= known and not depth else size
-        ):
+        while match := _BRACKET.search(backward, size - position):
             position = size - match.end()
+            if match[0] == "{" or (match[0] in "([" and not depth):
+                found = position
+                break
+            if not depth and position in self._enclosing:
+                found = self._enclosing[position]
+                break
+            if not depth:
+                passed.append(position)
             if match[0] == "}":
                 position = max(self.block_at(position).open, 0)
-            elif match[0] in ")]":
-                depth += 1
-            elif depth == 0 or match[0] == "{":
-                return position
             else:
-                depth -= 1
-        return None if position >= known and not depth else -1
+                depth += 1 if match[0] in ")]" else -1
+        self._enclosing.update(dict.fromkeys(passed, found))
+        return found
 
     def opening(self, position: int) -> int:
         """The partner of the closing bracket at `position`, or -1."""
-        if self.code[position] == "}":
-            return self.block_at(position).open
-        found = self._scan_back(position, 0)
-        return -1 if found is None else found
+        return self.block_at(position).open if self.code[position] == "}" else self.enclosing(position)
 
     def statement_start(self, position: int) -> int:
         """Just after the `;`, block or open bracket that comes last before `position`, at its depth."""
-        known, answer = self._last_statement
         backward, size = self.backward, len(self.code)
-        at = position
-        while match := _BOUNDARY.search(backward, size - at, size - known if at >= known else size):
-            at = size - match.end()
-            if match[0] in ";{([" or (match[0] == "}" and not self._closes_initialiser(at)):
-                answer = at + 1
+        passed = []
+        found = 0
+        while match := _BOUNDARY.search(backward, size - position):
+            position = size - match.end()
+            if match[0] in ";{([" or (match[0] == "}" and not self._closes_initialiser(position)):
+                found = position + 1
                 break
-            at = max(self.opening(at), 0)
-        else:
-            answer = answer if at >= known else 0
-        self._last_statement = position, answer
-        return answer
+            if position in self._statement_starts:
+                found = self._statement_starts[position]
+                break
+            passed.append(position)
+            position = max(self.opening(position), 0)
+        self._statement_starts.update(dict.fromkeys(passed, found))
+        return found
 
     def _closes_initialiser(self, position: int) -> bool:
         """Whether a statement goes on after this `}`, as in `A() : x{1}, y{2} {`."""

@@ -29,7 +29,6 @@ class Visibility:
         self._closures: dict[bool, dict[str, FileSet]] = {False: {}, True: {}}
         self._seen: dict[tuple[Outline, int, Arms, bool], FileSet] = {}
         self._includes: dict[Outline, tuple[list[int], list[str]]] = {}
-        self._preceding: dict[str, FileSet] = {}
 
     def bit(self, path: str) -> FileSet:
         if path not in self._bits:
@@ -50,8 +49,11 @@ class Visibility:
     def headers(self) -> FileSet:
         return self.of(self._code.headers)
 
-    def at(self, source: Outline, offset: int, surely: bool = False) -> FileSet:
-        """What the includes before an offset bring in: in some configuration, or `surely` in all."""
+    def at(self, source: Outline, offset: int, surely: bool = False, everything: bool = False) -> FileSet:
+        """What the includes before an offset bring in: in some configuration, or `surely` in all.
+
+        With `everything`, also those after it.
+        """
         if source not in self._includes:
             resolved = self._code.includes.resolved_includes(source)
             self._includes[source] = (
@@ -59,7 +61,7 @@ class Visibility:
                 [path for _, path in resolved],
             )
         starts, paths = self._includes[source]
-        count = bisect_right(starts, offset)
+        count = len(starts) if everything else bisect_right(starts, offset)
         conditionals = source.conditionals
         key = source, count, conditionals.at(offset), surely
         if key not in self._seen:
@@ -130,20 +132,16 @@ class Visibility:
                 if included == path:
                     yield includer, line.directive.start
 
-    def preceding(self, path: str) -> FileSet:
-        """What some translation unit of the root may have read by the time that it reaches a header."""
-        if path not in self._preceding:
-            files = 0
-            reached = {path}
-            pending = [path]
-            while pending:
-                for includer, offset in self.includers(pending.pop()):
-                    files |= self.at(self._code.outline(includer), offset) | self.bit(includer)
-                    if includer not in reached:
-                        reached.add(includer)
-                        pending.append(includer)
-            self._preceding[path] = files & ~self.bit(path)
-        return self._preceding[path]
+    def preceding(self, path: str) -> Iterator[FileSet]:
+        """What each translation unit of the root has read by the time that it reaches a header."""
+        reached = {path}
+        pending = [path]
+        while pending:
+            for includer, offset in self.includers(pending.pop()):
+                yield (self.at(self._code.outline(includer), offset) | self.bit(includer)) & ~self.bit(path)
+                if includer not in reached:
+                    reached.add(includer)
+                    pending.append(includer)
 
 
 def _file_name(path: str) -> bytes:

@@ -6,14 +6,21 @@ from kpsmigrate.changes import Outcome, replace
 from kpsmigrate.cpp.declarations import REDIRECTIONS, Declaration, Kind
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.kinds.name.members import overrides
-from kpsmigrate.kinds.name.moves import Moves, change, doubt
+from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
+from kpsmigrate.kinds.name.namespaces import move_namespace
 from kpsmigrate.kinds.name.rule import NameRule
 
 
 def declares_old(rule: NameRule, declaration: Declaration) -> bool:
     view = declaration.view
-    if view.macro and declaration.kind is not Kind.VARIABLE and declaration.end >= len(view.code):
-        return rule.old[:-1] in view.source.codebase.expansions.namespaces(view.macro)
+    if declaration.name != rule.old[-1]:
+        return False
+    if view.macro and declaration.end >= len(view.code) and view.enclosing(declaration.position) < 0:
+        around = view.source.codebase.expansions.namespaces(view.macro)
+        scopes = around or ({()} if declaration.kind is not Kind.VARIABLE else ())
+        return any(
+            scope is not None and scope + (declaration.scope or ()) == rule.old[:-1] for scope in scopes
+        )
     return rule.old[:-1] in (declaration.scope, declaration.enum_scope)
 
 
@@ -25,7 +32,7 @@ def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
     lookup = view.source.codebase.lookup
     targets = lookup.targets(declaration)
     meant = {m.trail[-1] for m in lookup.resolve(view, len(view.code), Spelling(rule.new, True)) if m.trail}
-    return moves.leads_to_new(targets, rule) or any(m.trail[-1:] and m.trail[-1] in meant for m in targets)
+    return any(moves.becomes_new(target, rule) or meant.intersection(target.trail[-1:]) for target in targets)
 
 
 def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:
@@ -36,16 +43,18 @@ def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) ->
             if (*(declaration.scope or ()), declaration.name) not in moves.by_old:
                 yield doubt(rule, source, offset, "definition", message)
     elif declaration.kind is Kind.NAMESPACE:
-        from kpsmigrate.kinds.name.namespaces import move_namespace
-
         yield from move_namespace(moves, rule, declaration)
-    elif is_shim(moves, rule, declaration):
+    elif is_shim(moves, rule, declaration) or moves.is_reexported(rule, source):
         return
     elif not rule.keeps_scope or declaration.kind is Kind.USING:
-        message = "{old} is declared here, and would have to move to become {new}. Move it, with its file's uses, by hand."
+        message = "{old} would have to move to become {new}. Move it by hand, then run again."
         yield doubt(rule, source, offset, "definition", message)
+    elif (macro := declaration.view.macro) and len(source.codebase.expansions.namespaces(macro)) > 1:
+        message = "The macro declares {old} in some expansions only. Edit it by hand."
+        yield doubt(rule, source, offset, "ambiguous", message)
     elif moves.rivals(rule, declaration):
         message = "{new} is declared already. Merge this declaration of {old} into it, or remove it, by hand."
         yield doubt(rule, source, offset, "name-clash", message)
     else:
-        yield change(rule, source, replace(offset, offset + len(declaration.name), rule.new[-1]))
+        edit = replace(offset, offset + len(declaration.name), rule.new[-1])
+        yield Definition(rule.id, source.path, offset, (edit,))

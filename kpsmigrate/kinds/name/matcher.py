@@ -9,12 +9,14 @@ from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.base import CppMatcher
+from kpsmigrate.kinds.name.capturing import protect_outer_names
 from kpsmigrate.kinds.name.comments import rename_in_comment
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.macro_names import is_macro_use, rename_in_directive, rename_use
-from kpsmigrate.kinds.name.moves import Moves, doubt
-from kpsmigrate.kinds.name.references import Reference
+from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
+from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.planning.context import Context
 
 
@@ -30,9 +32,12 @@ class NameMatcher(CppMatcher):
             for offset in source.offsets_of(word) if rules else ():
                 yield from (o for o in self._at(source, offset, rules) if not _changes_nothing(o, source))
 
-    def conclude(self, outcomes: Sequence[Outcome]) -> tuple[()]:
+    def conclude(self, outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
         self._landed = outcomes
-        return ()
+        defining = {outcome.rule for outcome in outcomes if isinstance(outcome, Definition)}
+        for rule in self._moves.rules:
+            if rule.id in defining:
+                yield from dict.fromkeys(protect_outer_names(self._moves, rule))
 
     def retire(self, migrated: Context) -> Iterator[Outcome]:
         from kpsmigrate.kinds.name.retiring import retire_aliases
@@ -46,7 +51,7 @@ class NameMatcher(CppMatcher):
         elif views:
             yield from self._in_doubtful_views(views, offset, rules)
         elif source.code[offset] != " " and not source.views:
-            message = "The file's #if arms can be combined in too many ways to read. If this is {old}, edit it by hand."
+            message = "The file's #if arms combine in too many ways. If this is {old}, edit it by hand."
             yield doubt(rules[0], source, offset, "unbalanced", message)
         else:
             yield from filter(None, (self._outside_code(source, offset, rule) for rule in rules))
@@ -69,7 +74,7 @@ class NameMatcher(CppMatcher):
         spelled = name_ending_at(views[0], offset, word).spelling.words
         partial = [r for r in rules if r.old[-len(spelled) :] == spelled and r.old != spelled]
         if not views[0].balanced and not source.fragment and partial:
-            message = "The file's braces do not pair up, so the scope is unknown. If this is {old}, edit it by hand."
+            message = "The file's braces do not pair up. If this is {old}, edit it by hand."
             yield doubt(partial[0], source, offset, "unbalanced", message)
         elif doubts := [outcome for outcome in outcomes if isinstance(outcome, Doubt)]:
             yield doubts[0]
@@ -94,7 +99,7 @@ class NameMatcher(CppMatcher):
             for rule in rules:
                 yield from follow_definition(self._moves, rule, declaration)
         if not declaration or declaration.kind is Kind.USING:
-            yield from Reference(self._moves, view, position, word).outcomes(rules)
+            yield from follow_reference(Site(self._moves, view, position, word), rules)
 
 
 def _changes_nothing(outcome: Outcome, source: Outline) -> bool:

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 
 from kpsmigrate.changes import Change, Doubt, Edit
 from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.lookup import Meaning
+from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, common_depth, written
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.planning.context import Context
+
+
+class Definition(Change):
+    """A change that declares `to`."""
 
 
 class Moves:
@@ -36,8 +40,16 @@ class Moves:
         after = self.renamed(namespace)
         return [after[:depth] for depth in range(common_depth(namespace, after) + 1, len(after) + 1)]
 
-    def leads_to_new(self, meanings: list[Meaning], rule: NameRule) -> bool:
-        return any(self.renamed(name) == rule.new and name != rule.old for m in meanings for name in m.trail)
+    def becomes_new(self, meaning: Meaning, rule: NameRule) -> bool:
+        """Whether something is `to` after the pass, or another name for it."""
+        new = self.renamed(rule.old)
+        return any(name == rule.new or self.renamed(name) == new for name in meaning.trail)
+
+    def is_reexported(self, rule: NameRule, source: Outline) -> bool:
+        """Whether `to` is declared as an alias of `from`, whose definition then has no need to move."""
+        code = self.context.code
+        targets = (m for d in code.declarations_in_root(rule.new, source) for m in code.lookup.targets(d))
+        return any(rule.old in target.trail for target in targets)
 
     def rivals(self, rule: NameRule, declaration: Declaration) -> list[Declaration]:
         """What is declared under the new name already, and so keeps a definition from taking it."""

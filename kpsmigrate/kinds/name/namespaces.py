@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Change, Outcome
+from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.declarations import DIRECTIVES, REDIRECTIONS, Declaration, Kind
 from kpsmigrate.cpp.declaring import declaration_at, declarations_of
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import KEYWORDS, WORD, WORD_START
 from kpsmigrate.cpp.names import starts_with, written
 from kpsmigrate.cpp.view import Block, View
-from kpsmigrate.kinds.name.moves import Moves, doubt
+from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
 from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.reopening import rename_in_place, reopen
 from kpsmigrate.kinds.name.rule import NameRule
@@ -24,6 +24,8 @@ def move_namespace(moves: Moves, rule: NameRule, namespace: Declaration) -> Iter
     assert body
     if is_shim_block(moves, rule, view, body) or _holds_only_new(rule, view, body):
         return
+    if moves.is_reexported(rule, source):
+        return
     if taken := _taken_name(moves, rule, view, body):
         message = f"{{new}} already declares `{taken}`. Merge this block of {{old}} into it by hand."
         yield doubt(rule, source, namespace.offset, "name-clash", message)
@@ -33,8 +35,8 @@ def move_namespace(moves: Moves, rule: NameRule, namespace: Declaration) -> Iter
         message = "This block of {old} stands where it cannot be reopened as {new}. Move it by hand."
         yield doubt(rule, source, namespace.offset, "definition", message)
         return
-    qualifiers, doubts = qualify_inside(moves, rule, view, body)
-    yield Change(rule.id, source.path, namespace.offset, (*edits, *qualifiers))
+    qualifiers, doubts = qualify_inside(moves, rule, view, body.open, body.close)
+    yield Definition(rule.id, source.path, namespace.offset, (*edits, *qualifiers))
     yield from doubts
 
 

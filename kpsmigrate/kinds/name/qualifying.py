@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Doubt, Edit, replace
+from kpsmigrate.changes import Doubt, Edit
 from kpsmigrate.cpp.arguments import Use
 from kpsmigrate.cpp.declarations import DIRECTIVES, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.lexer import KEYWORDS, WORD, WORD_START
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import (
@@ -19,27 +18,29 @@ from kpsmigrate.cpp.names import (
     words_after,
     written,
 )
-from kpsmigrate.cpp.places import Place, place_at
+from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.references import is_looked_up
 from kpsmigrate.cpp.statements import in_initialiser_list
-from kpsmigrate.cpp.view import Block, View
+from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import Moves, doubt
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
+from kpsmigrate.kinds.name.spelling import qualifier_edit
 
 _WORD = re.compile(WORD_START + WORD)
 
 
-def qualify_inside(moves: Moves, rule: NameRule, view: View, body: Block) -> tuple[list[Edit], list[Doubt]]:
-    results = list(_Qualifier(moves, rule, view, body).results())
+def qualify_inside(
+    moves: Moves, rule: NameRule, view: View, start: int, end: int
+) -> tuple[list[Edit], list[Doubt]]:
+    results = list(_Qualifier(moves, rule, view, start, end).results())
     return [r for r in results if isinstance(r, Edit)], [r for r in results if isinstance(r, Doubt)]
 
 
 class _Qualifier:
-    def __init__(self, moves: Moves, rule: NameRule, view: View, body: Block) -> None:
-        self._moves, self._rule, self._view, self._body = moves, rule, view, body
+    def __init__(self, moves: Moves, rule: NameRule, view: View, start: int, end: int) -> None:
+        self._moves, self._rule, self._view, self._span = moves, rule, view, (start, end)
         self._code = code = view.source.codebase
-        self._end: Place = place_at(view, body.close)
+        self._end = Place(view, end)
         shared = common_depth(rule.old, rule.new)
         lost = [rule.old[:depth] for depth in range(shared + 1, len(rule.old))]
         self._directives = [d for scope in lost for d in self._end.members(scope, DIRECTIVES)]
@@ -56,9 +57,9 @@ class _Qualifier:
             return
         view = self._view
         if any(not m.declaration for d in self._directives for m in self._code.lookup.targets(d)):
-            message = "This block leaves the reach of a using-directive around {old}. Repeat it here if it is needed."
-            yield doubt(self._rule, view.source, head_of(view, self._body).start, "lost-scope", message)
-        for word, position in _looked_up_words(view, self._body.open, self._body.close):
+            message = "This leaves the reach of a using-directive around {old}. Repeat that here if needed."
+            yield doubt(self._rule, view.source, self._span[0], "lost-scope", message)
+        for word, position in _looked_up_words(view, *self._span):
             if word in self._code.macros:
                 yield from self._in_macro(word, position)
             elif self._is_affected(word) and (result := self._qualified(word, position)):
@@ -103,16 +104,10 @@ class _Qualifier:
         )
         if name is None:
             return None
-        scope = self._moves.renamed(name[:-1])
-        colons = (
-            leading_colons(view, position)
-            if not scope or is_hidden(self._moves, view, position, (*scope, word))
-            else ""
-        )
+        edit = qualifier_edit(self._moves, view, position, name)
         uses = {role.use for role in self._code.arguments.roles(view, position, end)}
-        if colons is None or declared or uses - {Use.PLAIN, Use.STRING}:
-            return self._doubt(position, f"This means {written(name)}")
-        return replace(position, position, colons + "".join(f"{part}::" for part in scope))
+        is_plain = not declared and uses <= {Use.PLAIN, Use.STRING}
+        return edit if edit and is_plain else self._doubt(position, f"This means {written(name)}")
 
     def _in_macro(self, name: str, position: int) -> Iterator[Doubt]:
         macros: list[Macro] = list(self._code.macros.active(name, self._view.source, position))

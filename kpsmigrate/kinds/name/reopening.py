@@ -1,7 +1,6 @@
 """The edits that open and close a namespace block under another name."""
 
 import re
-from itertools import zip_longest
 
 from kpsmigrate.changes import Edit, replace
 from kpsmigrate.cpp.declarations import Declaration
@@ -40,7 +39,7 @@ def reopen(moves: Moves, rule: NameRule, namespace: Declaration) -> list[Edit] |
         return None
     names = target[len(_scope(view, outer)) :]
     is_joined = any(len(head_of(view, block).names) > 1 for block in blocks)
-    heads = [names] if is_joined else [(name,) for name in names]
+    heads: list[FullName] = [names] if is_joined else [(name,) for name in names]
     style = _Style(view, body)
     return _opening(view, blocks, heads, style) + _closing(view, blocks, heads, style)
 
@@ -95,9 +94,10 @@ def _closing(view: View, blocks: list[Block], heads: list[FullName], style: _Sty
 
 def _fill(view: View, spans: list[Span], texts: list[str], separator: str) -> list[Edit]:
     """One text for each span. Spare texts join the last, and spare spans go with the space before them."""
-    texts = [*texts[: len(spans) - 1], separator.join(texts[len(spans) - 1 :])]
+    last = len(spans) - 1
+    texts = [*texts[:last], separator.join(texts[last:])]
     edits = []
-    for (start, end), text in zip_longest(spans, texts, fillvalue=""):
+    for (start, end), text in zip(spans, texts + [""] * len(spans), strict=False):
         before = view.source.text[max(0, start - 200) : start]
         edits.append(replace(start if text else start - len(before) + len(before.rstrip()), end, text))
     return edits

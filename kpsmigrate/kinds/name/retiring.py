@@ -20,8 +20,10 @@ from kpsmigrate.kinds.name.moves import Moves, change
 from kpsmigrate.kinds.name.namespaces import is_shim_block
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.planning.context import Context
+from kpsmigrate.python.scanning import may_embed
 
 _STATEMENT = re.compile(r"(?:\btemplate\s*<\s*>\s*)?\b(?:using|typedef|namespace)\b[^,]*;")
+_BLANK_LINE = re.compile(r"\r?\n|\Z")
 _REST_OF_LINE = re.compile(r"[ \t]*(?://[^\n]*)?\r?(?:\n|\Z)")
 
 
@@ -106,6 +108,8 @@ def _is_used(alias: Declaration) -> bool:
     source = alias.view.source
     code = source.codebase
     name = None if alias.scope is None else (*alias.scope, alias.name)
+    if name and may_embed(code.tree, alias.name):
+        return True
     for user in map(code.outline, code.files_holding(alias.name)) if name else [source]:
         for offset in user.offsets_of(alias.name):
             if any(_may_mean(view, offset - view.base, alias, name) for view in user.views_at(offset)):
@@ -131,14 +135,16 @@ def _is_macro_used(code: Codebase, word: str) -> bool:
         defined = {macro.directive.operand for macro in source.macros_named(word)}
         if any(at not in defined and not source.comment_at(at) for at in source.offsets_of(word)):
             return True
-    return False
+    return may_embed(code.tree, word)
 
 
 def _removal(rule: NameRule, source: Outline, span: Span) -> Change:
-    """Takes the whole lines where nothing else is on them."""
+    """Takes the whole lines where nothing else is on them, and leaves no two blank lines together."""
     (start, end), text = span, source.text
     line_start = text.rfind("\n", 0, start) + 1
     rest = _REST_OF_LINE.match(text, end)
     if rest and not text[line_start:start].strip():
-        return change(rule, source, replace(line_start, rest.end(), ""))
+        is_alone = _BLANK_LINE.match(text, rest.end()) and text.endswith(("\n\n", "\n\r\n"), 0, line_start)
+        first = text.rfind("\n", 0, line_start - 1) + 1 if is_alone else line_start
+        return change(rule, source, replace(first, rest.end(), ""))
     return change(rule, source, replace(start, end + text.startswith(" ", end), ""))

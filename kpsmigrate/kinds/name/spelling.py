@@ -1,38 +1,11 @@
-"""How to write the new name at a site, so that it means the new thing and the code still parses."""
+"""How to write a full name at a site, so that it means what it should and the code still parses."""
 
-from kpsmigrate.changes import Copy, Edit, replace
+from kpsmigrate.changes import Edit, replace
 from kpsmigrate.cpp.heads import namespace_of
-from kpsmigrate.cpp.lexer import is_identifier, lex_directive
-from kpsmigrate.cpp.names import FullName, Name, Spelling, template_start, written
+from kpsmigrate.cpp.lexer import is_identifier
+from kpsmigrate.cpp.names import FullName, template_start
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import Moves
-from kpsmigrate.kinds.name.rule import NameRule
-
-
-def respell(moves: Moves, rule: NameRule, view: View, name: Name, scope_only: bool) -> Edit | None:
-    """None where the new name needs a leading `::` that cannot stand there."""
-    if rule.keeps_scope and not _is_captured(rule, view, name, scope_only):
-        return replace_last(rule, view, name)
-    new = moves.renamed(rule.old)
-    start, end = view.base + name.parts[0].start, view.base + name.end
-    colons: str | None = ""
-    if not name.rooted and (rule.rooted or is_hidden(moves, view, name.start, new)):
-        colons = leading_colons(view, name.start)
-    if colons is None:
-        return None
-    return Edit(start, end, (*_comments_within(view, start, end), (colons + written(new)).encode("latin-1")))
-
-
-def replace_last(rule: NameRule, view: View, name: Name) -> Edit:
-    return replace(view.base + name.parts[-1].start, view.base + name.end, rule.new[-1])
-
-
-def _is_captured(rule: NameRule, view: View, name: Name, scope_only: bool) -> bool:
-    """In `void f(int New) { Old(); }`, a bare `New` would be the parameter."""
-    words, rooted = name.spelling
-    spelling = Spelling((*words[:-1], rule.new[-1]), rooted)
-    meanings = view.source.codebase.lookup.resolve(view, name.start, spelling, scope_only)
-    return any(meaning.declaration and rule.new not in meaning.trail for meaning in meanings)
 
 
 def is_hidden(moves: Moves, view: View, position: int, name: FullName) -> bool:
@@ -56,10 +29,12 @@ def leading_colons(view: View, position: int) -> str | None:
     return " ::" if view.code[position - 1 : position] == ":" else "::"
 
 
-def _comments_within(view: View, start: int, end: int) -> list[Copy]:
-    """Comments between the components move to the front, with the white space after them."""
-    text = view.source.text[start:end]
-    if "/" not in text:
-        return []
-    spans = lex_directive(text).comments
-    return [Copy(start + first, end - len(text[last:].lstrip())) for first, last in spans]
+def qualifier_edit(moves: Moves, view: View, position: int, name: FullName) -> Edit | None:
+    """Makes the bare word at a position into the full name that it means."""
+    scope = moves.renamed(name[:-1])
+    needs_colons = not scope or is_hidden(moves, view, position, (*scope, name[-1]))
+    colons = leading_colons(view, position) if needs_colons else ""
+    if colons is None:
+        return None
+    offset = view.base + position
+    return replace(offset, offset, colons + "".join(f"{part}::" for part in scope))

@@ -8,7 +8,7 @@ from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import WORD
-from kpsmigrate.cpp.lookup import Meaning
+from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import QUALIFIED, FullName, Spelling
 from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.cpp.view import Block, View

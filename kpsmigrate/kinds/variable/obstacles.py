@@ -20,7 +20,7 @@ class Obstacle(NamedTuple):
 
 _OF_USAGE = {
     "macro-argument": "A macro pastes this name, or also uses it as a member. Rename it by hand.",
-    "ambiguous": "A use means this variable in some #if arms and something else in others. Rename it by hand.",
+    "ambiguous": "A use means something else in some #if arms. Rename it by hand.",
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kpsmigrate.changes import Change, Doubt, Edit, Outcome
 from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.declaring import candidate_pattern, declarations_of
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
@@ -26,20 +26,22 @@ class Renaming:
 
     def scan(self, source: Outline) -> Iterator[Outcome]:
         rule = self.rule
-        if not source.views:
-            yield from self._unreadable(source)
-        mentions = mentions_in_comments(source, rule.old) if rule.comments else []
-        for views in (
-            source.views,
-            *([macro.body] for macro in source.macros if rule.old in macro.body.code),
-        ):
-            variables = self.variables(views)
-            assigned = assign_mentions(mentions, variables) if mentions else {}
-            for variable in variables:
-                if self.is_wanted(variable):
-                    yield self.outcome(source, variable, assigned.get(variable, ()))
+        if not candidate_pattern(rule.old).search(source.text):
+            return
+        if rule.types.may_be_declared(source.code, rule.old, source.codebase.macros):
+            yield from self._in_views(source, source.views) if source.views else self._unreadable(source)
+        for macro in source.macros_holding(rule.old):
+            if rule.types.may_be_declared(macro.body.code, rule.old, source.codebase.macros):
+                yield from self._in_views(source, [macro.body])
         if source.fragment:
             yield from self._at_top_of_fragment(source)
+
+    def _in_views(self, source: Outline, views: list[View]) -> Iterator[Outcome]:
+        variables = self.variables(views)
+        wanted = list(filter(self.is_wanted, variables))
+        mentions = mentions_in_comments(source, self.rule.old) if wanted and self.rule.comments else []
+        assigned = assign_mentions(mentions, variables) if mentions else {}
+        return (self.outcome(source, variable, assigned.get(variable, ())) for variable in wanted)
 
     def variables(self, views: list[View]) -> list[Variable]:
         return variables_in([view for view in views if view.balanced] or views, self.rule.old, self._binder)

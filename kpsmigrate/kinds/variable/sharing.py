@@ -64,7 +64,7 @@ class Sharing:
             yield from self._of_user(source, variable, macro)
 
     def _users(self, source: Outline, macro: Macro) -> Iterator[Variable]:
-        bodies = ([other.body] for other in source.macros if other is macro or macro.name in other.body.code)
+        bodies = ([other.body] for other in source.macros_holding(macro.name))
         for views in (source.views, *bodies):
             yield from (variable for variable in self._renaming.variables(views) if macro in variable.macros)
 

@@ -2,12 +2,16 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.declarations import Declaration
 from kpsmigrate.cpp.declarators import DeclaredType
+from kpsmigrate.cpp.declaring import candidate_pattern
 from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.lexer import whole_word
+from kpsmigrate.cpp.macro_table import MacroTable
 from kpsmigrate.cpp.names import FullName, spelling_of
 from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.tables import Table
@@ -35,7 +39,22 @@ class TypeFilter:
     def __init__(self, table: Table) -> None:
         self._entries = [_read_entry(table, text) for text in table.texts("types")]
         self._takes_any = all(entry.excludes for entry in self._entries)
+        wanted = (entry.globs[-1] for entry in self._entries if not entry.excludes)
+        self._any_wanted = re.compile("|".join(map(_last_word_pattern, wanted)))
         self._candidates: dict[DeclaredType, list[_Entry]] = {}
+
+    def may_be_declared(self, code: str, word: str, macros: MacroTable) -> bool:
+        """A quick test that some statement holds both a candidate and a wanted type, or a macro."""
+        end = -1
+        for match in candidate_pattern(word).finditer(code):
+            if match.start() > end:
+                end = code.find(";", match.end()) % (len(code) + 1)
+                start = code.rfind(";", 0, match.start()) + 1
+                if self._takes_any or self._any_wanted.search(code, start, end):
+                    return True
+                if any(map(macros.count, _calls_taking(word).findall(code, start, end))):
+                    return True
+        return False
 
     def accepts(self, declaration: Declaration) -> bool:
         declared = _type_of(declaration) if self._entries else None
@@ -59,11 +78,23 @@ def _read_entry(table: Table, text: str) -> _Entry:
     return _Entry(bool(match[1]), tuple(match[2].split("::")), match[3])
 
 
+@cache
+def _calls_taking(word: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(\w++)\s*\((?:[^()]*,)?\s*{re.escape(word)}\s*[,)]")
+
+
+def _last_word_pattern(glob: str) -> str:
+    literal = max(re.split(r"[*? ]", glob), key=len)
+    return whole_word(glob).pattern if glob == literal else re.escape(literal)
+
+
 def _is_hit(entry: _Entry, declared: DeclaredType, declaration: Declaration) -> bool:
     """`gpu::Stream` also means a bare `Stream` that lookup finds in `gpu`."""
     if len(entry.globs) <= len(declared.name.words):
         return True
-    view = declaration.view
+    view, qualifier = declaration.view, _last_word_pattern(entry.globs[-len(declared.name.words) - 1])
+    if entry.excludes and not re.search(rf"(?:namespace|using|typedef)[^;{{]*?{qualifier}", view.source.code):
+        return False  # only what a file itself says can overrule the type that it spells
     meanings = view.source.codebase.lookup.resolve(view, declaration.position, declared.name, scope_only=True)
     return any(len(name) >= len(entry.globs) and entry.fits(name) for m in meanings for name in m.trail)
 

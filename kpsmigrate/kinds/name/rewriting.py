@@ -1,0 +1,108 @@
+"""What becomes of a reference that means a rule's `from`."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.changes import Copy, Edit, Outcome
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.heads import is_defined_name, namespace_of
+from kpsmigrate.cpp.index import members_in
+from kpsmigrate.cpp.lexer import lex_directive
+from kpsmigrate.cpp.names import Spelling, starts_with, words_after, written
+from kpsmigrate.cpp.statements import declaration_end
+from kpsmigrate.kinds.name.qualifying import qualify_inside
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
+
+
+def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iterator[Outcome]:
+    view, name = site.view, site.name
+    if _has_moved(site, rule):
+        return
+    stays = declaration is not None and site.moves.stays(rule, declaration)
+    is_definition = is_defined_name(view, name.start)
+    if stays and declaration and _belongs_to(site, rule, declaration, is_definition):
+        return
+    if is_definition and (stays or not _is_enclosed_by_new(site, rule)):
+        message = "This defines a part of {old} where {new} cannot be defined. Move it by hand."
+        yield site.doubt(rule, "definition", message)
+    elif later := _later_declaration_of_new(site, rule):
+        if not later.target or view.statement_start(later.position) > name.start:
+            message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
+            yield site.doubt(rule, "not-yet-declared", message)
+    elif is_definition and not (declaration and declaration.target):
+        qualifiers, doubts = qualify_inside(site.moves, rule, view, name.end, declaration_end(view, name.end))
+        yield from (_respelled(site, rule, *qualifiers), *doubts)
+    else:
+        yield _respelled(site, rule)
+
+
+def follow_last_word(site: Site, rule: NameRule) -> Iterator[Outcome]:
+    """For a use of a using-declaration, which now declares the new word."""
+    yield _respelled(site, rule) if _is_captured(site, rule) else site.change(rule, site.last_word_edit(rule))
+
+
+def _has_moved(site: Site, rule: NameRule) -> bool:
+    """With `a` to `a::v2`, that holds for the `a` of `a::v2::T`."""
+    if starts_with(rule.new, rule.old):
+        return words_after(site.view, site.name.end)[:1] == (rule.new[len(rule.old)],)
+    return len(rule.new) > 1 and site.name.spelling.words == rule.new
+
+
+def _belongs_to(site: Site, rule: NameRule, definition: Declaration, is_definition: bool) -> bool:
+    """Whether a reference is inside a definition that stays, or beside it with `to` out of sight."""
+    view, position, body = site.view, site.name.start, definition.body
+    if is_definition:
+        return site.moves.is_reexported(rule, view.source)
+    if any(rule.old in owner.names for owner in site.code.lookup.owners(view, position)):
+        return True
+    if definition.view.source is not view.source:
+        return False
+    is_inside = body is not None and body.open < view.base + position < body.close
+    return is_inside or not site.place.members(rule.new[:-1], rule.new[-1])
+
+
+def _is_enclosed_by_new(site: Site, rule: NameRule) -> bool:
+    around = namespace_of(site.view, site.view.block_at(site.name.start))
+    return starts_with(site.moves.renamed(rule.old), site.moves.renamed(around))
+
+
+def _later_declaration_of_new(site: Site, rule: NameRule) -> Declaration | None:
+    """As for `namespace core { using old::Clamp; }` itself, and for all the code above it."""
+    view, position = site.view, site.name.start
+    own = [d for d in members_in(view, rule.new[-1]) if d.scope == rule.new[:-1] and not d.of_class]
+    if not own or any(declaration.start <= position for declaration in own):
+        return None
+    is_moved_here = any(d.kind is Kind.NAMESPACE for d in site.place.members(rule.old[:-1], rule.old[-1]))
+    if (is_moved_here and not own[0].target) or site.place.members(rule.new[:-1], rule.new[-1]):
+        return None
+    return own[0]
+
+
+def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
+    view, name = site.view, site.name
+    if rule.keeps_scope and not _is_captured(site, rule):
+        return site.change(rule, site.last_word_edit(rule), *more)
+    new = site.moves.renamed(rule.old)
+    needs_colons = not name.rooted and (rule.rooted or is_hidden(site.moves, view, name.start, new))
+    colons = leading_colons(view, name.start) if needs_colons else ""
+    if colons is None:
+        message = "{new} needs a leading :: here, which would join it to the type before it. Edit it by hand."
+        return site.doubt(rule, "hidden-name", message)
+    start, end = view.base + name.parts[0].start, view.base + name.end
+    comments = _comments_within(view.source.text, start, end)
+    return site.change(rule, Edit(start, end, (*comments, (colons + written(new)).encode("latin-1"))), *more)
+
+
+def _is_captured(site: Site, rule: NameRule) -> bool:
+    """In `void f(int New) { Old(); }`, a bare `New` would be the parameter."""
+    words, rooted = site.name.spelling
+    renamed = site.resolve(Spelling((*words[:-1], rule.new[-1]), rooted))
+    return any(meaning.declaration and not site.moves.becomes_new(meaning, rule) for meaning in renamed)
+
+
+def _comments_within(text: str, start: int, end: int) -> list[Copy]:
+    """Comments between the components move to the front, with the white space after them."""
+    spelled = text[start:end]
+    spans = lex_directive(spelled).comments if "/" in spelled else ()
+    return [Copy(start + first, end - len(spelled[last:].lstrip())) for first, last in spans]

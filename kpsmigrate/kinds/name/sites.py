@@ -1,0 +1,45 @@
+"""One occurrence of the last word of a rule's `from`, with the qualifiers before it."""
+
+from kpsmigrate.changes import Change, Doubt, Edit, replace
+from kpsmigrate.cpp.arguments import Role
+from kpsmigrate.cpp.meanings import Meaning
+from kpsmigrate.cpp.names import Spelling, name_ending_at, token_after_name
+from kpsmigrate.cpp.places import Place
+from kpsmigrate.cpp.view import View
+from kpsmigrate.kinds.name.moves import Moves, change, doubt
+from kpsmigrate.kinds.name.rule import NameRule
+
+
+class Site:
+    def __init__(self, moves: Moves, view: View, position: int, word: str) -> None:
+        self.moves = moves
+        self.view = view
+        self.code = view.source.codebase
+        self.name = name_ending_at(view, position, word)
+        self.after, self.after_at = token_after_name(view, position + len(word))
+        self.is_scope = self.after == "::"
+        self.is_pasted = "##" in (self.name.before, self.after)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.view, self.name.start)
+
+    @property
+    def roles(self) -> list[Role]:
+        """What macros do with it. None can break up `a::b::`."""
+        name = self.name
+        is_inner = len(name.parts) > 1 and self.is_scope
+        return [] if is_inner else self.code.arguments.roles(self.view, name.start, name.end)
+
+    def resolve(self, spelling: Spelling) -> list[Meaning]:
+        return self.code.lookup.resolve(self.view, self.name.start, spelling, self.is_scope)
+
+    def last_word_edit(self, rule: NameRule) -> Edit:
+        base = self.view.base
+        return replace(base + self.name.parts[-1].start, base + self.name.end, rule.new[-1])
+
+    def change(self, rule: NameRule, *edits: Edit) -> Change:
+        return change(rule, self.view.source, *edits)
+
+    def doubt(self, rule: NameRule, code: str, message: str) -> Doubt:
+        return doubt(rule, self.view.source, self.view.base + self.name.start, code, message)

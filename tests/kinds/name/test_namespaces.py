@@ -1,0 +1,113 @@
+import pytest
+
+from tests.harness import assert_migrates
+from tests.kinds.name.support import check, rule
+
+NESTED = """
+    namespace a {
+    namespace b {
+    int x;
+    }  // namespace b
+    }  // namespace a
+    """
+
+REOPENED = {
+    "same-depth": (
+        "c::d",
+        NESTED,
+        "namespace c {\nnamespace d {\nint x;\n}  // namespace d\n}  // namespace c\n",
+    ),
+    "shallower": ("c", NESTED, "namespace c {\nint x;\n}  // namespace c\n"),
+    "into-its-parent": ("a", NESTED, "namespace a {\nint x;\n}  // namespace a\n"),
+    "deeper": (
+        "a::c::d",
+        NESTED,
+        (
+            "namespace a {\nnamespace c {\nnamespace d {\n"
+            "int x;\n}  // namespace d\n}  // namespace c\n}  // namespace a\n"
+        ),
+    ),
+    "into-itself": (
+        "a::b::v2",
+        NESTED,
+        (
+            "namespace a {\nnamespace b {\nnamespace v2 {\n"
+            "int x;\n}  // namespace v2\n}  // namespace b\n}  // namespace a\n"
+        ),
+    ),
+    "joined": (
+        "c",
+        "namespace a::b::in {\nint x;\n}  // namespace a::b::in\n",
+        "namespace c::in {\nint x;\n}  // namespace c::in\n",
+    ),
+    "one-line": (
+        "c::d::e",
+        "namespace a { namespace b { int x; } }",
+        "namespace c { namespace d { namespace e { int x; } } }",
+    ),
+    "crlf": (
+        "c::d::e",
+        b"namespace a {\r\nnamespace b {\r\nint x;\r\n}\r\n}\r\n",
+        b"namespace c {\r\nnamespace d {\r\nnamespace e {\r\nint x;\r\n}\r\n}\r\n}\r\n",
+    ),
+    "between-siblings": (
+        "c",
+        "namespace a {\nint p;\nnamespace b {\nint x;\n}  // namespace b\nint q;\n}  // namespace a\n",
+        (
+            "namespace a {\nint p;\n}  // namespace a\nnamespace c {\n"
+            "int x;\n}  // namespace c\nnamespace a {\nint q;\n}  // namespace a\n"
+        ),
+    ),
+    "inside-an-arm": (
+        "c",
+        "namespace a {\n#if X\nnamespace b {\nint x;\n}\n#endif\n}\n",
+        "namespace a {\n#if X\n}\nnamespace c {\nint x;\n}\nnamespace a {\n#endif\n}\n",
+    ),
+    "two-blocks": (
+        "c",
+        "namespace a {\nnamespace b {\nint x;\n}\nnamespace b {\nint y;\n}\n}\n",
+        "namespace c {\nint x;\n}\nnamespace a {\n}\nnamespace c {\nint y;\n}\n",
+    ),
+}
+
+LIBRARY = """
+    int Size(); int Free();
+    namespace a { int Help(); struct Base {}; namespace util { int Max(); } }
+    namespace c { int Size(); namespace d { int Taken(); } }
+    """
+MOVED = "«namespace a::b→namespace c::d» { @ }"
+
+INSIDE = {
+    "lost-scope": "int x = «→a::»Help() + «→a::»util::Max() + Free();",
+    "lost-base": "struct D : «→a::»Base { D() : «→a::»Base() {} };",
+    "captured-by-the-new-scope": "int x = «→::»Size();",
+    "own-names": "int Help(); int x = Help(); int f(int Base) { return Base + s.Size(); }",
+    "itself": "int x; int y = «b→c::d»::x + «a::b→c::d»::x;",
+}
+
+
+@pytest.mark.parametrize(("new", "before", "after"), REOPENED.values(), ids=REOPENED)
+def test_reopening(new, before, after):
+    assert_migrates(rule("a::b", new), before, after)
+
+
+@pytest.mark.parametrize("text", INSIDE.values(), ids=INSIDE)
+def test_names_inside_keep_their_meaning(text):
+    check(rule("a::b", "c::d"), MOVED.replace("@", text), LIBRARY)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "namespace a::b { int Taken(); } ⚠name-clash",
+        "namespace a::b { using namespace c::d; }",
+        "namespace a::b { using c::d::Taken; }",
+        "namespace a { namespace { namespace b { int x; } } } ⚠definition",
+        "namespace a { int b::f() { return 0; } } ⚠definition",
+        "int «a::b→c::d»::f() { return 0; }",
+        MOVED.replace("@", "int f();") + "\nint «a::b→c::d»::f() { return «→a::»Help(); }",
+        "#define HELP Help()\n" + MOVED.replace("@", "int x = HELP;") + " ⚠lost-scope",
+    ],
+)
+def test_what_cannot_simply_move(text):
+    check(rule("a::b", "c::d"), text, LIBRARY)

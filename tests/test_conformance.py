@@ -1,0 +1,35 @@
+"""The cases under fixtures/conformance: small migrations with exact results."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from kpsmigrate.planning import plan_migration
+from kpsmigrate.project import Project
+from kpsmigrate.rulefiles import load_rules
+from kpsmigrate.tree import Tree
+
+CASES = sorted(
+    path.parent for path in (Path(__file__).parents[1] / "fixtures/conformance").glob("*/case.toml")
+)
+
+
+def read_files(root):
+    return {
+        path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()
+    }
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case, tmp_path):
+    rules = load_rules([str(case / "rules.toml")])
+    tree = Tree(Project(tmp_path), []).with_contents(read_files(case / "before"))
+    plan = plan_migration(tree, rules)
+    migrated = tree.with_contents({path: result.after for path, result in plan.files.items()})
+    assert {path: migrated.read(path) for path in migrated.paths} == read_files(case / "after")
+
+    again = plan_migration(migrated, rules)
+    expected = tomllib.loads((case / "case.toml").read_text("utf-8")).get("findings", [])
+    assert not again.files
+    assert {f"{finding.path}:{finding.line}" for finding in again.findings} == set(expected)
