@@ -7,79 +7,103 @@ from itertools import pairwise
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.lexer import is_identifier
+from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.view import View
-from kpsmigrate.kinds.pattern.items import Item, collapse
+from kpsmigrate.kinds.pattern.items import BUILT_IN, Item, collapse
 
-_ONLY_STARTS_OPERAND = re.compile(r"""\.?\d|["'!~]$|["']|(?:sizeof|nullptr|true|false|this|new|\w+_cast)$""")
-_MAY_START_OPERAND = ("(", "*", "&", "-", "+", "++", "--")
+_ONLY_STARTS_OPERAND = re.compile(r"""\.?\d|["']|(?:[!~]|sizeof|nullptr|true|false|this|new|\w+_cast)$""")
+_MAY_START_OPERAND = ("(", "*", "&", "-", "+", "++", "--", "::")
 _BETWEEN_COMPARISONS = ("||", "or", "and", "?", "==", "!=", "|", "^", "=")
-_TRAIT = re.compile(r"::\s*value\b|_v\s*<")
+_VARIABLES = (Kind.VARIABLE, Kind.FIELD, Kind.CONSTANT)
 
 
-def with_template_arguments(view: View, items: list[Item], templates: Collection[str]) -> list[Item]:
+class AngleReader:
     """`templates` are words that are known to take template arguments."""
-    grouped: list[Item] = []
-    opened: list[int] = []
-    for index, item in enumerate(items):
-        last = grouped[-1] if grouped else None
-        if item.text == "<" and last and _may_name_template(last):
-            opened.append(len(grouped))
-        elif item.text == ";":
-            opened.clear()
-        elif item.text in (">", ">=") and last and last.text == ">" and last.end == item.start:
-            grouped[-1] = Item(last.text + item.text, last.start, item.end)
-            continue
-        elif item.text == ">" and opened:
-            first = opened.pop()
-            following = items[index + 1] if index + 1 < len(items) else None
-            if _closes(view, grouped, first, item, following, bool(opened), templates):
-                collapse(grouped, first, item)
+
+    def __init__(self, view: View, templates: Collection[str]) -> None:
+        self._view = view
+        self._templates = templates
+        self._grouped: list[Item] = []
+        self._opened: list[int] = []
+
+    def group(self, items: list[Item]) -> list[Item]:
+        grouped = self._grouped
+        for item, following in zip(items, [*items[1:], None], strict=False):
+            last = grouped[-1] if grouped else None
+            if item.text == "<" and last and (_may_name_template(last) or self._follows_pasted_name(item)):
+                self._opened.append(len(grouped))
+            elif item.text == ";":
+                self._opened.clear()
+            elif item.text in (">", ">=") and last and last.text == ">" and last.end == item.start:
+                grouped[-1] = Item(last.text + item.text, last.start, item.end)
                 continue
-        grouped.append(item)
-    return grouped
+            elif item.text == ">" and self._opened:
+                first = self._opened.pop()
+                if following is None or self._closes(first, item, following):
+                    collapse(grouped, first, item)
+                    continue
+            grouped.append(item)
+        return grouped
+
+    def _follows_pasted_name(self, opener: Item) -> bool:
+        """As in `CAT(a, b)<T>`."""
+        last = self._grouped[-1]
+        if last.text != "(" or last.end != opener.start or not self._view.macro or len(self._grouped) < 2:
+            return False
+        return self._grouped[-2].text in self._view.source.codebase.macros
+
+    def _closes(self, first: int, closer: Item, following: Item) -> bool:
+        name, opener = self._grouped[first - 1 : first + 1]
+        if name.after_template or not is_identifier(name.text):
+            return True
+        hugs, is_hugged = name.end == opener.start, following.start == closer.end
+        if following.text in (">", ">=") and is_hugged:  # `a < b >> 1`
+            return bool(self._opened) and (hugs or not self._is_variable(name))
+        if _ONLY_STARTS_OPERAND.match(following.text):
+            return False
+        could_compare = is_identifier(following.text) or following.text in _MAY_START_OPERAND
+        if not could_compare or (following.text == "::" and is_hugged):
+            return True
+        inside = self._grouped[first + 1 :]
+        if not _has_logic(inside) and all(item.text != "," for item in inside):
+            return hugs or not self._is_variable(name)  # hardly anyone compares `a < b > c`
+        return not self._is_variable(name) and self._is_likely_template(first, closer, following)
+
+    def _is_likely_template(self, first: int, closer: Item, following: Item) -> bool:
+        """For `a<b, c> d` and `a<b && c>(d)`, where only the meaning of `a` can decide."""
+        name, opener, *inside = self._grouped[first - 1 :]
+        if name.text in self._templates or name.is_capture or _holds_type(inside):
+            return True
+        is_member = first > 1 and self._grouped[first - 2].text in (".", "->")
+        is_called, has_logic = following.text == "(", _has_logic(inside)
+        # A comparison has white space on both sides or on neither.
+        is_lopsided = (inside[-1].end == closer.start) != (closer.end == following.start)
+        if name.end == opener.start:
+            return not has_logic or is_called or is_lopsided or (not is_member and self._is_type(name))
+        return not is_member and ((is_called and not has_logic) or opener.end == inside[0].start)
+
+    def _is_variable(self, name: Item) -> bool:
+        nearest = next(declarations_of(self._view, name.text).around(name.start), None)
+        return nearest is not None and nearest.kind in _VARIABLES
+
+    def _is_type(self, name: Item) -> bool:
+        spelling = name_ending_at(self._view, name.start, name.text).spelling
+        meanings = self._view.source.codebase.lookup.resolve(self._view, name.start, spelling)
+        declared = [meaning.declaration for meaning in meanings if meaning.declaration]
+        # Outside the root, go by the `_t` and `_v` of the standard library's traits.
+        return any(d.kind not in _VARIABLES for d in declared) or name.text.endswith(("_t", "_v"))
 
 
 def _may_name_template(item: Item) -> bool:
-    return (
-        is_identifier(item.text)
-        or item.text.endswith("_cast")
-        or item.text.startswith(("template", "operator"))
+    text = item.text
+    return is_identifier(text) or text.endswith("_cast") or text.startswith(("template", "operator"))
+
+
+def _holds_type(items: list[Item]) -> bool:
+    return any(
+        item.text in ("const", "typename") or (item.text in BUILT_IN and following not in ("(", "{"))
+        for item, following in zip(items, [*(item.text for item in items[1:]), ""], strict=True)
     )
-
-
-def _closes(
-    view: View,
-    items: list[Item],
-    first: int,
-    closer: Item,
-    following: Item | None,
-    is_nested: bool,
-    templates: Collection[str],
-) -> bool:
-    name, opener = items[first - 1 : first + 1]
-    if following is None or name.after_template or not is_identifier(name.text):
-        return True
-    hugs = name.end == opener.start
-    if following.text in (">", ">=") and following.start == closer.end:  # `a < b >> 1`
-        return is_nested and (hugs or not _is_variable(view, name))
-    if _ONLY_STARTS_OPERAND.match(following.text):
-        return False
-    if not is_identifier(following.text) and following.text not in (*_MAY_START_OPERAND, "::"):
-        return True
-    inside = items[first + 1 :]
-    has_logic = _has_logic(inside)
-    if not has_logic and all(item.text != "," for item in inside):
-        return hugs or not _is_variable(view, name)  # hardly anyone compares `a < b > c`
-    if following.text == "::" and following.start == closer.end:
-        return True
-    if _is_variable(view, name):
-        return False
-    if name.text in templates or name.is_capture:
-        return True
-    if has_logic:
-        return hugs and (following.text == "(" or bool(_TRAIT.search(view.code, opener.end, closer.start)))
-    is_member = first > 1 and items[first - 2].text in (".", "->")
-    return hugs or (following.text == "(" and not is_member)
 
 
 def _has_logic(items: list[Item]) -> bool:
@@ -88,9 +112,3 @@ def _has_logic(items: list[Item]) -> bool:
         item.text in _BETWEEN_COMPARISONS or (item.text in ("&", "&&") and following.text not in (",", "..."))
         for item, following in pairwise(items)
     )
-
-
-def _is_variable(view: View, name: Item) -> bool:
-    declared = declarations_of(view, name.text)
-    nearest = next(declared.around(name.start), None)
-    return nearest is not None and nearest.kind in (Kind.VARIABLE, Kind.FIELD, Kind.CONSTANT)

@@ -1,16 +1,20 @@
 """Declarations that look like expressions: `F(x)` in `int F(x);`, and `p = 0` in `T* p = 0;`."""
 
+import re
+
 from kpsmigrate.cpp.declaring import declaration_at
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import is_identifier
 from kpsmigrate.cpp.names import Spelling
+from kpsmigrate.cpp.statements import Parentheses, classify_parentheses
 from kpsmigrate.kinds.pattern.items import BUILT_IN
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.matching import Match
-from kpsmigrate.kinds.pattern.pattern import Pattern, WrittenName, names_at
-from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BINARY, BREAK, NO_EXPRESSION, POINTER
+from kpsmigrate.kinds.pattern.pattern import Pattern, WrittenName, is_macro, names_at
+from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BINARY, BREAK, NO_EXPRESSION, POINTER, QUALIFIER
 
 _AFTER_SIGNATURE = ("{", "const", "noexcept", "override", "final")
+_NAMED_BY_MACRO = re.compile(r"[^=(]*\w[\s*&]+\w+\s*\([^()]*\)\s*")  # void SYMBOL(f)
 _IN_DECLARATOR = ("*", "&", "&&", "~")
 
 
@@ -24,9 +28,12 @@ def is_declaration(pattern: Pattern, match: Match) -> bool:
     callee = _callee(level, first)
     if callee and callee.is_called and not callee.is_macro and _is_signature(callee):
         return True
-    # The declarator comes first, or after a `*` or `&` that reads as an operator.
-    marks = (index + 1 for index in range(first, end - 1) if level.text_at(index) in _IN_DECLARATOR)
-    return any(_is_declarator(level, index) for index in (first, next(marks, first)))
+    if _is_declarator(level, _after_marks(level, first, end) if level.text_at(first - 1) == "," else first):
+        return True
+    # In `T* p` and `T& r = x`, the marks read as operators.
+    inner = (index for index in range(first + 1, end - 1) if level.items[index].role is not POINTER)
+    mark = next((index for index in inner if level.text_at(index) in (*_IN_DECLARATOR, "=")), None)
+    return mark is not None and (_is_marked_type(match, mark) or _starts_declaration(level, first))
 
 
 def _callee(level: Level, first: int) -> WrittenName | None:
@@ -36,30 +43,82 @@ def _callee(level: Level, first: int) -> WrittenName | None:
     return next(reversed(names_at(level, first)), None)
 
 
+def _is_marked_type(match: Match, mark: int) -> bool:
+    level, first, end, _ = match
+    items = level.items
+    if any(item.role is QUALIFIER or item.text == "typedef" for item in items[max(first - 1, 0) : mark + 2]):
+        return True
+    if level.text_at(mark - 1) in BUILT_IN or level.text_at(end) in _AFTER_SIGNATURE:
+        return True
+    if level.text_at(mark) == "=":
+        return False
+    is_attribute = end < len(items) and items[end].apart and items[end].is_word  # `T* RESTRICT p`
+    return is_attribute or _is_declarator(level, _after_marks(level, mark, end))
+
+
+def _after_marks(level: Level, first: int, end: int) -> int:
+    return next((index for index in range(first, end) if level.text_at(index) not in _IN_DECLARATOR), first)
+
+
+def _starts_declaration(level: Level, first: int) -> bool:
+    """Whether only a declaration can stand here: a parameter or a member, but not its initialiser."""
+    if level.opener == "<":
+        is_listed = level.view.previous_token(level.span[0] - 1)[0] == "template"
+    elif level.opener == "(":
+        is_listed = _holds_parameters(level, first)
+    else:
+        is_listed = level.opener == "{" and _is_outside_functions(level, first)
+    return is_listed and level.text_at(_declaration_start(level, first, (";", "=", ",")) - 1) != "="
+
+
+def _holds_parameters(level: Level, first: int) -> bool:
+    view = level.view
+    if is_macro(view, level.callee):
+        return False
+    if level.callee == ")" and _is_outside_functions(level, first):
+        opening = level.span[0] - 1
+        if _NAMED_BY_MACRO.fullmatch(view.code, view.statement_start(opening), opening):
+            return True
+    has_body = view.next_token(level.span[1] + 1)[0] in (*_AFTER_SIGNATURE, ":")
+    if has_body and is_identifier(level.callee) and _is_outside_functions(level, first):
+        return view.previous_token(view.previous_token(level.span[0] - 1)[1])[0] not in (":", ",", "?")
+    return classify_parentheses(view, level.span[0] - 1) is Parentheses.PARAMETERS
+
+
 def _is_declarator(level: Level, index: int) -> bool:
     item = level.items[index]
+    if item.text.startswith("operator") and level.text_at(index + 1) == "(":
+        return level.text_at(index + 2) in _AFTER_SIGNATURE or _is_outside_functions(level, index)
     following = level.text_at(index + 1 + (level.text_at(index + 1) == "("))
     if not is_identifier(item.text) or (following in BINARY and following not in (",", "=", "<")):
         return False
     return declaration_at(level.view, item.start, item.text) is not None
 
 
+def _is_outside_functions(level: Level, index: int) -> bool:
+    view = level.view
+    if not level.opener and (view.macro or view.source.fragment):
+        return False
+    return head_of(view, view.block_at(level.items[index].start)).kind is not BlockKind.CODE
+
+
 def _is_signature(name: WrittenName) -> bool:
     """For those that declare no new name: `A::F(int x) {`, constructors and their initialisers."""
-    level, view = name.level, name.level.view
+    level = name.level
     following = level.text_at(name.after + 1)
     if following in _AFTER_SIGNATURE or (following == "(" and name.spelling.words[0] in BUILT_IN):
         return True
     if _is_function_type(name):
         return True
-    kind = head_of(view, view.block_at(name.position)).kind
-    is_anywhere = not level.opener and (view.macro or view.source.fragment)
-    if level.opener not in ("", "{") or kind is BlockKind.CODE or is_anywhere:
+    if level.opener not in ("", "{") or not _is_outside_functions(level, name.first):
         return False
-    start = _declaration_start(level, name.first)
+    start = _declaration_start(level, name.first, (";", "="))
     if level.text_at(start - 1) == "=":
         return False
-    if kind is BlockKind.CLASS or following in (":", "="):
+    if head_of(level.view, level.view.block_at(name.position)).kind is BlockKind.CLASS or following in (
+        ":",
+        "=",
+    ):
         return True
     # Outside every function, a bare `F(x);` is a macro's call or a snippet from a function.
     previous = level.items[name.first - 1]
@@ -80,9 +139,9 @@ def _is_function_type(name: WrittenName) -> bool:
     )
 
 
-def _declaration_start(level: Level, index: int) -> int:
+def _declaration_start(level: Level, index: int, stops: tuple[str, ...]) -> int:
     """Or the start of its initialiser."""
-    while index and level.text_at(index - 1) not in (";", "="):
+    while index and level.text_at(index - 1) not in stops:
         if level.text_at(index - 1) == "{" and level.items[index - 1].role is BREAK:
             break
         index -= 1

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from kpsmigrate.cpp.lexer import Span, is_identifier
 from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.cpp.view import View
-from kpsmigrate.kinds.pattern.angles import with_template_arguments
+from kpsmigrate.kinds.pattern.angles import AngleReader
 from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, Item, bracketed_items, with_conditionals
 from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, COMMA, NAME, NO_EXPRESSION
 from kpsmigrate.kinds.pattern.roles import RoleReader
@@ -73,7 +73,7 @@ class Level:
         self.view = view = reader.view
         self.opener = opener
         self.span = span
-        items = with_template_arguments(view, bracketed_items(view, *span), reader.templates)
+        items = AngleReader(view, reader.templates).group(bracketed_items(view, *span))
         self.items = with_conditionals(items)
         RoleReader(view, self.items, opener == LAMBDA_HEAD).assign()
 

@@ -29,7 +29,8 @@ SCOPE = Role(NAME, NAME, NAME)
 ROOT = Role(NAME, right=NAME, starts=True)  # a leading `::`
 TAIL = Role(NAME, left=_INSEPARABLE, ends=True)  # the `b` of `a.b` and `a::b`, the `int` of `long int`
 TEMPLATE_ARGUMENTS = Role(NAME, left=NAME, ends=True)
-QUALIFIER = Role(NAME, starts=True)  # `const` or `typename` before a type
+QUALIFIER = Role(NAME, starts=True)  # `const` or `struct` before a type
+PACK_SIZE = Role(UNARY, right=_INSEPARABLE)  # the `...` of `sizeof...`
 POINTER = Role(NAME, ends=True)  # `*`, `&` or `const` at the end of a type
 
 _LEFT_TO_RIGHT = (
@@ -62,7 +63,8 @@ LEADING = {
     **dict.fromkeys(("+", "-", "*", "&", "!", "~", "++", "--", "not", "compl"), PREFIX),
     **dict.fromkeys(("sizeof", "alignof", "delete", "co_await"), PREFIX),
     **dict.fromkeys(("throw", "co_yield"), Role(ASSIGNMENT, right=ASSIGNMENT, starts=True)),
-    **dict.fromkeys(("const", "volatile", "typename", "struct", "class", "union", "enum"), QUALIFIER),
+    **dict.fromkeys(("const", "volatile", "struct", "class", "union", "enum"), QUALIFIER),
+    "typename": Role(NAME, right=NAME, starts=True),
     "new": Role(UNARY, right=NAME, starts=True),  # so the `T(x)` of `new T(x)` is no call
     "#": Role(POSTFIX, right=_INSEPARABLE, starts=True),
     "using": Role(NO_EXPRESSION, right=NAME),

@@ -2,6 +2,7 @@
 
 import re
 
+from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.lexer import KEYWORDS
 from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.view import View
@@ -14,6 +15,7 @@ CONTROL = ("if", "for", "while", "switch", "catch", "constexpr")
 
 _OPERAND_KEYWORDS = BUILT_IN | {"this", "true", "false", "nullptr", "decltype", "typeid", "static_assert"}
 _STATEMENT_MACRO = re.compile(r".*\b(?:for|while)\s*\(.*\)\s*|.*;[\s}]*", re.DOTALL)
+_CALL = re.compile(r"\s*(\w+)\s*\(\s*\)\s*")
 _HEAD_WORDS = ("namespace", "class", "struct", "union", "enum")
 _NOTHING = Item(";", 0, 0, role=roles.BREAK)
 
@@ -40,8 +42,18 @@ class RoleReader:
         """As in `FOR_EACH(p) *p = 0;`, which multiplies nothing."""
         if index < 2 or self._items[index - 1].text != "(":
             return False
-        macros = self._view.source.codebase.macros.definitions(self._items[index - 2].text)
-        return any(_STATEMENT_MACRO.fullmatch(macro.body.code) for macro in macros)
+        return self._is_statement_macro(self._items[index - 2].text, ())
+
+    def _is_statement_macro(self, name: str, callers: tuple[str, ...]) -> bool:
+        macros = [] if name in callers else self._view.source.codebase.macros.definitions(name)
+        return any(
+            _STATEMENT_MACRO.fullmatch(body)
+            or (
+                (call := _CALL.fullmatch(flatten(body)))
+                and self._is_statement_macro(call[1], (*callers, name))
+            )
+            for body in (macro.body.code for macro in macros)
+        )
 
     def _track(self, item: Item) -> None:
         if item.text in (";", "=", "{"):
@@ -69,6 +81,8 @@ class RoleReader:
             return roles.TAIL  # `L"a" PRIu64 "b"`
         if text in BUILT_IN and previous.text in BUILT_IN:
             return roles.TAIL
+        if (previous.text, text) == ("sizeof", "..."):
+            return roles.PACK_SIZE
         if text in roles.LEADING:
             return roles.LEADING[text]
         if item.is_word:
@@ -103,7 +117,7 @@ class RoleReader:
             return roles.SUFFIX
         if (previous.text, text) in (("new", "("), ("delete", "[")):
             return previous.role._replace(starts=False)
-        may_cast = text == "(" and previous.text not in ("sizeof", "alignof")
+        may_cast = text == "(" and previous.text not in ("sizeof", "alignof", "...")
         return roles.PREFIX if may_cast and is_cast(self._view, item, following) else roles.PRIMARY
 
     def _brace_role(self, previous: Item) -> Role:

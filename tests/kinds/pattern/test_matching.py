@@ -200,6 +200,42 @@ def test_types_that_are_no_names():
     assert_body(rule("($T*)$X", "cast<$T*>($X)"), "f((const A*)p->q + 1);", "f(cast<const A*>(p->q) + 1);")
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const enable_if_t<{}, A>& x = y;",
+        "Either<int, {} ? 1 : 2> x;",
+        "template <bool> struct Flag;\nFlag<{}>x;",
+    ],
+)
+def test_comparison_inside_template_arguments(code):
+    assert_migrates(rule("$A == $B", "Eq($A, $B)"), code.format("a == b"), code.format("Eq(a, b)"))
+
+
+def test_declarators_are_no_operators():
+    rules = "".join(rule(f"$A {operator} $B", "Op($A, $B)") for operator in ("*", "&", "&&", "=", "<"))
+    code = """
+        #define CAT(a, b) a##b
+        #define ASSERT(x) f(x);
+        #define CHECK(x) ASSERT(x)
+        #define OF(n) CAT(n, _op)<A, B>
+        template <class T = A, typename U = T> typename T::R f(T&& a, U* b, const U& c, char** d = {}) {{
+          T* RESTRICT s = t; T* const u = v; Run <A, B | C> ::f(); T *y = a, *z = b; CHECK(a) *p;
+          T* p; T& r = *p; U** q; typedef T* P; using V = U; for (T& x : {}) {{}}
+        }}
+        struct S {{ S& operator=(const S&) = delete; T*& get(); T* S::*m; int n = {}; }};
+        void SYMBOL(g)(T* a);
+        S& operator+=(S& a, S* b);
+        inline S& S::operator++() {{}}
+    """
+    assert_migrates(rules, code.format(*["a * b"] * 3), code.format(*["Op(a, b)"] * 3))
+
+
+def test_keywords_belong_to_their_operands():
+    before = "x = typename T::U(a) - sizeof...(V) - b;"
+    assert_body(rule("$A - $B", "Sub($A, $B)"), before, "x = Sub(Sub(typename T::U(a), sizeof...(V)), b);")
+
+
 def test_parts_of_names_and_types():
     assert_body(
         rule("old::$F($X)", "fresh::$F(0, $X)"), "old::f(1); a::old::f(1);", "fresh::f(0, 1); a::old::f(1);"
