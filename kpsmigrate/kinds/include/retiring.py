@@ -35,7 +35,7 @@ _INCLUDE_IN_STRING = re.compile(r'#\s*include\s*\\?["<]([^"<>\\\n]+)')
 
 def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Deletion]:
     old = dict(_old_headers(rules, migrated))
-    aliases = {path: _forwarded_names(migrated.code.outline(path)) for path in old}
+    aliases = {path: forwarded_names(migrated.code.outline(path)) for path in old}
     doomed = {path: names for path, names in aliases.items() if names is not None}
     users = _users(migrated.code, doomed)
     while doomed:
@@ -59,7 +59,7 @@ def _old_headers(rules: Sequence[IncludeRule], migrated: Context) -> Iterator[tu
                 yield path, rule
 
 
-def _forwarded_names(header: Outline) -> list[FullName] | None:
+def forwarded_names(header: Outline) -> list[FullName] | None:
     """The aliases that a header declares. None if it does more than forward."""
     if header.path in header.codebase.tree.read_errors or not _has_only_forwarding_directives(header):
         return None

@@ -70,3 +70,9 @@ def test_places_that_need_a_person():
     assert_migrates(RULE, {"list.inc": USE}, {"list.inc": "int x = New();\n"}, ["list.inc:1 include-needed"])
     files = {"lib/new.h": "", "v/lib/new.h": "", "v/x.cc": USE}
     assert_migrates(RULE, files, {"v/x.cc": "int x = New();\n"}, ["v/x.cc:1 include-hidden"])
+
+
+def test_name_rule_adds_for_code_but_not_for_comments():
+    rules = '[[rule]]\nkind = "name"\nfrom = "a::f"\nto = "b::f"\ninclude = "lib/new.h"\n'
+    before = {"x.cc": "int x = a::f();\n", "y.cc": "// As a::f does.\n"}
+    assert_migrates(rules, before, {"x.cc": LINE + "int x = b::f();\n", "y.cc": "// As b::f does.\n"})

@@ -2,6 +2,7 @@ import pytest
 
 from kpsmigrate.errors import UserError
 from kpsmigrate.rulefiles import parse_rules
+from tests.harness import assert_migrates
 from tests.kinds.pattern.support import rule
 
 
@@ -69,3 +70,15 @@ def test_feeds_an_include_rule():
     ).rules
     assert stale.feeds(moving)
     assert not fresh.feeds(moving)
+
+
+def test_feeds_a_name_rule():
+    move = '[[rule]]\nkind = "name"\nfrom = "lib::old"\nto = "lib::fresh"\n'
+    stale, fresh, moving = parse_rules(rule("F()", "old::G()") + rule("H()", "a.old()") + move).rules
+    assert stale.feeds(moving)
+    assert not fresh.feeds(moving)
+
+
+def test_dropped_argument_is_dropped_once():
+    rules = rule("F<$A, $B, $C>()", "F<$A, $C>()") + rule("F<$A, $B>()", "F<$A>()")
+    assert_migrates(rules, "int x = F<1, 2, 3>() + F<4, 5>();", "int x = F<1, 3>() + F<4>();")
