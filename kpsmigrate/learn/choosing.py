@@ -45,7 +45,7 @@ class Chooser:
 
     def _is_worth_exceptions(self, draft: Draft) -> bool:
         confirmed, contradicted = len(draft.evidence.confirmed), len(draft.evidence.contradicted)
-        if draft.backing is Backing.SAME:
+        if draft.backing >= Backing.SAME:
             return confirmed > contradicted
         return confirmed >= max(_CONFIRMED_PER_EXCEPTION * contradicted, 1)
 
@@ -54,7 +54,7 @@ class Chooser:
         evidence = draft.evidence
         paths = {site.path for site in evidence.contradicted}
         sites = count(len(evidence.contradicted), "site")
-        if draft.backing is Backing.SAME and len(paths) > _MOST_EXCLUDED:
+        if draft.backing >= Backing.SAME and len(paths) > _MOST_EXCLUDED:
             draft.remarks.append(f"The examples leave {sites} as they are. Both spellings mean the same.")
             return True
         draft.exclude = tuple(map(_exactly, sorted(paths)))
@@ -63,7 +63,7 @@ class Chooser:
 
     def _is_supported(self, draft: Draft, sites: list[Site]) -> bool:
         if draft.backing >= Backing.GONE:
-            return bool(sites)
+            return bool(sites) or draft.backing is Backing.NEEDED
         is_likely = draft.backing is Backing.LIKELY
         if len(self._examples.files) < _MANY_FILES:
             return len(sites) >= (1 if is_likely else 2)

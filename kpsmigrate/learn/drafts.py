@@ -17,6 +17,7 @@ class Backing(IntEnum):
     LIKELY = auto()  # it looks like a move
     GONE = auto()  # what it replaces no longer exists
     SAME = auto()  # both sides mean the same thing
+    NEEDED = auto()  # they do, and another rule takes the old one away
 
 
 class Site(NamedTuple):

@@ -9,6 +9,7 @@ from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.includes import header_to_add, include_drafts
 from kpsmigrate.learn.names import name_drafts
 from kpsmigrate.learn.patterns import fewest, is_superseded, pattern_drafts
+from kpsmigrate.learn.shims import lost_aliases
 from kpsmigrate.learn.swaps import find_swaps
 from kpsmigrate.learn.variables import merged_by_type, variable_drafts
 from kpsmigrate.reports.text import count
@@ -30,6 +31,9 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     drafts = [*name_drafts(examples, swaps), *variable_drafts(swaps), *include_drafts(examples)]
     advance()
     simple = chooser.choose(drafts, [])
+    simple += chooser.choose(
+        _not_covered(lost_aliases(examples, simple), [*simple, *chooser.refuted]), simple
+    )
     advance()
     drafts = pattern_drafts(examples, simple)
     advance()
@@ -38,9 +42,21 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     rules = merged_by_type([*(draft for draft in simple if not is_superseded(draft, patterns)), *patterns])
     moved_headers = [rule for rule in rules if rule.kind == "include"]
     for rule in rules:
-        support = f"{count(len(rule.evidence.confirmed), _UNITS.get(rule.kind, 'site'))} in {count(len(rule.evidence.files), 'file')}"
-        rule.remarks.insert(0, f"Seen at {support}.")
+        rule.remarks.insert(0, _support(rule))
         if rule.kind in ("name", "pattern"):
             rule.include = header_to_add(examples, rule, moved_headers)
     rules.sort(key=lambda rule: (-len(rule.evidence.confirmed), rule.old))
     return Learned(rules, chooser.refuted)
+
+
+def _not_covered(drafts: list[Draft], tried: list[Draft]) -> list[Draft]:
+    names = tuple(f"{draft.old}::" for draft in tried if draft.kind == "name")
+    return [draft for draft in drafts if not f"{draft.old}::".startswith(names)]
+
+
+def _support(rule: Draft) -> str:
+    evidence = rule.evidence
+    if not evidence.confirmed:
+        return "Not in the examples. A header that they retire declares this alias."
+    sites = count(len(evidence.confirmed), _UNITS.get(rule.kind, "site"))
+    return f"Seen at {sites} in {count(len(evidence.files), 'file')}."

@@ -19,12 +19,12 @@ def count_mentions(code: Codebase, drafts: Sequence[Draft]) -> Counter[Draft]:
     names: dict[str, dict[bytes, list[Draft]]] = defaultdict(lambda: defaultdict(list))
     for draft in drafts:
         if draft.kind == "name":
-            *_, scope, word = f"::{draft.old}".split("::")
-            names[word][scope.encode("latin-1")].append(draft)
+            *_, outer, word = f"::{draft.old}".split("::")
+            names[word][outer.encode("latin-1")].append(draft)
     finder = WordFinder(names)
     mentions: Counter[Draft] = Counter()
     included: Counter[bytes] = Counter()
-    for data in map(code.tree.read, code.tree.sources):
+    for data in map(code.tree.read, code.tree.sources if drafts else ()):
         included.update(_INCLUDE.findall(data))
         opened = {b"", *b"::".join(_NAMESPACE.findall(data)).split(b"::")}
         for (word, qualifier), times in _spellings(data, finder).items():

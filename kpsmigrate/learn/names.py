@@ -8,15 +8,14 @@ from itertools import islice
 from rapidfuzz.fuzz import ratio
 
 from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.lookup import Meaning
-from kpsmigrate.cpp.names import FullName, common_depth, written
+from kpsmigrate.cpp.meanings import Meaning
+from kpsmigrate.cpp.names import FullName, Spelling, common_depth, written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.guessing import ScopeGuesser
 from kpsmigrate.learn.members import keeps_members
 from kpsmigrate.learn.naming import Mention
 from kpsmigrate.learn.swaps import Swap, Swaps
-from kpsmigrate.learn.tokens import last_word
 from kpsmigrate.tree import is_header
 
 _MOST_LOOKUPS = 30  # for one pair of spellings
@@ -50,9 +49,9 @@ def _moves(examples: Examples, swaps: Swaps) -> list[_Move]:
     moves: dict[tuple[FullName, FullName], _Move] = {}
     guesser = ScopeGuesser(examples)
     for (old_text, new_text), found in swaps.items():
-        if len(found) == 1 and ratio(last_word(old_text), last_word(new_text)) < _LEAST_LIKENESS:
-            if "::" not in old_text + new_text:
-                continue
+        is_stray = len(found) == 1 and "::" not in old_text + new_text
+        if is_stray and ratio(old_text, new_text) < _LEAST_LIKENESS:
+            continue
         for swap in _spread(found):
             old, new = swap.old, swap.new
             if old and new and _may_be_global(old) and _may_be_global(new) and (names := _names(old, new)):
@@ -157,7 +156,7 @@ def _meanings(mention: Mention, name: FullName) -> list[Meaning]:
     """At the end of the file, so that the mention's own declaration counts."""
     view = mention.view
     position = len(view.code) if mention.declares else mention.name.start
-    return view.source.codebase.lookup.resolve_full(view, position, name)
+    return view.source.codebase.lookup.resolve(view, position, Spelling(name, rooted=True))
 
 
 def _is_namespace(mention: Mention, name: FullName) -> bool:

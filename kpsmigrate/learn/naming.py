@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.lookup import Meaning
+from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, Name, Spelling, name_ending_at, starts_with
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View

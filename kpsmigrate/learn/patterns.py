@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
 
-from kpsmigrate.changes import Copy
+from kpsmigrate.changes import Copy, Edit
 from kpsmigrate.learn.drafts import Backing, Draft, Site
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.expressions import Node, StatementReader
@@ -31,11 +31,16 @@ def pattern_drafts(examples: Examples, settled: Sequence[Draft]) -> list[Draft]:
     return list({(draft.old, draft.new): draft for draft in map(_draft, groups)}.values())
 
 
+def _edits_by_path(drafts: Sequence[Draft]) -> dict[str, list[Edit]]:
+    edits: dict[str, list[Edit]] = defaultdict(list)
+    for change in (change for draft in drafts for change in draft.evidence.changes):
+        edits[change.path] += change.edits
+    return edits
+
+
 def _renamings(examples: Examples, settled: Sequence[Draft]) -> Iterator[tuple[Example, dict[int, str]]]:
     """For each example, the new text of the tokens that the settled drafts account for."""
-    edits = defaultdict(list)
-    for change in (change for draft in settled for change in draft.evidence.changes):
-        edits[change.path] += change.edits
+    edits = _edits_by_path(settled)
     for path, example in examples.files.items():
         alignment = example.alignment
         edited = {at for edit in edits[path] for at in range(*alignment.old.touching(edit.start, edit.end))}
@@ -145,9 +150,7 @@ def fewest(patterns: Sequence[Draft]) -> list[Draft]:
 
 def is_superseded(draft: Draft, patterns: Sequence[Draft]) -> bool:
     """Whether patterns rewrite all of its sites: `F` to `G` is then only a part of `F($A, $B)` to `G($B, $A)`."""
-    edits = defaultdict(list)
-    for change in (change for pattern in patterns for change in pattern.evidence.changes):
-        edits[change.path] += change.edits
+    edits = _edits_by_path(patterns)
     return (
         draft.kind == "name"
         and draft.backing < Backing.GONE

@@ -1,44 +1,33 @@
 """Finding what only stands for something else: forwarding headers, and aliases in headers."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import cast
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.declarations import REDIRECTIONS, Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.names import FullName, written
-from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.include.moves import as_spelled
+from kpsmigrate.kinds.include.retiring import _forwarded_names as forwarded_names
+from kpsmigrate.kinds.include.rule import IncludeRule
+from kpsmigrate.learn.aliases import Alias, aliases_in, may_hold_alias
 from kpsmigrate.learn.drafts import Backing, Draft
-from kpsmigrate.learn.includes import forwarded_names, with_folder_rules
+from kpsmigrate.learn.examples import Examples
+from kpsmigrate.learn.includes import with_folder_rules
 from kpsmigrate.learn.mentions import count_mentions
-from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.parallel import parallel_map
 from kpsmigrate.reports.text import count
 from kpsmigrate.tree import Tree, is_header
 
 _MOST_TARGETS = 3  # a header that includes more gathers a library's parts, and is meant to stay
-_TARGET = rf"(?:::)?(?:{WORD}::)*+({WORD})"
-_ALIAS = re.compile(
-    rf"using\s+(?:::)?(?:{WORD}::)++({WORD})\s*;|(?:using|namespace)\s+({WORD})\s*=\s*{_TARGET}\s*;"
-)
-
-
-class _Shim(NamedTuple):
-    name: FullName
-    target: FullName | None  # None for one that must stay
-    is_namespace: bool
 
 
 def shim_drafts(tree: Tree, paths: Sequence[str], jobs: int) -> list[Draft]:
     """The rules that retire the shims among `paths`, the most used first."""
     code = Codebase(tree)
     headers = [path for path in paths if tree.is_source(path) and is_header(path)]
-    holders = [path for path in headers if _ALIAS.search(tree.read(path).decode("latin-1"))]
-    found = parallel_map(lambda path: list(_shims_in(code.outline(path))), holders, jobs)
+    holders = [path for path in headers if may_hold_alias(tree.read(path))]
+    found = parallel_map(lambda path: aliases_in(code.outline(path)), holders, jobs)
     shims = _unanimous([shim for held in found for shim in held])
     drafts = [*map(_name_draft, shims.values()), *_include_drafts(code, headers, shims)]
     mentions = count_mentions(code, drafts)
@@ -47,39 +36,7 @@ def shim_drafts(tree: Tree, paths: Sequence[str], jobs: int) -> list[Draft]:
     return sorted(drafts, key=lambda draft: (-mentions[draft], draft.old))
 
 
-def _shims_in(header: Outline) -> Iterator[_Shim]:
-    for match in _ALIAS.finditer(header.code):
-        group = 1 if match[1] else 2
-        mention = mention_at(header, match.end(group), match[group])
-        target = mention_at(header, match.end(1 if match[1] else 3), match[1] or match[3])
-        declaration = mention and declarations_of(mention.view, match[group]).by_position.get(
-            match.start(group)
-        )
-        if (
-            target
-            and declaration
-            and declaration.kind in REDIRECTIONS
-            and declaration.scope is not None
-            and not declaration.of_class
-        ):
-            name = (*declaration.scope, declaration.name)
-            yield _Shim(name, _target(declaration, target), match[0].startswith("namespace"))
-
-
-def _target(alias: Declaration, target: Mention) -> FullName | None:
-    """An alias within one namespace, or of something outside the tree, is a convenience and no leftover.
-
-    Under an `#if`, it may stand for something else elsewhere.
-    """
-    meanings = alias.view.source.codebase.lookup.targets(alias)
-    if alias.arms or not all(meaning.declaration for meaning in meanings):
-        return None
-    names = target.full_names()
-    is_namespace = any(m.declaration and m.declaration.kind is Kind.NAMESPACE for m in meanings)
-    return names[0] if names and (is_namespace or names[0][:-1] != alias.scope) else None
-
-
-def _unanimous(shims: list[_Shim]) -> dict[FullName, _Shim]:
+def _unanimous(shims: list[Alias]) -> dict[FullName, Alias]:
     """Those that every header declares alike, each leading past the other shims."""
     readings = defaultdict(set)
     for shim in shims:
@@ -90,7 +47,7 @@ def _unanimous(shims: list[_Shim]) -> dict[FullName, _Shim]:
     }
 
 
-def _final(name: FullName, shims: dict[FullName, _Shim]) -> FullName | None:
+def _final(name: FullName, shims: dict[FullName, Alias]) -> FullName | None:
     """None where the aliases form a circle."""
     for _ in range(len(shims) + 1):
         start = next((name[:depth] for depth in range(len(name), 0, -1) if name[:depth] in shims), None)
@@ -100,14 +57,14 @@ def _final(name: FullName, shims: dict[FullName, _Shim]) -> FullName | None:
     return None
 
 
-def _name_draft(shim: _Shim) -> Draft:
+def _name_draft(shim: Alias) -> Draft:
     old = written(shim.name)
     sample = f"{old}::Run();" if shim.is_namespace else f"using Short = {old};"
     return Draft("name", old, written(shim.target or ()), Backing.SAME, [sample], retire=True)
 
 
-def _include_drafts(code: Codebase, headers: Sequence[str], shims: dict[FullName, _Shim]) -> Iterator[Draft]:
-    forwards = {path: targets for path in headers if (targets := _forwards(code, path, shims))}
+def _include_drafts(code: Codebase, headers: Sequence[str], shims: dict[FullName, Alias]) -> Iterator[Draft]:
+    forwards = {path: found for path in headers if (found := _forwards(code, path, shims))}
     drafts = []
     for path in forwards:
         targets = tuple(dict.fromkeys(_final_headers(path, forwards, (path,))))
@@ -119,7 +76,7 @@ def _include_drafts(code: Codebase, headers: Sequence[str], shims: dict[FullName
     return with_folder_rules(drafts, code.tree.sources, staying)
 
 
-def _forwards(code: Codebase, path: str, shims: dict[FullName, _Shim]) -> list[tuple[str, str]]:
+def _forwards(code: Codebase, path: str, shims: dict[FullName, Alias]) -> list[tuple[str, str]]:
     """The names and files of the headers that can take this one's place everywhere."""
     data = code.tree.read(path)
     if b"include" not in data:
@@ -158,3 +115,23 @@ def _included_as(code: Codebase, path: str) -> str:
         if file == path and "/" in line.name and as_spelled(path).endswith(line.name)
     )
     return next((name for name, _ in spellings.most_common(1)), as_spelled(path))
+
+
+def lost_aliases(examples: Examples, headers: Sequence[Draft]) -> list[Draft]:
+    """The rules that users of a forwarding header need once it is gone, shown by the examples or not."""
+    old, new = examples.old, examples.new
+    rules = [cast(IncludeRule, draft.rule("")) for draft in headers if draft.retire]
+    paths = [
+        path
+        for path in old.tree.sources
+        if path not in new.tree and any(rule.covers(path[max(path.find(rule.old), 0) :]) for rule in rules)
+    ]
+    forwarders = [header for header in map(old.outline, paths) if forwarded_names(header)]
+    shims = _unanimous([shim for header in forwarders for shim in aliases_in(header)])
+    drafts = [
+        _name_draft(shim)
+        for name, shim in shims.items()
+        if not new.index(name[-1]).members(name[:-1], new.visibility.headers)
+    ]
+    uses = count_mentions(old, drafts)
+    return [replace(draft, retire=False, backing=Backing.NEEDED) for draft in drafts if uses[draft]]

@@ -21,13 +21,14 @@ def variable_drafts(swaps: Swaps) -> Iterator[Draft]:
 
 def _renamed_declarations(swaps: list[Swap]) -> list[Declaration]:
     """A use alone shows nothing, since it may mean another variable now. A patch may hide the declaration."""
-    renamed = {}
+    renamed: dict[Declaration, None] = {}
     for swap in swaps:
         mention = swap.old
         local = mention and mention.local
-        if mention and local and local.kind is Kind.VARIABLE:
-            if mention.declares or is_stand_in(swap.example.old, local.offset):
-                renamed[local] = None
+        if not mention or not local or local.kind is not Kind.VARIABLE:
+            continue
+        if mention.declares or is_stand_in(swap.example.old, local.offset):
+            renamed[local] = None
     return list(renamed)
 
 

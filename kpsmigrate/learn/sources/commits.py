@@ -1,5 +1,7 @@
-"""Examples from git's history. The work tree is neither read nor touched."""
+"""Examples from git's history. What is checked out does not matter."""
 
+import hashlib
+import os
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,13 +22,15 @@ def commit_examples(project: Project, revisions: str, is_wanted: Callable[[Pair]
     old, new = _ends(root, revisions)
     empty = Tree(project, [])
     old_blobs, new_blobs = (_source_blobs(empty, commit) for commit in (old, new))
-    contents = _read_blobs(root, {*old_blobs.values(), *new_blobs.values()})
+    blobs = {blob: path for side in (old_blobs, new_blobs) for path, blob in side.items()}
+    contents = _on_disk(Tree(project, []), blobs)
+    contents |= _read_blobs(root, [blob for blob in blobs if blob not in contents])
     before, after = (
-        empty.with_contents({path: contents[blob] for path, blob in blobs.items()})
-        for blobs in (old_blobs, new_blobs)
+        empty.with_contents({path: contents[blob] for path, blob in side.items()})
+        for side in (old_blobs, new_blobs)
     )
     pairs = [
-        pair if pair.new in after else Pair(pair.old, None)
+        pair if pair.new in new_blobs else Pair(pair.old, None)
         for pair in _pairs(root, old, new)
         if pair.old in before and is_wanted(pair)
     ]
@@ -59,7 +63,18 @@ def _source_blobs(tree: Tree, commit: str) -> dict[str, str]:
     return {path: blob for blob, path in files if tree.is_source(path)}
 
 
-def _read_blobs(root: Path, ids: set[str]) -> dict[str, bytes]:
+def _on_disk(work_tree: Tree, paths: dict[str, str]) -> dict[str, bytes]:
+    """The blobs that the work tree holds unchanged. Hashing one is far quicker than unpacking it."""
+    found = {}
+    for blob, path in paths.items():
+        data = work_tree.read(path) if os.path.isfile(work_tree.location(path)) else b""
+        algorithm = "sha1" if len(blob) == 40 else "sha256"
+        if hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() == blob:
+            found[blob] = data
+    return found
+
+
+def _read_blobs(root: Path, ids: list[str]) -> dict[str, bytes]:
     request = "".join(f"{blob}\n" for blob in ids).encode()
     output = subprocess.run(
         ["git", "cat-file", "--batch"], cwd=root, input=request, capture_output=True
