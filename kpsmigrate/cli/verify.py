@@ -1,6 +1,7 @@
 """`kpsmigrate verify`, and the verification that `apply` runs before it writes."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
@@ -31,6 +32,12 @@ Architectures = Annotated[
 Strict = Annotated[
     bool, Option("--strict", help="Count other line numbers and stringified names as unproven.")
 ]
+Base = Annotated[
+    str | None, Option("--base", metavar="REF", help="Compare this revision with the work tree.")
+]
+Share = Annotated[str, Option("--shard", metavar="I/N", help="Take only the I-th of N shares.")]
+Markdown = Annotated[Path | None, Option("--markdown", metavar="FILE", help="Write a summary here.")]
+Junit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Write JUnit XML here.")]
 
 _HOW_TO_CHOOSE = "Pass --suite or --compile-commands, or set one of them in kpsmigrate.toml."
 
@@ -38,19 +45,15 @@ _HOW_TO_CHOOSE = "Pass --suite or --compile-commands, or set one of them in kpsm
 def verify(
     paths: Paths = None,
     rules: Rules = None,
-    base: Annotated[
-        str | None, Option("--base", metavar="REF", help="Compare this git revision with the work tree.")
-    ] = None,
+    base: Base = None,
     suites: Suites = None,
     compile_commands: CompileCommands = None,
     gpu: Gpu = GpuUse.AUTO,
     architectures: Architectures = None,
     strict: Strict = False,
-    shard: Annotated[str, Option("--shard", metavar="I/N", help="Take only the I-th of N shares.")] = "1/1",
-    markdown: Annotated[
-        Path | None, Option("--markdown", metavar="FILE", help="Write a summary here.")
-    ] = None,
-    junit: Annotated[Path | None, Option("--junit", metavar="FILE", help="Write JUnit XML here.")] = None,
+    shard: Share = "1/1",
+    markdown: Markdown = None,
+    junit: Junit = None,
     select: Select = None,
     since: Since = None,
     root: Root = None,
@@ -76,20 +79,16 @@ def verify(
     rule_files = select_rules(choose_rules(project, rules or ()), select or ())
     subjects = choose_subjects(project, rule_files, suites or (), compile_commands)
     if base is None and not rule_files:
-        raise UserError(
-            "there is no change to verify. Pass --rules with a pack or a rule file, or --base REF."
-        )
+        raise UserError("there is no change to verify. Pass --rules with a pack or a file, or --base REF.")
     if subjects.is_empty or (base is not None and subjects.is_only_bundled):
         raise UserError(f"there is no code of yours to compare. {_HOW_TO_CHOOSE}")
     tree, plan = Tree(project, []), Plan()
-    if base is None and (paths or since or not subjects.is_only_bundled):
-        migration = open_migration(
-            rules or (), paths or (), root=project.root, select=select or (), since=since
-        )
-        tree, plan = (
-            migration.tree,
-            plan if subjects.is_only_bundled else make_plan(migration, not no_format, jobs),
-        )
+    opening = partial(open_migration, rules or (), paths or (), root=project.root, since=since)
+    if base is None and not subjects.is_only_bundled:
+        migration = opening(select=select or ())
+        tree, plan = migration.tree, make_plan(migration, not no_format, jobs)
+    elif paths or since:
+        opening()  # they play no part, but a misspelled one is still an error
     with progress_bar() as progress:
         options = options._replace(progress=progress)
         if base is None:

@@ -5,12 +5,14 @@ It errs towards too many: every `#if` arm counts, and so does every folder that 
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from threading import Lock
 from typing import NamedTuple
 
+from kpsmigrate.cpp.lexer import lex
 from kpsmigrate.verify.sides import Changes, Side, Versions, is_under
 
 PRECOMPILED = (".gch", ".pch")  # a compiler takes these in place of the headers beside them
@@ -20,8 +22,9 @@ _GAP = rb"(?:[ \t\f\v]|/\*(?s:.*?)\*/)*+"
 _NAME = rb'(?:\\?"([^"\n\\]*)\\?"|<([^>\n]*)>)'
 # The directives also match inside `__has_include(`, `#include_next` and an assembler's `.incbin`.
 _INCLUSION = re.compile(rb"(?:include(?:_next)?|import|embed|incbin)%s\(?%s%s" % (_GAP, _GAP, _NAME))
-_COMPUTED = re.compile(rb"(?:#|%%:)%s(?:include(?:_next)?|import|embed)\b%s[\w$\x80-\xff]" % (_GAP, _GAP))
-_IN_COMMENT = re.compile(rb"\s*(?:\*[^/]|//)")
+_MACRO = rb"([\w$\x80-\xff]+)"
+_COMPUTED = re.compile(rb"(?:#|%%:)%s(?:include(?:_next)?|import|embed)\b%s%s" % (_GAP, _GAP, _MACRO))
+_DEFINITION = re.compile(rb"define%s%s" % (_GAP, _MACRO))
 _ABSOLUTE = re.compile(rb'(include%s["<])(?=/)' % _GAP)
 
 
@@ -30,7 +33,8 @@ class Source(NamedTuple):
     versions: Versions | None  # kept for the files that a stage must hold copies of
     digest: bytes
     names: frozenset[str]  # what it includes
-    computes: bool  # whether it has an `#include MACRO`
+    computed: frozenset[bytes]  # the macros that it includes by
+    defined: frozenset[bytes]
 
     @property
     def is_changed(self) -> bool:
@@ -52,6 +56,18 @@ class Closure(NamedTuple):
     @property
     def real_paths(self) -> set[str]:
         return {source.real for source in self.files.values()}
+
+    def with_computed_includes(self, options: str) -> list[str]:
+        """The files with an `#include MACRO` whose macro a file, an option or the compiler may define."""
+        sources = self.files.values()
+        macros = {
+            macro
+            for macro in frozenset().union(*(source.computed for source in sources))
+            if macro.startswith(b"__")
+            or os.fsdecode(macro) in options
+            or any(macro in s.defined for s in sources)
+        }
+        return [path for path, source in self.files.items() if source.computed & macros] if macros else []
 
     def with_copy_of(self, path: str) -> "Closure":
         text = self.files[path].text(Side.AFTER)
@@ -131,7 +147,11 @@ class Sources:
             or any(os.path.exists(path + suffix) for suffix in PRECOMPILED)
         )
         digest = b"".join(b"-" if text is None else sha256(text).digest() for text in versions)
-        source = Source(real, versions if is_copied else None, digest, names, any(map(_computes, texts)))
+        computed, defined = (
+            frozenset(macro for text in texts for macro in find(text))
+            for find in (_computed, _DEFINITION.findall)
+        )
+        source = Source(real, versions if is_copied else None, digest, names, computed, defined)
         self._read_so_far.append(source)
         return source
 
@@ -141,9 +161,14 @@ def with_includes_moved(text: bytes, top: str) -> bytes:
     return _ABSOLUTE.sub(lambda match: match[1] + os.fsencode(top), text)
 
 
-def _computes(text: bytes) -> bool:
-    starts = (text.rfind(b"\n", 0, match.start()) + 1 for match in _COMPUTED.finditer(text))
-    return any(not _IN_COMMENT.match(text, start) for start in starts)
+def _computed(text: bytes) -> Iterator[bytes]:
+    """The macros that an `#include` names. Prose in comments often looks like one."""
+    if matches := list(_COMPUTED.finditer(text)):
+        comments = lex(text.decode("latin-1")).comments
+        for match in matches:
+            preceding = bisect_left(comments, (match.start(),))
+            if not preceding or comments[preceding - 1][1] <= match.start():
+                yield match[1]
 
 
 def _read_file(path: str) -> bytes | None:

@@ -76,6 +76,12 @@ def test_every_bundled_rule_has_work_in_the_bundled_suite(rule):
     assert any(edit.path.startswith("ops/") for edit in migration.plan(reflow=False).edits)
 
 
+def test_a_pack_can_be_applied_in_steps(workspace):
+    workspace.write({"a.cc": '#include "paddle/fluid/operators/kernel_primitives/kernel_primitives.h"\n'})
+    run = workspace.cli("apply", "--rules", "kps", "--select", "kps-headers", *QUICKLY)
+    assert (run.status, "16 identical" in run.err) == (0, True), run.err
+
+
 def test_a_pack_extended_with_a_wrong_rule_writes_nothing(workspace):
     wrong = 'extend = ["kps"]\n[[rule]]\nkind = "pattern"\nfrom = "exp($X)"\nto = "exp2($X)"\n'
     workspace.write({"wrong.toml": wrong, "a.cc": "float F(float x) { return exp(x); }\n"})

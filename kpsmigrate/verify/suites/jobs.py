@@ -92,7 +92,7 @@ def _closure(before: Program, after: Program, sources: Sources, toolchain: Toolc
     search_path = (*own_path, *toolchain.search_path)
     roots = [before.source, after.source]
     closure = sources.closure(roots, search_path)
-    computing = (path for path, source in closure.files.items() if source.computes)
+    computing = closure.with_computed_includes(" ".join((*before.options, *after.options)))
     if all(any(is_under(path, folder) for folder in toolchain.search_path) for path in computing):
         return closure, True
     roots += (f"{folder}/{path}" for folder in own_path for path in walk(Path(folder)))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from kpsmigrate.bundled_data import PACKS
 from kpsmigrate.changes import Change
 from kpsmigrate.errors import UserError
 from kpsmigrate.kinds.base import Deletion
@@ -12,7 +13,7 @@ from kpsmigrate.listing import walk
 from kpsmigrate.planning import FileResult, Plan, plan_migration
 from kpsmigrate.planning.settling import Reviewer
 from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import RuleFile
+from kpsmigrate.rulefiles import RuleFile, load_rules
 from kpsmigrate.tables import Table
 from kpsmigrate.tree import Tree
 from kpsmigrate.verify.sides import Changes, planned_changes
@@ -64,6 +65,7 @@ def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFi
     """The suite's folder is migrated as a root of its own."""
     own = Project(suite.path.parent, include_dirs=suite.search_path[1:], suffixes=project.suffixes)
     tree = Tree(own, Tree(own, walk(own.root)).sources)
+    rule_files = list(map(_whole_pack, rule_files)) if suite.is_bundled else rule_files
     busy: set[str] = set()
 
     def note_rules(changes: Sequence[Change | Deletion], _: Tree) -> bool:
@@ -77,6 +79,11 @@ def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFi
         busy.update(rule.id for rule in rules if rule.kind == "include")
     idle = [rule.id for rule in rules if rule.id not in busy]
     return _paired(suite, entries)._replace(changes=planned_changes(own.root, plan.files), idle_rules=idle)
+
+
+def _whole_pack(file: RuleFile) -> RuleFile:
+    """After `--select`, the user's tree may be halfway through a pack, while the bundled suite never is."""
+    return load_rules([str(file.path)])[-1] if file.rules and file.path.parent == PACKS else file
 
 
 def _paired(suite: Suite, entries: dict[str, str]) -> PairedSuite:

@@ -39,6 +39,7 @@ class Setup(NamedTuple):
     search_path: tuple[str, ...]
     forced: list[str]  # the headers that it reads by itself or for `-include`
     identity: tuple[object, ...]
+    report: str  # in full, with every -D
 
 
 class Candidate(NamedTuple):
@@ -81,7 +82,9 @@ def _ask(command: Command) -> Setup:
         list(map(file_identity, (*programs, *command.named_files()))),
         sorted(entry for entry in os.environ.items() if entry[0].startswith(_VARIABLES)),
     )
-    return Setup(tuple(dict.fromkeys(folders)), [path for path in forced if path != str(empty)], identity)
+    return Setup(
+        tuple(dict.fromkeys(folders)), [path for path in forced if path != str(empty)], identity, output
+    )
 
 
 def _candidate(unit: Unit, command: Command, setup: Setup, sources: Sources) -> Candidate | None:
@@ -89,7 +92,7 @@ def _candidate(unit: Unit, command: Command, setup: Setup, sources: Sources) -> 
     closure = sources.closure(roots, setup.search_path)
     if unit.source not in closure.files:
         return None
-    is_known = bool(setup.search_path) and not any(source.computes for source in closure.files.values())
+    is_known = bool(setup.search_path) and not closure.with_computed_includes(setup.report)
     if not is_known:
         # Only the preprocessor can tell what an `#include MACRO` reads.
         with suppress(CompileError), TemporaryDirectory(prefix="kpsmigrate-") as scratch:

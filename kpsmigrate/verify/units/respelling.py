@@ -1,7 +1,7 @@
 """A second comparison for objects that differ, with line numbers and stringified names set aside."""
 
 import re
-from difflib import get_close_matches
+from itertools import zip_longest
 
 from kpsmigrate.verify.closure import Closure
 from kpsmigrate.verify.code.comparing import compare_objects
@@ -13,6 +13,7 @@ from kpsmigrate.verify.units.literals import OTHER_LINE, Preprocessed, restore, 
 from kpsmigrate.verify.units.running import CompileError
 from kpsmigrate.verify.verdicts import Comparison, Respelling
 
+_WORD = re.compile(r"\w+")
 _TEXT = re.compile(rb"[ -~]+(?=\0)")
 
 
@@ -26,7 +27,7 @@ def compare_respelled(compiler: Compiler, closure: Closure, graphs: list[Graph])
     attempts = [(sides, listed)] if listed else []
     nameless = [list(map(without_function_names, texts)) for texts in sides]
     if nameless != sides and (changed := _changed_strings(*graphs)):
-        pieces = [entry.after[1:-1] for entry in listed if entry.after.startswith('"')]
+        pieces = [re.sub(r"\\(.)", r"\1", entry.after[1:-1]) for entry in listed if entry.after[0] == '"']
         names = [entry for entry in changed if not any(piece in entry.after for piece in pieces)]
         # Each attempt costs two compiles, so the likelier one goes first.
         attempts.insert(0 if names else 1, (nameless, listed + (names or changed)))
@@ -48,12 +49,17 @@ def _proof(compiler: Compiler, sides: list[list[bytes]], listed: list[Respelling
 
 
 def _changed_strings(before: Graph, after: Graph) -> list[Respelling]:
+    """Paired by the words that they have in common."""
     old, new = _strings(before), _strings(after)
-    gone = sorted(old - new)
-    return [
-        Respelling("function name", "", f'"{"".join(get_close_matches(text, gone, 1, 0))}"', f'"{text}"')
-        for text in sorted(new - old)
-    ]
+    sides = old - new, new - old
+    old_words, new_words = ({word for text in side for word in _WORD.findall(text)} for side in sides)
+    common = old_words & new_words
+
+    def kept_words(text: str) -> tuple[list[str], str]:
+        return [word for word in reversed(_WORD.findall(text)) if word in common], text
+
+    pairs = zip_longest(*(sorted(side, key=kept_words) for side in sides), fillvalue="")
+    return [Respelling("function name", "", f'"{gone}"', f'"{come}"') for gone, come in pairs]
 
 
 def _strings(graph: Graph) -> set[str]:

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.18)
+project(half_scale LANGUAGES CXX CUDA)
+set(CMAKE_CXX_STANDARD 17)
+add_library(half_scale SHARED scale.cc scale.cu)
+target_include_directories(half_scale PRIVATE ${PADDLE_INCLUDE} ${PADDLE_INCLUDE}/third_party)
+target_include_directories(half_scale SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_compile_definitions(half_scale PRIVATE PADDLE_WITH_CUSTOM_KERNEL PADDLE_NO_PYTHON PADDLE_WITH_CUDA)
