@@ -142,7 +142,7 @@ def _is_missed(code: Codebase, alias: FullName) -> bool:
                 name = name_ending_at(view, offset - view.base, word)
                 declared = declarations_of(view, word).by_position.get(offset - view.base)
                 if (
-                    name.is_member_access
+                    name.before == "."  # after `->`, it may be a return type
                     or name.is_dependent
                     or (declared and declared.kind is not Kind.USING)
                 ):

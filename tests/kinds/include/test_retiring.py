@@ -76,7 +76,14 @@ def test_only_under_the_given_paths_and_with_the_whole_root_in_view():
 
 
 @pytest.mark.parametrize(
-    "use", ["old::Box b;", "namespace old { Box b; }", "old::inner::Box b;", "#define MAKE old::Box()"]
+    "use",
+    [
+        "old::Box b;",
+        "namespace old { Box b; }",
+        "old::inner::Box b;",
+        "#define MAKE old::Box()",
+        "auto f = []() -> old::Box {};",
+    ],
 )
 def test_header_whose_aliases_are_needed_stays(use):
     files = TREE | {"old/a.h": ALIASES, "x.cc": f'#include "new/a.h"\n{use}\n'}
