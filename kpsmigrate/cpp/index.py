@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.declaring import candidate_pattern, declarations_of
-from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.declaring import candidate_pattern, declaration_at, declarations_of
+from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
+from kpsmigrate.cpp.lexer import words_in
 from kpsmigrate.cpp.names import FullName
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.cpp.visibility import FileSet
 
 if TYPE_CHECKING:
@@ -55,8 +57,7 @@ class NameIndex:
         self._with_class_members: FileSet = 0
 
     def members(self, scope: FullName, files: FileSet) -> list[Declaration]:
-        self._scan(files)
-        if not self._files_by_scope.get(scope, 0) & files:
+        if not self.holders(scope, files):
             return []
         found = [declaration for bit, declaration in self._members[scope] if bit & files]
         openers, namespace = self._namespaces.get(scope, (0, None))
@@ -66,6 +67,10 @@ class NameIndex:
                 *(declaration for declaration in found if declaration.kind is not Kind.NAMESPACE),
             ]
         return found
+
+    def holders(self, scope: FullName, files: FileSet) -> FileSet:
+        self._scan(files)
+        return self._files_by_scope.get(scope, 0) & files
 
     def scopes(self, files: FileSet) -> list[FullName]:
         self._scan(files)
@@ -134,3 +139,13 @@ def members_in(view: View, name: str) -> list[Declaration]:
         if word == name
     ]
     return members + opened_by_macros
+
+
+def namespace_members(view: View, body: Block) -> Iterator[Declaration]:
+    """What a block declares in its namespace, and in those inside it."""
+    for position, word in words_in(view.code, body.open, body.close):
+        head = head_of(view, view.block_at(position))
+        if head.kind is BlockKind.NAMESPACE or head.leaks:
+            declared = declaration_at(view, position, word)
+            if declared and not declared.is_local:
+                yield declared

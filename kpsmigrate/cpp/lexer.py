@@ -39,6 +39,7 @@ _NOT_CODE = f"{_LINE_COMMENT}|{_BLOCK_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACT
 _REST_OF_LINE = rf"(?:[^\n/\"'\\]++|{_SPLICE}|{_NOT_CODE.replace('mark', 'inner')}|[^\n])*+"
 _ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE})", re.ASCII)
 _IN_DIRECTIVE = re.compile(f"({_NOT_CODE}|{_SPLICE})", re.ASCII)
+_WHOLE_WORD = re.compile(WORD_START + WORD)
 _TOKEN = re.compile(
     rf"""{_NOT_CODE}|{WORD}|\.?\d(?:[eEpP][+-]|'?\w|\.)*+
     |\.\.\.|::|->\*?|\.\*|<=>|\+\+|--|&&|\|\||\#\#|[-+*/%&|^!=<>]=|(?!{_SPLICE})\S""",
@@ -101,6 +102,12 @@ def tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]
     """Tokens, comments among them. `<` and `>` stay single, since `>>` may close two argument lists."""
     for match in _TOKEN.finditer(text, start, len(text) if end is None else end):
         yield Token(match.start(), match[0])
+
+
+def words_in(code: str, start: int, end: int) -> Iterator[Token]:
+    """The identifiers of code that holds no comments or literals."""
+    matches = _WHOLE_WORD.finditer(code, start, end)
+    return (Token(match.start(), match[0]) for match in matches if match[0] not in KEYWORDS)
 
 
 @cache

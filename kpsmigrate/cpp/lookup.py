@@ -51,7 +51,8 @@ class Lookup:
             return []
         if declaration not in self._targets:
             self._targets[declaration] = []  # aliases can form a circle
-            view, before = declaration.view, declaration.position - 1
+            view, position = declaration.view, declaration.position
+            before = position - (declaration.start <= position)  # a typedef does not see itself
             scope_only = declaration.kind is not Kind.USING
             self._targets[declaration] = self.resolve(view, before, declaration.target, scope_only)
         return self._targets[declaration]

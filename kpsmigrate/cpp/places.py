@@ -1,15 +1,18 @@
 """A point in the code, with what it can see."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 
-from kpsmigrate.cpp.declarations import Declaration
+from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import FileSet
+
+_NAMES_NAMESPACE = re.compile(r"\s*(?:using\s+namespace|namespace\s+\w+\s*=)\s*(\w+)\s*;")
 
 
 class Place:
@@ -40,12 +43,25 @@ class Place:
     def sees(self, declaration: Declaration) -> bool:
         """For a declaration of its own view."""
         comes_first = declaration.start <= self.position or declaration.of_class
-        return comes_first and not (self.arms and exclusive(declaration.arms, self.arms))
+        is_compiled = not (self.arms and exclusive(declaration.arms, self.arms))
+        return comes_first and is_compiled and self._considers(declaration)
+
+    def _considers(self, declaration: Declaration) -> bool:
+        """`using namespace a;` and `namespace b = a;` look past an `a` that is no namespace."""
+        is_namespace = declaration.kind in (Kind.NAMESPACE, Kind.DIRECTIVE)
+        if is_namespace or declaration.name != self._wanted_namespace:
+            return True
+        return declaration.view.previous_token(declaration.position)[0] == "namespace"
+
+    @cached_property
+    def _wanted_namespace(self) -> str | None:
+        match = _NAMES_NAMESPACE.match(self.view.code, self.view.statement_start(self.position))
+        return match[1] if match and self.position < match.end() else None
 
     def members(self, scope: FullName, word: str) -> list[Declaration]:
         """What a namespace or class itself declares under a name."""
         own = [d for d in members_in(self.view, word) if scope in (d.scope, d.enum_scope) and self.sees(d)]
-        return own + self._code.index(word).members(scope, self.files)
+        return [*own, *filter(self._considers, self._code.index(word).members(scope, self.files))]
 
     def sees_class_member(self, word: str) -> bool:
         own = declarations_of(self.view, word).of_classes

@@ -1,17 +1,17 @@
 """Telling a word that unqualified lookup resolves from one that is only spelled alike."""
 
-from kpsmigrate.cpp.statements import in_initialiser_list
+from kpsmigrate.cpp.statements import in_initialiser_list, starts_trailing_return
 from kpsmigrate.cpp.view import View
-
-_NOT_LOOKED_UP_AFTER = frozenset((".", "->", "::", "goto", "##"))
 
 
 def is_looked_up(view: View, start: int, end: int) -> bool:
     """False for a member, a qualified name, a label, a pasted word and the `x` of `A() : x(1) {}`."""
-    before = view.previous_token(start)[0]
-    if before in _NOT_LOOKED_UP_AFTER:
-        return False
+    before, before_at = view.previous_token(start)
     after, after_at = view.next_token(end)
+    if before in (".", "->"):
+        return after == "::" or starts_trailing_return(view, before_at)
+    if before in ("::", "goto", "##"):
+        return False
     if after == ":":
         return not _is_label(view, start, before)
     if after == "]":  # asm("" : [name] "r"(value))

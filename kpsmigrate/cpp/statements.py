@@ -140,6 +140,18 @@ def _holds_parameters(view: View, opening: int, callee: str, at: int) -> bool:
     return not in_function or view.next_token(view.closing(opening) + 1)[0] in ("{", "const", "override")
 
 
+def starts_trailing_return(view: View, position: int) -> bool:
+    """Whether the `->` at a position is that of `auto f() -> T`, and not of `f()->member`."""
+    before, at = view.previous_token(position)
+    if view.code[position] != "-" or before != ")":
+        return before in ("const", "mutable", "noexcept", "volatile", "constexpr", "&", "&&")
+    opening = max(view.opening(at), 0)
+    callee, callee_at = callee_of(view, opening)
+    if callee == "noexcept" or view.previous_token(callee_at)[0] == "auto":
+        return True
+    return classify_parentheses(view, opening) is Parentheses.PARAMETERS
+
+
 def is_lambda_introducer(view: View, opening: int) -> bool:
     """`[` starts a lambda where no operand comes before it, and a body comes after its `]`."""
     if opening < 0 or view.code[opening] != "[" or view.code[opening + 1 : opening + 2] == "[":

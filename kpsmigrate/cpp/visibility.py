@@ -49,6 +49,10 @@ class Visibility:
     def headers(self) -> FileSet:
         return self.of(self._code.headers)
 
+    @cached_property
+    def everything(self) -> FileSet:
+        return self.of(self._code.files)
+
     def at(self, source: Outline, offset: int, surely: bool = False, everything: bool = False) -> FileSet:
         """What the includes before an offset bring in: in some configuration, or `surely` in all.
 

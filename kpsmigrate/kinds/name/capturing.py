@@ -1,57 +1,137 @@
-"""Uses of an outer name that a renamed definition would come to hide.
+"""Untouched names that would mean something else once `to` is declared.
 
 With `a::Old` to `a::Size`, a bare `Size()` in `a` that means `::Size` must be qualified.
+They are found by looking each candidate up again in the tree as it would be.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
-from kpsmigrate.changes import Outcome
-from kpsmigrate.cpp.declarations import Kind
+from kpsmigrate.changes import Change, Outcome, Replacement, splice
+from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import namespace_of
-from kpsmigrate.cpp.names import FullName, starts_with
+from kpsmigrate.cpp.index import namespace_members
+from kpsmigrate.cpp.meanings import Meaning
+from kpsmigrate.cpp.names import FullName, common_depth
 from kpsmigrate.cpp.references import is_looked_up
-from kpsmigrate.kinds.name.moves import Moves
+from kpsmigrate.kinds.name.moves import Definition, Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
+from kpsmigrate.planning.composing import compose
+from kpsmigrate.words import WordFinder
 
 
-def protect_outer_names(moves: Moves, rule: NameRule) -> Iterator[Outcome]:
-    code = moves.context.code
-    everything = code.visibility.of(code.files)
-    for name in (rule.new[:depth] for depth in range(2, len(rule.new) + 1)):
-        word = name[-1]
-        if starts_with(rule.old, name) or code.index(word).members(name[:-1], everything):
-            continue
-        for source in map(code.outline, code.files_holding(word)):
-            for offset in source.offsets_of(word):
-                for view in source.views_at(offset):
-                    site = Site(moves, view, offset - view.base, word)
-                    if outer := _captured(site, rule, name):
-                        yield _protected(site, rule, outer)
+class Recheck:
+    def __init__(self, moves: Moves, outcomes: Sequence[Outcome]) -> None:
+        self._moves = moves
+        self._before = code = moves.context.code
+        self._changes: dict[str, list[Change]] = defaultdict(list)
+        ids = {rule.id for rule in moves.rules}
+        for outcome in outcomes:
+            if isinstance(outcome, Change) and outcome.rule in ids and code.tree.is_source(outcome.path):
+                self._changes[outcome.path].append(outcome)
+        self._replacements = {
+            path: [replacement for replacement, _ in compose(code.tree.read(path), changes).replacements]
+            for path, changes in self._changes.items()
+        }
+        contents = {path: splice(code.tree.read(path), each) for path, each in self._replacements.items()}
+        self._after = Codebase(code.tree.with_contents(contents))
+        self._after.assumed, self._after.assumed_by_word = code.assumed, code.assumed_by_word
+
+    def protect(self, rule: NameRule) -> Iterator[Outcome]:
+        code = self._before
+        introduced = WordFinder(rule.new[min(common_depth(rule.old, rule.new), len(rule.new) - 1) :])
+        merging = self._files_that_see_members(rule)
+        members = WordFinder(self._moved_members(rule) if merging else ())
+        for path in code.files:
+            data = code.tree.read(path)
+            found = introduced.whole_words(data) + (members.whole_words(data) if path in merging else [])
+            yield from self._in_file(rule, path, sorted(set(found))) if found else ()
+
+    def _files_that_see_members(self, rule: NameRule) -> set[str]:
+        """Those that open `to` already, or have a using-directive, whose names may change depth."""
+        code = self._before
+        opening = (
+            path
+            for path in code.files_holding(rule.new[-1])
+            for view in code.outline(path).views
+            if any(d.body and d.scope == rule.new[:-1] for d in declarations_of(view, rule.new[-1]).all)
+        )
+        directing = code.files_holding("using namespace", self._changes)
+        headers = code.visibility.of(directing) & code.visibility.headers
+        including = (
+            path for path in (code.files if headers else ()) if code.visibility.closure(path) & headers
+        )
+        return {*opening, *directing, *including}
+
+    def _moved_members(self, rule: NameRule) -> set[str]:
+        definitions = (c for changes in self._changes.values() for c in changes if isinstance(c, Definition))
+        return {
+            member.name
+            for change in definitions
+            for view in self._before.outline(change.path).views_at(change.offset)
+            for block in declarations_of(view, rule.old[-1]).all
+            if change.rule == rule.id and block.offset == change.offset and block.body
+            for member in namespace_members(view, block.body)
+        }
+
+    def _in_file(self, rule: NameRule, path: str, words: list[tuple[int, str]]) -> Iterator[Outcome]:
+        shift = _Shift(self._replacements.get(path, []))
+        for offset, word in words:
+            moved = shift(offset)
+            views = self._before.outline(path).views_at(offset) if moved is not None else []
+            if moved is None or not views:
+                continue
+            site = Site(self._moves, views[0], offset - views[0].base, word)
+            if _is_bare_use(site):
+                yield from self._compare(rule, site, self._meanings_after(site, moved))
+
+    def _meanings_after(self, site: Site, offset: int) -> list[Meaning]:
+        views = self._after.outline(site.view.source.path).views_at(offset)
+        resolve, spelling = self._after.lookup.resolve, site.name.spelling
+        return [m for view in views[:1] for m in resolve(view, offset - view.base, spelling, site.is_scope)]
+
+    def _compare(self, rule: NameRule, site: Site, after: list[Meaning]) -> Iterator[Outcome]:
+        before = site.resolve(site.name.spelling)
+        if self._is_kept(before, after):
+            return
+        meant: set[FullName | None] = {m.names[-1] if m.names and m.declaration else None for m in before}
+        name = meant.pop() if len(meant) == 1 else None
+        may_change = self._moves.context.may_change(site.view.source.path, rule)
+        if name and may_change and (edit := qualifier_edit(self._moves, site.view, site.name.start, name)):
+            yield site.change(rule, edit)
+        else:
+            yield site.doubt(
+                rule, "name-clash", "{new} will hide what this name means now. Qualify it by hand."
+            )
+
+    def _is_kept(self, before: list[Meaning], after: list[Meaning]) -> bool:
+        old = [set(map(self._moves.renamed, meaning.trail)) for meaning in before]
+        new = {meaning.trail[-1] for meaning in after if meaning.trail and meaning.declaration}
+        is_nothing_lost = len(before) == 1 or len(after) >= len(set(map(frozenset, old)))
+        return is_nothing_lost and new <= set().union(*old)
 
 
-def _captured(site: Site, rule: NameRule, name: FullName) -> FullName | None:
-    view, start = site.view, site.name.start
-    if len(site.name.parts) > 1 or site.name.rooted or not is_looked_up(view, start, site.name.end):
-        return None
-    around = namespace_of(view, view.block_at(start))
-    if not starts_with(around, name[:-1]) or starts_with(around, rule.old):
-        return None
-    old = site.place.members(rule.old[:-1], rule.old[-1])
-    if not old or start in declarations_of(view, name[-1]).by_position:
-        return None
-    if site.is_scope and all(declaration.kind in (Kind.FUNCTION, Kind.FIELD) for declaration in old):
-        return None
-    for names, _, declared in site.resolve(site.name.spelling):
-        if names and len(names[-1]) < len(name) and declared and not site.moves.by_old.keys() & names:
-            return names[-1]
-    return None
+class _Shift:
+    """Where an offset is after some replacements. None where one touches it."""
+
+    def __init__(self, replacements: list[Replacement]) -> None:
+        self._replacements = replacements
+        self._growth = [0, *accumulate(len(text) - (end - start) for start, end, text in replacements)]
+
+    def __call__(self, offset: int) -> int | None:
+        index = bisect_right(self._replacements, offset, key=lambda replacement: replacement.start)
+        is_touched = index and offset <= self._replacements[index - 1].end
+        return None if is_touched else offset + self._growth[index]
 
 
-def _protected(site: Site, rule: NameRule, outer: FullName) -> Outcome:
-    may_change = site.moves.context.may_change(site.view.source.path, rule)
-    edit = qualifier_edit(site.moves, site.view, site.name.start, outer) if may_change else None
-    message = "{new} will hide what this name means now. Qualify it by hand."
-    return site.change(rule, edit) if edit else site.doubt(rule, "name-clash", message)
+def _is_bare_use(site: Site) -> bool:
+    view, name = site.view, site.name
+    return (
+        len(name.parts) == 1
+        and is_looked_up(view, name.parts[0].start, name.end)
+        and name.start not in declarations_of(view, name.parts[0].text).by_position
+    )

@@ -52,7 +52,7 @@ def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) ->
     elif (macro := declaration.view.macro) and len(source.codebase.expansions.namespaces(macro)) > 1:
         message = "The macro declares {old} in some expansions only. Edit it by hand."
         yield doubt(rule, source, offset, "ambiguous", message)
-    elif moves.rivals(rule, declaration):
+    elif moves.is_taken(rule, declaration):
         message = "{new} is declared already. Merge this declaration of {old} into it, or remove it, by hand."
         yield doubt(rule, source, offset, "name-clash", message)
     else:

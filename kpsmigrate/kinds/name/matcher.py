@@ -9,7 +9,6 @@ from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.base import CppMatcher
-from kpsmigrate.kinds.name.capturing import protect_outer_names
 from kpsmigrate.kinds.name.comments import rename_in_comment
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.macro_names import is_macro_use, rename_in_directive, rename_use
@@ -35,9 +34,11 @@ class NameMatcher(CppMatcher):
     def conclude(self, outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
         self._landed = outcomes
         defining = {outcome.rule for outcome in outcomes if isinstance(outcome, Definition)}
-        for rule in self._moves.rules:
-            if rule.id in defining:
-                yield from dict.fromkeys(protect_outer_names(self._moves, rule))
+        if rules := [rule for rule in self._moves.rules if rule.id in defining]:
+            from kpsmigrate.kinds.name.capturing import Recheck
+
+            recheck = Recheck(self._moves, outcomes)
+            yield from (outcome for rule in rules for outcome in recheck.protect(rule))
 
     def retire(self, migrated: Context) -> Iterator[Outcome]:
         from kpsmigrate.kinds.name.retiring import retire_aliases

@@ -10,6 +10,7 @@ from kpsmigrate.cpp.names import FullName, common_depth, written
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.planning.context import Context
+from kpsmigrate.tree import is_header
 
 
 class Definition(Change):
@@ -51,19 +52,38 @@ class Moves:
         targets = (m for d in code.declarations_in_root(rule.new, source) for m in code.lookup.targets(d))
         return any(rule.old in target.trail for target in targets)
 
-    def rivals(self, rule: NameRule, declaration: Declaration) -> list[Declaration]:
-        """What is declared under the new name already, and so keeps a definition from taking it."""
-        if declaration.kind is Kind.CLASS and not declaration.body:
-            return []
-        declared = self.context.code.declarations_in_root(rule.new, declaration.view.source)
-        is_class = declaration.kind is Kind.CLASS
-        return [other for other in declared if not (is_class and other.kind is Kind.CLASS and not other.body)]
+    def beside(self, name: FullName, source: Outline) -> list[Declaration]:
+        """The declarations of a full name that may be compiled together with a file."""
+        code = self.context.code
+        visibility, own = code.visibility, code.visibility.bit(source.path)
+        index = code.index(name[-1])
+        files = visibility.headers | own
+        if is_header(source.path):
+            units = index.holders(name[:-1], visibility.everything & ~files)
+            files |= visibility.of(path for path in visibility.paths(units) if visibility.closure(path) & own)
+        return index.members(name[:-1], files)
+
+    def is_taken(self, rule: NameRule, declaration: Declaration) -> bool:
+        """Whether a declaration of `from` cannot take the new name."""
+        return any(clashes(declaration, other) for other in self.beside(rule.new, declaration.view.source))
 
     def stays(self, rule: NameRule, declaration: Declaration | None) -> bool:
         """Whether this is the definition of a type, function or constant that cannot follow the rule."""
         if declaration is None or declaration.kind in (Kind.NAMESPACE, Kind.USING) or declaration.target:
             return False
-        return not rule.keeps_scope or bool(self.rivals(rule, declaration))
+        return not rule.keeps_scope or self.is_taken(rule, declaration)
+
+
+def clashes(one: Declaration, other: Declaration) -> bool:
+    """Whether two declarations cannot share a name. Overloads could, but would change what calls mean."""
+    kinds = {one.kind, other.kind}
+    if kinds == {Kind.CLASS}:
+        return bool(one.body and other.body)
+    if Kind.USING in kinds:
+        using, plain = (one, other) if one.kind is Kind.USING else (other, one)
+        targets = using.view.source.codebase.lookup.targets(using)
+        return not any((*(plain.scope or ()), plain.name) in target.trail for target in targets)
+    return kinds != {Kind.NAMESPACE} and Kind.SPECIALISATION not in kinds
 
 
 def change(rule: NameRule, source: Outline, *edits: Edit) -> Change:

@@ -5,17 +5,15 @@ from collections.abc import Iterator
 
 from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.declarations import DIRECTIVES, REDIRECTIONS, Declaration, Kind
-from kpsmigrate.cpp.declaring import declaration_at, declarations_of
-from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.lexer import KEYWORDS, WORD, WORD_START
-from kpsmigrate.cpp.names import starts_with, written
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.heads import head_of
+from kpsmigrate.cpp.index import namespace_members
+from kpsmigrate.cpp.names import common_depth, starts_with, written
 from kpsmigrate.cpp.view import Block, View
-from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
+from kpsmigrate.kinds.name.moves import Definition, Moves, clashes, doubt
 from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.reopening import rename_in_place, reopen
 from kpsmigrate.kinds.name.rule import NameRule
-
-_WORD = re.compile(WORD_START + WORD)
 
 
 def move_namespace(moves: Moves, rule: NameRule, namespace: Declaration) -> Iterator[Outcome]:
@@ -27,7 +25,7 @@ def move_namespace(moves: Moves, rule: NameRule, namespace: Declaration) -> Iter
     if moves.is_reexported(rule, source):
         return
     if taken := _taken_name(moves, rule, view, body):
-        message = f"{{new}} already declares `{taken}`. Merge this block of {{old}} into it by hand."
+        message = f"{taken} is declared already. Merge this block of {{old}} into it by hand."
         yield doubt(rule, source, namespace.offset, "name-clash", message)
         return
     edits = rename_in_place(rule, namespace) if rule.keeps_scope else reopen(moves, rule, namespace)
@@ -50,7 +48,7 @@ def is_shim_block(moves: Moves, rule: NameRule, view: View, body: Block) -> bool
     ):
         return False
     directives = [d for d in declarations_of(view, DIRECTIVES).all if body.open < d.position < body.close]
-    declared = [*directives, *_members(view, body)]
+    declared = [*directives, *namespace_members(view, body)]
     lookup = view.source.codebase.lookup
     return bool(declared) and all(
         (declaration.kind in REDIRECTIONS or declaration.kind is Kind.DIRECTIVE)
@@ -80,28 +78,14 @@ def _holds_only_new(rule: NameRule, view: View, body: Block) -> bool:
     return position > body.open + 1 and not view.code[position : body.close].strip()
 
 
-def _members(view: View, body: Block) -> Iterator[Declaration]:
-    """What a block declares in its namespace, and in those inside it."""
-    for word in _WORD.finditer(view.code, body.open, body.close):
-        head = head_of(view, view.block_at(word.start()))
-        if word[0] not in KEYWORDS and (head.kind is BlockKind.NAMESPACE or head.leaks):
-            declared = declaration_at(view, word.start(), word[0])
-            if declared and not declared.is_local:
-                yield declared
-
-
 def _taken_name(moves: Moves, rule: NameRule, view: View, body: Block) -> str | None:
-    source = view.source
-    code = source.codebase
-    existing = code.declarations_in_root(rule.new, source)
-    if any(declaration.kind is not Kind.NAMESPACE for declaration in existing):
-        return written(rule.new)
-    for declared in _members(view, body) if existing else ():
-        name = (*(declared.scope or ()), declared.name)
-        is_forward = declared.kind is Kind.CLASS and not declared.body
-        if declared.kind in (Kind.NAMESPACE, Kind.SPECIALISATION, Kind.USING) or is_forward:
-            continue
-        others = code.declarations_in_root(moves.renamed(name), source)
-        if any(other.kind is not Kind.CLASS or other.body for other in others):
-            return declared.name
+    """A name that the block would declare anew, and that means something else already."""
+    for depth in range(common_depth(rule.old, rule.new) + 1, len(rule.new) + 1):
+        if any(other.kind is not Kind.NAMESPACE for other in moves.beside(rule.new[:depth], view.source)):
+            return written(rule.new[:depth])
+    exists = starts_with(rule.old, rule.new) or moves.beside(rule.new, view.source)
+    for declared in namespace_members(view, body) if exists else ():
+        name = moves.renamed((*(declared.scope or ()), declared.name))
+        if any(clashes(declared, other) for other in moves.beside(name, view.source)):
+            return written(name)
     return None

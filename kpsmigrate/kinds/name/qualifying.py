@@ -1,13 +1,12 @@
 """Keeping the meaning of the names inside a block whose enclosing namespaces change."""
 
-import re
 from collections.abc import Iterator
 
 from kpsmigrate.changes import Doubt, Edit
 from kpsmigrate.cpp.arguments import Use
 from kpsmigrate.cpp.declarations import DIRECTIVES, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.lexer import KEYWORDS, WORD, WORD_START
+from kpsmigrate.cpp.lexer import words_in
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import (
     FullName,
@@ -25,8 +24,6 @@ from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import Moves, doubt
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spelling import qualifier_edit
-
-_WORD = re.compile(WORD_START + WORD)
 
 
 def qualify_inside(
@@ -88,7 +85,8 @@ class _Qualifier:
             if starts_with(name, self._rule.old) or any(rule and not rule.keeps_scope for rule in rules):
                 continue
             is_captured = any(
-                self._declares(scope, word) and (*scope, word) not in meaning.trail for scope in self._gained
+                self._declares(scope, word) and (*scope, word) not in map(self._moves.renamed, meaning.trail)
+                for scope in self._gained
             )
             if name[:-1] in self._lost or (is_captured and declared):
                 return name
@@ -132,8 +130,6 @@ class _Qualifier:
 
 
 def _looked_up_words(view: View, start: int, end: int) -> Iterator[tuple[str, int]]:
-    for word in _WORD.finditer(view.code, start, end):
-        if word[0] not in KEYWORDS and (
-            is_looked_up(view, *word.span()) or in_initialiser_list(view, word.start())
-        ):
-            yield word[0], word.start()
+    for word in words_in(view.code, start, end):
+        if is_looked_up(view, word.start, word.end) or in_initialiser_list(view, word.start):
+            yield word.text, word.start

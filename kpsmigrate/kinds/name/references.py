@@ -23,7 +23,7 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     name = site.name
     if owner := special_member_of(site):
         yield from _special_member(site, rules, owner)
-    elif name.is_member_access and not site.is_scope and len(name.parts) == 1:
+    elif name.is_member_access and len(name.parts) == 1 and not is_looked_up(site.view, name.start, name.end):
         yield from member_access(site, rules)
     elif _is_name(site):
         meanings = site.resolve(name.spelling)

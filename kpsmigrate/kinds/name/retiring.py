@@ -12,6 +12,7 @@ from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.lexer import WORD, Span
 from kpsmigrate.cpp.names import FullName, name_ending_at, starts_with, token_after_name
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.references import is_looked_up
 from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.definitions import declares_old, is_shim
@@ -122,7 +123,8 @@ def _may_mean(view: View, position: int, alias: Declaration, name: FullName | No
     if own and (own.kind is not Kind.USING or own is alias):
         return False
     spelled = name_ending_at(view, position, alias.name)
-    if spelled.is_member_access or spelled.is_dependent:
+    is_member = spelled.is_member_access and not is_looked_up(view, spelled.start, spelled.parts[0].end)
+    if is_member or spelled.is_dependent:
         return alias.of_class
     scope_only = token_after_name(view, spelled.end)[0] == "::"
     meanings = view.source.codebase.lookup.resolve(view, spelled.start, spelled.spelling, scope_only)

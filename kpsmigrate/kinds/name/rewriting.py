@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Copy, Edit, Outcome
+from kpsmigrate.changes import Copy, Doubt, Edit, Outcome
 from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import is_defined_name, namespace_of
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.lexer import lex_directive
 from kpsmigrate.cpp.names import Spelling, starts_with, words_after, written
 from kpsmigrate.cpp.statements import declaration_end
+from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -34,12 +36,30 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         qualifiers, doubts = qualify_inside(site.moves, rule, view, name.end, declaration_end(view, name.end))
         yield from (_respelled(site, rule, *qualifiers), *doubts)
     else:
-        yield _respelled(site, rule)
+        yield _as_declaration(site, rule, _respelled(site, rule))
 
 
 def follow_last_word(site: Site, rule: NameRule) -> Iterator[Outcome]:
     """For a use of a using-declaration, which now declares the new word."""
-    yield _respelled(site, rule) if _is_captured(site, rule) else site.change(rule, site.last_word_edit(rule))
+    is_captured = _is_captured(site, rule)
+    outcome = _respelled(site, rule) if is_captured else site.change(rule, site.last_word_edit(rule))
+    yield _as_declaration(site, rule, outcome)
+
+
+def _as_declaration(site: Site, rule: NameRule, outcome: Outcome) -> Outcome:
+    """A using-declaration of `from` comes to declare the last word of `to` in its own scope."""
+    view, word = site.view, rule.new[-1]
+    if word == rule.old[-1] or site.after not in (";", ",") or isinstance(outcome, Doubt):
+        return outcome
+    using = declarations_of(view, rule.old[-1]).by_position.get(site.name.parts[-1].start)
+    if using is None:
+        return outcome
+    others = [other for other in declarations_of(view, word).around(using.end) if other.end == using.end]
+    others += site.moves.beside((*using.scope, word), view.source) if using.scope is not None else ()
+    meanings = site.code.lookup.qualified.meanings_of(others)
+    if all(site.moves.becomes_new(meaning, rule) for meaning in meanings):
+        return Definition(*outcome)
+    return site.doubt(rule, "name-clash", f"This would declare `{word}` twice in one scope. Edit it by hand.")
 
 
 def _has_moved(site: Site, rule: NameRule) -> bool:

@@ -105,12 +105,23 @@ def _collides(
 def _redeclares(
     declaration: Declaration, others: Bindings, only: Callable[[Declaration], bool] | None
 ) -> bool:
-    """Parameters and the outermost locals of their body end together, and count as one scope."""
+    ends = _scope_ends(declaration)
     return any(
-        (other.end == declaration.end or other.kind is Kind.TYPE_PARAMETER)
+        (other.kind is Kind.TYPE_PARAMETER or not ends.isdisjoint(_scope_ends(other)))
         and not exclusive(other.arms, declaration.arms)
-        for other in filter(only, others.scopes.around(declaration.end))
+        for end in ends
+        for other in filter(only, others.scopes.around(end))
     )
+
+
+def _scope_ends(declaration: Declaration) -> set[int]:
+    """In `if (T x = f()) {} else {}`, `x` shares a scope with both blocks."""
+    view = declaration.view
+    opening = view.enclosing(declaration.position)
+    if opening < 0 or view.code[opening] != "(":
+        return {declaration.end}
+    token, brace = view.next_token(view.closing(opening) + 1)
+    return {declaration.end, view.closing(brace) if token == "{" else declaration.end}
 
 
 def _captures(declaration: Declaration, others: Bindings, only: Callable[[Declaration], bool] | None) -> bool:

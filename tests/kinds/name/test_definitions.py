@@ -47,6 +47,14 @@ RENAMED = {
     "declared-by-a-macro": "#define DECLARE int @();\nnamespace a { DECLARE }\nint x = a::@();",
     "captured": "namespace a { int @(); int f(int New) { return «Old→a::New»() + New; } }",
     "would-hide-an-outer-name": "int New(); namespace a { int x = New(); int @(); int y = «→::»New(); }",
+    "using-declaration-would-redeclare": "namespace b { int New; using a::Old; } ⚠name-clash",
+    "using-declaration-would-hide": (
+        "int New; namespace a { int @; } int f() { using a::@; return «Old→a::New» + «→::»New; }"
+    ),
+    "taken-in-a-source-file": {
+        "a.h": "namespace a { int Old(); } ⚠name-clash",
+        "main.cc": '#include "a.h"\nnamespace a { int New; }',
+    },
     "used-by-its-macro": "#define DECLARE int @(); int g() { return @(); }\nnamespace a { DECLARE }",
     "a-product-is-no-parameter": "namespace a { const int @ = 1, n = 2; int x(n * @); }",
     "taken": "namespace a { int New();\nint Old(); ⚠name-clash\nint x = @(); }",
@@ -106,7 +114,7 @@ MACROS = {
 
 @pytest.mark.parametrize("text", RENAMED.values(), ids=RENAMED)
 def test_a_rename_within_one_scope(text):
-    check(rule("a::Old", "a::New"), text.replace("@", "«Old→New»"))
+    check(rule("a::Old", "a::New"), text if isinstance(text, dict) else text.replace("@", "«Old→New»"))
 
 
 @pytest.mark.parametrize("text", MOVED.values(), ids=MOVED)

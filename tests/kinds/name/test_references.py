@@ -46,6 +46,12 @@ CASES = {
         "struct D : «old::Blob→core::Buffer» { using «old::Blob→core::Buffer»::«Blob→Buffer»; };"
     ),
     "destructor-call": "namespace old { void f(«Blob→core::Buffer»* p) { p->~«Blob→Buffer»(); } }",
+    "trailing-return": "namespace old { auto f(int) -> «Blob→core::Buffer»; int x = g()->Blob; }",
+    "trailing-return-of-a-lambda": "auto f = [](int) mutable -> «old::Blob→core::Buffer» {};",
+    "trailing-return-with-a-scope": "namespace old { auto f = [&](int) -> «prim→core::simd»::V* {}; }",
+    "directive-looks-past-a-class": (
+        "namespace old { void f() { int prim; using namespace «prim→core::simd»; } }"
+    ),
     "complement": "int x = ~«old::Clamp→core::Clamp»(1);",
     "base-qualified-member": "int f(D d) { return d.«old::Blob→core::Buffer»::limit; }",
     "comment-between-components": "«old:: /* why */ Blob→/* why */ core::Buffer» b;",
