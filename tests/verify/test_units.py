@@ -213,10 +213,35 @@ def test_only_line_numbers_and_names_are_set_aside(workspace, edits):
         pytest.param(
             "#define KEY(x) #x\nconst char* Key() { return KEY(add); }\n", ("add", "mul"), id="only a string"
         ),
+        pytest.param(
+            '#define DO(x) asm(".ascii \\"" #x "\\"")\nvoid Wait() { int nop; DO(nop); }\n',
+            ("nop", "pause"),
+            id="assembly",
+        ),
     ],
 )
 def test_what_merely_resembles_them_is_not(workspace, text, edit):
     assert verify_edit(workspace, text, [edit]).verdicts == {"a.cc": "unproven"}
+
+
+def test_the_built_in_line_number_is_one_too(workspace):
+    outcome = verify_edit(workspace, "int Line() { return __builtin_LINE (); }\n", [("int", "\nint")])
+    assert (outcome.status, list(outcome["a.cc"]["except"][0].values())) == (
+        0,
+        ["line number", "a.cc:2", "1", "2"],
+    )
+
+
+def test_the_file_name_of_a_moved_header_is_listed(workspace):
+    header = "inline const char* Where() { return __FILE__; }\n"
+    workspace.commit({"old/where.h": header, "a.cc": '#include "old/where.h"\nauto where = Where();\n'})
+    (workspace.root / "old").rename(workspace.root / "fresh")
+    workspace.edit("a.cc", "old/", "fresh/")
+    outcome = workspace.verify(*BASE, *workspace.describe_build("a.cc"))
+    assert (outcome.status, outcome.uncovered) == (0, [])
+    assert [(entry["kind"], entry["after"]) for entry in outcome["a.cc"]["except"]] == [
+        ("file name", '"fresh/where.h"')
+    ]
 
 
 def test_strict_accepts_no_other_line_number(workspace):

@@ -19,8 +19,11 @@ OTHER_LINE = "-D__LINE__=987654321"
 
 _QUOTED = rb""" "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)++' """
 _TOKEN = re.compile(rb"%s | [\w$](?:'?[\w$])*+" % _QUOTED, re.X)
+# Newer C libraries write `assert` with the built-in. After `=` it is a default argument: the caller's line.
+_BUILTIN_LINE = rb"(?<![\w$=])(?<!=\ )(?P<builtin>__builtin_LINE)\ ?\(\)"
 _MARKER_OR_LITERAL = re.compile(
-    rb'^\#\ (?P<line>\d+)\ "(?P<file>.*)".* | %s | (?<![\w$])\d(?:\'?\w)*+' % _QUOTED, re.X | re.M
+    rb'^\#\ (?P<line>\d+)\ "(?P<file>.*)".* | %s | (?<![\w$])\d(?:\'?\w)*+ | %s' % (_QUOTED, _BUILTIN_LINE),
+    re.X | re.M,
 )
 _WORD = re.compile(rb"(?<![\w$\\])[A-Za-z_$][\w$]*")
 _ASSEMBLY = re.compile(rb"\b(?:__)?asm(?:__)?\b")
@@ -33,6 +36,7 @@ _FUNCTION_NAMES = {
 
 class Literal(NamedTuple):
     start: int
+    end: int
     text: bytes
     masked: bytes  # as it is with the other `__LINE__`
     file: bytes
@@ -69,7 +73,7 @@ def restore(
             kind = "stringified name"
         else:
             continue
-        replacements.append(Replacement(new.start, new.start + len(new.text), old.text))
+        replacements.append(Replacement(new.start, new.end, old.text))
         texts = (text.decode(errors="replace") for text in (old.text, new.text))
         listed.append(Respelling(kind, f"{os.fsdecode(new.file)}:{new.line}", *texts))
     return splice(after.text, sorted(replacements)), listed
@@ -95,10 +99,11 @@ def _literals(text: bytes, with_other_line: bytes) -> Iterator[Literal]:
     for match in matches:
         if match["line"]:
             file, line, position = match["file"], int(match["line"]) - 1, match.end()
-        elif (masked := next(remaining)) != match[0] or masked.startswith(b'"'):
+        elif (masked := next(remaining)) != match[0] or masked.startswith(b'"') or match["builtin"]:
             line += text.count(b"\n", position, match.start())
             position = match.start()
-            yield Literal(position, match[0], masked, file, line)
+            value = b"%d" % line if match["builtin"] else match[0]
+            yield Literal(position, match.end(), value, masked, file, line)
 
 
 def _aligned(before: list[Literal], after: list[Literal]) -> Iterator[tuple[Literal, Literal]]:
