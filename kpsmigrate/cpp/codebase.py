@@ -1,6 +1,6 @@
 """The C++ of a tree. Everything is read when it is first asked for, and once."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from kpsmigrate.cpp.arguments import Arguments
@@ -31,6 +31,7 @@ class Codebase:
         self.lookup = Lookup(self)
         self.assumed: set[FullName] = set()
         self.assumed_by_word: dict[str, set[FullName]] = {}
+        self.sought: set[str] = set()  # the last words of the assumed names
         self._indexes: dict[str, NameIndex] = {}
         self._outlines: dict[str, Outline] = {}
 
@@ -56,6 +57,7 @@ class Codebase:
 
     def assume(self, name: FullName) -> None:
         """Take a name and its scopes as declared where lookup finds nothing: headers may be missing."""
+        self.sought.add(name[-1])
         for depth in range(1, len(name) + 1):
             self.assumed.add(name[:depth])
             self.assumed_by_word.setdefault(name[depth - 1], set()).add(name[:depth])
@@ -69,6 +71,18 @@ class Codebase:
         """The files in which some text occurs, out of `paths` or the whole root."""
         occurs, read = WordFinder([text]).any, self.tree.read
         return [path for path in (self.files if paths is None else paths) if occurs(read(path))]
+
+    def files_naming(
+        self, words: Collection[str], paths: Iterable[str] | None = None
+    ) -> dict[str, list[str]]:
+        """For each word, the files that hold it whole, out of `paths` or the whole root."""
+        find, read = WordFinder(words).whole_words, self.tree.read
+        files: dict[str, list[str]] = {word: [] for word in words}
+        for path in self.files if paths is None else paths:
+            if found := find(read(path)):
+                for word in {word for _, word in found}:
+                    files[word].append(path)
+        return files
 
     @cached_property
     def _find_block_macros(self) -> WordFinder:

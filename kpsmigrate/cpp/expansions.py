@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.heads import head_of
-from kpsmigrate.cpp.index import Mentions, mentions_in
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.survey import own_declarations
 from kpsmigrate.cpp.view import View
 from kpsmigrate.tree import is_header
@@ -28,33 +28,30 @@ class Expansions:
         self._code = code
         self._contested = cache(self._find_contested)
         self._mentioning = cache(code.macros.mentioning)
+        self._is_private = cache(self._find_private)
         self._sites_in = cache(self._find_sites_in)
-        self._holding = cache(self._find_holding)
+        self._holders: dict[str, list[str]] = {}
 
     def sites(self, macro: Macro, word: str, scope_only: bool) -> Iterator[Site]:
         """Enough expansions of a macro, also through others, for `word` to have its every meaning."""
-        if not self._contested(word, scope_only):
-            return
-        macros = self._enclosing_macros(macro)
-        is_used = False
-        for outer in macros:
-            for path in self._holding(outer, (word, scope_only)):
-                is_used = True
+        contested = self._contested(word, scope_only)
+        users = [(p, m) for m in self._enclosing_macros(macro) for p in self._holding(m)] if contested else []
+        is_contested = False
+        for path, outer in users:
+            if path in contested:
+                is_contested = True
                 yield from self._sites_in(path, outer)
         # In all other files the word is global, so one of them stands for the rest.
-        contested = self._contested(word, scope_only)
-        elsewhere = ((p, m) for m in macros for p in self._holding(m, None) if p not in contested)
-        for path, outer in elsewhere if is_used else ():
-            if sites := self._sites_in(path, outer):
-                yield sites[0]
-                return
+        elsewhere = (self._sites_in(path, outer) for path, outer in users if path not in contested)
+        if is_contested:
+            yield from next(filter(None, elsewhere), [])[:1]
 
     def namespaces(self, macro: Macro) -> set[FullName | None]:
         """The scopes in which a macro is expanded, with None for functions."""
         return {
             head_of(view, view.block_at(position)).scope
             for outer in self._enclosing_macros(macro)
-            for path in self._holding(outer, None)
+            for path in self._holding(outer)
             for view, position in self._sites_in(path, outer)
         }
 
@@ -66,18 +63,22 @@ class Expansions:
             macros += (outer for outer in outers if outer not in macros)
         return macros
 
-    def _is_private(self, macro: Macro) -> bool:
+    def _find_private(self, macro: Macro) -> bool:
         """Whether it is defined in a source file that includes no header after it, and is not included."""
         source = macro.source
         if is_header(source.path) or any(line.directive.start > macro.body_start for line in source.includes):
             return False
         return not self._code.visibility.may_be_included(source.path)
 
-    def _find_holding(self, macro: Macro, contested: tuple[str, bool] | None) -> Sequence[str]:
-        paths = self._contested(*contested) if contested else self._code.files
+    def _holding(self, macro: Macro) -> list[str]:
+        """The files that name a macro. The first search covers all macros that rules may ask about."""
+        code = self._code
         if self._is_private(macro):
-            return [macro.source.path] if not contested or macro.source.path in paths else []
-        return self._code.files_holding(macro.name, paths)
+            return [macro.source.path]
+        if macro.name not in self._holders:
+            related = set() if self._holders else code.macros.names_reaching(code.sought)
+            self._holders |= code.files_naming({macro.name, *related})
+        return self._holders[macro.name]
 
     def _find_sites_in(self, path: str, macro: Macro) -> list[Site]:
         source, table = self._code.outline(path), self._code.macros
@@ -91,28 +92,22 @@ class Expansions:
             and (is_only_one or macro in table.active(macro.name, source, use.start()))
         ]
 
-    def _find_contested(self, word: str, scope_only: bool) -> dict[str, None]:
+    def _find_contested(self, word: str, scope_only: bool) -> set[str]:
         """The files in which `word` may mean more than the global name."""
         code = self._code
-        paths = set()
-        scopes = {name[:-1] for name in code.assumed_by_word.get(word, ())}
-        for source in map(code.outline, code.files_holding(word)):
-            views = source.views if mentions_in(source.text, word) is Mentions.OTHER else ()
-            for declared in (d for view in views for d in own_declarations(view, word, scope_only)):
-                if is_header(source.path) and (
-                    declared.of_class or (declared.target and declared.scope == ())
-                ):
-                    return dict.fromkeys(code.files)
-                if declared.scope == () and declared.kind is Kind.NAMESPACE:
-                    continue
-                if declared.scope is None or not is_header(source.path):
-                    paths.add(source.path)
-                else:
-                    scopes.add(declared.scope)
-        marks = {scope[-1] for scope in scopes if scope}
-        if marks & code.survey.nominated_in_headers:
-            return dict.fromkeys(code.files)
-        finder = WordFinder([*marks, *code.macros.namespace_openers] if marks else ())
-        return {
-            path: None for path in code.files if path in paths or (marks and finder.any(code.tree.read(path)))
-        }
+        scopes = code.survey.scopes(word, scope_only)
+        marks = {scope[-1] for scope in scopes or () if scope}
+        at_top = code.index(word).members((), code.visibility.headers)
+        if scopes is None or marks & code.survey.nominated_in_headers or any(d.target for d in at_top):
+            return set(code.files)
+        is_marked = WordFinder([*marks, *code.macros.namespace_openers] if marks else ()).any
+        marked = {path for path in code.files if is_marked(code.tree.read(path))} if marks else set()
+        holding = code.files_holding(word, (path for path in code.files if path not in marked))
+        return marked.union(path for path in holding if self._declares(path, word, scope_only))
+
+    def _declares(self, path: str, word: str, scope_only: bool) -> bool:
+        if (scopes := opened_in(self._code.tree.read(path), word)) is not None:
+            return any(scopes)
+        views = self._code.outline(path).views
+        declared = (d for view in views for d in own_declarations(view, word, scope_only))
+        return any(d.kind is not Kind.NAMESPACE or d.scope for d in declared)

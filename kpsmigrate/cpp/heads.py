@@ -34,6 +34,7 @@ class Head(NamedTuple):
 
 
 _KEY = re.compile(r"\b(?:(?:inline\s+)?namespace|enum(?:\s+(?:class|struct))?|class|struct|union|extern)\b")
+_PLAIN_NAMESPACE = re.compile(r"\s*+namespace (\w+) ", re.ASCII)
 _ATTRIBUTE = re.compile(rf"\[\s*\]|\b{WORD}\s*\(\s*\)|\bfinal\b")
 _NAMESPACE_NAME = re.compile(rf"(?:inline\s+)?{WORD}(?:\s*::\s*(?:inline\s+)?{WORD})*")
 _CLASS_HEAD = re.compile(rf"((?:\s*{QUALIFIED})*+)\s*(?::(?!:)(.*))?", re.DOTALL)
@@ -56,11 +57,22 @@ def head_of(view: View, block: Block) -> Head:
     return block.head
 
 
-def namespace_of(view: View, block: Block) -> FullName:
-    """The innermost namespace at or around a block."""
-    while block.parent and head_of(view, block).kind is not BlockKind.NAMESPACE:
+def namespace_block(view: View, block: Block) -> Block:
+    """The innermost namespace block at or around a block. No head inside a class or function is read."""
+    unknown = []
+    while block.namespace is None and block.parent:
+        unknown.append(block)
         block = block.parent
-    return head_of(view, block).scope or ()
+    found = block.namespace or block
+    for each in reversed(unknown):
+        if found is each.parent and head_of(view, each).kind is BlockKind.NAMESPACE:
+            found = each
+        each.namespace = found
+    return found
+
+
+def namespace_of(view: View, block: Block) -> FullName:
+    return head_of(view, namespace_block(view, block)).scope or ()
 
 
 def _read(view: View, block: Block) -> Head:
@@ -70,6 +82,14 @@ def _read(view: View, block: Block) -> Head:
     text = view.macro_heads.get(block.open)
     start = view.statement_start(block.open) if text is None else -len(text) - 1
     text = view.code[start : block.open] if text is None else text
+    if (plain := _PLAIN_NAMESPACE.fullmatch(text)) and plain[1] not in view.source.codebase.macros:
+        name = Token(start + plain.start(1), plain[1])
+        return Head(
+            BlockKind.NAMESPACE,
+            (*(outer or ()), plain[1]),
+            start + plain.start(1) - len("namespace "),
+            (name,),
+        )
     keys = list(_KEY.finditer(flat := flatten(text))) if _KEY.search(text) else []
     if not keys:
         return _CODE
@@ -154,11 +174,7 @@ def defined_name_qualifier(view: View, start: int, end: int) -> tuple[Spelling, 
 def is_defined_name(view: View, position: int) -> bool:
     """Whether the qualified name that starts here is that of `int A::f() {` or `struct A::B {`."""
     block = view.block_at(position)
-    if (
-        view.macro
-        or head_of(view, block).kind is not BlockKind.NAMESPACE
-        or view.enclosing(position) != block.open
-    ):
+    if view.macro or namespace_block(view, block) is not block or view.enclosing(position) != block.open:
         return False
     start, end = view.statement_start(position), _HEAD_END.search(view.code, position)
     if end and end[0] == "{" and (head := head_of(view, view.block_at(end.end()))).kind is not BlockKind.CODE:

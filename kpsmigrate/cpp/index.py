@@ -2,44 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.declaring import candidate_pattern, declaration_at, declarations_of
+from kpsmigrate.cpp.declaring import declaration_at, declarations_of
 from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
 from kpsmigrate.cpp.lexer import words_in
 from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.cpp.visibility import FileSet
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
-
-# The start of a line, up to a word that cannot be code whatever came before the line.
-_NOT_CODE = re.compile(r"(?:[^\"'/]*//(?!.*(?:\*/|\"))|#include [\"<][^\"]*$)")
-
-
-class Mentions(Enum):
-    NONE = auto()
-    GLOBAL_NAMESPACE = auto()  # `namespace a {`, with the file's first brace
-    OTHER = auto()
-
-
-def mentions_in(text: str, name: str) -> Mentions:
-    """How a file could declare a name. Saves lexing the thousands of files that only reopen a namespace."""
-    found = Mentions.NONE
-    for match in candidate_pattern(name).finditer(text):
-        start = match.start()
-        line = text[max(text.rfind("\n", max(0, start - 400), start) + 1, start - 400) : start]
-        if line == "namespace " and text.find("{") > start and text.startswith((" {", "::"), match.end()):
-            found = Mentions.GLOBAL_NAMESPACE
-        elif len(line) == 400 or not _NOT_CODE.match(line):
-            return Mentions.OTHER
-    return found
 
 
 class NameIndex:
@@ -49,7 +26,7 @@ class NameIndex:
         self._code = code
         self._name = name
         self._scanned: FileSet = 0
-        self._unread_openers: FileSet = 0
+        self._unread_openers: dict[FullName, FileSet] = defaultdict(int)
         self._members: dict[FullName, list[tuple[FileSet, Declaration]]] = defaultdict(list)
         # Thousands of files reopen one namespace, so one declaration stands for them all.
         self._namespaces: dict[FullName, tuple[FileSet, Declaration]] = {}
@@ -87,9 +64,10 @@ class NameIndex:
         if self._scanned | files != self._scanned:
             unscanned, self._scanned = files & ~self._scanned, self._scanned | files
             self._sort_out(list(self._code.visibility.paths(unscanned)))
-        while (unread := self._unread_openers & files) and not self._namespaces.get((), (0,))[0] & files:
-            self._unread_openers ^= unread & -unread
-            self._add_file(next(self._code.visibility.paths(unread & -unread)))
+        for scope, openers in self._unread_openers.items():
+            while (unread := openers & files) and not self._namespaces.get(scope, (0,))[0] & files:
+                self._unread_openers[scope] = openers = openers ^ (unread & -unread)
+                self._add_file(next(self._code.visibility.paths(unread & -unread)))
 
     def _sort_out(self, paths: list[str]) -> None:
         code = self._code
@@ -97,14 +75,12 @@ class NameIndex:
         through_macros = {path for name in openers for path in code.files_holding(name, paths)}
         for path in through_macros:
             self._add_file(path)
-        for path in code.files_holding(self._name, paths):
-            mentions = (
-                mentions_in(code.outline(path).text, self._name) if path not in through_macros else None
-            )
-            if mentions is Mentions.OTHER:
+        for path in code.files_holding(self._name, (path for path in paths if path not in through_macros)):
+            scopes = opened_in(code.tree.read(path), self._name)
+            if scopes is None:
                 self._add_file(path)
-            elif mentions is Mentions.GLOBAL_NAMESPACE:
-                self._unread_openers |= code.visibility.bit(path)
+            for scope in scopes or ():
+                self._unread_openers[scope] |= code.visibility.bit(path)
 
     def _add_file(self, path: str) -> None:
         bit = self._code.visibility.bit(path)

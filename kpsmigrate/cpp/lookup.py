@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.heads import BlockKind, defined_name_qualifier, head_of, namespace_of
+from kpsmigrate.cpp.heads import defined_name_qualifier, namespace_block, namespace_of
 from kpsmigrate.cpp.meanings import OPAQUE, Meaning, undeclared
 from kpsmigrate.cpp.names import FullName, Spelling
 from kpsmigrate.cpp.places import Place
@@ -60,7 +60,8 @@ class Lookup:
     def owners(self, view: View, position: int) -> list[Meaning]:
         """The class or namespace `A` of the definition `void A::f() { ... }` around a position."""
         block, anchor = view.block_at(position), position
-        while block.parent and head_of(view, block).kind is not BlockKind.NAMESPACE:
+        namespace = namespace_block(view, block)
+        while block is not namespace and block.parent:
             anchor, block = block.open, block.parent
         while (opening := view.enclosing(anchor)) > block.open:
             anchor = opening

@@ -71,12 +71,18 @@ class MacroTable:
     def reaching(self, word: str) -> WordFinder:
         """Finds the names of macros that may expand to `word`, directly or through others."""
         if word not in self._reaching:
-            names: set[str] = set()
-            added = {word}
-            while added := {name for name, _ in self._holders(added)} - names:
-                names |= added
-            self._reaching[word] = WordFinder(names)
+            self._reaching[word] = WordFinder(self.names_reaching({word}))
         return self._reaching[word]
+
+    def names_reaching(self, words: set[str]) -> set[str]:
+        names: set[str] = set()
+        while words := {name for name, _ in self._holders(words)} - names:
+            names |= words
+        return names
+
+    def files_mentioning(self, words: Iterable[str]) -> set[str]:
+        """Those that may define a macro with one of the words in its body."""
+        return {path for _, path in self._holders(filter(None, words))}
 
     def _holders(self, words: Iterable[str]) -> list[tuple[str, str]]:
         """The name and path of each definition whose text holds one of the words."""

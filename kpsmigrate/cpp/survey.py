@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from kpsmigrate.cpp.declarations import DIRECTIVES, VALUES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import namespace_of
-from kpsmigrate.cpp.index import Mentions, members_in, mentions_in
+from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, Spelling, starts_with
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.places import Place
+from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.tree import is_header
@@ -25,6 +26,7 @@ from kpsmigrate.tree import is_header
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
+_NAMESPACE_ALIAS = re.compile(rb"namespace\s++([^\s=]++)\s*+=")
 _DECLARES = re.compile(rb"[{=]|using|typedef")
 
 
@@ -37,7 +39,7 @@ class Survey:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._answers: dict[tuple[View, FullName, Spelling, bool], _Answer] = {}
-        self._scopes = cache(self._find_scopes)
+        self.scopes = cache(self._find_scopes)
         self._meanings = cache(self._find_meanings)
         self._is_alias = cache(self._find_alias)
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
@@ -57,7 +59,7 @@ class Survey:
         (head, *rest), words = spelling.words, spelling.words
         head_only = scope_only or bool(rest)
         own = own_declarations(view, head, head_only) + [d for word in rest for d in members_in(view, word)]
-        scopes = self._scopes(head, head_only)
+        scopes = self.scopes(head, head_only)
         if scopes is None or any(declaration.kind is not Kind.NAMESPACE for declaration in own):
             return _Answer(None)
         scopes = scopes.union(declaration.scope or () for declaration in own if declaration.name == head)
@@ -82,7 +84,7 @@ class Survey:
         declared = [d for d in declared if not (scope_only and d.kind in VALUES)]
         if any(declaration.of_class for declaration in declared):
             return None
-        assumed = (name[:-1] for name in code.assumed_by_word[word])
+        assumed = (name[:-1] for name in code.assumed_by_word.get(word, ()))
         return frozenset((*assumed, *(declaration.scope or () for declaration in declared)))
 
     def _find_meanings(self, name: FullName, scope_only: bool) -> list[Meaning]:
@@ -98,7 +100,7 @@ class Survey:
         return (
             any(scope[-1] in words for scope in scopes)
             or any(map(self._is_alias, words))
-            or any(_alias_pattern(re.escape(word)).search(view.code) for word in own)
+            or any(d.target for word in own for d in declarations_of(view, word).all)
         )
 
     @cached_property
@@ -110,20 +112,21 @@ class Survey:
 
     @cached_property
     def _namespace_aliases(self) -> set[str]:
-        text = b"\n".join(map(self._code.tree.read, self._code.headers)).decode("latin-1")
-        return set(_alias_pattern(r"(\S+?)").findall(text))
+        aliases = (_NAMESPACE_ALIAS.findall(self._code.tree.read(path)) for path in self._code.headers)
+        return {alias.decode("latin-1") for found in aliases for alias in found}
 
     def _find_declaring_before_includes(self, word: str) -> FileSet:
         """The source files that may declare a word for a header that they include further down."""
         starts = self._before_last_include.items()
-        paths = (path for path, text in starts if word in text and mentions_in(text, word) is Mentions.OTHER)
+        encoded = word.encode("latin-1")
+        paths = (path for path, data in starts if encoded in data and opened_in(data, word) not in ([], [()]))
         return self._code.visibility.of(paths)
 
     @cached_property
-    def _before_last_include(self) -> dict[str, str]:
+    def _before_last_include(self) -> dict[str, bytes]:
         units = (path for path in self._code.files if not is_header(path))
         starts = ((path, self._code.tree.read(path).rpartition(b"#include")[0]) for path in units)
-        return {path: start.decode("latin-1") for path, start in starts if _DECLARES.search(start)}
+        return {path: start for path, start in starts if _DECLARES.search(start)}
 
 
 def own_declarations(view: View, word: str, scope_only: bool) -> list[Declaration]:
@@ -133,7 +136,3 @@ def own_declarations(view: View, word: str, scope_only: bool) -> list[Declaratio
 
 def _last_word(directive: Declaration) -> str:
     return directive.target.words[-1] if directive.target else ""
-
-
-def _alias_pattern(word: str) -> re.Pattern[str]:
-    return re.compile(rf"namespace\s+{word}\s*=")

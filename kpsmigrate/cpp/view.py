@@ -27,13 +27,14 @@ _AFTER_INITIALISER = re.compile(r"\s*+(?:[,.)>?]|:(?!:)|\(\s*\))", re.ASCII)
 class Block:
     """A pair of braces. The root block stands for the whole view."""
 
-    __slots__ = ("close", "head", "open", "parent")
+    __slots__ = ("close", "head", "namespace", "open", "parent")
 
     def __init__(self, open_: int, close: int, parent: Block | None) -> None:
         self.open = open_
         self.close = close
         self.parent = parent
         self.head: Head | None = None  # read on demand
+        self.namespace: Block | None = None  # the innermost one at or around it, found on demand
 
 
 class View:

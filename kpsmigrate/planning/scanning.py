@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.outline import Outline
@@ -31,15 +32,27 @@ class Scanner:
     def scan(self, progress: Progress | None) -> list[Outcome]:
         tasks = [*self.python.tasks(), *self._cpp_tasks()]
         outcomes: list[Outcome] = []
-        results = parallel_map(lambda task: admitted(self.context, *task), tasks, self.context.jobs)
-        for done, found in enumerate(results, 1):
-            outcomes += found
+        done = 0
+        for batch in parallel_map(self._run, self._batches(tasks), self.context.jobs):
+            outcomes += chain.from_iterable(batch)
+            done += len(batch)
             if progress:
                 progress(done, len(tasks))
         outcomes = list(dict.fromkeys(outcomes))  # several Python files may take one constant
         for matcher in self.cpp_matchers:
             outcomes += list(matcher.conclude(outcomes))
         return outcomes + self.python.conclude()
+
+    def _batches(self, tasks: list[tuple[str, Task]]) -> list[list[tuple[str, Task]]]:
+        """A word in a macro calls for a search of the root. One worker takes all of these, and searches once."""
+        words = [word for matcher in self.cpp_matchers for word in matcher.words]
+        in_macros = self.context.code.macros.files_mentioning(words) if self.cpp_matchers and tasks else set()
+        first = [task for task in tasks if task[0] in in_macros][: len(tasks) // 4]
+        taken = {path for path, _ in first}
+        return [first, *([task] for task in tasks if task[0] not in taken)]
+
+    def _run(self, batch: list[tuple[str, Task]]) -> list[list[Outcome]]:
+        return [admitted(self.context, *task) for task in batch]
 
     def _cpp_tasks(self) -> list[tuple[str, Task]]:
         tree, selected, templates = self.context.tree, self.context.selected, self.python.templates

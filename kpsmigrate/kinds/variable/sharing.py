@@ -20,6 +20,7 @@ class Sharing:
         self._renaming = renaming
         self._rule = renaming.rule
         self._context = context
+        self._holders: dict[str, list[str]] = {}
 
     def conclude(self, outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
         prefix = self._renaming.tie_prefix
@@ -27,6 +28,8 @@ class Sharing:
         settled = {(outcome.path, outcome.offset, outcome.ties) for outcome in tied}
         added: list[Outcome] = []
         ties = list(dict.fromkeys(tie for outcome in tied for tie in outcome.ties))
+        macros = filter(None, map(self._macro_of, ties))
+        self._holders = self._context.code.files_naming({macro.name for macro in macros}) if ties else {}
         for tie in ties:
             for outcome in self._of_tie(tie):
                 if isinstance(outcome, Doubt) or (outcome.path, outcome.offset, outcome.ties) not in settled:
@@ -39,19 +42,23 @@ class Sharing:
             new = set(added).intersection(group)
             yield from (o for o in group if o in new and not (stays and isinstance(o, Change)))
 
-    def _of_tie(self, tie: str) -> Iterator[Outcome]:
+    def _macro_of(self, tie: str) -> Macro | None:
+        """None for one that is defined in an embedded piece of code."""
         code = self._context.code
         offset, _, path = tie.removeprefix(self._renaming.tie_prefix).partition(" ")
-        macro = code.outline(path).macro_at(int(offset)) if code.tree.is_source(path) else None
+        return code.outline(path).macro_at(int(offset)) if code.tree.is_source(path) else None
+
+    def _of_tie(self, tie: str) -> Iterator[Outcome]:
+        code, macro = self._context.code, self._macro_of(tie)
         if macro is None:
-            return  # it is defined in an embedded piece of code
+            return
         users = [
             (source, v)
-            for source in map(code.outline, code.files_holding(macro.name))
+            for source in map(code.outline, self._holders.get(macro.name) or code.files_holding(macro.name))
             for v in self._users(source, macro)
         ]
         is_interface = any(_crosses_macro(variable, macro) for _, variable in users)
-        if is_interface and is_header(path) and not self._rule.macros:
+        if is_interface and is_header(macro.source.path) and not self._rule.macros:
             yield self._blocker(
                 macro.source,
                 macro.directive.start,

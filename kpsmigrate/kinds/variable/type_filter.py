@@ -93,7 +93,10 @@ def _is_hit(entry: _Entry, declared: DeclaredType, declaration: Declaration) -> 
     if len(entry.globs) <= len(declared.name.words):
         return True
     view, qualifier = declaration.view, _last_word_pattern(entry.globs[-len(declared.name.words) - 1])
-    if entry.excludes and not re.search(rf"(?:namespace|using|typedef)[^;{{]*?{qualifier}", view.source.code):
+    opens_or_imports = (
+        rf"{qualifier}\s*(?:[{{;]|::[\w:]*\s*\{{|::\s*{re.escape(declared.name.words[0])}\b[\w\s]*;)"
+    )
+    if entry.excludes and not re.search(opens_or_imports, view.source.code):
         return False  # only what a file itself says can overrule the type that it spells
     meanings = view.source.codebase.lookup.resolve(view, declaration.position, declared.name, scope_only=True)
     return any(len(name) >= len(entry.globs) and entry.fits(name) for m in meanings for name in m.trail)
