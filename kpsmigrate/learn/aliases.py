@@ -7,10 +7,11 @@ from typing import NamedTuple
 from kpsmigrate.cpp.declarations import Declaration
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.lexer import WORD, whole_word
+from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.places import Place
+from kpsmigrate.kinds.include.retiring import forwarded_names
 
 _ALIAS = re.compile(
     rf"using\s+[\w:]*::({WORD})\s*;|using\s+({WORD})\s*=\s*[\w:]*::\w+\s*;|namespace\s+({WORD})\s*=\s*[\w:]+\s*;"
@@ -47,15 +48,22 @@ def _aliases(header: Outline) -> Iterator[Alias]:
             alias = declarations_of(view, word).by_position.get(position) if is_outside else None
             if alias and alias.scope is not None:
                 is_namespace = match[3] is not None
-                is_abbreviation = (is_namespace or not alias.scope) and _is_used_after(alias, match.end())
+                is_abbreviation = _is_abbreviation(alias, is_namespace)
                 # One under an `#if` may stand for something else elsewhere.
                 target = None if is_abbreviation or alias.arms else _target(alias, is_namespace)
                 yield Alias((*alias.scope, word), target, is_namespace)
 
 
-def _is_used_after(alias: Declaration, position: int) -> bool:
-    code = alias.view.code
-    return any(code[use.start() - 1] != ":" for use in whole_word(alias.name).finditer(code, position))
+def _is_abbreviation(alias: Declaration, is_namespace: bool) -> bool:
+    """A namespace alias that its own header uses, or a global name that a working header takes out of a scope."""
+    view = alias.view
+    if is_namespace and re.search(rf"(?<![\w:]){re.escape(alias.name)}::", view.code[alias.start :]):
+        return True
+    return (
+        not alias.scope
+        and len(alias.target.words if alias.target else ()) > 1
+        and forwarded_names(view.source) is None
+    )
 
 
 def _target(alias: Declaration, is_namespace: bool) -> FullName | None:
@@ -63,8 +71,6 @@ def _target(alias: Declaration, is_namespace: bool) -> FullName | None:
     if alias.target is None:
         return None
     place, (words, rooted) = Place(alias.view, alias.position - 1), alias.target
-    if is_namespace and not alias.scope and words[-1] == alias.name:
-        return None  # `namespace io = lib::io;`
     scope = alias.target if is_namespace else alias.target._replace(words=words[:-1])
     if not scope.words:
         return words if rooted and alias.scope and place.members((), words[-1]) else None

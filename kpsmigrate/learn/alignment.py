@@ -7,9 +7,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 from kpsmigrate.cpp.lexer import Span
-from kpsmigrate.learn.tokens import Tokens, is_name
+from kpsmigrate.learn.tokens import STATEMENT_ENDS, Tokens, is_name
 
-_STATEMENT_ENDS = frozenset(";{}")
 _MOST_CELLS = 3_000_000_000  # of the table that aligns two stretches; larger ones count as one difference
 _SURROUNDINGS = 4  # tokens on each side
 _LEAST_ANCHOR = 3  # tokens; a lone `}` matches anywhere
@@ -108,5 +107,5 @@ class Alignment:
 def _statements(tokens: Tokens, numbers: dict[tuple[str, ...], int]) -> tuple[list[int], list[int]]:
     """Where each starts, and a number that equal ones share."""
     texts = tokens.unqualified
-    bounds = [0, *(index for index, text in enumerate(texts[:-1], 1) if text in _STATEMENT_ENDS), len(texts)]
+    bounds = [0, *(index for index, text in enumerate(texts[:-1], 1) if text in STATEMENT_ENDS), len(texts)]
     return bounds, [numbers.setdefault(tuple(texts[a:b]), len(numbers)) for a, b in pairwise(bounds)]

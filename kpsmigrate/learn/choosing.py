@@ -9,8 +9,9 @@ from kpsmigrate.learn.trials import try_drafts
 from kpsmigrate.reports.text import count
 
 _CONFIRMED_PER_EXCEPTION = 4
+_MOST_FILES_AT_ONCE = 100
+_SAMPLED_FILES = 3  # for each draft
 _MOST_EXCLUDED = 10  # files, for a rule that is harmless in them
-_MANY_FILES = 10  # among so many, a change that one file makes is that file's own affair
 
 
 class Chooser:
@@ -20,13 +21,37 @@ class Chooser:
         self.refuted: list[Draft] = []
 
     def choose(self, drafts: Sequence[Draft], chosen: Sequence[Draft]) -> list[Draft]:
-        pending = list(drafts)
+        drafts = pending = [draft for draft in drafts if self._has_prospects(draft)]
         settled = list(chosen)
         while pending:
-            try_drafts(self._examples, pending, settled, self._jobs)
+            self._try(pending, settled)
             settled += (draft for draft in pending if _is_clean(draft) and draft.kind != "pattern")
             pending = [narrow for draft in pending if not _is_clean(draft) for narrow in draft.narrower]
         return [kept for draft in drafts for kept in self._kept(draft)]
+
+    def _try(self, drafts: list[Draft], settled: list[Draft]) -> None:
+        """Among many files, a draft that fails in those that suggested it is spared the rest."""
+        examples = self._examples
+        if len(examples.files) > _MOST_FILES_AT_ONCE:
+            doubtful = [draft for draft in drafts if draft.origins]
+            sample = {
+                path for draft in doubtful for path in list(dict.fromkeys(draft.origins))[:_SAMPLED_FILES]
+            }
+            try_drafts(examples, sample, doubtful, settled, 1)
+            drafts = [
+                d
+                for d in drafts
+                if not d.origins
+                or d.backing is Backing.SAME
+                or len(d.evidence.confirmed) > len(d.evidence.contradicted)
+            ]
+        try_drafts(examples, examples.files, drafts, settled, self._jobs)
+
+    def _has_prospects(self, draft: Draft) -> bool:
+        """Trials are costly, and one does not make a one-off any more common."""
+        if not draft.origins or draft.backing >= Backing.GONE or not self._examples.are_many:
+            return True
+        return self._examples.is_repeated(draft.origins)
 
     def _kept(self, draft: Draft) -> Iterator[Draft]:
         evidence = draft.evidence
@@ -45,8 +70,12 @@ class Chooser:
 
     def _is_worth_exceptions(self, draft: Draft) -> bool:
         confirmed, contradicted = len(draft.evidence.confirmed), len(draft.evidence.contradicted)
-        if draft.backing >= Backing.SAME:
-            return confirmed > contradicted
+        if draft.backing is Backing.SAME:
+            is_under_way = (
+                len(draft.evidence.files) > _MOST_EXCLUDED
+                and _CONFIRMED_PER_EXCEPTION * confirmed > contradicted
+            )
+            return confirmed > contradicted or is_under_way
         return confirmed >= max(_CONFIRMED_PER_EXCEPTION * contradicted, 1)
 
     def _make_exceptions(self, draft: Draft) -> bool:
@@ -54,7 +83,7 @@ class Chooser:
         evidence = draft.evidence
         paths = {site.path for site in evidence.contradicted}
         sites = count(len(evidence.contradicted), "site")
-        if draft.backing >= Backing.SAME and len(paths) > _MOST_EXCLUDED:
+        if draft.backing is Backing.SAME and len(paths) > _MOST_EXCLUDED:
             draft.remarks.append(f"The examples leave {sites} as they are. Both spellings mean the same.")
             return True
         draft.exclude = tuple(map(_exactly, sorted(paths)))
@@ -63,11 +92,13 @@ class Chooser:
 
     def _is_supported(self, draft: Draft, sites: list[Site]) -> bool:
         if draft.backing >= Backing.GONE:
-            return bool(sites) or draft.backing is Backing.NEEDED
-        is_likely = draft.backing is Backing.LIKELY
-        if len(self._examples.files) < _MANY_FILES:
-            return len(sites) >= (1 if is_likely else 2)
-        return len({site.path for site in sites}) >= 2 and len(sites) >= (2 if is_likely else 3)
+            return bool(sites) or draft.backing is Backing.IMPLIED
+        examples, is_likely = self._examples, draft.backing is Backing.LIKELY
+        if is_likely and not examples.are_many:
+            return bool(sites)
+        return examples.is_repeated([site.path for site in sites]) and (
+            is_likely or len(sites) > 1 + examples.are_many
+        )
 
 
 def _is_clean(draft: Draft) -> bool:

@@ -17,7 +17,7 @@ class Backing(IntEnum):
     LIKELY = auto()  # it looks like a move
     GONE = auto()  # what it replaces no longer exists
     SAME = auto()  # both sides mean the same thing
-    NEEDED = auto()  # they do, and another rule takes the old one away
+    IMPLIED = auto()  # another rule calls for it, so it needs no examples of its own
 
 
 class Site(NamedTuple):
@@ -51,6 +51,7 @@ class Draft:
     include: str = ""
     retire: bool = False
     exclude: tuple[str, ...] = ()
+    origins: list[str] = field(default_factory=list)  # the file of each site that suggested it, if known
     remarks: list[str] = field(default_factory=list)  # for the reader of the rule file
     evidence: Evidence = field(default_factory=Evidence)
 

@@ -1,6 +1,6 @@
 """The changed files to learn from, each with the trees around it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from kpsmigrate.learn.tokens import Tokens
 from kpsmigrate.planning.admission import opaque_files
 from kpsmigrate.tree import Tree
 
+_MANY_FILES = 10
+_VERY_MANY_FILES = 300
 STAND_IN = "  // stands in for what the patch leaves out"  # ends such a line
 
 
@@ -60,3 +62,12 @@ class Examples:
             for path, new_path in changed
             if new_path and old.read(path) != new.read(new_path) and unreadable.isdisjoint((path, new_path))
         }
+
+    @property
+    def are_many(self) -> bool:
+        return len(self.files) >= _MANY_FILES
+
+    def is_repeated(self, paths: Sequence[str]) -> bool:
+        """Whether sites in these files are more than a one-off. The more files, the more happens by chance."""
+        least_files = 3 if len(self.files) >= _VERY_MANY_FILES else 2 if self.are_many else 1
+        return len(paths) > 1 and len(set(paths)) >= least_files

@@ -29,7 +29,7 @@ class Node:
 
     @cached_property
     def key(self) -> tuple[str, ...]:
-        """Equal for the same code."""
+        """Equal for the same code, however its names are qualified: that is no matter for a pattern."""
         return self.reader.key(self.start, self.end)
 
     @property
@@ -52,7 +52,7 @@ class StatementReader:
         self._read: dict[tuple[int, int], Node | None] = {}
 
     def key(self, start: int, end: int) -> tuple[str, ...]:
-        texts = self.tokens.texts
+        texts = self.tokens.unqualified
         return tuple(self._renamed.get(at, texts[at]) for at in range(*self.tokens.touching(start, end)))
 
     def around(self, index: int) -> Node | None:

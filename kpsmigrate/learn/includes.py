@@ -4,16 +4,19 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from rapidfuzz.fuzz import ratio
+
 from kpsmigrate.cpp.names import common_depth
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.moves import as_spelled
-from kpsmigrate.kinds.include.retiring import _forwarded_names as forwarded_names
+from kpsmigrate.kinds.include.retiring import forwarded_names
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.tree import is_header
 
-_LEAST_SHARE = 0.8  # of the files that drop a header, which must have its successor
+_LEAST_LIKENESS = 85  # percent
+_LEAST_SHARE = 0.8  # that counts as nearly all
 
 
 def headers_of(source: Outline) -> dict[Header, str | None]:
@@ -52,11 +55,11 @@ def _draft(examples: Examples, header: Header, file: str | None, droppers: list[
         if new not in headers_of(example.old)
     }
     is_gone = file is not None and file not in examples.new.tree
-    forwarded = _forwarded_files(examples, file)
+    forwarded, moved = _forwarded_files(examples, file), examples.moved.get(file or "")
     if targets := [new for new in added if added[new] in forwarded]:
         backing = Backing.SAME if len(targets) == len(forwarded) else Backing.LIKELY
-    elif targets := _namesakes(
-        header, [*added], [n for n in added if file and added[n] == examples.moved.get(file, "")]
+    elif targets := [new for new in added if moved and added[new] == moved][:1] or _namesakes(
+        header, [*added]
     ):
         backing = Backing.GONE if is_gone else Backing.LIKELY
     else:
@@ -67,7 +70,7 @@ def _draft(examples: Examples, header: Header, file: str | None, droppers: list[
     draft = Draft(
         "include", header.name, names[0] if len(names) == 1 else names, backing, [f"#include {header}"]
     )
-    draft.retire = is_gone and bool(forwarded) and file not in examples.moved
+    draft.retire = is_gone and bool(forwarded) and not moved
     return draft
 
 
@@ -79,9 +82,14 @@ def _forwarded_files(examples: Examples, file: str | None) -> set[str]:
     return set()
 
 
-def _namesakes(header: Header, added: list[Header], moved_to: list[Header]) -> list[Header]:
-    namesakes = [new for new in added if posixpath.basename(new.name) == posixpath.basename(header.name)]
-    return moved_to[:1] or (namesakes if len(namesakes) == 1 else [])
+def _namesakes(header: Header, added: list[Header]) -> list[Header]:
+    """The one header with the same file name, else with nearly the same, as `cmath` has for `math.h`."""
+    name = posixpath.basename(header.name)
+    names = {new: posixpath.basename(new.name) for new in added}
+    found = [new for new in added if names[new] == name] or [
+        new for new in added if ratio(names[new].partition(".")[0], name.partition(".")[0]) >= _LEAST_LIKENESS
+    ]
+    return found if len(found) == 1 else []
 
 
 def _companions(added: Iterable[Header], droppers: list[Example]) -> list[Header]:
@@ -132,7 +140,11 @@ def _folder_drafts(
     stays_behind = {
         name for name in after - arrived if not (new.startswith(old) and (old + name).startswith(new))
     }
-    if stays_behind or len(members) < 2:
+    has_arrived = len(before & arrived) >= _LEAST_SHARE * len(before) or not has_vanished
+    is_shown = len(members) > 1 or (
+        has_vanished and len(before) > len(_below(old + min(members), old_files)) > 0
+    )
+    if stays_behind or not is_shown or not has_arrived:
         return narrower
     backing = Backing.GONE if has_vanished else max(min(draft.backing for draft in drafts), Backing.LIKELY)
     retire = any(draft.retire for draft in drafts)

@@ -8,7 +8,7 @@ from kpsmigrate.learn.drafts import Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.includes import header_to_add, include_drafts
 from kpsmigrate.learn.names import name_drafts
-from kpsmigrate.learn.patterns import fewest, is_superseded, pattern_drafts
+from kpsmigrate.learn.patterns import fewest, is_superseded, pattern_drafts, twin_drafts
 from kpsmigrate.learn.shims import lost_aliases
 from kpsmigrate.learn.swaps import find_swaps
 from kpsmigrate.learn.variables import merged_by_type, variable_drafts
@@ -38,6 +38,7 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     drafts = pattern_drafts(examples, simple)
     advance()
     patterns = fewest(chooser.choose(drafts, simple))
+    patterns = fewest([*patterns, *chooser.choose(list(twin_drafts(examples, patterns)), simple)])
     advance()
     rules = merged_by_type([*(draft for draft in simple if not is_superseded(draft, patterns)), *patterns])
     moved_headers = [rule for rule in rules if rule.kind == "include"]
@@ -57,6 +58,6 @@ def _not_covered(drafts: list[Draft], tried: list[Draft]) -> list[Draft]:
 def _support(rule: Draft) -> str:
     evidence = rule.evidence
     if not evidence.confirmed:
-        return "Not in the examples. A header that they retire declares this alias."
+        return "Not seen in the examples."
     sites = count(len(evidence.confirmed), _UNITS.get(rule.kind, "site"))
     return f"Seen at {sites} in {count(len(evidence.files), 'file')}."

@@ -1,117 +1,54 @@
 """Drafting `name` rules."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice
 
 from rapidfuzz.fuzz import ratio
 
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import FullName, Spelling, common_depth, written
+from kpsmigrate.cpp.names import FullName, Spelling, written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
-from kpsmigrate.learn.guessing import ScopeGuesser
+from kpsmigrate.learn.macros import macro_drafts
 from kpsmigrate.learn.members import keeps_members
+from kpsmigrate.learn.moves import Move, find_moves, is_head
 from kpsmigrate.learn.naming import Mention
-from kpsmigrate.learn.swaps import Swap, Swaps
+from kpsmigrate.learn.swaps import Swaps
 from kpsmigrate.tree import is_header
 
-_MOST_LOOKUPS = 30  # for one pair of spellings
-_LEAST_LIKENESS = 60  # percent, of two words of which only one swap is seen
+_LEAST_LIKENESS = 80  # percent
 _MOST_SAMPLES = 8
-
-
-@dataclass
-class _Move:
-    old: FullName
-    new: FullName
-    seen: list[tuple[Swap, Mention, Mention]] = field(default_factory=list)
-
-    @property
-    def shared_ending(self) -> int:
-        """How many trailing words can go, so that both names keep one."""
-        return common_depth(self.old[:0:-1], self.new[:0:-1])
 
 
 def name_drafts(examples: Examples, swaps: Swaps) -> list[Draft]:
     families = defaultdict(list)
-    for move in _moves(examples, swaps):
+    for move in find_moves(examples, swaps):
         depth = move.shared_ending
         families[move.old[: len(move.old) - depth], move.new[: len(move.new) - depth]].append(move)
     drafter = _Drafter(examples)
-    drafts = (draft for (old, new), moves in families.items() for draft in drafter.drafts(old, new, moves))
-    return list(_one_for_each_name(drafts, drafter.weights))
-
-
-def _moves(examples: Examples, swaps: Swaps) -> list[_Move]:
-    moves: dict[tuple[FullName, FullName], _Move] = {}
-    guesser = ScopeGuesser(examples)
-    for (old_text, new_text), found in swaps.items():
-        is_stray = len(found) == 1 and "::" not in old_text + new_text
-        if is_stray and ratio(old_text, new_text) < _LEAST_LIKENESS:
-            continue
-        for swap in _spread(found):
-            old, new = swap.old, swap.new
-            if old and new and _may_be_global(old) and _may_be_global(new) and (names := _names(old, new)):
-                key = guesser.complete(old, names[0]), names[1]
-                moves.setdefault(key, _Move(*key)).seen.append((swap, old, new))
-    return [move for move in moves.values() if move.old != move.new]
-
-
-def _spread(swaps: list[Swap]) -> Iterable[Swap]:
-    """The first and the last of each file, since the same spelling mostly means the same there."""
-    by_file = defaultdict(list)
-    for swap in swaps:
-        by_file[swap.example].append(swap)
-    return islice(
-        (swap for held in by_file.values() for swap in dict.fromkeys((held[0], held[-1]))), _MOST_LOOKUPS
-    )
-
-
-def _may_be_global(mention: Mention) -> bool:
-    """An undeclared `count` is some variable, while `count(`, `Count` and `a::count` are names for a rule."""
-    name, view = mention.name, mention.view
-    if name.is_member_access or name.is_dependent or mention.local:
-        return False
-    word = name.parts[-1].text
-    if view.macro and view.macro.has_parameter(word):
-        return False
-    is_plain = len(name.parts) == 1 and word.islower() and view.next_token(name.end)[0] not in ("(", "<", "{")
-    return not is_plain or bool(mention.declares) or any(m.declaration for m in mention.meanings())
-
-
-def _names(old: Mention, new: Mention) -> tuple[FullName, FullName] | None:
-    """None where only the spelling changed, as from `a::B` to `B` inside `a`."""
-    before, after = old.full_names(), new.full_names()
-    if not before or not after or before[0] == after[0] or bool(old.declares) != bool(new.declares):
-        return None
-    is_unknown = not any(meaning.declaration for meaning in (*old.meanings(), *new.meanings()))
-    shorter, longer = sorted((before[0], after[0]), key=len)
-    if is_unknown and len(shorter) == 1 and longer[-1:] == shorter:
-        return None
-    return before[0], after[0]
+    drafts = [draft for (old, new), moves in families.items() for draft in drafter.drafts(old, new, moves)]
+    drafts += macro_drafts(examples, swaps)
+    return list(_one_for_each_name(drafts))
 
 
 class _Drafter:
     def __init__(self, examples: Examples) -> None:
         self._examples = examples
-        self.weights: Counter[Draft] = Counter()
 
-    def drafts(self, old: FullName, new: FullName, moves: list[_Move]) -> list[Draft]:
+    def drafts(self, old: FullName, new: FullName, moves: list[Move]) -> list[Draft]:
         """For moves that all lead from inside `old` to the same place inside `new`."""
         members = defaultdict(list)
         for move in moves:
             if len(move.old) > len(old):
                 members[move.old[len(old)]].append(move)
         _, before, after = moves[0].seen[0]
-        if not members or not _is_namespace(before, old):
-            return [self._draft(old, new, moves, self._backing(old, new, before, after))]
+        if not (_is_namespace(before, old) if members else is_head(before)):
+            return [self._draft(old, new, moves, self._backing(old, new, moves))]
         narrower = [
             d for word, held in members.items() for d in self.drafts((*old, word), (*new, word), held)
         ]
-        backing = self._backing(old, new, before, after)
+        backing = self._backing(old, new, moves)
         is_shown = len(members) > 1 or any(move.old == old for move in moves)
         if backing < Backing.GONE and (not is_shown or keeps_members(self._examples, old, new, after)):
             return narrower
@@ -119,20 +56,26 @@ class _Drafter:
         draft.narrower = narrower
         return [draft]
 
-    def _draft(self, old: FullName, new: FullName, moves: list[_Move], backing: Backing) -> Draft:
+    def _draft(self, old: FullName, new: FullName, moves: list[Move], backing: Backing) -> Draft:
         seen = [(move, *sighting) for move in moves for sighting in move.seen]
         samples = sorted(
-            {swap.statement(written(move.old)) for move, swap, _, _ in seen}, key=lambda s: (len(s), s)
+            {
+                f"{written(move.old)}::Run();" if is_head(before) else swap.statement(written(move.old))
+                for move, swap, before, _ in seen
+            },
+            key=lambda s: (len(s), s),
         )
         samples = [*samples[:_MOST_SAMPLES], f"Use({written(moves[0].old)});"]
         target = "::" * _wants_root(new, [(before, after) for _, _, before, after in seen]) + written(new)
         draft = Draft("name", written(old), target, backing, samples)
         if self._examples.is_bare and not any(m.declaration for m in _meanings(seen[0][2], old)):
             draft.remarks.append("The patch does not declare this name. Check that `from` is its full name.")
-        self.weights[draft] = len(seen)
+        draft.origins = [swap.example.path for _, swap, _, _ in seen]
         return draft
 
-    def _backing(self, old: FullName, new: FullName, before: Mention, after: Mention) -> Backing:
+    def _backing(self, old: FullName, new: FullName, moves: list[Move]) -> Backing:
+        swaps = [swap for move in moves for swap, _, _ in move.seen]
+        _, before, after = moves[0].seen[0]
         was = {
             meaning.trail[-1] for meaning in _meanings(before, old) if meaning.declaration and meaning.trail
         }
@@ -141,9 +84,17 @@ class _Drafter:
         }
         if was & now:
             return Backing.SAME
-        if was and now and self._is_gone(old, before, after):
+        if was and now and self._is_heir(old, new, swaps) and self._is_gone(old, before, after):
             return Backing.GONE
         return Backing.LIKELY if old[-1] == new[-1] and not (was and now) else Backing.NONE
+
+    def _is_heir(self, old: FullName, new: FullName, swaps: list[Swap]) -> bool:
+        """In sorted or generated code, what is added often stands just where something else was removed."""
+        if old[-1] == new[-1] or len({swap.example for swap in swaps}) > 1:
+            return True
+        return ratio(old[-1].lower(), new[-1].lower()) >= _LEAST_LIKENESS and all(
+            swap.is_last_change for swap in swaps
+        )
 
     def _is_gone(self, old: FullName, before: Mention, after: Mention) -> bool:
         """Of something that headers gave to other files, and that is no mere member of a class."""
@@ -153,10 +104,7 @@ class _Drafter:
 
 
 def _meanings(mention: Mention, name: FullName) -> list[Meaning]:
-    """At the end of the file, so that the mention's own declaration counts."""
-    view = mention.view
-    position = len(view.code) if mention.declares else mention.name.start
-    return view.source.codebase.lookup.resolve(view, position, Spelling(name, rooted=True))
+    return mention.meanings(Spelling(name, rooted=True))
 
 
 def _is_namespace(mention: Mention, name: FullName) -> bool:
@@ -175,10 +123,10 @@ def _wants_root(new: FullName, seen: list[tuple[Mention, Mention]]) -> bool:
     )
 
 
-def _one_for_each_name(drafts: Iterable[Draft], weights: Counter[Draft]) -> Iterator[Draft]:
+def _one_for_each_name(drafts: Iterable[Draft]) -> Iterator[Draft]:
     """Where a name went several ways, the commonest is tried. The others' sites then count against it."""
     taken = set()
-    for draft in sorted(drafts, key=lambda draft: -weights[draft]):
+    for draft in sorted(drafts, key=lambda draft: -len(draft.origins)):
         if draft.old not in taken:
             taken.add(draft.old)
             yield draft

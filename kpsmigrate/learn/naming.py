@@ -7,6 +7,7 @@ from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, Name, Spelling, name_ending_at, starts_with
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.view import View
 from kpsmigrate.learn.tokens import last_word
 
@@ -32,9 +33,15 @@ class Mention(NamedTuple):
         nearest = self.declares or next(declarations_of(self.view, word.text).around(word.start), None)
         return nearest if nearest and nearest.scope is None and nearest.kind is not Kind.USING else None
 
-    def meanings(self, spelling: Spelling | None = None) -> list[Meaning]:
-        lookup = self.view.source.codebase.lookup
-        return lookup.resolve(self.view, self.name.start, spelling or self.name.spelling)
+    def meanings(self, spelling: Spelling | None = None, scope_only: bool = False) -> list[Meaning]:
+        """What its own spelling or another means here. After a declaration, so that this one counts."""
+        view, spelling = self.view, spelling or self.name.spelling
+        position = len(view.code) if self.declares and spelling.rooted else self.name.start
+        lookup = view.source.codebase.lookup
+        # A draft is tried anyway, so it can do without the costly question of what a header's includers add.
+        own = [] if view.macro else lookup.at(Place(view, position), spelling, scope_only)
+        is_found = any(meaning.declaration for meaning in own)
+        return own if is_found else lookup.resolve(view, position, spelling, scope_only)
 
     def full_names(self) -> list[FullName]:
         """From the one that is spelled to those behind namespace aliases. Empty if there is none, or several."""
@@ -53,10 +60,7 @@ class Mention(NamedTuple):
     def _abbreviations(self) -> list[FullName]:
         """With `namespace n = lib::numbers;` in this file, `n::One` is lib::numbers::One to all others."""
         words, rooted = self.name.spelling
-        lookup = self.view.source.codebase.lookup
-        heads = (
-            lookup.resolve(self.view, self.name.start, Spelling(words[:1], rooted), True) if words[1:] else []
-        )
+        heads = self.meanings(Spelling(words[:1], rooted), scope_only=True) if words[1:] else []
         return [
             name
             for head in heads

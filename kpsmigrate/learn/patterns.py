@@ -1,17 +1,21 @@
 """Drafting `pattern` rules from the differences that the other kinds leave."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
 
 from kpsmigrate.changes import Copy, Edit
-from kpsmigrate.learn.drafts import Backing, Draft, Site
+from kpsmigrate.learn.alignment import Alignment, Difference
+from kpsmigrate.learn.drafts import Backing, Draft, readable
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.expressions import Node, StatementReader
 from kpsmigrate.learn.shapes import Instance, Rewrite, Shape, rewrites
 from kpsmigrate.learn.tokens import is_name, last_word
 
 _MOST_SAMPLES = 4
+_MOST_TOKENS = 60  # on both sides of a difference
+_MEMBER_ACCESS = re.compile(r"\$A(\.|->)(\w+[(<]?)")
 
 
 def pattern_drafts(examples: Examples, settled: Sequence[Draft]) -> list[Draft]:
@@ -20,7 +24,7 @@ def pattern_drafts(examples: Examples, settled: Sequence[Draft]) -> list[Draft]:
     ]
     closed: dict[Shape, list[Instance]] = defaultdict(list)
     open_ended: dict[Shape, dict[Shape, list[Instance]]] = defaultdict(lambda: defaultdict(list))
-    for old, new in _recurring(pairs):
+    for old, new in _recurring(examples, pairs):
         if (exact := Rewrite(old, new).instance()) and (
             wide := Rewrite(old, new, open_ended=True).instance()
         ):
@@ -28,7 +32,9 @@ def pattern_drafts(examples: Examples, settled: Sequence[Draft]) -> list[Draft]:
             open_ended[_unspaced(wide.shape)][_unspaced(exact.shape)].append(wide)
     groups = list(closed.values())
     groups += ([each for held in by.values() for each in held] for by in open_ended.values() if len(by) > 1)
-    return list({(draft.old, draft.new): draft for draft in map(_draft, groups)}.values())
+    groups += [part for group in groups for part in _by_dropped_text(group)]
+    drafts = map(_draft, filter(_holds_anywhere, groups))
+    return list({(draft.old, draft.new): draft for draft in drafts}.values())
 
 
 def _edits_by_path(drafts: Sequence[Draft]) -> dict[str, list[Edit]]:
@@ -47,7 +53,7 @@ def _renamings(examples: Examples, settled: Sequence[Draft]) -> Iterator[tuple[E
         yield (
             example,
             {
-                old_first + step: alignment.new.texts[new_first + step]
+                old_first + step: alignment.new.unqualified[new_first + step]
                 for old_first, old_end, new_first, new_end in alignment.differences
                 if old_end - old_first == new_end - new_first
                 for step in range(old_end - old_first)
@@ -63,31 +69,66 @@ def _rewrites(example: Example, renamed: Mapping[int, str]) -> Iterator[tuple[No
         StatementReader(example.new, alignment.new, {}),
     )
     statements = dict.fromkeys(
-        (before.around(old_first), after.around(new_first))
-        for old_first, old_end, new_first, _ in (
-            alignment.differences if alignment.old and alignment.new else ()
-        )
-        if old_first == old_end or any(at not in renamed for at in range(old_first, old_end))
+        (before.around(difference.old_first), after.around(difference.new_first))
+        for difference in alignment.differences
+        if _may_be_in_expression(alignment, difference) and not _is_explained(difference, renamed)
     )
     for old, new in statements:
         if old and new:
             yield from rewrites(old, new) or ()
 
 
-def _recurring(pairs: list[tuple[Node, Node]]) -> Iterator[tuple[Node, Node]]:
-    """Those that lose and gain the same words as another. This spares looking up the names of all the rest."""
-    summaries = [_summary(old, new) for old, new in pairs]
-    counts = Counter(summaries)
-    return (pair for pair, summary in zip(pairs, summaries, strict=True) if counts[summary] > 1)
+def _may_be_in_expression(alignment: Alignment, difference: Difference) -> bool:
+    """Not whole statements, nor words before another word, as the type and the attributes of a declaration are."""
+    old_first, old_end, new_first, new_end = difference
+    texts = alignment.old.texts[old_first:old_end] + alignment.new.texts[new_first:new_end]
+    following = alignment.old.unqualified[old_end : old_end + 1]
+    is_declaring = all(last_word(text).isidentifier() for text in (*texts, *following))
+    return (
+        bool(alignment.old and alignment.new)
+        and not is_declaring
+        and ";" not in texts
+        and len(texts) <= _MOST_TOKENS
+    )
 
 
-def _summary(old: Node, new: Node) -> frozenset[str]:
-    before, after = ({last_word(text) for text in node.key if is_name(text)} for node in (old, new))
-    return frozenset(after - before)
+def _is_explained(difference: Difference, renamed: Mapping[int, str]) -> bool:
+    return difference.old_first < difference.old_end and all(at in renamed for at in range(*difference[:2]))
+
+
+def _recurring(examples: Examples, pairs: list[tuple[Node, Node]]) -> Iterator[tuple[Node, Node]]:
+    """Those with the same fixed words as others. This spares looking up the names of all the rest."""
+    alike = defaultdict(list)
+    for old, new in pairs:
+        alike[Rewrite(old, new).fixed_words].append((old, new))
+    for held in alike.values():
+        if examples.is_repeated([old.reader.source.path for old, _ in held]):
+            yield from held
 
 
 def _unspaced(shape: Shape) -> Shape:
     return Shape(shape.old[::2], shape.new[::2], shape.lists)
+
+
+def _by_dropped_text(instances: list[Instance]) -> list[list[Instance]]:
+    """What a rewrite drops may be what decides it, as `float` does in `Complex<float>` to `Complex64`."""
+    parts = defaultdict(list)
+    for instance in instances:
+        parts[tuple(text for n, text in instance.fillings.items() if n not in instance.shape.new)].append(
+            instance
+        )
+    return [part for part in parts.values() if 1 < len(part) < len(instances)]
+
+
+def _holds_anywhere(instances: list[Instance]) -> bool:
+    """`Wrap($A)` to `$A` may be right only because of the call around it, unless that varies."""
+    callers = {instance.caller for instance in instances}
+    return (
+        len(instances[0].shape.new) > 1
+        or isinstance(instances[0].shape.new[0], str)
+        or callers == {""}
+        or len(callers) > 1
+    )
 
 
 def _draft(instances: list[Instance]) -> Draft:
@@ -104,6 +145,9 @@ def _draft(instances: list[Instance]) -> Draft:
         if n not in shape.new and (len(instances) == 1 or not text.islower() or not is_name(text))
     }
     general, special = _written(instances, dropped), _written(instances, constant)
+    if "$" not in general.old and all(instance.is_alias for instance in instances):
+        general.backing = Backing.SAME
+    general.origins = [instance.path for instance in instances]
     if special.old != general.old and len({instance.path for instance in instances}) > 1:
         general.narrower = [special]
     return general
@@ -118,10 +162,8 @@ def _written(instances: list[Instance], literal: dict[int, str]) -> Draft:
     singles = [part for part in old if isinstance(part, int) and part not in literal and part not in lists]
     captures = {number: f"${_letters(index)}" for index, number in enumerate(singles)}
     captures |= {number: f"$$$ARGS{index + 1 if index else ''}" for index, number in enumerate(sorted(lists))}
-    samples = sorted(
-        {f"{_filled(old, instance.fillings)};" for instance in instances}, key=lambda s: (len(s), s)
-    )
-    samples = [shown for sample in samples[:_MOST_SAMPLES] for shown in (f"Use({sample[:-1]});",)]
+    seen = sorted({_filled(old, instance.fillings) for instance in instances}, key=lambda s: (len(s), s))
+    samples = [f"Use({sample});" for sample in seen[:_MOST_SAMPLES]]
     return Draft(
         "pattern", _filled(old, captures | literal), _filled(new, captures | literal), Backing.NONE, samples
     )
@@ -135,15 +177,32 @@ def _filled(parts: Iterable[str | int], fillings: Mapping[int, str]) -> str:
     return "".join(fillings.get(part, "") if isinstance(part, int) else part for part in parts)
 
 
+def twin_drafts(examples: Examples, patterns: Sequence[Draft]) -> Iterator[Draft]:
+    """`p->f()` is `(*p).f()`, so a rule for one way to reach a member is a rule for the other."""
+    known = {draft.old for draft in patterns}
+    for draft in patterns:
+        access, new = _MEMBER_ACCESS.match(draft.old), str(draft.new)
+        if not access or draft.old.count("$A") > 1 or not 1 == new.count("$A") == new.count(f"$A{access[1]}"):
+            continue
+        own, other = access[1], "." if access[1] == "->" else "->"
+        old, new = (side.replace(f"$A{own}", f"$A{other}") for side in (draft.old, new))
+        if old not in known and examples.old.files_holding(other + access[2]):
+            samples = [sample.replace(own + access[2], other + access[2]) for sample in draft.samples]
+            twin = Draft("pattern", old, new, Backing.IMPLIED, samples, exclude=draft.exclude)
+            twin.remarks.append(f"Follows from the rule for `{readable(draft.old)}`.")
+            yield twin
+
+
 def fewest(patterns: Sequence[Draft]) -> list[Draft]:
-    """Of patterns that share a site, the one that explains the most. Both together would clash there."""
-    taken: set[Site] = set()
+    """Of patterns that mostly share their sites, the one that explains the most, and else the narrowest."""
+    taken: set[tuple[str, int]] = set()
     kept = []
     for draft in sorted(
-        patterns, key=lambda draft: (-len(draft.evidence.confirmed), "$$$" in draft.old, draft.old)
+        patterns, key=lambda draft: (-len(draft.evidence.confirmed), draft.old.count("$"), draft.old)
     ):
-        if taken.isdisjoint(draft.evidence.confirmed):
-            taken.update(draft.evidence.confirmed)
+        starts = {site[:2] for site in draft.evidence.confirmed}
+        if len(starts & taken) * 2 <= len(starts):
+            taken |= starts
             kept.append(draft)
     return kept
 

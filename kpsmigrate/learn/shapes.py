@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.names import written
+from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.learn.expressions import CALL, LEAF, NEW, SEQUENCE, TEMPLATE, Node
 from kpsmigrate.learn.naming import Mention, mention_at
-from kpsmigrate.learn.tokens import is_name
+from kpsmigrate.learn.tokens import Tokens, is_name
 
 
 class Hole(NamedTuple):
@@ -32,6 +34,8 @@ class Instance(NamedTuple):
     spelled: tuple[str | int, ...]  # the new side with its names as the code has them
     fillings: dict[int, str]
     path: str
+    is_alias: bool  # the new side is declared as another name for the old
+    caller: str  # the function of which it is the first argument, if any
 
 
 class Rewrite:
@@ -75,7 +79,7 @@ class Rewrite:
         """Whether the old side has a word of its own to be recognised by, and is more than a name."""
         if (
             self.old.is_group
-            or SEQUENCE in (self.old.label, self.new.label)
+            or {SEQUENCE, "binary ,"} & {self.old.label, self.new.label}
             or self.old in self._sources.values()
         ):
             return False
@@ -86,6 +90,14 @@ class Rewrite:
             is_name(self.old.reader.tokens.texts[at]) and not _is_local(self.old, at)
             for at in _fixed_tokens(self.old, old)
         )
+
+    @property
+    def fixed_words(self) -> frozenset[str]:
+        sides = zip((self.old, self.new), self._holes(), strict=True)
+        texts = (
+            node.reader.tokens.unqualified[at] for node, holes in sides for at in _fixed_tokens(node, holes)
+        )
+        return frozenset(filter(str.isidentifier, texts))
 
     def instance(self) -> Instance | None:
         """None where a side needs a local variable, which other sites would not have."""
@@ -100,7 +112,37 @@ class Rewrite:
         brought = {new_texts[at]: _full_name(self.new, at) for at in _fixed_tokens(self.new, new)}
         shape = Shape(_parts(self.old, old, full), _parts(self.new, new, brought | full), lists)
         fillings = {hole.number: tokens.spelled(*tokens.touching(hole.start, hole.end)) for hole in old}
-        return Instance(shape, _parts(self.new, new, full), fillings, self.old.reader.source.path)
+        first = tokens.touching(self.old.start, self.old.end)[0]
+        before = tokens.texts[max(first - 2, 0) : first]
+        caller = before[0] if before[1:] == ["("] and is_name(before[0]) else ""
+        return Instance(
+            shape,
+            _parts(self.new, new, full),
+            fillings,
+            self.old.reader.source.path,
+            self._is_alias(),
+            caller,
+        )
+
+    def _is_alias(self) -> bool:
+        tokens = self.new.reader.tokens
+        mention = (
+            _mention(self.new, tokens.touching(self.new.start, self.new.end)[0])
+            if self.new.label == LEAF
+            else None
+        )
+        for alias in (meaning.declaration for meaning in mention.meanings()) if mention else ():
+            if alias and alias.kind is Kind.ALIAS:
+                view = alias.view
+                text = view.code[
+                    view.statement_start(alias.position) : simple_statement_end(view, alias.position)
+                ]
+                words = tuple(Tokens(text).unqualified)
+                return words in (
+                    ("using", alias.name, "=", *self.old.key),
+                    ("typedef", *self.old.key, alias.name),
+                )
+        return False
 
     def _holes(self) -> tuple[list[Hole], list[Hole]]:
         old_tail, new_tail = self._shared_tail() if self._open_ended else ((), ())
@@ -139,7 +181,9 @@ def _capturable(node: Node, is_callee: bool = False) -> Iterator[Node]:
         if node.label == NEW and child.label == CALL:
             yield from (part for each in child.children for part in _capturable(each))
         else:
-            yield from _capturable(child, index == 0 and node.label in (CALL, TEMPLATE))
+            yield from _capturable(
+                child, index == 0 and (node.label in (CALL, TEMPLATE) or node.label.startswith("member ::"))
+            )
 
 
 def _overlap(one: Node, other: Node) -> bool:
@@ -181,6 +225,8 @@ def _is_local(node: Node, index: int) -> bool:
 def _full_name(node: Node, index: int) -> str:
     mention = _mention(node, index)
     text = node.reader.tokens.texts[index]
+    if mention and len(mention.name.parts) > len(text.removeprefix("::").split("::")):
+        return text  # it goes on from template arguments, as in `A<T>::b`
     is_member = (
         mention
         and any(m.declaration and m.declaration.of_class for m in mention.meanings())

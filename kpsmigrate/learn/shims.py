@@ -1,5 +1,6 @@
 """Finding what only stands for something else: forwarding headers, and aliases in headers."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import cast
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.names import FullName, written
 from kpsmigrate.kinds.include.moves import as_spelled
-from kpsmigrate.kinds.include.retiring import _forwarded_names as forwarded_names
+from kpsmigrate.kinds.include.retiring import forwarded_names
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.learn.aliases import Alias, aliases_in, may_hold_alias
 from kpsmigrate.learn.drafts import Backing, Draft
@@ -18,8 +19,6 @@ from kpsmigrate.learn.mentions import count_mentions
 from kpsmigrate.parallel import parallel_map
 from kpsmigrate.reports.text import count
 from kpsmigrate.tree import Tree, is_header
-
-_MOST_TARGETS = 3  # a header that includes more gathers a library's parts, and is meant to stay
 
 
 def shim_drafts(tree: Tree, paths: Sequence[str], jobs: int) -> list[Draft]:
@@ -83,9 +82,12 @@ def _forwards(code: Codebase, path: str, shims: dict[FullName, Alias]) -> list[t
         return []
     header = code.outline(path)
     names = forwarded_names(header)
-    if names is None or not shims.keys() >= set(names) or len(header.includes) > _MOST_TARGETS:
+    if names is None or not shims.keys() >= set(names):
         return []
     resolved = code.includes.included_by(path)
+    has_namesake = any(posixpath.basename(file) == posixpath.basename(path) for _, file in resolved)
+    if len(resolved) > 1 and not (names or has_namesake):
+        return []  # it gathers the parts of a library, and is meant to stay
     if len(resolved) < len(header.includes) or any(
         header.conditionals.at(line.directive.start) for line, _ in resolved
     ):
@@ -134,4 +136,9 @@ def lost_aliases(examples: Examples, headers: Sequence[Draft]) -> list[Draft]:
         if not new.index(name[-1]).members(name[:-1], new.visibility.headers)
     ]
     uses = count_mentions(old, drafts)
-    return [replace(draft, retire=False, backing=Backing.NEEDED) for draft in drafts if uses[draft]]
+    remark = "Only a header that the examples retire declares this alias."
+    return [
+        replace(draft, retire=False, backing=Backing.IMPLIED, remarks=[remark])
+        for draft in drafts
+        if uses[draft]
+    ]

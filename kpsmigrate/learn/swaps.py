@@ -1,10 +1,18 @@
 """The places where one name took another's."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+from kpsmigrate.cpp.heads import BlockKind, head_of
+from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.naming import Mention, mention_at
+from kpsmigrate.learn.tokens import Tokens
+
+_MOST_KEPT = 3  # for each that is swapped
 
 
 class Swap(NamedTuple):
@@ -22,14 +30,18 @@ class Swap(NamedTuple):
         tokens = self.example.alignment.new
         return mention_at(self.example.new, tokens.ends[self.new_index], tokens.texts[self.new_index])
 
+    @property
+    def is_last_change(self) -> bool:
+        """Whether the rest of its statement stayed, such as the parameters after a function's name."""
+        alignment = self.example.alignment
+        return alignment.is_intact(self.old_index + 1, alignment.old.statement_around(self.old_index)[1])
+
     def statement(self, name: str) -> str:
         """The old statement on one line, with `name` in the place of the one that was swapped."""
         tokens, index = self.example.alignment.old, self.old_index
-        texts = tokens.texts
-        first = next((at + 1 for at in range(index, -1, -1) if texts[at] in (";", "{", "}")), 0)
-        end = next((at + 1 for at in range(index, len(texts)) if texts[at] in (";", "{", "}")), len(texts))
+        first, end = tokens.statement_around(index)
         whole, head = tokens.spelled(first, end), tokens.spelled(first, index + 1)
-        return head.removesuffix(texts[index]) + name + whole[len(head) :] + "}" * whole.endswith("{")
+        return head.removesuffix(tokens.texts[index]) + name + whole[len(head) :] + "}" * whole.endswith("{")
 
 
 Swaps = dict[tuple[str, str], list[Swap]]  # by the old and the new spelling
@@ -41,4 +53,54 @@ def find_swaps(examples: Examples) -> Swaps:
         alignment = example.alignment
         for old, new in alignment.swaps():
             swaps[alignment.old.texts[old], alignment.new.texts[new]].append(Swap(example, old, new))
-    return swaps
+    return _without_rare(examples, swaps) if examples.are_many else swaps
+
+
+def _without_rare(examples: Examples, swaps: Swaps) -> Swaps:
+    """A qualified name that is far more often kept than swapped gives no rule, and trying it would be slow."""
+    spelled = Counter(
+        text for example in examples.files.values() for text in example.alignment.new.texts if "::" in text
+    )
+    swapped: Counter[str] = Counter()
+    for (old, _), found in swaps.items():
+        swapped[old] += len(found)
+    return {pair: found for pair, found in swaps.items() if spelled[pair[0]] <= _MOST_KEPT * swapped[pair[0]]}
+
+
+def reopenings(example: Example) -> Iterator[tuple[FullName, FullName, Swap]]:
+    """The namespaces that code left and entered, whatever became of their blocks. Swaps are of their heads."""
+    alignment = example.alignment
+    old, new = alignment.old, alignment.new
+    if _namespace_names(old) == _namespace_names(new):
+        return
+    seen = set()
+    for index, text in enumerate(old.texts[2:], 2):
+        if text in ("{", ";") and alignment.is_intact(index - 2, index + 1):
+            before = _namespace_at(example.old, old.starts[index])
+            if before and before not in seen and old.texts[index - 2] != "namespace":
+                seen.add(before)
+                after = _namespace_at(example.new, new.starts[alignment.partners[index]])
+                if after and before.scope != after.scope:
+                    heads = (
+                        tokens.touching(at, at + 1)[0]
+                        for tokens, at in ((old, before.offset), (new, after.offset))
+                    )
+                    yield before.scope, after.scope, Swap(example, *heads)
+
+
+class _Namespace(NamedTuple):
+    scope: FullName
+    offset: int  # of the name in the head of one of its blocks
+
+
+def _namespace_names(tokens: Tokens) -> list[str]:
+    return [name for keyword, name in pairwise(tokens.texts) if keyword == "namespace"]
+
+
+def _namespace_at(source: Outline, offset: int) -> _Namespace | None:
+    """The one whose block holds an offset directly."""
+    for view in source.views[:1]:
+        head = head_of(view, view.block_at(offset))
+        if head.kind is BlockKind.NAMESPACE and head.names and head.scope and head.names[-1].start >= 0:
+            return _Namespace(head.scope, head.names[-1].start)
+    return None

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     |(?:\.|->)\s*template\b|\.\.\.|->|\+\+|--|&&|\|\||[-+*/%&|^!=<>]=|\S""",
     re.ASCII | re.VERBOSE,
 )
+STATEMENT_ENDS = frozenset(";{}")
 _IS_NAME = re.compile(_NAME)
 _STRING = re.compile('" *"')
 
@@ -53,6 +54,13 @@ class Tokens:
     def touching(self, start: int, end: int) -> Span:
         """The indexes of the tokens that overlap some text."""
         return bisect_right(self.ends, start), bisect_left(self.starts, end)
+
+    def statement_around(self, index: int) -> Span:
+        texts = self.texts
+        first = next((at + 1 for at in range(index, -1, -1) if texts[at] in STATEMENT_ENDS), 0)
+        return first, next(
+            (at + 1 for at in range(index, len(texts)) if texts[at] in STATEMENT_ENDS), len(texts)
+        )
 
     def spelled(self, first: int, end: int) -> str:
         """Some tokens on one line."""

@@ -1,12 +1,13 @@
 """Running drafts over the examples with the real engine."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 from kpsmigrate.changes import Change, splice
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.errors import UserError
 from kpsmigrate.kinds.base import Rule
+from kpsmigrate.kinds.pattern.rule import PatternRule
 from kpsmigrate.learn.drafts import Draft, Evidence, Site
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.judging import Verdict, judge_edit, judge_includes
@@ -15,12 +16,12 @@ from kpsmigrate.planning.context import Context
 from kpsmigrate.planning.scanning import Scanner
 
 
-def try_drafts(examples: Examples, drafts: Sequence[Draft], settled: Sequence[Draft], jobs: int) -> None:
+def try_drafts(
+    examples: Examples, paths: Collection[str], drafts: Sequence[Draft], settled: Sequence[Draft], jobs: int
+) -> None:
     """Gives each draft its evidence. The edits of `settled` drafts apply too, as they will in one rule file."""
     by_id = {f"draft {id(draft)}": draft for draft in drafts}
-    context = Context(examples.old.tree, list(_valid_rules(by_id)), examples.files, jobs)
-    context.code = examples.old  # whose lookups are warm
-    found = _by_path([o for o in Scanner(context).scan(None) if isinstance(o, Change)])
+    found = _by_path([change for rules in _passes(by_id) for change in _scan(examples, paths, rules, jobs)])
     background = _by_path([c for draft in settled if draft.kind != "include" for c in draft.evidence.changes])
     for draft in drafts:
         draft.evidence = Evidence()
@@ -31,6 +32,25 @@ def try_drafts(examples: Examples, drafts: Sequence[Draft], settled: Sequence[Dr
                 _record_includes(example, group, by_id[group[0].rule].evidence)
             else:
                 _record_edits(example, group, background[path], by_id)
+
+
+def _scan(examples: Examples, paths: Collection[str], rules: list[Rule], jobs: int) -> Iterator[Change]:
+    context = Context(examples.old.tree, rules, paths, jobs)
+    context.code = examples.old  # whose lookups are warm
+    return (
+        outcome for outcome in Scanner(context).scan(None) if isinstance(outcome, Change) and outcome.edits
+    )
+
+
+def _passes(drafts: dict[str, Draft]) -> list[list[Rule]]:
+    """In one pass, the first pattern that matches a site would keep it from the others."""
+    passes: dict[int, list[Rule]] = defaultdict(list)
+    rivals: Counter[tuple[str, ...]] = Counter()
+    for rule in _valid_rules(drafts):
+        anchor = (rule.old.items[rule.old.anchor].text,) if isinstance(rule, PatternRule) else ()
+        passes[rivals[anchor]].append(rule)
+        rivals[anchor] += bool(anchor)
+    return list(passes.values())
 
 
 def _valid_rules(drafts: dict[str, Draft]) -> Iterator[Rule]:

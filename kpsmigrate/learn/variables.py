@@ -1,10 +1,11 @@
 """Drafting `variable` rules."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declarators import UNKNOWN_TYPE
+from kpsmigrate.cpp.declarators import UNKNOWN_TYPE, DeclaredType
 from kpsmigrate.cpp.lexer import KEYWORDS
 from kpsmigrate.cpp.names import written
 from kpsmigrate.learn.drafts import Backing, Draft
@@ -33,45 +34,29 @@ def _renamed_declarations(swaps: list[Swap]) -> list[Declaration]:
 
 
 def _drafts(old: str, new: str, renamed: list[Declaration], is_main_change: bool) -> list[Draft]:
-    """One for each type. A rename that plain types share is about the word, so it is first tried on any type."""
-    by_type = defaultdict(list)
-    for declaration in renamed:
-        if declaration.type and declaration.type.name.words != (UNKNOWN_TYPE,):
-            by_type[declaration.type.name.words[-1]].append(declaration)
-    has_plain_type = any(map(_has_plain_type, renamed)) or by_type.keys() <= {"auto"}
-    backing = Backing.LIKELY if is_main_change or not has_plain_type else Backing.NONE
-    typed = [_typed(old, new, name, declarations, backing) for name, declarations in by_type.items()]
-    if not has_plain_type:
-        return typed
-    samples = [_sample("int", old)]
-    return [Draft("variable", old, new, backing, samples, narrower=typed)]
+    """One for each type. A rename of plain types is about the word, so it is first tried on any type."""
+    types = [each.type for each in renamed if each.type and each.type.name.words != (UNKNOWN_TYPE,)]
+    spellings = defaultdict(set)
+    for declared in types:
+        mark = " &" if declared.reference else " *" if declared.pointer else ""
+        spellings[declared.name.words[-1] + mark].add(written(declared.name.words) + mark)
+    is_plain = any(map(_is_plain, types)) or all(each.name.words == ("auto",) for each in types)
+    backing = Backing.LIKELY if is_main_change or not is_plain else Backing.NONE
+    typed = [_typed(old, new, entry, sorted(held - {entry}), backing) for entry, held in spellings.items()]
+    return [Draft("variable", old, new, backing, [_sample("int", old)], typed)] if is_plain else typed
 
 
-def _has_plain_type(declaration: Declaration) -> bool:
-    head = declaration.type.name.words[0] if declaration.type else "auto"
+def _is_plain(declared: DeclaredType) -> bool:
+    head = declared.name.words[0]
     return head != "auto" and (head.split()[0] in KEYWORDS or head == "std" or head.endswith("_t"))
 
 
-def _typed(old: str, new: str, name: str, declarations: list[Declaration], backing: Backing) -> Draft:
-    types = [declaration.type for declaration in declarations if declaration.type]
-    marks = {" &" if each.reference else " *" if each.pointer else "" for each in types}
-    mark = marks.pop() if len(marks) == 1 else ""
-    spellings = sorted({written(each.name.words) for each in types})
-
-    def draft(spelling: str) -> Draft:
-        sample = _sample(spelling + mark.strip(), old)
-        return Draft(
-            "variable",
-            old,
-            new,
-            Backing.NONE if name == "auto" else backing,
-            [sample],
-            types=(spelling + mark,),
-        )
-
-    general = draft(name)
-    general.narrower = [draft(spelling) for spelling in spellings if spelling != name]
-    return general
+def _typed(old: str, new: str, entry: str, qualified: list[str], backing: Backing) -> Draft:
+    """`auto` says nothing of what a variable is for."""
+    backing = Backing.NONE if entry.split()[0] == "auto" else backing
+    narrower = [_typed(old, new, each, [], backing) for each in qualified]
+    sample = _sample(re.sub(r" (?=[&*])", "", entry), old)
+    return Draft("variable", old, new, backing, [sample], narrower, types=(entry,))
 
 
 def _sample(type_name: str, variable: str) -> str:

@@ -1,0 +1,110 @@
+"""The full names that the examples put in each other's place."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from rapidfuzz.fuzz import ratio
+
+from kpsmigrate.cpp.declarations import Kind
+from kpsmigrate.cpp.names import FullName, common_depth
+from kpsmigrate.learn.examples import Examples
+from kpsmigrate.learn.guessing import ScopeGuesser
+from kpsmigrate.learn.naming import Mention
+from kpsmigrate.learn.swaps import Swap, Swaps, reopenings
+from kpsmigrate.learn.tokens import last_word
+from kpsmigrate.words import WordFinder
+
+_MOST_LOOKUPS = 30  # for one pair of spellings
+_LEAST_LIKENESS = 60  # percent, of two words of which only one swap is seen
+
+
+@dataclass
+class Move:
+    old: FullName
+    new: FullName
+    seen: list[tuple[Swap, Mention, Mention]] = field(default_factory=list)
+
+    @property
+    def shared_ending(self) -> int:
+        """How many trailing words can go, so that both names keep one."""
+        return common_depth(self.old[:0:-1], self.new[:0:-1])
+
+
+def find_moves(examples: Examples, swaps: Swaps) -> list[Move]:
+    moves: dict[tuple[FullName, FullName], Move] = {}
+    reopened = (found for example in examples.files.values() for found in reopenings(example))
+    for old, new, swap in (*_swapped_names(examples, swaps), *reopened):
+        if old != new and (before := swap.old) and (after := swap.new):
+            moves.setdefault((old, new), Move(old, new)).seen.append((swap, before, after))
+    return list(moves.values())
+
+
+def _swapped_names(examples: Examples, swaps: Swaps) -> Iterator[tuple[FullName, FullName, Swap]]:
+    guesser = ScopeGuesser(examples)
+    for found in _promising(examples, swaps):
+        for swap in _spread(found):
+            old, new = swap.old, swap.new
+            if old and new and _may_be_global(old) and _may_be_global(new) and (names := _names(old, new)):
+                yield guesser.complete(old, names[0]), names[1], swap
+
+
+def _promising(examples: Examples, swaps: Swaps) -> Iterator[list[Swap]]:
+    """Lookup is spared for one word in another's place, if no rule could get enough support from that."""
+    by_words: Swaps = defaultdict(list)
+    for (old, new), found in swaps.items():
+        by_words[last_word(old), last_word(new)] += found
+    scarce = {
+        words
+        for words, found in by_words.items()
+        if words[0] != words[1] and not examples.is_repeated([swap.example.path for swap in found])
+    }
+    finder = WordFinder(old for old, _ in scarce)
+    tree = examples.new.tree
+    alive = {word for path in examples.new.headers for _, word in finder.whole_words(tree.read(path))}
+    for (old, new), found in swaps.items():
+        words = last_word(old), last_word(new)
+        is_stray = len(by_words[words]) == 1 and "::" not in old + new and ratio(old, new) < _LEAST_LIKENESS
+        if words not in scarce or not (is_stray or (words[0] in alive and "::" not in old + new)):
+            yield found
+
+
+def _spread(swaps: list[Swap]) -> Iterable[Swap]:
+    """The first and the last of each file, since the same spelling mostly means the same there."""
+    by_file = defaultdict(list)
+    for swap in swaps:
+        by_file[swap.example].append(swap)
+    return islice(
+        (swap for held in by_file.values() for swap in dict.fromkeys((held[0], held[-1]))), _MOST_LOOKUPS
+    )
+
+
+def _may_be_global(mention: Mention) -> bool:
+    """An undeclared `count` is some variable, while `count(`, `Count` and `a::count` are names for a rule."""
+    name, view = mention.name, mention.view
+    if name.is_member_access or name.is_dependent or mention.local:
+        return False
+    if is_head(mention):
+        return False  # its blocks may have changed in depth too
+    word = name.parts[-1].text
+    if view.macro and view.macro.has_parameter(word):
+        return False
+    is_plain = len(name.parts) == 1 and word.islower() and view.next_token(name.end)[0] not in ("(", "<", "{")
+    return not is_plain or bool(mention.declares) or any(m.declaration for m in mention.meanings())
+
+
+def is_head(mention: Mention) -> bool:
+    return mention.declares is not None and mention.declares.kind is Kind.NAMESPACE
+
+
+def _names(old: Mention, new: Mention) -> tuple[FullName, FullName] | None:
+    """None where only the spelling changed, as from `a::B` to `B` inside `a`."""
+    before, after = old.full_names(), new.full_names()
+    if not before or not after or before[0] == after[0] or bool(old.declares) != bool(new.declares):
+        return None
+    is_unknown = not any(meaning.declaration for meaning in (*old.meanings(), *new.meanings()))
+    shorter, longer = sorted((before[0], after[0]), key=len)
+    if is_unknown and len(shorter) == 1 and longer[-1:] == shorter:
+        return None
+    return before[0], after[0]
