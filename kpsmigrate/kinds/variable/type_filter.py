@@ -70,7 +70,7 @@ class TypeFilter:
 
 def _read_entry(table: Table, text: str) -> _Entry:
     match = _ENTRY.fullmatch(as_source_text(text))
-    if not match:
+    if not match or {"const", "volatile"}.intersection(text.split()):
         table.fail(
             f"`types` holds {text!r}, which is no type pattern. Write a name with no const or template "
             'arguments, such as "*Context", "gpu::Stream &" or "!Handle *".'

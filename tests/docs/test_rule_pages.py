@@ -7,14 +7,16 @@ import pytest
 
 from tests.harness import assert_migrates
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def side(diff, dropped):
     return "".join(f"{line[1:]}\n" for line in diff.splitlines() if not line.startswith(dropped)).encode()
 
 
-@pytest.mark.parametrize("page", ["include-rules.md", "pattern-rules.md"])
+@pytest.mark.parametrize(
+    "page", ["name-rules.md", "variable-rules.md", "include-rules.md", "pattern-rules.md"]
+)
 def test_examples(page):
     examples = re.findall(r"```toml\n([^`]*)```\n\n```diff\n([^`]*)```", (DOCS / page).read_text())
     assert examples

@@ -1,0 +1,62 @@
+"""How the cost of `check` grows with its input: python benchmarks/scaling.py"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from timing import measure, print_row
+from trees import RULES, unit, write_project, write_tree
+
+CPP_RULES = "".join(f"[[rule]]\n{rule}\n" for kind, rule in RULES.items() if not kind.startswith("python"))
+IDLE_RULES = "".join(
+    f"[[rule]]\n{rule}\n".replace("math", f"absent{n}").replace("ctx", f"idle{n}").replace("size", f"none{n}")
+    for n in range(50)
+    for kind, rule in RULES.items()
+    if not kind.startswith("python")
+).replace('"legacy/"', '"absent/"')
+
+
+def one_file(text: str) -> Callable[[Path], None]:
+    return partial(write_tree, units={"unit.cc": text})
+
+
+def on_one_line(text: str) -> str:
+    include, _, code = text.partition("\n")
+    return f"{include}\n{' '.join(re.sub('//.*', '', code).split())}\n"
+
+
+def table(megabytes: int) -> str:
+    return (
+        unit(10) + "const int kTable[] = {\n" + "  1, 2, 3, 4, 5, 6, 7, 8,\n" * (40_000 * megabytes) + "};\n"
+    )
+
+
+INPUTS = [
+    ("100 files", partial(write_project, files=100), CPP_RULES),
+    ("1,000 files", partial(write_project, files=1000), CPP_RULES),
+    (
+        "1,000 files, and 200 rules that match nothing",
+        partial(write_project, files=1000),
+        CPP_RULES + IDLE_RULES,
+    ),
+    ("A 10 MB table", one_file(table(10)), CPP_RULES),
+    ("1 MB of functions to edit", one_file(unit(5300)), CPP_RULES),
+    ("The same on one line", one_file(on_one_line(unit(6600))), CPP_RULES),
+    ("10 MB of functions to edit", one_file(unit(53_000)), CPP_RULES),
+]
+
+
+def main() -> None:
+    print_row("Input", "Seconds", "MB")
+    print_row(*["---"] * 3)
+    for label, write, rules in INPUTS:
+        with TemporaryDirectory() as folder:
+            write(Path(folder))
+            cost = measure(Path(folder), rules, "check", runs=1 if "10 MB" in label else 3)
+            print_row(label, cost.seconds, round(cost.megabytes))
+
+
+if __name__ == "__main__":
+    main()
