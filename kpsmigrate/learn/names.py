@@ -14,7 +14,7 @@ from kpsmigrate.learn.macros import macro_drafts
 from kpsmigrate.learn.members import keeps_members
 from kpsmigrate.learn.moves import Move, find_moves, is_head
 from kpsmigrate.learn.naming import Mention
-from kpsmigrate.learn.swaps import Swaps
+from kpsmigrate.learn.swaps import Swap, Swaps
 from kpsmigrate.tree import is_header
 
 _LEAST_LIKENESS = 80  # percent
