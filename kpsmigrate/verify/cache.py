@@ -12,13 +12,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from kpsmigrate.listing import walk
+
+PACKAGE = Path(__file__).parents[1]
 _LIFETIME_S = 30 * 24 * 3600
 _DIGEST_BYTES = 32
 
 
 def key_of(*facts: object) -> str:
     """`facts` are plain values whose `repr` is complete and in a fixed order."""
-    return sha256(_own_code() + ascii(facts).encode()).hexdigest()
+    return sha256(code_digest(PACKAGE / "verify") + ascii(facts).encode()).hexdigest()
 
 
 def file_identity(path: str) -> tuple[object, ...]:
@@ -65,7 +68,11 @@ def _prepared(folder: Path) -> Path:
 
 
 @cache
-def _own_code() -> bytes:
-    """Another release may compare differently, or store its results in another form."""
-    files = sorted(Path(__file__).parent.rglob("*.py"))
-    return sha256(b"".join(path.read_bytes() for path in files)).digest()
+def code_digest(folder: Path) -> bytes:
+    """Another release may work differently, or store its results in another form."""
+    digest = sha256()
+    for name in walk(folder):
+        if name.endswith(".py"):
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:
+                digest.update(file.read())
+    return digest.digest()

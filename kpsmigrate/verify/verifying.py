@@ -15,7 +15,7 @@ from kpsmigrate.verify.closure import Sources
 from kpsmigrate.verify.coverage import gaps, touches
 from kpsmigrate.verify.naming import readable
 from kpsmigrate.verify.options import GpuUse, Options
-from kpsmigrate.verify.sides import is_under, planned_changes, shown_path
+from kpsmigrate.verify.sides import planned_changes, shown_path
 from kpsmigrate.verify.subjects import Subjects
 from kpsmigrate.verify.suites.checking import check_suite
 from kpsmigrate.verify.suites.manifest import Suite, load_suite
@@ -101,7 +101,7 @@ def _read(subjects: Subjects, project: Project) -> tuple[list[Suite], "list[Unit
 def _is_part_of(suite: Suite, tree: Tree) -> bool:
     """Whether the project's own plan is what migrates the suite."""
     project = tree.project
-    if suite.is_bundled or not is_under(str(suite.path), str(project.root)):
+    if suite.is_bundled:
         return False
     is_excluded = path_filter(project.exclude)
     paths = (os.path.relpath(os.path.realpath(kernel.source), project.root) for kernel in suite.kernels)

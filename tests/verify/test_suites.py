@@ -76,6 +76,13 @@ def test_every_bundled_rule_has_work_in_the_bundled_suite(rule):
     assert any(edit.path.startswith("ops/") for edit in migration.plan(reflow=False).edits)
 
 
+def test_the_cached_migration_of_the_bundled_suite_follows_the_rules(workspace):
+    for function, status in ("exp", 0), ("exp2", 3):
+        rule = f'[[rule]]\nkind = "pattern"\nfrom = "exp($A - $B)"\nto = "{function}(-$B + $A)"\n'
+        workspace.write({"rules.toml": f'suite = "{SUITE.as_posix()}"\n{rule}'})
+        assert workspace.verify("--rules", "rules.toml", *QUICKLY).status == status
+
+
 def test_a_pack_can_be_applied_in_steps(workspace):
     workspace.write({"a.cc": '#include "paddle/fluid/operators/kernel_primitives/kernel_primitives.h"\n'})
     run = workspace.cli("apply", "--rules", "kps", "--select", "kps-headers", *QUICKLY)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from kpsmigrate.bundled_data import PACKS
@@ -16,6 +17,7 @@ from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import RuleFile, load_rules
 from kpsmigrate.tables import Table
 from kpsmigrate.tree import Tree
+from kpsmigrate.verify.cache import PACKAGE, code_digest, file_identity, key_of, recall, remember
 from kpsmigrate.verify.sides import Changes, planned_changes
 from kpsmigrate.verify.suites.manifest import Kernel, Suite, read_suite
 
@@ -65,7 +67,23 @@ def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFi
     """The suite's folder is migrated as a root of its own."""
     own = Project(suite.path.parent, include_dirs=suite.search_path[1:], suffixes=project.suffixes)
     tree = Tree(own, Tree(own, walk(own.root)).sources)
-    rule_files = list(map(_whole_pack, rule_files)) if suite.is_bundled else rule_files
+    if not suite.is_bundled:  # it may read headers anywhere, so no key could cover it
+        return _migrated_alone(suite, tree, rule_files)
+    rule_files = list(map(_whole_pack, rule_files))
+    rules = [[rule.table.values for rule in file.rules] for file in rule_files]
+    key = key_of("migration", _engine(), rules, suite, [(path, tree.read(path)) for path in tree.paths])
+    paired: PairedSuite | None = recall(key)
+    if not paired:
+        remember(key, paired := _migrated_alone(suite, tree, rule_files))
+    return paired
+
+
+def _engine() -> list[object]:
+    specs = filter(None, map(find_spec, ("tree_sitter", "tree_sitter_cpp", "tree_sitter_cuda")))
+    return [code_digest(PACKAGE), *(file_identity(spec.origin or "") for spec in specs)]
+
+
+def _migrated_alone(suite: Suite, tree: Tree, rule_files: Sequence[RuleFile]) -> PairedSuite:
     busy: set[str] = set()
 
     def note_rules(changes: Sequence[Change | Deletion], _: Tree) -> bool:
@@ -78,7 +96,9 @@ def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFi
     if any(rule.kind == "include" and rule.id in busy for rule in rules):
         busy.update(rule.id for rule in rules if rule.kind == "include")
     idle = [rule.id for rule in rules if rule.id not in busy]
-    return _paired(suite, entries)._replace(changes=planned_changes(own.root, plan.files), idle_rules=idle)
+    return _paired(suite, entries)._replace(
+        changes=planned_changes(tree.project.root, plan.files), idle_rules=idle
+    )
 
 
 def _whole_pack(file: RuleFile) -> RuleFile:
