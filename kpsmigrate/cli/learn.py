@@ -47,7 +47,7 @@ def learn(
     root: Root = None,
     jobs: Jobs = 0,
 ) -> None:
-    """Print the rules that a commit, a patch, two trees or the shims suggest, and exit 1 if there are none."""
+    """Infer rules from a commit, a patch, two trees or the shims, and exit 1 if there are none."""
     if sum((commit is not None, patch is not None, trees is not None, shims)) != 1:
         raise UserError(
             "say what to learn from: one of --commit REV, --patch FILE, --trees OLD NEW and --shims."

@@ -1,1 +1,1 @@
-"""Inferring rules. Examples are aligned, their differences suggest drafts, and the engine tries each draft."""
+"""Inferring rules. The differences in examples suggest drafts, and the engine tries each draft."""

@@ -55,7 +55,7 @@ def _aliases(header: Outline) -> Iterator[Alias]:
 
 
 def _is_abbreviation(alias: Declaration, is_namespace: bool) -> bool:
-    """A namespace alias that its own header uses, or a global name that a working header takes out of a scope."""
+    """A namespace alias that its own header uses, or a global alias in a header that does other work."""
     view = alias.view
     if is_namespace and re.search(rf"(?<![\w:]){re.escape(alias.name)}::", view.code[alias.start :]):
         return True

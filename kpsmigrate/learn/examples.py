@@ -68,6 +68,6 @@ class Examples:
         return len(self.files) >= _MANY_FILES
 
     def is_repeated(self, paths: Sequence[str]) -> bool:
-        """Whether sites in these files are more than a one-off. The more files, the more happens by chance."""
+        """Whether sites in these files are no one-off. The more files, the more happens by chance."""
         least_files = 3 if len(self.files) >= _VERY_MANY_FILES else 2 if self.are_many else 1
         return len(paths) > 1 and len(set(paths)) >= least_files

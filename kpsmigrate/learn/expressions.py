@@ -14,6 +14,7 @@ from kpsmigrate.kinds.pattern.levels import Level, Reader
 from kpsmigrate.learn.tokens import Tokens
 
 LEAF, SEQUENCE, CALL, TEMPLATE, NEW = "leaf", "sequence", "call (", "call <", "prefix new"
+CALLS = (CALL, TEMPLATE, "call <<<")
 _MOST_TOKENS = 400  # in a statement; a longer one is a table, or holds a whole function
 
 

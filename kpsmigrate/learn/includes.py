@@ -20,7 +20,7 @@ _LEAST_SHARE = 0.8  # that counts as nearly all
 
 
 def headers_of(source: Outline) -> dict[Header, str | None]:
-    """The headers that a file includes, each with its file. One beside the includer is named from the root."""
+    """The included headers, each with its file. One beside the includer is named from the root."""
     headers = {}
     for line in source.includes:
         file = source.codebase.includes.resolve(source.path, line.name, line.quoted)

@@ -12,7 +12,7 @@ _MOST_MEMBERS = 40
 
 
 def keeps_members(examples: Examples, old: FullName, new: FullName, site: Mention) -> bool:
-    """Whether the new tree declares, among the members in most use, one in `old` that is not also in `new`."""
+    """Whether the new tree declares one of the most used members in `old` and not also in `new`."""
     code, source = examples.new, site.view.source
     member = re.compile(rf"{whole_word(old[-1]).pattern}::({WORD})")
     texts = (

@@ -44,7 +44,7 @@ class Mention(NamedTuple):
         return own if is_found else lookup.resolve(view, position, spelling, scope_only)
 
     def full_names(self) -> list[FullName]:
-        """From the one that is spelled to those behind namespace aliases. Empty if there is none, or several."""
+        """The one that is spelled, then those behind namespace aliases. Empty where readings disagree."""
         if declaration := self.declares:
             return [] if declaration.scope is None else [(*declaration.scope, declaration.name)]
         meanings = self.meanings()

@@ -79,7 +79,7 @@ def _rewrites(example: Example, renamed: Mapping[int, str]) -> Iterator[tuple[No
 
 
 def _may_be_in_expression(alignment: Alignment, difference: Difference) -> bool:
-    """Not whole statements, nor words before another word, as the type and the attributes of a declaration are."""
+    """Neither whole statements nor words before a word, which are types or attributes in a declaration."""
     old_first, old_end, new_first, new_end = difference
     texts = alignment.old.texts[old_first:old_end] + alignment.new.texts[new_first:new_end]
     following = alignment.old.unqualified[old_end : old_end + 1]
@@ -132,7 +132,7 @@ def _holds_anywhere(instances: list[Instance]) -> bool:
 
 
 def _draft(instances: list[Instance]) -> Draft:
-    """What is dropped stays literal while it is always the same constant. To fall back on, all that is does."""
+    """A dropped constant stays literal. In the draft to fall back on, so does all that never varies."""
     shape = instances[0].shape
     constant = {
         number: text
@@ -208,7 +208,7 @@ def fewest(patterns: Sequence[Draft]) -> list[Draft]:
 
 
 def is_superseded(draft: Draft, patterns: Sequence[Draft]) -> bool:
-    """Whether patterns rewrite all of its sites: `F` to `G` is then only a part of `F($A, $B)` to `G($B, $A)`."""
+    """Whether patterns rewrite all its sites: `F` to `G` is only a part of `F($A, $B)` to `G($B, $A)`."""
     edits = _edits_by_path(patterns)
     return (
         draft.kind == "name"

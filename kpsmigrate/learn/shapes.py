@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.names import written
 from kpsmigrate.cpp.statements import simple_statement_end
-from kpsmigrate.learn.expressions import CALL, LEAF, NEW, SEQUENCE, TEMPLATE, Node
+from kpsmigrate.learn.expressions import CALL, CALLS, LEAF, NEW, SEQUENCE, Node
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens, is_name
 
@@ -52,7 +52,7 @@ class Rewrite:
         self._dropped = list(self._dropped_arguments(old))
 
     def _pair(self, node: Node, parent: Node | None) -> None:
-        is_callee = parent is not None and parent.label in (CALL, TEMPLATE) and node is parent.children[0]
+        is_callee = parent is not None and parent.label in CALLS and node is parent.children[0]
         taken = self._sources.values()
         equal = [
             old
@@ -182,7 +182,7 @@ def _capturable(node: Node, is_callee: bool = False) -> Iterator[Node]:
             yield from (part for each in child.children for part in _capturable(each))
         else:
             yield from _capturable(
-                child, index == 0 and (node.label in (CALL, TEMPLATE) or node.label.startswith("member ::"))
+                child, index == 0 and (node.label in CALLS or node.label.startswith("member ::"))
             )
 
 
@@ -267,18 +267,27 @@ def rewrites(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
         and len(old.children) == len(new.children)
         and not _is_shuffled(old, new)
     ):
-        is_call = old.label in (CALL, TEMPLATE)
+        is_call = old.label in CALLS
         if not (is_call and _callee(old) != _callee(new)):
             found = [rewrites(*pair) for pair in zip(old.children, new.children, strict=True)]
             if None not in found or not (old.is_group or is_call):
-                return [pair for pairs in found for pair in pairs or ()]
+                pairs = [pair for held in found for pair in held or ()]
+                return [*pairs, (old, new)] if old.label == CALL and _unwraps_argument(old, pairs) else pairs
     return [(old, new)] if Rewrite(old, new).stands_alone else None
+
+
+def _unwraps_argument(call: Node, pairs: list[tuple[Node, Node]]) -> bool:
+    """As in `Add(Task(x))` to `Add(x)`, which may hold for `Task` anywhere, or only in `Add`."""
+    return any(
+        old in call.children[1].children and any(part.key == new.key for part in old.walk())
+        for old, new in pairs
+    )
 
 
 def _callee(call: Node) -> object:
     """Without the object of a member call, which may change for reasons of its own."""
     callee = call.children[0]
-    if callee.label == TEMPLATE:
+    if callee.label in CALLS[1:]:
         return _callee(callee), len(callee.children[1].children)
     return callee.key if callee.label == LEAF else callee.label
 

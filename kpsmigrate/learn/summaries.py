@@ -19,22 +19,18 @@ def summary(learned: Learned, outcome: Reproduction, most_listed: int | None) ->
     elif not learned.rules:
         yield f"Found no rule in {count(outcome.changes, 'change')} to {count(outcome.files, 'file')}."
     else:
-        verb = "reproduces" if len(learned.rules) == 1 else "reproduce"
-        yield (
-            f"{count(len(learned.rules), 'rule')} {verb} {outcome.reproduced:,} of {count(outcome.changes, 'change')} "
-            f"({100 * outcome.reproduced // outcome.changes}%), "
-            f"and {outcome.exact_files:,} of {count(outcome.files, 'file')} in full."
-        )
+        rules = f"{count(len(learned.rules), 'rule')} reproduce{'s' * (len(learned.rules) == 1)}"
+        changes = f"{outcome.reproduced:,} of {count(outcome.changes, 'change')}"
+        files = f"{outcome.exact_files:,} of {count(outcome.files, 'file')}"
+        yield f"{rules} {changes} ({100 * outcome.reproduced // outcome.changes}%), and {files} in full."
 
 
 def shim_summary(drafts: Sequence[Draft]) -> str:
     if not drafts:
-        return "Found no rule: no header only forwards to another, or declares an alias of another namespace's name."
+        return "Found no rule: no header only forwards to another, or re-exports a name."
     headers = sum(draft.kind == "include" for draft in drafts)
-    return (
-        f"Proposed {count(len(drafts), 'rule')}: {headers:,} for headers and {len(drafts) - headers:,} for names. "
-        "Keep those whose shims should go."
-    )
+    kinds = f"{headers:,} for headers and {len(drafts) - headers:,} for names"
+    return f"Proposed {count(len(drafts), 'rule')}: {kinds}. Keep those whose shims should go."
 
 
 def _listed(title: str, lines: list[str], most: int | None) -> Iterator[str]:

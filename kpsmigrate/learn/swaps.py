@@ -57,7 +57,7 @@ def find_swaps(examples: Examples) -> Swaps:
 
 
 def _without_rare(examples: Examples, swaps: Swaps) -> Swaps:
-    """A qualified name that is far more often kept than swapped gives no rule, and trying it would be slow."""
+    """A qualified name that is far more often kept than swapped gives no rule, and is slow to try."""
     spelled = Counter(
         text for example in examples.files.values() for text in example.alignment.new.texts if "::" in text
     )
@@ -68,7 +68,7 @@ def _without_rare(examples: Examples, swaps: Swaps) -> Swaps:
 
 
 def reopenings(example: Example) -> Iterator[tuple[FullName, FullName, Swap]]:
-    """The namespaces that code left and entered, whatever became of their blocks. Swaps are of their heads."""
+    """The namespaces that code left and entered, at whatever depth, with the swap of their heads."""
     alignment = example.alignment
     old, new = alignment.old, alignment.new
     if _namespace_names(old) == _namespace_names(new):

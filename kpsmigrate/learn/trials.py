@@ -19,7 +19,7 @@ from kpsmigrate.planning.scanning import Scanner
 def try_drafts(
     examples: Examples, paths: Collection[str], drafts: Sequence[Draft], settled: Sequence[Draft], jobs: int
 ) -> None:
-    """Gives each draft its evidence. The edits of `settled` drafts apply too, as they will in one rule file."""
+    """Gives each draft its evidence. The edits of `settled` drafts apply too, as in one rule file."""
     by_id = {f"draft {id(draft)}": draft for draft in drafts}
     found = _by_path([change for rules in _passes(by_id) for change in _scan(examples, paths, rules, jobs)])
     background = _by_path([c for draft in settled if draft.kind != "include" for c in draft.evidence.changes])

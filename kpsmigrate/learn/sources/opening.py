@@ -15,7 +15,7 @@ from kpsmigrate.learn.sources.trees import tree_examples
 
 
 class _Scopes:
-    """The PATHs that limit the examples. Their files need not be on disk, since they belong to another time."""
+    """The PATHs that limit the examples. Their files need not be on disk now."""
 
     def __init__(self, names: Sequence[str], tops: Sequence[Path], exclude: tuple[str, ...]) -> None:
         self._scopes = {name: _scope(name, tops) for name in names}

@@ -1,6 +1,6 @@
 """Joining one side of a file's hunks into code whose brackets pair up, so that the engine can read it.
 
-Indentation tells which bracket closes which, and a hunk's heading tells whether it goes on in the same function.
+Indentation tells which brace closes which, and a hunk's heading whether it goes on in the same function.
 """
 
 import re
