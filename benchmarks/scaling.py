@@ -11,11 +11,15 @@ from trees import RULES, unit, write_project, write_tree
 
 CPP_RULES = "".join(f"[[rule]]\n{rule}\n" for kind, rule in RULES.items() if not kind.startswith("python"))
 IDLE_RULES = "".join(
-    f"[[rule]]\n{rule}\n".replace("math", f"absent{n}").replace("ctx", f"idle{n}").replace("size", f"none{n}")
+    f'[[rule]]\nkind = "{kind}"\nfrom = "{shape.format(f"old{n}")}"\nto = "{shape.format(f"new{n}")}"\n'
     for n in range(50)
-    for kind, rule in RULES.items()
-    if not kind.startswith("python")
-).replace('"legacy/"', '"absent/"')
+    for kind, shape in (
+        ("name", "legacy::{}"),
+        ("variable", "{}"),
+        ("include", "{}/"),
+        ("pattern", "$X.{}()"),
+    )
+)
 
 
 def one_file(text: str) -> Callable[[Path], None]:

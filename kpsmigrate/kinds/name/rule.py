@@ -36,7 +36,8 @@ class NameRule(Rule):
             return other is not self and (
                 starts_with(self.new, other.old) or starts_with(other.old, self.new)
             )
-        return other.kind == "pattern" or added_header_feeds(self, other)
+        shape = as_source_text(other.table.text("from")) if other.kind == "pattern" else ""
+        return any(part in shape for part in (*self.new, "::$")) or added_header_feeds(self, other)
 
     @classmethod
     def matcher(cls, rules: Sequence[Self], context: Context) -> Matcher:

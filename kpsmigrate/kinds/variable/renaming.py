@@ -1,6 +1,7 @@
 """One variable rule's outcomes for a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from kpsmigrate.changes import Change, Doubt, Edit, Outcome
 from kpsmigrate.cpp.declarations import Kind
@@ -23,6 +24,7 @@ class Renaming:
         self.tie_prefix = f"variable {number} "
         self._rivals = rivals
         self._binder = binder
+        self._rivals_in = lru_cache(maxsize=1)(self._find_rivals)
 
     def scan(self, source: Outline) -> Iterator[Outcome]:
         rule = self.rule
@@ -51,12 +53,15 @@ class Renaming:
 
     def outcome(self, source: Outline, variable: Variable, mentions: Iterable[int] = ()) -> Outcome:
         rule, ties = self.rule, self.ties(variable.macros)
-        rivals = [rival for rival in self._rivals if rival.applies_to(source.path)]
+        rivals = self._rivals_in(source)
         if obstacle := next(obstacles(variable, rule, rivals, self._binder), None):
             return Doubt(rule.id, source.path, variable.offset, *obstacle, ties, quiet=not variable.written)
         text = (rule.new.encode("latin-1"),)
         edits = tuple(Edit(at, at + len(rule.old), text) for at in sorted({*variable.spelled_at, *mentions}))
         return Change(rule.id, source.path, variable.offset, edits, ties)
+
+    def _find_rivals(self, source: Outline) -> list[VariableRule]:
+        return [r for r in self._rivals if r.applies_to(source.path) and (r.macros or r.old in source.text)]
 
     def ties(self, macros: Iterable[Macro]) -> tuple[str, ...]:
         return tuple(f"{self.tie_prefix}{macro.directive.start} {macro.source.path}" for macro in macros)
