@@ -2,9 +2,11 @@
 
 from importlib import import_module
 
-from kpsmigrate.verify.code.comparing import compare_objects
+from kpsmigrate.verify.code.comparing import compare_kernel, compare_objects
+from kpsmigrate.verify.code.cubin import read_cubin
 from kpsmigrate.verify.code.graph import Graph
 from kpsmigrate.verify.code.ptx import add_ptx
+from kpsmigrate.verify.suites.nvrtc import compile_program
 from tests.verify.support import manifest, needs_nvrtc
 
 pytestmark = needs_nvrtc
@@ -176,3 +178,14 @@ def test_ptx_is_compared_as_strictly():
         name for name, edit in edits.items() if not compare_objects(original, ptx_graph(edit)).differences
     ]
     assert equal == list(HARMLESS)
+
+
+def test_another_external_function_is_no_new_name():
+    """The instructions are the same, and only the relocation differs."""
+    source = 'extern "C" __device__ void Hook(int*);\n__global__ void K(int* p) { Hook(p); }\n'
+    graphs = []
+    for callee in ("cudaFirst", "cudaSecond"):
+        compiled = compile_program(source.replace("Hook", callee), ["K"], ["-arch=sm_90", "-rdc=true"])
+        graphs.append(read_cubin(compiled.cubin, "sm_90"))
+    (difference,) = compare_kernel(*graphs, *compiled.symbols * 2).differences
+    assert (difference.symbol, difference.detail) == ("cudaFirst", "gives way to cudaSecond")

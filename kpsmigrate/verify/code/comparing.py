@@ -1,6 +1,6 @@
 """Comparing two graphs, and saying how they differ."""
 
-from kpsmigrate.verify.code.graph import DEVICE, Graph, Node
+from kpsmigrate.verify.code.graph import DEVICE, Graph, Node, Role
 from kpsmigrate.verify.code.matching import Matching, Mismatch
 from kpsmigrate.verify.verdicts import Comparison, Difference, Renaming, Respelling
 
@@ -10,7 +10,14 @@ _LONGEST_QUOTE = 120
 def compare_kernel(before: Graph, after: Graph, old_symbol: str, new_symbol: str) -> Comparison:
     matching = Matching(before, after)
     matching.match_kernel(old_symbol, new_symbol)
-    return _Describer(before, after).comparison(matching)
+    comparison = _Describer(before, after).comparison(matching)
+    # The driver provides what a cubin leaves undefined, so another name is another function.
+    for old, new, role in comparison.renamings:
+        if role & Role.REFERENCE:
+            old, new = old.removeprefix(DEVICE), new.removeprefix(DEVICE)
+            target = before.kernels[old_symbol].target
+            comparison.differences.append(Difference(target, old, "external symbol", f"gives way to {new}"))
+    return comparison
 
 
 def compare_objects(before: Graph, after: Graph) -> Comparison:
