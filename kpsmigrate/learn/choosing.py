@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from kpsmigrate.learn.drafts import Backing, Draft, Site
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.trials import try_drafts
-from kpsmigrate.reports.text import count
 
 _CONFIRMED_PER_EXCEPTION = 4
 _MOST_FILES_AT_ONCE = 100
@@ -38,18 +37,12 @@ class Chooser:
                 path for draft in doubtful for path in list(dict.fromkeys(draft.origins))[:_SAMPLED_FILES]
             }
             try_drafts(examples, sample, doubtful, settled, 1)
-            drafts = [
-                d
-                for d in drafts
-                if not d.origins
-                or d.backing is Backing.SAME
-                or len(d.evidence.confirmed) > len(d.evidence.contradicted)
-            ]
+            drafts = [draft for draft in drafts if not draft.origins or _is_promising(draft)]
         try_drafts(examples, examples.files, drafts, settled, self._jobs)
 
     def _has_prospects(self, draft: Draft) -> bool:
         """Trials are costly, and one does not make a one-off any more common."""
-        if not draft.origins or draft.backing >= Backing.GONE or not self._examples.are_many:
+        if not draft.origins or draft.backing >= Backing.FIRM or not self._examples.are_many:
             return True
         return self._examples.is_repeated(draft.origins)
 
@@ -82,16 +75,13 @@ class Chooser:
         """Keeps a draft out of the files that contradict it. False if too little is left for it then."""
         evidence = draft.evidence
         paths = {site.path for site in evidence.contradicted}
-        sites = count(len(evidence.contradicted), "site")
         if draft.backing is Backing.SAME and len(paths) > _MOST_EXCLUDED:
-            draft.remarks.append(f"The examples leave {sites} as they are. Both spellings mean the same.")
             return True
         draft.exclude = tuple(map(_exactly, sorted(paths)))
-        draft.remarks.append(f"In the excluded files, the examples treat {sites} otherwise.")
         return self._is_supported(draft, [site for site in evidence.confirmed if site.path not in paths])
 
     def _is_supported(self, draft: Draft, sites: list[Site]) -> bool:
-        if draft.backing >= Backing.GONE:
+        if draft.backing >= Backing.FIRM:
             return bool(sites) or draft.backing is Backing.IMPLIED
         examples, is_likely = self._examples, draft.backing is Backing.LIKELY
         if is_likely and not examples.are_many:
@@ -103,6 +93,11 @@ class Chooser:
 
 def _is_clean(draft: Draft) -> bool:
     return bool(draft.evidence.confirmed) and not draft.evidence.contradicted
+
+
+def _is_promising(draft: Draft) -> bool:
+    weight = _CONFIRMED_PER_EXCEPTION if draft.backing is Backing.SAME else 1
+    return weight * len(draft.evidence.confirmed) > len(draft.evidence.contradicted)
 
 
 def _exactly(path: str) -> str:

@@ -15,7 +15,7 @@ class Backing(IntEnum):
 
     NONE = auto()
     LIKELY = auto()  # it looks like a move
-    GONE = auto()  # what it replaces no longer exists
+    FIRM = auto()  # one site is enough, as where the old thing no longer exists
     SAME = auto()  # both sides mean the same thing
     IMPLIED = auto()  # another rule calls for it, so it needs no examples of its own
 

@@ -61,7 +61,7 @@ def _draft(examples: Examples, header: Header, file: str | None, droppers: list[
     elif targets := [new for new in added if moved and added[new] == moved][:1] or _namesakes(
         header, [*added]
     ):
-        backing = Backing.GONE if is_gone else Backing.LIKELY
+        backing = Backing.FIRM if is_gone else Backing.LIKELY
     else:
         targets, backing = _companions(added, droppers), Backing.NONE
     if not targets and not (is_gone and not added):
@@ -146,7 +146,7 @@ def _folder_drafts(
     )
     if stays_behind or not is_shown or not has_arrived:
         return narrower
-    backing = Backing.GONE if has_vanished else max(min(draft.backing for draft in drafts), Backing.LIKELY)
+    backing = Backing.FIRM if has_vanished else max(min(draft.backing for draft in drafts), Backing.LIKELY)
     retire = any(draft.retire for draft in drafts)
     return [Draft("include", old, new, backing, drafts[0].samples, narrower, retire=retire)]
 

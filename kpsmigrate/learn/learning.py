@@ -43,7 +43,7 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     rules = merged_by_type([*(draft for draft in simple if not is_superseded(draft, patterns)), *patterns])
     moved_headers = [rule for rule in rules if rule.kind == "include"]
     for rule in rules:
-        rule.remarks.insert(0, _support(rule))
+        rule.remarks[:0] = _support(rule)
         if rule.kind in ("name", "pattern"):
             rule.include = header_to_add(examples, rule, moved_headers)
     rules.sort(key=lambda rule: (-len(rule.evidence.confirmed), rule.old))
@@ -55,9 +55,14 @@ def _not_covered(drafts: list[Draft], tried: list[Draft]) -> list[Draft]:
     return [draft for draft in drafts if not f"{draft.old}::".startswith(names)]
 
 
-def _support(rule: Draft) -> str:
-    evidence = rule.evidence
+def _support(rule: Draft) -> list[str]:
+    evidence, unit = rule.evidence, _UNITS.get(rule.kind, "site")
     if not evidence.confirmed:
-        return "Not seen in the examples."
-    sites = count(len(evidence.confirmed), _UNITS.get(rule.kind, "site"))
-    return f"Seen at {sites} in {count(len(evidence.files), 'file')}."
+        return ["Not seen in the examples."]
+    seen = f"Seen at {count(len(evidence.confirmed), unit)} in {count(len(evidence.files), 'file')}."
+    others = count(len(evidence.contradicted), unit)
+    if rule.exclude:
+        return [seen, f"The excluded files treat {others} otherwise."]
+    if evidence.contradicted:
+        return [seen, f"The examples leave {others} alone, but both spellings mean the same."]
+    return [seen]

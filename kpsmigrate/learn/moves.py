@@ -1,22 +1,21 @@
 """The full names that the examples put in each other's place."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 from rapidfuzz.fuzz import ratio
 
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.names import FullName, common_depth
-from kpsmigrate.learn.examples import Examples
+from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.guessing import ScopeGuesser
 from kpsmigrate.learn.naming import Mention
 from kpsmigrate.learn.swaps import Swap, Swaps, reopenings
 from kpsmigrate.learn.tokens import last_word
 from kpsmigrate.words import WordFinder
 
-_MOST_LOOKUPS = 30  # for one pair of spellings
+_MOST_LOOKUPS = 16  # for one pair of spellings
 _LEAST_LIKENESS = 60  # percent, of two words of which only one swap is seen
 
 
@@ -70,14 +69,14 @@ def _promising(examples: Examples, swaps: Swaps) -> Iterator[list[Swap]]:
             yield found
 
 
-def _spread(swaps: list[Swap]) -> Iterable[Swap]:
-    """The first and the last of each file, since the same spelling mostly means the same there."""
-    by_file = defaultdict(list)
-    for swap in swaps:
-        by_file[swap.example].append(swap)
-    return islice(
-        (swap for held in by_file.values() for swap in dict.fromkeys((held[0], held[-1]))), _MOST_LOOKUPS
-    )
+def _spread(swaps: list[Swap]) -> list[Swap]:
+    """One of each file, where a spelling mostly means one thing. Lookup is slow inside macros."""
+    firsts: dict[Example, Swap] = {}
+    for swap in sorted(swaps, key=lambda swap: swap.is_in_directive):
+        firsts.setdefault(swap.example, swap)
+    plain = [swap for swap in firsts.values() if not swap.is_in_directive]
+    chosen = plain if len(plain) > _MOST_LOOKUPS // 4 else list(firsts.values())
+    return chosen[:: len(chosen) // _MOST_LOOKUPS + 1]
 
 
 def _may_be_global(mention: Mention) -> bool:

@@ -50,7 +50,7 @@ class _Drafter:
         ]
         backing = self._backing(old, new, moves)
         is_shown = len(members) > 1 or any(move.old == old for move in moves)
-        if backing < Backing.GONE and (not is_shown or keeps_members(self._examples, old, new, after)):
+        if backing < Backing.FIRM and (not is_shown or keeps_members(self._examples, old, new, after)):
             return narrower
         draft = self._draft(old, new, moves, max(backing, Backing.LIKELY))
         draft.narrower = narrower
@@ -85,7 +85,7 @@ class _Drafter:
         if was & now:
             return Backing.SAME
         if was and now and self._is_heir(old, new, swaps) and self._is_gone(old, before, after):
-            return Backing.GONE
+            return Backing.FIRM
         return Backing.LIKELY if old[-1] == new[-1] and not (was and now) else Backing.NONE
 
     def _is_heir(self, old: FullName, new: FullName, swaps: list[Swap]) -> bool:

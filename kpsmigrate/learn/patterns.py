@@ -212,7 +212,7 @@ def is_superseded(draft: Draft, patterns: Sequence[Draft]) -> bool:
     edits = _edits_by_path(patterns)
     return (
         draft.kind == "name"
-        and draft.backing < Backing.GONE
+        and draft.backing < Backing.FIRM
         and all(
             any(
                 edit.start <= site.start < edit.end

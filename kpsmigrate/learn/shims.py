@@ -20,6 +20,8 @@ from kpsmigrate.parallel import parallel_map
 from kpsmigrate.reports.text import count
 from kpsmigrate.tree import Tree, is_header
 
+_MOST_TARGETS = 3
+
 
 def shim_drafts(tree: Tree, paths: Sequence[str], jobs: int) -> list[Draft]:
     """The rules that retire the shims among `paths`, the most used first."""
@@ -86,7 +88,7 @@ def _forwards(code: Codebase, path: str, shims: dict[FullName, Alias]) -> list[t
         return []
     resolved = code.includes.included_by(path)
     has_namesake = any(posixpath.basename(file) == posixpath.basename(path) for _, file in resolved)
-    if len(resolved) > 1 and not (names or has_namesake):
+    if len(resolved) > (_MOST_TARGETS if names or has_namesake else 1):
         return []  # it gathers the parts of a library, and is meant to stay
     if len(resolved) < len(header.includes) or any(
         header.conditionals.at(line.directive.start) for line, _ in resolved

@@ -31,6 +31,10 @@ class Swap(NamedTuple):
         return mention_at(self.example.new, tokens.ends[self.new_index], tokens.texts[self.new_index])
 
     @property
+    def is_in_directive(self) -> bool:
+        return self.example.old.directive_at(self.example.alignment.old.starts[self.old_index]) is not None
+
+    @property
     def is_last_change(self) -> bool:
         """Whether the rest of its statement stayed, such as the parameters after a function's name."""
         alignment = self.example.alignment

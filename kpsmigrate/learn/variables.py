@@ -12,6 +12,8 @@ from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import is_stand_in
 from kpsmigrate.learn.swaps import Swap, Swaps
 
+_ESTABLISHED = 10  # declarations, after which one is enough to add its type
+
 
 def variable_drafts(swaps: Swaps) -> Iterator[Draft]:
     total = sum(map(len, swaps.values()))
@@ -42,6 +44,8 @@ def _drafts(old: str, new: str, renamed: list[Declaration], is_main_change: bool
         spellings[declared.name.words[-1] + mark].add(written(declared.name.words) + mark)
     is_plain = any(map(_is_plain, types)) or all(each.name.words == ("auto",) for each in types)
     backing = Backing.LIKELY if is_main_change or not is_plain else Backing.NONE
+    if len(renamed) >= _ESTABLISHED:
+        backing = Backing.FIRM
     typed = [_typed(old, new, entry, sorted(held - {entry}), backing) for entry, held in spellings.items()]
     return [Draft("variable", old, new, backing, [_sample("int", old)], typed)] if is_plain else typed
 

@@ -52,11 +52,7 @@ def test_a_chain_leads_to_its_end(shims):
 
 
 def test_another_name_counts_among_the_shims_of_one_move(shims):
-    run = shims(
-        {
-            "old/x.h": '#include "core/a.h"\nint f;\nnamespace old { using A = core::A; using G = core::Gpu; }\n'
-        }
-    )
+    run = shims({"old/x.h": '#include "core/a.h"\nint f;namespace old{using A=core::A;using G=core::Gpu;}\n'})
     assert rules_in(run.out) == [
         "name: old::A -> core::A retire=True",
         "name: old::G -> core::Gpu retire=True",
