@@ -78,7 +78,7 @@ def _from_shims(paths: list[str], root: Path | None, jobs: int) -> bool:
         say(note, "note")
     drafts = shim_drafts(tree, selected, jobs)
     if drafts:
-        show_bytes(rule_file_text("Retire forwarding headers and aliases", drafts).encode())
+        show_bytes(rule_file_text("Retire forwarding headers and aliases", drafts, jobs).encode())
     say(shim_summary(drafts))
     return bool(drafts)
 

@@ -51,25 +51,15 @@ class Chooser:
         if not _is_clean(draft) and draft.narrower:
             # Sites that contradict the narrower drafts too are oversights, and no sign that this is too wide.
             inherited = sum(len(narrow.evidence.contradicted) for narrow in draft.narrower)
-            if len(evidence.contradicted) > inherited or not self._is_worth_exceptions(draft):
+            if len(evidence.contradicted) > inherited or not _is_worth_exceptions(draft):
                 yield from (kept for narrow in draft.narrower for kept in self._kept(narrow))
                 return
         if not self._is_supported(draft, evidence.confirmed):
             return
-        if not evidence.contradicted or (self._is_worth_exceptions(draft) and self._make_exceptions(draft)):
+        if not evidence.contradicted or (_is_worth_exceptions(draft) and self._make_exceptions(draft)):
             yield draft
         else:
             self.refuted.append(draft)
-
-    def _is_worth_exceptions(self, draft: Draft) -> bool:
-        confirmed, contradicted = len(draft.evidence.confirmed), len(draft.evidence.contradicted)
-        if draft.backing is Backing.SAME:
-            is_under_way = (
-                len(draft.evidence.files) > _MOST_EXCLUDED
-                and _CONFIRMED_PER_EXCEPTION * confirmed > contradicted
-            )
-            return confirmed > contradicted or is_under_way
-        return confirmed >= max(_CONFIRMED_PER_EXCEPTION * contradicted, 1)
 
     def _make_exceptions(self, draft: Draft) -> bool:
         """Keeps a draft out of the files that contradict it. False if too little is left for it then."""
@@ -93,6 +83,17 @@ class Chooser:
 
 def _is_clean(draft: Draft) -> bool:
     return bool(draft.evidence.confirmed) and not draft.evidence.contradicted
+
+
+def _is_worth_exceptions(draft: Draft) -> bool:
+    """Where both sides mean the same, a site that stayed only shows that the move is not finished."""
+    evidence = draft.evidence
+    confirmed, contradicted = len(evidence.confirmed), len(evidence.contradicted)
+    if draft.backing is not Backing.SAME:
+        return confirmed >= max(_CONFIRMED_PER_EXCEPTION * contradicted, 1)
+    lagging = {site.path for site in evidence.contradicted}
+    is_under_way = len(evidence.files) > _MOST_EXCLUDED and _is_promising(draft)
+    return confirmed > contradicted or len(evidence.files - lagging) > len(lagging) or is_under_way
 
 
 def _is_promising(draft: Draft) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from kpsmigrate.examples import try_examples
 from kpsmigrate.learn.drafts import Draft, readable
+from kpsmigrate.parallel import parallel_map
 from kpsmigrate.reports.text import printable
 from kpsmigrate.rulefiles import parse_rules
 
@@ -14,11 +15,12 @@ _WIDTH = 100
 _LONGEST_SAMPLE = 90
 
 
-def rule_file_text(description: str, drafts: Sequence[Draft]) -> str:
+def rule_file_text(description: str, drafts: Sequence[Draft], jobs: int = 1) -> str:
     lines = [f"description = {_value(description)}"]
-    for draft, name in zip(drafts, rule_ids(drafts), strict=True):
+    examples = parallel_map(_example, drafts, jobs)
+    for draft, name, example in zip(drafts, rule_ids(drafts), examples, strict=True):
         lines += ("", *(f"# {printable(remark)}" for remark in draft.remarks), *_table(draft, name))
-        for before, after in _example(draft):
+        for before, after in example:
             lines += ("", "[[rule.example]]", _entry("before", before), _entry("after", after))
     return "".join(f"{line}\n" for line in lines)
 

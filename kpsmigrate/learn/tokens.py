@@ -79,6 +79,8 @@ class Tokens:
 
 def _plain(match: re.Match[str], text: str) -> str:
     token = match[0]
+    if text[match.start()] == "'":
+        return text[slice(*match.span())]
     if token[0] == '"':
         pieces = _STRING.finditer(match.string, *match.span())
         return f'"{"".join(text[piece.start() + 1 : piece.end() - 1] for piece in pieces)}"'

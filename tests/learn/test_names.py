@@ -140,3 +140,11 @@ def test_a_header_that_comes_with_the_new_name():
     before = {f"{n}.cc": f"#include <map>\nint {n} = old::A();\n" for n in "ab"}
     after = {f"{n}.cc": f'#include <map>\n#include "fresh/a.h"\nint {n} = fresh::A();\n' for n in "ab"}
     assert learned(before, after) == ["name: old::A -> fresh::A include=fresh/a.h"]
+
+
+def test_a_file_that_keeps_a_synonym_weighs_as_one_file():
+    before = {"lib.h": LIBRARY} | {f"{name}.cc": user("lib::old::Size* a;") for name in "abc"}
+    after = {f"{name}.cc": user("core::Size* a;") for name in "abc"}
+    for files in (before, after):
+        files["c.cc"] += "namespace lib::old { void F(Size*, Size*, Size*, Size*); }\n"
+    assert learned(before, after) == ["name: lib::old::Size -> core::Size exclude=['/c.cc']"]

@@ -110,3 +110,9 @@ def test_layout_and_comments_do_not_matter():
         ("Copy(c,\n d);", "Copy(d, c);  // swapped"),
     )
     assert learned_from_statements(*pairs) == ["pattern: Copy($A, $B) -> Copy($B, $A)"]
+
+
+@pytest.mark.parametrize("literal", ["','", '","', r'"a\"b"', 'R"(")"'])
+def test_a_dropped_literal_is_written_as_it_is(literal):
+    pairs = [(f"Split({name}, {literal});", f"Fields({name});") for name in "ab"]
+    assert learned_from_statements(*pairs) == [f"pattern: Split($A, {literal}) -> Fields($A)"]
