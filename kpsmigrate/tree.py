@@ -2,11 +2,14 @@
 
 import errno
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TypeVar, cast
 
 from kpsmigrate.listing import list_files
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
+
+Result = TypeVar("Result")
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -19,6 +22,7 @@ class Tree:
         self.paths = list_files(project.root) if paths is None else paths
         self.read_errors: dict[str, OSError] = {}
         self._contents: dict[str, bytes] = {}
+        self._derived: dict[tuple[str, object], tuple[bytes, object]] = {}
         self._root = os.path.join(project.root, "")
         self._suffixes = (*HEADER_SUFFIXES, *UNIT_SUFFIXES, *(suffix.lower() for suffix in project.suffixes))
 
@@ -53,12 +57,20 @@ class Tree:
             self._contents[path] = data
         return data
 
+    def derived(self, path: str, function: Callable[[bytes], Result]) -> Result:
+        """A function of a file's bytes, worked out once for this tree and those that are made from it."""
+        data = self.read(path)
+        known = self._derived.get((path, function))
+        if known is None or known[0] is not data:
+            known = self._derived[path, function] = data, function(data)
+        return cast(Result, known[1])
+
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "Tree":
         """This tree with files replaced, added or (for None) removed. The disk is not touched."""
         paths = [path for path in self.paths if contents.get(path, b"") is not None]
         added = [path for path, data in contents.items() if data is not None and path not in self]
         tree = Tree(self.project, sorted(paths + added) if added else paths)
-        tree.read_errors = self.read_errors
+        tree.read_errors, tree._derived = self.read_errors, self._derived
         tree._contents = self._contents | {path: data or b"" for path, data in contents.items()}
         return tree
 

@@ -14,6 +14,9 @@ def with_macro_braces(view: View, macros: Mapping[str, Macro]) -> View:
     heads = {}
     for name, macro in macros.items():
         closed, opened = _unmatched(macro)
+        # A namespace that only some configurations open cannot be part of the names in it.
+        if any(not each.body.code.strip() for each in view.source.codebase.macros.definitions(name)):
+            opened = [re.sub(r"^\s*namespace\b", "inline namespace", head) for head in opened]
         braces = "}" * closed + "{" * len(opened)
         for use in whole_word(name).finditer(view.code):
             end, arguments = use.end(), []

@@ -12,6 +12,7 @@ from kpsmigrate.cpp.lookup import Lookup
 from kpsmigrate.cpp.macro_table import MacroTable
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.nesting import Nesting
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.visibility import Visibility
@@ -20,8 +21,9 @@ from kpsmigrate.words import WordFinder
 
 
 class Codebase:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, is_widely_read: bool = True) -> None:
         self.tree = tree
+        self.is_widely_read = is_widely_read  # if not, a survey of all headers costs more than it saves
         self.includes = IncludeGraph(tree, self.outline)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)
@@ -29,6 +31,7 @@ class Codebase:
         self.arguments = Arguments(self.macros)
         self.survey = Survey(self)
         self.lookup = Lookup(self)
+        self.nesting = Nesting(self)
         self.assumed: set[FullName] = set()
         self.assumed_by_word: dict[str, set[FullName]] = {}
         self.sought: set[str] = set()  # the last words of the assumed names

@@ -49,7 +49,7 @@ class Declaration:
     target: Spelling | None = None  # what an alias, using-declaration or directive names
     type: DeclaredType | None = None
     body: Block | None = None  # of a namespace or class
-    enum_scope: FullName | None = None  # `E`, for an enumerator that is both `x` and `E::x`
+    other_scope: FullName | None = None  # `E` for the `x` of `enum E { x }`; a local `extern`'s namespace
     in_macro_call: bool = False  # the macro decides how far it reaches
 
     @property

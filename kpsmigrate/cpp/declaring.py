@@ -95,6 +95,8 @@ def _using(view: View, position: int, name: str) -> Declaration | None:
     if not re.search(r"\busing\b(?!\s+(?:namespace|enum)\b)[^=<]*$", statement):
         return None
     using = declare(view, position, name, Kind.USING, start=position + len(name))
+    if using.of_class and spelled.spelling.words[-2:] == (name, name):
+        return None  # `using Base::Base;` inherits constructors, which have no name
     using.target = spelled.spelling
     return using
 
@@ -146,5 +148,5 @@ def _enumerator(view: View, position: int, name: str) -> Declaration | None:
             name, Kind.CONSTANT, view, position, position, block.close, head.scope, of_class=True
         )
     enumerator = declare(view, position, name, Kind.CONSTANT, block=block.parent)
-    enumerator.enum_scope = head.scope
+    enumerator.other_scope = head.scope
     return enumerator

@@ -10,6 +10,7 @@ _HEAD = re.compile(r"#(?:[ \t]|/\*.*?\*/|\\\r?\n)*+(\w*)(?:[ \t]|/\*.*?\*/|\\\r?
 _HEADER_NAME = re.compile(r'"([^"\n]*)"|<([^>\n]*)>')
 _DEFINED = re.compile(rf"(!?)defined\(?({WORD})\)?")
 _NAME = re.compile(WORD)
+_PRAGMA_OPERAND = re.compile(r"(?:(?:omp|acc)\b.*\([^)]*|(?:GCC\s+)?unroll\b.+)(?<![.>])", re.DOTALL)
 
 OPENERS = ("if", "ifdef", "ifndef")
 ALTERNATIVES = ("elif", "elifdef", "elifndef", "else")
@@ -57,6 +58,11 @@ def read_includes(text: str, directives: list[Directive]) -> list[Include]:
 def operand_of(text: str, directive: Directive) -> str:
     """The text after the keyword, without comments or white space."""
     return "".join(lex_directive(text[directive.operand : directive.end]).code.split())
+
+
+def is_pragma_operand(text: str, directive: Directive, offset: int) -> bool:
+    """`private(x)` and `unroll x` name things in the code. Other words of a pragma are its own."""
+    return directive.keyword == "pragma" and bool(_PRAGMA_OPERAND.fullmatch(text, directive.operand, offset))
 
 
 def macro_name(text: str, directive: Directive) -> str:

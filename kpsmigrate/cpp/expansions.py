@@ -82,6 +82,8 @@ class Expansions:
 
     def _find_sites_in(self, path: str, macro: Macro) -> list[Site]:
         source, table = self._code.outline(path), self._code.macros
+        if not macro.name:  # a bare #define
+            return []
         is_only_one = table.count(macro.name) == 1
         return [
             (view, use.start())

@@ -77,7 +77,9 @@ def namespace_of(view: View, block: Block) -> FullName:
 
 def _read(view: View, block: Block) -> Head:
     if block.parent is None:
-        return Head(BlockKind.NAMESPACE, ())
+        return Head(
+            BlockKind.NAMESPACE, () if view.macro else view.source.codebase.nesting.around(view.source)
+        )
     outer = head_of(view, block.parent).scope
     text = view.macro_heads.get(block.open)
     start = view.statement_start(block.open) if text is None else -len(text) - 1
@@ -91,7 +93,7 @@ def _read(view: View, block: Block) -> Head:
             (name,),
         )
     keys = list(_KEY.finditer(flat := flatten(text))) if _KEY.search(text) else []
-    if not keys:
+    if not keys or flat[: keys[-1].start()].rstrip().endswith("->"):
         return _CODE
     key = keys[-1]
     rest = flat[key.end() :]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
@@ -14,6 +15,7 @@ from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -53,6 +55,15 @@ class NameIndex:
         self._scan(files)
         return [scope for scope, holders in self._files_by_scope.items() if holders & files]
 
+    def adding(self, files: FileSet, seen: FileSet) -> list[FileSet]:
+        """For each namespace in which only files beyond `seen` declare the name, those files."""
+        self._scan(seen)
+        groups = (
+            self.holders(scope, files) | self._unread_openers.get(scope, 0) & files
+            for scope in self.scopes(files)
+        )
+        return [group for group in groups if not group & seen or (self._name == DIRECTIVES and group & ~seen)]
+
     def everywhere(self, files: FileSet) -> list[Declaration]:
         return [declaration for scope in self.scopes(files) for declaration in self.members(scope, files)]
 
@@ -69,14 +80,21 @@ class NameIndex:
                 self._unread_openers[scope] = openers = openers ^ (unread & -unread)
                 self._add_file(next(self._code.visibility.paths(unread & -unread)))
 
+    @cached_property
+    def _spellings(self) -> WordFinder:
+        """The name, and the macros that may open it as a namespace."""
+        macros = self._code.macros
+        openers = macros.namespace_openers
+        through = macros.names_reaching({self._name}).intersection(openers) if openers else ()
+        return WordFinder([self._name, *through])
+
     def _sort_out(self, paths: list[str]) -> None:
         code = self._code
         openers = code.macros.namespace_openers
-        through_macros = {path for name in openers for path in code.files_holding(name, paths)}
-        for path in through_macros:
-            self._add_file(path)
-        for path in code.files_holding(self._name, (path for path in paths if path not in through_macros)):
-            scopes = opened_in(code.tree.read(path), self._name)
+        has_opener = WordFinder(openers).any
+        for path in (path for path in paths if self._spellings.any(code.tree.read(path))):
+            data = code.tree.read(path)
+            scopes = None if openers and has_opener(data) else opened_in(data, self._name)
             if scopes is None:
                 self._add_file(path)
             for scope in scopes or ():
@@ -87,7 +105,7 @@ class NameIndex:
         for declaration in (
             d for view in self._code.outline(path).views for d in members_in(view, self._name)
         ):
-            for scope in {declaration.scope, declaration.enum_scope}:
+            for scope in {declaration.scope, declaration.other_scope}:
                 if scope is not None:
                     self._add(scope, declaration, bit)
             if declaration.of_class:

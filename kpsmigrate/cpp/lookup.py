@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.heads import defined_name_qualifier, namespace_block, namespace_of
 from kpsmigrate.cpp.meanings import OPAQUE, Meaning, undeclared
 from kpsmigrate.cpp.names import FullName, Spelling
@@ -120,18 +122,22 @@ class Lookup:
         self, place: Place, own: list[Meaning], spelling: Spelling, scope_only: bool
     ) -> list[Meaning]:
         """A header also sees what its includers read before it, which matters only if some file could."""
-        visibility, path = self._code.visibility, place.view.source.path
-        rivals = visibility.headers | self._code.survey.declaring_before_includes(spelling.words[0])
-        others = self.at(place.seeing(rivals & ~visibility.bit(path)), spelling, scope_only)
-        possible = {meaning.trail for meaning in others}
+        code, path = self._code, place.view.source.path
         declared = [meaning for meaning in own if meaning.declaration]
-        if possible == {meaning.trail for meaning in own}:
+        candidates = code.visibility.headers | code.survey.declaring_before_includes(spelling.words[0])
+        everywhere = place.seeing(candidates & ~code.visibility.bit(path))
+        # Once the header declares the whole name, only another meaning of its first word can change it.
+        asked = spelling._replace(words=spelling.words[:1]) if len(declared) == len(own) else spelling
+        only = scope_only or asked != spelling
+        others, known = self.at(everywhere, asked, only), {m.trail for m in self.at(place, asked, only)}
+        possible = {meaning.trail for meaning in others}
+        if possible == known:
             return own if declared else others
-        files, found = place.files, own
-        for more in visibility.preceding(path):
-            if more & ~files:
-                files |= more
-                found = self.at(place.seeing(files), spelling, scope_only)
-                if possible <= {meaning.trail for meaning in found}:
-                    break
-        return declared + found
+        if len(declared) == len(own) and {trail[-1:] for trail in possible} == {
+            trail[-1:] for trail in known
+        }:
+            return own  # other names for the same thing
+        indexes = map(code.index, (*asked.words, DIRECTIVES))
+        rivals = [files for index in indexes for files in index.adding(everywhere.files, place.files)]
+        before = reduce(or_, (code.visibility.preceding(path, files) for files in rivals), 0)
+        return declared + self.at(place.seeing(place.files | before), spelling, scope_only)

@@ -39,12 +39,9 @@ class MacroTable:
     @cached_property
     def _raw_bodies(self) -> dict[str, list[tuple[str, bytes]]]:
         bodies = defaultdict(list)
-        read = self._code.tree.read
-        for path in self._code.files:
-            data = read(path)
-            if b"define" in data:
-                for name, body in _DEFINE.findall(data):
-                    bodies[name.decode("latin-1")].append((path, body))
+        for path in self._code.files_holding("define"):
+            for name, body in self._code.tree.derived(path, _DEFINE.findall):
+                bodies[name.decode("latin-1")].append((path, body))
         return dict(bodies)
 
     def __contains__(self, name: str) -> bool:

@@ -7,7 +7,7 @@ from kpsmigrate.cpp.declarators import UNKNOWN_TYPE, DeclaredType, declared_type
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
 from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier
-from kpsmigrate.cpp.names import Spelling, template_end
+from kpsmigrate.cpp.names import Spelling, template_end, token_after_name
 from kpsmigrate.cpp.statements import (
     Parentheses,
     body_after,
@@ -27,6 +27,8 @@ _BEFORE = frozenset(("*", "&", "&&", ">", ",", ")", "}", "]", "...", "["))
 _AFTER = frozenset((";", ",", ")", "=", "(", "[", "{", ":", ">", "]", "<", "asm", ""))
 _BINDING = re.compile(r"\bauto\s*(?:const\s*)?&{0,2}\s*$")
 _HUGS_ONE_SIDE = re.compile(r"\w[*&]+ \w$| [*&]+\w$")  # as in `T* b` and `T *b`, and in no product
+_POINTER_MARKS = re.compile(r"\s*+(?:[\w:<>]+::\s*+)?[*&][\s*&]*+(?:const\s*+)?")
+_DECLARATORS = re.compile(r"[\s*&]*+(?:\w++\s*+,[\s*&]*+)*+")
 _TEMPLATE = re.compile(r"\b(?:template)\s*<|\]\s*<")
 
 
@@ -94,7 +96,7 @@ def object_declaration(view: View, position: int, name: str, before: str, after:
     role = classify_parentheses(view, opening) if bracket == "(" and (before != "," or after != ")") else None
     if before == "," and bracket == "(" and role is not Parentheses.CONTROL:
         return None
-    flat = flatten(view.code[max(view.statement_start(anchor), anchor - _MAX_CLAUSE) : anchor])
+    flat = _clause_before(view, anchor)
     in_angles = _in_angle_brackets(view, flat, anchor)
     listed = in_angles or (bracket == "(" and role is not Parentheses.CONTROL)
     flat = flat.rpartition("<")[2] if in_angles and "<" in flat.rpartition(",")[2].replace("< ", "") else flat
@@ -118,6 +120,19 @@ def object_declaration(view: View, position: int, name: str, before: str, after:
     return _in_block(view, position, name, declared, after, flat)
 
 
+def _clause_before(view: View, position: int) -> str:
+    """Flattened. In `struct S { ... } a, b;`, the class is the type of the clause."""
+    start = view.statement_start(position)
+    flat = flatten(view.code[max(start, position - _MAX_CLAUSE) : position])
+    if view.code[start - 1 : start] != "}" or not _DECLARATORS.fullmatch(flat):
+        return flat
+    head = head_of(view, view.block_at(start - 1))
+    if head.kind not in (BlockKind.CLASS, BlockKind.ENUM):
+        return flat
+    typedef = "typedef " * (view.previous_token(head.start)[0] == "typedef")
+    return f"{typedef}{head.names[-1].text if head.names else UNKNOWN_TYPE} {flat}"
+
+
 def _is_operand(view: View, position: int, name: str, declared: DeclaredType) -> bool:
     """As in `int f(a * b);`, where the file declares `a` as a variable."""
     from kpsmigrate.cpp.declaring import declarations_of
@@ -131,13 +146,17 @@ def _is_operand(view: View, position: int, name: str, declared: DeclaredType) ->
 
 
 def _is_parenthesised_declarator(view: View, opening: int, position: int) -> bool:
-    """As in `void (*f)(int)` and `T (&a)[2]`."""
-    if not re.fullmatch(r"\s*[*&][\s*&]*(?:const\s*)?", view.code[opening + 1 : position][:40]):
+    """As in `void (*f)(int)`, `int (C::*f)()` and `T (&a)[2]`."""
+    if not _POINTER_MARKS.fullmatch(view.code, opening + 1, position):
         return False
     return view.next_token(view.closing(opening) + 1)[0] in ("(", "[")
 
 
 def _is_call(view: View, position: int, role: Parentheses | None) -> bool:
+    """`a (*b)(c);` is taken as one in a function, unless an initialiser follows."""
+    opening = view.next_token(view.closing(view.enclosing(position)) + 1)[1]
+    if view.code[opening] == "(" and view.next_token(view.closing(opening) + 1)[0] == "=":
+        return False
     in_function = head_of(view, view.block_at(position)).kind is BlockKind.CODE
     return role is not Parentheses.PARAMETERS and (in_function or role is not None)
 
@@ -159,10 +178,11 @@ def _in_block(
         head.names and head.kind is BlockKind.CLASS and head.names[-1].text == name and after == "("
     ):
         return None
-    if is_local and declared.may_be_expression and _reads_as_expression(view, position, declared, after):
+    is_doubtful = is_local and declared.may_be_expression and after != ")"
+    if is_doubtful and _reads_as_expression(view, position, declared, after):
         return None
     is_function = after in ("(", "<") and (not is_local or body_after(view, position + len(name))[1])
-    if after == "<" and (is_local or "template" not in flat):
+    if after == "<" and (is_local or token_after_name(view, position + len(name))[0] == "::"):
         return None
     if after == "<" and not re.search(r"template\s*<\s*>", flat):
         return None  # an explicit instantiation refers to the template
@@ -181,6 +201,8 @@ def _in_block(
         declaration.target = None if declared.name.words == (UNKNOWN_TYPE,) else declared.name
     if declaration.of_class and "friend" in flat.split():
         declaration.scope, declaration.of_class = namespace_of(view, block), False
+    elif kind is Kind.VARIABLE and "extern" in flat.split() and "__shared__" not in flat:
+        declaration.kind, declaration.other_scope = Kind.FIELD, namespace_of(view, block)
     return declaration
 
 

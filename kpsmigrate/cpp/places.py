@@ -60,7 +60,7 @@ class Place:
 
     def members(self, scope: FullName, word: str) -> list[Declaration]:
         """What a namespace or class itself declares under a name."""
-        own = [d for d in members_in(self.view, word) if scope in (d.scope, d.enum_scope) and self.sees(d)]
+        own = [d for d in members_in(self.view, word) if scope in (d.scope, d.other_scope) and self.sees(d)]
         return [*own, *filter(self._considers, self._code.index(word).members(scope, self.files))]
 
     def sees_class_member(self, word: str) -> bool:

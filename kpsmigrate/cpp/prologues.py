@@ -9,6 +9,8 @@ from kpsmigrate.cpp.names import FullName
 _MAX_LINE = 400
 # The start of a line, up to a word that cannot be code whatever came before the line.
 _NOT_CODE = re.compile(rb"""[^"'/]*//(?!.*(?:\*/|"))|#include ["<][^"]*$""")
+_ENDS_USING_OR_HEAD = re.compile(rb"\s*(?:[;,{/]|::)")
+_TYPE_USE = re.compile(rb" ?[&*]| (?!final\b|asm\b)[a-z]")
 _PROLOGUE = re.compile(rb"(?:\s*+namespace \w++(?:::\w++)*+ \{)++")
 _OPENED = re.compile(rb"(?:namespace |::)(\w+)")
 
@@ -21,6 +23,8 @@ def opened_in(data: bytes, name: str) -> list[FullName] | None:
     scopes = []
     for match in _candidates(name).finditer(data):
         start = match.start()
+        if _is_plain_use(data, start, match.end()):
+            continue
         line_start = data.rfind(b"\n", max(0, start - _MAX_LINE), start) + 1
         if start - line_start > _MAX_LINE:
             return None
@@ -30,6 +34,12 @@ def opened_in(data: bytes, name: str) -> list[FullName] | None:
                 return None
             scopes.append(tuple(word.decode() for word in _OPENED.findall(data, prologue.start(), start)))
     return scopes
+
+
+def _is_plain_use(data: bytes, start: int, end: int) -> bool:
+    if data.endswith(b"::", 0, start):
+        return not _ENDS_USING_OR_HEAD.match(data, end)
+    return data.endswith((b"(", b"<", b".", b"->", b"!"), 0, start) or _TYPE_USE.match(data, end) is not None
 
 
 @cache

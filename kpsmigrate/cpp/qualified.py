@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, VALUES, Declaration, Kind
@@ -67,6 +67,16 @@ class QualifiedLookup:
             m for base in self._bases_of(place.view, body) for m in self.member(place, base, word, scope_only)
         ]
 
+    def ancestors(self, view: View, body: Block) -> list[Meaning]:
+        """The bases of a class, and theirs."""
+        found = list(self._bases_of(view, body))
+        for base in found:
+            classes = [base.declaration] if base.declaration and base.declaration.body else []
+            if base.trail and not classes:  # an alias
+                classes = view.source.codebase.declarations_in_root(base.trail[-1], view.source)
+            found += (m for d in classes if d.body for m in self._bases_of(d.view, d.body) if m not in found)
+        return found
+
     def _bases_of(self, view: View, body: Block) -> list[Meaning]:
         """Lookup does not enter a base that depends on a template parameter."""
         if body not in self._bases:
@@ -86,17 +96,29 @@ class QualifiedLookup:
         meanings: dict[tuple[FullName, ...] | Declaration, Meaning] = {}
         # A definition says more than a forward declaration, so it is the one that stands for both.
         for declaration in sorted(declarations, key=lambda each: each.body is None):
-            scopes = (scope for scope in (declaration.enum_scope, declaration.scope) if scope is not None)
+            scopes = (scope for scope in (declaration.other_scope, declaration.scope) if scope is not None)
             names = unique(spelled + joined(scopes, declaration.name))
-            for target in self._lookup.targets(declaration) or [OPAQUE]:
+            # The members of an inline namespace are filed under the one around it.
+            is_merged = _is_inline(declaration) and names[-1] not in declaration.view.source.codebase.assumed
+            fallback = undeclared(names[-1][:-1]) if is_merged else OPAQUE
+            for target in self._lookup.targets(declaration) or [fallback]:
                 trail = unique(names + target.trail)
                 meanings.setdefault(trail or declaration, Meaning(names, trail, declaration))
         return list(meanings.values())
 
 
-def declared_in(place: Place, scopes: Iterable[FullName], word: str, scope_only: bool) -> list[Declaration]:
+def declared_in(place: Place, scopes: Sequence[FullName], word: str, scope_only: bool) -> list[Declaration]:
     found = [declaration for scope in scopes for declaration in place.members(scope, word)]
+    for name in () if found else place.view.source.codebase.assumed_by_word.get(word, ()):
+        # An inline namespace that a rule spells keeps its members under its own name.
+        if len(name) > 2 and name[:-2] in scopes and any(map(_is_inline, place.members(name[:-2], name[-2]))):
+            found += place.members(name[:-1], word)
     return [d for d in found if d.kind not in VALUES] if scope_only else found
+
+
+def _is_inline(declaration: Declaration) -> bool:
+    body = declaration.body
+    return body is not None and declaration.name in head_of(declaration.view, body).inline
 
 
 def _depends(view: View, body: Block, arguments: tuple[str, ...]) -> bool:

@@ -14,6 +14,7 @@ _IN_SIGNATURE = re.compile(r"[(){}\[\];,=>]|->|::?")
 _CONTROL = ("if", "for", "while", "switch")
 _FUNCTION_ONLY = re.compile(r"\b(?:void\s+[\w#:\s]*$|template\s*<|inline\b|extern\b|__global__\b)")
 _POINTER_DECLARATOR = re.compile(r"\(\s*(?:[\w:\s]*::\s*|\w+\s*)?[*&][\w\s*&]*\)")
+_BRACKETED_NAME = re.compile(r"\(\s*(?:[\w:<>,\s]*::\s*)?(\w+)\s*\)")
 
 
 class Parentheses(Enum):
@@ -78,9 +79,7 @@ def body_after(view: View, position: int) -> tuple[int, bool]:
     start, initialisers, trailing = position, False, False
     while mark := _IN_SIGNATURE.search(view.code, position):
         text, position = mark[0], mark.end()
-        if text == "{" and not (
-            initialisers and view.previous_token(mark.start())[0] not in (")", "}", "...")
-        ):
+        if text == "{" and _opens_body(view, mark.start(), initialisers):
             return mark.start(), True
         if text in "([{":
             position = view.closing(mark.start()) + 1
@@ -91,9 +90,23 @@ def body_after(view: View, position: int) -> tuple[int, bool]:
     return len(view.code), False
 
 
+def _opens_body(view: View, brace: int, after_initialisers: bool) -> bool:
+    """False for the braces of `A() : x{1}` and of `requires requires (T a) { a.x; }`."""
+    before, at = view.previous_token(brace)
+    if after_initialisers:
+        return before in (")", "}", "...")
+    if before == ")":
+        before, at = view.previous_token(max(view.opening(at), 0))
+        return before != "requires" or view.previous_token(at)[0] not in ("requires", "&&", "|", "!")
+    return before != "requires"
+
+
 def function_end(view: View, position: int) -> int:
     """From the end of a parameter list: the last character that can use the parameters."""
     end, has_body = body_after(view, position)
+    if view.code[end : end + 1] == ")" and view.next_token(view.opening(end) + 1)[0] in ("*", "&"):
+        outer, has_body = body_after(view, end + 1)  # `int (*pick(int a))(int) {`
+        end = outer if has_body else end
     if not has_body:
         return end
     is_try_block = "try" in view.code[position:end].split()
@@ -123,13 +136,15 @@ def _holds_parameters(view: View, opening: int, callee: str, at: int) -> bool:
         return True
     if callee == ")" and _POINTER_DECLARATOR.fullmatch(view.code, max(view.opening(at), 0), at + 1):
         return view.previous_token(view.opening(at))[0] not in (*";{}(,=", "return")
+    if callee == ")" and (name := _BRACKETED_NAME.fullmatch(view.code, max(view.opening(at), 0), at + 1)):
+        callee = name[1]  # `T (max)(T a)`, which keeps a macro of that name away
     start = view.statement_start(opening)
     before = flatten(view.code[max(start, opening - 400) : opening])
     if re.search(r"\boperator\b[^.]*$", before) and not re.search(r"(\.|->)\s*operator", before):
         return True
     if callee in KEYWORDS or not is_identifier(callee):
         return False
-    if re.search(r"\bfunction\s*<[^()]*$|\busing\s+\w+\s*=[^()]*$", before):
+    if re.search(r"\bfunction\s*<[^()]*$|\b(?:using\s+\w+\s*=|typedef\b)[^()]*$", before):
         return True
     if view.code[start - 1 : start] in ("(", "[") or re.search(r"=|\)[\w\s]*:(?!:)|\breturn\b|\.|->", before):
         return False

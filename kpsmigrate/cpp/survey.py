@@ -45,7 +45,7 @@ class Survey:
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
 
     def sole_meaning(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> Meaning | None:
-        if spelling.words[0] not in self._code.assumed_by_word:
+        if not self._code.is_widely_read or spelling.words[0] not in self._code.assumed_by_word:
             return None
         namespace = () if spelling.rooted else namespace_of(view, view.block_at(position))
         key = view, namespace, spelling, scope_only

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import Arms, exclusive
@@ -28,6 +28,8 @@ class Visibility:
         self._paths: list[str] = []
         self._closures: dict[bool, dict[str, FileSet]] = {False: {}, True: {}}
         self._seen: dict[tuple[Outline, int, Arms, bool], FileSet] = {}
+        self.preceding = cache(self._find_preceding)
+        self._reaching = cache(lambda files: set(self._possible_includers(self.paths(files))))
         self._includes: dict[Outline, tuple[list[int], list[str]]] = {}
 
     def bit(self, path: str) -> FileSet:
@@ -122,7 +124,7 @@ class Visibility:
     def _includers_by_file_name(self) -> dict[bytes, list[str]]:
         includers = defaultdict(list)
         for path in self._code.files:
-            for name in set(_INCLUDED_FILE_NAME.findall(self._code.tree.read(path))):
+            for name in set(self._code.tree.derived(path, _INCLUDED_FILE_NAME.findall)):
                 includers[name].append(path)
         return includers
 
@@ -136,16 +138,27 @@ class Visibility:
                 if included == path:
                     yield includer, line.directive.start
 
-    def preceding(self, path: str) -> Iterator[FileSet]:
-        """What each translation unit of the root has read by the time that it reaches a header."""
-        reached = {path}
-        pending = [path]
-        while pending:
-            for includer, offset in self.includers(pending.pop()):
-                yield (self.at(self._code.outline(includer), offset) | self.bit(includer)) & ~self.bit(path)
-                if includer not in reached:
-                    reached.add(includer)
-                    pending.append(includer)
+    def _find_preceding(self, path: str, wanted: FileSet) -> FileSet:
+        """What some file has read by the time that it includes a header, if one of `wanted` is among it."""
+        own, reaching = self.bit(path), self._reaching(wanted)
+        for includer in filter(reaching.__contains__, self._possible_includers([path])):
+            lines = self._code.includes.included_by(includer)
+            # Later includes of the header find its guard defined.
+            if first := next((line for line, included in lines if self.closure(included) & own), None):
+                before = self.at(self._code.outline(includer), first.directive.start - 1) | self.bit(includer)
+                if before & wanted & ~own:
+                    return before & ~own
+        return 0
+
+    def _possible_includers(self, paths: Iterable[str]) -> Iterator[str]:
+        """These files and their includers, nearest first. Goes by file names alone, and lexes nothing."""
+        pending = list(paths)
+        reached = set(pending)
+        for path in pending:
+            yield path
+            includers = self._includers_by_file_name.get(_file_name(path), ())
+            pending += (includer for includer in includers if includer not in reached)
+            reached.update(includers)
 
 
 def _file_name(path: str) -> bytes:

@@ -1,9 +1,9 @@
-"""Names that comments spell with `::`."""
+"""Names outside code: those that comments spell with `::`, and the operands of pragmas."""
 
 import re
 
 from kpsmigrate.changes import Change, replace
-from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, Span
+from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS
 from kpsmigrate.cpp.names import Spelling, starts_with, written
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.name.moves import Moves, change
@@ -15,14 +15,14 @@ _CONTINUATION = re.compile(rf"(?:::~?{WORD})*")
 _CLOSING_COMMENT = re.compile(r"\};?\s*/[/*]+\s*(?:end\s+(?:of\s+)?)?namespace\s+$", re.IGNORECASE)
 
 
-def rename_in_comment(
-    moves: Moves, rule: NameRule, source: Outline, comment: Span, offset: int
+def rename_in_text(
+    moves: Moves, rule: NameRule, source: Outline, text_start: int, offset: int, *, is_prose: bool
 ) -> Change | None:
     text, word = source.text, rule.old[-1]
-    qualifier = _REVERSED_QUALIFIER.match(text[max(comment[0], offset - _MAX_QUALIFIER) : offset][::-1])
+    qualifier = _REVERSED_QUALIFIER.match(text[max(text_start, offset - _MAX_QUALIFIER) : offset][::-1])
     following = _CONTINUATION.match(text, offset + len(word))
     assert qualifier and following
-    if not (qualifier[0] or following[0]) or qualifier[1] == "::>":
+    if (is_prose and not (qualifier[0] or following[0])) or qualifier[1] == "::>":
         return None
     start = offset - len(qualifier[0]) + len(qualifier[1] or "")
     spelling = Spelling(tuple(text[start : offset + len(word)].split("::")), bool(qualifier[1]))

@@ -21,7 +21,7 @@ def declares_old(rule: NameRule, declaration: Declaration) -> bool:
         return any(
             scope is not None and scope + (declaration.scope or ()) == rule.old[:-1] for scope in scopes
         )
-    return rule.old[:-1] in (declaration.scope, declaration.enum_scope)
+    return rule.old[:-1] in (declaration.scope, declaration.other_scope)
 
 
 def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
@@ -30,7 +30,8 @@ def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
         return False
     view = declaration.view
     lookup = view.source.codebase.lookup
-    targets = lookup.targets(declaration)
+    # `typedef struct A A;` declares `from` a second time.
+    targets = [target for target in lookup.targets(declaration) if rule.old not in target.names]
     meant = {m.trail[-1] for m in lookup.resolve(view, len(view.code), Spelling(rule.new, True)) if m.trail}
     return any(moves.becomes_new(target, rule) or meant.intersection(target.trail[-1:]) for target in targets)
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from kpsmigrate.changes import Change, Doubt, Outcome
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.directives import is_pragma_operand
 from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.base import CppMatcher
-from kpsmigrate.kinds.name.comments import rename_in_comment
+from kpsmigrate.kinds.name.comments import rename_in_text
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.macro_names import is_macro_use, rename_in_directive, rename_use
 from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
@@ -59,12 +60,14 @@ class NameMatcher(CppMatcher):
 
     def _outside_code(self, source: Outline, offset: int, rule: NameRule) -> Outcome | None:
         if comment := source.comment_at(offset):
-            return rename_in_comment(self._moves, rule, source, comment, offset)
+            return rename_in_text(self._moves, rule, source, comment[0], offset, is_prose=True)
+        directive = source.directive_at(offset)
+        if directive and is_pragma_operand(source.text, directive, offset):
+            return rename_in_text(self._moves, rule, source, directive.operand, offset, is_prose=False)
         if len(rule.old) > 1:
             return None
         if source.code[offset] != " ":  # a macro that opens or closes a block
             return rename_use(rule, View(source, source.code), offset)
-        directive = source.directive_at(offset)
         return rename_in_directive(rule, source, directive, offset) if directive else None
 
     def _in_doubtful_views(self, views: list[View], offset: int, rules: list[NameRule]) -> Iterator[Outcome]:

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.heads import BlockKind, head_of
+from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.names import Spelling, name_ending_at
 from kpsmigrate.cpp.places import Place
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
+
+_UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}. If it is, edit it by hand."
 
 
 def special_member_of(site: Site) -> Spelling | None:
@@ -34,8 +37,19 @@ def _class_before(site: Site) -> Spelling | None:
     return None if any(m.declaration and m.declaration.kind is Kind.NAMESPACE for m in meanings) else owner
 
 
+def destructor_call(site: Site, rule: NameRule) -> Iterator[Outcome]:
+    """In `p->~A()`, the object's class supplies the name where the code around it has no `A`."""
+    view, word = site.view, rule.old[-1]
+    declared = [*site.code.index(word).everywhere(site.place.files), *members_in(view, word)]
+    scopes = {found.scope for found in declared if found.kind is Kind.CLASS}
+    if scopes == {rule.old[:-1]}:
+        yield site.change(rule, site.last_word_edit(rule))
+    elif rule.old[:-1] in scopes and word != rule.new[-1]:
+        yield site.doubt(rule, "member-access", _UNKNOWN_OBJECT)
+
+
 def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
-    """`this->f` is looked up in the class. The type of any other object is unknown."""
+    """`this->f` is looked up in the class. The type of any other object is unknown, as is `T` in `T::f`."""
     view = site.view
     is_own = view.previous_token(view.previous_token(site.name.start)[1])[0] == "this"
     for rule in rules:
@@ -46,8 +60,7 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
         if meanings and rule.keeps_scope and all(rule.old in meaning.names for meaning in meanings):
             yield site.change(rule, site.last_word_edit(rule))
         elif not is_other and (view.macro or site.place.members(rule.old[:-1], rule.old[-1])):
-            message = "The object's type is unknown, and this may be {old}. If it is, edit it by hand."
-            yield site.doubt(rule, "member-access", message)
+            yield site.doubt(rule, "member-access", _UNKNOWN_OBJECT)
 
 
 def overrides(rule: NameRule, member: Declaration) -> bool:

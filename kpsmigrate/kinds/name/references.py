@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.arguments import Use
 from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.references import is_looked_up
 from kpsmigrate.cpp.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
-from kpsmigrate.kinds.name.members import member_access, special_member_of
+from kpsmigrate.kinds.name.inheriting import inherited_as
+from kpsmigrate.kinds.name.members import destructor_call, member_access, special_member_of
 from kpsmigrate.kinds.name.rewriting import follow_last_word, rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -23,21 +25,33 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     name = site.name
     if owner := special_member_of(site):
         yield from _special_member(site, rules, owner)
-    elif name.is_member_access and len(name.parts) == 1 and not is_looked_up(site.view, name.start, name.end):
+    elif (
+        name.is_member_access and len(name.parts) == 1 and not is_looked_up(site.view, name.start, name.end)
+    ) or name.is_dependent:
         yield from member_access(site, rules)
     elif _is_name(site):
-        meanings = site.resolve(name.spelling)
-        matched = [(rule, found) for rule in rules if (found := _matching(site, rule, meanings))]
-        for rule, matching in matched:
-            yield from _matched(site, rule, matching, [m for m in meanings if m not in matching])
-        if not matched and (doubt := unresolved(site, rules, meanings)):
-            yield doubt
+        yield from _looked_up(site, rules)
+
+
+def _looked_up(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
+    meanings = site.resolve(site.name.spelling)
+    matched = [(rule, found) for rule in rules if (found := _matching(site, rule, meanings))]
+    if bases := inherited_as(site, rules, meanings, is_found=bool(matched)):
+        renaming = (rule for rule in rules if any(rule.old in base.trail for base in bases))
+        yield from (site.change(rule, site.last_word_edit(rule)) for rule in renaming)
+        return
+    for rule, matching in matched:
+        yield from _matched(site, rule, matching, [m for m in meanings if m not in matching])
+    if matched:
+        return
+    if len(site.name.parts) > 1 and not any(meaning.names for meaning in meanings):
+        yield from member_access(site, rules)
+    elif doubt := unresolved(site, rules, meanings):
+        yield doubt
 
 
 def _is_name(site: Site) -> bool:
     view, name = site.view, site.name
-    if name.is_dependent:
-        return False
     is_bare = len(name.parts) == 1 and not name.rooted and not site.is_pasted
     return not is_bare or is_looked_up(view, name.start, name.end) or in_initialiser_list(view, name.start)
 
@@ -45,10 +59,13 @@ def _is_name(site: Site) -> bool:
 def _special_member(site: Site, rules: list[NameRule], owner: Spelling) -> Iterator[Outcome]:
     """A constructor or destructor is named after its class, with no qualifier of its own."""
     for _, trail, declared in site.code.lookup.resolve(site.view, site.name.start, owner, scope_only=True):
+        is_unknown = not declared and trail == (site.name.spelling.words,)
         is_own = declared and declared.kind is Kind.CLASS and not site.name.is_member_access
         for rule in rules:
             if rule.old in trail and not (is_own and site.moves.stays(rule, declared)):
                 yield site.change(rule, site.last_word_edit(rule))
+            elif is_unknown and site.name.before == "~":
+                yield from destructor_call(site, rule)
 
 
 def _matching(site: Site, rule: NameRule, meanings: list[Meaning]) -> list[Meaning]:
@@ -75,6 +92,20 @@ def _follows_using(site: Site, rule: NameRule, using: Declaration | None, depth:
     )
 
 
+def _declares_old(site: Site, rule: NameRule) -> bool:
+    """As `DECLARE(Old)` does in the scope of `from`, given `#define DECLARE(name) struct name {}`."""
+    view = site.view
+    declared = [role.declaration for role in site.roles if role.declaration]
+    return (
+        rule.keeps_scope
+        and not view.macro
+        and head_of(view, view.block_at(site.name.start)).scope == rule.old[:-1]
+        and not any(
+            d.view.enclosing(d.position) >= 0 or site.moves.beside(rule.new, view.source) for d in declared
+        )
+    )
+
+
 def _matched(site: Site, rule: NameRule, matching: list[Meaning], others: list[Meaning]) -> Iterator[Outcome]:
     uses = {role.use for role in site.roles} or {Use.PLAIN}
     direct = [meaning for meaning in matching if rule.old in meaning.names]
@@ -82,7 +113,9 @@ def _matched(site: Site, rule: NameRule, matching: list[Meaning], others: list[M
         return
     if Use.PASTED in uses or site.is_pasted:
         yield site.doubt(rule, "token-paste", "It is an operand of ##. Write {new} by hand if it is meant.")
-    elif uses - {Use.PLAIN, Use.STRING}:
+    elif uses - {Use.PLAIN, Use.STRING, Use.DECLARED} or (
+        Use.DECLARED in uses and not _declares_old(site, rule)
+    ):
         message = "The macro also declares or qualifies this word. Write {new} by hand if it is meant."
         yield site.doubt(rule, "macro-argument", message)
     elif any(meaning.declaration and not site.moves.becomes_new(meaning, rule) for meaning in others):

@@ -31,6 +31,9 @@ def reopen(moves: Moves, rule: NameRule, namespace: Declaration) -> list[Edit] |
     assert body
     inside = head_of(view, body).scope or ()
     target = (*rule.new, *inside[len(rule.old) :])
+    if body.parent and _scope(view, body.parent) == target and _is_plain(view, body):
+        spans = [(head_of(view, body).start, body.open + 1), _closer(view, body)]
+        return _fill(view, spans, [""], "")  # its members join the block around it
     blocks = [body]  # innermost first
     while (outer := blocks[-1].parent) and len(_scope(view, outer)) > common_depth(inside, target[:-1]):
         blocks.append(outer)
@@ -87,9 +90,14 @@ def _closing(view: View, blocks: list[Block], heads: list[FullName], style: _Sty
     spans = [_closer(view, block) for block in blocks[:count]]
     reopened = "".join(style.closing_break + style.opener(_names(view, b)) for b in reversed(blocks[count:]))
     texts = [style.closer(names) for names in reversed(heads)]
+    renamed = []
     if not style.has_comment:  # a comment that names no namespace stays
         spans[0] = spans[0][0], spans[0][0] + 1
-    return _fill(view, spans, [*texts[:-1], texts[-1] + reopened], style.closing_break)
+        old = written(tuple(name for block in reversed(blocks) for name in _names(view, block)))
+        if count > 1 and (shared := whole_word(old).search(view.source.text, *spans[-1])):  # `}}  // a::b`
+            spans[-1] = spans[-1][0], spans[-1][0] + 1
+            renamed = [replace(*shared.span(), written(sum(heads, ())))]
+    return _fill(view, spans, [*texts[:-1], texts[-1] + reopened], style.closing_break) + renamed
 
 
 def _fill(view: View, spans: list[Span], texts: list[str], separator: str) -> list[Edit]:

@@ -37,7 +37,7 @@ class NameRule(Rule):
                 starts_with(self.new, other.old) or starts_with(other.old, self.new)
             )
         shape = as_source_text(other.table.text("from")) if other.kind == "pattern" else ""
-        return any(part in shape for part in (*self.new, "::$")) or added_header_feeds(self, other)
+        return self.new[-1] in shape or "::$" in shape or added_header_feeds(self, other)
 
     @classmethod
     def matcher(cls, rules: Sequence[Self], context: Context) -> Matcher:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kpsmigrate.cpp.arguments import Role, Use, argument_spans, call_around
 from kpsmigrate.cpp.declarations import Declaration, Declarations, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.directives import exclusive
+from kpsmigrate.cpp.directives import exclusive, is_pragma_operand
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import Span, whole_word
 from kpsmigrate.cpp.macros import Macro
@@ -24,8 +24,6 @@ from kpsmigrate.cpp.view import View
 _position = attrgetter("position")
 _TYPE_KEYS = ("struct", "class", "union", "enum")
 _CLASS_WITH_BASES = re.compile(r"(?:struct|class)\b[^;{}():<]*:[^:]")
-# `private(x)` and `unroll x` read variables. Other words of a pragma are its own.
-_PRAGMA_OPERAND = re.compile(r"(?:omp|acc|unroll)\b.*\([^)]*(?<![.>])|unroll\s+", re.DOTALL)
 
 
 class Usage(NamedTuple):
@@ -97,7 +95,7 @@ class Bindings:
         source = self.view.source
         for pragma in source.pragmas:
             for match in whole_word(self.word).finditer(source.text, pragma.operand, pragma.end):
-                is_operand = _PRAGMA_OPERAND.fullmatch(source.text, pragma.operand, match.start())
+                is_operand = is_pragma_operand(source.text, pragma, match.start())
                 if is_operand and not source.comment_at(match.start()):
                     yield Usage(match.start(), [])
 

@@ -1,0 +1,50 @@
+"""Headers that are included inside a namespace, so that their code belongs to it."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.lexer import WORD
+from kpsmigrate.cpp.names import FullName, common_depth
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.tree import is_header
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+
+_FIRST_NAMESPACE = re.compile(rf"\s*+namespace\s++({WORD})")
+_ONCE = re.compile(r"pragma\s+once")
+
+
+class Nesting:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._around: dict[str, FullName] = {}
+
+    def around(self, source: Outline) -> FullName:
+        """The namespace that holds every `#include` of a file. Only rules that name a scope need it."""
+        if source.path not in self._around:
+            self._around[source.path] = ()  # includes can form a circle
+            if self._code.assumed and self._may_be_nested(source):
+                scopes = self._scopes_of_includes(source.path) or [()]
+                self._around[source.path] = scopes[0][: common_depth(min(scopes), max(scopes))]
+        return self._around[source.path]
+
+    def _may_be_nested(self, source: Outline) -> bool:
+        """Finding the includers is slow. It pays where a header has no guard, or opens an inner namespace."""
+        code = self._code
+        if source.fragment or not is_header(source.path) or not code.tree.is_source(source.path):
+            return False
+        if first := _FIRST_NAMESPACE.match(source.code):
+            return first[1] in code.assumed_by_word and (first[1],) not in code.assumed
+        return not (_ONCE.search(source.text) or source.guard)
+
+    def _scopes_of_includes(self, path: str) -> list[FullName]:
+        return [
+            namespace_of(view, view.block_at(offset))
+            for includer, offset in self._code.visibility.includers(path)
+            if includer != path
+            for view in self._code.outline(includer).views[:1]
+        ]
