@@ -7,6 +7,7 @@ from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import is_identifier
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.statements import Parentheses, classify_parentheses
+from kpsmigrate.kinds.pattern.declining import Declined
 from kpsmigrate.kinds.pattern.items import BUILT_IN
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.matching import Match
@@ -15,6 +16,7 @@ from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BINARY, BREAK, NO_EX
 
 _AFTER_SIGNATURE = ("{", "const", "noexcept", "override", "final")
 _NAMED_BY_MACRO = re.compile(r"[^=(]*\w[\s*&]+\w+\s*\([^()]*\)\s*")  # void SYMBOL(f)
+_ACCESS = ("public", "protected", "private")
 _IN_DECLARATOR = ("*", "&", "&&", "~")
 
 
@@ -24,16 +26,46 @@ def is_declaration(pattern: Pattern, match: Match) -> bool:
     if pattern.precedence == NO_EXPRESSION and any(item.apart for item in pattern.items):
         return False
     if level.text_at(first - 1) in ("struct", "class") and level.text_at(end) in ("{", ":", ";"):
-        return True
+        return not _is_elaborated_use(match)
     callee = _callee(level, first)
     if callee and callee.is_called and not callee.is_macro and _is_signature(callee):
-        return True
+        return not (callee.after == end and _is_type_before_parentheses(callee))
     if _is_declarator(level, _after_marks(level, first, end) if level.text_at(first - 1) == "," else first):
         return True
     # In `T* p` and `T& r = x`, the marks read as operators.
     inner = (index for index in range(first + 1, end - 1) if level.items[index].role is not POINTER)
     mark = next((index for index in inner if level.text_at(index) in (*_IN_DECLARATOR, "=")), None)
     return mark is not None and (_is_marked_type(match, mark) or _starts_declaration(level, first))
+
+
+def check_class_name(match: Match) -> None:
+    """Some places take only a class's own name, and the replacement may be an alias or another class."""
+    level, first, end, _ = match
+    name = _callee(level, first)
+    if not name or name.after != end:
+        return
+    word = name.spelling.words[-1]
+    member = level.text_at(end + 1 + (level.text_at(end + 1) == "~")) if level.text_at(end) == "::" else ""
+    if member == word or _is_elaborated_use(match):
+        message = f"This names the class {word} itself, so an alias would not do. Edit this by hand."
+        raise Declined("pattern-misfit", message)
+
+
+def _is_elaborated_use(match: Match) -> bool:
+    """`friend class A<int>;` and `template class A<int>;` declare nothing new."""
+    level, first, end, _ = match
+    is_elaborated = level.text_at(first - 1) in ("struct", "class") and level.text_at(end) == ";"
+    return is_elaborated and level.text_at(first - 2) in ("friend", "template")
+
+
+def _is_type_before_parentheses(name: WrittenName) -> bool:
+    """`A` in `operator A()`, `function<A(int)>`, `A (*f)(int);` and `S() : n::A(0) {}`."""
+    level, previous = name.level, name.level.text_at(name.first - 1)
+    if previous == "operator" or _is_function_type(name) or level.text_at(name.after + 1) in ("(", "["):
+        return True
+    is_initialiser = previous in (",", ":") and level.text_at(name.first - 2) not in _ACCESS
+    may_be_member = name.after == name.first + 1
+    return is_initialiser and not may_be_member
 
 
 def _callee(level: Level, first: int) -> WrittenName | None:

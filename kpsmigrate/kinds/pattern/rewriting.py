@@ -60,10 +60,12 @@ class Rewrite:
         return "(", ")"
 
     def _braces(self) -> tuple[str, str]:
-        """The body of an `if` must stay one statement, and must not take the `else` after it."""
+        """The body of an `if` must stay one statement that takes no `else`, and a label needs a statement."""
         items = self.new.items
         is_one = sum(item.role is BREAK and item.text in (";", "{", "if") for item in items) == 1
-        if is_one or not is_controlled(self.match.level, self.match.first):
+        level, first, end, _ = self.match
+        ends_label = not items and level.text_at(first - 1) == ":" and end == len(level.items)
+        if is_one or not (ends_label or is_controlled(level, first)):
             return "", ""
         return ("{ ", " }") if items else ("{", "}")
 

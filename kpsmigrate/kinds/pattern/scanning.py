@@ -1,7 +1,7 @@
 """Finding the matches in one view, and settling which of them are rewritten."""
 
 from kpsmigrate.changes import Change, Copy, Doubt, Edit, Outcome
-from kpsmigrate.kinds.pattern.declaring import is_declaration
+from kpsmigrate.kinds.pattern.declaring import check_class_name, is_declaration
 from kpsmigrate.kinds.pattern.declining import Declined, check_captures
 from kpsmigrate.kinds.pattern.levels import Reader
 from kpsmigrate.kinds.pattern.matching import Match, Search
@@ -91,6 +91,7 @@ class ViewScan:
         view, position = self._view, match.span[0]
         if any(defines(view, position, name.spelling) for name in rule.new_names):
             return None
+        check_class_name(match)
         check_captures(match, rule.new)
         rooted = [name.position for name in rule.new_names if needs_root(view, position, name)]
         return Rewrite(rule, match, rooted)

@@ -179,3 +179,11 @@ def test_nesting_has_a_limit():
 def test_skipping_an_outer_match_keeps_the_grouping():
     code = "int x = Doubled(  // kpsmigrate: skip[outer]\n\n  Plus(a, b)) + 1;"
     assert_migrates(rule("$X + 1", "$X - 1", id="outer") + PLUS, code, code.replace("Plus(a, b)", "a + b"))
+
+
+@pytest.mark.parametrize(
+    "place",
+    ["if (a) b(); else @ c(1);", "do @ while (0);", "switch (a) { default: @ }"],
+)
+def test_a_deleted_statement_leaves_a_block_where_one_is_needed(place):
+    assert_body(rule("Trace($X);", ""), place.replace("@", "Trace(1);"), place.replace("@", "{}"))
