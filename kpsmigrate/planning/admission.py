@@ -62,6 +62,9 @@ def opaque_files(tree: Tree, paths: Iterable[str]) -> Iterator[Opaque]:
                 yield Opaque(
                     path, code="binary", cause="it is binary (it holds NUL bytes)", advice="Exclude it."
                 )
+        elif b"\n" not in data and b"\r" in data.rstrip():
+            cause = "its lines end in CR alone"
+            yield Opaque(path, code="line-ends", cause=cause, advice="Save it with LF or CRLF.")
 
 
 def admitted(context: Context, path: str, scan: Callable[[], list[Outcome]]) -> list[Outcome]:

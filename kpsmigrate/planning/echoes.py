@@ -1,7 +1,7 @@
 """The stored record of the sites that earlier runs wrote and that their rules would match again."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from kpsmigrate.errors import UserError
 from kpsmigrate.kinds.base import Rule
@@ -25,16 +25,15 @@ class Echoes:
     def __bool__(self) -> bool:
         return bool(self._record)
 
-    def of(self, rules: Sequence[Rule], path: str) -> set[str]:
-        """`rules` share one id."""
-        versions = self._record.get(_identity(rules), {}).get(path)
+    def of(self, rule: Rule, path: str) -> set[str]:
+        versions = self._record.get(_identity(rule), {}).get(path)
         return (
             versions.get(digest(self._tree.read(path)), versions.get(_LATEST, set())) if versions else set()
         )
 
-    def add(self, rules: Sequence[Rule], path: str, sites: Iterable[str]) -> None:
-        known = self.of(rules, path)
-        versions = self._record.setdefault(_identity(rules), {}).setdefault(path, {})
+    def add(self, rule: Rule, path: str, sites: Iterable[str]) -> None:
+        known = self.of(rule, path)
+        versions = self._record.setdefault(_identity(rule), {}).setdefault(path, {})
         versions |= {digest(self._tree.read(path)): known, _LATEST: known.union(sites)}
 
     def encode(self) -> bytes:
@@ -51,9 +50,9 @@ def digest(data: bytes) -> str:
     return blake2b(data, digest_size=8).hexdigest()
 
 
-def _identity(rules: Sequence[Rule]) -> str:
+def _identity(rule: Rule) -> str:
     """What a rule matches, so that the record outlasts other edits to the rule file."""
-    return " | ".join(f"{rule.kind} {''.join(rule.table.text('from').split())}" for rule in rules)
+    return f"{rule.kind} {''.join(rule.table.text('from').split())}"
 
 
 def _decode(data: bytes) -> _Record:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from kpsmigrate.changes import Doubt, Finding, Locator, Replacement, splice
 from kpsmigrate.kinds.base import Deletion
+from kpsmigrate.planning.ids import shown_id
 from kpsmigrate.planning.plan import FileResult, Plan, PlannedEdit
 from kpsmigrate.planning.settling import Settlement
 from kpsmigrate.tree import Tree
@@ -42,13 +43,15 @@ class Ledger:
 
     def record(self, settlement: Settlement, deletions: Iterable[Deletion] = ()) -> None:
         self._doubts.update(
-            doubt._replace(offset=self.origin(doubt.path, doubt.offset), ties=())
+            doubt._replace(rule=shown_id(doubt.rule), offset=self.origin(doubt.path, doubt.offset), ties=())
             for doubt in settlement.doubts
         )
         contents: dict[str, bytes | None] = {}
         for path, placed in settlement.replacements.items():
             self._edits += (
-                PlannedEdit(path, self.origin(path, start), self.origin(path, end), change.rule, text)
+                PlannedEdit(
+                    path, self.origin(path, start), self.origin(path, end), shown_id(change.rule), text
+                )
                 for (start, end, text), change in placed
             )
             replacements = [replacement for replacement, _ in placed]
@@ -57,7 +60,7 @@ class Ledger:
         for rule, path in deletions:
             contents[path] = None
             self._deleted.add(path)
-            self._edits.append(PlannedEdit(path, 0, len(self.original.read(path)), rule, None))
+            self._edits.append(PlannedEdit(path, 0, len(self.original.read(path)), shown_id(rule), None))
         if contents:
             self.tree = self.tree.with_contents(contents)
 

@@ -7,6 +7,7 @@ from kpsmigrate.globs import path_filter
 from kpsmigrate.kinds.base import Deletion, Rule
 from kpsmigrate.planning.admission import opaque_files
 from kpsmigrate.planning.context import Context
+from kpsmigrate.planning.ids import told_apart, with_shown_ids
 from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.planning.plan import Plan
 from kpsmigrate.planning.repeats import RepeatGuard
@@ -36,7 +37,7 @@ def plan_migration(
     run = _Run(tree, rules, frozenset(tree.paths if paths is None else paths), jobs, review)
     for rule_file in rule_files:
         if rule_file.rules:
-            run.add_pass(rule_file.rules, progress)
+            run.add_pass(list(told_apart(rule_file.rules)), progress)
     return run.plan(partial)
 
 
@@ -104,7 +105,7 @@ class _Run:
     ) -> None:
         tree = self._ledger.tree
         settlement = settle(tree, outcomes, review, self._skips.exempt(outcomes))
-        accepted = deletions and (not review or review(deletions, tree))
+        accepted = deletions and (not review or review(with_shown_ids(deletions), tree))
         self._ledger.record(settlement, deletions if accepted else ())
 
     def _retire(self, scanner: Scanner) -> None:

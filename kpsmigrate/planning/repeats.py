@@ -37,7 +37,6 @@ class _Pass(NamedTuple):
 
 class RepeatGuard:
     def __init__(self, tree: Tree) -> None:
-        self._original = tree
         self._echoes = Echoes(tree)
         self._passes: list[_Pass] = []
         self._left: Counter[str] = Counter()
@@ -93,8 +92,8 @@ class RepeatGuard:
         return [_LEFT.format(sites)] * bool(self._left) + [_ONCE] * bool(self.state)
 
 
-def _with_id(rules: Sequence[Rule], name: str) -> list[Rule]:
-    return [rule for rule in rules if rule.id == name]
+def _with_id(rules: Sequence[Rule], name: str) -> Rule:
+    return next(rule for rule in rules if rule.id == name)
 
 
 def _grouped(outcomes: Iterable[Outcome]) -> dict[tuple[str, str], list[Change]]:

@@ -44,7 +44,7 @@ class Scanner:
         return outcomes + self.python.conclude()
 
     def _batches(self, tasks: list[tuple[str, Task]]) -> list[list[tuple[str, Task]]]:
-        """A word in a macro calls for a search of the root. One worker takes all of these, and searches once."""
+        """A word in a macro calls for a search of the root. One worker takes all these and searches once."""
         words = [word for matcher in self.cpp_matchers for word in matcher.words]
         in_macros = self.context.code.macros.files_mentioning(words) if self.cpp_matchers and tasks else set()
         first = [task for task in tasks if task[0] in in_macros][: len(tasks) // 4]

@@ -9,6 +9,7 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.grouping import connected
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.planning.composing import Composition, Placed, compose
+from kpsmigrate.planning.ids import shown_id, with_shown_ids
 from kpsmigrate.planning.soundness import breaking_changes
 from kpsmigrate.tree import Tree
 
@@ -35,7 +36,7 @@ def settle(
             groups, more = _landing_groups(tree, [faults.get(change, change) for change in changes], ())
             doubts += more
         elif review:
-            groups = [group for group in groups if review(group, tree)]
+            groups = [group for group in groups if review(with_shown_ids(group), tree)]
             review = None
         else:
             replacements = {path: composition.replacements for path, composition in compositions.items()}
@@ -50,11 +51,9 @@ def doubt_about(change: Change, code: str, message: str, quiet: bool = False) ->
 def _faults(code: Codebase, path: str, composition: Composition) -> Iterator[tuple[Change, Doubt]]:
     for pair in composition.conflicts:
         for change, other in (pair, pair[::-1]):
+            cause = f"The rule {shown_id(other.rule)!r} edits this text too."
             advice = "Run the rules one after another, or edit it by hand."
-            yield (
-                change,
-                doubt_about(change, "overlap", f"The rule {other.rule!r} edits this text too. {advice}"),
-            )
+            yield change, doubt_about(change, "overlap", f"{cause} {advice}")
     for change in () if composition.conflicts else breaking_changes(code, path, composition.replacements):
         message = "The edit would add a syntax error here. Correct the rule's `to`, or edit this by hand."
         yield change, doubt_about(change, "syntax-error", message)

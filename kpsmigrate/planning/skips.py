@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kpsmigrate.changes import Change, Copy, Doubt, Locator, Outcome
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.planning.ids import shown_id
 from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.tree import Tree
 from kpsmigrate.words import WordFinder
@@ -30,7 +31,7 @@ class Skip(NamedTuple):
 
     def names(self, rule: str) -> bool:
         """An id may hold commas itself, since it defaults to the rule's `from`."""
-        return bool(re.search(rf"(?:^|,)\s*{re.escape(rule)}\s*(?:,|$)", self.listed))
+        return bool(re.search(rf"(?:^|,)\s*{re.escape(shown_id(rule))}\s*(?:,|$)", self.listed))
 
     def exempts(self, rule: str) -> bool:
         return not self.listed or self.names(rule)

@@ -34,6 +34,7 @@ _SETTINGS = (
 )
 _MAX_TRIED_ALONE = 16
 _MAX_PIECE = 10_000  # characters; error recovery can take time that grows much faster than the text
+_LEADING_ELSE = re.compile(r"\A\s*(?:else|do)\b")  # which tree-sitter would take for a type
 _ALTERNATIVE = re.compile(r"#\s*el")
 # tree-sitter fails on `a ->* b`, `const A* a(1);`, `typename A::B(1)` and `template struct A<B>;`.
 _MISREAD = re.compile(r"(?:(?<=->)|(?<=\.))\*|^\s*(?:const|template(?=\s+(?:struct|class)))\b|\btypename\b")
@@ -101,7 +102,7 @@ def _view_of(source: Outline, replacement: Replacement) -> View | None:
         body = macro.body if (macro := source.macro_at(start)) and start >= macro.body_start else None
         in_code = body and (start == end or body.code[start - body.base : end - body.base].strip())
         return body if in_code else None
-    if source.comment_at(start):
+    if (comment := source.comment_at(start)) and end <= comment[1]:
         return None
     if not source.code[start:end].strip() and not lex(text.decode("latin-1")).code.strip():
         return None
@@ -144,13 +145,26 @@ def _breaks(view: View, span: Span, replacements: list[Replacement]) -> bool | N
         return True
     if len(new) + len(old) > _MAX_PIECE or _ALTERNATIVE.search(new):
         return None
-    old, new = _code_of(view, old), _code_of(view, new)
+    old, new = (_LEADING_ELSE.sub("", _code_of(view, text)) for text in (old, new))
     if _parses(new):
         return False
-    if not old.strip() or not _parses(old):
+    if not old.strip() or not _parses(old) or all(_is_drop_in(view, each) for each in replacements):
         return None
     written = {word for *_, text in replacements for word in _UNQUALIFIED.findall(text.decode("latin-1"))}
     return None if any(map(_parses, _lenient_readings(view.source.codebase, new, written))) else True
+
+
+def _is_drop_in(view: View, replacement: Replacement) -> bool:
+    """Whether the new text parses wherever the old does. The parser then lost its way in the rest."""
+    old, new = _sides(view, replacement)
+    if b"//" in replacement.text or not _parses(old):  # a comment may swallow what follows
+        return False
+    return all(_parses_in(setting, new) for setting in _SETTINGS if _parses_in(setting, old))
+
+
+def _sides(view: View, replacement: Replacement) -> tuple[str, str]:
+    old = view.code[replacement.start - view.base : replacement.end - view.base]
+    return old, _code_of(view, replacement.text.decode("latin-1"))
 
 
 def _ends_macro(text: str) -> bool:
@@ -163,9 +177,13 @@ def _code_of(view: View, text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _parses(code: str) -> bool:
+    return any(_parses_in(setting, code) for setting in _SETTINGS)
+
+
+def _parses_in(setting: str, code: str) -> bool:
     from kpsmigrate.cpp.syntax import parse
 
-    return any(not parse(setting % code).has_error for setting in _SETTINGS)
+    return not parse(setting % code).has_error
 
 
 def _lenient_readings(code: Codebase, text: str, written: set[str]) -> Iterator[str]:
@@ -196,6 +214,5 @@ def _blanked(text: str, spans: list[Span]) -> str:
 
 
 def _gained_brackets(view: View, replacement: Replacement) -> tuple[int, ...]:
-    old = view.code[replacement.start - view.base : replacement.end - view.base]
-    new = _code_of(view, replacement.text.decode("latin-1"))
+    old, new = _sides(view, replacement)
     return tuple(new.count(a) - new.count(b) - old.count(a) + old.count(b) for a, b in ("()", "[]", "{}"))

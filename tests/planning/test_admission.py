@@ -17,6 +17,7 @@ CONFLICT = "<<<<<<< HEAD\nold();\n=======\nold(1);\n>>>>>>> topic\n"
     [
         *(("old();\n".encode(name), "1 utf-16") for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         (b"\x7fELF\0\0old();", "1 binary"),
+        (b"// note\rold();\r", "1 line-ends"),
         (CONFLICT.encode("utf-8-sig"), "1 merge-conflict"),
         (f"old();\n{CONFLICT}".replace("\n", "\r\n").encode(), "2 merge-conflict"),
         ("old" + "(" * 100_000 + ")" * 100_000, "1 too-deep"),
