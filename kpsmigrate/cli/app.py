@@ -38,4 +38,4 @@ def _root(
 
 
 for command in (diff, apply, check, verify, undo, learn, rules):
-    app.command()(command)
+    app.command(short_help=command.__doc__)(command)  # or the list would cut the longer ones short

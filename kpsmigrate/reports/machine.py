@@ -20,6 +20,10 @@ _GITHUB_PROPERTY = _GITHUB_TEXT | str.maketrans({":": "%3A", ",": "%2C"})
 Site = PlacedEdit | Finding
 
 
+class Failure(Finding):
+    """A finding that fails the command, such as a kernel that differs."""
+
+
 def as_json(edits: Sequence[PlacedEdit], findings: Sequence[Finding]) -> str:
     return json.dumps({"edits": [e._asdict() for e in edits], "findings": [f._asdict() for f in findings]})
 
@@ -80,4 +84,4 @@ def _rule_id(site: Site) -> str:
 
 
 def _level(site: Site) -> str:
-    return "warning" if isinstance(site, Finding) else "error"
+    return "error" if isinstance(site, PlacedEdit | Failure) else "warning"

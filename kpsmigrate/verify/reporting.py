@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kpsmigrate.changes import Finding
+from kpsmigrate.reports.machine import Failure
 from kpsmigrate.reports.text import Painter, Style, count
 from kpsmigrate.verify.verdicts import Difference, Gap, Report, Respelling, Result, Verdict
 
@@ -100,7 +101,7 @@ def as_findings(report: Report) -> list[Finding]:
     failed = [result for result in report.results if result.verdict.exit_status]
     return [
         *(
-            Finding(r.path or ".", 1, 1, "verify", r.verdict, "\n".join((r.name, *details(r))))
+            Failure(r.path or ".", 1, 1, "verify", r.verdict, "\n".join((r.name, *details(r))))
             for r in failed
         ),
         *(

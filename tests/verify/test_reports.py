@@ -56,7 +56,7 @@ def test_one_run_gives_every_form_of_report(workspace):
     assert "| unproven | a.cc |" in (workspace.root / "../out/summary.md").read_text()
     assert fromstring((workspace.root / "../out/junit.xml").read_bytes()).get("errors") == "1"
     annotations = workspace.cli(*arguments, "--format", "github").out.splitlines()
-    assert [line.split(",")[0].split()[1] for line in annotations] == ["file=a.cc", "file=c.h"]
+    assert [line.split(",")[0] for line in annotations] == ["::error file=a.cc", "::warning file=c.h"]
     sarif = json.loads(workspace.cli(*arguments, "--format", "sarif").out)
     assert [result["ruleId"] for result in sarif["runs"][0]["results"]] == [
         "verify/unproven",
