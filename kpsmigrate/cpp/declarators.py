@@ -12,12 +12,12 @@ from kpsmigrate.cpp.names import QUALIFIED, Spelling, spelling_of
 from kpsmigrate.cpp.syntax import parse
 
 _NAME = "declared_"
-_LABELS = re.compile(r".*(?<!:):(?!:)", re.DOTALL)
+_LABELS = re.compile(r"\A.*(?<!:):(?!:)", re.DOTALL)
 _NOISE = re.compile(
     r'\btemplate\s*<\s*>|\[\s*\]|" *"|\.\.\.|\{\s*\}|\b(?:else|do|friend|explicit|virtual|typename)\b'
 )
 _CALL = re.compile(rf"({WORD})\s*\(\s*\)")
-_CONTROL = re.compile(r".*\b(?:if|for|while)\b[\w\s]*\(\s*\)", re.DOTALL)
+_CONTROL = re.compile(r"\A.*\b(?:if|for|while)\b[\w\s]*\(\s*\)", re.DOTALL)
 _EXPRESSION = re.compile(
     r"[^\w\s:<>*&,$\x80-\xff]|\b(?:return|new|delete|throw|sizeof|case|goto|co_\w+|operator|and|or|not|xor|bit(?:and|or)"
     r"|compl|using|namespace|public|protected|private|requires|this|\d\w*)\b"
@@ -43,6 +43,7 @@ def declared_type(
 
     With `only_last`, commas separate parameters. With `strict`, no macro-like word is the type.
     """
+    flat = " ".join(flat.split())  # blanked comments would make every regex below slow
     first, comma, _ = flat.partition(",")
     own = flat.rpartition(",")[2]
     if only_last or not comma:

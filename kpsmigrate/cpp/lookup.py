@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.heads import defined_name_qualifier, namespace_block, namespace_of
 from kpsmigrate.cpp.meanings import OPAQUE, Meaning, undeclared
-from kpsmigrate.cpp.names import FullName, Spelling
+from kpsmigrate.cpp.names import FullName, Spelling, spelling_of
 from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.qualified import QualifiedLookup
 from kpsmigrate.cpp.statements import declaration_end
@@ -36,6 +36,20 @@ class Lookup:
         self, view: View, position: int, spelling: Spelling, scope_only: bool = False
     ) -> list[Meaning]:
         """What a name means if written at a position. `scope_only` is for one that `::` follows."""
+        if len(spelling.words) > 1 and (expanded := self._expanded(view, position, spelling)):
+            return [m for each in expanded for m in self._resolve(view, position, each, scope_only)]
+        return self._resolve(view, position, spelling, scope_only)
+
+    def _expanded(self, view: View, position: int, spelling: Spelling) -> list[Spelling]:
+        """What `NS::f` stands for, given `#define NS ::lib`."""
+        table, (word, *rest) = self._code.macros, spelling.words
+        if not table.count(word) or (view.macro and view.macro.has_parameter(word)):
+            return []
+        macros = table.active(word, view.source, view.base + position)
+        bodies = dict.fromkeys(spelling_of(macro.body.code) for macro in macros if macro.parameters is None)
+        return [Spelling((*body.words, *rest), body.rooted or spelling.rooted) for body in bodies if body]
+
+    def _resolve(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> list[Meaning]:
         if view.macro:
             return list(dict.fromkeys(self._in_macro(view, position, spelling, scope_only)))
         return self._in_file(view, position, (), spelling, scope_only)

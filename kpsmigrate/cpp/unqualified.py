@@ -49,10 +49,11 @@ class UnqualifiedLookup:
         return self._qualified.meanings_of(visible) + [meaning for meaning in outer if meaning.declaration]
 
     def in_namespaces(self, place: Place, word: str, scope_only: bool) -> list[Meaning]:
-        scope = namespace_of(place.view, place.view.block_at(place.position)) + place.inner
+        scope = around = namespace_of(place.view, place.view.block_at(place.position)) + place.inner
         if _is_declared_off_the_path(place, word, scope):
             for owner in self._lookup.owners(place.view, place.position):
-                scope = owner.trail[-1] if owner.trail else scope
+                # An owner that nothing declares is taken as global, but is defined in this namespace.
+                scope = owner.trail[-1] if owner.trail and starts_with(owner.trail[-1], around) else around
                 if members := self._in_classes(place, scope, word, scope_only):
                     return members
         nominated = self._nominated(place, scope)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FileSet = int
 
-_INCLUDED_FILE_NAME = re.compile(rb'include\w*[ \t]*["<](?:[^">\n]*/)?([^">\n]*)')
+_INCLUDED_NAME = re.compile(rb'include\w*[ \t]*["<]([^">\n]*)')
 
 
 class Visibility:
@@ -29,7 +29,8 @@ class Visibility:
         self._closures: dict[bool, dict[str, FileSet]] = {False: {}, True: {}}
         self._seen: dict[tuple[Outline, int, Arms, bool], FileSet] = {}
         self.preceding = cache(self._find_preceding)
-        self._reaching = cache(lambda files: set(self._possible_includers(self.paths(files))))
+        self._reaching = cache(self._find_reaching)
+        self._possible_includers = cache(self._find_possible_includers)
         self._includes: dict[Outline, tuple[list[int], list[str]]] = {}
 
     def bit(self, path: str) -> FileSet:
@@ -121,44 +122,53 @@ class Visibility:
         return left
 
     @cached_property
-    def _includers_by_file_name(self) -> dict[bytes, list[str]]:
-        includers = defaultdict(list)
+    def _lines_by_file_name(self) -> dict[bytes, list[tuple[str, bytes]]]:
+        """Each file with the names that it seems to include. Nothing is lexed, so some are in comments."""
+        lines = defaultdict(list)
         for path in self._code.files:
-            for name in set(self._code.tree.derived(path, _INCLUDED_FILE_NAME.findall)):
-                includers[name].append(path)
-        return includers
+            for name in self._code.tree.derived(path, _INCLUDED_NAME.findall):
+                lines[name.rpartition(b"/")[2]].append((path, name))
+        return lines
+
+    def _find_possible_includers(self, path: str) -> list[str]:
+        resolve, lines = self._code.includes.resolve, self._lines_by_file_name.get(_file_name(path), ())
+        return [
+            includer
+            for includer, name in lines
+            if any(resolve(includer, name.decode("latin-1"), quoted) == path for quoted in (True, False))
+        ]
 
     def may_be_included(self, path: str) -> bool:
-        return _file_name(path) in self._includers_by_file_name
+        return bool(self._possible_includers(path))
 
     def includers(self, path: str) -> Iterator[tuple[str, int]]:
         """The files that include one directly, each with the offset of the directive."""
-        for includer in self._includers_by_file_name.get(_file_name(path), ()):
+        for includer in dict.fromkeys(self._possible_includers(path)):
             for line, included in self._code.includes.included_by(includer):
                 if included == path:
                     yield includer, line.directive.start
 
     def _find_preceding(self, path: str, wanted: FileSet) -> FileSet:
         """What some file has read by the time that it includes a header, if one of `wanted` is among it."""
-        own, reaching = self.bit(path), self._reaching(wanted)
-        for includer in filter(reaching.__contains__, self._possible_includers([path])):
+        own, closure = self.bit(path), self.closure
+        for includer in (each for each in self._reaching(wanted) if closure(each) & own):
             lines = self._code.includes.included_by(includer)
             # Later includes of the header find its guard defined.
-            if first := next((line for line, included in lines if self.closure(included) & own), None):
+            if first := next((line for line, included in lines if closure(included) & own), None):
                 before = self.at(self._code.outline(includer), first.directive.start - 1) | self.bit(includer)
                 if before & wanted & ~own:
                     return before & ~own
         return 0
 
-    def _possible_includers(self, paths: Iterable[str]) -> Iterator[str]:
-        """These files and their includers, nearest first. Goes by file names alone, and lexes nothing."""
-        pending = list(paths)
-        reached = set(pending)
-        for path in pending:
-            yield path
-            includers = self._includers_by_file_name.get(_file_name(path), ())
-            pending += (includer for includer in includers if includer not in reached)
-            reached.update(includers)
+    def _find_reaching(self, files: FileSet) -> list[str]:
+        """Some files and all that may include one of them, nearest first."""
+        reached = list(self.paths(files))
+        known = set(reached)
+        for path in reached:
+            new = [includer for includer in self._possible_includers(path) if includer not in known]
+            known.update(new)
+            reached += new
+        return reached
 
 
 def _file_name(path: str) -> bytes:

@@ -14,7 +14,7 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.index import namespace_members
 from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import FullName, common_depth
+from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.references import is_looked_up
 from kpsmigrate.kinds.name.moves import Definition, Moves
 from kpsmigrate.kinds.name.rule import NameRule
@@ -43,7 +43,10 @@ class Recheck:
 
     def protect(self, rule: NameRule) -> Iterator[Outcome]:
         code = self._before
-        introduced = WordFinder(rule.new[min(common_depth(rule.old, rule.new), len(rule.new) - 1) :])
+        scopes = (rule.new[:depth] for depth in range(1, len(rule.new)))
+        headers = code.visibility.headers
+        new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
+        introduced = WordFinder([*new_scopes, rule.new[-1]])
         merging = self._files_that_see_members(rule)
         members = WordFinder(self._moved_members(rule) if merging else ())
         for path in code.files:

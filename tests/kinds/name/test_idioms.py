@@ -1,0 +1,113 @@
+"""Ways in which real libraries spell a name, or the scope around it."""
+
+import pytest
+
+from tests.kinds.name.support import check, rule
+
+RENAMES = {
+    "base-name-in-derived-class": """
+        namespace a { struct @ { @(int); void f(); }; }
+        struct D : a::@ { D(); void f() { @::f(); } };
+        D::D() : @(1) {}
+        struct E : D { struct Inner { @* p; }; };
+        """,
+    "base-of-another-namespace-hides": """
+        namespace z { struct Old {}; }
+        namespace a { struct @ {}; struct D : z::Old { D() : Old() {} a::@ member; }; }
+        """,
+    "inherited-constructors": """
+        namespace a {
+        template <class T> struct @ { ~@(); static int k; };
+        template <class T> struct @<T*> : @<T> { using @<T>::@; @() : @<T>() {} };
+        template <class T> @<T>::~@() {}
+        template <class T> int @<T>::k = 0;
+        }
+        """,
+    "destructor-call": "namespace a { struct @ {}; }\nvoid f(a::@* p) { p->~@(); }",
+    "destructor-of-either-class": """
+        namespace a { struct @ {}; }
+        namespace b { struct Old {}; }
+        template <class T> void f(T* p) { p->~Old(); } ⚠member-access
+        """,
+    "typedef-of-itself": "namespace a { typedef struct @ { int x; } @; @ v; }",
+    "typedef-of-unnamed-class": "namespace a { typedef struct { int x; } @, *Pointer; @ v; }",
+    "local-extern": "namespace a { int @; int f() { extern int @; return @; } }",
+    "inline-namespace": "namespace a { inline namespace v1 { struct @ {}; } }\na::@ x; a::v1::@ y;",
+    "namespace-of-some-configurations": """
+        #if VERSIONED
+        #define BEGIN namespace v8 {
+        #define END }
+        #else
+        #define BEGIN
+        #define END
+        #endif
+        namespace a { BEGIN struct @ {}; END }
+        a::@ x;
+        """,
+    "macro-as-qualifier": "#define NS ::a\nnamespace a { struct @ {}; }\nNS::@ x;",
+    "declared-by-macro": "#define DECLARE(name) struct name {}\nnamespace a { DECLARE(@); @ x; }",
+    "member-of-undeclared-class": "namespace a { int @(); int Unseen::f() { return @(); } }",
+    "pragma-operands": """
+        namespace a { constexpr int @ = 4; }
+        void f(int Old) {
+        #pragma omp parallel num_threads(a::@) private(Old)
+        #pragma unroll a::@
+        #pragma message Old
+        }
+        """,
+}
+
+
+@pytest.mark.parametrize("text", RENAMES.values(), ids=RENAMES)
+def test_a_rename_reaches_every_spelling(text):
+    check(rule("a::Old", "a::New"), text.replace("@", "«Old→New»"))
+
+
+def test_a_rule_may_spell_an_inline_namespace():
+    text = "namespace a { inline namespace v1 { struct @ {}; } }\na::@ x; a::v1::@ y;"
+    check(rule("a::v1::Old", "a::v1::New"), text.replace("@", "«Old→New»"))
+
+
+def test_a_member_of_an_unknown_type_is_a_finding():
+    check(
+        rule("C::Old", "C::New"),
+        """
+        struct C { enum «Old→New» {}; };
+        decltype(C())::Old x; ⚠member-access
+        template <class T> typename T::Old f(); ⚠member-access
+        """,
+    )
+
+
+def test_a_base_template_keeps_its_bare_name():
+    check(
+        rule("a::Box", "b::Box"),
+        "namespace a { struct D : «Box→b::Box»<int> { D() : Box(1) {} }; }",
+        library="namespace b { template <class T> struct Box { Box(int); }; }\nnamespace a { using b::Box; }",
+    )
+
+
+def test_a_header_belongs_to_the_namespace_that_includes_it():
+    files = {
+        "main.cc": 'namespace lib {\n#include "inner.h"\nstruct S {\n#include "members.inc"\n};\n}\n',
+        "inner.h": "#pragma once\nnamespace «old→fresh» { int f(); }\n",
+        "members.inc": 'int g() { return «old→fresh»::f(); }\n#if AGAIN\n#include "members.inc"\n#endif\n',
+    }
+    check(rule("lib::old", "lib::fresh"), files)
+
+
+def test_a_block_that_moves_into_the_one_around_it_loses_its_braces():
+    text = "namespace p {\n«namespace old {\n→»int f();\n«}  // namespace old\n→»int g();\n}\n"
+    check(rule("p::old", "p"), text)
+
+
+def test_one_comment_may_close_several_blocks():
+    text = "namespace «p→q» { namespace «old→fresh» {\nint f();\n}}  // namespace «p::old→q::fresh»\n"
+    check(rule("p::old", "q::fresh"), text)
+
+
+def test_a_block_loses_a_level_in_a_crlf_file():
+    text = (
+        "namespace «p {\nnamespace old→fresh» {\nint f();\n}  // namespace «old\n}  // namespace p→fresh»\n"
+    )
+    check(rule("p::old", "fresh"), {"main.cc": text.replace("\n", "\r\n").encode()})

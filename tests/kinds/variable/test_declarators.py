@@ -1,0 +1,33 @@
+"""Declarations whose shape hides the name, or the end of its scope."""
+
+import pytest
+
+from tests.harness import assert_marked
+
+RULE = '[[rule]]\nkind = "variable"\nfrom = "ctx"\nto = "dev_ctx"\n'
+
+ANY_TYPE = {
+    "requires-expression": "template <class T> int f(T @) requires requires { @.n; } { return @.n; }",
+    "requires-parameters": "template <class T> int f(T @) requires requires(T a) { a.n; } { return @.n; }",
+    "requires-clause": "template <class T> int f(T @) requires (sizeof(T) > 1) { return @.n; }",
+    "bracketed-function-name": "int (max)(C& @) { return @.n; }",
+    "returns-function-pointer": "int (*pick(int @))(int) { return table[@]; }",
+    "member-function-pointer": "int f(int (C::*@)() const, C c) { return (c.*@)(); }",
+    "local-function-pointer": "void f() { C (*@)(int) = g; @(1); }",
+    "after-class-body": "void f() { struct { int a; } b, @ = {1}; g(@.a); }",
+    "after-enum-body": "void f() { enum E { A } @ = A; g(@); }",
+    "after-plain-block": "void f(int @) { { g(); } @ = 1; if (@) {} *@ = 2; }",
+    "lambda-returns-struct": "void f() { auto g = []() -> struct S { int @ = 1; return {@}; }; }",
+    "local-extern": "void f(int @) { { extern int ctx; g(ctx); } g(@); }",
+    "shared-memory": "__global__ void f() { extern __shared__ int @[]; g(@); }",
+    "unroll-count": "void f() { constexpr int @ = 2;\n#pragma unroll 2 * @\nfor (;;) {} }",
+}
+
+
+@pytest.mark.parametrize("text", ANY_TYPE.values(), ids=ANY_TYPE)
+def test_a_variable_is_renamed_wholly(text):
+    assert_marked(RULE, text.replace("@", "«ctx→dev_ctx»"))
+
+
+def test_the_parameter_of_a_local_function_type_is_no_use():
+    assert_marked(RULE + 'types = ["C"]', "int f(C «ctx→dev_ctx») { typedef int G(Other* ctx); }")
