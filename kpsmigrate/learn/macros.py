@@ -9,14 +9,18 @@ from kpsmigrate.learn.swaps import Swap, Swaps
 
 
 def macro_drafts(examples: Examples, swaps: Swaps) -> Iterator[Draft]:
-    before, after = examples.old.macros, examples.new.macros
     for (old, new), found in swaps.items():
         may_be_macros = "::" not in old + new and "defined" not in (old, new)
         if may_be_macros and any(_names_macro(swap, old) for swap in found):
-            is_renamed = old in before and old not in after and new not in before
+            is_renamed = is_renamed_macro(examples, old, new)
             draft = Draft("name", old, new, Backing.LIKELY if is_renamed else Backing.NONE, [f"Use({old});"])
             draft.origins = [swap.example.path for swap in found]
             yield draft
+
+
+def is_renamed_macro(examples: Examples, old: str, new: str) -> bool:
+    before, after = examples.old.macros, examples.new.macros
+    return old in before and old not in after and new in after
 
 
 def _names_macro(swap: Swap, word: str) -> bool:

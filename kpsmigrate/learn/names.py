@@ -10,7 +10,7 @@ from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, Spelling, written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
-from kpsmigrate.learn.macros import macro_drafts
+from kpsmigrate.learn.macros import is_renamed_macro, macro_drafts
 from kpsmigrate.learn.members import keeps_members
 from kpsmigrate.learn.moves import Move, find_moves, is_head
 from kpsmigrate.learn.naming import Mention
@@ -84,7 +84,12 @@ class _Drafter:
         }
         if was & now:
             return Backing.SAME
-        if was and now and self._is_heir(old, new, swaps) and self._is_gone(old, before, after):
+        is_gone = (
+            self._is_gone(old, before, after)
+            if was and now
+            else is_renamed_macro(self._examples, written(old), written(new))
+        )
+        if is_gone and self._is_heir(old, new, swaps):
             return Backing.FIRM
         return Backing.LIKELY if old[-1] == new[-1] and not (was and now) else Backing.NONE
 

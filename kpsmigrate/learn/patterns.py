@@ -10,10 +10,12 @@ from kpsmigrate.learn.alignment import Alignment, Difference
 from kpsmigrate.learn.drafts import Backing, Draft, readable
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.expressions import Node, StatementReader
-from kpsmigrate.learn.shapes import Instance, Rewrite, Shape, rewrites
+from kpsmigrate.learn.rewrites import rewrites
+from kpsmigrate.learn.shapes import Instance, Rewrite, Shape
 from kpsmigrate.learn.tokens import is_name, last_word
 
 _MOST_SAMPLES = 4
+_NEARLY_ALL = 0.8
 _MOST_TOKENS = 60  # on both sides of a difference
 _MEMBER_ACCESS = re.compile(r"\$A(\.|->)(\w+[(<]?)")
 
@@ -155,10 +157,7 @@ def _draft(instances: list[Instance]) -> Draft:
 
 def _written(instances: list[Instance], literal: dict[int, str]) -> Draft:
     lists = instances[0].shape.lists
-    old = Counter(instance.shape.old for instance in instances).most_common(1)[0][0]
-    spellings = Counter(instance.spelled for instance in instances)
-    # The fullest spelling holds in the most places.
-    new = max(spellings, key=lambda parts: (_filled(parts[::2], {}).count("::"), spellings[parts]))
+    old, new, _ = Counter(instance.shape for instance in instances).most_common(1)[0][0]
     singles = [part for part in old if isinstance(part, int) and part not in literal and part not in lists]
     captures = {number: f"${_letters(index)}" for index, number in enumerate(singles)}
     captures |= {number: f"$$$ARGS{index + 1 if index else ''}" for index, number in enumerate(sorted(lists))}
@@ -188,7 +187,7 @@ def twin_drafts(examples: Examples, patterns: Sequence[Draft]) -> Iterator[Draft
         old, new = (side.replace(f"$A{own}", f"$A{other}") for side in (draft.old, new))
         if old not in known and examples.old.files_holding(other + access[2]):
             samples = [sample.replace(own + access[2], other + access[2]) for sample in draft.samples]
-            twin = Draft("pattern", old, new, Backing.IMPLIED, samples, exclude=draft.exclude)
+            twin = Draft("pattern", old, new, Backing.IMPLIED, samples)
             twin.remarks.append(f"Follows from the rule for `{readable(draft.old)}`.")
             yield twin
 
@@ -204,23 +203,20 @@ def fewest(patterns: Sequence[Draft]) -> list[Draft]:
         if len(starts & taken) * 2 <= len(starts):
             taken |= starts
             kept.append(draft)
-    return kept
+    # Where `Wrap($A)` becomes `$A` anywhere, no rule is needed for the calls around it.
+    wrappers = [draft.old.partition("$")[0] for draft in kept if draft.new == "$A" and draft.old[0] != "$"]
+    return [d for d in kept if not any(wrapper in d.old[1:] and wrapper not in d.new for wrapper in wrappers)]
 
 
 def is_superseded(draft: Draft, patterns: Sequence[Draft]) -> bool:
-    """Whether patterns rewrite all its sites: `F` to `G` is only a part of `F($A, $B)` to `G($B, $A)`."""
-    edits = _edits_by_path(patterns)
-    return (
-        draft.kind == "name"
-        and draft.backing < Backing.FIRM
-        and all(
-            any(
-                edit.start <= site.start < edit.end
-                and not any(
-                    isinstance(part, Copy) and part.start <= site.start < part.end for part in edit.parts
-                )
-                for edit in edits[site.path]
-            )
-            for site in draft.evidence.confirmed
-        )
-    )
+    """Whether patterns take nearly all its sites: `F` to `G` is just a part of `F($A, $B)` to `G($B, $A)`."""
+    if draft.kind != "name" or draft.backing >= Backing.FIRM:
+        return False
+    edits, sites = _edits_by_path(patterns), draft.evidence.confirmed
+    taken = sum(any(_replaces(edit, site.start) for edit in edits[site.path]) for site in sites)
+    return taken >= _NEARLY_ALL * len(sites)
+
+
+def _replaces(edit: Edit, offset: int) -> bool:
+    copies = (part for part in edit.parts if isinstance(part, Copy))
+    return edit.start <= offset < edit.end and not any(start <= offset < end for start, end in copies)

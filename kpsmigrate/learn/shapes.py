@@ -11,6 +11,8 @@ from kpsmigrate.learn.expressions import CALL, CALLS, LEAF, NEW, SEQUENCE, Node
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens, is_name
 
+Parts = tuple[str | int, ...]  # tokens, the spaces between them, and the numbers of holes
+
 
 class Hole(NamedTuple):
     """A stretch of the code for which a capture may stand."""
@@ -22,16 +24,13 @@ class Hole(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """Texts in which numbers stand for holes."""
-
-    old: tuple[str | int, ...]
-    new: tuple[str | int, ...]
+    old: Parts
+    new: Parts
     lists: frozenset[int]
 
 
 class Instance(NamedTuple):
     shape: Shape
-    spelled: tuple[str | int, ...]  # the new side with its names as the code has them
     fillings: dict[int, str]
     path: str
     is_alias: bool  # the new side is declared as another name for the old
@@ -105,44 +104,23 @@ class Rewrite:
         sides = (self.old, old), (self.new, new)
         if any(_is_local(node, at) for node, holes in sides for at in _fixed_tokens(node, holes)):
             return None
-        lists = frozenset(hole.number for hole in old if hole.is_list)
+        shape = Shape(*self._texts(old, new), frozenset(hole.number for hole in old if hole.is_list))
         tokens = self.old.reader.tokens
-        full = {tokens.texts[at]: _full_name(self.old, at) for at in _fixed_tokens(self.old, old)}
-        new_texts = self.new.reader.tokens.texts
-        brought = {new_texts[at]: _full_name(self.new, at) for at in _fixed_tokens(self.new, new)}
-        shape = Shape(_parts(self.old, old, full), _parts(self.new, new, brought | full), lists)
         fillings = {hole.number: tokens.spelled(*tokens.touching(hole.start, hole.end)) for hole in old}
         first = tokens.touching(self.old.start, self.old.end)[0]
         before = tokens.texts[max(first - 2, 0) : first]
         caller = before[0] if before[1:] == ["("] and is_name(before[0]) else ""
-        return Instance(
-            shape,
-            _parts(self.new, new, full),
-            fillings,
-            self.old.reader.source.path,
-            self._is_alias(),
-            caller,
-        )
+        return Instance(shape, fillings, self.old.reader.source.path, _is_alias(self.new, self.old), caller)
 
-    def _is_alias(self) -> bool:
-        tokens = self.new.reader.tokens
-        mention = (
-            _mention(self.new, tokens.touching(self.new.start, self.new.end)[0])
-            if self.new.label == LEAF
-            else None
-        )
-        for alias in (meaning.declaration for meaning in mention.meanings()) if mention else ():
-            if alias and alias.kind is Kind.ALIAS:
-                view = alias.view
-                text = view.code[
-                    view.statement_start(alias.position) : simple_statement_end(view, alias.position)
-                ]
-                words = tuple(Tokens(text).unqualified)
-                return words in (
-                    ("using", alias.name, "=", *self.old.key),
-                    ("typedef", *self.old.key, alias.name),
-                )
-        return False
+    def _texts(self, old: list[Hole], new: list[Hole]) -> tuple[Parts, Parts]:
+        """Full names hold anywhere. But a partial `io::F` on both sides stays, lest the rule respell it."""
+        before, after = _full_names(self.old, old), _full_names(self.new, new)
+        if any(
+            "::" in spelled.removeprefix("::") and full != spelled and spelled in after
+            for spelled, full in before.items()
+        ):
+            before = after = {}
+        return _parts(self.old, old, before), _parts(self.new, new, after | before)
 
     def _holes(self) -> tuple[list[Hole], list[Hole]]:
         old_tail, new_tail = self._shared_tail() if self._open_ended else ((), ())
@@ -222,6 +200,22 @@ def _is_local(node: Node, index: int) -> bool:
     return bool(mention.local or (macro and macro.has_parameter(mention.name.parts[0].text)))
 
 
+def _is_alias(name: Node, meant: Node) -> bool:
+    first = name.reader.tokens.touching(name.start, name.end)[0]
+    mention = _mention(name, first) if name.label == LEAF else None
+    for alias in (meaning.declaration for meaning in mention.meanings()) if mention else ():
+        if alias and alias.kind is Kind.ALIAS:
+            view, position = alias.view, alias.position
+            text = view.code[view.statement_start(position) : simple_statement_end(view, position)]
+            forms = ("using", alias.name, "=", *meant.key), ("typedef", *meant.key, alias.name)
+            return tuple(Tokens(text).unqualified) in forms
+    return False
+
+
+def _full_names(node: Node, holes: list[Hole]) -> dict[str, str]:
+    return {node.reader.tokens.texts[at]: _full_name(node, at) for at in _fixed_tokens(node, holes)}
+
+
 def _full_name(node: Node, index: int) -> str:
     mention = _mention(node, index)
     text = node.reader.tokens.texts[index]
@@ -236,8 +230,7 @@ def _full_name(node: Node, index: int) -> str:
     return written(names[0]) if names else text
 
 
-def _parts(node: Node, holes: list[Hole], names: dict[str, str]) -> tuple[str | int, ...]:
-    """Tokens, the spaces between them and the numbers of holes."""
+def _parts(node: Node, holes: list[Hole], names: dict[str, str]) -> Parts:
     tokens = node.reader.tokens
     first, end = tokens.touching(node.start, node.end)
     starting = {tokens.touching(hole.start, hole.end)[0]: hole for hole in holes}
@@ -253,45 +246,3 @@ def _parts(node: Node, holes: list[Hole], names: dict[str, str]) -> tuple[str | 
             parts.append(names.get(tokens.texts[at], tokens.texts[at]))
             at += 1
     return tuple(parts)
-
-
-def rewrites(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
-    """The smallest parts that hold the differences and can stand alone. None if only a larger part can."""
-    if old.key == new.key:
-        return []
-    if new.label == "(" and old.label != "(" and len(new.children) == 1:
-        return rewrites(old, new.children[0])  # the engine adds the parentheses that are needed
-    if (
-        old.children
-        and old.label == new.label
-        and len(old.children) == len(new.children)
-        and not _is_shuffled(old, new)
-    ):
-        is_call = old.label in CALLS
-        if not (is_call and _callee(old) != _callee(new)):
-            found = [rewrites(*pair) for pair in zip(old.children, new.children, strict=True)]
-            if None not in found or not (old.is_group or is_call):
-                pairs = [pair for held in found for pair in held or ()]
-                return [*pairs, (old, new)] if old.label == CALL and _unwraps_argument(old, pairs) else pairs
-    return [(old, new)] if Rewrite(old, new).stands_alone else None
-
-
-def _unwraps_argument(call: Node, pairs: list[tuple[Node, Node]]) -> bool:
-    """As in `Add(Task(x))` to `Add(x)`, which may hold for `Task` anywhere, or only in `Add`."""
-    return any(
-        old in call.children[1].children and any(part.key == new.key for part in old.walk())
-        for old, new in pairs
-    )
-
-
-def _callee(call: Node) -> object:
-    """Without the object of a member call, which may change for reasons of its own."""
-    callee = call.children[0]
-    if callee.label in CALLS[1:]:
-        return _callee(callee), len(callee.children[1].children)
-    return callee.key if callee.label == LEAF else callee.label
-
-
-def _is_shuffled(old: Node, new: Node) -> bool:
-    pairs = [(a.key, b.key) for a, b in zip(old.children, new.children, strict=True) if a.key != b.key]
-    return not {before for before, _ in pairs}.isdisjoint(after for _, after in pairs)

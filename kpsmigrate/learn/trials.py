@@ -1,7 +1,8 @@
 """Running drafts over the examples with the real engine."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 
 from kpsmigrate.changes import Change, splice
 from kpsmigrate.cpp.outline import Outline
@@ -43,13 +44,14 @@ def _scan(examples: Examples, paths: Collection[str], rules: list[Rule], jobs: i
 
 
 def _passes(drafts: dict[str, Draft]) -> list[list[Rule]]:
-    """In one pass, the first pattern that matches a site would keep it from the others."""
+    """Patterns that share a word go in different passes, since the first to match a site keeps it."""
     passes: dict[int, list[Rule]] = defaultdict(list)
-    rivals: Counter[tuple[str, ...]] = Counter()
+    taken: dict[int, set[str]] = defaultdict(set)
     for rule in _valid_rules(drafts):
-        anchor = (rule.old.items[rule.old.anchor].text,) if isinstance(rule, PatternRule) else ()
-        passes[rivals[anchor]].append(rule)
-        rivals[anchor] += bool(anchor)
+        words = set(rule.old.words) if isinstance(rule, PatternRule) else set()
+        number = next(number for number in count() if taken[number].isdisjoint(words))
+        passes[number].append(rule)
+        taken[number] |= words
     return list(passes.values())
 
 

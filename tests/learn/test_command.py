@@ -86,6 +86,12 @@ def test_a_patch_uses_the_tree_before_or_after_it(cli, repo, state):
     assert rules_in(cli("learn", "--patch", repo.parent / "p.diff").out) == [MOVE]
 
 
+def test_a_patch_between_two_folders_finds_its_files_in_the_root(cli, repo):
+    patch = git(repo, "diff", "--src-prefix=v1/", "--dst-prefix=v2/", "HEAD^", "HEAD", "src")
+    (repo.parent / "p.diff").write_bytes(patch)
+    assert rules_in(cli("learn", "--patch", repo.parent / "p.diff").out) == [MOVE]
+
+
 def test_two_trees_however_they_were_saved(cli, tmp_path):
     saved = b"\xef\xbb\xbf// \xb2\xe2\r\n" + user("core").replace("\n", "\r\n").encode()
     write_files(

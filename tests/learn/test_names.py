@@ -148,3 +148,9 @@ def test_a_file_that_keeps_a_synonym_weighs_as_one_file():
     for files in (before, after):
         files["c.cc"] += "namespace lib::old { void F(Size*, Size*, Size*, Size*); }\n"
     assert learned(before, after) == ["name: lib::old::Size -> core::Size exclude=['/c.cc']"]
+
+
+def test_one_use_is_enough_for_a_macro_that_is_gone():
+    before = {"lib.h": "#define OLD_FLAG_int(x)\n#define FLAG_int(x)\n", "a.cc": user("OLD_FLAG_int(a);")}
+    after = {"lib.h": "#define FLAG_int(x)\n", "a.cc": user("FLAG_int(a);")}
+    assert learned(before, after) == ["name: OLD_FLAG_int -> FLAG_int"]

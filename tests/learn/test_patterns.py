@@ -116,3 +116,22 @@ def test_layout_and_comments_do_not_matter():
 def test_a_dropped_literal_is_written_as_it_is(literal):
     pairs = [(f"Split({name}, {literal});", f"Fields({name});") for name in "ab"]
     assert learned_from_statements(*pairs) == [f"pattern: Split($A, {literal}) -> Fields($A)"]
+
+
+def test_a_partial_name_on_both_sides_keeps_its_spelling():
+    code = "namespace lib {{ namespace io {{ void Put(); }} void F() {{ io::Put({}); io::Put({}); }} }}\n"
+    assert learned(code.format("a, b", "c, d"), code.format("b, a", "d, c")) == [
+        "pattern: io::Put($A, $B) -> io::Put($B, $A)"
+    ]
+
+
+def test_a_new_name_is_written_in_full():
+    code = "namespace lib {{ void Cut(); void Slice(); void F() {{ {}; {}; }} }}\n"
+    assert learned(code.format("lib::Cut(a, 1)", "lib::Cut(b, 1)"), code.format("Slice(a)", "Slice(b)")) == [
+        "pattern: lib::Cut($A, 1) -> lib::Slice($A)"
+    ]
+
+
+def test_unwrapping_in_several_calls_is_one_rule():
+    pairs = [(f"x = {call}(Wrap({name}));", f"x = {call}({name});") for call in "FG" for name in "ab"]
+    assert learned_from_statements(*pairs) == ["pattern: Wrap($A) -> $A"]

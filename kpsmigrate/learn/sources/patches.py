@@ -1,6 +1,7 @@
 """Examples from a patch, with the tree behind it where the root is that tree."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from kpsmigrate.errors import UserError
 from kpsmigrate.learn.examples import Examples, Pair
@@ -8,6 +9,8 @@ from kpsmigrate.learn.sources.hunks import FilePatch, Side, read_patch
 from kpsmigrate.learn.sources.stitching import stitch
 from kpsmigrate.project import Project
 from kpsmigrate.tree import Tree
+
+_MOST_STRIPPED = 8
 
 Texts = tuple[str, str]  # a file before and after
 
@@ -26,12 +29,27 @@ def patch_examples(project: Project, data: bytes, name: str, is_wanted: Callable
         for file in files
         if tree.is_source(file.old or file.new or "") and (file.hunks or file.old != file.new)
     ]
+    files = _from_root(tree, files)
     in_tree = _in_tree(tree, files)
     texts = _stitched(files) if in_tree is None else in_tree
     pairs = [Pair(file.old, file.new) for file in files if file.old]
     base = Tree(project, []) if in_tree is None else tree
     old, new = (base.with_contents(_contents(files, texts, side)) for side in (0, 1))
     return Examples(old, new, filter(is_wanted, pairs), f"the patch {name}", is_bare=in_tree is None)
+
+
+def _from_root(tree: Tree, files: list[FilePatch]) -> list[FilePatch]:
+    """Drops leading folders, as `patch -p` does, if that makes every changed file one of the root's."""
+    for depth in range(_MOST_STRIPPED + 1):
+        stripped = [replace(f, old=_without(f.old, depth), new=_without(f.new, depth)) for f in files]
+        changed = [(file.old, file.new) for file in stripped if file.old and file.new]
+        if changed and all(old in tree or new in tree for old, new in changed):
+            return stripped
+    return files
+
+
+def _without(path: str | None, folders: int) -> str | None:
+    return path and path.split("/", folders)[-1]
 
 
 def _contents(files: Sequence[FilePatch], texts: Sequence[Texts], side: int) -> dict[str, bytes | None]:

@@ -1,0 +1,46 @@
+"""Finding the parts of a changed statement that a pattern could describe."""
+
+from kpsmigrate.learn.expressions import CALL, CALLS, LEAF, Node
+from kpsmigrate.learn.shapes import Rewrite
+
+
+def rewrites(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
+    """The smallest parts that hold the differences and can stand alone. None if only a larger part can."""
+    if old.key == new.key:
+        return []
+    if new.label == "(" and old.label != "(" and len(new.children) == 1:
+        return rewrites(old, new.children[0])  # the engine adds the parentheses that are needed
+    if (
+        old.children
+        and old.label == new.label
+        and len(old.children) == len(new.children)
+        and not _is_shuffled(old, new)
+    ):
+        is_call = old.label in CALLS
+        if not (is_call and _callee(old) != _callee(new)):
+            found = [rewrites(*pair) for pair in zip(old.children, new.children, strict=True)]
+            if None not in found or not (old.is_group or is_call):
+                pairs = [pair for held in found for pair in held or ()]
+                return [*pairs, (old, new)] if old.label == CALL and _unwraps_argument(old, pairs) else pairs
+    return [(old, new)] if Rewrite(old, new).stands_alone else None
+
+
+def _unwraps_argument(call: Node, pairs: list[tuple[Node, Node]]) -> bool:
+    """As in `Add(Task(x))` to `Add(x)`, which may hold for `Task` anywhere, or only in `Add`."""
+    return any(
+        old in call.children[1].children and any(part.key == new.key for part in old.walk())
+        for old, new in pairs
+    )
+
+
+def _callee(call: Node) -> object:
+    """Without the object of a member call, which may change for reasons of its own."""
+    callee = call.children[0]
+    if callee.label in CALLS[1:]:
+        return _callee(callee), len(callee.children[1].children)
+    return callee.key if callee.label == LEAF else callee.label
+
+
+def _is_shuffled(old: Node, new: Node) -> bool:
+    pairs = [(a.key, b.key) for a, b in zip(old.children, new.children, strict=True) if a.key != b.key]
+    return not {before for before, _ in pairs}.isdisjoint(after for _, after in pairs)
