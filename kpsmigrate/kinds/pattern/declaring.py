@@ -145,7 +145,8 @@ def _is_signature(name: WrittenName) -> bool:
     if level.opener not in ("", "{") or not _is_outside_functions(level, name.first):
         return False
     start = _declaration_start(level, name.first, (";", "="))
-    if level.text_at(start - 1) == "=":
+    is_bit_width = level.text_at(name.first - 1) == ":" and level.items[name.first - 2].apart
+    if level.text_at(start - 1) == "=" or (is_bit_width and following in (";", ",")):
         return False
     if head_of(level.view, level.view.block_at(name.position)).kind is BlockKind.CLASS or following in (
         ":",

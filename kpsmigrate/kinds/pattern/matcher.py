@@ -1,4 +1,4 @@
-"""Running the pattern rules over a file: its variants, its macros and its `#if` conditions."""
+"""Running the pattern rules over a file: its variants, its macros and its other directives."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -36,7 +36,7 @@ class PatternMatcher(CppMatcher):
         if rules:
             yield from self._scan_code(source, rules)
             yield from self._scan_macros(source, rules)
-            yield from _in_conditions(source, rules)
+            yield from _in_directives(source, rules)
 
     def _scan_code(self, source: Outline, rules: list[PatternRule]) -> Iterator[Outcome]:
         hits = {rule: hit for rule in rules if (hit := rule.old.needle.search(source.code))}
@@ -57,12 +57,12 @@ class PatternMatcher(CppMatcher):
         return ViewScan(Reader(view, self._templates)).run(rules)
 
 
-def _in_conditions(source: Outline, rules: list[PatternRule]) -> Iterator[Doubt]:
-    """Only macros mean anything there, and the replacement may be none."""
+def _in_directives(source: Outline, rules: list[PatternRule]) -> Iterator[Doubt]:
+    """In an `#if` only macros mean anything, and each `#pragma` has a grammar of its own."""
     calls = [rule for rule in rules if rule.old.anchor == 0 and rule.old.level.text_at(1) == "("]
-    message = "This may match, but it is in the condition of an #if. Edit it by hand."
+    message = "This may match, but it is in an #if or a #pragma. Edit it by hand."
     for directive in source.directives if calls else ():
-        if directive.keyword in ("if", "elif"):
+        if directive.keyword in ("if", "elif", "pragma"):
             code = lex_directive(source.text[directive.operand : directive.end]).code
             for rule, hit in ((call, hit) for call in calls for hit in call.old.needle.finditer(code)):
                 yield Doubt(

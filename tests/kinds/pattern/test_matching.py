@@ -325,3 +325,12 @@ def test_report_only():
 def test_paths():
     files = dict.fromkeys(("a/x.cc", "b/x.cc"), "int x = Old(1);")
     assert_migrates(rule("Old($X)", "New($X)", paths=["a/"]), files, {"a/x.cc": "int x = New(1);"})
+
+
+def test_a_call_in_a_pragma_is_a_finding():
+    assert_migrates(rule("F($X)", "G($X)"), "#pragma unroll F(4)\n", findings=["main.cc:1 pattern-directive"])
+
+
+def test_the_width_of_a_bit_field_is_a_call():
+    text = "struct S { int low : @(5); };\nstruct F { public: F(int); };\n"
+    assert_migrates(rule("F($X)", "G($X)"), text.replace("@", "F"), text.replace("@", "G"))
