@@ -30,6 +30,8 @@ def check(function, files, findings=()):
         "from lib import *\nsum(@=1)\n",
         "import lib\ntotal = lib.sum\ntotal(@=1)\n",
         "import lib\ntotal = lib.sum  # short\ntotal(@=1)\n",
+        "import lib; total = lib.sum; total(@=1)\n",
+        "import lib\ntry: total = lib.sum\nfinally: total(@=1)\n",
         "import functools, lib\nfunctools.partial(lib.sum, @=1)\n",
         "import lib\nlib.sum(**{'@': 1})\nlib.sum(**dict(@=1))\n",
     ],

@@ -20,7 +20,7 @@ CONSTRUCTORS = ("__init__", "__new__")
 _UNPACKING = re.compile(rb"\*\*(?<![\w)\]]\*\*)(?<![\w)\]] \*\*)")  # not a power
 _OTHER_NAMES = (
     rb"\b%b +as +(\w+)",
-    rb"^[ \t]*(\w+) *(?::[^=\n]*)?= *[\w.]*\b%b[ \t]*(?:[#;\r]|$)",
+    rb"(?:^|[;:])[ \t]*(?=(\w+) *(?::[^=\n]*)?= *[\w.]*\b%b[ \t]*(?:[#;\r]|$))",
     rb"^[ \t]*class +(\w+) *\([^)]*\b%b\b",
 )
 
