@@ -46,6 +46,8 @@ def _scope(name: str | Path, root: Path) -> str:
     for place in places:
         if place.is_relative_to(root):
             return place.relative_to(root).as_posix()
+    if places and Path(os.path.abspath(name)).is_relative_to(root):
+        raise UserError(f"{name}: a link leads outside the root, to {places[0]}. Run the command there.")
     if places:
         raise UserError(f"{name}: lies outside the root, {root}. Run the command there, or pass --root.")
     raise UserError(f"{name}: no such file or folder. Check the spelling of the path.")

@@ -23,8 +23,11 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="kpsmigrate")
-    except (UserError, OSError) as error:
+    except UserError as error:
         _give_up(str(error))
+    except OSError as error:
+        cause = error.strerror or str(error)
+        _give_up(f"{error.filename}: {cause}" if error.filename else cause)
     except Exception:  # Python's own status, 1, would read as a result
         traceback.print_exc()
         _give_up("this is a fault in kpsmigrate. Please report it, with the lines above.")

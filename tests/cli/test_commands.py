@@ -224,3 +224,8 @@ def test_interactive_asks_before_it_deletes(tree, cli, typed, stays):
     write_files(tree, {"rules.toml": RETIRE, **SHIMMED})
     assert cli("apply", "-i", typed=typed).status == 0
     assert (tree / "shim/old.h").exists() == stays
+
+
+def test_a_refusal_of_the_system_names_the_file(tree, cli, monkeypatch):
+    monkeypatch.setattr("kpsmigrate.writing.undoing.undo", lambda root: (root / "gone").read_bytes())
+    assert cli("undo") == (2, b"", f"error: {tree}/gone: No such file or directory\n")

@@ -119,6 +119,8 @@ def test_other_repositories_links_and_pipes_are_left_alone(tmp_path, root, monke
     assert "near.cc" in migration.tree
     assert migration.notes == ["far.cc is left out: it is a link to a file outside the root."]
     assert opened("near.cc").paths == ["a.cc"]
+    with pytest.raises(UserError, match="a link leads outside the root"):
+        opened("far.cc")
     assert "another repository" in opened("src2", root=root).notes[0]
 
 
