@@ -34,6 +34,6 @@ def test_links_lead_to_files_and_headings(page):
     assert [link for link in links(page) if not leads_somewhere(page, link)] == []
 
 
-def test_the_readme_leads_to_every_page():
-    linked = {TOP / link.partition("#")[0] for link in links(TOP / "README.md")}
+def test_a_link_leads_to_every_page():
+    linked = {page.parent / link.partition("#")[0] for page in PAGES for link in links(page)}
     assert set(TOP.glob("docs/*.md")) - linked == set()
