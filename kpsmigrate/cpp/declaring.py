@@ -8,7 +8,7 @@ from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, is_identifier, whole_word
 from kpsmigrate.cpp.names import name_ending_at, spelling_of, token_after_name
-from kpsmigrate.cpp.objects import declare, object_declaration, template_parameter
+from kpsmigrate.cpp.objects import declare, in_template_arguments, object_declaration, template_parameter
 from kpsmigrate.cpp.statements import simple_statement_end
 from kpsmigrate.cpp.view import View
 
@@ -140,7 +140,7 @@ def _forward(view: View, position: int, name: str) -> Declaration | None:
 
 def _enumerator(view: View, position: int, name: str) -> Declaration | None:
     block = view.block_at(position)
-    if view.enclosing(position) != block.open or not block.parent:
+    if view.enclosing(position) != block.open or not block.parent or in_template_arguments(view, position):
         return None
     head = head_of(view, block)
     if not head.leaks:

@@ -37,8 +37,8 @@ class Nesting:
         code = self._code
         if source.fragment or not is_header(source.path) or not code.tree.is_source(source.path):
             return False
-        if first := _FIRST_NAMESPACE.match(source.code):
-            return first[1] in code.assumed_by_word and (first[1],) not in code.assumed
+        if (first := _FIRST_NAMESPACE.match(source.code)) and first[1] in code.assumed_by_word:
+            return (first[1],) not in code.assumed
         return not (_ONCE.search(source.text) or source.guard)
 
     def _scopes_of_includes(self, path: str) -> list[FullName]:

@@ -161,6 +161,14 @@ def _is_call(view: View, position: int, role: Parentheses | None) -> bool:
     return role is not Parentheses.PARAMETERS and (in_function or role is not None)
 
 
+def in_template_arguments(view: View, position: int) -> bool:
+    """In `enum { a = F<b, c>::d, e };`, `c` is an argument and `e` is none."""
+    if view.code.find(">", position, position + _MAX_CLAUSE) < 0:
+        return False
+    flat = _clause_before(view, position)
+    return _in_angle_brackets(view, re.sub(r"<<|<=", "  ", flat), position)
+
+
 def _in_angle_brackets(view: View, flat: str, position: int) -> bool:
     start = position - len(flat)
     return any(

@@ -22,7 +22,7 @@ class QualifiedLookup:
 
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
-        self._bases: dict[Block, list[Meaning]] = {}
+        self._bases: dict[tuple[Block, bool], list[Meaning]] = {}
 
     def descend(
         self, place: Place, owners: list[Meaning], words: FullName, scope_only: bool
@@ -33,9 +33,22 @@ class QualifiedLookup:
                 member
                 for owner in owners
                 for member in self.member(place, owner, word, only)
+                or self._bases_named(owner, word)
                 or [undeclared(*joined(owner.trail, word))]
             ]
         return owners
+
+    def _bases_named(self, owner: Meaning, word: str) -> list[Meaning]:
+        """A class inherits the names of its bases, so `Derived::Base` is the base."""
+        declared = owner.declaration
+        if not declared or not declared.body or declared.kind is not Kind.CLASS:
+            return []
+        names = joined(owner.trail, word)
+        return [
+            Meaning(names, unique(names + base.trail), base.declaration)
+            for base in self.ancestors(declared.view, declared.body)
+            if base.trail and base.trail[-1][-1] == word
+        ]
 
     def member(
         self, place: Place, owner: Meaning, word: str, scope_only: bool, visited: set[FullName] | None = None
@@ -68,27 +81,29 @@ class QualifiedLookup:
         ]
 
     def ancestors(self, view: View, body: Block) -> list[Meaning]:
-        """The bases of a class, and theirs."""
-        found = list(self._bases_of(view, body))
+        """The bases of a class, and theirs. Those that depend on a template parameter count too."""
+        found = list(self._bases_of(view, body, dependent_too=True))
         for base in found:
             classes = [base.declaration] if base.declaration and base.declaration.body else []
             if base.trail and not classes:  # an alias
                 classes = view.source.codebase.declarations_in_root(base.trail[-1], view.source)
-            found += (m for d in classes if d.body for m in self._bases_of(d.view, d.body) if m not in found)
+            inherited = (self._bases_of(d.view, d.body, dependent_too=True) for d in classes if d.body)
+            found += (each for bases in inherited for each in bases if each not in found)
         return found
 
-    def _bases_of(self, view: View, body: Block) -> list[Meaning]:
+    def _bases_of(self, view: View, body: Block, dependent_too: bool = False) -> list[Meaning]:
         """Lookup does not enter a base that depends on a template parameter."""
-        if body not in self._bases:
-            self._bases[body] = []  # a class may name itself
+        key = body, dependent_too
+        if key not in self._bases:
+            self._bases[key] = []  # a class may name itself
             head = head_of(view, body)
-            self._bases[body] = [
+            self._bases[key] = [
                 meaning
                 for spelling, arguments in head.bases
-                if spelling and not _depends(view, body, arguments)
+                if spelling and (dependent_too or not _depends(view, body, arguments))
                 for meaning in self._lookup.resolve(view, head.start, spelling, scope_only=True)
             ]
-        return self._bases[body]
+        return self._bases[key]
 
     def meanings_of(
         self, declarations: list[Declaration], spelled: tuple[FullName, ...] = ()

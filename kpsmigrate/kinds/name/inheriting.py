@@ -5,6 +5,7 @@ It is in sight wherever the base is declared, it hides outer names, and it needs
 
 from collections.abc import Iterator
 
+from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.heads import head_of, namespace_block
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.meanings import Meaning
@@ -14,12 +15,15 @@ from kpsmigrate.kinds.name.sites import Site
 
 
 def inherited_as(site: Site, rules: list[NameRule], meanings: list[Meaning], is_found: bool) -> list[Meaning]:
-    """The bases that a bare word names, unless it can be rewritten like any other reference.
+    """The bases that a word names, unless it can be rewritten like any other reference.
 
     `is_found` says that lookup outside the class leads to a rule's `from`.
     """
     name, word = site.name, site.name.parts[-1].text
-    if len(name.parts) > 1 or name.rooted or any(m.declaration and m.declaration.is_local for m in meanings):
+    if len(name.parts) > 1:  # `Derived::Base`
+        return [] if is_found else [meaning for meaning in meanings if _is_inherited(meaning)]
+    declared = [meaning.declaration for meaning in meanings if meaning.declaration]
+    if name.rooted or any(d.is_local or d.kind is Kind.NAMESPACE for d in declared):
         return []
     if not is_found and all(rule.new[-1] == word for rule in rules):
         return []
@@ -32,6 +36,12 @@ def inherited_as(site: Site, rules: list[NameRule], meanings: list[Meaning], is_
     lacks_arguments = "<" in after_bases and site.view.next_token(name.end)[0] != "<"
     is_same = {base.trail[-1:] for base in bases} <= {meaning.trail[-1:] for meaning in meanings}
     return [] if is_found and is_same and not lacks_arguments else bases
+
+
+def _is_inherited(meaning: Meaning) -> bool:
+    """Whether a class is reached under a name that neither it nor an alias declares."""
+    names, trail, declared = meaning
+    return declared is not None and declared.kind is Kind.CLASS and bool(trail) and trail[-1] not in names
 
 
 def _tokens_after(word: str, view: View, body: Block) -> Iterator[str]:

@@ -53,7 +53,8 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     view = site.view
     is_own = view.previous_token(view.previous_token(site.name.start)[1])[0] == "this"
     for rule in rules:
-        if not any(found.of_class for found in site.code.declarations_in_root(rule.old, view.source)):
+        declared = site.code.declarations_in_root(rule.old, view.source)
+        if not any(found.of_class or _may_be_base(site, rule, found) for found in declared):
             continue
         meanings = site.resolve(site.name.spelling) if is_own else []
         is_other = any(meaning.declaration and rule.old not in meaning.names for meaning in meanings)
@@ -61,6 +62,17 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
             yield site.change(rule, site.last_word_edit(rule))
         elif not is_other and (view.macro or site.place.members(rule.old[:-1], rule.old[-1])):
             yield site.doubt(rule, "member-access", _UNKNOWN_OBJECT)
+
+
+def _may_be_base(site: Site, rule: NameRule, declared: Declaration) -> bool:
+    """`T::Old` names a base of `T`, unless classes have members of that name."""
+    if declared.kind is not Kind.CLASS or site.name.is_member_access or rule.old[-1] == rule.new[-1]:
+        return False
+    word = declared.name
+    return not (
+        site.code.index(word).has_class_members(site.code.visibility.headers)
+        or site.place.sees_class_member(word)
+    )
 
 
 def overrides(rule: NameRule, member: Declaration) -> bool:

@@ -24,6 +24,7 @@ from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import Moves, doubt
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spelling import qualifier_edit
+from kpsmigrate.tree import is_header
 
 
 def qualify_inside(
@@ -59,13 +60,23 @@ class _Qualifier:
         for word, position in _looked_up_words(view, *self._span):
             if word in self._code.macros:
                 yield from self._in_macro(word, position)
-            elif self._is_affected(word) and (result := self._qualified(word, position)):
-                yield result
+            elif self._is_affected(word) or self._may_come_from_includer(word, position):
+                yield from filter(None, [self._qualified(word, position)])
 
     def _is_affected(self, word: str) -> bool:
         if word not in self._affected:
             self._affected[word] = any(self._declares(scope, word) for scope in self._lost + self._gained)
         return self._affected[word]
+
+    def _may_come_from_includer(self, word: str, position: int) -> bool:
+        """A header need not include what it uses."""
+        view, old = self._view, self._rule.old
+        own = declarations_of(view, word)
+        if not is_header(view.source.path) or position in own.by_position or any(own.around(position)):
+            return False
+        if self._end.members(old, word):
+            return False
+        return any(self._code.declarations_in_root((*scope, word), view.source) for scope in self._lost)
 
     def _declares(self, scope: FullName, word: str) -> bool:
         return (*scope, word) in self._code.assumed or bool(self._end.members(scope, word))

@@ -23,6 +23,14 @@ RENAMES = {
         template <class T> int @<T>::k = 0;
         }
         """,
+    "base-name-through-derived-class": """
+        namespace a { template <class T> struct @ { using type = T; }; }
+        template <class T> struct D : a::@<T> { using D::@::@; typename D::@::type x; };
+        template <class T> typename T::Old f(); ⚠member-access
+        """,
+    "template-argument-in-enum": """
+        namespace a { const int @ = 1; struct S { enum { x = 1 << 2, y = F<1, @, 2>::v, z = @ > 1 }; }; }
+        """,
     "destructor-call": "namespace a { struct @ {}; }\nvoid f(a::@* p) { p->~@(); }",
     "destructor-of-either-class": """
         namespace a { struct @ {}; }
@@ -89,9 +97,10 @@ def test_a_base_template_keeps_its_bare_name():
 
 def test_a_header_belongs_to_the_namespace_that_includes_it():
     files = {
-        "main.cc": 'namespace lib {\n#include "inner.h"\nstruct S {\n#include "members.inc"\n};\n}\n',
+        "main.cc": 'namespace lib {\n#include "inner.h"\n#include "more.inc"\nstruct S {\n#include "members.inc"\n};\n}\n',
         "inner.h": "#pragma once\nnamespace «old→fresh» { int f(); }\n",
         "members.inc": 'int g() { return «old→fresh»::f(); }\n#if AGAIN\n#include "members.inc"\n#endif\n',
+        "more.inc": "namespace other {}\nint h() { return «old→fresh»::f(); }\n",
     }
     check(rule("lib::old", "lib::fresh"), files)
 
@@ -111,3 +120,12 @@ def test_a_block_loses_a_level_in_a_crlf_file():
         "namespace «p {\nnamespace old→fresh» {\nint f();\n}  // namespace «old\n}  // namespace p→fresh»\n"
     )
     check(rule("p::old", "fresh"), {"main.cc": text.replace("\n", "\r\n").encode()})
+
+
+def test_a_moved_header_keeps_the_names_that_its_includer_supplies():
+    files = {
+        "main.cc": '#include "sizes.h"\n#include "inner.h"\n',
+        "sizes.h": "namespace p { const int Dynamic = -1; }\n",
+        "inner.h": "namespace «p→q» { namespace «old→fresh» { int n = «→p::»Dynamic; } }\n",
+    }
+    check(rule("p::old", "q::fresh"), files)
