@@ -18,6 +18,7 @@ VARIABLE = '[[rule]]\nkind = "variable"\nfrom = "a"\n'
         ('[[rule]]\nkind = "nmae"', "rule 1: unknown kind 'nmae'. Did you mean 'name'?"),
         (rule("a", "b", "retier = true"), "rule 1 (a): unknown key 'retier'. Did you mean 'retire'?"),
         (rule("a", "b", 'retire = "yes"'), "must be true or false"),
+        (rule("a", "b") + rule("a", "c"), "rule 2 (a): an earlier rule has the same `from`"),
         (rule("a", "a"), "`to` repeats `from`"),
         (rule("a::", "b"), "`from` is 'a::', which is no C++ name"),
         (rule("a", "b<int>"), 'use kind = "pattern"'),

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from kpsmigrate.cpp.declarations import DIRECTIVES
 from kpsmigrate.cpp.declaring import candidate_pattern
 from kpsmigrate.cpp.names import FullName
 
@@ -23,7 +24,7 @@ def opened_in(data: bytes, name: str) -> list[FullName] | None:
     scopes = []
     for match in _candidates(name).finditer(data):
         start = match.start()
-        if _is_plain_use(data, start, match.end()):
+        if name != DIRECTIVES and _is_plain_use(data, start, match.end()):
             continue
         line_start = data.rfind(b"\n", max(0, start - _MAX_LINE), start) + 1
         if start - line_start > _MAX_LINE:

@@ -12,6 +12,8 @@ from kpsmigrate.tables import Table, suggest
 
 FORMAT_VERSION = 1
 
+_NOT_OF_THE_MATCH = ("to", "id", "description", "example", "include", "retire", "comments", "macros")
+
 
 @dataclass(frozen=True)
 class RuleFile:
@@ -75,8 +77,21 @@ def _read(table: Table, path: Path) -> RuleFile:
     rules = tuple(map(_read_rule, table.tables("rule")))
     if not rules and not table.texts("extend"):
         table.fail("holds no rule. Add a [[rule]] table.")
+    _refuse_contradictions(rules)
     suite = (path.parent / table.text("suite")).resolve() if "suite" in table else None
     return RuleFile(path, table.text("description", ""), rules, suite)
+
+
+def _refuse_contradictions(rules: Sequence[Rule]) -> None:
+    """Two rules that differ in nothing but their result would leave it to chance."""
+    results: dict[str, object] = {}
+    for rule in rules:
+        values = rule.table.values
+        scope = repr(sorted((key, value) for key, value in values.items() if key not in _NOT_OF_THE_MATCH))
+        if "to" in values and results.setdefault(scope, values["to"]) != values["to"]:
+            rule.table.fail(
+                "an earlier rule has the same `from` and another `to`. Remove one, or give them `paths`."
+            )
 
 
 def _read_rule(table: Table) -> Rule:

@@ -144,3 +144,10 @@ def test_a_name_can_move_into_itself_once():
 def test_a_header_is_added():
     rules = rule("old::T", "core::T", 'include = "core/t.h"')
     check(rules, '#include "a.h"\n«→#include "core/t.h"\n»\n«old::T→core::T» t;\n')
+
+
+@pytest.mark.parametrize(
+    "declaration", ["using namespace old;", "using namespace ::old;", "namespace o = old; using namespace o;"]
+)
+def test_a_directive_in_a_header_counts(declaration):
+    check(RULES, "«Blob→core::Buffer» b;", LIBRARY + declaration)
