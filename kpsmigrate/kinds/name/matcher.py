@@ -80,6 +80,9 @@ class NameMatcher(CppMatcher):
         if not views[0].balanced and not source.fragment and partial:
             message = "The file's braces do not pair up. If this is {old}, edit it by hand."
             yield doubt(partial[0], source, offset, "unbalanced", message)
+        elif merged := _merged_definition(readings):
+            yield merged
+            yield from dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Doubt))
         elif doubts := [outcome for outcome in outcomes if isinstance(outcome, Doubt)]:
             yield doubts[0]
         elif all(reading == readings[0] for reading in readings):
@@ -104,6 +107,16 @@ class NameMatcher(CppMatcher):
                 yield from follow_definition(self._moves, rule, declaration)
         if not declaration or declaration.kind is Kind.USING:
             yield from follow_reference(Site(self._moves, view, position, word), rules)
+
+
+def _merged_definition(readings: list[list[Outcome]]) -> Definition | None:
+    """Each variant moves a block with the edits for its own arms."""
+    changes = [outcome for reading in readings for outcome in reading if isinstance(outcome, Change)]
+    if len(changes) != len(readings) or not all(isinstance(change, Definition) for change in changes):
+        return None
+    edits = tuple(dict.fromkeys(edit for change in changes for edit in change.edits))
+    agree = len({edit.start for edit in edits}) == len(edits)
+    return Definition(*changes[0]._replace(edits=edits)) if agree else None
 
 
 def _changes_nothing(outcome: Outcome, source: Outline) -> bool:

@@ -97,7 +97,8 @@ def test_a_base_template_keeps_its_bare_name():
 
 def test_a_header_belongs_to_the_namespace_that_includes_it():
     files = {
-        "main.cc": 'namespace lib {\n#include "inner.h"\n#include "more.inc"\nstruct S {\n#include "members.inc"\n};\n}\n',
+        "main.cc": 'namespace lib {\n#include "inner.h"\n#include "more.inc"\n'
+        'struct S {\n#include "members.inc"\n};\n}\n',
         "inner.h": "#pragma once\nnamespace «old→fresh» { int f(); }\n",
         "members.inc": 'int g() { return «old→fresh»::f(); }\n#if AGAIN\n#include "members.inc"\n#endif\n',
         "more.inc": "namespace other {}\nint h() { return «old→fresh»::f(); }\n",
@@ -124,8 +125,32 @@ def test_a_block_loses_a_level_in_a_crlf_file():
 
 def test_a_moved_header_keeps_the_names_that_its_includer_supplies():
     files = {
-        "main.cc": '#include "sizes.h"\n#include "inner.h"\n',
+        "Core": '#include "sizes.h"\n#include "inner.h"\n',
         "sizes.h": "namespace p { const int Dynamic = -1; }\n",
         "inner.h": "namespace «p→q» { namespace «old→fresh» { int n = «→p::»Dynamic; } }\n",
     }
     check(rule("p::old", "q::fresh"), files)
+
+
+def test_a_shim_may_be_repeated():
+    library = "namespace b { struct New {}; }\nnamespace a { using Old = b::New; }"
+    check(rule("a::Old", "b::New"), "namespace a { using Old = «a::Old→b::New»; }", library=library)
+
+
+def test_a_moved_block_is_qualified_in_arms_that_split_a_statement():
+    check(
+        rule("p::old", "q::fresh"),
+        """
+        namespace p { int wide(), narrow(); }
+        namespace «p→q» { namespace «old→fresh» {
+        void f() {
+        #if WIDE
+          if («→p::»wide()) {
+        #else
+          if («→p::»narrow()) {
+        #endif
+          }
+        }
+        } }
+        """,
+    )
