@@ -49,6 +49,7 @@ class _Qualifier:
             scope for scope in gained if scope != rule.new or code.declarations_in_root(scope, view.source)
         ]
         self._affected: dict[str, bool] = {}
+        self._imported_until: dict[str, int] = {}  # by a macro such as `#define USE(f) using std::f`
 
     def results(self) -> Iterator[Edit | Doubt]:
         if not (self._lost or self._gained) or self._view.macro:
@@ -60,8 +61,11 @@ class _Qualifier:
         for word, position in _looked_up_words(view, *self._span):
             if word in self._code.macros:
                 yield from self._in_macro(word, position)
-            elif self._is_affected(word) or self._may_come_from_includer(word, position):
+            elif self._may_change(word, position) and position > self._imported_until.get(word, -1):
                 yield from filter(None, [self._qualified(word, position)])
+
+    def _may_change(self, word: str, position: int) -> bool:
+        return self._is_affected(word) or self._may_come_from_includer(word, position)
 
     def _is_affected(self, word: str) -> bool:
         if word not in self._affected:
@@ -114,7 +118,13 @@ class _Qualifier:
         if name is None:
             return None
         edit = qualifier_edit(self._moves, view, position, name)
-        uses = {role.use for role in self._code.arguments.roles(view, position, end)}
+        roles = self._code.arguments.roles(view, position, end)
+        if any(
+            role.use is Use.QUALIFIED and role.body and "using" in role.body.code.split() for role in roles
+        ):
+            self._imported_until[word] = view.block_at(position).close
+            return None
+        uses = {role.use for role in roles}
         is_plain = not declared and uses <= {Use.PLAIN, Use.STRING}
         return edit if edit and is_plain else self._doubt(position, f"This means {written(name)}")
 
@@ -126,7 +136,7 @@ class _Qualifier:
                 macros += (inner for inner in self._code.macros.definitions(word) if inner not in macros)
                 if (
                     macro.has_parameter(word)
-                    or not self._is_affected(word)
+                    or not self._may_change(word, position)
                     or declarations_of(body, word).all
                 ):
                     continue

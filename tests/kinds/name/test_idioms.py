@@ -154,3 +154,18 @@ def test_a_moved_block_is_qualified_in_arms_that_split_a_statement():
         } }
         """,
     )
+
+
+def test_macros_in_a_moved_header_import_and_lose_names():
+    files = {
+        "main.cc": '#include "outer.h"\n#include "inner.h"\n',
+        "outer.h": "#define USE(f) using std::f\n#define SIZE Dynamic\nnamespace p { int Dynamic, abs(); }\n",
+        "inner.h": """
+            namespace «p→q» { namespace «old→fresh» {
+            int f() { USE(abs); return abs(1); }
+            int g() { return «→p::»abs(); }
+            int n = SIZE; ⚠lost-scope
+            } }
+            """,
+    }
+    check(rule("p::old", "q::fresh"), files)
