@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar, cast
 
 from kpsmigrate.listing import list_files
@@ -12,6 +12,7 @@ from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
 Result = TypeVar("Result")
 
 MAX_FILE_BYTES = 64 << 20
+_USUAL_FILE_BYTES = 64 << 10
 
 
 class Tree:
@@ -79,13 +80,12 @@ def _read_file(location: str) -> bytes:
     # Bare descriptors halve the time that a whole tree takes to read.
     descriptor = os.open(location, os.O_RDONLY | getattr(os, "O_BINARY", 0))
     try:
-        size = os.fstat(descriptor).st_size
-        if size > MAX_FILE_BYTES:
+        data = os.read(descriptor, _USUAL_FILE_BYTES)
+        if len(data) < _USUAL_FILE_BYTES:
+            return data
+        if os.fstat(descriptor).st_size > MAX_FILE_BYTES:
             raise OSError(errno.EFBIG, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-        data = os.read(descriptor, size + 1)
-        while len(data) != size and (more := os.read(descriptor, MAX_FILE_BYTES)):
-            data += more
-        return data
+        return data + b"".join(iter(partial(os.read, descriptor, 1 << 20), b""))
     finally:
         os.close(descriptor)
 

@@ -24,9 +24,9 @@ _TEXT_WITH_INCLUDE = re.compile(rb"(?:[^\0\n]*+\n)*?[ \t]*#[ \t]*include[ \t]*[\
 
 
 class Codebase:
-    def __init__(self, tree: Tree, is_widely_read: bool = True) -> None:
+    def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.is_widely_read = is_widely_read  # if not, a survey of all headers costs more than it saves
+        self.is_widely_read = True  # if not, a survey of all headers costs more than it saves
         self.includes = IncludeGraph(tree, self.outline)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -34,17 +34,14 @@ class Expansions:
 
     def sites(self, macro: Macro, word: str, scope_only: bool) -> Iterator[Site]:
         """Enough expansions of a macro, also through others, for `word` to have its every meaning."""
-        contested = self._contested(word, scope_only)
-        users = [(p, m) for m in self._enclosing_macros(macro) for p in self._holding(m)] if contested else []
-        is_contested = False
-        for path, outer in users:
-            if path in contested:
-                is_contested = True
-                yield from self._sites_in(path, outer)
+        is_contested = self._contested(word, scope_only)
+        users = [(path, outer) for outer in self._enclosing_macros(macro) for path in self._holding(outer)]
+        contested = [user for user in users if is_contested(user[0])]
+        for user in contested:
+            yield from self._sites_in(*user)
         # In all other files the word is global, so one of them stands for the rest.
-        elsewhere = (self._sites_in(path, outer) for path, outer in users if path not in contested)
-        if is_contested:
-            yield from next(filter(None, elsewhere), [])[:1]
+        elsewhere = (self._sites_in(*user) for user in users if not is_contested(user[0]))
+        yield from next(filter(None, elsewhere), [])[:1] if contested else ()
 
     def namespaces(self, macro: Macro) -> set[FullName | None]:
         """The scopes in which a macro is expanded, with None for functions."""
@@ -94,18 +91,16 @@ class Expansions:
             and (is_only_one or macro in table.active(macro.name, source, use.start()))
         ]
 
-    def _find_contested(self, word: str, scope_only: bool) -> set[str]:
-        """The files in which `word` may mean more than the global name."""
+    def _find_contested(self, word: str, scope_only: bool) -> Callable[[str], bool]:
+        """Tells in which files `word` may mean more than the global name."""
         code = self._code
         scopes = code.survey.scopes(word, scope_only)
         marks = {scope[-1] for scope in scopes or () if scope}
         at_top = code.index(word).members((), code.visibility.headers)
         if scopes is None or marks & code.survey.nominated_in_headers or any(d.target for d in at_top):
-            return set(code.files)
+            return lambda path: True
         is_marked = WordFinder([*marks, *code.macros.namespace_openers] if marks else ()).any
-        marked = {path for path in code.files if is_marked(code.tree.read(path))} if marks else set()
-        holding = code.files_holding(word, (path for path in code.files if path not in marked))
-        return marked.union(path for path in holding if self._declares(path, word, scope_only))
+        return cache(lambda path: is_marked(code.tree.read(path)) or self._declares(path, word, scope_only))
 
     def _declares(self, path: str, word: str, scope_only: bool) -> bool:
         if (scopes := opened_in(self._code.tree.read(path), word)) is not None:

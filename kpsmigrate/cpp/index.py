@@ -55,14 +55,10 @@ class NameIndex:
         self._scan(files)
         return [scope for scope, holders in self._files_by_scope.items() if holders & files]
 
-    def adding(self, files: FileSet, seen: FileSet) -> list[FileSet]:
-        """For each namespace in which only files beyond `seen` declare the name, those files."""
-        self._scan(seen)
-        groups = (
-            self.holders(scope, files) | self._unread_openers.get(scope, 0) & files
-            for scope in self.scopes(files)
-        )
-        return [group for group in groups if not group & seen or (self._name == DIRECTIVES and group & ~seen)]
+    def adding(self, scope: FullName, files: FileSet, seen: FileSet) -> FileSet:
+        """Those of `files` that declare the name in a scope, unless one of `seen` does."""
+        holders = self.holders(scope, files) | self._unread_openers.get(scope, 0) & files
+        return holders & ~seen if self._name == DIRECTIVES or not self.holders(scope, seen) else 0
 
     def everywhere(self, files: FileSet) -> list[Declaration]:
         return [declaration for scope in self.scopes(files) for declaration in self.members(scope, files)]

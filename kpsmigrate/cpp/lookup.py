@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.heads import defined_name_qualifier, namespace_block, namespace_of
 from kpsmigrate.cpp.meanings import OPAQUE, Meaning, undeclared
-from kpsmigrate.cpp.names import FullName, Spelling, spelling_of
+from kpsmigrate.cpp.names import FullName, Spelling, spelling_of, starts_with
 from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.qualified import QualifiedLookup
 from kpsmigrate.cpp.statements import declaration_end
 from kpsmigrate.cpp.unqualified import UnqualifiedLookup
 from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.tree import is_header
 
 if TYPE_CHECKING:
@@ -151,7 +152,24 @@ class Lookup:
             trail[-1:] for trail in known
         }:
             return own  # other names for the same thing
-        indexes = map(code.index, (*asked.words, DIRECTIVES))
-        rivals = [files for index in indexes for files in index.adding(everywhere.files, place.files)]
+        new_names = {name for trail in possible - known for name in trail}
+        rivals = [
+            files
+            for name in new_names
+            if (files := code.index(name[-1]).adding(name[:-1], everywhere.files, place.files))
+        ]
+        rivals += self._less_direct_rivals(place, everywhere.files, asked.words, new_names)
         before = reduce(or_, (code.visibility.preceding(path, files) for files in rivals), 0)
         return declared + self.at(place.seeing(place.files | before), spelling, scope_only)
+
+    def _less_direct_rivals(
+        self, place: Place, files: FileSet, words: FullName, names: set[FullName]
+    ) -> list[FileSet]:
+        """The files that give a qualifier its meaning, and those whose directives lead to `names`."""
+        code, around = self._code, namespace_of(place.view, place.view.block_at(place.position))
+        is_direct = all(name[-1] != words[-1] or starts_with(around, name[: -len(words)]) for name in names)
+        indexes = map(code.index, (*words[:-1], *([] if is_direct else [DIRECTIVES])))
+        groups = (
+            index.adding(scope, files, place.files) for index in indexes for scope in index.scopes(files)
+        )
+        return list(filter(None, groups))

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 _NAMESPACE_ALIAS = re.compile(rb"namespace\s++([^\s=]++)\s*+=")
-_DECLARES = re.compile(rb"[{=]|using|typedef")
 
 
 class _Answer(NamedTuple):
@@ -126,7 +125,11 @@ class Survey:
     def _before_last_include(self) -> dict[str, bytes]:
         units = (path for path in self._code.files if not is_header(path))
         starts = ((path, self._code.tree.read(path).rpartition(b"#include")[0]) for path in units)
-        return {path: start for path, start in starts if _DECLARES.search(start)}
+        return {
+            path: start
+            for path, start in starts
+            if b"{" in start or b"=" in start or b"using" in start or b"typedef" in start
+        }
 
 
 def own_declarations(view: View, word: str, scope_only: bool) -> list[Declaration]:

@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.tree import is_header
+from kpsmigrate.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -131,15 +134,24 @@ class Visibility:
         return lines
 
     def _find_possible_includers(self, path: str) -> list[str]:
-        resolve, lines = self._code.includes.resolve, self._lines_by_file_name.get(_file_name(path), ())
-        return [
-            includer
-            for includer, name in lines
-            if any(resolve(includer, name.decode("latin-1"), quoted) == path for quoted in (True, False))
-        ]
+        lines, spelled = self._lines_by_file_name.get(_file_name(path), ()), b"/" + os.fsencode(path)
+        return [includer for includer, name in lines if spelled.endswith(b"/" + name) or b"./" in name]
 
     def may_be_included(self, path: str) -> bool:
-        return bool(self._possible_includers(path))
+        """For a file that is no header. Few are included, so no index of all includes is needed."""
+        return _file_name(path) in self._included_units
+
+    @cached_property
+    def _included_units(self) -> set[bytes]:
+        code = self._code
+        suffixes = {os.path.splitext(path)[1] for path in code.files if not is_header(path)}
+        ends_name = WordFinder(as_source_text(suffix) + mark for suffix in suffixes for mark in '">').any
+        paths = (path for path in code.files if ends_name(code.tree.read(path)))
+        return {
+            name.rpartition(b"/")[2]
+            for path in paths
+            for name in _INCLUDED_NAME.findall(code.tree.read(path))
+        }
 
     def includers(self, path: str) -> Iterator[tuple[str, int]]:
         """The files that include one directly, each with the offset of the directive."""
@@ -151,7 +163,7 @@ class Visibility:
     def _find_preceding(self, path: str, wanted: FileSet) -> FileSet:
         """What some file has read by the time that it includes a header, if one of `wanted` is among it."""
         own, closure = self.bit(path), self.closure
-        for includer in (each for each in self._reaching(wanted) if closure(each) & own):
+        for includer in filter(self._reaching(wanted).__contains__, self._reaching(own)):
             lines = self._code.includes.included_by(includer)
             # Later includes of the header find its guard defined.
             if first := next((line for line, included in lines if closure(included) & own), None):
@@ -160,7 +172,7 @@ class Visibility:
                     return before & ~own
         return 0
 
-    def _find_reaching(self, files: FileSet) -> list[str]:
+    def _find_reaching(self, files: FileSet) -> dict[str, None]:
         """Some files and all that may include one of them, nearest first."""
         reached = list(self.paths(files))
         known = set(reached)
@@ -168,7 +180,7 @@ class Visibility:
             new = [includer for includer in self._possible_includers(path) if includer not in known]
             known.update(new)
             reached += new
-        return reached
+        return dict.fromkeys(reached)
 
 
 def _file_name(path: str) -> bytes:

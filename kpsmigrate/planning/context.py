@@ -7,8 +7,6 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.tree import Tree
 
-_FEW = 300  # a run on under one file in this many is a small one
-
 
 class Context:
     def __init__(self, tree: Tree, rules: Sequence[Rule], selected: Collection[str], jobs: int) -> None:
@@ -19,7 +17,7 @@ class Context:
 
     @cached_property
     def code(self) -> Codebase:
-        return Codebase(self.tree, is_widely_read=len(self.selected) * _FEW > len(self.tree.paths))
+        return Codebase(self.tree)
 
     def may_change(self, path: str, rule: Rule) -> bool:
         return path in self.selected and rule.applies_to(path)

@@ -17,6 +17,8 @@ from kpsmigrate.words import WordFinder
 Progress = Callable[[int, int], None]  # files done, files to do
 Task = Callable[[], list[Outcome]]
 
+_SMALL_SHARE = 100  # a pass over under one source in this many is a small one
+
 
 class Scanner:
     def __init__(self, context: Context) -> None:
@@ -31,6 +33,7 @@ class Scanner:
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
         tasks = [*self.python.tasks(), *self._cpp_tasks()]
+        self.context.code.is_widely_read = len(tasks) * _SMALL_SHARE > len(self.context.tree.sources)
         outcomes: list[Outcome] = []
         done = 0
         for batch in parallel_map(self._run, self._batches(tasks), self.context.jobs):

@@ -2,10 +2,11 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kpsmigrate.changes import as_source_text
+from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Declaration
 from kpsmigrate.cpp.declarators import DeclaredType
 from kpsmigrate.cpp.declaring import candidate_pattern
@@ -13,7 +14,9 @@ from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.macro_table import MacroTable
 from kpsmigrate.cpp.names import FullName, spelling_of
+from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.statements import simple_statement_end
+from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.tables import Table
 
 _GLOB = r"[\w$*?\x80-\xff]+"
@@ -92,14 +95,29 @@ def _is_hit(entry: _Entry, declared: DeclaredType, declaration: Declaration) -> 
     """`gpu::Stream` also means a bare `Stream` that lookup finds in `gpu`."""
     if len(entry.globs) <= len(declared.name.words):
         return True
-    view, qualifier = declaration.view, _last_word_pattern(entry.globs[-len(declared.name.words) - 1])
-    opens_or_imports = (
-        rf"{qualifier}\s*(?:[{{;]|::[\w:]*\s*\{{|::\s*{re.escape(declared.name.words[0])}\b[\w\s]*;)"
-    )
-    if entry.excludes and not re.search(opens_or_imports, view.source.code):
+    view, qualifier = declaration.view, entry.globs[-len(declared.name.words) - 1]
+    code, place = view.source.codebase, Place(view, declaration.position)
+    if not entry.excludes:
+        meanings = code.lookup.resolve(view, declaration.position, declared.name, scope_only=True)
+    elif _opens_or_imports(qualifier, declared.name.words[0]).search(view.source.code):
+        meanings = code.lookup.at(place.seeing(_opening(code, qualifier)), declared.name, scope_only=True)
+    else:
         return False  # only what a file itself says can overrule the type that it spells
-    meanings = view.source.codebase.lookup.resolve(view, declaration.position, declared.name, scope_only=True)
     return any(len(name) >= len(entry.globs) and entry.fits(name) for m in meanings for name in m.trail)
+
+
+@cache
+def _opens_or_imports(namespace: str, word: str) -> re.Pattern[str]:
+    followers = rf"[{{;]|::[\w:]*\s*\{{|::\s*{re.escape(word)}\b[\w\s]*;"
+    return re.compile(rf"{_last_word_pattern(namespace)}\s*(?:{followers})")
+
+
+@lru_cache(maxsize=1)
+def _opening(code: Codebase, namespace: str) -> FileSet:
+    """The headers that may declare something in a namespace."""
+    opens = re.compile(rf"{_last_word_pattern(namespace)}(?:::\w+)*\s*\{{".encode("latin-1"))
+    holding = code.files_holding(max(re.split(r"[*? ]", namespace), key=len), code.headers)
+    return code.visibility.of(path for path in holding if opens.search(code.tree.read(path)))
 
 
 def _type_of(declaration: Declaration) -> DeclaredType | None:
