@@ -1,8 +1,9 @@
 """Asking git."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from subprocess import PIPE, Popen
+from subprocess import PIPE, Popen, run
 
 from kpsmigrate.errors import UserError
 
@@ -59,3 +60,20 @@ def is_work_tree(folder: str) -> bool:
 def path_from_top(root: Path) -> str:
     """The prefix of the root's files in patches and annotations, whose paths start at the top level."""
     return "".join(f"{part}/" for part in root.relative_to(top_level(root) or root).parts)
+
+
+def read_blobs(root: Path, ids: Iterable[str]) -> dict[str, bytes]:
+    """The contents of objects, by id, from one git process."""
+    wanted = list(dict.fromkeys(ids))
+    request = "".join(f"{blob}\n" for blob in wanted).encode()
+    output = run(["git", "cat-file", "--batch"], cwd=root, input=request, capture_output=True).stdout
+    contents = {}
+    position = 0
+    for blob in wanted:
+        start = output.find(b"\n", position) + 1
+        head = output[position:start].split()
+        if head[1:2] != [b"blob"]:
+            raise UserError(f"git does not have the object {blob}. Fetch the whole revision.")
+        position = start + int(head[2]) + 1
+        contents[blob] = output[start : position - 1]
+    return contents

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import TypeVar, cast
@@ -13,6 +14,10 @@ Result = TypeVar("Result")
 
 MAX_FILE_BYTES = 64 << 20
 _USUAL_FILE_BYTES = 64 << 10
+# Headers such as Eigen/Core and <vector> have no suffix.
+_STARTS_AS_HEADER = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|//.*|/\*(?s:.*?)\*/)*+#(?:ifn?def \w|pragma \w|include ?[<\"]|if !?defined)"
+)
 
 
 class Tree:
@@ -30,7 +35,7 @@ class Tree:
     @cached_property
     def sources(self) -> list[str]:
         """The C++ and CUDA files."""
-        return [path for path in self.paths if path.lower().endswith(self._suffixes)]
+        return list(filter(self.is_source, self.paths))
 
     @cached_property
     def _path_set(self) -> frozenset[str]:
@@ -40,7 +45,10 @@ class Tree:
         return path in self._path_set
 
     def is_source(self, path: str) -> bool:
-        return path.lower().endswith(self._suffixes)
+        if path.lower().endswith(self._suffixes):
+            return True
+        is_bare = "." not in path.rpartition("/")[2] and (path in self or os.path.isabs(path))
+        return is_bare and _STARTS_AS_HEADER.match(self.read(path)) is not None
 
     def location(self, path: str) -> str:
         """Where a file is on disk. Context headers outside the root have absolute paths."""

@@ -26,7 +26,9 @@ class WordFinder:
 
     def __call__(self, data: bytes) -> set[str]:
         matches = self._disjoint(data)
-        if matches and len(self._words) > 1:
+        if not matches:
+            return self._always.copy()
+        if len(self._words) > 1:
             around = data[matches[0][1] :]
             matches = self._overlapping.find_matches_as_indexes(around, overlapping=True)
         return {self._words[index] for index, _, _ in matches} | self._always
@@ -36,9 +38,11 @@ class WordFinder:
 
     def whole_words(self, data: bytes) -> list[tuple[int, str]]:
         """Where each word stands by itself, in order."""
+        if not (matches := self._disjoint(data)):
+            return []
         return [
             (start, self._words[index])
-            for index, start, end in self._disjoint(data)
+            for index, start, end in matches
             if not (start and data[start - 1] in _WORD_BYTES)
             and not (end < len(data) and data[end] in _WORD_BYTES)
         ]

@@ -1,6 +1,5 @@
 """The C++ of a tree. Everything is read when it is first asked for, and once."""
 
-import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
@@ -19,8 +18,6 @@ from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.visibility import Visibility
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
-
-_TEXT_WITH_INCLUDE = re.compile(rb"(?:[^\0\n]*+\n)*?[ \t]*#[ \t]*include[ \t]*[\"<]")
 
 
 class Codebase:
@@ -44,10 +41,7 @@ class Codebase:
     @cached_property
     def files(self) -> list[str]:
         """Every source that gives context, also those that may not change."""
-        tree = self.tree
-        bare = (path for path in tree.paths if "." not in path.rpartition("/")[2])  # such as Eigen/Core
-        umbrellas = (path for path in bare if _TEXT_WITH_INCLUDE.match(tree.read(path)))
-        return [*tree.sources, *umbrellas, *sorted(self.includes.context_headers)]
+        return [*self.tree.sources, *sorted(self.includes.context_headers)]
 
     @cached_property
     def headers(self) -> list[str]:

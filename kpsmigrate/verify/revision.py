@@ -1,14 +1,13 @@
 """How the work tree differs from a git revision."""
 
 import os
-import subprocess
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from kpsmigrate.errors import UserError
-from kpsmigrate.git import git, git_paths, top_level
-from kpsmigrate.verify.sides import Changes, is_under
+from kpsmigrate.git import git, git_paths, read_blobs, top_level
+from kpsmigrate.verify.sides import Changes
 
 _LARGEST_FILE = 64 << 20
 _PLAIN_MODES = ("000000", "100644", "100755")
@@ -26,7 +25,10 @@ def read_revision(root: Path, ref: str, build_folders: Collection[str]) -> Revis
     if not top:
         raise UserError(f"--base: {root} is not in a git repository. Run it in one, or pass --rules.")
     blobs, opaque = _changed_entries(top, _commit(top, ref))
-    old = dict(zip(blobs, _read_blobs(top, list(blobs.values())), strict=True))
+    contents = read_blobs(top, (blob for blob in blobs.values() if blob.strip("0")))
+    old = {
+        path: contents.get(blob) for path, blob in blobs.items()
+    }  # an id of zeros stands for an added file
     for path in _untracked(top, build_folders):
         old.setdefault(path, None)
     changes: Changes = {}
@@ -60,31 +62,3 @@ def _changed_entries(top: Path, commit: str) -> tuple[dict[str, str], list[str]]
         else:
             opaque.append(path)
     return blobs, opaque
-
-
-def _read_blobs(top: Path, ids: list[str]) -> list[bytes | None]:
-    """None for the id of zeros, which stands for an added file."""
-    request = "".join(f"{blob}\n" for blob in ids if blob.strip("0")).encode()
-    output = subprocess.run(
-        ["git", "cat-file", "--batch"], cwd=top, input=request, capture_output=True
-    ).stdout
-    contents: list[bytes | None] = []
-    position = 0
-    for blob in ids:
-        if not blob.strip("0"):
-            contents.append(None)
-            continue
-        start = output.find(b"\n", position) + 1
-        head = output[position:start].split()
-        if head[1:2] != [b"blob"]:
-            raise UserError(f"--base: git does not have the object {blob}. Fetch the whole revision.")
-        position = start + int(head[2]) + 1
-        contents.append(output[start : position - 1])
-    return contents
-
-
-def _untracked(top: Path, build_folders: Collection[str]) -> list[str]:
-    listing = ("ls-files", "--others", "--exclude-standard")
-    whole = [path for path in git_paths(top, *listing, "--directory") if path.endswith("/")]
-    built = tuple(path for path in whole if any(is_under(f, f"{top}/{path[:-1]}") for f in build_folders))
-    return [path for path in git_paths(top, *listing) if not path.startswith(built)]

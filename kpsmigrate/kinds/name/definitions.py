@@ -31,7 +31,11 @@ def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
     view = declaration.view
     lookup = view.source.codebase.lookup
     # `typedef struct A A;` declares `from` a second time.
-    targets = [target for target in lookup.targets(declaration) if target.trail[-1:] != (rule.old,)]
+    targets = [
+        target
+        for target in lookup.targets(declaration)
+        if not target.declaration or target.trail[-1:] != (rule.old,)
+    ]
     meant = {m.trail[-1] for m in lookup.resolve(view, len(view.code), Spelling(rule.new, True)) if m.trail}
     return any(moves.becomes_new(target, rule) or meant.intersection(target.trail[-1:]) for target in targets)
 

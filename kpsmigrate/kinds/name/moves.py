@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from kpsmigrate.changes import Change, Doubt, Edit
 from kpsmigrate.cpp.declarations import Declaration, Kind
@@ -23,6 +24,7 @@ class Moves:
         self.rules = rules
         self.by_word: dict[str, list[NameRule]] = defaultdict(list)
         self.by_old = {rule.old: rule for rule in rules}
+        self.is_alias_in_headers = cache(self._find_alias_in_headers)
         for rule in rules:
             self.by_word[rule.old[-1]].append(rule)
             context.code.assume(rule.old)
@@ -48,8 +50,16 @@ class Moves:
 
     def is_reexported(self, rule: NameRule, source: Outline) -> bool:
         """Whether `to` is declared as an alias of `from`, whose definition then has no need to move."""
+        return self._leads_to_old(rule, self.context.code.declarations_in_root(rule.new, source))
+
+    def _find_alias_in_headers(self, rule: NameRule) -> bool:
         code = self.context.code
-        targets = (m for d in code.declarations_in_root(rule.new, source) for m in code.lookup.targets(d))
+        return self._leads_to_old(
+            rule, code.index(rule.new[-1]).members(rule.new[:-1], code.visibility.headers)
+        )
+
+    def _leads_to_old(self, rule: NameRule, declarations: list[Declaration]) -> bool:
+        targets = (target for found in declarations for target in self.context.code.lookup.targets(found))
         return any(rule.old in target.trail for target in targets)
 
     def beside(self, name: FullName, source: Outline) -> list[Declaration]:

@@ -32,6 +32,9 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         if not later.target or view.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
             yield site.doubt(rule, "not-yet-declared", message)
+    elif stays and _lacks_new_alias(site, rule):
+        message = "{new} is an alias in a header that this file does not include. Include it, and run again."
+        yield site.doubt(rule, "not-yet-declared", message)
     elif is_definition and not (declaration and declaration.target):
         qualifiers, doubts = qualify_inside(site.moves, rule, view, name.end, declaration_end(view, name.end))
         yield from (_respelled(site, rule, *qualifiers), *doubts)
@@ -97,6 +100,14 @@ def _later_declaration_of_new(site: Site, rule: NameRule) -> Declaration | None:
     if (is_moved_here and not own[0].target) or site.place.members(rule.new[:-1], rule.new[-1]):
         return None
     return own[0]
+
+
+def _lacks_new_alias(site: Site, rule: NameRule) -> bool:
+    """Where `to` is a mere alias of `from`, a file that sees `from` need not see `to`."""
+    if rule.include or site.view.macro or not site.moves.is_alias_in_headers(rule):
+        return False
+    place = site.place
+    return bool(place.members(rule.old[:-1], rule.old[-1])) and not place.members(rule.new[:-1], rule.new[-1])
 
 
 def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:

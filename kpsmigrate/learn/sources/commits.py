@@ -2,12 +2,11 @@
 
 import hashlib
 import os
-import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from kpsmigrate.errors import UserError
-from kpsmigrate.git import git, git_paths, top_level
+from kpsmigrate.git import git, git_paths, read_blobs, top_level
 from kpsmigrate.learn.examples import Examples, Pair
 from kpsmigrate.project import Project
 from kpsmigrate.tree import Tree
@@ -24,7 +23,7 @@ def commit_examples(project: Project, revisions: str, is_wanted: Callable[[Pair]
     old_blobs, new_blobs = (_source_blobs(empty, commit) for commit in (old, new))
     blobs = {blob: path for side in (old_blobs, new_blobs) for path, blob in side.items()}
     contents = _on_disk(Tree(project, []), blobs)
-    contents |= _read_blobs(root, [blob for blob in blobs if blob not in contents])
+    contents |= read_blobs(root, [blob for blob in blobs if blob not in contents])
     before, after = (
         empty.with_contents({path: contents[blob] for path, blob in side.items()})
         for side in (old_blobs, new_blobs)
@@ -72,23 +71,6 @@ def _on_disk(work_tree: Tree, paths: dict[str, str]) -> dict[str, bytes]:
         if hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() == blob:
             found[blob] = data
     return found
-
-
-def _read_blobs(root: Path, ids: list[str]) -> dict[str, bytes]:
-    request = "".join(f"{blob}\n" for blob in ids).encode()
-    output = subprocess.run(
-        ["git", "cat-file", "--batch"], cwd=root, input=request, capture_output=True
-    ).stdout
-    contents = {}
-    position = 0
-    for blob in ids:
-        start = output.find(b"\n", position) + 1
-        head = output[position:start].split()
-        if head[1:2] != [b"blob"]:
-            raise UserError(f"--commit: git does not have the object {blob}. Fetch the whole revision.")
-        position = start + int(head[2]) + 1
-        contents[blob] = output[start : position - 1]
-    return contents
 
 
 def _pairs(root: Path, old: str, new: str) -> Iterator[Pair]:

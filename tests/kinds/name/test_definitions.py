@@ -84,6 +84,12 @@ MOVED = {
             """,
         "main.cc": '#include "t.h"\n«old::T→core::T» t;',
     },
+    "new-name-is-an-alias-in-another-header": {
+        "t.h": "namespace old { struct T {}; }",
+        "short.h": '#include "t.h"\nnamespace core { using T = old::T; }',
+        "a.cc": '#include "short.h"\n«old::T→core::T» t;',
+        "b.cc": '#include "t.h"\nold::T t; ⚠not-yet-declared',
+    },
     "new-name-comes-later": """
         old::T a; ⚠not-yet-declared
         namespace core { using T = old::T; }

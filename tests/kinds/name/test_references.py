@@ -151,3 +151,12 @@ def test_a_header_is_added():
 )
 def test_a_directive_in_a_header_counts(declaration):
     check(RULES, "«Blob→core::Buffer» b;", LIBRARY + declaration)
+
+
+def test_a_header_needs_no_suffix():
+    files = {
+        "lib/Core": "// Licence\n#ifndef CORE\n#define CORE\n«old::Blob→core::Buffer» b;\n#endif",
+        "README": "Write old::Blob after\n#include <lib/Core>",
+        "build": "#!/bin/sh\necho old::Blob",
+    }
+    check(RULES, files)
