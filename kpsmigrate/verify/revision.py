@@ -26,9 +26,7 @@ def read_revision(root: Path, ref: str, build_folders: Collection[str]) -> Revis
         raise UserError(f"--base: {root} is not in a git repository. Run it in one, or pass --rules.")
     blobs, opaque = _changed_entries(top, _commit(top, ref))
     contents = read_blobs(top, (blob for blob in blobs.values() if blob.strip("0")))
-    old = {
-        path: contents.get(blob) for path, blob in blobs.items()
-    }  # an id of zeros stands for an added file
+    old = {path: contents.get(blob) for path, blob in blobs.items()}  # an added file has an id of zeros
     for path in _untracked(top, build_folders):
         old.setdefault(path, None)
     changes: Changes = {}
@@ -62,3 +60,10 @@ def _changed_entries(top: Path, commit: str) -> tuple[dict[str, str], list[str]]
         else:
             opaque.append(path)
     return blobs, opaque
+
+
+def _untracked(top: Path, build_folders: Collection[str]) -> list[str]:
+    listing = ("ls-files", "--others", "--exclude-standard")
+    whole = [path for path in git_paths(top, *listing, "--directory") if path.endswith("/")]
+    built = tuple(path for path in whole if any(is_under(f, f"{top}/{path[:-1]}") for f in build_folders))
+    return [path for path in git_paths(top, *listing) if not path.startswith(built)]
