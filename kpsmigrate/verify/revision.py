@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kpsmigrate.errors import UserError
 from kpsmigrate.git import git, git_paths, read_blobs, top_level
-from kpsmigrate.verify.sides import Changes
+from kpsmigrate.verify.sides import Changes, is_under
 
 _LARGEST_FILE = 64 << 20
 _PLAIN_MODES = ("000000", "100644", "100755")
