@@ -1,5 +1,6 @@
 """Spreading work over the cores."""
 
+import gc
 import os
 import signal
 import sys
@@ -30,14 +31,17 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs
 
     global _job
     _job = function, items
-    pool = ProcessPoolExecutor(
-        workers, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker)
     try:
         chunk = max(1, len(items) // (workers * _CHUNKS_PER_WORKER))
         yield from pool.map(_run, range(len(items)), chunksize=chunk)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()  # a collection would copy every page that the worker shares with its parent
 
 
 def _run(index: int) -> Any:

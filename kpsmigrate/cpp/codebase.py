@@ -24,7 +24,7 @@ class Codebase:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.is_widely_read = True  # if not, a survey of all headers costs more than it saves
-        self.includes = IncludeGraph(tree, self.outline)
+        self.includes = IncludeGraph(tree, self._outline_for_includes)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)
         self.expansions = Expansions(self)
@@ -52,6 +52,12 @@ class Codebase:
         if outline is None:
             outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
         return outline
+
+    def _outline_for_includes(self, path: str) -> Outline:
+        """Little else is asked of a source file that is read for its includes, so it is not kept."""
+        if is_header(path) or path in self._outlines:
+            return self.outline(path)
+        return Outline(self, path, self.tree.read(path).decode("latin-1"))
 
     def index(self, name: str) -> NameIndex:
         if name not in self._indexes:

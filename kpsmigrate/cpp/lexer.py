@@ -4,6 +4,7 @@ Source text is Latin-1, so that it has one character for each byte and offsets h
 """
 
 import re
+from array import array
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import accumulate
@@ -63,8 +64,8 @@ class Lexed:
             for each in elements
         ]
         self.code = "".join(blanked)
-        self._ends = list(accumulate(map(len, blanked)))
-        self._firsts = [each[0] for each in elements]
+        self._ends = array("L", accumulate(map(len, blanked)))
+        self._firsts = "".join([each[0] for each in elements])
 
     @cached_property
     def comments(self) -> list[Span]:

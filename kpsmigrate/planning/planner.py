@@ -1,5 +1,6 @@
 """Running rule files over a tree, one pass after another."""
 
+import gc
 from collections.abc import Collection, Sequence
 
 from kpsmigrate.changes import Doubt, Outcome
@@ -18,6 +19,8 @@ from kpsmigrate.python.modules import PYTHON_SUFFIXES
 from kpsmigrate.rulefiles import RuleFile
 from kpsmigrate.tree import Tree
 
+_LARGE_TREE = 1000  # files
+
 
 def plan_migration(
     tree: Tree,
@@ -35,8 +38,10 @@ def plan_migration(
     """
     rules = [rule for rule_file in rule_files for rule in rule_file.rules]
     run = _Run(tree, rules, frozenset(tree.paths if paths is None else paths), jobs, review)
-    for rule_file in rule_files:
+    for number, rule_file in enumerate(rule_files):
         if rule_file.rules:
+            if number and len(tree.paths) > _LARGE_TREE:
+                gc.collect()  # or the workers would inherit all that the last pass read
             run.add_pass(list(told_apart(rule_file.rules)), progress)
     return run.plan(partial)
 

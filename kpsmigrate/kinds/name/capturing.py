@@ -11,11 +11,13 @@ from itertools import accumulate
 
 from kpsmigrate.changes import Change, Outcome, Replacement, splice
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.index import namespace_members
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.references import is_looked_up
+from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.kinds.name.moves import Definition, Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -47,7 +49,7 @@ class Recheck:
         headers = code.visibility.headers
         new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
         introduced = WordFinder([*new_scopes, rule.new[-1]])
-        merging = self._files_that_see_members(rule)
+        merging = self._files_that_see_members(rule) if any(self._moved_blocks(rule)) else set()
         members = WordFinder(self._moved_members(rule) if merging else ())
         for path in code.files:
             data = code.tree.read(path)
@@ -71,15 +73,18 @@ class Recheck:
         return {*opening, *directing, *including}
 
     def _moved_members(self, rule: NameRule) -> set[str]:
-        definitions = (c for changes in self._changes.values() for c in changes if isinstance(c, Definition))
-        return {
-            member.name
-            for change in definitions
+        return {member.name for block in self._moved_blocks(rule) for member in namespace_members(*block)}
+
+    def _moved_blocks(self, rule: NameRule) -> Iterator[tuple[View, Block]]:
+        changes = (change for changes in self._changes.values() for change in changes)
+        return (
+            (view, found.body)
+            for change in changes
+            if isinstance(change, Definition) and change.rule == rule.id
             for view in self._before.outline(change.path).views_at(change.offset)
-            for block in declarations_of(view, rule.old[-1]).all
-            if change.rule == rule.id and block.offset == change.offset and block.body
-            for member in namespace_members(view, block.body)
-        }
+            for found in declarations_of(view, rule.old[-1]).all
+            if found.offset == change.offset and found.kind is Kind.NAMESPACE and found.body
+        )
 
     def _in_file(self, rule: NameRule, path: str, words: list[tuple[int, str]]) -> Iterator[Outcome]:
         shift = _Shift(self._replacements.get(path, []))
