@@ -120,7 +120,8 @@ class Recheck:
         old = [set(map(self._moves.renamed, meaning.trail)) for meaning in before]
         new = {meaning.trail[-1] for meaning in after if meaning.trail and meaning.declaration}
         is_nothing_lost = len(before) == 1 or len(after) >= len(set(map(frozenset, old)))
-        return is_nothing_lost and new <= set().union(*old)
+        # An alias outside PATH goes on naming `from`.
+        return is_nothing_lost and new <= set().union(*old, *(meaning.trail for meaning in before))
 
 
 class _Shift:

@@ -111,3 +111,9 @@ def test_names_inside_keep_their_meaning(text):
 )
 def test_what_cannot_simply_move(text):
     check(rule("a::b", "c::d"), text, LIBRARY)
+
+
+def test_an_alias_outside_the_paths_causes_no_qualifier():
+    text = "namespace «a→c» { namespace «b→d» { int x; } }\nnamespace e { int y = d::x; }"
+    library = "namespace a::b {}\nnamespace d = a::b;"
+    check(rule("a::b", "c::d"), text, library)
