@@ -59,12 +59,14 @@ class Recheck:
     def _files_that_see_members(self, rule: NameRule) -> set[str]:
         """Those that open `to` already, or have a using-directive, whose names may change depth."""
         code = self._before
-        opening = (
+        opening = [
             path
             for path in code.files_holding(rule.new[-1])
             for view in code.outline(path).views
             if any(d.body and d.scope == rule.new[:-1] for d in declarations_of(view, rule.new[-1]).all)
-        )
+        ]
+        if rule.keeps_scope and not opening:
+            return set()
         directing = code.files_holding("using namespace", self._changes)
         headers = code.visibility.of(directing) & code.visibility.headers
         including = (
