@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from kpsmigrate.changes import Copy, Doubt, Edit, Outcome
+from kpsmigrate.cpp.arguments import call_around
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import is_defined_name, namespace_of
+from kpsmigrate.cpp.heads import is_defined_name, namespace_block, namespace_of
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.lexer import lex_directive
 from kpsmigrate.cpp.names import Spelling, starts_with, words_after, written
@@ -28,6 +29,9 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
     if is_definition and (stays or not _is_enclosed_by_new(site, rule)):
         message = "This defines a part of {old} where {new} cannot be defined. Move it by hand."
         yield site.doubt(rule, "definition", message)
+    elif not rule.keeps_scope and _may_name_a_definition(site):
+        message = "An unknown macro may build a name from this word. Write {new} by hand if it is meant."
+        yield site.doubt(rule, "macro-argument", message)
     elif later := _later_declaration_of_new(site, rule):
         if not later.target or view.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
@@ -83,6 +87,19 @@ def _belongs_to(site: Site, rule: NameRule, definition: Declaration, is_definiti
         return False
     is_inside = body is not None and body.open < view.base + position < body.close
     return is_inside or not site.place.members(rule.new[:-1], rule.new[-1])
+
+
+def _may_name_a_definition(site: Site) -> bool:
+    """As in `TEST(Blob, Copies) {`, where the root does not define `TEST`. No qualified name would do."""
+    view, name = site.view, site.name
+    is_whole_argument = (
+        len(name.parts) == 1 and name.before in ("(", ",") and view.next_token(name.end)[0] in (",", ")")
+    )
+    call = call_around(view, name.start) if is_whole_argument else None
+    if not call or call.name in site.code.macros or not site.code.macros.may_decorate(call.name):
+        return False
+    block = view.block_at(name.start)
+    return namespace_block(view, block) is block and view.next_token(view.closing(call.opening) + 1)[0] == "{"
 
 
 def _is_enclosed_by_new(site: Site, rule: NameRule) -> bool:

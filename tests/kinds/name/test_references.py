@@ -52,6 +52,8 @@ CASES = {
     "directive-looks-past-a-class": (
         "namespace old { void f() { int prim; using namespace «prim→core::simd»; } }"
     ),
+    "unknown-macro-heads-a-body": "namespace old { TEST(Blob, Copies) {} } ⚠macro-argument",
+    "unknown-macro-takes-a-type": "namespace old { REGISTER(copy, «Blob→core::Buffer»); }",
     "complement": "int x = ~«old::Clamp→core::Clamp»(1);",
     "base-qualified-member": "int f(D d) { return d.«old::Blob→core::Buffer»::limit; }",
     "comment-between-components": "«old:: /* why */ Blob→/* why */ core::Buffer» b;",
