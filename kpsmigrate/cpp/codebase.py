@@ -50,13 +50,15 @@ class Codebase:
     def outline(self, path: str) -> Outline:
         outline = self._outlines.get(path)
         if outline is None:
-            outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
+            outline = self._outlines[path] = self._read_outline(path)
         return outline
 
     def _outline_for_includes(self, path: str) -> Outline:
         """Little else is asked of a source file that is read for its includes, so it is not kept."""
-        if is_header(path) or path in self._outlines:
-            return self.outline(path)
+        is_kept = is_header(path) or path in self._outlines
+        return self.outline(path) if is_kept else self._read_outline(path)
+
+    def _read_outline(self, path: str) -> Outline:
         return Outline(self, path, self.tree.read(path).decode("latin-1"))
 
     def index(self, name: str) -> NameIndex:
@@ -81,13 +83,11 @@ class Codebase:
         occurs, read = WordFinder([text]).any, self.tree.read
         return [path for path in (self.files if paths is None else paths) if occurs(read(path))]
 
-    def files_naming(
-        self, words: Collection[str], paths: Iterable[str] | None = None
-    ) -> dict[str, list[str]]:
-        """For each word, the files that hold it whole, out of `paths` or the whole root."""
+    def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
+        """For each word, the files that hold it whole."""
         find, read = WordFinder(words).whole_words, self.tree.read
         files: dict[str, list[str]] = {word: [] for word in words}
-        for path in self.files if paths is None else paths:
+        for path in self.files:
             if found := find(read(path)):
                 for word in {word for _, word in found}:
                     files[word].append(path)

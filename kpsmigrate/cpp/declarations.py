@@ -94,3 +94,8 @@ class Declarations:
             if position <= declaration.end:
                 yield declaration
             declaration = self._outer[declaration]
+
+
+def considered(declarations: list[Declaration], scope_only: bool) -> list[Declaration]:
+    """Those that lookup can find. Before `::` it looks past variables and functions."""
+    return [each for each in declarations if each.kind not in VALUES] if scope_only else declarations

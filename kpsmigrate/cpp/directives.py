@@ -35,7 +35,6 @@ class Arm(NamedTuple):
     conditional: int  # the offset of its `#if`
     number: int
     tests: tuple[tuple[str, bool], ...]  # what is known to hold, or not to hold, inside it
-    is_else: bool
 
 
 Arms = tuple[Arm, ...]  # outermost first
@@ -90,7 +89,7 @@ class Conditionals:
         arms: Arms = ()
         for directive in directives:
             if directive.keyword in OPENERS and directive is not guard:
-                arms = (*arms, Arm(directive.start, 0, (condition_of(text, directive),), False))
+                arms = (*arms, Arm(directive.start, 0, (condition_of(text, directive),)))
             elif directive.keyword in ALTERNATIVES and arms:
                 arms = (*arms[:-1], self._next_arm(arms[-1], text, directive))
             elif directive.keyword == "endif":
@@ -104,11 +103,9 @@ class Conditionals:
         test, value = previous.tests[-1]
         failed = (*previous.tests[:-1][-8:], (test, not value))
         if directive.keyword != "else":
-            return Arm(
-                previous.conditional, previous.number + 1, (*failed, condition_of(text, directive)), False
-            )
+            return Arm(previous.conditional, previous.number + 1, (*failed, condition_of(text, directive)))
         self.arm_counts[previous.conditional] = previous.number + 2
-        return Arm(previous.conditional, previous.number + 1, failed, True)
+        return Arm(previous.conditional, previous.number + 1, failed)
 
     def at(self, offset: int) -> Arms:
         return self._arms[bisect_right(self._starts, offset) - 1]

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.declarations import Kind
+from kpsmigrate.cpp.declarations import Kind, considered
+from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.prologues import opened_in
-from kpsmigrate.cpp.survey import own_declarations
 from kpsmigrate.cpp.view import View
 from kpsmigrate.tree import is_header
 from kpsmigrate.words import WordFinder
@@ -106,5 +106,5 @@ class Expansions:
         if (scopes := opened_in(self._code.tree.read(path), word)) is not None:
             return any(scopes)
         views = self._code.outline(path).views
-        declared = (d for view in views for d in own_declarations(view, word, scope_only))
+        declared = (d for view in views for d in considered(declarations_of(view, word).all, scope_only))
         return any(d.kind is not Kind.NAMESPACE or d.scope for d in declared)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -96,14 +96,3 @@ class IncludeGraph:
         if path not in self._included:
             self._included[path] = self.resolved_includes(self._outline(path))
         return self._included[path]
-
-    def reached_from(self, paths: Iterable[str]) -> set[str]:
-        """These files and all that they include, in any `#if` arm."""
-        reached = set(paths)
-        pending = list(reached)
-        while pending:
-            for _, path in self.included_by(pending.pop()):
-                if path not in reached:
-                    reached.add(path)
-                    pending.append(path)
-        return reached

@@ -10,6 +10,8 @@ from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from kpsmigrate.changes import as_source_text
+
 WORD_CHARACTERS = r"0-9A-Za-z_$\x80-\xff"
 WORD = rf"[A-Za-z_$\x80-\xff][{WORD_CHARACTERS}]*+"
 WORD_START = rf"(?<![{WORD_CHARACTERS}])"
@@ -120,3 +122,8 @@ def whole_word(word: str) -> re.Pattern[str]:
 
 def is_identifier(text: str) -> bool:
     return re.fullmatch(WORD, text) is not None and text not in KEYWORDS
+
+
+def is_rule_identifier(text: str) -> bool:
+    """For a rule's own text, where a character beyond ASCII may be no letter."""
+    return is_identifier(as_source_text(text)) and text.replace("$", "_").isidentifier()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.declarations import DIRECTIVES, VALUES, Declaration, Kind
+from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind, considered
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.meanings import OPAQUE, Meaning, joined, undeclared, unique
@@ -128,7 +128,7 @@ def declared_in(place: Place, scopes: Sequence[FullName], word: str, scope_only:
         # An inline namespace that a rule spells keeps its members under its own name.
         if len(name) > 2 and name[:-2] in scopes and any(map(_is_inline, place.members(name[:-2], name[-2]))):
             found += place.members(name[:-1], word)
-    return [d for d in found if d.kind not in VALUES] if scope_only else found
+    return considered(found, scope_only)
 
 
 def _is_inline(declaration: Declaration) -> bool:

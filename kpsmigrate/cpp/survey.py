@@ -10,7 +10,7 @@ import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from kpsmigrate.cpp.declarations import DIRECTIVES, VALUES, Declaration, Kind
+from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind, considered
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import namespace_of
 from kpsmigrate.cpp.index import members_in
@@ -40,7 +40,6 @@ class Survey:
         self._answers: dict[tuple[View, FullName, Spelling, bool], _Answer] = {}
         self.scopes = cache(self._find_scopes)
         self._meanings = cache(self._find_meanings)
-        self._is_alias = cache(self._find_alias)
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
 
     def sole_meaning(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> Meaning | None:
@@ -57,7 +56,10 @@ class Survey:
     def _answer(self, view: View, namespace: FullName, spelling: Spelling, scope_only: bool) -> _Answer:
         (head, *rest), words = spelling.words, spelling.words
         head_only = scope_only or bool(rest)
-        own = own_declarations(view, head, head_only) + [d for word in rest for d in members_in(view, word)]
+        own = [
+            *considered(declarations_of(view, head).all, head_only),
+            *(d for word in rest for d in members_in(view, word)),
+        ]
         scopes = self.scopes(head, head_only)
         if scopes is None or any(declaration.kind is not Kind.NAMESPACE for declaration in own):
             return _Answer(None)
@@ -79,8 +81,7 @@ class Survey:
     def _find_scopes(self, word: str, scope_only: bool) -> frozenset[FullName] | None:
         """The namespaces that declare a word. None if a class does."""
         code = self._code
-        declared = code.index(word).everywhere(code.visibility.headers)
-        declared = [d for d in declared if not (scope_only and d.kind in VALUES)]
+        declared = considered(code.index(word).everywhere(code.visibility.headers), scope_only)
         if any(declaration.of_class for declaration in declared):
             return None
         assumed = (name[:-1] for name in code.assumed_by_word.get(word, ()))
@@ -106,7 +107,7 @@ class Survey:
     def nominated_in_headers(self) -> set[str]:
         return set(map(_last_word, self._code.index(DIRECTIVES).everywhere(self._code.visibility.headers)))
 
-    def _find_alias(self, word: str) -> bool:
+    def _is_alias(self, word: str) -> bool:
         return not word or word in self._code.macros or word in self._namespace_aliases
 
     @cached_property
@@ -130,11 +131,6 @@ class Survey:
             for path, start in starts
             if b"{" in start or b"=" in start or b"using" in start or b"typedef" in start
         }
-
-
-def own_declarations(view: View, word: str, scope_only: bool) -> list[Declaration]:
-    declared = declarations_of(view, word).all
-    return [d for d in declared if d.kind not in VALUES] if scope_only else declared
 
 
 def _last_word(directive: Declaration) -> str:

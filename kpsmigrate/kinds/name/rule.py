@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.changes import as_source_text
-from kpsmigrate.cpp.lexer import is_identifier
+from kpsmigrate.cpp.lexer import is_rule_identifier
 from kpsmigrate.cpp.names import FullName, starts_with
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.headers import read_include_key
@@ -49,7 +49,7 @@ class NameRule(Rule):
 def _read_name(table: Table, key: str) -> FullName:
     text = table.text(key)
     words = text.removeprefix("::").split("::")
-    if not all(is_identifier(as_source_text(w)) and w.replace("$", "_").isidentifier() for w in words):
+    if not all(map(is_rule_identifier, words)):
         table.fail(
             f'`{key}` is {text!r}, which is no C++ name. Write a full name such as "space::Type". '
             'For template arguments or calls, use kind = "pattern".'

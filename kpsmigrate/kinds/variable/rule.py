@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.changes import as_source_text
-from kpsmigrate.cpp.lexer import is_identifier
+from kpsmigrate.cpp.lexer import is_rule_identifier
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.variable.type_filter import TypeFilter
 from kpsmigrate.tables import Table
@@ -40,6 +40,6 @@ class VariableRule(Rule):
 
 def _read_identifier(table: Table, key: str) -> str:
     text = table.text(key)
-    if not (is_identifier(as_source_text(text)) and text.replace("$", "_").isidentifier()):
+    if not is_rule_identifier(text):
         table.fail(f'`{key}` is {text!r}, which cannot name a variable. Write one word, such as "count".')
     return as_source_text(text)
