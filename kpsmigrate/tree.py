@@ -1,19 +1,14 @@
 """The files under a root, read lazily, with planned results laid over them."""
 
-import errno
 import os
 import re
-from collections.abc import Callable, Mapping
-from functools import cached_property, partial
-from typing import TypeVar, cast
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 
+from kpsmigrate.disk import Answer, Disk, Question
 from kpsmigrate.listing import list_files
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
 
-Result = TypeVar("Result")
-
-MAX_FILE_BYTES = 64 << 20
-_USUAL_FILE_BYTES = 64 << 10
 # Headers such as Eigen/Core and <vector> have no suffix.
 _STARTS_AS_HEADER = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|//.*|/\*(?s:.*?)\*/)*+#(?:ifn?def \w|pragma \w|include ?[<\"]|if !?defined)"
@@ -26,10 +21,10 @@ class Tree:
     def __init__(self, project: Project, paths: list[str] | None = None) -> None:
         self.project = project
         self.paths = list_files(project.root) if paths is None else paths
-        self.read_errors: dict[str, OSError] = {}
-        self._contents: dict[str, bytes] = {}
-        self._derived: dict[tuple[str, object], tuple[bytes, object]] = {}
-        self._root = os.path.join(project.root, "")
+        self.disk = Disk(project.root)
+        # A file's bytes. One that cannot be read is empty, with the cause in `disk.errors`.
+        self.read: Callable[[str], bytes] = self.disk.__getitem__
+        self._replaced: dict[str, bytes] = {}
         self._suffixes = (*HEADER_SUFFIXES, *UNIT_SUFFIXES, *(suffix.lower() for suffix in project.suffixes))
 
     @cached_property
@@ -52,50 +47,38 @@ class Tree:
 
     def location(self, path: str) -> str:
         """Where a file is on disk. Context headers outside the root have absolute paths."""
-        return path if os.path.isabs(path) else self._root + path
+        return self.disk.location(path)
 
-    def read(self, path: str) -> bytes:
-        """A file's bytes. One that cannot be read is empty, with the cause in `read_errors`."""
-        data = self._contents.get(path)
-        if data is None:
-            try:
-                data = _read_file(self.location(path))
-            except OSError as error:
-                self.read_errors[path] = error
-                data = b""
-            self._contents[path] = data
-        return data
-
-    def derived(self, path: str, function: Callable[[bytes], Result]) -> Result:
-        """A function of a file's bytes, worked out once for this tree and those that are made from it."""
-        data = self.read(path)
-        known = self._derived.get((path, function))
-        if known is None or known[0] is not data:
-            known = self._derived[path, function] = data, function(data)
-        return cast(Result, known[1])
+    def gather(self, question: Question[Answer], paths: Sequence[str]) -> dict[str, Answer]:
+        """The answers that are not empty, in order. Trees that are made from this one share the work."""
+        replaced = self._replaced
+        on_disk = [path for path in paths if path not in replaced] if replaced else paths
+        found = self.disk.gather(question, on_disk)
+        if len(on_disk) < len(paths):
+            found = found | {path: question.answer(replaced[path]) for path in paths if path in replaced}
+        return {path: found[path] for path in filter(found.get, paths)}
 
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "Tree":
         """This tree with files replaced, added or (for None) removed. The disk is not touched."""
-        paths = [path for path in self.paths if contents.get(path, b"") is not None]
-        added = [path for path, data in contents.items() if data is not None and path not in self]
+        removed = {path for path, data in contents.items() if data is None}
+        added = [path for path in contents if path not in removed and path not in self]
+        paths = [path for path in self.paths if path not in removed] if removed else self.paths
         tree = Tree(self.project, sorted(paths + added) if added else paths)
-        tree.read_errors, tree._derived = self.read_errors, self._derived
-        tree._contents = self._contents | {path: data or b"" for path, data in contents.items()}
+        tree.disk = self.disk
+        tree._replaced = self._replaced | {path: data or b"" for path, data in contents.items()}
+        tree.read = _Overlay(self.disk, tree._replaced).__getitem__
+        if tree.paths is self.paths and all(tree.is_source(p) == self.is_source(p) for p in contents):
+            tree._path_set, tree.sources = self._path_set, self.sources
         return tree
 
 
-def _read_file(location: str) -> bytes:
-    # Bare descriptors halve the time that a whole tree takes to read.
-    descriptor = os.open(location, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-    try:
-        data = os.read(descriptor, _USUAL_FILE_BYTES)
-        if len(data) < _USUAL_FILE_BYTES:
-            return data
-        if os.fstat(descriptor).st_size > MAX_FILE_BYTES:
-            raise OSError(errno.EFBIG, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-        return data + b"".join(iter(partial(os.read, descriptor, 1 << 20), b""))
-    finally:
-        os.close(descriptor)
+class _Overlay(dict[str, bytes]):
+    def __init__(self, disk: Disk, replaced: dict[str, bytes]) -> None:
+        super().__init__(disk | replaced)
+        self._disk = disk
+
+    def __missing__(self, path: str) -> bytes:
+        return self.setdefault(path, self._disk[path])
 
 
 def is_header(path: str) -> bool:

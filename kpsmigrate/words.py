@@ -1,12 +1,26 @@
 """Searching text for many words at once."""
 
-from collections.abc import Iterable
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from string import ascii_letters, digits
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
+from kpsmigrate.disk import Question
+from kpsmigrate.tree import Tree
+
 _WORD_BYTES = frozenset(f"{ascii_letters}{digits}_$".encode() + bytes(range(128, 256)))
+# Where words share few letters, the library looks for those letters, which in code is six times slower than
+# its vectorised search. Words that never occur steer it away from that.
+_DECOYS = [bytes([first]) + os.urandom(24) for first in range(1, 5)]
+
+
+def disjoint_search(words: list[bytes]) -> Callable[[bytes], list[tuple[int, int, int]]]:
+    """Gives the index, start and end of each longest match, from the left."""
+    patterns = words + _DECOYS if len(words) > 1 else words
+    return BytesAhoCorasick(patterns, MatchKind.LeftmostLongest).find_matches_as_indexes
 
 
 class WordFinder:
@@ -17,8 +31,9 @@ class WordFinder:
         self._always = {""} & set(self._words)
         self._words = self._words[len(self._always) :]
         self._encoded = [word.encode("latin-1") for word in self._words]
+        self._longest = max(map(len, self._encoded), default=0)
         # Only a search for matches that do not overlap is vectorised, so it rules texts out first.
-        self._disjoint = BytesAhoCorasick(self._encoded, MatchKind.LeftmostLongest).find_matches_as_indexes
+        self._disjoint = disjoint_search(self._encoded)
 
     @cached_property
     def _overlapping(self) -> BytesAhoCorasick:
@@ -29,12 +44,21 @@ class WordFinder:
         if not matches:
             return self._always.copy()
         if len(self._words) > 1:
-            around = data[matches[0][1] :]
+            around = b"\0".join({data[start : end + self._longest] for _, start, end in matches})
             matches = self._overlapping.find_matches_as_indexes(around, overlapping=True)
         return {self._words[index] for index, _, _ in matches} | self._always
 
+    def files(self, tree: Tree, paths: Sequence[str]) -> list[str]:
+        """Those that hold one of the words."""
+        return list(tree.gather(Question(self.any, "holds", *self._always, *self._words), paths))
+
     def any(self, data: bytes) -> bool:
         return bool(self._always or self._disjoint(data))
+
+    def last(self, data: bytes) -> int:
+        """Where the last one starts, or 0."""
+        matches = self._disjoint(data)
+        return matches[-1][1] if matches else 0
 
     def whole_words(self, data: bytes) -> list[tuple[int, str]]:
         """Where each word stands by itself, in order."""
@@ -46,3 +70,18 @@ class WordFinder:
             if not (start and data[start - 1] in _WORD_BYTES)
             and not (end < len(data) and data[end] in _WORD_BYTES)
         ]
+
+
+class AnchoredPattern:
+    """A regex that starts with a literal, which is found several times more quickly than `re` finds it."""
+
+    def __init__(self, anchor: bytes, rest: bytes) -> None:
+        self._anchors = disjoint_search([anchor])
+        self._match = re.compile(re.escape(anchor) + rest).match
+
+    def matches(self, data: bytes) -> Iterator[re.Match[bytes]]:
+        end = 0
+        for _, start, _ in self._anchors(data):
+            if start >= end and (match := self._match(data, start)):
+                end = match.end()
+                yield match

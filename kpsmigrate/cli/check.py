@@ -30,6 +30,7 @@ def check(
     jobs: Jobs = 0,
 ) -> None:
     """List the edits and findings that remain, and exit 1 if any do."""
+    from kpsmigrate.answers import keep_answers
     from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
     from kpsmigrate.cli.terminal import painter, say, show
     from kpsmigrate.migration import open_migration
@@ -37,6 +38,7 @@ def check(
     from kpsmigrate.reports.findings import finding_lines
 
     migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
+    keep_answers(migration.tree, migration.paths)
     plan = make_plan(migration, False, jobs)
     if output is Format.TEXT:
         show(edit_lines(placed_edits(plan), painter(sys.stdout)))

@@ -16,6 +16,7 @@ from kpsmigrate.cpp.nesting import Nesting
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.visibility import Visibility
+from kpsmigrate.disk import Question
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
 
@@ -80,17 +81,16 @@ class Codebase:
 
     def files_holding(self, text: str, paths: Iterable[str] | None = None) -> list[str]:
         """The files in which some text occurs, out of `paths` or the whole root."""
-        occurs, read = WordFinder([text]).any, self.tree.read
-        return [path for path in (self.files if paths is None else paths) if occurs(read(path))]
+        return WordFinder([text]).files(self.tree, self.files if paths is None else list(paths))
 
     def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""
-        find, read = WordFinder(words).whole_words, self.tree.read
+        find = WordFinder(words).whole_words
+        naming = Question(lambda data: {word for _, word in find(data)}, "names", *sorted(words))
         files: dict[str, list[str]] = {word: [] for word in words}
-        for path in self.files:
-            if found := find(read(path)):
-                for word in {word for _, word in found}:
-                    files[word].append(path)
+        for path, found in self.tree.gather(naming, self.files).items():
+            for word in found:
+                files[word].append(path)
         return files
 
     @cached_property

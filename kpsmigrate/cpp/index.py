@@ -15,6 +15,7 @@ from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.disk import Question
 from kpsmigrate.words import WordFinder
 
 if TYPE_CHECKING:
@@ -77,24 +78,29 @@ class NameIndex:
                 self._add_file(next(self._code.visibility.paths(unread & -unread)))
 
     @cached_property
-    def _spellings(self) -> WordFinder:
-        """The name, and the macros that may open it as a namespace."""
-        macros = self._code.macros
+    def _opened(self) -> Question[list[FullName] | bool]:
+        """The scopes in which a file merely opens the name, or True if it may declare it otherwise."""
+        macros, name = self._code.macros, self._name
         openers = macros.namespace_openers
-        through = macros.names_reaching({self._name}).intersection(openers) if openers else ()
-        return WordFinder([self._name, *through])
+        through = macros.names_reaching({name}).intersection(openers) if openers else ()
+        is_spelled, has_opener = WordFinder([name, *through]).any, WordFinder(openers).any
+
+        def answer(data: bytes) -> list[FullName] | bool:
+            if not is_spelled(data):
+                return False
+            scopes = None if openers and has_opener(data) else opened_in(data, name)
+            return scopes is None or scopes
+
+        return Question(answer, "opens", name, tuple(sorted(through)), tuple(openers))
 
     def _sort_out(self, paths: list[str]) -> None:
         code = self._code
-        openers = code.macros.namespace_openers
-        has_opener = WordFinder(openers).any
-        for path in (path for path in paths if self._spellings.any(code.tree.read(path))):
-            data = code.tree.read(path)
-            scopes = None if openers and has_opener(data) else opened_in(data, self._name)
-            if scopes is None:
+        for path, scopes in code.tree.gather(self._opened, paths).items():
+            if isinstance(scopes, bool):
                 self._add_file(path)
-            for scope in scopes or ():
-                self._unread_openers[scope] |= code.visibility.bit(path)
+            else:
+                for scope in scopes:
+                    self._unread_openers[scope] |= code.visibility.bit(path)
 
     def _add_file(self, path: str) -> None:
         bit = self._code.visibility.bit(path)

@@ -13,16 +13,20 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.directives import exclusive
 from kpsmigrate.cpp.lexer import KEYWORDS, WORD, whole_word
 from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.disk import Question
 from kpsmigrate.tree import is_header
-from kpsmigrate.words import WordFinder
+from kpsmigrate.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
     from kpsmigrate.cpp.outline import Outline
 
 # Only says where to look: a match in a comment or a string has no macro in the file's outline.
-_DEFINE = re.compile(
-    rb"define(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
+_DEFINE = AnchoredPattern(
+    b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
+)
+_DEFINITIONS = Question(
+    lambda data: [(match[1].decode("latin-1"), match[2]) for match in _DEFINE.matches(data)], "definitions"
 )
 _TYPE_KEYWORDS = frozenset(
     ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
@@ -39,9 +43,9 @@ class MacroTable:
     @cached_property
     def _raw_bodies(self) -> dict[str, list[tuple[str, bytes]]]:
         bodies = defaultdict(list)
-        for path in self._code.files_holding("define"):
-            for name, body in self._code.tree.derived(path, _DEFINE.findall):
-                bodies[name.decode("latin-1")].append((path, body))
+        for path, definitions in self._code.tree.gather(_DEFINITIONS, self._code.files).items():
+            for name, body in definitions:
+                bodies[name].append((path, body))
         return dict(bodies)
 
     def __contains__(self, name: str) -> bool:

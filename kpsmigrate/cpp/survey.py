@@ -6,7 +6,6 @@ where a rule's name would have one meaning even if the file included every heade
 
 from __future__ import annotations
 
-import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,12 +20,17 @@ from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.disk import Question
 from kpsmigrate.tree import is_header
+from kpsmigrate.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_NAMESPACE_ALIAS = re.compile(rb"namespace\s++([^\s=]++)\s*+=")
+_NAMESPACE_ALIAS = AnchoredPattern(b"namespace", rb"\s++([^\s=]++)\s*+=")
+_NAMESPACE_ALIASES = Question(lambda data: [match[1] for match in _NAMESPACE_ALIAS.matches(data)], "aliases")
+_LAST_INCLUDE = WordFinder(["#include"]).last
+_MAY_DECLARE = WordFinder(["{", "=", "using", "typedef"]).any
 
 
 class _Answer(NamedTuple):
@@ -112,7 +116,7 @@ class Survey:
 
     @cached_property
     def _namespace_aliases(self) -> set[str]:
-        aliases = (_NAMESPACE_ALIAS.findall(self._code.tree.read(path)) for path in self._code.headers)
+        aliases = self._code.tree.gather(_NAMESPACE_ALIASES, self._code.headers).values()
         return {alias.decode("latin-1") for found in aliases for alias in found}
 
     def _find_declaring_before_includes(self, word: str) -> FileSet:
@@ -124,13 +128,14 @@ class Survey:
 
     @cached_property
     def _before_last_include(self) -> dict[str, bytes]:
-        units = (path for path in self._code.files if not is_header(path))
-        starts = ((path, self._code.tree.read(path).rpartition(b"#include")[0]) for path in units)
-        return {
-            path: start
-            for path, start in starts
-            if b"{" in start or b"=" in start or b"using" in start or b"typedef" in start
-        }
+        units = [path for path in self._code.files if not is_header(path)]
+        return self._code.tree.gather(Question(_declaring_start, "before includes"), units)
+
+
+def _declaring_start(data: bytes) -> bytes:
+    """What comes before the last `#include`, if that may declare something."""
+    start = data[: _LAST_INCLUDE(data)]
+    return start if _MAY_DECLARE(start) else b""
 
 
 def _last_word(directive: Declaration) -> str:

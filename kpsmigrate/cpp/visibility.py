@@ -8,20 +8,24 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.disk import Question
 from kpsmigrate.tree import is_header
-from kpsmigrate.words import WordFinder
+from kpsmigrate.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 FileSet = int
 
-_INCLUDED_NAME = re.compile(rb'include\w*[ \t]*["<]([^">\n]*)')
+# Nothing is lexed, so some of the names are in comments.
+_INCLUDE = AnchoredPattern(b"include", rb'\w*[ \t]*["<]([^">\n]*)')
+_INCLUDED_NAMES = Question(lambda data: [match[1] for match in _INCLUDE.matches(data)], "includes")
 
 
 class Visibility:
@@ -125,17 +129,22 @@ class Visibility:
         return left
 
     @cached_property
-    def _lines_by_file_name(self) -> dict[bytes, list[tuple[str, bytes]]]:
-        """Each file with the names that it seems to include. Nothing is lexed, so some are in comments."""
-        lines = defaultdict(list)
-        for path in self._code.files:
-            for name in self._code.tree.derived(path, _INCLUDED_NAME.findall):
-                lines[name.rpartition(b"/")[2]].append((path, name))
-        return lines
+    def _includers_by_name(self) -> dict[bytes, dict[bytes, list[int]]]:
+        """By file name, the ways to spell it in an include, each with the numbers of the files that do."""
+        by_name = defaultdict(list)
+        included = self._code.tree.gather(_INCLUDED_NAMES, self._code.files)
+        for number, path in enumerate(self._code.files):
+            for name in included.get(path, ()):
+                by_name[name].append(number)
+        by_file_name: dict[bytes, dict[bytes, list[int]]] = defaultdict(dict)
+        for name, numbers in by_name.items():
+            by_file_name[name.rpartition(b"/")[2]][name] = numbers
+        return by_file_name
 
     def _find_possible_includers(self, path: str) -> list[str]:
-        lines, spelled = self._lines_by_file_name.get(_file_name(path), ()), b"/" + os.fsencode(path)
-        return [includer for includer, name in lines if spelled.endswith(b"/" + name) or b"./" in name]
+        names, spelled = self._includers_by_name.get(_file_name(path), {}), b"/" + os.fsencode(path)
+        fitting = (names[name] for name in names if spelled.endswith(b"/" + name) or b"./" in name)
+        return [self._code.files[number] for number in sorted(chain.from_iterable(fitting))]
 
     def may_be_included(self, path: str) -> bool:
         """For a file that is no header. Few are included, so no index of all includes is needed."""
@@ -145,13 +154,9 @@ class Visibility:
     def _included_units(self) -> set[bytes]:
         code = self._code
         suffixes = {os.path.splitext(path)[1] for path in code.files if not is_header(path)}
-        ends_name = WordFinder(as_source_text(suffix) + mark for suffix in suffixes for mark in '">').any
-        paths = (path for path in code.files if ends_name(code.tree.read(path)))
-        return {
-            name.rpartition(b"/")[2]
-            for path in paths
-            for name in _INCLUDED_NAME.findall(code.tree.read(path))
-        }
+        ends = WordFinder(as_source_text(suffix) + mark for suffix in suffixes for mark in '">')
+        included = code.tree.gather(_INCLUDED_NAMES, ends.files(code.tree, code.files))
+        return {name.rpartition(b"/")[2] for names in included.values() for name in names}
 
     def includers(self, path: str) -> Iterator[tuple[str, int]]:
         """The files that include one directly, each with the offset of the directive."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import errno
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.changes import Doubt, Outcome
 from kpsmigrate.cpp.directives import OPENERS
+from kpsmigrate.disk import Question
 from kpsmigrate.tree import Tree
 
 if TYPE_CHECKING:
@@ -43,13 +44,17 @@ class Opaque(NamedTuple):
         return f"{self.path} is left out: {self.cause}. No rule seems to match in it."
 
     def may_hold(self, tree: Tree, find_words: Callable[[bytes], set[str]]) -> bool:
-        return self.path in tree.read_errors or bool(find_words(tree.read(self.path).replace(b"\0", b"")))
+        return self.path in tree.disk.errors or bool(find_words(tree.read(self.path).replace(b"\0", b"")))
 
 
-def opaque_files(tree: Tree, paths: Iterable[str]) -> Iterator[Opaque]:
-    for path in paths:
+def _may_be_opaque(data: bytes) -> bool:
+    return 0 in data or 10 not in data  # a NUL, or no line feed
+
+
+def opaque_files(tree: Tree, paths: Sequence[str]) -> Iterator[Opaque]:
+    for path in tree.gather(Question(_may_be_opaque, "opaque"), paths):
         data = tree.read(path)
-        if not data and (error := tree.read_errors.get(path)):
+        if not data and (error := tree.disk.errors.get(path)):
             if error.errno == errno.EFBIG:
                 yield Opaque(path, code="too-large", cause=str(error.strerror), advice="Exclude or split it.")
             else:
@@ -62,7 +67,7 @@ def opaque_files(tree: Tree, paths: Iterable[str]) -> Iterator[Opaque]:
                 yield Opaque(
                     path, code="binary", cause="it is binary (it holds NUL bytes)", advice="Exclude it."
                 )
-        elif b"\n" not in data and b"\r" in data.rstrip():
+        elif b"\r" in data.rstrip():
             cause = "its lines end in CR alone"
             yield Opaque(path, code="line-ends", cause=cause, advice="Save it with LF or CRLF.")
 

@@ -79,7 +79,7 @@ class _Run:
     def plan(self, partial: bool) -> Plan:
         ledger = self._ledger
         self._repeats.record(ledger.tree, self._scan_again)
-        scanned = (path for path in self._inputs if path in self._selected and path not in self._refusals)
+        scanned = [path for path in self._inputs if path in self._selected and path not in self._refusals]
         ids = {rule.id for rule in self._rules}
         stale, notes = judge_idle(self._skips.idle(scanned), ledger.original, ids, partial)
         plan = ledger.plan([*self._refusals.values(), *stale])
@@ -131,7 +131,7 @@ def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> list[str]:
     """The files that these rules read in order to change them."""
     inputs = {path for path in paths if path.endswith(PYTHON_SUFFIXES)}
     if not all(rule.kind.startswith("python-") for rule in rules):
-        inputs.update(filter(tree.is_source, paths))
+        inputs.update(paths.intersection(tree.sources))
         if tree.project.templates:
             inputs.update(filter(path_filter(tree.project.templates), paths))
     return sorted(inputs)

@@ -15,7 +15,9 @@ from kpsmigrate.tree import Tree
 from kpsmigrate.words import WordFinder
 
 _MARKS = WordFinder(["kpsmigrate"])  # several times faster than `in`, and every file is searched
-_SKIP = re.compile(rb"kpsmigrate:[ \t]*skip(?![\w-])(?:[ \t]*\[((?:[^][\n]|\[[^][\n]*\])*)\]?)?")
+_SKIP = re.compile(
+    rb"kpsmigrate(?<!\wkpsmigrate):[ \t]*skip(?![\w-])(?:[ \t]*\[((?:[^][\n]|\[[^][\n]*\])*)\]?)?"
+)
 _COMMENT_OPENER = re.compile(rb"//|/\*|#")
 _CPP_COMMENT = rb"//.*+|(?:/\*|\*(?=[\s/]))(?:(?!\*/).)*+(?:\*/)?"
 _CPP_COMMENT_LINE, _OTHER_COMMENT_LINE = (
@@ -39,8 +41,6 @@ class Skip(NamedTuple):
 
 def read_skips(tree: Tree, path: str) -> list[Skip]:
     data = tree.read(path)
-    if not _MARKS.whole_words(data):
-        return []
     source = Codebase(tree).outline(path) if tree.is_source(path) else None
     return [
         Skip(match.start(), lines, (match[1] or b"").decode(errors="replace").strip())
@@ -79,7 +79,7 @@ class Skips:
 
     def exempt(self, outcomes: Sequence[Outcome]) -> set[Outcome]:
         tree = self._ledger.tree
-        paths = {outcome.path for outcome in outcomes}
+        paths = _MARKS.files(tree, list({outcome.path for outcome in outcomes}))
         by_path = {path: skips for path in paths if (skips := read_skips(tree, path))}
 
         @cache
@@ -96,8 +96,8 @@ class Skips:
             if exempts(outcome.path, outcome.rule, *_covering(by_path[outcome.path], *span))
         }
 
-    def idle(self, paths: Iterable[str]) -> Iterator[tuple[str, Skip]]:
-        for path in paths:
+    def idle(self, paths: Sequence[str]) -> Iterator[tuple[str, Skip]]:
+        for path in _MARKS.files(self._ledger.original, paths):
             for skip in read_skips(self._ledger.original, path):
                 if (path, skip.offset) not in self._used:
                     yield path, skip

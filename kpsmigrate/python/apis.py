@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
+from kpsmigrate.words import disjoint_search
 
 Parameter = tuple[int | None, str]  # its position and its keyword
 
@@ -68,7 +68,7 @@ LANGUAGE_COMMENT = r"#[ \t]*language ?=[ \t]*(?i:cuda|cpp|c\+\+|cxx|cu|c)(?!\w)"
 _INTERFACES = (*(name for name in APIS if name != "Program"), "cuda.core", "from cuda ")
 _REQUESTS = [f".{method}(" for method in SYMBOL_METHODS if method.startswith("get_")]
 _STARTS = [word.encode() for word in (*_INTERFACES, *_REQUESTS, "language=", "language =")]
-_FIND_STARTS = BytesAhoCorasick(_STARTS, MatchKind.LeftmostFirst)  # this kind is vectorised
+_FIND_STARTS = disjoint_search(_STARTS)
 _MARK = (
     rf"\b(?:{'|'.join(map(re.escape, _INTERFACES))})\b|{LANGUAGE_COMMENT}"
     rf"""|(?:{"|".join(map(re.escape, _REQUESTS))})\s*(?:name\s*=\s*)?["'](\w+)"""
@@ -77,8 +77,4 @@ _MARK = (
 
 def find_marks(data: bytes) -> list[str]:
     """Each name that is asked of a module, and "" for each mention of an interface or language comment."""
-    return (
-        [name.decode() for name in re.findall(_MARK, data)]
-        if _FIND_STARTS.find_matches_as_indexes(data)
-        else []
-    )
+    return [name.decode() for name in re.findall(_MARK, data)] if _FIND_STARTS(data) else []

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import Doubt, Outcome
+from kpsmigrate.disk import Question
 from kpsmigrate.globs import path_filter
 from kpsmigrate.python.apis import find_marks
 from kpsmigrate.python.matching import PythonMatcher, holds_word
@@ -21,16 +22,14 @@ if TYPE_CHECKING:
 
 _RECURSION_LIMIT = 20_000  # libcst recurses along `elif` chains and long sums
 _IMPORT = r"^[ \t]*(?:from|import)\b(?:\([^)]*\)|\\\s+|.)*"
+_MARKS = Question(find_marks, "kernel marks")
 
 
 def may_embed(tree: Tree, word: str) -> bool:
     """Whether a template or a kernel in a Python file may use a word, so that it must not be retired."""
-    is_template = path_filter(tree.project.templates)
-    return any(
-        holds_word(tree.read(path), word)
-        for path in tree.paths
-        if is_template(path) or (path.endswith(PYTHON_SUFFIXES) and find_marks(tree.read(path)))
-    )
+    templates = filter(path_filter(tree.project.templates), tree.paths) if tree.project.templates else ()
+    embedding = (*templates, *tree.gather(_MARKS, Modules(tree).files))
+    return any(holds_word(tree.read(path), word) for path in embedding)
 
 
 class PythonScanner:
@@ -49,9 +48,11 @@ class PythonScanner:
         for path in sorted(self.templates):
             if not path.endswith(PYTHON_SUFFIXES) and self._has_cpp_words(path):
                 yield path, partial(self._scan_template, path)
-        for path in filter(self.context.selected.__contains__, self.modules.files):
+        selected = list(filter(self.context.selected.__contains__, self.modules.files))
+        marks = self.tree.gather(_MARKS, selected) if self._cpp_words else {}
+        for path in (path for path in selected if self.matchers or path in marks or path in self.templates):
             matchers = self._matchers_for(path) if self.matchers else []
-            if (holds_cpp := self._may_hold_cpp(path)) or matchers:
+            if (holds_cpp := self._may_hold_cpp(path, marks.get(path, []))) or matchers:
                 yield path, partial(self._scan_python, path, matchers, holds_cpp)
 
     def conclude(self) -> list[Outcome]:
@@ -61,8 +62,7 @@ class PythonScanner:
         words = self.scanner.find_words(self.tree.read(path))
         return [m for m in self.matchers if (own := words.intersection(m.words)) and m.may_match(path, own)]
 
-    def _may_hold_cpp(self, path: str) -> bool:
-        marks = find_marks(self.tree.read(path)) if self._cpp_words else []
+    def _may_hold_cpp(self, path: str, marks: list[str]) -> bool:
         if "" in marks:
             return any(map(self._has_cpp_words, self._with_imported(path)))
         return not self._cpp_words.isdisjoint(marks) or (path in self.templates and self._has_cpp_words(path))

@@ -1,27 +1,11 @@
-"""Results kept under a hash of all that they depend on.
-
-The cache is the user's and not the tree's, so that a checkout cannot bring verdicts along.
-"""
+"""The cache of verification."""
 
 import os
-import pickle
-import time
-from contextlib import suppress
-from functools import cache
-from hashlib import sha256
-from pathlib import Path
-from typing import Any
 
-from kpsmigrate.listing import walk
+from kpsmigrate.cache import PACKAGE, Cache
 
-PACKAGE = Path(__file__).parents[1]
-_LIFETIME_S = 30 * 24 * 3600
-_DIGEST_BYTES = 32
-
-
-def key_of(*facts: object) -> str:
-    """`facts` are plain values whose `repr` is complete and in a fixed order."""
-    return sha256(code_digest(PACKAGE / "verify") + ascii(facts).encode()).hexdigest()
+_CACHE = Cache("verify", PACKAGE / "verify")
+key_of, recall, remember = _CACHE.key_of, _CACHE.recall, _CACHE.remember
 
 
 def file_identity(path: str) -> tuple[object, ...]:
@@ -31,48 +15,3 @@ def file_identity(path: str) -> tuple[object, ...]:
     except OSError:
         return (path,)
     return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def recall(key: str) -> Any:
-    """None where there is no entry, or a damaged one."""
-    path = _folder() / key
-    try:
-        data = path.read_bytes()
-    except OSError:
-        return None
-    with suppress(OSError):
-        os.utime(path)
-    digest, body = data[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
-    return pickle.loads(body) if sha256(body).digest() == digest else None
-
-
-def remember(key: str, value: object) -> None:
-    """A cache that cannot be written only costs time, and the digest exposes a torn entry."""
-    body = pickle.dumps(value)
-    with suppress(OSError):
-        _prepared(_folder()).joinpath(key).write_bytes(sha256(body).digest() + body)
-
-
-def _folder() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(home, "kpsmigrate", "verify")
-
-
-@cache
-def _prepared(folder: Path) -> Path:
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    for entry in folder.iterdir():
-        if entry.stat().st_mtime < time.time() - _LIFETIME_S:
-            entry.unlink(missing_ok=True)
-    return folder
-
-
-@cache
-def code_digest(folder: Path) -> bytes:
-    """Another release may work differently, or store its results in another form."""
-    digest = sha256()
-    for name in walk(folder):
-        if name.endswith(".py"):
-            with open(f"{folder}/{name}", "rb", buffering=0) as file:
-                digest.update(file.read())
-    return digest.digest()

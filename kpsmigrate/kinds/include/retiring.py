@@ -37,7 +37,7 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
     old = dict(_old_headers(rules, migrated))
     aliases = {path: forwarded_names(migrated.code.outline(path)) for path in old}
     doomed = {path: names for path, names in aliases.items() if names is not None}
-    users = _users(migrated.code, doomed)
+    users = _users(migrated.code, doomed) if doomed else {}
     while doomed:
         # A header that stays may need others in its turn.
         needed = {path for path in doomed if users[path] - doomed.keys()} or _with_used_aliases(
@@ -53,7 +53,7 @@ def _old_headers(rules: Sequence[IncludeRule], migrated: Context) -> Iterator[tu
     moves = Moves(rules, migrated.code)
     find_old = WordFinder(rule.old for rule in rules if rule.retire)
     for path in migrated.tree.sources:
-        if path in migrated.selected and is_header(path) and find_old(os.fsencode(path)):
+        if path in migrated.selected and is_header(path) and find_old.any(os.fsencode(path)):
             rule, _ = next(moves.rules_for_file(path, path), (None, ""))
             if rule and rule.retire:
                 yield path, rule
@@ -61,7 +61,7 @@ def _old_headers(rules: Sequence[IncludeRule], migrated: Context) -> Iterator[tu
 
 def forwarded_names(header: Outline) -> list[FullName] | None:
     """The aliases that a header declares. None if it does more than forward."""
-    if header.path in header.codebase.tree.read_errors or not _has_only_forwarding_directives(header):
+    if header.path in header.codebase.tree.disk.errors or not _has_only_forwarding_directives(header):
         return None
     names = []
     scopes: list[FullName] = [()]
@@ -98,12 +98,12 @@ def _users(code: Codebase, headers: Collection[str]) -> dict[str, set[str]]:
     for header in headers:
         by_name.setdefault(as_spelled(posixpath.basename(header)), []).append(header)
     find_names = WordFinder(by_name)
-    for path in (*tree.paths, *code.includes.context_headers) if headers else ():
-        is_source = tree.is_source(path) or path.endswith(".def")
-        if is_source or is_build_file(tree, path):
-            for header in (header for name in find_names(tree.read(path)) for header in by_name[name]):
-                if _includes(code.outline(path), header) if is_source else names_file(tree, path, header):
-                    users[header].add(path)
+    sources = {*code.files, *(path for path in tree.paths if path.endswith(".def"))}
+    readers = [*sources, *(p for p in tree.paths if p not in sources and is_build_file(tree, p))]
+    for path in find_names.files(tree, readers):
+        for header in (header for name in find_names(tree.read(path)) for header in by_name[name]):
+            if _includes(code.outline(path), header) if path in sources else names_file(tree, path, header):
+                users[header].add(path)
     return users
 
 

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from kpsmigrate.bundled_data import PACKS
+from kpsmigrate.cache import PACKAGE, code_digest
 from kpsmigrate.changes import Change
 from kpsmigrate.errors import UserError
 from kpsmigrate.kinds.base import Deletion
@@ -17,7 +18,7 @@ from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import RuleFile, load_rules
 from kpsmigrate.tables import Table
 from kpsmigrate.tree import Tree
-from kpsmigrate.verify.cache import PACKAGE, code_digest, file_identity, key_of, recall, remember
+from kpsmigrate.verify.cache import file_identity, key_of, recall, remember
 from kpsmigrate.verify.sides import Changes, planned_changes
 from kpsmigrate.verify.suites.manifest import Kernel, Suite, read_suite
 

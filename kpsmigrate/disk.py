@@ -1,0 +1,76 @@
+"""The files as they are on disk. Each is read once, and each question about it is answered once."""
+
+import errno
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import filterfalse
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+Answer = TypeVar("Answer")
+
+MAX_FILE_BYTES = 64 << 20
+_USUAL_FILE_BYTES = 64 << 10
+_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+
+class Question(Generic[Answer]):
+    """Something that a file's bytes alone decide. `facts` name it and all else that `answer` depends on."""
+
+    def __init__(self, answer: Callable[[bytes], Answer], *facts: object) -> None:
+        self.answer = answer
+        self.facts = facts
+
+    def ask(self, paths: Sequence[str], read: Callable[[str], bytes]) -> dict[str, Answer]:
+        """The answers that are not empty."""
+        answers = map(self.answer, map(read, paths))
+        return {path: found for path, found in zip(paths, answers, strict=True) if found}
+
+
+class Disk(dict[str, bytes]):
+    """Bytes by path. A file that cannot be read is empty, with the cause in `errors`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = os.path.join(root, "")
+        self.opened_ns = time.time_ns()
+        self.errors: dict[str, OSError] = {}
+        self.ask: Callable[[Question[Any], Sequence[str], Callable[[str], bytes]], dict[str, Any]]
+        self.ask = Question.ask
+        self._answers: dict[tuple[object, ...], tuple[set[str], dict[str, Any]]] = {}
+
+    def location(self, path: str) -> str:
+        """Context headers outside the root have absolute paths."""
+        return path if path[:1] == "/" or (os.name == "nt" and os.path.isabs(path)) else self.root + path
+
+    def __missing__(self, path: str) -> bytes:
+        try:
+            data = _read_file(self.location(path))
+        except OSError as error:
+            self.errors[path] = error
+            data = b""
+        self[path] = data
+        return data
+
+    def gather(self, question: Question[Answer], paths: Sequence[str]) -> dict[str, Answer]:
+        """The answers that are not empty, for at least these files."""
+        asked, found = self._answers.setdefault(question.facts, (set(), {}))
+        if missing := list(filterfalse(asked.__contains__, paths)):
+            found |= self.ask(question, missing, self.__getitem__)
+            asked.update(missing)
+        return found
+
+
+def _read_file(location: str) -> bytes:
+    # Bare descriptors halve the time that a whole tree takes to read.
+    descriptor = os.open(location, _FOR_READING)
+    try:
+        data = os.read(descriptor, _USUAL_FILE_BYTES)
+        if len(data) < _USUAL_FILE_BYTES:
+            return data
+        if os.fstat(descriptor).st_size > MAX_FILE_BYTES:
+            raise OSError(errno.EFBIG, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
+        return data + b"".join(iter(partial(os.read, descriptor, 1 << 20), b""))
+    finally:
+        os.close(descriptor)
