@@ -5,7 +5,11 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,30 +17,49 @@ Result = TypeVar("Result")
 _MIN_ITEMS_PER_WORKER = 16
 _CHUNKS_PER_WORKER = 12
 
-_job: tuple[Callable[[Any], Any], Sequence[Any]]
+_job: Callable[[int], Any]
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def may_fork(jobs: int) -> bool:
+    return (jobs or available_cores()) > 1 and hasattr(os, "fork")
+
+
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
-    """Results in order. Workers are forked, so they start with everything the caller has read."""
+    """Results in order."""
     workers = min(jobs or available_cores(), len(items) // _MIN_ITEMS_PER_WORKER)
-    if workers < 2 or not hasattr(os, "fork"):
+    if workers < 2 or not may_fork(jobs):
         yield from map(function, items)
         return
+    with _pool(workers, lambda index: function(items[index])) as pool:
+        chunk = max(1, len(items) // (workers * _CHUNKS_PER_WORKER))
+        yield from pool.map(_run, range(len(items)), chunksize=chunk)
+
+
+@contextmanager
+def meanwhile(function: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Run a function in another process. What this gives waits for the result."""
+    with _pool(1, lambda _: function()) as pool:
+        yield pool.submit(_run, 0).result
+
+
+@contextmanager
+def _pool(workers: int, job: Callable[[int], Any]) -> Iterator["Executor"]:
+    """Workers are forked, so they start with everything the caller has read."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
     global _job
-    _job = function, items
+    _job = job
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker)
     try:
-        chunk = max(1, len(items) // (workers * _CHUNKS_PER_WORKER))
-        yield from pool.map(_run, range(len(items)), chunksize=chunk)
+        yield pool
     finally:
         pool.shutdown(cancel_futures=True)
+        del _job  # it holds all that the workers needed
 
 
 def _start_worker() -> None:
@@ -45,5 +68,4 @@ def _start_worker() -> None:
 
 
 def _run(index: int) -> Any:
-    function, items = _job
-    return function(items[index])
+    return _job(index)

@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from string import ascii_letters, digits
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from kpsmigrate.disk import Question
-from kpsmigrate.tree import Tree
 
 _WORD_BYTES = frozenset(f"{ascii_letters}{digits}_$".encode() + bytes(range(128, 256)))
 # Where words share few letters, the library looks for those letters, which in code is six times slower than
@@ -48,9 +47,9 @@ class WordFinder:
             matches = self._overlapping.find_matches_as_indexes(around, overlapping=True)
         return {self._words[index] for index, _, _ in matches} | self._always
 
-    def files(self, tree: Tree, paths: Sequence[str]) -> list[str]:
-        """Those that hold one of the words."""
-        return list(tree.gather(Question(self.any, "holds", *self._always, *self._words), paths))
+    @cached_property
+    def question(self) -> Question[bool]:
+        return Question(self.any, "holds", *self._always, *self._words)
 
     def any(self, data: bytes) -> bool:
         return bool(self._always or self._disjoint(data))

@@ -1,6 +1,6 @@
 """The C++ of a tree. Everything is read when it is first asked for, and once."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from kpsmigrate.cpp.arguments import Arguments
@@ -79,9 +79,9 @@ class Codebase:
         files = self.visibility.headers | self.visibility.bit(source.path)
         return self.index(name[-1]).members(name[:-1], files)
 
-    def files_holding(self, text: str, paths: Iterable[str] | None = None) -> list[str]:
+    def files_holding(self, text: str, paths: Sequence[str] | None = None) -> list[str]:
         """The files in which some text occurs, out of `paths` or the whole root."""
-        return WordFinder([text]).files(self.tree, self.files if paths is None else list(paths))
+        return list(self.tree.gather(WordFinder([text]).question, self.files if paths is None else paths))
 
     def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _DEFINE = AnchoredPattern(
     b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
 )
-_DEFINITIONS = Question(
+DEFINITIONS = Question(
     lambda data: [(match[1].decode("latin-1"), match[2]) for match in _DEFINE.matches(data)], "definitions"
 )
 _TYPE_KEYWORDS = frozenset(
@@ -43,7 +43,7 @@ class MacroTable:
     @cached_property
     def _raw_bodies(self) -> dict[str, list[tuple[str, bytes]]]:
         bodies = defaultdict(list)
-        for path, definitions in self._code.tree.gather(_DEFINITIONS, self._code.files).items():
+        for path, definitions in self._code.tree.gather(DEFINITIONS, self._code.files).items():
             for name, body in definitions:
                 bodies[name].append((path, body))
         return dict(bodies)

@@ -155,7 +155,7 @@ class Visibility:
         code = self._code
         suffixes = {os.path.splitext(path)[1] for path in code.files if not is_header(path)}
         ends = WordFinder(as_source_text(suffix) + mark for suffix in suffixes for mark in '">')
-        included = code.tree.gather(_INCLUDED_NAMES, ends.files(code.tree, code.files))
+        included = code.tree.gather(_INCLUDED_NAMES, list(code.tree.gather(ends.question, code.files)))
         return {name.rpartition(b"/")[2] for names in included.values() for name in names}
 
     def includers(self, path: str) -> Iterator[tuple[str, int]]:

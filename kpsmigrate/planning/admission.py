@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from kpsmigrate.planning.context import Context
 
 MAX_NESTING = 256  # clang's own limit for brackets
+MAY_BE_OPAQUE = Question(lambda data: 0 in data or 10 not in data, "opaque")  # a NUL, or no line feed
 
 _WIDE_TEXT = re.compile(rb"\xff\xfe|(?:\0\0)?\xfe\xff|(?:[\s -~]\0){4}|(?:\0[\s -~]){4}")
 _CONFLICT_START = re.compile(rb"<<<<<<<(?<![^\n\xbf]<{7})[ \r\n]")  # a BOM may stand before it
@@ -47,12 +48,8 @@ class Opaque(NamedTuple):
         return self.path in tree.disk.errors or bool(find_words(tree.read(self.path).replace(b"\0", b"")))
 
 
-def _may_be_opaque(data: bytes) -> bool:
-    return 0 in data or 10 not in data  # a NUL, or no line feed
-
-
 def opaque_files(tree: Tree, paths: Sequence[str]) -> Iterator[Opaque]:
-    for path in tree.gather(Question(_may_be_opaque, "opaque"), paths):
+    for path in tree.gather(MAY_BE_OPAQUE, paths):
         data = tree.read(path)
         if not data and (error := tree.disk.errors.get(path)):
             if error.errno == errno.EFBIG:

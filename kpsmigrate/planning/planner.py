@@ -11,6 +11,7 @@ from kpsmigrate.planning.context import Context
 from kpsmigrate.planning.ids import told_apart, with_shown_ids
 from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.planning.plan import Plan
+from kpsmigrate.planning.reading import read_ahead
 from kpsmigrate.planning.repeats import RepeatGuard
 from kpsmigrate.planning.scanning import Progress, Scanner
 from kpsmigrate.planning.settling import Reviewer, settle
@@ -19,7 +20,7 @@ from kpsmigrate.python.modules import PYTHON_SUFFIXES
 from kpsmigrate.rulefiles import RuleFile
 from kpsmigrate.tree import Tree
 
-_LARGE_TREE = 1000  # files
+_MANY_FILES = 1000
 
 
 def plan_migration(
@@ -37,10 +38,11 @@ def plan_migration(
     `partial` says that the project has more rules than these, which skip comments may be meant for.
     """
     rules = [rule for rule_file in rule_files for rule in rule_file.rules]
-    run = _Run(tree, rules, frozenset(tree.paths if paths is None else paths), jobs, review)
+    selected = frozenset(tree.paths if paths is None else paths)
+    run = _Run(tree, rules, selected, jobs, review)
     for number, rule_file in enumerate(rule_files):
         if rule_file.rules:
-            if number and len(tree.paths) > _LARGE_TREE:
+            if number and len(selected) > _MANY_FILES:
                 gc.collect()  # or the workers would inherit all that the last pass read
             run.add_pass(list(told_apart(rule_file.rules)), progress)
     return run.plan(partial)
@@ -51,7 +53,9 @@ class _Run:
         self, tree: Tree, rules: list[Rule], paths: frozenset[str], jobs: int, review: Reviewer | None
     ) -> None:
         self._rules, self._jobs, self._review = rules, jobs, review
-        self._inputs = _inputs(tree, rules, paths)
+        sources, others = _inputs(tree, rules, paths)
+        read_ahead(tree, sources, others, jobs)
+        self._inputs = sorted(sources + others)
         self._opaque = list(opaque_files(tree, self._inputs))
         self._selected = paths.difference(file.path for file in self._opaque)
         self._ledger = Ledger(tree)
@@ -127,11 +131,12 @@ class _Run:
             self._follow_up(outcomes, self._review, [r for r in results if isinstance(r, Deletion)])
 
 
-def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> list[str]:
-    """The files that these rules read in order to change them."""
-    inputs = {path for path in paths if path.endswith(PYTHON_SUFFIXES)}
-    if not all(rule.kind.startswith("python-") for rule in rules):
-        inputs.update(paths.intersection(tree.sources))
-        if tree.project.templates:
-            inputs.update(filter(path_filter(tree.project.templates), paths))
-    return sorted(inputs)
+def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> tuple[list[str], list[str]]:
+    """The C++ files, and the other files, that these rules read in order to change them."""
+    others = {path for path in paths if path.endswith(PYTHON_SUFFIXES)}
+    if all(rule.kind.startswith("python-") for rule in rules):
+        return [], sorted(others)
+    if tree.project.templates:
+        others.update(filter(path_filter(tree.project.templates), paths))
+    sources = list(filter(paths.__contains__, tree.sources))
+    return sources, sorted(others.difference(sources))

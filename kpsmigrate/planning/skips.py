@@ -14,7 +14,7 @@ from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.tree import Tree
 from kpsmigrate.words import WordFinder
 
-_MARKS = WordFinder(["kpsmigrate"])  # several times faster than `in`, and every file is searched
+MAY_SKIP = WordFinder(["kpsmigrate"]).question
 _SKIP = re.compile(
     rb"kpsmigrate(?<!\wkpsmigrate):[ \t]*skip(?![\w-])(?:[ \t]*\[((?:[^][\n]|\[[^][\n]*\])*)\]?)?"
 )
@@ -79,7 +79,7 @@ class Skips:
 
     def exempt(self, outcomes: Sequence[Outcome]) -> set[Outcome]:
         tree = self._ledger.tree
-        paths = _MARKS.files(tree, list({outcome.path for outcome in outcomes}))
+        paths = tree.gather(MAY_SKIP, list({outcome.path for outcome in outcomes}))
         by_path = {path: skips for path in paths if (skips := read_skips(tree, path))}
 
         @cache
@@ -97,7 +97,7 @@ class Skips:
         }
 
     def idle(self, paths: Sequence[str]) -> Iterator[tuple[str, Skip]]:
-        for path in _MARKS.files(self._ledger.original, paths):
+        for path in self._ledger.original.gather(MAY_SKIP, paths):
             for skip in read_skips(self._ledger.original, path):
                 if (path, skip.offset) not in self._used:
                     yield path, skip

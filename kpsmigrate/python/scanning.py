@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 
 _RECURSION_LIMIT = 20_000  # libcst recurses along `elif` chains and long sums
 _IMPORT = r"^[ \t]*(?:from|import)\b(?:\([^)]*\)|\\\s+|.)*"
-_MARKS = Question(find_marks, "kernel marks")
+KERNEL_MARKS = Question(find_marks, "kernel marks")
 
 
 def may_embed(tree: Tree, word: str) -> bool:
     """Whether a template or a kernel in a Python file may use a word, so that it must not be retired."""
     templates = filter(path_filter(tree.project.templates), tree.paths) if tree.project.templates else ()
-    embedding = (*templates, *tree.gather(_MARKS, Modules(tree).files))
+    embedding = (*templates, *tree.gather(KERNEL_MARKS, Modules(tree).files))
     return any(holds_word(tree.read(path), word) for path in embedding)
 
 
@@ -43,13 +43,20 @@ class PythonScanner:
         patterns = self.tree.project.templates if self._cpp_words else ()
         self.templates = frozenset(filter(path_filter(patterns), self.context.selected) if patterns else ())
 
-    def tasks(self) -> Iterator[tuple[str, Task]]:
+    def tasks(self) -> list[tuple[str, Task]]:
+        tasks = list(self._tasks())
+        # A worker may edit the file that a constant comes from, so every process needs the same bytes of it.
+        for path in filter(self.context.selected.__contains__, self.modules.files) if tasks else ():
+            self.tree.read(path)
+        return tasks
+
+    def _tasks(self) -> Iterator[tuple[str, Task]]:
         """Found without loading libcst. Under C++ rules alone, nearly every file costs one search."""
         for path in sorted(self.templates):
             if not path.endswith(PYTHON_SUFFIXES) and self._has_cpp_words(path):
                 yield path, partial(self._scan_template, path)
         selected = list(filter(self.context.selected.__contains__, self.modules.files))
-        marks = self.tree.gather(_MARKS, selected) if self._cpp_words else {}
+        marks = self.tree.gather(KERNEL_MARKS, selected) if self._cpp_words else {}
         for path in (path for path in selected if self.matchers or path in marks or path in self.templates):
             matchers = self._matchers_for(path) if self.matchers else []
             if (holds_cpp := self._may_hold_cpp(path, marks.get(path, []))) or matchers:

@@ -100,7 +100,7 @@ def _users(code: Codebase, headers: Collection[str]) -> dict[str, set[str]]:
     find_names = WordFinder(by_name)
     sources = {*code.files, *(path for path in tree.paths if path.endswith(".def"))}
     readers = [*sources, *(p for p in tree.paths if p not in sources and is_build_file(tree, p))]
-    for path in find_names.files(tree, readers):
+    for path in tree.gather(find_names.question, readers):
         for header in (header for name in find_names(tree.read(path)) for header in by_name[name]):
             if _includes(code.outline(path), header) if path in sources else names_file(tree, path, header):
                 users[header].add(path)

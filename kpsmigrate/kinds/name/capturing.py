@@ -67,7 +67,7 @@ class Recheck:
         ]
         if rule.keeps_scope and not opening:
             return set()
-        directing = code.files_holding("using namespace", self._changes)
+        directing = code.files_holding("using namespace", list(self._changes))
         headers = code.visibility.of(directing) & code.visibility.headers
         including = (
             path for path in (code.files if headers else ()) if code.visibility.closure(path) & headers
