@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from kpsmigrate.cpp.declarations import Declaration
@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(r"[(),]")
 _OFFSETOF = ("offsetof", "__builtin_offsetof")
 
 
-class Use(Enum):
+class Use(IntEnum):
     PLAIN = auto()
     STRING = auto()  # #x
     PASTED = auto()  # x##_size

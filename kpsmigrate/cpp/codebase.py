@@ -1,7 +1,9 @@
 """The C++ of a tree. Everything is read when it is first asked for, and once."""
 
+from collections import deque
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from kpsmigrate.cpp.arguments import Arguments
 from kpsmigrate.cpp.declarations import Declaration
@@ -20,12 +22,14 @@ from kpsmigrate.disk import Question
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
 
+_KEPT_UNITS = 8
+
 
 class Codebase:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.is_widely_read = True  # if not, a survey of all headers costs more than it saves
-        self.includes = IncludeGraph(tree, self._outline_for_includes)
+        self.includes = IncludeGraph(tree, self.outline)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)
         self.expansions = Expansions(self)
@@ -37,7 +41,10 @@ class Codebase:
         self.assumed_by_word: dict[str, set[FullName]] = {}
         self.sought: set[str] = set()  # the last words of the assumed names
         self._indexes: dict[str, NameIndex] = {}
-        self._outlines: dict[str, Outline] = {}
+        self._headers: dict[str, Outline] = {}
+        # A source file is seldom needed twice, and reusing its memory is quicker than taking more.
+        self._units: WeakValueDictionary[str, Outline] = WeakValueDictionary()
+        self._latest_units: deque[Outline] = deque(maxlen=_KEPT_UNITS)
 
     @cached_property
     def files(self) -> list[str]:
@@ -49,18 +56,15 @@ class Codebase:
         return list(filter(is_header, self.files))
 
     def outline(self, path: str) -> Outline:
-        outline = self._outlines.get(path)
+        outline = self._headers.get(path) or self._units.get(path)
         if outline is None:
-            outline = self._outlines[path] = self._read_outline(path)
+            outline = Outline(self, path, self.tree.read(path).decode("latin-1"))
+            if is_header(path):
+                self._headers[path] = outline
+            else:
+                self._units[path] = outline
+                self._latest_units.append(outline)
         return outline
-
-    def _outline_for_includes(self, path: str) -> Outline:
-        """Little else is asked of a source file that is read for its includes, so it is not kept."""
-        is_kept = is_header(path) or path in self._outlines
-        return self.outline(path) if is_kept else self._read_outline(path)
-
-    def _read_outline(self, path: str) -> Outline:
-        return Outline(self, path, self.tree.read(path).decode("latin-1"))
 
     def index(self, name: str) -> NameIndex:
         if name not in self._indexes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import Arms
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 DIRECTIVES = "using namespace"  # the name under which using-directives are filed
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     NAMESPACE = auto()
     CLASS = auto()  # or enum
     SPECIALISATION = auto()  # of a class; it declares no name

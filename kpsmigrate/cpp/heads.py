@@ -59,11 +59,13 @@ def head_of(view: View, block: Block) -> Head:
 
 def namespace_block(view: View, block: Block) -> Block:
     """The innermost namespace block at or around a block. No head inside a class or function is read."""
+    if block.namespace:
+        return block.namespace
     unknown = []
     while block.namespace is None and block.parent:
         unknown.append(block)
         block = block.parent
-    found = block.namespace or block
+    found = block.namespace = block.namespace or block
     for each in reversed(unknown):
         if found is each.parent and head_of(view, each).kind is BlockKind.NAMESPACE:
             found = each
@@ -72,7 +74,12 @@ def namespace_block(view: View, block: Block) -> Block:
 
 
 def namespace_of(view: View, block: Block) -> FullName:
-    return head_of(view, namespace_block(view, block)).scope or ()
+    outer = block.namespace or namespace_block(view, block)
+    return (outer.head or head_of(view, outer)).scope or ()
+
+
+def namespace_at(view: View, position: int) -> FullName:
+    return namespace_of(view, view.block_at(position))
 
 
 def _read(view: View, block: Block) -> Head:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declaration_at, declarations_of
-from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
+from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.lexer import words_in
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.prologues import opened_in
@@ -130,7 +130,7 @@ def members_in(view: View, name: str) -> list[Declaration]:
     opened_by_macros = [
         Declaration(name, Kind.NAMESPACE, view, brace, brace, len(view.code), path[:depth])
         for brace in view.macro_heads
-        for path in [namespace_of(view, view.block_at(brace + 1))]
+        for path in [namespace_at(view, brace + 1)]
         for depth, word in enumerate(path)
         if word == name
     ]

@@ -8,7 +8,7 @@ from operator import or_
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.heads import defined_name_qualifier, namespace_block, namespace_of
+from kpsmigrate.cpp.heads import defined_name_qualifier, namespace_at, namespace_block
 from kpsmigrate.cpp.meanings import OPAQUE, Meaning, undeclared
 from kpsmigrate.cpp.names import FullName, Spelling, spelling_of, starts_with
 from kpsmigrate.cpp.places import Place
@@ -30,8 +30,6 @@ class Lookup:
         self._code = code
         self.qualified = QualifiedLookup(self)
         self._unqualified = UnqualifiedLookup(self)
-        self._targets: dict[Declaration, list[Meaning]] = {}
-        self._owners: dict[tuple[View, int], tuple[list[Meaning], int]] = {}
 
     def resolve(
         self, view: View, position: int, spelling: Spelling, scope_only: bool = False
@@ -66,13 +64,14 @@ class Lookup:
         """What an alias, a using-declaration or a using-directive names."""
         if declaration.target is None:
             return []
-        if declaration not in self._targets:
-            self._targets[declaration] = []  # aliases can form a circle
-            view, position = declaration.view, declaration.position
+        view, position = declaration.view, declaration.position
+        known: dict[Declaration, list[Meaning]] = view.memos[self, "targets"]
+        if declaration not in known:
+            known[declaration] = []  # aliases can form a circle
             before = position - (declaration.start <= position)  # a typedef does not see itself
             scope_only = declaration.kind is not Kind.USING
-            self._targets[declaration] = self.resolve(view, before, declaration.target, scope_only)
-        return self._targets[declaration]
+            known[declaration] = self.resolve(view, before, declaration.target, scope_only)
+        return known[declaration]
 
     def owners(self, view: View, position: int) -> list[Meaning]:
         """The class or namespace `A` of the definition `void A::f() { ... }` around a position."""
@@ -83,14 +82,15 @@ class Lookup:
         while (opening := view.enclosing(anchor)) > block.open:
             anchor = opening
         start = view.statement_start(anchor)
-        if (view, start) not in self._owners:
-            self._owners[view, start] = [], 0
+        known: dict[int, tuple[list[Meaning], int]] = view.memos[self, "owners"]
+        if start not in known:
+            known[start] = [], 0
             end = declaration_end(view, start)
             end = view.opening(end) if view.code[end : end + 1] == "}" else end
             if qualifier := defined_name_qualifier(view, start, min(end, start + _MAX_SIGNATURE)):
                 spelling, at, after = qualifier
-                self._owners[view, start] = self.resolve(view, at, spelling, scope_only=True), after
-        owners, after = self._owners[view, start]
+                known[start] = self.resolve(view, at, spelling, scope_only=True), after
+        owners, after = known[start]
         return owners if position >= after else []
 
     def at(self, place: Place, spelling: Spelling, scope_only: bool) -> list[Meaning]:
@@ -113,7 +113,7 @@ class Lookup:
         if not spelling.rooted and (local := self._unqualified.in_blocks(place, word, head_only)):
             yield from self.qualified.descend(place, local, spelling.words[1:], scope_only)
             return
-        inner = namespace_of(view, view.block_at(position))
+        inner = namespace_at(view, position)
         is_expanded = False
         for site in () if spelling.rooted else self._code.expansions.sites(view.macro, word, head_only):
             is_expanded = True
@@ -166,7 +166,7 @@ class Lookup:
         self, place: Place, files: FileSet, words: FullName, names: set[FullName]
     ) -> list[FileSet]:
         """The files that give a qualifier its meaning, and those whose directives lead to `names`."""
-        code, around = self._code, namespace_of(place.view, place.view.block_at(place.position))
+        code, around = self._code, namespace_at(place.view, place.position)
         is_direct = all(name[-1] != words[-1] or starts_with(around, name[: -len(words)]) for name in names)
         indexes = map(code.index, (*words[:-1], *([] if is_direct else [DIRECTIVES])))
         groups = (

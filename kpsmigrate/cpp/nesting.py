@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.heads import namespace_at
 from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.names import FullName, common_depth
 from kpsmigrate.cpp.outline import Outline
@@ -43,7 +43,7 @@ class Nesting:
 
     def _scopes_of_includes(self, path: str) -> list[FullName]:
         return [
-            namespace_of(view, view.block_at(offset))
+            namespace_at(view, offset)
             for includer, offset in self._code.visibility.includers(path)
             if includer != path
             for view in self._code.outline(includer).views[:1]

@@ -20,7 +20,7 @@ from kpsmigrate.cpp.directives import (
 from kpsmigrate.cpp.lexer import Lexed, Span, lex, lex_directive, whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.variants import dropped_spans
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.view import Memos, View
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -34,6 +34,7 @@ class Outline:
         self.path = path
         self.text = text
         self.fragment = fragment
+        self.memos: Memos = defaultdict(dict)
 
     @cached_property
     def _lexed(self) -> Lexed:
@@ -50,6 +51,12 @@ class Outline:
     @cached_property
     def includes(self) -> list[Include]:
         return read_includes(self.text, self.directives)
+
+    @cached_property
+    def included(self) -> tuple[list[int], list[str]]:
+        """Where each include that can be resolved starts, and the file that it means."""
+        resolved = self.codebase.includes.resolved_includes(self)
+        return [line.directive.start for line, _ in resolved], [path for _, path in resolved]
 
     @cached_property
     def pragmas(self) -> list[Directive]:

@@ -22,7 +22,6 @@ class QualifiedLookup:
 
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
-        self._bases: dict[tuple[Block, bool], list[Meaning]] = {}
 
     def descend(
         self, place: Place, owners: list[Meaning], words: FullName, scope_only: bool
@@ -94,16 +93,17 @@ class QualifiedLookup:
     def _bases_of(self, view: View, body: Block, dependent_too: bool = False) -> list[Meaning]:
         """Lookup does not enter a base that depends on a template parameter."""
         key = body, dependent_too
-        if key not in self._bases:
-            self._bases[key] = []  # a class may name itself
+        known: dict[tuple[Block, bool], list[Meaning]] = view.memos[self]
+        if key not in known:
+            known[key] = []  # a class may name itself
             head = head_of(view, body)
-            self._bases[key] = [
+            known[key] = [
                 meaning
                 for spelling, arguments in head.bases
                 if spelling and (dependent_too or not _depends(view, body, arguments))
                 for meaning in self._lookup.resolve(view, head.start, spelling, scope_only=True)
             ]
-        return self._bases[key]
+        return known[key]
 
     def meanings_of(
         self, declarations: list[Declaration], spelled: tuple[FullName, ...] = ()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind, considered
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.heads import namespace_at
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, Spelling, starts_with
@@ -38,10 +38,12 @@ class _Answer(NamedTuple):
     has_inner_rival: bool = False  # which an out-of-line definition, such as `void inner::f() {}`, would see
 
 
+_NO_ANSWER = _Answer(None)
+
+
 class Survey:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._answers: dict[tuple[View, FullName, Spelling, bool], _Answer] = {}
         self.scopes = cache(self._find_scopes)
         self._meanings = cache(self._find_meanings)
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
@@ -49,12 +51,12 @@ class Survey:
     def sole_meaning(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> Meaning | None:
         if not self._code.is_widely_read or spelling.words[0] not in self._code.assumed_by_word:
             return None
-        namespace = () if spelling.rooted else namespace_of(view, view.block_at(position))
-        key = view, namespace, spelling, scope_only
-        answer = self._answers.get(key)
+        namespace = () if spelling.rooted else namespace_at(view, position)
+        answers: dict[tuple[FullName, Spelling, bool], _Answer] = view.memos[self]
+        answer = answers.get(key := (namespace, spelling, scope_only))
         if answer is None:
-            self._answers[key] = _Answer(None)  # the answer may depend on an alias that is spelled alike
-            answer = self._answers[key] = self._answer(*key)
+            answers[key] = _NO_ANSWER  # the answer may depend on an alias that is spelled alike
+            answer = answers[key] = self._answer(view, *key)
         return None if answer.has_inner_rival and self._code.lookup.owners(view, position) else answer.meaning
 
     def _answer(self, view: View, namespace: FullName, spelling: Spelling, scope_only: bool) -> _Answer:
@@ -66,18 +68,18 @@ class Survey:
         ]
         scopes = self.scopes(head, head_only)
         if scopes is None or any(declaration.kind is not Kind.NAMESPACE for declaration in own):
-            return _Answer(None)
+            return _NO_ANSWER
         scopes = scopes.union(declaration.scope or () for declaration in own if declaration.name == head)
         enclosing = sorted((scope for scope in scopes if starts_with(namespace, scope)), key=len)
         outside = scopes.difference(enclosing)
         if not enclosing or (*enclosing[-1], *words) not in self._code.assumed:
-            return _Answer(None)
+            return _NO_ANSWER
         innermost = enclosing.pop()
         further_out = (m for scope in enclosing for m in self._meanings((*scope, head), head_only))
         if any((*innermost, head) not in m.trail for m in further_out) or self._may_be_nominated(
             view, outside
         ):
-            return _Answer(None)
+            return _NO_ANSWER
         meanings = self._meanings((*innermost, *words), scope_only)
         has_inner_rival = not spelling.rooted and any(starts_with(scope, namespace) for scope in outside)
         return _Answer(meanings[0] if len(meanings) == 1 else None, has_inner_rival)

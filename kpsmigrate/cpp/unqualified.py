@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, REDIRECTIONS, VALUES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
+from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.meanings import Meaning, joined, undeclared
 from kpsmigrate.cpp.names import FullName, common_depth, starts_with
@@ -49,7 +49,7 @@ class UnqualifiedLookup:
         return self._qualified.meanings_of(visible) + [meaning for meaning in outer if meaning.declaration]
 
     def in_namespaces(self, place: Place, word: str, scope_only: bool) -> list[Meaning]:
-        scope = around = namespace_of(place.view, place.view.block_at(place.position)) + place.inner
+        scope = around = namespace_at(place.view, place.position) + place.inner
         if _is_declared_off_the_path(place, word, scope):
             for owner in self._lookup.owners(place.view, place.position):
                 # An owner that nothing declares is taken as global, but is defined in this namespace.

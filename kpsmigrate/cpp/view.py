@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate
 from operator import add
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS
 
@@ -22,6 +23,9 @@ _BOUNDARY = re.compile(r"[(){}\[\];]")
 _NEXT = re.compile(rf"\s*+({WORD}|::|->|\.\.\.|##|&&|==|\S|)", re.ASCII)
 _PREVIOUS = re.compile(rf"\s*+([{WORD_CHARACTERS}]++|::|>-(?!-)|\.\.\.|##|&&|\S|)", re.ASCII)
 _AFTER_INITIALISER = re.compile(r"\s*+(?:[,.)>?]|:(?!:)|\(\s*\))", re.ASCII)
+
+# What others have worked out about a file, each under a key of its own. It is freed with the file.
+Memos = defaultdict[object, dict[Any, Any]]
 
 
 class Block:
@@ -47,6 +51,7 @@ class View:
         self.base = macro.body_start if macro else 0
         self.macro_heads: dict[int, str] = {}  # for each brace that a macro opens, the text before it
         self.declarations: dict[str, Declarations] = {}  # by name, read on demand
+        self.memos: Memos = defaultdict(dict)
         # What walks found at the brackets that they passed. This keeps many queries in one huge list linear.
         self._enclosing: dict[int, int] = {}
         self._statement_starts: dict[int, int] = {}

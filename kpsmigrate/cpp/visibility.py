@@ -34,11 +34,9 @@ class Visibility:
         self._bits: dict[str, FileSet] = {}
         self._paths: list[str] = []
         self._closures: dict[bool, dict[str, FileSet]] = {False: {}, True: {}}
-        self._seen: dict[tuple[Outline, int, Arms, bool], FileSet] = {}
         self.preceding = cache(self._find_preceding)
         self._reaching = cache(self._find_reaching)
         self._possible_includers = cache(self._find_possible_includers)
-        self._includes: dict[Outline, tuple[list[int], list[str]]] = {}
 
     def bit(self, path: str) -> FileSet:
         if path not in self._bits:
@@ -68,26 +66,19 @@ class Visibility:
 
         With `everything`, also those after it.
         """
-        if source not in self._includes:
-            resolved = self._code.includes.resolved_includes(source)
-            self._includes[source] = (
-                [line.directive.start for line, _ in resolved],
-                [path for _, path in resolved],
-            )
-        starts, paths = self._includes[source]
+        starts, paths = source.included
         count = len(starts) if everything else bisect_right(starts, offset)
         conditionals = source.conditionals
-        key = source, count, conditionals.at(offset), surely
-        if key not in self._seen:
+        here = conditionals.at(offset)
+        seen: dict[tuple[int, Arms, bool], FileSet] = source.memos[self]
+        if (key := (count, here, surely)) not in seen:
             files = 0
             for start, path in zip(starts[:count], paths, strict=False):
                 arms = conditionals.at(start)
-                if not arms or (
-                    conditionals.cover([arms], key[2]) if surely else not exclusive(arms, key[2])
-                ):
+                if not arms or (conditionals.cover([arms], here) if surely else not exclusive(arms, here)):
                     files |= self.closure(path, surely)
-            self._seen[key] = files & ~self._bits.get(source.path, 0)
-        return self._seen[key]
+            seen[key] = files & ~self._bits.get(source.path, 0)
+        return seen[key]
 
     def closure(self, path: str, surely: bool = False) -> FileSet:
         """A file and all that it includes."""

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.heads import namespace_at
 from kpsmigrate.cpp.lexer import WORD, whole_word
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.learn.examples import Examples
@@ -36,7 +36,7 @@ class ScopeGuesser:
     def _folder_scope(self, mention: Mention, head: str) -> FullName:
         """`lib::ops`, for `io::Read` inside lib::ops in a file that includes from `ops/io/`."""
         view = mention.view
-        around = namespace_of(view, view.block_at(mention.name.start))
+        around = namespace_at(view, mention.name.start)
         folder = whole_word(f"{around[-1]}/{head}") if around else None
         return around if folder and any(folder.search(line.name) for line in view.source.includes) else ()
 

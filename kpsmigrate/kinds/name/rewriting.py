@@ -6,7 +6,7 @@ from kpsmigrate.changes import Copy, Doubt, Edit, Outcome
 from kpsmigrate.cpp.arguments import call_around
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import is_defined_name, namespace_block, namespace_of
+from kpsmigrate.cpp.heads import is_defined_name, namespace_at, namespace_block
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.lexer import lex_directive
 from kpsmigrate.cpp.names import Spelling, starts_with, words_after, written
@@ -103,7 +103,7 @@ def _may_name_a_definition(site: Site) -> bool:
 
 
 def _is_enclosed_by_new(site: Site, rule: NameRule) -> bool:
-    around = namespace_of(site.view, site.view.block_at(site.name.start))
+    around = namespace_at(site.view, site.name.start)
     return starts_with(site.moves.renamed(rule.old), site.moves.renamed(around))
 
 

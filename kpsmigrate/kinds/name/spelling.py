@@ -1,7 +1,7 @@
 """How to write a full name at a site, so that it means what it should and the code still parses."""
 
 from kpsmigrate.changes import Edit, replace
-from kpsmigrate.cpp.heads import namespace_of
+from kpsmigrate.cpp.heads import namespace_at
 from kpsmigrate.cpp.lexer import is_identifier
 from kpsmigrate.cpp.names import FullName, template_start
 from kpsmigrate.cpp.view import View
@@ -13,7 +13,7 @@ def is_hidden(moves: Moves, view: View, position: int, name: FullName) -> bool:
     code = view.source.codebase
     return code.lookup.is_hidden(view, position, name) or any(
         (*scope, name[0]) in code.assumed or code.declarations_in_root((*scope, name[0]), view.source)
-        for scope in moves.gained_scopes(namespace_of(view, view.block_at(position)))
+        for scope in moves.gained_scopes(namespace_at(view, position))
     )
 
 

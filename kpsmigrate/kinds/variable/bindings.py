@@ -36,7 +36,7 @@ class Usage(NamedTuple):
 class Bindings:
     """Of one word in one view."""
 
-    def __init__(self, view: View, word: str, binder: Binder) -> None:
+    def __init__(self, view: View, word: str) -> None:
         self.view = view
         self.word = word
         self.origins: dict[Declaration, Macro] = {}  # of the declarations that an expanded macro makes
@@ -46,7 +46,7 @@ class Bindings:
         self._has_derived_class: dict[Declaration, bool] = {}
         is_parameter = view.macro is not None and view.macro.has_parameter(word)
         mentions = [] if is_parameter else list(self._mentions())
-        mentions += self._expansions(binder)
+        mentions += self._expansions()
         self.declarations = [*self._own.all, *self._declared_by_argument, *self.origins]
         if len(self.declarations) > len(self._own.all):
             self.scopes = Declarations(self.declarations)
@@ -99,7 +99,7 @@ class Bindings:
                 if is_operand and not source.comment_at(match.start()):
                     yield Usage(match.start(), [])
 
-    def _expansions(self, binder: Binder) -> Iterator[Usage]:
+    def _expansions(self) -> Iterator[Usage]:
         view = self.view
         table = view.source.codebase.macros
         # The file's own code, since a view has braces in place of a macro that opens a block.
@@ -108,7 +108,7 @@ class Bindings:
             if view.code[position] == " " or (view.macro and view.macro.has_parameter(name)):
                 continue
             for macro in table.active(name, view.source, view.base + position):
-                inner = binder.of(macro.body, self.word)
+                inner = bindings_of(macro.body, self.word)
                 if inner and any(not usage.bound for usage in inner.usages):
                     yield Usage(position, [], macro)
                 for declaration in inner.declarations if inner else ():
@@ -187,15 +187,10 @@ def outlives_macro(declaration: Declaration) -> bool:
     return declaration.view.macro is not None and declaration.end >= len(declaration.view.code)
 
 
-class Binder:
-    """Reads each view once for each word."""
-
-    def __init__(self) -> None:
-        self._bindings: dict[tuple[View, str], Bindings | None] = {}
-
-    def of(self, view: View, word: str) -> Bindings | None:
-        """None for a macro that is met again inside its own expansion."""
-        if (view, word) not in self._bindings:
-            self._bindings[view, word] = None
-            self._bindings[view, word] = Bindings(view, word, self)
-        return self._bindings[view, word]
+def bindings_of(view: View, word: str) -> Bindings | None:
+    """None for a macro that is met again inside its own expansion."""
+    known: dict[str, Bindings | None] = view.memos[Bindings]
+    if word not in known:
+        known[word] = None
+        known[word] = Bindings(view, word)
+    return known[word]

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import CppMatcher
-from kpsmigrate.kinds.variable.bindings import Binder
 from kpsmigrate.kinds.variable.renaming import Renaming
 from kpsmigrate.kinds.variable.rule import VariableRule
 from kpsmigrate.kinds.variable.sharing import Sharing
@@ -17,10 +16,9 @@ class VariableMatcher(CppMatcher):
     def __init__(self, rules: Sequence[VariableRule], context: Context) -> None:
         self._context = context
         self._renamings: dict[str, list[Renaming]] = defaultdict(list)
-        binder = Binder()
         for number, rule in enumerate(rules):
             rivals = [other for other in rules if other.new == rule.new and other.old != rule.old]
-            self._renamings[rule.old].append(Renaming(rule, number, rivals, binder))
+            self._renamings[rule.old].append(Renaming(rule, number, rivals))
         self.words = self._renamings.keys()
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:

@@ -8,7 +8,7 @@ from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.directives import exclusive
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.view import View
-from kpsmigrate.kinds.variable.bindings import Binder, Bindings
+from kpsmigrate.kinds.variable.bindings import Bindings, bindings_of
 from kpsmigrate.kinds.variable.rule import VariableRule
 from kpsmigrate.kinds.variable.variables import Variable
 
@@ -28,9 +28,7 @@ def is_wanted(declaration: Declaration, rule: VariableRule) -> bool:
     return declaration.kind is Kind.VARIABLE and rule.types.accepts(declaration)
 
 
-def obstacles(
-    variable: Variable, rule: VariableRule, rivals: Sequence[VariableRule], binder: Binder
-) -> Iterator[Obstacle]:
+def obstacles(variable: Variable, rule: VariableRule, rivals: Sequence[VariableRule]) -> Iterator[Obstacle]:
     """`rivals` rename other variables to the same new name."""
     if not all(is_wanted(declaration, rule) for declaration in variable.written):
         message = "In another #if arm its uses mean something that the rule leaves alone. Rename it by hand."
@@ -41,7 +39,7 @@ def obstacles(
         yield from _of_scope(declaration)
     yield from (Obstacle(u.problem, _OF_USAGE[u.problem]) for _, u in variable.usages if u.problem)
     views = {d.view for d in variable.declarations} | {view for view, _ in variable.usages}
-    if any(_is_taken(variable, view, rule.new, rivals, binder) for view in views):
+    if any(_is_taken(variable, view, rule.new, rivals) for view in views):
         message = f"`{rule.new}` already means something else in its scope. Rename one of the two by hand."
         yield Obstacle("name-clash", message)
 
@@ -74,16 +72,14 @@ def _includes_use(declaration: Declaration) -> bool:
     return False
 
 
-def _is_taken(
-    variable: Variable, view: View, new: str, rivals: Sequence[VariableRule], binder: Binder
-) -> bool:
+def _is_taken(variable: Variable, view: View, new: str, rivals: Sequence[VariableRule]) -> bool:
     source = view.source
     if view.macro and view.macro.has_parameter(new):
         return True
     if any(m.parameters is None for m in source.codebase.macros.active(new, source, variable.offset)):
         return True
-    return _collides(variable, binder.of(view, new), None) or any(
-        _collides(variable, binder.of(view, rival.old), partial(is_wanted, rule=rival)) for rival in rivals
+    return _collides(variable, bindings_of(view, new), None) or any(
+        _collides(variable, bindings_of(view, rival.old), partial(is_wanted, rule=rival)) for rival in rivals
     )
 
 

@@ -9,7 +9,6 @@ from kpsmigrate.cpp.declaring import candidate_pattern, declarations_of
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
-from kpsmigrate.kinds.variable.bindings import Binder
 from kpsmigrate.kinds.variable.comments import assign_mentions, mentions_in_comments
 from kpsmigrate.kinds.variable.obstacles import is_wanted, obstacles
 from kpsmigrate.kinds.variable.rule import VariableRule
@@ -17,13 +16,10 @@ from kpsmigrate.kinds.variable.variables import Variable, variables_in
 
 
 class Renaming:
-    def __init__(
-        self, rule: VariableRule, number: int, rivals: Sequence[VariableRule], binder: Binder
-    ) -> None:
+    def __init__(self, rule: VariableRule, number: int, rivals: Sequence[VariableRule]) -> None:
         self.rule = rule
         self.tie_prefix = f"variable {number} "
         self._rivals = rivals
-        self._binder = binder
         self._rivals_in = lru_cache(maxsize=1)(self._find_rivals)
 
     def scan(self, source: Outline) -> Iterator[Outcome]:
@@ -46,7 +42,7 @@ class Renaming:
         return (self.outcome(source, variable, assigned.get(variable, ())) for variable in wanted)
 
     def variables(self, views: list[View]) -> list[Variable]:
-        return variables_in([view for view in views if view.balanced] or views, self.rule.old, self._binder)
+        return variables_in([view for view in views if view.balanced] or views, self.rule.old)
 
     def is_wanted(self, variable: Variable) -> bool:
         return any(is_wanted(declaration, self.rule) for declaration in variable.written)
@@ -54,7 +50,7 @@ class Renaming:
     def outcome(self, source: Outline, variable: Variable, mentions: Iterable[int] = ()) -> Outcome:
         rule, ties = self.rule, self.ties(variable.macros)
         rivals = self._rivals_in(source)
-        if obstacle := next(obstacles(variable, rule, rivals, self._binder), None):
+        if obstacle := next(obstacles(variable, rule, rivals), None):
             return Doubt(rule.id, source.path, variable.offset, *obstacle, ties, quiet=not variable.written)
         text = (rule.new.encode("latin-1"),)
         edits = tuple(Edit(at, at + len(rule.old), text) for at in sorted({*variable.spelled_at, *mentions}))

@@ -7,7 +7,7 @@ from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.view import View
 from kpsmigrate.grouping import connected
-from kpsmigrate.kinds.variable.bindings import Binder, Usage, outlives_macro
+from kpsmigrate.kinds.variable.bindings import Usage, bindings_of, outlives_macro
 
 
 @dataclass(eq=False)
@@ -36,16 +36,16 @@ class Variable:
         return used | {declaration.offset for declaration in self.written}
 
 
-def variables_in(views: list[View], word: str, binder: Binder) -> list[Variable]:
+def variables_in(views: list[View], word: str) -> list[Variable]:
     """`views` are the variants of one file, or one macro body."""
-    parts = [part for view in views for part in _parts(view, word, binder)]
+    parts = [part for view in views for part in _parts(view, word)]
     if len(views) == 1 and all(len(usage.bound) < 2 for part in parts for _, usage in part.usages):
         return parts
     return [_merged(group) for group in connected(parts, _links)]
 
 
-def _parts(view: View, word: str, binder: Binder) -> list[Variable]:
-    bindings = binder.of(view, word)
+def _parts(view: View, word: str) -> list[Variable]:
+    bindings = bindings_of(view, word)
     assert bindings
     parts = {}
     for declaration in bindings.declarations:
