@@ -9,6 +9,7 @@ from kpsmigrate.disk import Answer, Disk, Question
 from kpsmigrate.listing import list_files
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
 
+_UNIT_SUFFIXES = frozenset(UNIT_SUFFIXES)
 # Headers such as Eigen/Core and <vector> have no suffix.
 _STARTS_AS_HEADER = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|//.*|/\*(?s:.*?)\*/)*+#(?:ifn?def \w|pragma \w|include ?[<\"]|if !?defined)"
@@ -82,4 +83,4 @@ class _Overlay(dict[str, bytes]):
 
 
 def is_header(path: str) -> bool:
-    return not path.lower().endswith(UNIT_SUFFIXES)
+    return path[path.rfind(".") :].lower() not in _UNIT_SUFFIXES

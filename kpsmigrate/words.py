@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from string import ascii_letters, digits
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from kpsmigrate.disk import Question
 
@@ -14,12 +14,16 @@ _WORD_BYTES = frozenset(f"{ascii_letters}{digits}_$".encode() + bytes(range(128,
 # Where words share few letters, the library looks for those letters, which in code is six times slower than
 # its vectorised search. Words that never occur steer it away from that.
 _DECOYS = [bytes([first]) + os.urandom(24) for first in range(1, 5)]
+_MAX_TABLE_STATES = 20_000
+VECTORISED_WORDS = 48  # a search for more is slower than several for fewer
 
 
 def disjoint_search(words: list[bytes]) -> Callable[[bytes], list[tuple[int, int, int]]]:
     """Gives the index, start and end of each longest match, from the left."""
     patterns = words + _DECOYS if len(words) > 1 else words
-    return BytesAhoCorasick(patterns, MatchKind.LeftmostLongest).find_matches_as_indexes
+    # The library's own choice gives up on a table at 100 words, where it is still twice as quick.
+    implementation = Implementation.DFA if sum(map(len, words)) < _MAX_TABLE_STATES else None
+    return BytesAhoCorasick(patterns, MatchKind.LeftmostLongest, implementation).find_matches_as_indexes
 
 
 class WordFinder:
@@ -50,6 +54,11 @@ class WordFinder:
     @cached_property
     def question(self) -> Question[bool]:
         return Question(self.any, "holds", *self._always, *self._words)
+
+    @cached_property
+    def naming(self) -> Question[set[str]]:
+        """Which of the words stand by themselves."""
+        return Question(lambda data: {word for _, word in self.whole_words(data)}, "names", *self._words)
 
     def any(self, data: bytes) -> bool:
         return bool(self._always or self._disjoint(data))

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from kpsmigrate.cpp.arguments import Arguments
 from kpsmigrate.cpp.declarations import Declaration
 from kpsmigrate.cpp.expansions import Expansions
-from kpsmigrate.cpp.include_graph import IncludeGraph
+from kpsmigrate.cpp.include_graph import IncludeGraph, through_includes
 from kpsmigrate.cpp.index import NameIndex
 from kpsmigrate.cpp.lookup import Lookup
 from kpsmigrate.cpp.macro_table import MacroTable
@@ -18,9 +18,8 @@ from kpsmigrate.cpp.nesting import Nesting
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.visibility import Visibility
-from kpsmigrate.disk import Question
 from kpsmigrate.tree import Tree, is_header
-from kpsmigrate.words import WordFinder
+from kpsmigrate.words import VECTORISED_WORDS, WordFinder
 
 _KEPT_UNITS = 8
 
@@ -29,7 +28,7 @@ class Codebase:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.is_widely_read = True  # if not, a survey of all headers costs more than it saves
-        self.includes = IncludeGraph(tree, self.outline)
+        self.includes = IncludeGraph(tree, self._outline_for_includes)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)
         self.expansions = Expansions(self)
@@ -66,6 +65,12 @@ class Codebase:
                 self._latest_units.append(outline)
         return outline
 
+    def _outline_for_includes(self, path: str) -> Outline:
+        """Includes stand at the top, and little else is asked of most files that are included."""
+        if outline := self._headers.get(path):
+            return outline
+        return Outline(self, path, through_includes(self.tree.read(path)))
+
     def index(self, name: str) -> NameIndex:
         if name not in self._indexes:
             self._indexes[name] = NameIndex(self, name)
@@ -89,12 +94,12 @@ class Codebase:
 
     def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""
-        find = WordFinder(words).whole_words
-        naming = Question(lambda data: {word for _, word in find(data)}, "names", *sorted(words))
-        files: dict[str, list[str]] = {word: [] for word in words}
-        for path, found in self.tree.gather(naming, self.files).items():
-            for word in found:
-                files[word].append(path)
+        files: dict[str, list[str]] = {word: [] for word in sorted(words)}
+        for start in range(0, len(files), VECTORISED_WORDS):
+            finder = WordFinder(list(files)[start : start + VECTORISED_WORDS])
+            for path, found in self.tree.gather(finder.naming, self.files).items():
+                for word in found:
+                    files[word].append(path)
         return files
 
     @cached_property

@@ -26,7 +26,9 @@ def declarations_of(view: View, name: str) -> Declarations:
     found = view.declarations.get(name)
     if found is None:
         view.declarations[name] = _NONE  # reading `a * b` asks for `a`, and `b * a` for `b`
-        if name == DIRECTIVES:
+        if name.partition(" ")[0] not in view.code:  # much quicker than a regex
+            declared = []
+        elif name == DIRECTIVES:
             declared = [_directive(view, match) for match in _DIRECTIVE.finditer(view.code)]
         elif view.macro and view.macro.has_parameter(name):
             declared = []

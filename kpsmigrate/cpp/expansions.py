@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.declarations import Kind, considered
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import head_of
-from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.prologues import opened_in
@@ -83,12 +82,12 @@ class Expansions:
             return []
         is_only_one = table.count(macro.name) == 1
         return [
-            (view, use.start())
-            for use in whole_word(macro.name).finditer(source.code)
+            (view, start)
+            for start, _ in WordFinder([macro.name]).whole_words(source.code.encode("latin-1"))
             for view in source.views
-            if view.code[use.start()] != " "
-            and (macro.parameters is None or view.next_token(use.end())[0] == "(")
-            and (is_only_one or macro in table.active(macro.name, source, use.start()))
+            if view.code[start] != " "
+            and (macro.parameters is None or view.next_token(start + len(macro.name))[0] == "(")
+            and (is_only_one or macro in table.active(macro.name, source, start))
         ]
 
     def _find_contested(self, word: str, scope_only: bool) -> Callable[[str], bool]:

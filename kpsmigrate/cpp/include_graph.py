@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
@@ -12,15 +13,27 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.directives import Include
 from kpsmigrate.listing import walk
 from kpsmigrate.tree import Tree, is_header
+from kpsmigrate.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.outline import Outline
+
+_LAST_KEYWORD = WordFinder(["include", "import"]).last
+_LOGICAL_LINE = re.compile(rb"(?:.*\\\s*\n)*+.*")
+
+
+def through_includes(data: bytes) -> str:
+    """The start of a file that holds all of its `#include` lines."""
+    line = _LOGICAL_LINE.match(data, _LAST_KEYWORD(data))
+    assert line
+    return data[: line.end()].decode("latin-1")
 
 
 class IncludeGraph:
     def __init__(self, tree: Tree, outline: Callable[[str], Outline]) -> None:
         self._tree = tree
         self._outline = outline
+        self._resolved: dict[tuple[str, str, bool], str | None] = {}
         self._searched: dict[str, str | None] = {}
         self._included: dict[str, list[tuple[Include, str]]] = {}
 
@@ -51,9 +64,15 @@ class IncludeGraph:
 
     def resolve(self, includer: str, name: str, quoted: bool) -> str | None:
         """The file that an include means, or None where it is not in the tree or could be several."""
-        name = os.fsdecode(name.encode("latin-1"))
+        key = includer.rpartition("/")[0], name, quoted
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        return self._resolved[key]
+
+    def _resolve(self, folder: str, name: str, quoted: bool) -> str | None:
+        name = name if name.isascii() else os.fsdecode(name.encode("latin-1"))
         if quoted:
-            beside = posixpath.normpath(posixpath.join(includer.rpartition("/")[0], name))
+            beside = posixpath.normpath(posixpath.join(folder, name))
             if self._exists(beside):
                 return beside
         if name not in self._searched:

@@ -35,14 +35,15 @@ class Lookup:
         self, view: View, position: int, spelling: Spelling, scope_only: bool = False
     ) -> list[Meaning]:
         """What a name means if written at a position. `scope_only` is for one that `::` follows."""
-        if len(spelling.words) > 1 and (expanded := self._expanded(view, position, spelling)):
+        may_expand = len(spelling.words) > 1 and self._code.macros.count(spelling.words[0])
+        if may_expand and (expanded := self._expanded(view, position, spelling)):
             return [m for each in expanded for m in self._resolve(view, position, each, scope_only)]
         return self._resolve(view, position, spelling, scope_only)
 
     def _expanded(self, view: View, position: int, spelling: Spelling) -> list[Spelling]:
         """What `NS::f` stands for, given `#define NS ::lib`."""
         table, (word, *rest) = self._code.macros, spelling.words
-        if not table.count(word) or (view.macro and view.macro.has_parameter(word)):
+        if view.macro and view.macro.has_parameter(word):
             return []
         macros = table.active(word, view.source, view.base + position)
         bodies = dict.fromkeys(spelling_of(macro.body.code) for macro in macros if macro.parameters is None)
@@ -56,9 +57,10 @@ class Lookup:
     def is_hidden(self, view: View, position: int, name: FullName) -> bool:
         """Whether a full name needs a leading `::` here, as `common::f` does where `cinn::common` exists."""
         head, resolve = Spelling(name[:1]), self._in_macro if view.macro else self.resolve
-        return any(
-            head.words not in meaning.trail for meaning in resolve(view, position, head, len(name) > 1)
-        )
+        for meaning in resolve(view, position, head, len(name) > 1):
+            if head.words not in meaning.trail:
+                return True
+        return False
 
     def targets(self, declaration: Declaration) -> list[Meaning]:
         """What an alias, a using-declaration or a using-directive names."""

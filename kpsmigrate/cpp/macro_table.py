@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import exclusive
-from kpsmigrate.cpp.lexer import KEYWORDS, WORD, whole_word
+from kpsmigrate.cpp.lexer import KEYWORDS, WORD
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.disk import Question
 from kpsmigrate.tree import is_header
@@ -61,12 +61,12 @@ class MacroTable:
 
     def mentioning(self, word: str) -> list[Macro]:
         """The macros with `word` in the code of their bodies, other than as a parameter."""
-        pattern = whole_word(word)
+        find = WordFinder([word]).whole_words
         return [
             macro
             for name, path in self._holders([word])
             for macro in self._code.outline(path).macros_named(name)
-            if pattern.search(macro.body.code) and not macro.has_parameter(word)
+            if find(macro.body.code.encode("latin-1")) and not macro.has_parameter(word)
         ]
 
     def reaching(self, word: str) -> WordFinder:

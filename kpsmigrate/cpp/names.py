@@ -29,17 +29,14 @@ class Name(NamedTuple):
     """A name in a view, up to the component that it was read from."""
 
     parts: tuple[Token, ...]
+    spelling: Spelling
     start: int  # at the leading `::`, if there is one
-    rooted: bool
+    end: int
     before: str  # the token before it
 
     @property
-    def spelling(self) -> Spelling:
-        return Spelling(tuple(part.text for part in self.parts), self.rooted)
-
-    @property
-    def end(self) -> int:
-        return self.parts[-1].end
+    def rooted(self) -> bool:
+        return self.spelling.rooted
 
     @property
     def is_member_access(self) -> bool:
@@ -62,29 +59,30 @@ def spelling_of(code: str) -> Spelling | None:
 
 def name_ending_at(view: View, position: int, word: str) -> Name:
     """The word at `position` with the qualifiers before it."""
-    parts = [Token(position, word)]
+    parts: tuple[Token, ...] = (Token(position, word),)
+    words: FullName = (word,)
+    start, end = position, position + len(word)
     while True:
-        start = parts[0].start
         before, colons = view.previous_token(start)
         if before == "template" and (earlier := view.previous_token(colons))[0] in ("::", ".", "->"):
             before, colons = earlier
         if before != "::":
-            return Name(tuple(parts), start, False, before)
+            return Name(parts, Spelling(words), start, end, before)
         before, at = view.previous_token(colons)
         if before == ")" and view.previous_token(max(view.opening(at), 0))[0] == "decltype":
-            return Name(tuple(parts), start, False, "::")
-        qualifier = view.previous_token(max(template_start(view, at), 0)) if before == ">" else (before, at)
-        if not _qualifies(view, qualifier[0], spaced=view.code[colons - 1].isspace(), at=colons):
-            return Name(tuple(parts), colons, True, before)
-        parts.insert(0, Token(qualifier[1], qualifier[0]))
+            return Name(parts, Spelling(words), start, end, "::")
+        word, start = view.previous_token(max(template_start(view, at), 0)) if before == ">" else (before, at)
+        if not _qualifies(view, word, colons):
+            return Name(parts, Spelling(words, True), colons, end, before)
+        parts, words = (Token(start, word), *parts), (word, *words)
 
 
-def _qualifies(view: View, word: str, spaced: bool, at: int) -> bool:
+def _qualifies(view: View, word: str, at: int) -> bool:
     """`S ::a` is `S::a`, but `return ::a` and `EXPORT ::a` start afresh."""
     if word in KEYWORDS or not _WORD.fullmatch(word):
         return False
-    hugs_next = not view.code[at + 2 : at + 3].isspace()
-    return not (spaced and hugs_next and view.source.codebase.macros.may_decorate(word))
+    stands_apart = view.code[at - 1].isspace() and not view.code[at + 2 : at + 3].isspace()
+    return not (stands_apart and view.source.codebase.macros.may_decorate(word))
 
 
 def template_start(view: View, position: int) -> int:

@@ -93,7 +93,7 @@ class Outline:
     @cached_property
     def views(self) -> list[View]:
         """The file's variants; most files have one. Empty if there would be too many."""
-        variants = dropped_spans(self.text, self.code, self.directives) or []
+        variants = dropped_spans(self.text, self.code, self.directives if "endif" in self.text else []) or []
         views = [View(self, _without(self.code, dropped)) for dropped in variants]
         block_macros = self.codebase.block_macros_in(self.code)
         return [with_macro_braces(view, block_macros) for view in views] if block_macros else views

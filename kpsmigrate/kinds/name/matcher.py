@@ -30,7 +30,9 @@ class NameMatcher(CppMatcher):
         for word in words:
             rules = [rule for rule in self._moves.by_word[word] if rule.applies_to(source.path)]
             for offset in source.offsets_of(word) if rules else ():
-                yield from (o for o in self._at(source, offset, rules) if not _changes_nothing(o, source))
+                for outcome in self._at(source, offset, rules):
+                    if not _changes_nothing(outcome, source):
+                        yield outcome
 
     def conclude(self, outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
         self._landed = outcomes
@@ -121,5 +123,5 @@ def _merged_definition(readings: list[list[Outcome]]) -> Definition | None:
 
 def _changes_nothing(outcome: Outcome, source: Outline) -> bool:
     return isinstance(outcome, Change) and all(
-        edit.parts == (source.text[edit.start : edit.end].encode("latin-1"),) for edit in outcome.edits
+        parts == (source.text[start:end].encode("latin-1"),) for start, end, parts in outcome.edits
     )

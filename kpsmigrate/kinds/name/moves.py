@@ -25,12 +25,14 @@ class Moves:
         self.by_word: dict[str, list[NameRule]] = defaultdict(list)
         self.by_old = {rule.old: rule for rule in rules}
         self.is_alias_in_headers = cache(self._find_alias_in_headers)
+        self.renamed = cache(self._find_renamed)
+        self.gained_scopes = cache(self._find_gained_scopes)
         for rule in rules:
             self.by_word[rule.old[-1]].append(rule)
             context.code.assume(rule.old)
             context.code.assume(rule.new)
 
-    def renamed(self, name: FullName) -> FullName:
+    def _find_renamed(self, name: FullName) -> FullName:
         """A full name as it is after the pass."""
         for depth in range(len(name), 0, -1):
             if rule := self.by_old.get(name[:depth]):
@@ -38,7 +40,7 @@ class Moves:
                 return (*outer, rule.new[-1], *name[depth:])
         return name
 
-    def gained_scopes(self, namespace: FullName) -> list[FullName]:
+    def _find_gained_scopes(self, namespace: FullName) -> list[FullName]:
         """The namespaces that enclose this one's code only after the pass."""
         after = self.renamed(namespace)
         return [after[:depth] for depth in range(common_depth(namespace, after) + 1, len(after) + 1)]

@@ -19,6 +19,9 @@ from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.unresolved import unresolved
 
 _MAX_USING_CHAIN = 8
+_PLAIN = {Use.PLAIN}
+_NO_REFERENCE = {Use.STRING, Use.MEMBER}
+_WHOLE = {Use.PLAIN, Use.STRING, Use.DECLARED}
 
 
 def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
@@ -107,18 +110,16 @@ def _declares_old(site: Site, rule: NameRule) -> bool:
 
 
 def _matched(site: Site, rule: NameRule, matching: list[Meaning], others: list[Meaning]) -> Iterator[Outcome]:
-    uses = {role.use for role in site.roles} or {Use.PLAIN}
+    uses = {role.use for role in roles} if (roles := site.roles) else _PLAIN
     direct = [meaning for meaning in matching if rule.old in meaning.names]
-    if uses <= {Use.STRING, Use.MEMBER}:
+    if uses <= _NO_REFERENCE:
         return
     if Use.PASTED in uses or site.is_pasted:
         yield site.doubt(rule, "token-paste", "It is an operand of ##. Write {new} by hand if it is meant.")
-    elif uses - {Use.PLAIN, Use.STRING, Use.DECLARED} or (
-        Use.DECLARED in uses and not _declares_old(site, rule)
-    ):
+    elif not uses <= _WHOLE or (Use.DECLARED in uses and not _declares_old(site, rule)):
         message = "The macro also declares or qualifies this word. Write {new} by hand if it is meant."
         yield site.doubt(rule, "macro-argument", message)
-    elif any(meaning.declaration and not site.moves.becomes_new(meaning, rule) for meaning in others):
+    elif others and any(m.declaration and not site.moves.becomes_new(m, rule) for m in others):
         message = "It means {old} in some #if arms or macro expansions only. Qualify it, or edit it by hand."
         yield site.doubt(rule, "ambiguous", message)
     elif direct:

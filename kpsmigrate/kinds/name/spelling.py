@@ -11,10 +11,12 @@ from kpsmigrate.kinds.name.moves import Moves
 def is_hidden(moves: Moves, view: View, position: int, name: FullName) -> bool:
     """Whether a full name needs a leading `::`, as the code is or once its namespace has moved."""
     code = view.source.codebase
-    return code.lookup.is_hidden(view, position, name) or any(
-        (*scope, name[0]) in code.assumed or code.declarations_in_root((*scope, name[0]), view.source)
-        for scope in moves.gained_scopes(namespace_at(view, position))
-    )
+    if code.lookup.is_hidden(view, position, name):
+        return True
+    for scope in moves.gained_scopes(namespace_at(view, position)):
+        if (*scope, name[0]) in code.assumed or code.declarations_in_root((*scope, name[0]), view.source):
+            return True
+    return False
 
 
 def leading_colons(view: View, position: int) -> str | None:
