@@ -3,6 +3,7 @@
 import errno
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import filterfalse
@@ -38,7 +39,8 @@ class Disk(dict[str, bytes]):
         self.errors: dict[str, OSError] = {}
         self.ask: Callable[[Question[Any], Sequence[str], Callable[[str], bytes]], dict[str, Any]]
         self.ask = Question.ask
-        self._answers: dict[tuple[object, ...], tuple[set[str], dict[str, Any]]] = {}
+        self._answers: dict[tuple[object, ...], tuple[set[str], dict[str, Any]]]
+        self._answers = defaultdict(lambda: (set(), {}))
 
     def location(self, path: str) -> str:
         """Context headers outside the root have absolute paths."""
@@ -53,29 +55,26 @@ class Disk(dict[str, bytes]):
         self[path] = data
         return data
 
+    def glance(self, path: str) -> bytes:
+        """Reads a file without keeping it."""
+        try:
+            return self[path] if path in self else _read_file(self.location(path))
+        except OSError:
+            return self[path]
+
     def gather(self, question: Question[Answer], paths: Sequence[str]) -> dict[str, Answer]:
         """The answers that are not empty, for at least these files."""
-        asked, found = self._answers.setdefault(question.facts, (set(), {}))
-        if missing := list(filterfalse(asked.__contains__, paths)):
+        if missing := self.unasked(question, paths):
             self.record(question, missing, self.ask(question, missing, self.__getitem__))
-        return found
+        return self._answers[question.facts][1]
+
+    def unasked(self, question: Question[Any], paths: Sequence[str]) -> list[str]:
+        return list(filterfalse(self._answers[question.facts][0].__contains__, paths))
 
     def record(self, question: Question[Answer], paths: Sequence[str], answers: dict[str, Answer]) -> None:
-        asked, found = self._answers.setdefault(question.facts, (set(), {}))
+        asked, found = self._answers[question.facts]
         asked.update(paths)
         found.update(answers)
-
-    def sweep(self, questions: Sequence[Question[Any]], paths: Sequence[str]) -> list[dict[str, Any]]:
-        """Each question's answers. No bytes are kept, which is a third quicker."""
-        answers: list[dict[str, Any]] = [{} for _ in questions]
-        asking = list(zip(questions, answers, strict=True))
-        for path in paths:
-            data = self[path]
-            del self[path]
-            for question, found in asking:
-                if answer := question.answer(data):
-                    found[path] = answer
-        return answers
 
 
 def _read_file(location: str) -> bytes:

@@ -15,7 +15,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MIN_ITEMS_PER_WORKER = 16
+_ALLOCATIONS_PER_COLLECTION = 20_000
 _CHUNKS_PER_WORKER = 12
+_MAX_HELPERS = 3  # for work that is over in a moment
 
 _job: Callable[[int], Any]
 
@@ -39,11 +41,16 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs
         yield from pool.map(_run, range(len(items)), chunksize=chunk)
 
 
-@contextmanager
-def meanwhile(function: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Run a function in another process. What this gives waits for the result."""
-    with _pool(1, lambda _: function()) as pool:
-        yield pool.submit(_run, 0).result
+def shared_map(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int, first: Callable[[], object]
+) -> list[Result]:
+    """Helpers start on the items while this process runs `first`. It then joins in from the other end."""
+    helpers = min((jobs or available_cores()) - 1, _MAX_HELPERS)
+    with _pool(helpers, lambda index: function(items[index])) as pool:
+        futures = [pool.submit(_run, index) for index in range(len(items))]
+        first()
+        backwards = zip(items[::-1], futures[::-1], strict=True)
+        return [function(item) if future.cancel() else future.result() for item, future in backwards][::-1]
 
 
 @contextmanager
@@ -65,6 +72,7 @@ def _pool(workers: int, job: Callable[[int], Any]) -> Iterator["Executor"]:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # a collection would copy every page that the worker shares with its parent
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 100)  # most objects go with their file
 
 
 def _run(index: int) -> Any:

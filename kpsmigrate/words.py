@@ -52,8 +52,8 @@ class WordFinder:
         return {self._words[index] for index, _, _ in matches} | self._always
 
     @cached_property
-    def question(self) -> Question[bool]:
-        return Question(self.any, "holds", *self._always, *self._words)
+    def question(self) -> Question[set[str]]:
+        return Question(self.__call__, "holds", *self._always, *self._words)
 
     @cached_property
     def naming(self) -> Question[set[str]]:

@@ -8,12 +8,12 @@ from typing import NoReturn
 
 from kpsmigrate.errors import UserError
 
-_COLLECTION_THRESHOLDS = 20_000, 100, 10
+_ALLOCATIONS_PER_COLLECTION = 500_000
 
 
 def main() -> None:
-    # Most objects go with their file or else live until the end, so collecting often is waste.
-    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    # A run makes millions of small objects that live until its end, so collecting often is waste.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 4)
     from kpsmigrate.cli.app import app
 
     for stream in ("stdin", "stdout", "stderr"):

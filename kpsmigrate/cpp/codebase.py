@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from weakref import WeakValueDictionary
 
 from kpsmigrate.cpp.arguments import Arguments
@@ -18,6 +19,7 @@ from kpsmigrate.cpp.nesting import Nesting
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.visibility import Visibility
+from kpsmigrate.searches import Search, search_ahead
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import VECTORISED_WORDS, WordFinder
 
@@ -53,6 +55,10 @@ class Codebase:
     @cached_property
     def headers(self) -> list[str]:
         return list(filter(is_header, self.files))
+
+    @cached_property
+    def units(self) -> list[str]:
+        return list(filterfalse(is_header, self.files))
 
     def outline(self, path: str) -> Outline:
         outline = self._headers.get(path) or self._units.get(path)
@@ -92,12 +98,15 @@ class Codebase:
         """The files in which some text occurs, out of `paths` or the whole root."""
         return list(self.tree.gather(WordFinder([text]).question, self.files if paths is None else paths))
 
-    def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
+    def files_naming(self, words: Collection[str], jobs: int = 1) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""
         files: dict[str, list[str]] = {word: [] for word in sorted(words)}
-        for start in range(0, len(files), VECTORISED_WORDS):
-            finder = WordFinder(list(files)[start : start + VECTORISED_WORDS])
-            for path, found in self.tree.gather(finder.naming, self.files).items():
+        groups = (list(files)[n : n + VECTORISED_WORDS] for n in range(0, len(files), VECTORISED_WORDS))
+        searches = [Search(WordFinder(group).naming, self.files) for group in groups]
+        if len(self.tree.disk) < len(self.files):
+            search_ahead(self.tree.disk, searches, jobs)
+        for search in searches:
+            for path, found in self.tree.gather(*search).items():
                 for word in found:
                     files[word].append(path)
         return files

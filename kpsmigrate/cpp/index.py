@@ -78,7 +78,7 @@ class NameIndex:
                 self._add_file(next(self._code.visibility.paths(unread & -unread)))
 
     @cached_property
-    def _opened(self) -> Question[list[FullName] | bool]:
+    def opened(self) -> Question[list[FullName] | bool]:
         """The scopes in which a file merely opens the name, or True if it may declare it otherwise."""
         macros, name = self._code.macros, self._name
         openers = macros.namespace_openers
@@ -95,7 +95,7 @@ class NameIndex:
 
     def _sort_out(self, paths: list[str]) -> None:
         code = self._code
-        for path, scopes in code.tree.gather(self._opened, paths).items():
+        for path, scopes in code.tree.gather(self.opened, paths).items():
             if isinstance(scopes, bool):
                 self._add_file(path)
             else:

@@ -19,9 +19,9 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import View
-from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.cpp.visibility import INCLUDED_NAMES, FileSet
 from kpsmigrate.disk import Question
-from kpsmigrate.tree import is_header
+from kpsmigrate.searches import Search, search_ahead
 from kpsmigrate.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
@@ -30,7 +30,15 @@ if TYPE_CHECKING:
 _NAMESPACE_ALIAS = AnchoredPattern(b"namespace", rb"\s++([^\s=]++)\s*+=")
 _NAMESPACE_ALIASES = Question(lambda data: [match[1] for match in _NAMESPACE_ALIAS.matches(data)], "aliases")
 _LAST_INCLUDE = WordFinder(["#include"]).last
-_MAY_DECLARE = WordFinder(["{", "=", "using", "typedef"]).any
+
+
+def _declaring_start(data: bytes) -> bytes:
+    """What comes before the last `#include`, if that may declare something."""
+    start = data[: _LAST_INCLUDE(data)]
+    return start if b"{" in start or b"=" in start or b"using" in start or b"typedef" in start else b""
+
+
+DECLARING_START = Question(_declaring_start, "before includes")
 
 
 class _Answer(NamedTuple):
@@ -47,6 +55,13 @@ class Survey:
         self.scopes = cache(self._find_scopes)
         self._meanings = cache(self._find_meanings)
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
+
+    def prepare(self, words: set[str], jobs: int) -> None:
+        """Make the searches that looking up these words in many files leads to."""
+        code = self._code
+        searches = [Search(INCLUDED_NAMES, code.files), Search(_NAMESPACE_ALIASES, code.headers)]
+        searches += (Search(code.index(word).opened, code.headers) for word in (DIRECTIVES, *words))
+        search_ahead(code.tree.disk, searches, jobs, lambda: list(map(code.tree.read, code.files)))
 
     def sole_meaning(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> Meaning | None:
         if not self._code.is_widely_read or spelling.words[0] not in self._code.assumed_by_word:
@@ -130,14 +145,7 @@ class Survey:
 
     @cached_property
     def _before_last_include(self) -> dict[str, bytes]:
-        units = [path for path in self._code.files if not is_header(path)]
-        return self._code.tree.gather(Question(_declaring_start, "before includes"), units)
-
-
-def _declaring_start(data: bytes) -> bytes:
-    """What comes before the last `#include`, if that may declare something."""
-    start = data[: _LAST_INCLUDE(data)]
-    return start if _MAY_DECLARE(start) else b""
+        return self._code.tree.gather(DECLARING_START, self._code.units)
 
 
 def _last_word(directive: Declaration) -> str:

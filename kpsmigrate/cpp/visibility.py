@@ -25,7 +25,7 @@ FileSet = int
 
 # Nothing is lexed, so some of the names are in comments.
 _INCLUDE = AnchoredPattern(b"include", rb'\w*[ \t]*["<]([^">\n]*)')
-_INCLUDED_NAMES = Question(lambda data: [match[1] for match in _INCLUDE.matches(data)], "includes")
+INCLUDED_NAMES = Question(lambda data: [match[1] for match in _INCLUDE.matches(data)], "includes")
 
 
 class Visibility:
@@ -123,7 +123,7 @@ class Visibility:
     def _includers_by_name(self) -> dict[bytes, dict[bytes, list[int]]]:
         """By file name, the ways to spell it in an include, each with the numbers of the files that do."""
         by_name = defaultdict(list)
-        included = self._code.tree.gather(_INCLUDED_NAMES, self._code.files)
+        included = self._code.tree.gather(INCLUDED_NAMES, self._code.files)
         for number, path in enumerate(self._code.files):
             for name in included.get(path, ()):
                 by_name[name].append(number)
@@ -146,7 +146,7 @@ class Visibility:
         code = self._code
         suffixes = {os.path.splitext(path)[1] for path in code.files if not is_header(path)}
         ends = WordFinder(as_source_text(suffix) + mark for suffix in suffixes for mark in '">')
-        included = code.tree.gather(_INCLUDED_NAMES, list(code.tree.gather(ends.question, code.files)))
+        included = code.tree.gather(INCLUDED_NAMES, list(code.tree.gather(ends.question, code.files)))
         return {name.rpartition(b"/")[2] for names in included.values() for name in names}
 
     def includers(self, path: str) -> Iterator[tuple[str, int]]:

@@ -13,6 +13,7 @@ from kpsmigrate.tables import Table
 if TYPE_CHECKING:
     from kpsmigrate.cpp.outline import Outline
     from kpsmigrate.planning.context import Context
+    from kpsmigrate.searches import Search
 
 COMMON_KEYS = ("kind", "id", "description", "paths", "exclude", "example", "from", "to")
 
@@ -64,6 +65,14 @@ class CppMatcher(Matcher):
     def conclude(self, outcomes: Sequence[Outcome]) -> Iterable[Outcome]:
         """More outcomes, given those of every scanned file."""
         return ()
+
+    def foresee(self) -> Iterable[Search]:
+        """Searches that it will probably make. They join the first reading of a large tree."""
+        return ()
+
+    def prepare(self, words: Collection[str]) -> None:
+        """Do once what every worker of a wide pass would need. `words` occur in the files to scan."""
+        return
 
     def retire(self, migrated: Context) -> Iterable[Outcome | Deletion]:
         """What to remove from the tree as the pass left it. Called only if a rule has `retire`."""

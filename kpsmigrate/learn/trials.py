@@ -36,7 +36,7 @@ def try_drafts(
 
 
 def _scan(examples: Examples, paths: Collection[str], rules: list[Rule], jobs: int) -> Iterator[Change]:
-    context = Context(examples.old.tree, rules, paths, jobs)
+    context = Context(examples.old.tree, rules, lambda: paths, jobs)
     context.code = examples.old  # whose lookups are warm
     return (
         outcome for outcome in Scanner(context).scan(None) if isinstance(outcome, Change) and outcome.edits

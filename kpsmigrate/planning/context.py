@@ -1,6 +1,6 @@
 """What the matchers of one pass share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from kpsmigrate.cpp.codebase import Codebase
@@ -9,11 +9,18 @@ from kpsmigrate.tree import Tree
 
 
 class Context:
-    def __init__(self, tree: Tree, rules: Sequence[Rule], selected: Collection[str], jobs: int) -> None:
+    def __init__(
+        self, tree: Tree, rules: Sequence[Rule], select: Callable[[], Collection[str]], jobs: int
+    ) -> None:
         self.tree = tree
         self.rules = rules  # of every kind
-        self.selected = selected  # the paths that may change
         self.jobs = jobs
+        self._select = select
+
+    @cached_property
+    def selected(self) -> Collection[str]:
+        """The paths that may change. Finding them reads the files, so it waits for the rules' words."""
+        return self._select()
 
     @cached_property
     def code(self) -> Codebase:

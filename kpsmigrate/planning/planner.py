@@ -2,25 +2,26 @@
 
 import gc
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from kpsmigrate.changes import Doubt, Outcome
+from kpsmigrate.cpp.macro_table import DEFINITIONS
 from kpsmigrate.globs import path_filter
 from kpsmigrate.kinds.base import Deletion, Rule
-from kpsmigrate.planning.admission import opaque_files
+from kpsmigrate.planning.admission import MAY_BE_OPAQUE, Opaque, opaque_files
 from kpsmigrate.planning.context import Context
 from kpsmigrate.planning.ids import told_apart, with_shown_ids
 from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.planning.plan import Plan
-from kpsmigrate.planning.reading import read_ahead
 from kpsmigrate.planning.repeats import RepeatGuard
 from kpsmigrate.planning.scanning import Progress, Scanner
 from kpsmigrate.planning.settling import Reviewer, settle
-from kpsmigrate.planning.skips import Skips, judge_idle
+from kpsmigrate.planning.skips import MAY_SKIP, Skips, judge_idle
 from kpsmigrate.python.modules import PYTHON_SUFFIXES
+from kpsmigrate.python.scanning import KERNEL_MARKS
 from kpsmigrate.rulefiles import RuleFile
+from kpsmigrate.searches import MANY_FILES, Search, search_ahead
 from kpsmigrate.tree import Tree
-
-_MANY_FILES = 1000
 
 
 def plan_migration(
@@ -42,7 +43,7 @@ def plan_migration(
     run = _Run(tree, rules, selected, jobs, review)
     for number, rule_file in enumerate(rule_files):
         if rule_file.rules:
-            if number and len(selected) > _MANY_FILES:
+            if number and len(selected) >= MANY_FILES:
                 gc.collect()  # or the workers would inherit all that the last pass read
             run.add_pass(list(told_apart(rule_file.rules)), progress)
     return run.plan(partial)
@@ -53,19 +54,27 @@ class _Run:
         self, tree: Tree, rules: list[Rule], paths: frozenset[str], jobs: int, review: Reviewer | None
     ) -> None:
         self._rules, self._jobs, self._review = rules, jobs, review
-        sources, others = _inputs(tree, rules, paths)
-        read_ahead(tree, sources, others, jobs)
-        self._inputs = sorted(sources + others)
-        self._opaque = list(opaque_files(tree, self._inputs))
-        self._selected = paths.difference(file.path for file in self._opaque)
+        self._paths = paths
+        self._sources, self._others = _inputs(tree, rules, paths)
+        self._inputs = sorted(self._sources + self._others)
         self._ledger = Ledger(tree)
         self._skips = Skips(self._ledger)
         self._repeats = RepeatGuard(tree)
         self._refusals: dict[str, Doubt] = {}  # of whole files
 
+    @cached_property
+    def _opaque(self) -> list[Opaque]:
+        return list(opaque_files(self._ledger.original, self._inputs))
+
+    @cached_property
+    def _selected(self) -> frozenset[str]:
+        return self._paths.difference(file.path for file in self._opaque)
+
     def add_pass(self, rules: Sequence[Rule], progress: Progress | None) -> None:
         ledger, tree = self._ledger, self._ledger.tree
         scanner = Scanner(self._context(rules))
+        if len(self._sources) >= MANY_FILES and len(tree.disk) < MANY_FILES:
+            self._search_ahead(scanner)
         found = scanner.scan(progress)
         self._note_refusals(scanner, found)
         repeats, unsure = self._repeats.screen(tree, rules, found)
@@ -92,11 +101,23 @@ class _Run:
         plan.state = self._repeats.state
         return plan
 
+    def _search_ahead(self, scanner: Scanner) -> None:
+        searches = [
+            *(Search(question, self._inputs) for question in (MAY_BE_OPAQUE, MAY_SKIP)),
+            Search(KERNEL_MARKS, self._others),
+        ]
+        if scanner.cpp_matchers:
+            searches += (
+                Search(question, self._sources) for question in (DEFINITIONS, scanner.find_words.question)
+            )
+            searches += (search for matcher in scanner.cpp_matchers for search in matcher.foresee())
+        search_ahead(self._ledger.tree.disk, searches, self._jobs)
+
     def _context(self, rules: Sequence[Rule]) -> Context:
-        return Context(self._ledger.tree, rules, self._selected, self._jobs)
+        return Context(self._ledger.tree, rules, lambda: self._selected, self._jobs)
 
     def _scan_again(self, rules: Sequence[Rule], paths: set[str]) -> list[Outcome]:
-        return Scanner(Context(self._ledger.tree, rules, paths, self._jobs)).scan(None)
+        return Scanner(Context(self._ledger.tree, rules, lambda: paths, self._jobs)).scan(None)
 
     def _note_refusals(self, scanner: Scanner, found: list[Outcome]) -> None:
         context = scanner.context

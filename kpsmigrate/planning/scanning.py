@@ -18,6 +18,7 @@ Progress = Callable[[int, int], None]  # files done, files to do
 Task = Callable[[], list[Outcome]]
 
 _SMALL_SHARE = 100  # a pass over under one source in this many is a small one
+_FEW_FILES = 100
 
 
 class Scanner:
@@ -32,11 +33,23 @@ class Scanner:
         self.python = PythonScanner(self)
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
-        tasks = [*self.python.tasks(), *self._cpp_tasks()]
-        self.context.code.is_widely_read = len(tasks) * _SMALL_SHARE > len(self.context.tree.sources)
+        context, found = self.context, self._cpp_words()
+        tasks = self.python.tasks()
+        tasks += ((path, partial(self._scan_file, path, words)) for path, words in found.items())
+        context.code.is_widely_read = len(tasks) * _SMALL_SHARE > len(context.tree.sources)
+        # Edits are offsets, so this process must have the very bytes that a worker scans.
+        for path in found:
+            context.tree.read(path)
+        if context.code.is_widely_read:
+            words = set(chain.from_iterable(found.values()))
+            for matcher in self.cpp_matchers:
+                matcher.prepare(words)
         outcomes: list[Outcome] = []
         done = 0
-        for batch in parallel_map(self._run, self._batches(tasks), self.context.jobs):
+        # In a small pass most time goes to headers, which every worker would have to read for itself.
+        jobs = context.jobs if context.code.is_widely_read or len(tasks) > _FEW_FILES else 1
+        batches = self._batches(tasks) if jobs != 1 else [[task] for task in tasks]
+        for batch in parallel_map(self._run, batches, jobs):
             outcomes += chain.from_iterable(batch)
             done += len(batch)
             if progress:
@@ -57,14 +70,12 @@ class Scanner:
     def _run(self, batch: list[tuple[str, Task]]) -> list[list[Outcome]]:
         return [admitted(self.context, *task) for task in batch]
 
-    def _cpp_tasks(self) -> list[tuple[str, Task]]:
+    def _cpp_words(self) -> dict[str, set[str]]:
+        """The rules' words in each C++ file that has some and may change."""
         tree, selected, templates = self.context.tree, self.context.selected, self.python.templates
-        sources = tree.sources if self.cpp_matchers else []
-        return [
-            (path, partial(self._scan_file, path, words))
-            for path in sources
-            if path in selected and path not in templates and (words := self.find_words(tree.read(path)))
-        ]
+        sources = list(filter(selected.__contains__, tree.sources)) if self.cpp_matchers else []
+        found = tree.gather(self.find_words.question, sources)
+        return {path: words for path, words in found.items() if path not in templates}
 
     def _scan_file(self, path: str, words: set[str]) -> list[Outcome]:
         return self.scan_cpp(self.context.code.outline(path), words)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import Doubt, Outcome
@@ -40,8 +40,11 @@ class PythonScanner:
         self.modules = Modules(self.tree)
         self.matchers = [matcher for matcher in scanner.matchers if isinstance(matcher, PythonMatcher)]
         self._cpp_words = {word for matcher in scanner.cpp_matchers for word in matcher.words}
+
+    @cached_property
+    def templates(self) -> frozenset[str]:
         patterns = self.tree.project.templates if self._cpp_words else ()
-        self.templates = frozenset(filter(path_filter(patterns), self.context.selected) if patterns else ())
+        return frozenset(filter(path_filter(patterns), self.context.selected) if patterns else ())
 
     def tasks(self) -> list[tuple[str, Task]]:
         tasks = list(self._tasks())

@@ -13,6 +13,7 @@ from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
+from kpsmigrate.searches import Search
 
 
 class IncludeMatcher(CppMatcher):
@@ -27,6 +28,13 @@ class IncludeMatcher(CppMatcher):
         }
         if folders := [rule for rule in rules if rule.is_folder]:
             self.words |= _relative_starts(folders, context.tree.paths)
+
+    def foresee(self) -> Iterable[Search]:
+        if not any(rule.retire for rule in self._rules):
+            return ()
+        from kpsmigrate.kinds.include.retiring import OldHeaders
+
+        return OldHeaders(self._rules, self._context.code).searches
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
         blocks = blocks_of(source)

@@ -42,7 +42,7 @@ class Moves:
         """Each with the name under which it knows the file: from the root, or from an include folder."""
         parts = as_spelled(file).split("/")
         for depth in range(len(parts)):
-            folder, name = _on_disk("/".join(parts[:depth])), "/".join(parts[depth:])
+            folder, name = on_disk("/".join(parts[:depth])), "/".join(parts[depth:])
             if (rule := self.rule_for(name, path)) and self._is_include_folder(folder, rule, name):
                 yield rule, name
 
@@ -100,21 +100,21 @@ class Moves:
 
     def _is_searched(self, file: str, spelled: str) -> bool:
         folders = self._code.includes.search_path
-        return any(posixpath.normpath(f"{folder}/{_on_disk(spelled)}") == file for folder in folders)
+        return any(posixpath.normpath(f"{folder}/{on_disk(spelled)}") == file for folder in folders)
 
     def _is_include_folder(self, folder: str, rule: IncludeRule, name: str) -> bool:
         """With no build to say so, `src` is one if the rule's new header is found only there."""
         return (folder or ".") in self._code.includes.search_path or any(
-            self.file_of(target) == f"{folder}/{_on_disk(target.name)}" for target in rule.targets(name)
+            self.file_of(target) == f"{folder}/{on_disk(target.name)}" for target in rule.targets(name)
         )
 
 
 def _beside(includer: str, header: Header) -> str | None:
-    path = posixpath.join(posixpath.dirname(includer), _on_disk(header.name))
+    path = posixpath.join(posixpath.dirname(includer), on_disk(header.name))
     return posixpath.normpath(path) if header.quoted else None
 
 
-def _on_disk(name: str) -> str:
+def on_disk(name: str) -> str:
     return os.fsdecode(name.encode("latin-1"))
 
 

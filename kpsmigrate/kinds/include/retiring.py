@@ -1,9 +1,9 @@
 """Deleting old headers that only forward and that nothing needs any more."""
 
-import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Kind
@@ -16,9 +16,10 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.mentions import header_macros, header_tests, is_build_file, names_file
-from kpsmigrate.kinds.include.moves import Moves, as_spelled
+from kpsmigrate.kinds.include.moves import Moves, as_spelled, on_disk
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
+from kpsmigrate.searches import Search
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
 
@@ -33,30 +34,56 @@ _ALIAS = re.compile(
 _INCLUDE_IN_STRING = re.compile(r'#\s*include\s*\\?["<]([^"<>\\\n]+)')
 
 
+class OldHeaders:
+    """Those that rules with `retire` cover, and that only forward."""
+
+    def __init__(self, rules: Sequence[IncludeRule], code: Codebase) -> None:
+        self.rules = dict(_covered_headers(rules, code))
+        forwarded = ((path, forwarded_names(code.outline(path))) for path in self.rules)
+        self.aliases = {path: names for path, names in forwarded if names is not None}
+        words = [*map(_file_name, self.aliases), *(n[-1] for names in self.aliases.values() for n in names)]
+        # For the files that hold the name of such a header, or of one of its aliases.
+        self.searches = [Search(WordFinder(words).question, _sources_and_build_files(code))] if words else []
+
+
 def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Deletion]:
-    old = dict(_old_headers(rules, migrated))
-    aliases = {path: forwarded_names(migrated.code.outline(path)) for path in old}
-    doomed = {path: names for path, names in aliases.items() if names is not None}
-    users = _users(migrated.code, doomed) if doomed else {}
+    old = OldHeaders(rules, migrated.code)
+    doomed = {path: names for path, names in old.aliases.items() if path in migrated.selected}
+    if not doomed:
+        return []
+    holders = defaultdict(list)
+    for path, words in migrated.tree.gather(*old.searches[0]).items():
+        for word in words:
+            holders[word].append(path)
+    users = {header: _users(migrated.code, header, holders[_file_name(header)]) for header in doomed}
     while doomed:
         # A header that stays may need others in its turn.
         needed = {path for path in doomed if users[path] - doomed.keys()} or _with_used_aliases(
-            migrated.tree, doomed
+            migrated.tree, doomed, holders
         )
         if not needed:
             break
         doomed = {path: names for path, names in doomed.items() if path not in needed}
-    return [Deletion(old[path].id, path) for path in doomed]
+    return [Deletion(old.rules[path].id, path) for path in doomed]
 
 
-def _old_headers(rules: Sequence[IncludeRule], migrated: Context) -> Iterator[tuple[str, IncludeRule]]:
-    moves = Moves(rules, migrated.code)
-    find_old = WordFinder(rule.old for rule in rules if rule.retire)
-    for path in migrated.tree.sources:
-        if path in migrated.selected and is_header(path) and find_old.any(os.fsencode(path)):
-            rule, _ = next(moves.rules_for_file(path, path), (None, ""))
-            if rule and rule.retire:
-                yield path, rule
+def _covered_headers(rules: Sequence[IncludeRule], code: Codebase) -> Iterator[tuple[str, IncludeRule]]:
+    moves = Moves(rules, code)
+    is_named = re.compile("|".join(re.escape(on_disk(rule.old)) for rule in rules if rule.retire)).search
+    for path in filter(is_header, filter(is_named, code.tree.sources)):
+        rule, _ = next(moves.rules_for_file(path, path), (None, ""))
+        if rule and rule.retire:
+            yield path, rule
+
+
+def _sources_and_build_files(code: Codebase) -> list[str]:
+    tree, sources = code.tree, set(code.files)
+    others = (path for path in tree.paths if path not in sources)
+    return [*code.files, *(path for path in others if is_build_file(tree, path) or path.endswith(".def"))]
+
+
+def _file_name(path: str) -> str:
+    return as_spelled(posixpath.basename(path))
 
 
 def forwarded_names(header: Outline) -> list[FullName] | None:
@@ -90,21 +117,18 @@ def _has_only_forwarding_directives(header: Outline) -> bool:
     )
 
 
-def _users(code: Codebase, headers: Collection[str]) -> dict[str, set[str]]:
-    """For each header, the sources that include it and the build files that name it."""
+def _users(code: Codebase, header: str, holders: list[str]) -> set[str]:
+    """The sources that include a header, and the build files that name it."""
     tree = code.tree
-    users: dict[str, set[str]] = {header: set() for header in headers}
-    by_name: dict[str, list[str]] = {}
-    for header in headers:
-        by_name.setdefault(as_spelled(posixpath.basename(header)), []).append(header)
-    find_names = WordFinder(by_name)
-    sources = {*code.files, *(path for path in tree.paths if path.endswith(".def"))}
-    readers = [*sources, *(p for p in tree.paths if p not in sources and is_build_file(tree, p))]
-    for path in tree.gather(find_names.question, readers):
-        for header in (header for name in find_names(tree.read(path)) for header in by_name[name]):
-            if _includes(code.outline(path), header) if path in sources else names_file(tree, path, header):
-                users[header].add(path)
-    return users
+    return {
+        path
+        for path in holders
+        if (
+            _includes(code.outline(path), header)
+            if tree.is_source(path) or path.endswith(".def")
+            else names_file(tree, path, header)
+        )
+    }
 
 
 def _includes(source: Outline, file: str) -> bool:
@@ -116,7 +140,7 @@ def _includes(source: Outline, file: str) -> bool:
         for line in _INCLUDE_IN_STRING.finditer(source.text)
         if not source.comment_at(line.start()) and not source.directive_at(line.start())
     )
-    name = as_spelled(posixpath.basename(file))
+    name = _file_name(file)
     for header in (header.with_slashes() for header in headers if header.name.endswith(name)):
         found = source.codebase.includes.resolve(source.path, *header)
         if found == file or (found is None and f"/{file}".endswith(f"/{header.name.rpartition('../')[2]}")):
@@ -124,19 +148,24 @@ def _includes(source: Outline, file: str) -> bool:
     return False
 
 
-def _with_used_aliases(tree: Tree, doomed: dict[str, list[FullName]]) -> set[str]:
+def _with_used_aliases(
+    tree: Tree, doomed: dict[str, list[FullName]], holders: dict[str, list[str]]
+) -> set[str]:
     """The headers with an alias that some code would miss if they all went."""
     rest = Codebase(tree.with_contents(dict.fromkeys(doomed)))
     aliases = {name for names in doomed.values() for name in names}
     for name in aliases:
         rest.assume(name)
-    missed = {name for name in aliases if _is_missed(rest, name)}
+    staying = {
+        word: [p for p in holders[word] if p not in doomed and tree.is_source(p)] for *_, word in aliases
+    }
+    missed = {name for name in aliases if _is_missed(rest, name, staying[name[-1]])}
     return {path for path, names in doomed.items() if missed.intersection(names)}
 
 
-def _is_missed(code: Codebase, alias: FullName) -> bool:
+def _is_missed(code: Codebase, alias: FullName, holders: list[str]) -> bool:
     word = alias[-1]
-    for source in map(code.outline, code.files_holding(word)):
+    for source in map(code.outline, holders):
         for offset in source.offsets_of(word):
             for view in source.views_at(offset):
                 name = name_ending_at(view, offset - view.base, word)

@@ -1,6 +1,6 @@
 """Running the name rules of one pass."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from kpsmigrate.changes import Change, Doubt, Outcome
 from kpsmigrate.cpp.declarations import Kind
@@ -8,6 +8,7 @@ from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import is_pragma_operand
 from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.survey import DECLARING_START
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.base import CppMatcher
 from kpsmigrate.kinds.name.comments import rename_in_text
@@ -18,6 +19,7 @@ from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.planning.context import Context
+from kpsmigrate.searches import Search
 
 
 class NameMatcher(CppMatcher):
@@ -25,6 +27,14 @@ class NameMatcher(CppMatcher):
         self._moves = Moves(rules, context)
         self._landed: Sequence[Outcome] = ()
         self.words = self._moves.by_word.keys()
+
+    def foresee(self) -> Iterable[Search]:
+        return [Search(DECLARING_START, self._moves.context.code.units)]
+
+    def prepare(self, words: Collection[str]) -> None:
+        context, met = self._moves.context, (rule for rule in self._moves.rules if rule.old[-1] in words)
+        if sought := {word for rule in met for word in (*rule.old, *rule.new)}:
+            context.code.survey.prepare(sought, context.jobs)
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
         for word in words:

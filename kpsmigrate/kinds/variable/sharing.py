@@ -28,8 +28,7 @@ class Sharing:
         settled = {(outcome.path, outcome.offset, outcome.ties) for outcome in tied}
         added: list[Outcome] = []
         ties = list(dict.fromkeys(tie for outcome in tied for tie in outcome.ties))
-        macros = filter(None, map(self._macro_of, ties))
-        self._holders = self._context.code.files_naming({macro.name for macro in macros}) if ties else {}
+        self._find_holders(list(filter(None, map(self._macro_of, ties))))
         for tie in ties:
             for outcome in self._of_tie(tie):
                 if isinstance(outcome, Doubt) or (outcome.path, outcome.offset, outcome.ties) not in settled:
@@ -42,6 +41,14 @@ class Sharing:
             new = set(added).intersection(group)
             yield from (o for o in group if o in new and not (stays and isinstance(o, Change)))
 
+    def _find_holders(self, macros: list[Macro]) -> None:
+        """One search of the root covers the macros that these expand, and those that expand them."""
+        code, names = self._context.code, {macro.name for macro in macros}.difference(self._holders)
+        if names:
+            find_sharing = code.macros.reaching(self._rule.old)
+            names = names.union(*(find_sharing(macro.body.code.encode("latin-1")) for macro in macros))
+            self._holders |= code.files_naming(names | code.macros.names_reaching(names), self._context.jobs)
+
     def _macro_of(self, tie: str) -> Macro | None:
         """None for one that is defined in an embedded piece of code."""
         code = self._context.code
@@ -52,11 +59,9 @@ class Sharing:
         code, macro = self._context.code, self._macro_of(tie)
         if macro is None:
             return
-        users = [
-            (source, v)
-            for source in map(code.outline, self._holders.get(macro.name) or code.files_holding(macro.name))
-            for v in self._users(source, macro)
-        ]
+        self._find_holders([macro])
+        sources = map(code.outline, self._holders[macro.name])
+        users = [(source, variable) for source in sources for variable in self._users(source, macro)]
         is_interface = any(_crosses_macro(variable, macro) for _, variable in users)
         if is_interface and is_header(macro.source.path) and not self._rule.macros:
             yield self._blocker(
