@@ -3,18 +3,17 @@
 import os
 from array import array
 from collections.abc import Callable, Sequence
-from itertools import filterfalse
+from functools import cache
 
 from kpsmigrate.cache import PACKAGE, Cache
 from kpsmigrate.disk import Answer, Disk, Question
 from kpsmigrate.tree import Tree
 
-MANY_FILES = 1000  # fewer are read more quickly than their answers are loaded
+_MANY_FILES = 1000  # fewer are read more quickly than their answers are loaded
 _SMALL_SHARE = 10
 _WORTH_STORING = 100  # files that had to be read
 _SETTLED_NS = 100_000_000  # a file that changed just now may change again within one tick of the clock
 _COARSE_NS = 10_000_000
-_UNTRUSTED = 0
 
 _CACHE = Cache("answers", PACKAGE)
 
@@ -30,36 +29,46 @@ class _KeptAnswers:
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
-        self._stamps: dict[str, int] = {}
+        self._stamps: dict[str, int | None] = {}
+        self._grouped = cache(self._find_grouped)
 
     def ask(
         self, question: Question[Answer], paths: Sequence[str], read: Callable[[str], bytes]
     ) -> dict[str, Answer]:
-        if len(paths) < MANY_FILES:
+        if len(paths) < _MANY_FILES:
             return question.ask(paths, read)
-        stamps = self._stamps
-        stamps |= {path: self._stamp(path) for path in filterfalse(stamps.__contains__, paths)}
+        stamped, unstamped = self._grouped(tuple(paths))
         key = _CACHE.key_of(self._disk.root, *question.facts)
         stored: tuple[Sequence[int], dict[int, Answer]] = _CACHE.recall(key) or ((), {})
-        listed, kept = stored
-        known = set(listed)
-        unknown = [path for path in paths if stamps[path] not in known]
-        found = question.ask(unknown, read)
-        learned = [path for path in unknown if stamps[path] != _UNTRUSTED and path not in self._disk.errors]
-        if len(learned) >= _WORTH_STORING:
-            known = known.intersection(stamps.values()).union(map(stamps.__getitem__, learned))
-            kept = {stamp: answer for stamp, answer in kept.items() if stamp in known}
-            kept |= {stamps[path]: found[path] for path in learned if path in found}
-            _CACHE.remember(key, (array("q", known), kept))
-        return {path: kept[stamps[path]] for path in paths if stamps[path] in kept} | found
+        asked, kept = stored
+        new = {stamp: stamped[stamp] for stamp in stamped.keys() - asked}
+        found = question.ask([*new.values(), *unstamped], read)
+        if len(new) >= _WORTH_STORING:
+            learned = {stamp: path for stamp, path in new.items() if path not in self._disk.errors}
+            current = set(asked).intersection(self._stamps.values())
+            kept = {stamp: answer for stamp, answer in kept.items() if stamp in current}
+            kept |= {stamp: found[path] for stamp, path in learned.items() if path in found}
+            _CACHE.remember(key, (array("q", current.union(learned)), kept))
+        return {stamped[stamp]: answer for stamp, answer in kept.items() if stamp in stamped} | found
 
-    def _stamp(self, path: str) -> int:
+    def _find_grouped(self, paths: tuple[str, ...]) -> tuple[dict[int, str], list[str]]:
+        """The files by their stamps, and those that have none of their own."""
+        stamps, stamped, unstamped = self._stamps, {}, []
+        for path in paths:
+            stamp = stamps[path] = stamps.get(path) or self._stamp(path)
+            if stamp is None or stamp in stamped:  # a link to an earlier file
+                unstamped.append(path)
+            else:
+                stamped[stamp] = path
+        return stamped, unstamped
+
+    def _stamp(self, path: str) -> int | None:
         try:
             status = os.stat(self._disk.location(path))
         except OSError:
-            return _UNTRUSTED
+            return None
         changed = status.st_ctime_ns
         # FAT and SSHFS, whose times are coarse, give the settable modification time as the change time.
         if changed > self._disk.opened_ns - _SETTLED_NS or not changed % _COARSE_NS:
-            return _UNTRUSTED
+            return None
         return hash((status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, changed))

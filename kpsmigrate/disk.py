@@ -68,8 +68,9 @@ class Disk(dict[str, bytes]):
             self.record(question, missing, self.ask(question, missing, self.__getitem__))
         return self._answers[question.facts][1]
 
-    def unasked(self, question: Question[Any], paths: Sequence[str]) -> list[str]:
-        return list(filterfalse(self._answers[question.facts][0].__contains__, paths))
+    def unasked(self, question: Question[Any], paths: Sequence[str]) -> Sequence[str]:
+        asked = self._answers[question.facts][0]
+        return list(filterfalse(asked.__contains__, paths)) if asked else paths
 
     def record(self, question: Question[Answer], paths: Sequence[str], answers: dict[str, Answer]) -> None:
         asked, found = self._answers[question.facts]

@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import filterfalse
 
 from kpsmigrate.disk import Answer, Disk, Question
 from kpsmigrate.listing import list_files
@@ -21,7 +23,8 @@ class Tree:
 
     def __init__(self, project: Project, paths: list[str] | None = None) -> None:
         self.project = project
-        self.paths = list_files(project.root) if paths is None else paths
+        self._catalogue = _Catalogue(list_files(project.root) if paths is None else paths)
+        self.paths = self._catalogue.paths
         self.disk = Disk(project.root)
         # A file's bytes. One that cannot be read is empty, with the cause in `disk.errors`.
         self.read: Callable[[str], bytes] = self.disk.__getitem__
@@ -34,17 +37,23 @@ class Tree:
         return list(filter(self.is_source, self.paths))
 
     @cached_property
-    def _path_set(self) -> frozenset[str]:
-        return frozenset(self.paths)
+    def headers(self) -> list[str]:
+        return list(filter(is_header, self.sources))
 
     def __contains__(self, path: str) -> bool:
-        return path in self._path_set
+        return path in self._catalogue.members
+
+    def ending_in(self, suffixes: tuple[str, ...]) -> list[str]:
+        return self._catalogue.ending_in(suffixes)
+
+    def named(self, file_name: str) -> list[str]:
+        return self._catalogue.by_file_name.get(file_name, [])
 
     def is_source(self, path: str) -> bool:
-        if path.lower().endswith(self._suffixes):
-            return True
-        is_bare = "." not in path.rpartition("/")[2] and (path in self or os.path.isabs(path))
-        return is_bare and _STARTS_AS_HEADER.match(self.read(path)) is not None
+        if "." in (name := path.rpartition("/")[2]):
+            return name.lower().endswith(self._suffixes)
+        is_known = path in self or os.path.isabs(path)
+        return is_known and _STARTS_AS_HEADER.match(self.read(path)) is not None
 
     def location(self, path: str) -> str:
         """Where a file is on disk. Context headers outside the root have absolute paths."""
@@ -53,10 +62,12 @@ class Tree:
     def gather(self, question: Question[Answer], paths: Sequence[str]) -> dict[str, Answer]:
         """The answers that are not empty, in order. Trees that are made from this one share the work."""
         replaced = self._replaced
-        on_disk = [path for path in paths if path not in replaced] if replaced else paths
+        on_disk = list(filterfalse(replaced.__contains__, paths)) if replaced else paths
         found = self.disk.gather(question, on_disk)
         if len(on_disk) < len(paths):
-            found = found | {path: question.answer(replaced[path]) for path in paths if path in replaced}
+            found = found | {
+                path: question.answer(replaced[path]) for path in filter(replaced.__contains__, paths)
+            }
         return {path: found[path] for path in filter(found.get, paths)}
 
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "Tree":
@@ -68,9 +79,30 @@ class Tree:
         tree.disk = self.disk
         tree._replaced = self._replaced | {path: data or b"" for path, data in contents.items()}
         tree.read = _Overlay(self.disk, tree._replaced).__getitem__
-        if tree.paths is self.paths and all(tree.is_source(p) == self.is_source(p) for p in contents):
-            tree._path_set, tree.sources = self._path_set, self.sources
+        if tree.paths is self.paths:
+            tree._catalogue = self._catalogue
+            if all(tree.is_source(path) == self.is_source(path) for path in contents):
+                tree.sources, tree.headers = self.sources, self.headers
         return tree
+
+
+class _Catalogue:
+    """What follows from the paths alone, for all trees that have the same."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+        self.ending_in = cache(lambda suffixes: [path for path in paths if path.endswith(suffixes)])
+
+    @cached_property
+    def members(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+    @cached_property
+    def by_file_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.paths:
+            paths[path.rpartition("/")[2]].append(path)
+        return paths
 
 
 class _Overlay(dict[str, bytes]):

@@ -54,11 +54,11 @@ class Codebase:
 
     @cached_property
     def headers(self) -> list[str]:
-        return list(filter(is_header, self.files))
+        return [*self.tree.headers, *sorted(self.includes.context_headers)]
 
     @cached_property
     def units(self) -> list[str]:
-        return list(filterfalse(is_header, self.files))
+        return list(filterfalse(set(self.tree.headers).__contains__, self.tree.sources))
 
     def outline(self, path: str) -> Outline:
         outline = self._headers.get(path) or self._units.get(path)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -95,17 +94,8 @@ class IncludeGraph:
             if self._exists(path := posixpath.normpath(posixpath.join(folder, name))):
                 return path
         # With no build, the -I folders are unknown. A path that ends only one file's path means that file.
-        endings = [
-            path for path in self._by_file_name.get(name.rpartition("/")[2], ()) if path.endswith(f"/{name}")
-        ]
+        endings = [path for path in self._tree.named(name.rpartition("/")[2]) if path.endswith(f"/{name}")]
         return endings[0] if len(endings) == 1 else None
-
-    @cached_property
-    def _by_file_name(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self._tree.paths:
-            paths[path.rpartition("/")[2]].append(path)
-        return paths
 
     def resolved_includes(self, source: Outline) -> list[tuple[Include, str]]:
         resolved = ((line, self.resolve(source.path, line.name, line.quoted)) for line in source.includes)

@@ -15,7 +15,6 @@ from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.disk import Question
-from kpsmigrate.tree import is_header
 from kpsmigrate.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
@@ -25,7 +24,10 @@ FileSet = int
 
 # Nothing is lexed, so some of the names are in comments.
 _INCLUDE = AnchoredPattern(b"include", rb'\w*[ \t]*["<]([^">\n]*)')
-INCLUDED_NAMES = Question(lambda data: [match[1] for match in _INCLUDE.matches(data)], "includes")
+INCLUDED_NAMES = Question(lambda data: b"\n".join([m[1] for m in _INCLUDE.matches(data)]), "includes")
+_SEARCHES_BEFORE_INDEX = 20
+
+_Includers = dict[bytes, dict[bytes, list[int]]]  # by file name, each way to spell it, and who does
 
 
 class Visibility:
@@ -120,21 +122,25 @@ class Visibility:
         return left
 
     @cached_property
-    def _includers_by_name(self) -> dict[bytes, dict[bytes, list[int]]]:
-        """By file name, the ways to spell it in an include, each with the numbers of the files that do."""
-        by_name = defaultdict(list)
+    def _included_names(self) -> list[bytes]:
+        """For each of the codebase's files."""
         included = self._code.tree.gather(INCLUDED_NAMES, self._code.files)
-        for number, path in enumerate(self._code.files):
-            for name in included.get(path, ()):
-                by_name[name].append(number)
-        by_file_name: dict[bytes, dict[bytes, list[int]]] = defaultdict(dict)
-        for name, numbers in by_name.items():
-            by_file_name[name.rpartition(b"/")[2]][name] = numbers
-        return by_file_name
+        return [included.get(path, b"") for path in self._code.files]
+
+    @cached_property
+    def _all_includers(self) -> _Includers:
+        return _index_includers(enumerate(self._included_names))
 
     def _find_possible_includers(self, path: str) -> list[str]:
-        names, spelled = self._includers_by_name.get(_file_name(path), {}), b"/" + os.fsencode(path)
-        fitting = (names[name] for name in names if spelled.endswith(b"/" + name) or b"./" in name)
+        name, spelled = _file_name(path), b"/" + os.fsencode(path)
+        if self._possible_includers.cache_info().currsize < _SEARCHES_BEFORE_INDEX:
+            index = _index_includers(
+                (n, names) for n, names in enumerate(self._included_names) if name in names
+            )
+        else:
+            index = self._all_includers
+        ways = index.get(name, {})
+        fitting = (ways[way] for way in ways if spelled.endswith(b"/" + way) or b"./" in way)
         return [self._code.files[number] for number in sorted(chain.from_iterable(fitting))]
 
     def may_be_included(self, path: str) -> bool:
@@ -144,10 +150,10 @@ class Visibility:
     @cached_property
     def _included_units(self) -> set[bytes]:
         code = self._code
-        suffixes = {os.path.splitext(path)[1] for path in code.files if not is_header(path)}
+        suffixes = {path[path.rfind(".") :] for path in code.units}
         ends = WordFinder(as_source_text(suffix) + mark for suffix in suffixes for mark in '">')
         included = code.tree.gather(INCLUDED_NAMES, list(code.tree.gather(ends.question, code.files)))
-        return {name.rpartition(b"/")[2] for names in included.values() for name in names}
+        return {name.rpartition(b"/")[2] for names in included.values() for name in names.split(b"\n")}
 
     def includers(self, path: str) -> Iterator[tuple[str, int]]:
         """The files that include one directly, each with the offset of the directive."""
@@ -177,6 +183,17 @@ class Visibility:
             known.update(new)
             reached += new
         return dict.fromkeys(reached)
+
+
+def _index_includers(included_names: Iterable[tuple[int, bytes]]) -> _Includers:
+    by_way = defaultdict(list)
+    for number, names in included_names:
+        for way in names.split(b"\n"):
+            by_way[way].append(number)
+    index: _Includers = defaultdict(dict)
+    for way, numbers in by_way.items():
+        index[way.rpartition(b"/")[2]][way] = numbers
+    return index
 
 
 def _file_name(path: str) -> bytes:

@@ -42,7 +42,7 @@ class Modules:
 
     @cached_property
     def files(self) -> list[str]:
-        return [path for path in self.tree.paths if path.endswith(PYTHON_SUFFIXES)]
+        return self.tree.ending_in(PYTHON_SUFFIXES)
 
     def name_of(self, path: str) -> Dotted:
         name = self._parts(path)

@@ -9,7 +9,7 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import CppMatcher, Deletion
 from kpsmigrate.kinds.include.blocks import Line, blocks_of
 from kpsmigrate.kinds.include.mentions import header_macros, header_tests
-from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled
+from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled, on_disk
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
@@ -34,7 +34,8 @@ class IncludeMatcher(CppMatcher):
             return ()
         from kpsmigrate.kinds.include.retiring import OldHeaders
 
-        return OldHeaders(self._rules, self._context.code).searches
+        old = OldHeaders(self._rules, self._context.code)
+        return [old.search] if old.aliases else []
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
         blocks = blocks_of(source)
@@ -95,12 +96,12 @@ class IncludeMatcher(CppMatcher):
 
 def _relative_starts(rules: Sequence[IncludeRule], paths: Sequence[str]) -> set[str]:
     """How an include can start that reaches into a rule's folder without naming it, as from inside."""
+    names = [name for rule in rules for name in (rule.old, *(header.name for header in rule.new))]
+    inside = re.compile("|".join(re.escape(f"/{name}") for name in names))
     folders: dict[str, set[str]] = {}
-    for path in paths:
+    for path in filter(re.compile("|".join(re.escape(on_disk(name)) for name in names)).search, paths):
         folder, _, name = path.rpartition("/")
         folders.setdefault(f"/{folder}/", set()).add(name)
-    names = (name for rule in rules for name in (rule.old, *(header.name for header in rule.new)))
-    inside = re.compile("|".join(re.escape(f"/{name}") for name in names))
     starts = set()
     for folder, files in folders.items():
         if found := inside.search(as_spelled(folder)):

@@ -41,9 +41,13 @@ class OldHeaders:
         self.rules = dict(_covered_headers(rules, code))
         forwarded = ((path, forwarded_names(code.outline(path))) for path in self.rules)
         self.aliases = {path: names for path, names in forwarded if names is not None}
+        self._code = code
+
+    @property
+    def search(self) -> Search:
+        """For the files that hold the name of such a header, or of one of its aliases."""
         words = [*map(_file_name, self.aliases), *(n[-1] for names in self.aliases.values() for n in names)]
-        # For the files that hold the name of such a header, or of one of its aliases.
-        self.searches = [Search(WordFinder(words).question, _sources_and_build_files(code))] if words else []
+        return Search(WordFinder(words).question, _sources_and_build_files(self._code))
 
 
 def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Deletion]:
@@ -52,7 +56,7 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
     if not doomed:
         return []
     holders = defaultdict(list)
-    for path, words in migrated.tree.gather(*old.searches[0]).items():
+    for path, words in migrated.tree.gather(*old.search).items():
         for word in words:
             holders[word].append(path)
     users = {header: _users(migrated.code, header, holders[_file_name(header)]) for header in doomed}
