@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 _MIN_ITEMS_PER_WORKER = 16
 _ALLOCATIONS_PER_COLLECTION = 20_000
 _CHUNKS_PER_WORKER = 12
-_MAX_HELPERS = 3  # for work that is over in a moment
+_MAX_HELPERS = 3
 
 _job: Callable[[int], Any]
 
@@ -41,14 +41,11 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs
         yield from pool.map(_run, range(len(items)), chunksize=chunk)
 
 
-def shared_map(
-    function: Callable[[Item], Result], items: Sequence[Item], jobs: int, first: Callable[[], object]
-) -> list[Result]:
-    """Helpers start on the items while this process runs `first`. It then joins in from the other end."""
+def shared_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
+    """For brief work. Helpers start at one end of the items, and this process at the other."""
     helpers = min((jobs or available_cores()) - 1, _MAX_HELPERS)
     with _pool(helpers, lambda index: function(items[index])) as pool:
         futures = [pool.submit(_run, index) for index in range(len(items))]
-        first()
         backwards = zip(items[::-1], futures[::-1], strict=True)
         return [function(item) if future.cancel() else future.result() for item, future in backwards][::-1]
 

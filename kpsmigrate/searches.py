@@ -1,6 +1,6 @@
 """Making searches of a large tree ahead of time and on several cores. This changes no result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -16,9 +16,7 @@ class Search(NamedTuple):
     paths: Sequence[str]
 
 
-def search_ahead(
-    disk: Disk, searches: Sequence[Search], jobs: int, meanwhile: Callable[[], object] = lambda: None
-) -> None:
+def search_ahead(disk: Disk, searches: Sequence[Search], jobs: int) -> None:
     """Each file is read once for all questions, and its bytes are not kept, which is a third quicker."""
     unanswered = [(question, disk.unasked(question, paths)) for question, paths in searches]
     wanted = [(question.answer, set(paths)) for question, paths in unanswered]
@@ -36,6 +34,6 @@ def search_ahead(
         return [found for _, _, found in asking]
 
     size = len(files) // _PARTS
-    swept = shared_map(sweep, [files[n : n + size] for n in range(0, len(files), size)], jobs, meanwhile)
+    swept = shared_map(sweep, [files[n : n + size] for n in range(0, len(files), size)], jobs)
     for number, (question, paths) in enumerate(unanswered):
         disk.record(question, paths, {path: found for part in swept for path, found in part[number].items()})

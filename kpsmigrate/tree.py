@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import filterfalse
 
@@ -58,6 +58,11 @@ class Tree:
     def location(self, path: str) -> str:
         """Where a file is on disk. Context headers outside the root have absolute paths."""
         return self.disk.location(path)
+
+    def hold(self, paths: Iterable[str]) -> None:
+        """Read files now, so that processes that are forked later have the same bytes."""
+        for path in paths:
+            self.read(path)
 
     def gather(self, question: Question[Answer], paths: Sequence[str]) -> dict[str, Answer]:
         """The answers that are not empty, in order. Trees that are made from this one share the work."""

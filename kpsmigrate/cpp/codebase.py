@@ -100,9 +100,8 @@ class Codebase:
 
     def files_naming(self, words: Collection[str], jobs: int = 1) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""
-        files: dict[str, list[str]] = {word: [] for word in sorted(words)}
-        groups = (list(files)[n : n + VECTORISED_WORDS] for n in range(0, len(files), VECTORISED_WORDS))
-        searches = [Search(WordFinder(group).naming, self.files) for group in groups]
+        files: dict[str, list[str]] = {word: [] for word in words}
+        searches = self.naming_searches(words)
         if len(self.tree.disk) < len(self.files):
             search_ahead(self.tree.disk, searches, jobs)
         for search in searches:
@@ -110,6 +109,11 @@ class Codebase:
                 for word in found:
                     files[word].append(path)
         return files
+
+    def naming_searches(self, words: Collection[str]) -> list[Search]:
+        ordered = sorted(words)
+        groups = (ordered[n : n + VECTORISED_WORDS] for n in range(0, len(ordered), VECTORISED_WORDS))
+        return [Search(WordFinder(group).naming, self.files) for group in groups]
 
     @cached_property
     def _find_block_macros(self) -> WordFinder:

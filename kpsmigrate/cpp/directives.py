@@ -41,8 +41,11 @@ Arms = tuple[Arm, ...]  # outermost first
 
 
 def read_directives(text: str, spans: list[Span]) -> list[Directive]:
-    heads = ((_HEAD.match(text, start, end), end) for start, end in spans)
-    return [Directive(head.start(), end, head[1], head.end()) for head, end in heads if head]
+    return [
+        Directive(start, end, head[1], head.end())
+        for start, end in spans
+        if (head := _HEAD.match(text, start, end))
+    ]
 
 
 def read_includes(text: str, directives: list[Directive]) -> list[Include]:

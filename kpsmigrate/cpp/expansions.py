@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.declarations import Kind, considered
@@ -66,14 +66,19 @@ class Expansions:
             return False
         return not self._code.visibility.may_be_included(source.path)
 
+    @cached_property
+    def related(self) -> set[str]:
+        """The macros that rules may ask about. One search covers them all."""
+        return self._code.macros.names_reaching(self._code.sought)
+
     def _holding(self, macro: Macro) -> list[str]:
-        """The files that name a macro. The first search covers all macros that rules may ask about."""
-        code = self._code
+        """The files that name a macro."""
         if self._is_private(macro):
             return [macro.source.path]
         if macro.name not in self._holders:
-            related = set() if self._holders else code.macros.names_reaching(code.sought)
-            self._holders |= code.files_naming({macro.name, *related})
+            self._holders |= self._code.files_naming(
+                self.related if macro.name in self.related else [macro.name]
+            )
         return self._holders[macro.name]
 
     def _find_sites_in(self, path: str, macro: Macro) -> list[Site]:

@@ -67,10 +67,20 @@ def namespace_block(view: View, block: Block) -> Block:
         block = block.parent
     found = block.namespace = block.namespace or block
     for each in reversed(unknown):
-        if found is each.parent and head_of(view, each).kind is BlockKind.NAMESPACE:
+        if found is each.parent and _is_namespace(view, each):
             found = each
         each.namespace = found
     return found
+
+
+def _is_namespace(view: View, block: Block) -> bool:
+    if block.head is None and block.open not in view.macro_heads:
+        code, end = view.code, block.open
+        start = code.rfind("{", 0, end) + 1
+        start = code.rfind("}", start, end) + 1 or start  # the head of a namespace holds no brace
+        if code.find("namespace", start, end) < 0 and code.find("extern", start, end) < 0:
+            return False
+    return head_of(view, block).kind is BlockKind.NAMESPACE
 
 
 def namespace_of(view: View, block: Block) -> FullName:

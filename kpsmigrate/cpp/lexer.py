@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from kpsmigrate.changes import as_source_text
@@ -67,7 +68,7 @@ class Lexed:
         ]
         self.code = "".join(blanked)
         self._ends = array("L", accumulate(map(len, blanked)))
-        self._firsts = "".join([each[0] for each in elements])
+        self._firsts = "".join(map(itemgetter(0), elements))
 
     @cached_property
     def comments(self) -> list[Span]:

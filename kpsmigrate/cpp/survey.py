@@ -21,7 +21,7 @@ from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import INCLUDED_NAMES, FileSet
 from kpsmigrate.disk import Question
-from kpsmigrate.searches import Search, search_ahead
+from kpsmigrate.searches import Search
 from kpsmigrate.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
@@ -56,12 +56,11 @@ class Survey:
         self._meanings = cache(self._find_meanings)
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
 
-    def prepare(self, words: set[str], jobs: int) -> None:
-        """Make the searches that looking up these words in many files leads to."""
+    def searches(self, words: set[str]) -> list[Search]:
+        """Those that looking up these words in many files leads to."""
         code = self._code
         searches = [Search(INCLUDED_NAMES, code.files), Search(_NAMESPACE_ALIASES, code.headers)]
-        searches += (Search(code.index(word).opened, code.headers) for word in (DIRECTIVES, *words))
-        search_ahead(code.tree.disk, searches, jobs, lambda: list(map(code.tree.read, code.files)))
+        return searches + [Search(code.index(word).opened, code.headers) for word in (DIRECTIVES, *words)]
 
     def sole_meaning(self, view: View, position: int, spelling: Spelling, scope_only: bool) -> Meaning | None:
         if not self._code.is_widely_read or spelling.words[0] not in self._code.assumed_by_word:

@@ -11,11 +11,10 @@ from functools import cache, cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.disk import Question
-from kpsmigrate.words import AnchoredPattern, WordFinder
+from kpsmigrate.words import AnchoredPattern
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -25,7 +24,7 @@ FileSet = int
 # Nothing is lexed, so some of the names are in comments.
 _INCLUDE = AnchoredPattern(b"include", rb'\w*[ \t]*["<]([^">\n]*)')
 INCLUDED_NAMES = Question(lambda data: b"\n".join([m[1] for m in _INCLUDE.matches(data)]), "includes")
-_SEARCHES_BEFORE_INDEX = 20
+_SEARCHES_BEFORE_INDEX = 4
 
 _Includers = dict[bytes, dict[bytes, list[int]]]  # by file name, each way to spell it, and who does
 
@@ -135,7 +134,7 @@ class Visibility:
         name, spelled = _file_name(path), b"/" + os.fsencode(path)
         if self._possible_includers.cache_info().currsize < _SEARCHES_BEFORE_INDEX:
             index = _index_includers(
-                (n, names) for n, names in enumerate(self._included_names) if name in names
+                (n, names) for n, names in enumerate(self._included_names) if names.count(name)
             )
         else:
             index = self._all_includers
@@ -149,11 +148,9 @@ class Visibility:
 
     @cached_property
     def _included_units(self) -> set[bytes]:
-        code = self._code
-        suffixes = {path[path.rfind(".") :] for path in code.units}
-        ends = WordFinder(as_source_text(suffix) + mark for suffix in suffixes for mark in '">')
-        included = code.tree.gather(INCLUDED_NAMES, list(code.tree.gather(ends.question, code.files)))
-        return {name.rpartition(b"/")[2] for names in included.values() for name in names.split(b"\n")}
+        suffixes = tuple({os.fsencode(path[path.rfind(".") :]) for path in self._code.units})
+        names = set(b"\n".join(self._included_names).split(b"\n"))
+        return {name.rpartition(b"/")[2] for name in names if name.endswith(suffixes)}
 
     def includers(self, path: str) -> Iterator[tuple[str, int]]:
         """The files that include one directly, each with the offset of the directive."""

@@ -37,9 +37,7 @@ class Scanner:
         tasks = self.python.tasks()
         tasks += ((path, partial(self._scan_file, path, words)) for path, words in found.items())
         context.code.is_widely_read = len(tasks) * _SMALL_SHARE > len(context.tree.sources)
-        # Edits are offsets, so this process must have the very bytes that a worker scans.
-        for path in found:
-            context.tree.read(path)
+        context.tree.hold(found)  # edits are offsets, which hold only for the bytes that were scanned
         if context.code.is_widely_read:
             words = set(chain.from_iterable(found.values()))
             for matcher in self.cpp_matchers:

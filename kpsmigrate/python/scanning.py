@@ -48,9 +48,8 @@ class PythonScanner:
 
     def tasks(self) -> list[tuple[str, Task]]:
         tasks = list(self._tasks())
-        # A worker may edit the file that a constant comes from, so every process needs the same bytes of it.
-        for path in filter(self.context.selected.__contains__, self.modules.files) if tasks else ():
-            self.tree.read(path)
+        if tasks:  # one may edit the file that a constant comes from
+            self.tree.hold(filter(self.context.selected.__contains__, self.modules.files))
         return tasks
 
     def _tasks(self) -> Iterator[tuple[str, Task]]:

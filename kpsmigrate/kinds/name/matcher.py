@@ -19,7 +19,7 @@ from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.planning.context import Context
-from kpsmigrate.searches import Search
+from kpsmigrate.searches import Search, search_ahead
 
 
 class NameMatcher(CppMatcher):
@@ -34,7 +34,10 @@ class NameMatcher(CppMatcher):
     def prepare(self, words: Collection[str]) -> None:
         context, met = self._moves.context, (rule for rule in self._moves.rules if rule.old[-1] in words)
         if sought := {word for rule in met for word in (*rule.old, *rule.new)}:
-            context.code.survey.prepare(sought, context.jobs)
+            code = context.code
+            code.tree.hold(code.headers)
+            searches = [*code.survey.searches(sought), *code.naming_searches(code.expansions.related)]
+            search_ahead(code.tree.disk, searches, context.jobs)
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
         for word in words:
