@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MIN_ITEMS_PER_WORKER = 16
-_ALLOCATIONS_PER_COLLECTION = 20_000
+_ALLOCATIONS_PER_COLLECTION = 1_500_000
 _CHUNKS_PER_WORKER = 12
 _MAX_HELPERS = 3
 
@@ -69,7 +69,7 @@ def _pool(workers: int, job: Callable[[int], Any]) -> Iterator["Executor"]:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # a collection would copy every page that the worker shares with its parent
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 100)  # most objects go with their file
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 4)  # most workers end before they need one
 
 
 def _run(index: int) -> Any:

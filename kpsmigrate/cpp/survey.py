@@ -53,6 +53,8 @@ class Survey:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self.scopes = cache(self._find_scopes)
+        self._among_headers = cache(self._find_among_headers)
+        self._nominates = cache(self._find_nominates)
         self._meanings = cache(self._find_meanings)
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
 
@@ -74,29 +76,35 @@ class Survey:
         return None if answer.has_inner_rival and self._code.lookup.owners(view, position) else answer.meaning
 
     def _answer(self, view: View, namespace: FullName, spelling: Spelling, scope_only: bool) -> _Answer:
-        (head, *rest), words = spelling.words, spelling.words
+        head, *rest = spelling.words
         head_only = scope_only or bool(rest)
-        own = [
-            *considered(declarations_of(view, head).all, head_only),
-            *(d for word in rest for d in members_in(view, word)),
-        ]
-        scopes = self.scopes(head, head_only)
-        if scopes is None or any(declaration.kind is not Kind.NAMESPACE for declaration in own):
+        own = considered(declarations_of(view, head).all, head_only)
+        inner = [declaration for word in rest for declaration in members_in(view, word)]
+        if any(declaration.kind is not Kind.NAMESPACE for declaration in (*own, *inner)):
             return _NO_ANSWER
-        scopes = scopes.union(declaration.scope or () for declaration in own if declaration.name == head)
-        enclosing = sorted((scope for scope in scopes if starts_with(namespace, scope)), key=len)
-        outside = scopes.difference(enclosing)
+        opened = frozenset(d.scope or () for d in (*own, *inner) if d.name == head)
+        answer, outside = self._among_headers(namespace, spelling, scope_only, opened)
+        return _NO_ANSWER if outside and self._may_be_nominated(view, outside) else answer
+
+    def _find_among_headers(
+        self, namespace: FullName, spelling: Spelling, scope_only: bool, opened: frozenset[FullName]
+    ) -> tuple[_Answer, frozenset[FullName]]:
+        """For a file that opens the first word in some scopes. Also gives the scopes out of sight."""
+        words, head = spelling.words, spelling.words[0]
+        head_only = scope_only or len(words) > 1
+        if (scopes := self.scopes(head, head_only)) is None:
+            return _NO_ANSWER, frozenset()
+        enclosing = sorted((scope for scope in scopes | opened if starts_with(namespace, scope)), key=len)
+        outside = (scopes | opened).difference(enclosing)
         if not enclosing or (*enclosing[-1], *words) not in self._code.assumed:
-            return _NO_ANSWER
+            return _NO_ANSWER, frozenset()
         innermost = enclosing.pop()
         further_out = (m for scope in enclosing for m in self._meanings((*scope, head), head_only))
-        if any((*innermost, head) not in m.trail for m in further_out) or self._may_be_nominated(
-            view, outside
-        ):
-            return _NO_ANSWER
+        if any((*innermost, head) not in m.trail for m in further_out):
+            return _NO_ANSWER, frozenset()
         meanings = self._meanings((*innermost, *words), scope_only)
         has_inner_rival = not spelling.rooted and any(starts_with(scope, namespace) for scope in outside)
-        return _Answer(meanings[0] if len(meanings) == 1 else None, has_inner_rival)
+        return _Answer(meanings[0] if len(meanings) == 1 else None, has_inner_rival), outside
 
     def _find_scopes(self, word: str, scope_only: bool) -> frozenset[FullName] | None:
         """The namespaces that declare a word. None if a class does."""
@@ -113,15 +121,14 @@ class Survey:
 
     def _may_be_nominated(self, view: View, scopes: frozenset[FullName]) -> bool:
         """Going by the last word of each using-directive, which names the namespace or an alias."""
-        if not scopes:
-            return False
         own = {_last_word(directive) for directive in declarations_of(view, DIRECTIVES).all}
-        words = own | self.nominated_in_headers
-        return (
-            any(scope[-1] in words for scope in scopes)
-            or any(map(self._is_alias, words))
-            or any(d.target for word in own for d in declarations_of(view, word).all)
+        return self._nominates(frozenset(own), scopes) or any(
+            d.target for word in own for d in declarations_of(view, word).all
         )
+
+    def _find_nominates(self, own: frozenset[str], scopes: frozenset[FullName]) -> bool:
+        words = own | self.nominated_in_headers
+        return any(scope[-1] in words for scope in scopes) or any(map(self._is_alias, words))
 
     @cached_property
     def nominated_in_headers(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import sys
 from collections.abc import Iterator
@@ -94,6 +95,7 @@ class PythonScanner:
     def _scan_python(self, path: str, matchers: list[PythonMatcher], holds_cpp: bool) -> list[Outcome]:
         from kpsmigrate.python.source import Source, UnparsableError
 
+        gc.collect(0)  # the previous file's syntax tree is large, and full of cycles
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         try:
