@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kpsmigrate.changes import Replacement, splice
-from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, read_directives
+from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, Conditionals, Directive, read_directives
 from kpsmigrate.cpp.lexer import Span, lex
 from kpsmigrate.cpp.variants import dropped_spans
 from kpsmigrate.formatting.excerpts import Excerpt, Passage
@@ -46,6 +46,16 @@ def cut(data: bytes, lines: list[Span], style: ExcerptStyle) -> Excerpt | None:
 def _require(condition: object) -> None:
     if not condition:
         raise _InDoubt
+
+
+def _is_closed(directives: list[Directive]) -> bool:
+    """Whether each conditional among them is whole."""
+    depth = 0
+    for directive in directives:
+        if not depth and directive.keyword in (*ALTERNATIVES, "endif"):
+            return False
+        depth += (directive.keyword in OPENERS) - (directive.keyword == "endif")
+    return not depth
 
 
 class _Cutter:
@@ -134,8 +144,11 @@ class _Cutter:
             head = self.units[parent if self.code[start] == "}" and parent >= 0 else index]
             _require("namespace" not in self.code[head.start : head.end])  # its end comment may be rewritten
         if directives := overlapping(self.directives, start, end):
-            # A statement with alternatives is laid out once for each, if the change is in that one.
-            _require(not any(d.keyword in ALTERNATIVES for d in read_directives(self.text, directives)))
+            # `--lines` lays a statement out once more for a change in an arm other than the first.
+            inside = read_directives(self.text, directives)
+            arms = Conditionals(self.text, inside, None).at
+            _require(_is_closed(inside) or not any(d.keyword in ALTERNATIVES for d in inside))
+            _require(not any(arm.number for first, _ in reached for arm in arms(first)))
             _require(not any(overlapping(directives, *span) for span in reached))
         return reached
 
@@ -197,11 +210,7 @@ class _Cutter:
             not switches
             or (self.switches[switches - 1] < (start,) and self.switches[switches - 1][1] == "on")
         )
-        depth = 0
-        for directive in read_directives(self.text, overlapping(self.directives, start, end)):
-            _require(depth or directive.keyword not in (*ALTERNATIVES, "endif"))
-            depth += (directive.keyword in OPENERS) - (directive.keyword == "endif")
-        _require(not depth)
+        _require(_is_closed(read_directives(self.text, overlapping(self.directives, start, end))))
 
     def _stand_in_before(self, start: int) -> str:
         """A statement indented like the one before, since `--lines` takes its indentation from there."""

@@ -35,8 +35,9 @@ def split_units(code: str) -> list[Unit] | None:
         start, end = match.end(1), match.end()
         if start < 0:
             return None
-        first, above = code[start], parent
-        deeper = code.count("{", start, end) - code.count("}", start, end)
+        statement, above = match[0], parent
+        first = code[start]
+        deeper = ("{" in statement and statement.count("{")) - ("}" in statement and statement.count("}"))
         closed = -deeper if deeper < 0 else first == "}"
         if closed >= len(heads):
             return None

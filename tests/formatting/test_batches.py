@@ -1,5 +1,6 @@
 """Many files share a process, and each must come out as `clang-format --lines` gives it alone."""
 
+import os
 import random
 import re
 
@@ -69,6 +70,30 @@ def test_generated_programs(tmp_path, alone, style):
     files = {f"{n}.cu": clang_format(tmp_path, "a.cu", program(rng).encode()) for n in range(16)}
     assert_as_by_lines(tmp_path, files | {f"untidy{n}.cu": program(rng) for n in range(3)})
     assert len(alone) < 12
+
+
+ARMS = "\n#ifdef WIDE\n%s\n#else\n%s\n#endif\n"
+AROUND_ARMS = [
+    f"Visit(@, [&](int value) {{\n%s{ARMS}%s\n}});",
+    f"Module().def(@, [] {{\n%s\n}}).def(other_name, [](int value) {{{ARMS}}}, @);",
+    f"Launch(@, first_argument, second_argument,{ARMS % ('@.wide(),', 'narrow_stream(@),')}grid, @);",
+    f"\n#if ON\nStep();\n#else\nVisit([&] {{\n%s{ARMS}}}, @);\n#endif\n",
+]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 2))))
+def test_statements_that_hold_alternatives(tmp_path, alone, seed):
+    rng = random.Random(seed)
+    write_files(tmp_path, {".clang-format": f"{{BasedOnStyle: {['Google', 'LLVM', 'WebKit'][seed % 3]}}}"})
+
+    def source():
+        text = re.sub("%s", lambda _: rng.choice(STATEMENTS[:6]), rng.choice(AROUND_ARMS))
+        text = re.sub("@", lambda _: rng.choice(["old", "own", "own", "own"]), text)
+        return f"void f() {{\nStep();\n{text}\nStep();\n}}\n\nint last = old;\n".encode()
+
+    files = {f"{n}.cc": clang_format(tmp_path, "a.cc", source()) for n in range(20)}
+    assert_as_by_lines(tmp_path, files | {"untidy.cc": source()})
+    assert len(alone) < 18
 
 
 TRAPS = {
