@@ -14,6 +14,7 @@ Answer = TypeVar("Answer")
 
 MAX_FILE_BYTES = 64 << 20
 _USUAL_FILE_BYTES = 64 << 10
+_GROUP_FILES = 2000
 _FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -30,6 +31,15 @@ class Question(Generic[Answer]):
         return {path: found for path, found in zip(paths, answers, strict=True) if found}
 
 
+class _Answers:
+    """To one question. A file that was asked and is not in `found` had an empty answer."""
+
+    def __init__(self) -> None:
+        self.group: frozenset[str] = frozenset()  # asked at once, and shared with other questions
+        self.others: set[str] = set()
+        self.found: dict[str, Any] = {}
+
+
 class Disk(dict[str, bytes]):
     """Bytes by path. A file that cannot be read is empty, with the cause in `errors`."""
 
@@ -39,8 +49,8 @@ class Disk(dict[str, bytes]):
         self.errors: dict[str, OSError] = {}
         self.ask: Callable[[Question[Any], Sequence[str], Callable[[str], bytes]], dict[str, Any]]
         self.ask = Question.ask
-        self._answers: dict[tuple[object, ...], tuple[set[str], dict[str, Any]]]
-        self._answers = defaultdict(lambda: (set(), {}))
+        self._answers: dict[tuple[object, ...], _Answers] = defaultdict(_Answers)
+        self._groups: dict[frozenset[str], frozenset[str]] = {}
 
     def location(self, path: str) -> str:
         """Context headers outside the root have absolute paths."""
@@ -66,16 +76,21 @@ class Disk(dict[str, bytes]):
         """The answers that are not empty, for at least these files."""
         if missing := self.unasked(question, paths):
             self.record(question, missing, self.ask(question, missing, self.__getitem__))
-        return self._answers[question.facts][1]
+        return self._answers[question.facts].found
 
     def unasked(self, question: Question[Any], paths: Sequence[str]) -> Sequence[str]:
-        asked = self._answers[question.facts][0]
-        return list(filterfalse(asked.__contains__, paths)) if asked else paths
+        known = self._answers[question.facts]
+        for asked in filter(None, (known.group, known.others)):
+            paths = list(filterfalse(asked.__contains__, paths))
+        return paths
 
     def record(self, question: Question[Answer], paths: Sequence[str], answers: dict[str, Answer]) -> None:
-        asked, found = self._answers[question.facts]
-        asked.update(paths)
-        found.update(answers)
+        known = self._answers[question.facts]
+        if known.group or len(paths) < _GROUP_FILES:
+            known.others.update(paths)
+        else:
+            known.group = self._groups.setdefault(group := frozenset(paths), group)
+        known.found |= answers
 
 
 def _read_file(location: str) -> bytes:

@@ -26,14 +26,14 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def may_fork(jobs: int) -> bool:
+def _may_fork(jobs: int) -> bool:
     return (jobs or available_cores()) > 1 and hasattr(os, "fork")
 
 
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
     """Results in order."""
     workers = min(jobs or available_cores(), len(items) // _MIN_ITEMS_PER_WORKER)
-    if workers < 2 or not may_fork(jobs):
+    if workers < 2 or not _may_fork(jobs):
         yield from map(function, items)
         return
     with _pool(workers, lambda index: function(items[index])) as pool:
@@ -43,6 +43,8 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs
 
 def shared_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
     """For brief work. Helpers start at one end of the items, and this process at the other."""
+    if not _may_fork(jobs):
+        return list(map(function, items))
     helpers = min((jobs or available_cores()) - 1, _MAX_HELPERS)
     with _pool(helpers, lambda index: function(items[index])) as pool:
         futures = [pool.submit(_run, index) for index in range(len(items))]
@@ -69,7 +71,7 @@ def _pool(workers: int, job: Callable[[int], Any]) -> Iterator["Executor"]:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # a collection would copy every page that the worker shares with its parent
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 4)  # most workers end before they need one
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)  # most workers end before they need one
 
 
 def _run(index: int) -> Any:

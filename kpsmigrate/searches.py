@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from kpsmigrate.disk import Disk, Question
-from kpsmigrate.parallel import may_fork, shared_map
+from kpsmigrate.parallel import shared_map
 
 MANY_FILES = 2000  # for fewer, another process costs more than it saves
 _PARTS = 32
@@ -21,7 +21,7 @@ def search_ahead(disk: Disk, searches: Sequence[Search], jobs: int) -> None:
     unanswered = [(question, disk.unasked(question, paths)) for question, paths in searches]
     wanted = [(question.answer, set(paths)) for question, paths in unanswered]
     files = list(dict.fromkeys(chain.from_iterable(paths for _, paths in unanswered)))
-    if len(files) < MANY_FILES or not may_fork(jobs):
+    if len(files) < MANY_FILES:
         return
 
     def sweep(part: list[str]) -> list[dict[str, Any]]:

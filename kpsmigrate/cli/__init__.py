@@ -8,12 +8,12 @@ from typing import NoReturn
 
 from kpsmigrate.errors import UserError
 
-_ALLOCATIONS_PER_COLLECTION = 500_000
+_ALLOCATIONS_PER_COLLECTION = 300_000
 
 
 def main() -> None:
-    # A run makes millions of small objects that live until its end, so collecting often is waste.
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 4)
+    # A run makes millions of small objects, so collecting often is waste. Most runs end before one.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 1, 2)
     from kpsmigrate.cli.app import app
 
     for stream in ("stdin", "stdout", "stderr"):

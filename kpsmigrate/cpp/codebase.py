@@ -1,6 +1,6 @@
 """The C++ of a tree. Everything is read when it is first asked for, and once."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import filterfalse
@@ -18,12 +18,13 @@ from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.nesting import Nesting
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
+from kpsmigrate.cpp.view import Memos
 from kpsmigrate.cpp.visibility import Visibility
 from kpsmigrate.searches import Search, search_ahead
-from kpsmigrate.tree import Tree, is_header
+from kpsmigrate.tree import Tree
 from kpsmigrate.words import VECTORISED_WORDS, WordFinder
 
-_KEPT_UNITS = 8
+_KEPT_OUTLINES = 256
 
 
 class Codebase:
@@ -41,11 +42,11 @@ class Codebase:
         self.assumed: set[FullName] = set()
         self.assumed_by_word: dict[str, set[FullName]] = {}
         self.sought: set[str] = set()  # the last words of the assumed names
+        self.memos: Memos = defaultdict(dict)
         self._indexes: dict[str, NameIndex] = {}
-        self._headers: dict[str, Outline] = {}
-        # A source file is seldom needed twice, and reusing its memory is quicker than taking more.
-        self._units: WeakValueDictionary[str, Outline] = WeakValueDictionary()
-        self._latest_units: deque[Outline] = deque(maxlen=_KEPT_UNITS)
+        # An outline lives while something refers to it, so that memory stays low in a large tree.
+        self._outlines: WeakValueDictionary[str, Outline] = WeakValueDictionary()
+        self._latest: deque[Outline] = deque(maxlen=_KEPT_OUTLINES)
 
     @cached_property
     def files(self) -> list[str]:
@@ -61,19 +62,15 @@ class Codebase:
         return list(filterfalse(set(self.tree.headers).__contains__, self.tree.sources))
 
     def outline(self, path: str) -> Outline:
-        outline = self._headers.get(path) or self._units.get(path)
+        outline = self._outlines.get(path)
         if outline is None:
-            outline = Outline(self, path, self.tree.read(path).decode("latin-1"))
-            if is_header(path):
-                self._headers[path] = outline
-            else:
-                self._units[path] = outline
-                self._latest_units.append(outline)
+            outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
+            self._latest.append(outline)
         return outline
 
     def _outline_for_includes(self, path: str) -> Outline:
         """Includes stand at the top, and little else is asked of most files that are included."""
-        if outline := self._headers.get(path):
+        if outline := self._outlines.get(path):
             return outline
         return Outline(self, path, through_includes(self.tree.read(path)))
 

@@ -24,7 +24,7 @@ _NEXT = re.compile(rf"\s*+({WORD}|::|->|\.\.\.|##|&&|==|\S|)", re.ASCII)
 _PREVIOUS = re.compile(rf"\s*+([{WORD_CHARACTERS}]++|::|>-(?!-)|\.\.\.|##|&&|\S|)", re.ASCII)
 _AFTER_INITIALISER = re.compile(r"\s*+(?:[,.)>?]|:(?!:)|\(\s*\))", re.ASCII)
 
-# What others have worked out about a file, each under a key of its own. It is freed with the file.
+# What others have worked out about an object, each under a key of its own. It is freed with the object.
 Memos = defaultdict[object, dict[Any, Any]]
 
 

@@ -41,11 +41,11 @@ def plan_migration(
     rules = [rule for rule_file in rule_files for rule in rule_file.rules]
     selected = frozenset(tree.paths if paths is None else paths)
     run = _Run(tree, rules, selected, jobs, review)
-    for number, rule_file in enumerate(rule_files):
-        if rule_file.rules:
-            if number and len(selected) >= MANY_FILES:
-                gc.collect()  # or the workers would inherit all that the last pass read
-            run.add_pass(list(told_apart(rule_file.rules)), progress)
+    passes = [rule_file.rules for rule_file in rule_files if rule_file.rules]
+    for own_rules in passes:
+        run.add_pass(list(told_apart(own_rules)), progress)
+        if len(passes) > 1 and len(selected) >= MANY_FILES:
+            gc.collect()  # or the next workers would inherit all that this pass read
     return run.plan(partial)
 
 

@@ -30,9 +30,8 @@ _UNSURE = (
 
 class _Pass(NamedTuple):
     rules: Sequence[Rule]
-    found: list[Change]
-    landed: list[Change]
-    tree: Tree
+    edited: set[tuple[str, str]]  # each rule with each file
+    unmigrated: dict[tuple[str, str], Counter[str]]  # skipped or declined: these match again, but are no echo
 
 
 class RepeatGuard:
@@ -62,17 +61,19 @@ class RepeatGuard:
     def observe(
         self, tree: Tree, rules: Sequence[Rule], found: Sequence[Outcome], landed: list[Change]
     ) -> None:
-        self._passes.append(_Pass(rules, [o for o in found if isinstance(o, Change)], landed, tree))
+        left = _grouped(set(found).difference(landed))
+        unmigrated = {
+            key: Counter(_site(tree, change) for change in changes) for key, changes in left.items()
+        }
+        self._passes.append(_Pass(rules, {change[:2] for change in landed}, unmigrated))
 
     def record(self, final: Tree, scan: Callable[[Sequence[Rule], set[str]], list[Outcome]]) -> None:
         """`scan` runs some rules over some files of the `final` tree."""
-        for index, (rules, found, landed, tree) in enumerate(self._passes):
+        for index, (rules, _, unmigrated) in enumerate(self._passes):
             if paths := {path for path in self._fed_files(index) if path in final}:
-                # A site that was skipped or declined matches again too, but is no echo.
-                unmigrated = _grouped(set(found).difference(landed))
                 for (rule, path), changes in _grouped(scan(rules, paths)).items():
                     sites = Counter(_site(final, change) for change in changes)
-                    sites -= Counter(_site(tree, change) for change in unmigrated.get((rule, path), ()))
+                    sites -= unmigrated.get((rule, path), Counter())
                     if sites:
                         self._echoes.add(_with_id(rules, rule), path, sites.keys())
                         self.state = {STATE_FILE: b""}
@@ -81,10 +82,10 @@ class RepeatGuard:
     def _fed_files(self, index: int) -> Iterable[str]:
         """The files where this pass or a later one wrote what this pass may match."""
         readers = self._passes[index].rules
-        for rules, _, landed, _ in self._passes[index:]:
-            used = {change.rule for change in landed}
+        for rules, edited, _ in self._passes[index:]:
+            used = {rule for rule, _ in edited}
             feeders = {rule.id for rule in rules if rule.id in used and any(map(rule.feeds, readers))}
-            yield from (change.path for change in landed if change.rule in feeders) if feeders else ()
+            yield from (path for rule, path in edited if rule in feeders)
 
     @property
     def notes(self) -> list[str]:

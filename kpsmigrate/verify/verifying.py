@@ -1,6 +1,8 @@
 """Verifying a migration, or the work tree against a git revision."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +40,7 @@ def verify_migration(
 ) -> Report:
     """Where only the bundled suite is compared, the tree and the plan play no part and may be empty."""
     project = tree.project
+    _give_back_memory()
     suites, units = _read(subjects, project)
     changes = {} if subjects.is_only_bundled else planned_changes(project.root, plan.files)
     paired = [
@@ -150,3 +153,9 @@ def _withhold(report: Report, reason: str) -> None:
     for result in report.results:
         if not result.verdict.exit_status:
             result.decide(Verdict.UNPROVEN, reason)
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what planning has freed, and the compiler's threads would not reuse it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

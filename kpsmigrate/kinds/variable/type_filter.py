@@ -2,7 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from kpsmigrate.changes import as_source_text
@@ -112,12 +112,14 @@ def _opens_or_imports(namespace: str, word: str) -> re.Pattern[str]:
     return re.compile(rf"{_last_word_pattern(namespace)}\s*(?:{followers})")
 
 
-@lru_cache(maxsize=1)
 def _opening(code: Codebase, namespace: str) -> FileSet:
     """The headers that may declare something in a namespace."""
-    opens = re.compile(rf"{_last_word_pattern(namespace)}(?:::\w+)*\s*\{{".encode("latin-1"))
-    holding = code.files_holding(max(re.split(r"[*? ]", namespace), key=len), code.headers)
-    return code.visibility.of(path for path in holding if opens.search(code.tree.read(path)))
+    known: dict[str, FileSet] = code.memos[_opening]
+    if namespace not in known:
+        opens = re.compile(rf"{_last_word_pattern(namespace)}(?:::\w+)*\s*\{{".encode("latin-1"))
+        holding = code.files_holding(max(re.split(r"[*? ]", namespace), key=len), code.headers)
+        known[namespace] = code.visibility.of(path for path in holding if opens.search(code.tree.read(path)))
+    return known[namespace]
 
 
 def _type_of(declaration: Declaration) -> DeclaredType | None:
