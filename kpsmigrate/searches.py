@@ -16,18 +16,20 @@ class Search(NamedTuple):
     paths: Sequence[str]
 
 
-def search_ahead(disk: Disk, searches: Sequence[Search], jobs: int) -> None:
-    """Each file is read once for all questions, and its bytes are not kept, which is a third quicker."""
+def search_ahead(disk: Disk, searches: Sequence[Search], jobs: int, keep: Sequence[str] = ()) -> None:
+    """Each file is read once for all questions. Not keeping its bytes is a third quicker."""
     unanswered = [(question, disk.unasked(question, paths)) for question, paths in searches]
     wanted = [(question.answer, set(paths)) for question, paths in unanswered]
     files = list(dict.fromkeys(chain.from_iterable(paths for _, paths in unanswered)))
     if len(files) < MANY_FILES:
         return
+    kept = set(keep)
+    files.sort(key=kept.__contains__)  # this process starts from the end
 
     def sweep(part: list[str]) -> list[dict[str, Any]]:
         asking: list[tuple[Any, set[str], dict[str, Any]]] = [(*each, {}) for each in wanted]
         for path in part:
-            data = disk.glance(path)
+            data = disk[path] if path in kept else disk.glance(path)
             for answer, paths, found in asking:
                 if path in paths and (result := answer(data)):
                     found[path] = result

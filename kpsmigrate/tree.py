@@ -86,8 +86,10 @@ class Tree:
         tree.read = _Overlay(self.disk, tree._replaced).__getitem__
         if tree.paths is self.paths:
             tree._catalogue = self._catalogue
-            if all(tree.is_source(path) == self.is_source(path) for path in contents):
-                tree.sources, tree.headers = self.sources, self.headers
+        if not added and all(tree.is_source(p) == self.is_source(p) for p in contents.keys() - removed):
+            tree.sources, tree.headers = (
+                list(filterfalse(removed.__contains__, paths)) for paths in (self.sources, self.headers)
+            )
         return tree
 
 

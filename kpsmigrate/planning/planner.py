@@ -73,7 +73,7 @@ class _Run:
     def add_pass(self, rules: Sequence[Rule], progress: Progress | None) -> None:
         ledger, tree = self._ledger, self._ledger.tree
         scanner = Scanner(self._context(rules))
-        if len(self._sources) >= MANY_FILES and len(tree.disk) < MANY_FILES:
+        if len(self._sources) >= MANY_FILES and len(tree.disk) < len(self._sources) // 2:
             self._search_ahead(scanner)
         found = scanner.scan(progress)
         self._note_refusals(scanner, found)
@@ -111,7 +111,8 @@ class _Run:
                 Search(question, self._sources) for question in (DEFINITIONS, scanner.find_words.question)
             )
             searches += (search for matcher in scanner.cpp_matchers for search in matcher.foresee())
-        search_ahead(self._ledger.tree.disk, searches, self._jobs)
+        tree = self._ledger.tree
+        search_ahead(tree.disk, searches, self._jobs, keep=tree.headers)
 
     def _context(self, rules: Sequence[Rule]) -> Context:
         return Context(self._ledger.tree, rules, lambda: self._selected, self._jobs)
