@@ -35,7 +35,7 @@ def search_ahead(disk: Disk, searches: Sequence[Search], jobs: int, keep: Sequen
                     found[path] = result
         return [found for _, _, found in asking]
 
-    size = len(files) // _PARTS
+    size = len(files) // _PARTS + 1
     swept = shared_map(sweep, [files[n : n + size] for n in range(0, len(files), size)], jobs)
     for number, (question, paths) in enumerate(unanswered):
         disk.record(question, paths, {path: found for part in swept for path, found in part[number].items()})

@@ -20,7 +20,7 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.view import Memos
 from kpsmigrate.cpp.visibility import Visibility
-from kpsmigrate.searches import Search, search_ahead
+from kpsmigrate.searches import Search
 from kpsmigrate.tree import Tree
 from kpsmigrate.words import VECTORISED_WORDS, WordFinder
 
@@ -95,13 +95,10 @@ class Codebase:
         """The files in which some text occurs, out of `paths` or the whole root."""
         return list(self.tree.gather(WordFinder([text]).question, self.files if paths is None else paths))
 
-    def files_naming(self, words: Collection[str], jobs: int = 1) -> dict[str, list[str]]:
+    def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""
         files: dict[str, list[str]] = {word: [] for word in words}
-        searches = self.naming_searches(words)
-        if len(self.tree.disk) < len(self.files):
-            search_ahead(self.tree.disk, searches, jobs)
-        for search in searches:
+        for search in self.naming_searches(words):
             for path, found in self.tree.gather(*search).items():
                 for word in found:
                     files[word].append(path)

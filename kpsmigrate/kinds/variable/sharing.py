@@ -10,6 +10,7 @@ from kpsmigrate.kinds.variable.bindings import outlives_macro
 from kpsmigrate.kinds.variable.renaming import Renaming
 from kpsmigrate.kinds.variable.variables import Variable
 from kpsmigrate.planning.context import Context
+from kpsmigrate.searches import search_ahead
 from kpsmigrate.tree import is_header
 
 
@@ -47,7 +48,10 @@ class Sharing:
         if names:
             find_sharing = code.macros.reaching(self._rule.old)
             names = names.union(*(find_sharing(macro.body.code.encode("latin-1")) for macro in macros))
-            self._holders |= code.files_naming(names | code.macros.names_reaching(names), self._context.jobs)
+            names |= code.macros.names_reaching(names)
+            if code.is_widely_read and len(code.tree.disk) < len(code.files) and not self._holders:
+                search_ahead(code.tree.disk, code.naming_searches(names), self._context.jobs)
+            self._holders |= code.files_naming(names)
 
     def _macro_of(self, tie: str) -> Macro | None:
         """None for one that is defined in an embedded piece of code."""

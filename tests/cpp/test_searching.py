@@ -1,0 +1,64 @@
+"""The quick searches agree with plain ones."""
+
+import re
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.include_graph import through_includes
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.project import Project
+from kpsmigrate.tree import Tree
+from kpsmigrate.words import AnchoredPattern, WordFinder
+
+TEXTS = st.text("ab_ ;", max_size=30)
+PIECES = [
+    "#",
+    "include",
+    "import",
+    '"a.h"',
+    "<b/include.h>",
+    " ",
+    "\n",
+    "\\\n",
+    "/*",
+    "*/",
+    "//",
+    'R"(',
+    ')"',
+    "x",
+]
+
+
+@given(st.sets(st.text("ab", min_size=1, max_size=4), max_size=6), TEXTS)
+def test_words(words, text):
+    finder = WordFinder(words)
+    assert finder(text.encode()) == {word for word in words if word in text}
+    whole = [(match.start(), match[0]) for match in re.finditer(r"\w+", text) if match[0] in words]
+    assert finder.whole_words(text.encode()) == whole
+
+
+@given(TEXTS)
+def test_anchored_patterns(text):
+    matches = AnchoredPattern(b"ab", rb"[ _][^;]*").matches(text.encode())
+    assert [match[0].decode() for match in matches] == re.findall(r"ab[ _][^;]*", text)
+
+
+@given(st.lists(st.sampled_from([*PIECES, "\n#include ", '\n#include "c.h"'])).map("".join))
+def test_the_start_of_a_file_holds_all_includes(text):
+    code = Codebase(Tree(Project(Path()), []))
+    whole, start = (Outline(code, "a.h", each).includes for each in (text, through_includes(text.encode())))
+    assert [(line.directive.start, *line[1:]) for line in start] == [
+        (line.directive.start, *line[1:]) for line in whole
+    ]
+
+
+def test_a_replaced_file_is_searched_anew(tmp_path):
+    (tmp_path / "a.h").write_text("word")
+    (tmp_path / "b.h").write_text("none")
+    tree, question = Tree(Project(tmp_path)), WordFinder(["word"]).question
+    assert list(tree.gather(question, tree.paths)) == ["a.h"]
+    assert list(tree.with_contents({"a.h": b"none", "b.h": b"word"}).gather(question, tree.paths)) == ["b.h"]
+    assert list(tree.gather(question, tree.paths)) == ["a.h"]
