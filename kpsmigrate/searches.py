@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from kpsmigrate.disk import Disk, Question
+from kpsmigrate.disk import Question
 from kpsmigrate.parallel import shared_map
+from kpsmigrate.tree import Tree
 
 MANY_FILES = 2000  # for fewer, another process costs more than it saves
 _PARTS = 32
@@ -16,9 +17,10 @@ class Search(NamedTuple):
     paths: Sequence[str]
 
 
-def search_ahead(disk: Disk, searches: Sequence[Search], jobs: int, keep: Sequence[str] = ()) -> None:
+def search_ahead(tree: Tree, searches: Sequence[Search], jobs: int, keep: Sequence[str] = ()) -> None:
     """Each file is read once for all questions. Not keeping its bytes is a third quicker."""
-    unanswered = [(question, disk.unasked(question, paths)) for question, paths in searches]
+    disk = tree.disk
+    unanswered = [(question, disk.unasked(question, tree.on_disk(paths))) for question, paths in searches]
     wanted = [(question.answer, set(paths)) for question, paths in unanswered]
     files = list(dict.fromkeys(chain.from_iterable(paths for _, paths in unanswered)))
     if len(files) < MANY_FILES:

@@ -1,6 +1,6 @@
-"""The C++ of a tree. Everything is read when it is first asked for, and once."""
+"""The C++ of a tree. Everything is read when it is first asked for."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import filterfalse
@@ -25,13 +25,14 @@ from kpsmigrate.tree import Tree
 from kpsmigrate.words import VECTORISED_WORDS, WordFinder
 
 _KEPT_OUTLINES = 256
+_MAX_READINGS = 4
 
 
 class Codebase:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.is_widely_read = True  # if not, a survey of all headers costs more than it saves
-        self.includes = IncludeGraph(tree, self._outline_for_includes)
+        self.includes = IncludeGraph(tree, self.outline_for_includes)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)
         self.expansions = Expansions(self)
@@ -47,6 +48,8 @@ class Codebase:
         # An outline lives while something refers to it, so that memory stays low in a large tree.
         self._outlines: WeakValueDictionary[str, Outline] = WeakValueDictionary()
         self._latest: deque[Outline] = deque(maxlen=_KEPT_OUTLINES)
+        self._readings: Counter[str] = Counter()
+        self._kept: list[Outline] = []  # those that are asked for again and again
 
     @cached_property
     def files(self) -> list[str]:
@@ -66,9 +69,12 @@ class Codebase:
         if outline is None:
             outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
             self._latest.append(outline)
+            self._readings[path] += 1
+            if self._readings[path] == _MAX_READINGS:
+                self._kept.append(outline)
         return outline
 
-    def _outline_for_includes(self, path: str) -> Outline:
+    def outline_for_includes(self, path: str) -> Outline:
         """Includes stand at the top, and little else is asked of most files that are included."""
         if outline := self._outlines.get(path):
             return outline

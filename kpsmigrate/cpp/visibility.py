@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.disk import Question
+from kpsmigrate.tree import is_header
 from kpsmigrate.words import AnchoredPattern
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Visibility:
         self._paths: list[str] = []
         self._closures: dict[bool, dict[str, FileSet]] = {False: {}, True: {}}
         self.preceding = cache(self._find_preceding)
+        self._before = cache(self._find_before)
         self._reaching = cache(self._find_reaching)
         self._possible_includers = cache(self._find_possible_includers)
 
@@ -166,10 +168,15 @@ class Visibility:
             lines = self._code.includes.included_by(includer)
             # Later includes of the header find its guard defined.
             if first := next((line for line, included in lines if closure(included) & own), None):
-                before = self.at(self._code.outline(includer), first.directive.start - 1) | self.bit(includer)
+                before = self._before(includer, first.directive.start)
                 if before & wanted & ~own:
                     return before & ~own
         return 0
+
+    def _find_before(self, path: str, include: int) -> FileSet:
+        """A file, and what it has read by one of its includes. A guard shows only in a whole header."""
+        source = self._code.outline(path) if is_header(path) else self._code.outline_for_includes(path)
+        return self.at(source, include - 1) | self.bit(path)
 
     def _find_reaching(self, files: FileSet) -> dict[str, None]:
         """Some files and all that may include one of them, nearest first."""

@@ -112,7 +112,7 @@ class _Run:
             )
             searches += (search for matcher in scanner.cpp_matchers for search in matcher.foresee())
         tree = self._ledger.tree
-        search_ahead(tree.disk, searches, self._jobs, keep=tree.headers)
+        search_ahead(tree, searches, self._jobs, keep=tree.headers)
 
     def _context(self, rules: Sequence[Rule]) -> Context:
         return Context(self._ledger.tree, rules, lambda: self._selected, self._jobs)

@@ -46,8 +46,7 @@ class Scanner:
         done = 0
         # In a small pass most time goes to headers, which every worker would have to read for itself.
         jobs = context.jobs if context.code.is_widely_read or len(tasks) > _FEW_FILES else 1
-        batches = self._batches(tasks) if jobs != 1 else [[task] for task in tasks]
-        for batch in parallel_map(self._run, batches, jobs):
+        for batch in parallel_map(self._run, self._batches(tasks), jobs):
             outcomes += chain.from_iterable(batch)
             done += len(batch)
             if progress:

@@ -15,9 +15,7 @@ from kpsmigrate.tree import Tree
 from kpsmigrate.words import WordFinder
 
 MAY_SKIP = WordFinder(["kpsmigrate"]).question
-_SKIP = re.compile(
-    rb"kpsmigrate(?<!\wkpsmigrate):[ \t]*skip(?![\w-])(?:[ \t]*\[((?:[^][\n]|\[[^][\n]*\])*)\]?)?"
-)
+_SKIP = re.compile(rb"kpsmigrate:[ \t]*skip(?![\w-])(?:[ \t]*\[((?:[^][\n]|\[[^][\n]*\])*)\]?)?")
 _COMMENT_OPENER = re.compile(rb"//|/\*|#")
 _CPP_COMMENT = rb"//.*+|(?:/\*|\*(?=[\s/]))(?:(?!\*/).)*+(?:\*/)?"
 _CPP_COMMENT_LINE, _OTHER_COMMENT_LINE = (

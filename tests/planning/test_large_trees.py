@@ -6,7 +6,12 @@ from pathlib import Path
 import pytest
 
 from kpsmigrate import open_migration, searches
+from kpsmigrate.cpp import codebase, outline
+from kpsmigrate.cpp.lexer import lex
 from kpsmigrate.planning import planner
+from kpsmigrate.project import Project
+from kpsmigrate.tree import Tree
+from kpsmigrate.words import WordFinder
 from tests.harness import write_files
 
 KERNELS = Path(__file__).parents[2] / "kernels"
@@ -50,3 +55,33 @@ def test_a_file_that_is_saved_while_workers_scan(tmp_path, monkeypatch):
         reflow=False, jobs=2, progress=save
     )
     assert plan.files["0.cc"][:2] == (b"void f(int a);\n", b"void f(int b);\n")
+
+
+def test_replaced_files_are_not_looked_for_on_disk(tmp_path, monkeypatch):
+    """One that is missing there would count as unreadable."""
+    count_as_large(monkeypatch)
+    tree = Tree(Project(tmp_path), []).with_contents({"a.h": b"int a;\n"})
+    searches.search_ahead(tree, [searches.Search(WordFinder(["a"]).question, tree.paths)], 1)
+    assert not tree.disk.errors
+
+
+def test_a_file_is_lexed_a_few_times_at_most(tmp_path, monkeypatch):
+    monkeypatch.setattr(codebase, "_KEPT_OUTLINES", 0)
+    lexed = []
+    monkeypatch.setattr(outline, "lex", lambda text: lexed.append(text) or lex(text))
+    code = codebase.Codebase(Tree(Project(tmp_path), []).with_contents({"a.cc": b"int a;\n"}))
+    assert {code.outline("a.cc").code for _ in range(20)} == {"int a;\n"}
+    assert len(lexed) == 4
+
+
+def test_findings_do_not_depend_on_the_number_of_jobs(tmp_path):
+    rules = '[[rule]]\nkind = "variable"\nfrom = "a"\nto = "b"\nmacros = true\n'
+    clash, plain = "void f(int a, int b) { USE; }\n", "void g(int a) { USE; }\n"
+    files = {"a.cc": '#include "z.h"\n' + clash, "z.h": "#define USE a\n" + clash}
+    write_files(
+        tmp_path, files | {"rules.toml": rules} | dict.fromkeys(["b.cc", "c.cc"], '#include "z.h"\n' + plain)
+    )
+    migration = open_migration([str(tmp_path / "rules.toml")], root=tmp_path)
+    one, two = (migration.plan(reflow=False, jobs=jobs).findings for jobs in (1, 2))
+    assert one == two
+    assert "held-back" in {finding.code for finding in one}

@@ -13,6 +13,8 @@ RENAME = rule("old", "fresh", id="rename")
         "old();  //kpsmigrate:skip -- see [1]\n",
         "old();  // kpsmigrate: skip\r\n",
         "old();  // NOLINT kpsmigrate: skip\n",
+        "old();  // NOLINT_kpsmigrate: skip\n",
+        "old();  // 保留kpsmigrate: skip\n",
         "/* kpsmigrate: skip */ old();\n",
         "// kpsmigrate: skip\nold();\n",
         "\ufeff// kpsmigrate: skip\r\nold();\r\n",

@@ -37,7 +37,7 @@ class NameMatcher(CppMatcher):
             code = context.code
             code.tree.hold(code.headers)
             searches = [*code.survey.searches(sought), *code.naming_searches(code.expansions.related)]
-            search_ahead(code.tree.disk, searches, context.jobs)
+            search_ahead(code.tree, searches, context.jobs)
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
         for word in words:

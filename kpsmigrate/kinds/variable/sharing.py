@@ -50,7 +50,7 @@ class Sharing:
             names = names.union(*(find_sharing(macro.body.code.encode("latin-1")) for macro in macros))
             names |= code.macros.names_reaching(names)
             if code.is_widely_read and len(code.tree.disk) < len(code.files) and not self._holders:
-                search_ahead(code.tree.disk, code.naming_searches(names), self._context.jobs)
+                search_ahead(code.tree, code.naming_searches(names), self._context.jobs)
             self._holders |= code.files_naming(names)
 
     def _macro_of(self, tie: str) -> Macro | None:
