@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 _MIN_ITEMS_PER_WORKER = 16
 _ALLOCATIONS_PER_COLLECTION = 1_500_000
-_CHUNKS_PER_WORKER = 12
+_CHUNKS_PER_WORKER = 24
 _MAX_HELPERS = 3
 
 _job: Callable[[int], Any]

@@ -149,7 +149,8 @@ class MacroTable:
         elsewhere = [macro for macro in self.definitions(name) if macro.source.path != source.path]
         if not elsewhere:
             return own
-        if len(elsewhere) == 1 and not own and is_header(elsewhere[0].source.path):
+        first = elsewhere[0].source
+        if not own and is_header(first.path) and elsewhere[-1].source is first:  # all in one header
             return elsewhere
         visibility = self._code.visibility
         files = visibility.at(source, offset, everything=bool(source.directive_at(offset)))
