@@ -70,6 +70,12 @@ class Arguments:
         """Empty where the text from `start` to `end` is at the edge of no macro argument."""
         return self._roles_at(view, start, end, True, True, 0)
 
+    def is_only_spelled(self, view: View, start: int, end: int) -> bool:
+        """Whether the macro around a word makes a string of it, and never expands it."""
+        roles, call = self.roles(view, start, end), call_around(view, start)
+        macros = [role.body.macro if role.use is Use.STRING and role.body else None for role in roles]
+        return bool(call and roles and all(macro and macro.name == call.name for macro in macros))
+
     def _roles_at(self, view: View, start: int, end: int, first: bool, last: bool, shift: int) -> list[Role]:
         before, separator = view.previous_token(start)
         after, terminator = view.next_token(end)
@@ -111,7 +117,7 @@ class Arguments:
             pasted_to_word = before == "##" and body.previous_token(before_at)[0] != ","
             leads = first and not shift
             if before == "#":
-                yield Role(Use.STRING)
+                yield Role(Use.STRING, body, start)
             elif (leads and pasted_to_word) or (last and body.next_token(end)[0] == "##"):
                 yield Role(Use.PASTED)
             elif leads and before in (".", "->", "::"):

@@ -6,7 +6,7 @@ from kpsmigrate.cpp.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.declarators import UNKNOWN_TYPE, DeclaredType, declared_type
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
-from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier
+from kpsmigrate.cpp.lexer import KEYWORDS, WORD, is_identifier
 from kpsmigrate.cpp.names import Spelling, template_end, token_after_name
 from kpsmigrate.cpp.statements import (
     Parentheses,
@@ -29,6 +29,9 @@ _BINDING = re.compile(r"\bauto\s*(?:const\s*)?&{0,2}\s*$")
 _HUGS_ONE_SIDE = re.compile(r"\w[*&]+ \w$| [*&]+\w$")  # as in `T* b` and `T *b`, and in no product
 _POINTER_MARKS = re.compile(r"\s*+(?:[\w:<>]+::\s*+)?[*&][\s*&]*+(?:const\s*+)?")
 _DECLARATORS = re.compile(r"[\s*&]*+(?:\w++\s*+,[\s*&]*+)*+")
+_AFTER_CONTROL = re.compile(
+    r"(?:\s*+(?:else\b|do\b|(?:if(?:\s+constexpr)?|for|while|switch)\s*\(\s*\)))++(.*)", re.DOTALL
+)
 _TEMPLATE = re.compile(r"\b(?:template)\s*<|\]\s*<")
 
 
@@ -205,6 +208,8 @@ def _in_block(
     )
     declaration = declare(view, position, name, Kind.SPECIALISATION if after == "<" else kind)
     declaration.type = declared
+    if kind is Kind.VARIABLE and _is_unbraced_body(view, flat):
+        declaration.end = simple_statement_end(view, position)
     if declared.is_typedef and not (declared.pointer or declared.reference or after in "(["):
         declaration.target = None if declared.name.words == (UNKNOWN_TYPE,) else declared.name
     if declaration.of_class and "friend" in flat.split():
@@ -212,6 +217,14 @@ def _in_block(
     elif kind is Kind.VARIABLE and "extern" in flat.split() and "__shared__" not in flat:
         declaration.kind, declaration.other_scope = Kind.FIELD, namespace_of(view, block)
     return declaration
+
+
+def _is_unbraced_body(view: View, flat: str) -> bool:
+    """As in `if (a) int b;`. A macro in between may be the body itself, with its own `;`."""
+    body = _AFTER_CONTROL.fullmatch(flat)
+    return body is not None and not any(
+        map(view.source.codebase.macros.may_decorate, re.findall(WORD, body[1]))
+    )
 
 
 def _reads_as_expression(view: View, position: int, declared: DeclaredType, after: str) -> bool:

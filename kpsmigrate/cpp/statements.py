@@ -6,7 +6,7 @@ from enum import Enum, auto
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier
-from kpsmigrate.cpp.names import template_start
+from kpsmigrate.cpp.names import template_start, token_after_name
 from kpsmigrate.cpp.view import View
 
 _STOP = re.compile(r"[(){}\[\];]")
@@ -186,6 +186,17 @@ def _is_subscript(view: View, opening: int) -> bool:
     """`f()[i](x) {` can only be the head of a statement such as `if (a) [&](int x) {`."""
     before, at = view.previous_token(opening)
     return before == ")" and callee_of(view, max(view.opening(at), 0))[0] not in _CONTROL
+
+
+def parameters_after_capture(view: View, position: int) -> tuple[int, int] | None:
+    """The parentheses of a lambda, where the word at `position` is one of its plain captures."""
+    before, at = view.previous_token(position)
+    if (view.previous_token(at)[0] if before == "&" else before) not in ("[", ","):
+        return None
+    if not is_lambda_introducer(view, introducer := view.enclosing(position)):
+        return None
+    token, opening = token_after_name(view, view.closing(introducer) + 1)
+    return (opening, view.closing(opening)) if token == "(" else None
 
 
 def in_initialiser_list(view: View, position: int) -> bool:

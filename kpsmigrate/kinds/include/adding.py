@@ -16,6 +16,8 @@ from kpsmigrate.planning.context import Context
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
 _BEFORE_BLANK_LINE = re.compile(r"\n(?=[ \t]*\r?\n)")
+_GLOBAL_FRAGMENT = re.compile(r"\s*+module\s*;[ \t\r]*\n")  # where a C++20 module has its includes
+_MODULE_DECLARATION = re.compile(r"\s*+(?:export\s+)?module\s+[\w.:\s]+;")
 _CODE = re.compile(r"\S")
 
 
@@ -69,6 +71,9 @@ def add_header(source: Outline, header: Header, sites: list[tuple[int, Rule]]) -
         if source.path.endswith((".inc", ".def")) and not source.guard and not source.directives:
             message = f"This file is pasted into others, which now need {header}. Include it there."
             yield Doubt(rule.id, source.path, offset, "include-needed", message)
+        elif _MODULE_DECLARATION.match(source.code):
+            message = f"This module now needs {header}. Put `module;` and the include above its declaration."
+            yield Doubt(rule.id, source.path, offset, "include-needed", message)
         elif file and resolve(source.path, *header) != file:
             message = f"This needs {file}, but here {header} would mean another file. Include it by hand."
             yield Doubt(rule.id, source.path, offset, "include-hidden", message)
@@ -78,7 +83,8 @@ def add_header(source: Outline, header: Header, sites: list[tuple[int, Rule]]) -
 
 
 def _insertion(source: Outline, blocks: list[list[Line]], header: Header, needed: int) -> Edit:
-    code = _CODE.search(source.code)
+    fragment = _GLOBAL_FRAGMENT.match(source.code)
+    code = _CODE.search(source.code, fragment.end() if fragment else 0)
     limit = min(needed, code.start() if code else needed)
     text = source.text
     line = f"#include {header}"
@@ -89,7 +95,7 @@ def _insertion(source: Outline, blocks: list[list[Line]], header: Header, needed
         offset = _place_in(source, _best_block(source, usable, header), header)
         ending = line_ending(text, max(offset - 1, 0))
         return replace(offset, offset, line + ending)
-    start = _preamble_end(source, limit)
+    start = fragment.end() if fragment else _preamble_end(source, limit)
     blank = _BLANK_LINES.match(text, start)
     assert blank
     ending = line_ending(text, start)

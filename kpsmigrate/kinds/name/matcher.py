@@ -114,7 +114,8 @@ class NameMatcher(CppMatcher):
             return
         for rule in rules:
             if is_macro_use(rule, view, position):
-                yield rename_use(rule, view, position)
+                if not view.source.codebase.arguments.is_only_spelled(view, position, position + len(word)):
+                    yield rename_use(rule, view, position)
                 return
         declaration = declarations_of(view, word).by_position.get(position)
         if declaration:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.directives import exclusive
 from kpsmigrate.cpp.lexer import whole_word
+from kpsmigrate.cpp.statements import callee_of, parameters_after_capture
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.variable.bindings import Bindings, bindings_of
 from kpsmigrate.kinds.variable.rule import VariableRule
@@ -95,7 +96,28 @@ def _collides(
         inner = filter(only, others.around(usage.position)) if view is others.view else ()
         if any(other.start >= outermost for other in inner):
             return True
-    return any(_redeclares(d, others, only) or _captures(d, others, only) for d in own)
+        if view is others.view and (parameters := parameters_after_capture(view, usage.position)):
+            beside = filter(only, others.around(parameters[1]))
+            if any(other.position > parameters[0] for other in beside):
+                return True
+    return any(
+        _redeclares(d, others, only) or _captures(d, others, only) or _repeats_capture(d, others, only)
+        for d in own
+    )
+
+
+def _repeats_capture(
+    declaration: Declaration, others: Bindings, only: Callable[[Declaration], bool] | None
+) -> bool:
+    """A lambda cannot have a parameter and a capture of one name."""
+    view = others.view
+    opening = view.enclosing(declaration.position)
+    if opening < 0 or view.code[opening] != "(" or (callee := callee_of(view, opening))[0] != "]":
+        return False
+    return any(
+        parameters_after_capture(view, usage.position) and (only is None or any(map(only, usage.bound)))
+        for usage in others.usages_between(view.opening(callee[1]), callee[1])
+    )
 
 
 def _redeclares(

@@ -76,3 +76,14 @@ def test_name_rule_adds_for_code_but_not_for_comments():
     rules = '[[rule]]\nkind = "name"\nfrom = "a::f"\nto = "b::f"\ninclude = "lib/new.h"\n'
     before = {"x.cc": "int x = a::f();\n", "y.cc": "// As a::f does.\n"}
     assert_migrates(rules, before, {"x.cc": LINE + "int x = b::f();\n", "y.cc": "// As b::f does.\n"})
+
+
+@pytest.mark.parametrize("before", ["", '#include "a.h"\n'])
+def test_a_module_takes_the_header_in_its_global_fragment(before):
+    text = "// Licence\n\nmodule;\n" + before + "{}export module m;\n" + USE
+    assert_migrates(RULE, text.format(""), text.format(LINE).replace("Old", "New"))
+
+
+def test_a_module_with_no_global_fragment():
+    text = "export module a.b;\n" + USE
+    assert_migrates(RULE, text, text.replace("Old", "New"), ["main.cc:2 include-needed"])

@@ -162,3 +162,14 @@ def test_a_header_needs_no_suffix():
         "build": "#!/bin/sh\necho old::Blob",
     }
     check(RULES, files)
+
+
+def test_a_macro_name_that_only_becomes_a_string_stays():
+    text = """
+        #define «OLD→NEW» 1
+        #define SPELL(x) #x
+        #define EXPAND(x) SPELL(x)
+        #define BOTH(x) {#x, x}
+        auto a = SPELL(OLD), b = EXPAND(«OLD→NEW»), c = BOTH(«OLD→NEW»);
+    """
+    check(rule("OLD", "NEW"), text)

@@ -27,6 +27,10 @@ UNCHANGED = {
 }
 
 RENAMED = {
+    "unbraced-if": "void f() { if (a) Context @(1); else if (b) Context @; use(ctx); }",
+    "unbraced-loop": "void f() { for (;;) Context @ = make(@); do Context @; while (ctx); }",
+    "after-a-macro-as-the-body": "#define LEAVE return;\nvoid f() { if (a) LEAVE Context @; use(@); }",
+    "read-by-an-init-capture": "void f(Context& @) { run([c = @](int dev) {}); }",
     "constructor-argument": "void f(const Context& @) { Timer t(@); Timer u{@}; }",
     "direct-initialised": "void f() { Context @(1); use(@); }",
     "kernel-launch": "void f(Context& @) { K<T><<<1, 2, 0, @.stream()>>>(@); }",
@@ -100,6 +104,8 @@ RENAMED = {
 }
 
 REPORTED = {
+    "captured-beside-a-parameter": "void f(Context& ctx) { run([&ctx](int dev) {}); } ⚠name-clash",
+    "parameter-beside-a-capture": "void f(int dev) { run([this, dev](Context& ctx) {}); } ⚠name-clash",
     "initialised-from-the-new-name": "void f(int dev) { { Context ctx(dev); } } ⚠name-clash",
     "redeclared-in-the-body": "void f(Context& ctx) { int dev; } ⚠name-clash",
     "prototype": "void f(Context& ctx, int dev); ⚠name-clash",
