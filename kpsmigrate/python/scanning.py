@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from kpsmigrate.planning.scanning import Scanner, Task
     from kpsmigrate.python.source import Source
 
+_MOST_GARBAGE = 200_000  # objects
 _RECURSION_LIMIT = 20_000  # libcst recurses along `elif` chains and long sums
 _IMPORT = r"^[ \t]*(?:from|import)\b(?:\([^)]*\)|\\\s+|.)*"
 KERNEL_MARKS = Question(find_marks, "kernel marks")
@@ -95,7 +96,8 @@ class PythonScanner:
     def _scan_python(self, path: str, matchers: list[PythonMatcher], holds_cpp: bool) -> list[Outcome]:
         from kpsmigrate.python.source import Source, UnparsableError
 
-        gc.collect(0)  # the previous file's syntax tree is large, and full of cycles
+        if gc.get_count()[0] > _MOST_GARBAGE:  # syntax trees are large and full of cycles
+            gc.collect(0)
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         try:
