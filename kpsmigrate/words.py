@@ -20,6 +20,8 @@ VECTORISED_WORDS = 48  # a search for more is slower than several for fewer
 
 def disjoint_search(words: list[bytes]) -> Callable[[bytes], list[tuple[int, int, int]]]:
     """Gives the index, start and end of each longest match, from the left."""
+    if not words:
+        return lambda data: []
     patterns = words + _DECOYS if len(words) > 1 else words
     # The library's own choice gives up on a table at 100 words, where it is still twice as quick.
     implementation = Implementation.DFA if sum(map(len, words)) < _MAX_TABLE_STATES else None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from itertools import chain, compress
 from typing import NamedTuple
@@ -66,17 +66,23 @@ class Formatter:
         batches = list(self._batches([source for source in sources if source.location not in done]))
         pool = ThreadPoolExecutor(self._jobs)
         try:
-            for found in pool.map(self._format_batch, batches):
+            batched = {source.location for batch in batches for source, _ in batch.members}
+            alone = [s for s in sources if s.location not in done and s.location not in batched]
+            # Both are under way at once, so that no core waits for the last batch.
+            for found in chain(pool.map(self._format_batch, batches), self._each_alone(pool, alone)):
                 progress(len(done), len(sources))
                 done.update(found)
-            rest = sorted((s for s in sources if s.location not in done), key=lambda s: -s.cost)
-            for source, data in zip(rest, pool.map(self.format_file, rest), strict=True):
+            for found in self._each_alone(pool, [s for s in sources if s.location not in done]):
                 progress(len(done), len(sources))
-                done[source.location] = data
+                done.update(found)
             progress(len(done), len(sources))
             return done
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def _each_alone(self, pool: Executor, sources: list[Source]) -> Iterator[dict[str, bytes | None]]:
+        slowest_first = sorted(sources, key=lambda source: -source.cost)
+        return pool.map(lambda source: {source.location: self.format_file(source)}, slowest_first)
 
     def format_file(self, source: Source) -> bytes | None:
         # Releases 18 and 19 read .clang-format-ignore only for a file on disk, and then print nothing.
@@ -122,7 +128,7 @@ class Formatter:
             count = max(len(members) // _BATCH_FILES, min(self._jobs, len(members) * 4 // _BATCH_FILES), 1)
             yield from (_Batch(peer, option, members[index::count]) for index in range(count))
 
-    def _format_batch(self, batch: _Batch) -> dict[str, bytes]:
+    def _format_batch(self, batch: _Batch) -> dict[str, bytes | None]:
         excerpts = [excerpt for _, excerpt in batch.members]
         output = run(self._program, batch.peer, [batch.option], join_excerpts(excerpts))
         return {
