@@ -5,7 +5,6 @@ from array import array
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from kpsmigrate.cache import PACKAGE, Cache
 from kpsmigrate.disk import Answer, Disk, Question
 from kpsmigrate.tree import Tree
 
@@ -14,8 +13,6 @@ _SMALL_SHARE = 10
 _WORTH_STORING = 100  # files that had to be read
 _SETTLED_NS = 100_000_000  # a file that changed just now may change again within one tick of the clock
 _COARSE_NS = 10_000_000
-
-_CACHE = Cache("answers", PACKAGE)
 
 
 def keep_answers(tree: Tree, selected: Sequence[str]) -> None:
@@ -37,9 +34,12 @@ class _KeptAnswers:
     ) -> dict[str, Answer]:
         if len(paths) < _MANY_FILES:
             return question.ask(paths, read)
+        from kpsmigrate.cache import PACKAGE, Cache  # a small tree need not wait for it to load
+
+        store = Cache("answers", PACKAGE)
         stamped, unstamped = self._grouped(tuple(paths))
-        key = _CACHE.key_of(self._disk.root, *question.facts)
-        stored: tuple[Sequence[int], dict[int, Answer]] = _CACHE.recall(key) or ((), {})
+        key = store.key_of(self._disk.root, *question.facts)
+        stored: tuple[Sequence[int], dict[int, Answer]] = store.recall(key) or ((), {})
         asked, kept = stored
         new = {stamp: stamped[stamp] for stamp in stamped.keys() - asked}
         found = question.ask([*new.values(), *unstamped], read)
@@ -48,7 +48,7 @@ class _KeptAnswers:
             current = set(asked).intersection(self._stamps.values())
             kept = {stamp: answer for stamp, answer in kept.items() if stamp in current}
             kept |= {stamp: found[path] for stamp, path in learned.items() if path in found}
-            _CACHE.remember(key, (array("q", current.union(learned)), kept))
+            store.remember(key, (array("q", current.union(learned)), kept))
         return {stamped[stamp]: answer for stamp, answer in kept.items() if stamp in stamped} | found
 
     def _find_grouped(self, paths: tuple[str, ...]) -> tuple[dict[int, str], list[str]]:

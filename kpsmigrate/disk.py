@@ -1,4 +1,4 @@
-"""The files as they are on disk. Each is read once, and each question about it is answered once."""
+"""The files as they are on disk. Their bytes are kept, and each question about one is answered once."""
 
 import errno
 import os
@@ -54,7 +54,7 @@ class Disk(dict[str, bytes]):
 
     def location(self, path: str) -> str:
         """Context headers outside the root have absolute paths."""
-        return path if path[:1] == "/" or (os.name == "nt" and os.path.isabs(path)) else self.root + path
+        return path if os.path.isabs(path) else self.root + path
 
     def __missing__(self, path: str) -> bytes:
         try:

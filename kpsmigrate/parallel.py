@@ -26,14 +26,14 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _may_fork(jobs: int) -> bool:
-    return (jobs or available_cores()) > 1 and hasattr(os, "fork")
+def _processes(jobs: int) -> int:
+    return (jobs or available_cores()) if hasattr(os, "fork") else 1
 
 
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
     """Results in order."""
-    workers = min(jobs or available_cores(), len(items) // _MIN_ITEMS_PER_WORKER)
-    if workers < 2 or not _may_fork(jobs):
+    workers = min(_processes(jobs), len(items) // _MIN_ITEMS_PER_WORKER)
+    if workers < 2:
         yield from map(function, items)
         return
     with _pool(workers, lambda index: function(items[index])) as pool:
@@ -43,9 +43,9 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs
 
 def shared_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
     """For brief work. Helpers start at one end of the items, and this process at the other."""
-    if not _may_fork(jobs):
+    helpers = min(_processes(jobs) - 1, _MAX_HELPERS)
+    if helpers < 1:
         return list(map(function, items))
-    helpers = min((jobs or available_cores()) - 1, _MAX_HELPERS)
     with _pool(helpers, lambda index: function(items[index])) as pool:
         futures = [pool.submit(_run, index) for index in range(len(items))]
         backwards = zip(items[::-1], futures[::-1], strict=True)

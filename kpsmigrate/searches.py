@@ -20,7 +20,7 @@ class Search(NamedTuple):
 def search_ahead(tree: Tree, searches: Sequence[Search], jobs: int, keep: Sequence[str] = ()) -> None:
     """Each file is read once for all questions. Not keeping its bytes is a third quicker."""
     disk = tree.disk
-    unanswered = [(question, disk.unasked(question, tree.on_disk(paths))) for question, paths in searches]
+    unanswered = [(question, disk.unasked(question, tree.unreplaced(paths))) for question, paths in searches]
     wanted = [(question.answer, set(paths)) for question, paths in unanswered]
     files = list(dict.fromkeys(chain.from_iterable(paths for _, paths in unanswered)))
     if len(files) < MANY_FILES:

@@ -64,13 +64,12 @@ class Tree:
         for path in paths:
             self.read(path)
 
-    def on_disk(self, paths: Sequence[str]) -> Sequence[str]:
-        """Those that have not been replaced."""
+    def unreplaced(self, paths: Sequence[str]) -> Sequence[str]:
         return list(filterfalse(self._replaced.__contains__, paths)) if self._replaced else paths
 
     def gather(self, question: Question[Answer], paths: Sequence[str]) -> dict[str, Answer]:
         """The answers that are not empty, in order. Trees that are made from this one share the work."""
-        replaced, on_disk = self._replaced, self.on_disk(paths)
+        replaced, on_disk = self._replaced, self.unreplaced(paths)
         found = self.disk.gather(question, on_disk)
         if len(on_disk) < len(paths):
             found = found | {

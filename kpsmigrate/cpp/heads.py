@@ -84,8 +84,7 @@ def _is_namespace(view: View, block: Block) -> bool:
 
 
 def namespace_of(view: View, block: Block) -> FullName:
-    outer = block.namespace or namespace_block(view, block)
-    return (outer.head or head_of(view, outer)).scope or ()
+    return head_of(view, namespace_block(view, block)).scope or ()
 
 
 def namespace_at(view: View, position: int) -> FullName:

@@ -69,7 +69,7 @@ class IncludeGraph:
         return self._resolved[key]
 
     def _resolve(self, folder: str, name: str, quoted: bool) -> str | None:
-        name = name if name.isascii() else os.fsdecode(name.encode("latin-1"))
+        name = os.fsdecode(name.encode("latin-1"))
         if quoted:
             beside = posixpath.normpath(posixpath.join(folder, name))
             if self._exists(beside):

@@ -102,16 +102,11 @@ class MacroTable:
     def unbalanced(self) -> dict[str, Macro]:
         """The macros that open or close a block, such as `BEGIN_NAMESPACE`."""
         found: dict[str, Macro] = {}
-        suspects = (
-            name
-            for name, bodies in self._raw_bodies.items()
-            for _, body in bodies
-            if body.count(b"{") != body.count(b"}")
-        )
-        for name in dict.fromkeys(suspects):
-            for macro in self.definitions(name):
-                if macro.body.code.count("{") != macro.body.code.count("}"):
-                    found.setdefault(name, macro)
+        for name, bodies in self._raw_bodies.items():
+            if any(body.count(b"{") != body.count(b"}") for _, body in bodies):
+                for macro in self.definitions(name):
+                    if macro.body.code.count("{") != macro.body.code.count("}"):
+                        found.setdefault(name, macro)
         return found
 
     @cached_property

@@ -13,7 +13,7 @@ from kpsmigrate.changes import Doubt, Outcome
 from kpsmigrate.cpp.directives import OPENERS
 from kpsmigrate.disk import Question
 from kpsmigrate.tree import Tree
-from kpsmigrate.words import WordFinder
+from kpsmigrate.words import AnchoredPattern
 
 if TYPE_CHECKING:
     from kpsmigrate.planning.context import Context
@@ -22,8 +22,7 @@ MAX_NESTING = 256  # clang's own limit for brackets
 MAY_BE_OPAQUE = Question(lambda data: 0 in data or 10 not in data, "opaque")  # a NUL, or no line feed
 
 _WIDE_TEXT = re.compile(rb"\xff\xfe|(?:\0\0)?\xfe\xff|(?:[\s -~]\0){4}|(?:\0[\s -~]){4}")
-_HAS_MARKER = WordFinder(["<<<<<<<"]).any
-_CONFLICT_START = re.compile(rb"<<<<<<<(?<![^\n\xbf]<{7})[ \r\n]")  # a BOM may stand before it
+_CONFLICT_START = AnchoredPattern(b"<<<<<<<", rb"(?<![^\n\xbf]<{7})[ \r\n]")  # a BOM may stand before it
 _CONFLICT_END = re.compile(rb"\n>>>>>>>(?!\S)")
 _STEPS = bytes.maketrans(b"([{)]}#", b"\1\1\1\xff\xff\xff\0")
 _NO_STEP = bytes(sorted(set(range(256)) - set(b"([{)]}#")))
@@ -74,7 +73,7 @@ def opaque_files(tree: Tree, paths: Sequence[str]) -> Iterator[Opaque]:
 def admitted(context: Context, path: str, scan: Callable[[], list[Outcome]]) -> list[Outcome]:
     """The outcomes of scanning a file, or else the one that says why it is refused."""
     data = context.tree.read(path)
-    start = _CONFLICT_START.search(data) if _HAS_MARKER(data) else None
+    start = next(_CONFLICT_START.matches(data), None)
     if start and _CONFLICT_END.search(data, start.end()):
         message = "This file holds merge conflict markers, so it is left alone. Resolve them and run again."
         refusal = Doubt("", path, start.start(), "merge-conflict", message)

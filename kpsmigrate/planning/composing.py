@@ -61,9 +61,9 @@ def _collide(outer: Edit, inner: Edit) -> bool:
 
 
 def _replacement(data: bytes, node: _Node) -> Replacement:
-    start, end, parts = node.edit
-    texts = [_copied(data, part, node.inner) if isinstance(part, Copy) else part for part in parts]
-    return Replacement(start, end, b"".join(texts))
+    edit = node.edit
+    parts = [_copied(data, part, node.inner) if isinstance(part, Copy) else part for part in edit.parts]
+    return Replacement(edit.start, edit.end, b"".join(parts))
 
 
 def _copied(data: bytes, copy: Copy, nodes: Sequence[_Node]) -> bytes:

@@ -3,8 +3,6 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import partial
-from operator import itemgetter
 
 from kpsmigrate.changes import Doubt, Finding, Locator, Replacement, splice
 from kpsmigrate.kinds.base import Deletion
@@ -20,13 +18,12 @@ class _Step:
     """Where one step's replacements stood in a file, and where they stand after it."""
 
     def __init__(self, replacements: Sequence[Replacement]) -> None:
-        self.old = [replacement[:2] for replacement in replacements]
+        self.old = [(start, end) for start, end, _ in replacements]
         self.new = []
         shift = 0
         for start, end, text in replacements:
-            start += shift
-            self.new.append((start, start + len(text)))
-            shift = start + len(text) - end
+            self.new.append((start + shift, start + shift + len(text)))
+            shift += len(text) - (end - start)
 
 
 def _translate(offset: int, source: list[Span], target: list[Span]) -> int:
@@ -51,11 +48,12 @@ class Ledger:
         )
         contents: dict[str, bytes | None] = {}
         for path, placed in settlement.replacements.items():
-            origin = partial(self.origin, path) if path in self._steps else int
-            self._edits += [
-                PlannedEdit(path, origin(start), origin(end), shown_id(change.rule), text)
+            self._edits += (
+                PlannedEdit(
+                    path, self.origin(path, start), self.origin(path, end), shown_id(change.rule), text
+                )
                 for (start, end, text), change in placed
-            ]
+            )
             replacements = [replacement for replacement, _ in placed]
             contents[path] = splice(self.tree.read(path), replacements)
             self._steps[path].append(_Step(replacements))
@@ -79,7 +77,7 @@ class Ledger:
         edits = [
             e for e in self._edits if e.path in files and (e.text is None or e.path not in self._deleted)
         ]
-        edits.sort(key=itemgetter(0, 1, 2))
+        edits.sort(key=lambda edit: edit[:3])
         return Plan(files, edits, self._findings())
 
     def origin(self, path: str, offset: int) -> int:

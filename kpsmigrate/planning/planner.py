@@ -155,7 +155,7 @@ class _Run:
 
 def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> tuple[list[str], list[str]]:
     """The C++ files, and the other files, that these rules read in order to change them."""
-    others = {path for path in paths if path.endswith(PYTHON_SUFFIXES)}
+    others = set(paths.intersection(tree.ending_in(PYTHON_SUFFIXES)))
     if all(rule.kind.startswith("python-") for rule in rules):
         return [], sorted(others)
     if tree.project.templates:

@@ -61,7 +61,8 @@ class RepeatGuard:
     def observe(
         self, tree: Tree, rules: Sequence[Rule], found: Sequence[Outcome], landed: list[Change]
     ) -> None:
-        left = _grouped(set(found).difference(landed))
+        matched = [outcome for outcome in found if isinstance(outcome, Change)]
+        left = _grouped(set(matched).difference(landed)) if len(matched) > len(landed) else {}
         unmigrated = {
             key: Counter(_site(tree, change) for change in changes) for key, changes in left.items()
         }

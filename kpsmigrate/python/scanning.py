@@ -30,7 +30,7 @@ KERNEL_MARKS = Question(find_marks, "kernel marks")
 def may_embed(tree: Tree, word: str) -> bool:
     """Whether a template or a kernel in a Python file may use a word, so that it must not be retired."""
     templates = filter(path_filter(tree.project.templates), tree.paths) if tree.project.templates else ()
-    embedding = (*templates, *tree.gather(KERNEL_MARKS, Modules(tree).files))
+    embedding = (*templates, *tree.gather(KERNEL_MARKS, tree.ending_in(PYTHON_SUFFIXES)))
     return any(holds_word(tree.read(path), word) for path in embedding)
 
 
@@ -49,17 +49,17 @@ class PythonScanner:
         return frozenset(filter(path_filter(patterns), self.context.selected) if patterns else ())
 
     def tasks(self) -> list[tuple[str, Task]]:
-        tasks = list(self._tasks())
+        selected = list(filter(self.context.selected.__contains__, self.modules.files))
+        tasks = list(self._tasks(selected))
         if tasks:  # one may edit the file that a constant comes from
-            self.tree.hold(filter(self.context.selected.__contains__, self.modules.files))
+            self.tree.hold(selected)
         return tasks
 
-    def _tasks(self) -> Iterator[tuple[str, Task]]:
+    def _tasks(self, selected: list[str]) -> Iterator[tuple[str, Task]]:
         """Found without loading libcst. Under C++ rules alone, nearly every file costs one search."""
         for path in sorted(self.templates):
             if not path.endswith(PYTHON_SUFFIXES) and self._has_cpp_words(path):
                 yield path, partial(self._scan_template, path)
-        selected = list(filter(self.context.selected.__contains__, self.modules.files))
         marks = self.tree.gather(KERNEL_MARKS, selected) if self._cpp_words else {}
         for path in (path for path in selected if self.matchers or path in marks or path in self.templates):
             matchers = self._matchers_for(path) if self.matchers else []

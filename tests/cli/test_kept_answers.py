@@ -13,7 +13,7 @@ FILES = {
     "rules.toml": RULES,
     "main.cc": '#include "scope/open.h"\nOPEN\nOld value;\n}\n',
     "scope/open.h": "#define OPEN namespace lib {\n",
-    "spare/open.h": "#define OPEN namespace bil {\n",
+    "spare/open.h": "#define SHUT namespace bil {\n",
     **{f"many/{number}.h": f"int filler{number};\n" for number in range(1100)},
 }
 
@@ -21,7 +21,7 @@ FILES = {
 @pytest.fixture
 def reads(tree, tmp_path, monkeypatch):
     """The files that were read, in a tree whose files count as settled at once."""
-    write_files(tree, FILES | {"spare/open.h": "#define SHUT namespace bil {\n"})
+    write_files(tree, FILES)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(answers, "_SETTLED_NS", 0)
     seen, read = [], disk._read_file

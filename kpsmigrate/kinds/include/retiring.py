@@ -1,5 +1,6 @@
 """Deleting old headers that only forward and that nothing needs any more."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -16,11 +17,11 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.mentions import header_macros, header_tests, is_build_file, names_file
-from kpsmigrate.kinds.include.moves import Moves, as_spelled, on_disk
+from kpsmigrate.kinds.include.moves import Moves, as_spelled
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
 from kpsmigrate.searches import Search
-from kpsmigrate.tree import Tree, is_header
+from kpsmigrate.tree import Tree
 from kpsmigrate.words import WordFinder
 
 _STATEMENT = re.compile(r"\s*+([^;{}]*+)([;{}]|\Z)")
@@ -73,8 +74,8 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
 
 def _covered_headers(rules: Sequence[IncludeRule], code: Codebase) -> Iterator[tuple[str, IncludeRule]]:
     moves = Moves(rules, code)
-    is_named = re.compile("|".join(re.escape(on_disk(rule.old)) for rule in rules if rule.retire)).search
-    for path in filter(is_header, filter(is_named, code.tree.sources)):
+    is_named = WordFinder(rule.old for rule in rules if rule.retire).any
+    for path in (path for path in code.tree.headers if is_named(os.fsencode(path))):
         rule, _ = next(moves.rules_for_file(path, path), (None, ""))
         if rule and rule.retire:
             yield path, rule
