@@ -2,11 +2,16 @@
 
 import os
 from array import array
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from kpsmigrate.disk import Answer, Disk, Question
-from kpsmigrate.tree import Tree
+from kpsmigrate.parallel import meanwhile
+
+if TYPE_CHECKING:
+    from kpsmigrate.tree import Tree
 
 _MANY_FILES = 1000  # fewer are read more quickly than their answers are loaded
 _SMALL_SHARE = 10
@@ -15,19 +20,32 @@ _SETTLED_NS = 100_000_000  # a file that changed just now may change again withi
 _COARSE_NS = 10_000_000
 
 
-def keep_answers(tree: Tree, selected: Sequence[str]) -> None:
+@contextmanager
+def kept_answers(tree: "Tree", selected: Sequence[str], jobs: int) -> Iterator[None]:
     """This pays only where few files are selected. Windows has no change time to go by."""
-    if os.name == "posix" and len(selected) * _SMALL_SHARE < len(tree.paths):
-        tree.disk.ask = _KeptAnswers(tree.disk).ask
+    if os.name != "posix" or len(tree.paths) < max(_MANY_FILES, len(selected) * _SMALL_SHARE):
+        yield
+        return
+    disk, sources = tree.disk, tree.sources
+    with meanwhile(lambda: [_stamp(disk, path) for path in sources], jobs) as stamps:
+        disk.ask = _KeptAnswers(disk, lambda: dict(zip(sources, stamps(), strict=True))).ask
+        try:
+            yield
+        finally:
+            disk.ask = Question.ask
 
 
 class _KeptAnswers:
     """An answer is filed under the stamp of its file, which no edit leaves as it was."""
 
-    def __init__(self, disk: Disk) -> None:
+    def __init__(self, disk: Disk, first_stamps: Callable[[], dict[str, int | None]]) -> None:
         self._disk = disk
-        self._stamps: dict[str, int | None] = {}
+        self._first_stamps = first_stamps
         self._grouped = cache(self._find_grouped)
+
+    @cached_property
+    def _stamps(self) -> dict[str, int | None]:
+        return self._first_stamps()
 
     def ask(
         self, question: Question[Answer], paths: Sequence[str], read: Callable[[str], bytes]
@@ -55,20 +73,21 @@ class _KeptAnswers:
         """The files by their stamps, and those that have none of their own."""
         stamps, stamped, unstamped = self._stamps, {}, []
         for path in paths:
-            stamp = stamps[path] = stamps.get(path) or self._stamp(path)
+            stamp = stamps[path] = stamps.get(path) or _stamp(self._disk, path)
             if stamp is None or stamp in stamped:  # a link to an earlier file
                 unstamped.append(path)
             else:
                 stamped[stamp] = path
         return stamped, unstamped
 
-    def _stamp(self, path: str) -> int | None:
-        try:
-            status = os.stat(self._disk.location(path))
-        except OSError:
-            return None
-        changed = status.st_ctime_ns
-        # FAT and SSHFS, whose times are coarse, give the settable modification time as the change time.
-        if changed > self._disk.opened_ns - _SETTLED_NS or not changed % _COARSE_NS:
-            return None
-        return hash((status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, changed))
+
+def _stamp(disk: Disk, path: str) -> int | None:
+    try:
+        status = os.stat(disk.location(path))
+    except OSError:
+        return None
+    changed = status.st_ctime_ns
+    # FAT and SSHFS, whose times are coarse, give the settable modification time as the change time.
+    if changed > disk.opened_ns - _SETTLED_NS or not changed % _COARSE_NS:
+        return None
+    return hash((status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, changed))

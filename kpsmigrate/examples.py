@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kpsmigrate.changes import Finding
 from kpsmigrate.kinds.base import Example, Rule
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import RuleFile
 from kpsmigrate.tree import Tree

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.config import CONFIG_NAME, locate_root, open_project
 from kpsmigrate.errors import UserError
-from kpsmigrate.listing import list_root
-from kpsmigrate.planning import Plan, plan_migration
+from kpsmigrate.listing import Listing, list_root
+from kpsmigrate.planning import Plan
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import RuleFile, load_rules, pack_names, select_rules
 from kpsmigrate.selection import select_paths
@@ -85,14 +86,27 @@ def open_migration(
     need_rules: bool = True,
 ) -> Migration:
     """The arguments mean what the command line's options of the same names mean."""
-    project = open_project(locate_root(root, paths))
+    folder = locate_root(root, paths)
+    return open_listed(folder, partial(list_root, folder), rules, paths, select, since, need_rules)
+
+
+def open_listed(
+    root: Path,
+    get_listing: Callable[[], Listing],
+    rules: Sequence[str],
+    paths: Sequence[str | Path],
+    select: Sequence[str],
+    since: str | None,
+    need_rules: bool = True,
+) -> Migration:
+    project = open_project(root)
     rule_files = select_rules(choose_rules(project, rules), select)
     if need_rules and not rule_files:
         raise UserError(
             f"no rules are given. Pass --rules with a rule file or a pack ({', '.join(pack_names())}), "
             f"or set `rules` in {CONFIG_NAME}."
         )
-    listing = list_root(project.root)
+    listing = get_listing()
     tree = Tree(project, listing.paths)
     selected, notes = select_paths(tree, listing, paths, since)
     notes += (

@@ -1,15 +1,15 @@
 """Making searches of a large tree ahead of time and on several cores. This changes no result."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from kpsmigrate.disk import Question
-from kpsmigrate.parallel import shared_map
+from kpsmigrate.parallel import parallel_map
 from kpsmigrate.tree import Tree
 
 MANY_FILES = 2000  # for fewer, another process costs more than it saves
-_PARTS = 32
+_PARTS = 64  # enough for four processes; more would cost more to start than they save
 
 
 class Search(NamedTuple):
@@ -26,7 +26,7 @@ def search_ahead(tree: Tree, searches: Sequence[Search], jobs: int, keep: Sequen
     if len(files) < MANY_FILES:
         return
     kept = set(keep)
-    files.sort(key=kept.__contains__)  # this process starts from the end
+    files.sort(key=kept.__contains__, reverse=True)  # this process starts with them
 
     def sweep(part: list[str]) -> list[dict[str, Any]]:
         asking: list[tuple[Any, set[str], dict[str, Any]]] = [(*each, {}) for each in wanted]
@@ -37,7 +37,7 @@ def search_ahead(tree: Tree, searches: Sequence[Search], jobs: int, keep: Sequen
                     found[path] = result
         return [found for _, _, found in asking]
 
-    size = len(files) // _PARTS + 1
-    swept = shared_map(sweep, [files[n : n + size] for n in range(0, len(files), size)], jobs)
+    bounds = pairwise(len(files) * part // _PARTS for part in range(_PARTS + 1))
+    swept = parallel_map(sweep, [files[start:end] for start, end in bounds], jobs)
     for number, (question, paths) in enumerate(unanswered):
         disk.record(question, paths, {path: found for part in swept for path, found in part[number].items()})

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from kpsmigrate.examples import try_examples
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import load_rules, select_rules
 from kpsmigrate.tree import Tree

@@ -43,11 +43,11 @@ def apply(
     jobs: Jobs = 0,
 ) -> None:
     """Verify the migration, then rewrite the files: all of them or none."""
+    from kpsmigrate.cli.opening import open_for_command
     from kpsmigrate.cli.running import make_plan, summarise
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.cli.undo import undo_command
     from kpsmigrate.config import locate_root
-    from kpsmigrate.migration import open_migration
     from kpsmigrate.writing.applying import require_at_rest, write_plan
     from kpsmigrate.writing.state import locked
 
@@ -55,7 +55,7 @@ def apply(
     root = locate_root(root, paths or ())
     with locked(root):
         require_at_rest(root)
-        migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
+        migration = open_for_command(rules, paths, root, select, since, jobs)
         plan = make_plan(migration, not no_format, jobs, interactive)
         if plan.files and not no_verify:
             verify_before_writing(migration, plan, suites or [], compile_commands, verification)

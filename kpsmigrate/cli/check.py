@@ -30,16 +30,16 @@ def check(
     jobs: Jobs = 0,
 ) -> None:
     """List the edits and findings that remain, and exit 1 if any do."""
-    from kpsmigrate.answers import keep_answers
+    from kpsmigrate.answers import kept_answers
+    from kpsmigrate.cli.opening import open_for_command
     from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
     from kpsmigrate.cli.terminal import painter, say, show
-    from kpsmigrate.migration import open_migration
     from kpsmigrate.reports.edits import edit_lines, placed_edits
     from kpsmigrate.reports.findings import finding_lines
 
-    migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
-    keep_answers(migration.tree, migration.paths)
-    plan = make_plan(migration, False, jobs)
+    migration = open_for_command(rules, paths, root, select, since, jobs)
+    with kept_answers(migration.tree, migration.paths, jobs):
+        plan = make_plan(migration, False, jobs)
     if output is Format.TEXT:
         show(edit_lines(placed_edits(plan), painter(sys.stdout)))
         show(finding_lines(plan.findings, migration.tree.read, painter(sys.stdout)))

@@ -49,10 +49,10 @@ def diff(
     jobs: Jobs = 0,
 ) -> None:
     """Preview the migration. Piped, this is a patch for `git apply`."""
+    from kpsmigrate.cli.opening import open_for_command
     from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
-    from kpsmigrate.migration import open_migration
 
-    migration = open_migration(rules or (), paths or (), root=root, select=select or (), since=since)
+    migration = open_for_command(rules, paths, root, select, since, jobs)
     plan = make_plan(migration, not no_format and output is Format.TEXT, jobs)
     if output is not Format.TEXT:
         show_for_programs(plan, migration.project.root, output)

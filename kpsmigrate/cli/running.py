@@ -1,18 +1,23 @@
 """What `diff`, `apply` and `check` share: making the plan, and telling about it."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import Finding
 from kpsmigrate.cli.options import Format
 from kpsmigrate.cli.progress import progress_bar
 from kpsmigrate.cli.terminal import say, show
 from kpsmigrate.git import path_from_top
-from kpsmigrate.migration import Migration
-from kpsmigrate.planning import Plan
 from kpsmigrate.reports.edits import placed_edits
 from kpsmigrate.reports.text import count
+
+if TYPE_CHECKING:
+    from kpsmigrate.migration import Migration
+    from kpsmigrate.planning import Plan
 
 
 def make_plan(migration: Migration, reflow: bool, jobs: int, interactive: bool = False) -> Plan:

@@ -11,7 +11,7 @@ from kpsmigrate.learn.drafts import readable
 from kpsmigrate.learn.examples import Example, Examples, is_stand_in
 from kpsmigrate.learn.includes import headers_of
 from kpsmigrate.learn.tokens import Tokens
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.rulefiles import RuleFile
 
 _JOINING_GAP = 3  # tokens between differences that are listed as one

@@ -42,30 +42,28 @@ class Scanner:
             words = set(chain.from_iterable(found.values()))
             for matcher in self.cpp_matchers:
                 matcher.prepare(words)
-        outcomes: list[Outcome] = []
-        done = 0
         # In a small pass most time goes to headers, which every worker would have to read for itself.
         jobs = context.jobs if context.code.is_widely_read or len(tasks) > _FEW_FILES else 1
-        for batch in parallel_map(self._run, self._batches(tasks), jobs):
-            outcomes += chain.from_iterable(batch)
-            done += len(batch)
-            if progress:
+
+        def report(done: int) -> None:
+            if progress and tasks:
                 progress(done, len(tasks))
-        outcomes = list(dict.fromkeys(outcomes))  # several Python files may take one constant
+
+        ordered = tasks if jobs == 1 else self._macros_first(tasks)
+        scanned = parallel_map(lambda task: admitted(context, *task), ordered, jobs, report)
+        report(len(tasks))
+        by_task = dict(zip(ordered, scanned, strict=True))
+        # Several Python files may take one constant.
+        outcomes = list(dict.fromkeys(chain.from_iterable(map(by_task.__getitem__, tasks))))
         for matcher in self.cpp_matchers:
             outcomes += list(matcher.conclude(outcomes))
         return outcomes + self.python.conclude()
 
-    def _batches(self, tasks: list[tuple[str, Task]]) -> list[list[tuple[str, Task]]]:
-        """A word in a macro calls for a search of the root. One worker takes all these and searches once."""
+    def _macros_first(self, tasks: list[tuple[str, Task]]) -> list[tuple[str, Task]]:
+        """A word in a macro calls for a search of the root. This process takes these and searches once."""
         words = [word for matcher in self.cpp_matchers for word in matcher.words]
         in_macros = self.context.code.macros.files_mentioning(words) if self.cpp_matchers and tasks else set()
-        first = [task for task in tasks if task[0] in in_macros][: len(tasks) // 4]
-        taken = {path for path, _ in first}
-        return [first, *([task] for task in tasks if task[0] not in taken)]
-
-    def _run(self, batch: list[tuple[str, Task]]) -> list[list[Outcome]]:
-        return [admitted(self.context, *task) for task in batch]
+        return sorted(tasks, key=lambda task: task[0] not in in_macros)
 
     def _cpp_words(self) -> dict[str, set[str]]:
         """The rules' words in each C++ file that has some and may change."""

@@ -182,7 +182,7 @@ def test_apply_says_how_to_undo_it_from_here(tree, cli, monkeypatch):
 
 
 def test_a_crash_is_not_taken_for_a_result(tree, cli, monkeypatch):
-    monkeypatch.setattr("kpsmigrate.migration.list_root", lambda root: 1 / 0)
+    monkeypatch.setattr("kpsmigrate.cli.opening.list_root", lambda root: 1 / 0)
     run = cli("check")
     assert (run.status, "ZeroDivisionError" in run.err) == (2, True)
 

@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import parse_rules
 from kpsmigrate.tree import Tree

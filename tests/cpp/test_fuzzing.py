@@ -7,7 +7,7 @@ import time
 from itertools import count, takewhile
 from pathlib import Path
 
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import parse_rules
 from kpsmigrate.tree import Tree

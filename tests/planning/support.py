@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kpsmigrate.changes import Change, Copy, Doubt, Edit
 from kpsmigrate.kinds.base import CppMatcher, Rule
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import RuleFile
 from kpsmigrate.tables import Table

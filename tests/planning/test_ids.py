@@ -1,6 +1,6 @@
 """Rules that share an id are still separate rules."""
 
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.rulefiles import parse_rules
 from tests.harness import assert_marked
 from tests.planning.support import tree_of

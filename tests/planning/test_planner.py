@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kpsmigrate.kinds.base import Deletion
-from kpsmigrate.planning import plan_migration
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.rulefiles import parse_rules
 from tests.planning.support import findings, plan_for, rule, texts, tree_of
 

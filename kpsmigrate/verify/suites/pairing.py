@@ -12,7 +12,8 @@ from kpsmigrate.changes import Change
 from kpsmigrate.errors import UserError
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.listing import walk
-from kpsmigrate.planning import FileResult, Plan, plan_migration
+from kpsmigrate.planning import FileResult, Plan
+from kpsmigrate.planning.planner import plan_migration
 from kpsmigrate.planning.settling import Reviewer
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import RuleFile, load_rules

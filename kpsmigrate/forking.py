@@ -1,0 +1,74 @@
+"""Running one function in a forked process, which starts with everything that the caller has read.
+
+`multiprocessing` takes longer to load, start and wind up than most of this work takes.
+"""
+
+import atexit
+import gc
+import os
+import pickle
+import signal
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, BinaryIO, NoReturn, TypeVar
+
+from kpsmigrate.errors import UserError
+
+Result = TypeVar("Result")
+
+_ALLOCATIONS_PER_COLLECTION = 1_500_000
+_unreaped: list[int] = []
+
+
+@contextmanager
+def forked(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Gives a function that waits for the result, or raises what the work raised."""
+    _reap()
+    reading, writing = os.pipe()
+    with open(reading, "rb") as answers, open(writing, "wb") as channel:
+        if not (helper := os.fork()):
+            answers.close()  # or it would wait for ever on a caller that was killed
+            _serve(work, channel)
+        try:
+            channel.close()
+            yield partial(_receive, answers)
+        finally:
+            # Freeing its memory takes a while, so it is not waited for yet.
+            with suppress(ProcessLookupError):
+                os.kill(helper, signal.SIGKILL)
+            _unreaped.append(helper)
+
+
+def _serve(work: Callable[[], object], channel: BinaryIO) -> NoReturn:
+    try:
+        _unreaped.clear()
+        gc.freeze()  # a collection would copy every page that it shares with the caller
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)  # most helpers end before they need one
+        try:
+            answer = pickle.dumps((work(), None))
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            answer = pickle.dumps((None, error))
+        channel.write(answer)
+        channel.flush()
+    finally:
+        os._exit(0)
+
+
+def _receive(answers: BinaryIO) -> Any:
+    try:
+        result, error = pickle.load(answers)
+    except (EOFError, pickle.UnpicklingError) as cause:
+        raise UserError("a helper process was killed, perhaps for lack of memory. Try --jobs 1.") from cause
+    if error:
+        raise error
+    return result
+
+
+@atexit.register
+def _reap() -> None:
+    while _unreaped:
+        with suppress(ChildProcessError):  # a host program may reap all of its children
+            os.waitpid(_unreaped.pop(), 0)
