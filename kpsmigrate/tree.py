@@ -6,10 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import filterfalse
+from typing import TypeVar, cast
 
 from kpsmigrate.disk import Answer, Disk, Question
 from kpsmigrate.listing import list_files
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
+
+Facts = TypeVar("Facts")
+Derived = TypeVar("Derived")
 
 _UNIT_SUFFIXES = frozenset(UNIT_SUFFIXES)
 # Headers such as Eigen/Core and <vector> have no suffix.
@@ -77,6 +81,13 @@ class Tree:
             }
         return {path: found[path] for path in filter(found.get, paths)}
 
+    def derive(self, build: Callable[[Facts], Derived], facts: Facts) -> Derived:
+        """Trees with the same paths share what was built last, for as long as the facts stay equal."""
+        latest = self._catalogue.derived
+        if build not in latest or latest[build][0] != facts:
+            latest[build] = facts, build(facts)
+        return cast(Derived, latest[build][1])
+
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "Tree":
         """This tree with files replaced, added or (for None) removed. The disk is not touched."""
         removed = {path for path, data in contents.items() if data is None}
@@ -100,6 +111,7 @@ class _Catalogue:
 
     def __init__(self, paths: list[str]) -> None:
         self.paths = paths
+        self.derived: dict[object, tuple[object, object]] = {}
         self.ending_in = cache(lambda suffixes: [path for path in paths if path.endswith(suffixes)])
 
     @cached_property

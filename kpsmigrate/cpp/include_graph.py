@@ -28,13 +28,23 @@ def through_includes(data: bytes) -> str:
     return data[: line.end()].decode("latin-1")
 
 
+class _Known:
+    """What holds while the tree has the same paths."""
+
+    def __init__(self, context_headers: frozenset[str]) -> None:
+        self.resolved: dict[tuple[str, str, bool], str | None] = {}
+        self.searched: dict[str, str | None] = {}
+        self.included: dict[str, tuple[bytes, list[tuple[Include, str]]]] = {}  # with the file's bytes then
+
+
 class IncludeGraph:
     def __init__(self, tree: Tree, outline: Callable[[str], Outline]) -> None:
         self._tree = tree
         self._outline = outline
-        self._resolved: dict[tuple[str, str, bool], str | None] = {}
-        self._searched: dict[str, str | None] = {}
-        self._included: dict[str, list[tuple[Include, str]]] = {}
+
+    @cached_property
+    def _known(self) -> _Known:
+        return self._tree.derive(_Known, self.context_headers)
 
     @cached_property
     def search_path(self) -> list[str]:
@@ -64,9 +74,10 @@ class IncludeGraph:
     def resolve(self, includer: str, name: str, quoted: bool) -> str | None:
         """The file that an include means, or None where it is not in the tree or could be several."""
         key = includer.rpartition("/")[0], name, quoted
-        if key not in self._resolved:
-            self._resolved[key] = self._resolve(*key)
-        return self._resolved[key]
+        resolved = self._known.resolved
+        if key not in resolved:
+            resolved[key] = self._resolve(*key)
+        return resolved[key]
 
     def _resolve(self, folder: str, name: str, quoted: bool) -> str | None:
         name = os.fsdecode(name.encode("latin-1"))
@@ -74,9 +85,10 @@ class IncludeGraph:
             beside = posixpath.normpath(posixpath.join(folder, name))
             if self._exists(beside):
                 return beside
-        if name not in self._searched:
-            self._searched[name] = self._search(name)
-        found = self._searched[name]
+        searched = self._known.searched
+        if name not in searched:
+            searched[name] = self._search(name)
+        found = searched[name]
         # <math.h> is the system's, even if some folder of the tree has a math.h.
         if found and not quoted and "/" not in name and posixpath.dirname(found) not in self._search_folders:
             return None
@@ -102,6 +114,7 @@ class IncludeGraph:
         return [(line, path) for line, path in resolved if path]
 
     def included_by(self, path: str) -> list[tuple[Include, str]]:
-        if path not in self._included:
-            self._included[path] = self.resolved_includes(self._outline(path))
-        return self._included[path]
+        included, data = self._known.included, self._tree.read(path)
+        if path not in included or included[path][0] is not data:
+            included[path] = data, self.resolved_includes(self._outline(path))
+        return included[path][1]

@@ -3,31 +3,21 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import exclusive
 from kpsmigrate.cpp.lexer import KEYWORDS, WORD
 from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.disk import Question
+from kpsmigrate.cpp.raw_macros import DEFINITIONS, RawMacros
 from kpsmigrate.tree import is_header
-from kpsmigrate.words import AnchoredPattern, WordFinder
+from kpsmigrate.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
     from kpsmigrate.cpp.outline import Outline
 
-# Only says where to look: a match in a comment or a string has no macro in the file's outline.
-_DEFINE = AnchoredPattern(
-    b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
-)
-DEFINITIONS = Question(
-    lambda data: [(match[1].decode("latin-1"), match[2]) for match in _DEFINE.matches(data)], "definitions"
-)
 _TYPE_KEYWORDS = frozenset(
     ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
 )
@@ -41,21 +31,18 @@ class MacroTable:
         self._reaching: dict[str, WordFinder] = {}
 
     @cached_property
-    def _raw_bodies(self) -> dict[str, list[tuple[str, bytes]]]:
-        bodies = defaultdict(list)
-        for path, definitions in self._code.tree.gather(DEFINITIONS, self._code.files).items():
-            for name, body in definitions:
-                bodies[name].append((path, body))
-        return dict(bodies)
+    def _raw(self) -> RawMacros:
+        tree = self._code.tree
+        return tree.derive(RawMacros, tree.gather(DEFINITIONS, self._code.files))
 
     def __contains__(self, name: str) -> bool:
         return bool(self.definitions(name))
 
     def definitions(self, name: str) -> list[Macro]:
-        if name not in self._raw_bodies:
+        if name not in self._raw.paths:
             return []
         if name not in self._definitions:
-            outlines = map(self._code.outline, dict.fromkeys(path for path, _ in self._raw_bodies[name]))
+            outlines = map(self._code.outline, dict.fromkeys(self._raw.paths[name]))
             self._definitions[name] = [macro for outline in outlines for macro in outline.macros_named(name)]
         return self._definitions[name]
 
@@ -64,7 +51,7 @@ class MacroTable:
         find = WordFinder([word]).whole_words
         return [
             macro
-            for name, path in self._holders([word])
+            for name, path in self._raw.holders([word])
             for macro in self._code.outline(path).macros_named(name)
             if find(macro.body.code.encode("latin-1")) and not macro.has_parameter(word)
         ]
@@ -77,36 +64,22 @@ class MacroTable:
 
     def names_reaching(self, words: set[str]) -> set[str]:
         names: set[str] = set()
-        while words := {name for name, _ in self._holders(words)} - names:
+        while words := {name for name, _ in self._raw.holders(words)} - names:
             names |= words
         return names
 
     def files_mentioning(self, words: Iterable[str]) -> set[str]:
         """Those that may define a macro with one of the words in its body."""
-        return {path for _, path in self._holders(filter(None, words))}
-
-    def _holders(self, words: Iterable[str]) -> list[tuple[str, str]]:
-        """The name and path of each definition whose text holds one of the words."""
-        text, ends, definitions = self._joined_bodies
-        found = WordFinder(words).whole_words(text)
-        return list(dict.fromkeys(definitions[bisect_right(ends, start)] for start, _ in found))
-
-    @cached_property
-    def _joined_bodies(self) -> tuple[bytes, list[int], list[tuple[str, str]]]:
-        named = self._raw_bodies.items()
-        bodies = [body for _, definitions in named for _, body in definitions]
-        ends = list(accumulate(len(body) + 1 for body in bodies))
-        return b"\n".join(bodies), ends, [(name, path) for name, found in named for path, _ in found]
+        return {path for _, path in self._raw.holders(filter(None, words))}
 
     @cached_property
     def unbalanced(self) -> dict[str, Macro]:
         """The macros that open or close a block, such as `BEGIN_NAMESPACE`."""
         found: dict[str, Macro] = {}
-        for name, bodies in self._raw_bodies.items():
-            if any(body.count(b"{") != body.count(b"}") for _, body in bodies):
-                for macro in self.definitions(name):
-                    if macro.body.code.count("{") != macro.body.code.count("}"):
-                        found.setdefault(name, macro)
+        for name in self._raw.unbalanced:
+            for macro in self.definitions(name):
+                if macro.body.code.count("{") != macro.body.code.count("}"):
+                    found.setdefault(name, macro)
         return found
 
     @cached_property
@@ -116,7 +89,7 @@ class MacroTable:
 
     def count(self, name: str) -> int:
         """At most how many definitions a name has. Reads no file."""
-        return len(self._raw_bodies.get(name, ()))
+        return len(self._raw.paths.get(name, ()))
 
     def namespace_named_by(self, word: str) -> tuple[str, ...]:
         """The components that `namespace WORD {` opens, which differ where the word is a macro."""
@@ -129,7 +102,7 @@ class MacroTable:
 
     def active(self, name: str, source: Outline, offset: int) -> list[Macro]:
         """The definitions that a use of a macro can mean."""
-        if name not in self._raw_bodies and not source.macros:
+        if name not in self._raw.paths and not source.macros:
             return []
         own = source.macros_named(name)
         if not source.directive_at(offset):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from kpsmigrate.changes import Doubt, Outcome
-from kpsmigrate.cpp.macro_table import DEFINITIONS
+from kpsmigrate.cpp.raw_macros import DEFINITIONS
 from kpsmigrate.globs import path_filter
 from kpsmigrate.kinds.base import Deletion, Rule
 from kpsmigrate.planning.admission import MAY_BE_OPAQUE, Opaque, opaque_files

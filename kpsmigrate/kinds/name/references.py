@@ -13,7 +13,7 @@ from kpsmigrate.cpp.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
 from kpsmigrate.kinds.name.inheriting import inherited_as
 from kpsmigrate.kinds.name.members import destructor_call, member_access, special_member_of
-from kpsmigrate.kinds.name.rewriting import follow_last_word, rewrite
+from kpsmigrate.kinds.name.rewriting import follow_last_word, has_moved, rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.unresolved import unresolved
@@ -32,7 +32,7 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
         name.is_member_access and len(name.parts) == 1 and not is_looked_up(site.view, name.start, name.end)
     ) or name.is_dependent:
         yield from member_access(site, rules)
-    elif _is_name(site):
+    elif _is_name(site) and not all(has_moved(site, rule) for rule in rules):
         yield from _looked_up(site, rules)
 
 

@@ -20,7 +20,7 @@ from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
 
 def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iterator[Outcome]:
     view, name = site.view, site.name
-    if _has_moved(site, rule):
+    if has_moved(site, rule):
         return
     stays = declaration is not None and site.moves.stays(rule, declaration)
     is_definition = is_defined_name(view, name.start)
@@ -69,7 +69,7 @@ def _as_declaration(site: Site, rule: NameRule, outcome: Outcome) -> Outcome:
     return site.doubt(rule, "name-clash", f"This would declare `{word}` twice in one scope. Edit it by hand.")
 
 
-def _has_moved(site: Site, rule: NameRule) -> bool:
+def has_moved(site: Site, rule: NameRule) -> bool:
     """With `a` to `a::v2`, that holds for the `a` of `a::v2::T`."""
     if starts_with(rule.new, rule.old):
         return words_after(site.view, site.name.end)[:1] == (rule.new[len(rule.old)],)

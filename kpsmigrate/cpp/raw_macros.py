@@ -1,0 +1,45 @@
+"""Where macros may be defined, found without lexing: some of these stand in comments or strings."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
+
+from kpsmigrate.disk import Question
+from kpsmigrate.words import AnchoredPattern, WordFinder
+
+_DEFINE = AnchoredPattern(
+    b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
+)
+DEFINITIONS = Question(
+    lambda data: [(match[1].decode("latin-1"), match[2]) for match in _DEFINE.matches(data)], "definitions"
+)
+
+
+class RawMacros:
+    """From each file's answer to `DEFINITIONS`."""
+
+    def __init__(self, definitions: dict[str, list[tuple[str, bytes]]]) -> None:
+        self._bodies = [body for found in definitions.values() for _, body in found]
+        self._places = [(name, path) for path, found in definitions.items() for name, _ in found]
+        paths = defaultdict(list)
+        for name, path in self._places:
+            paths[name].append(path)
+        self.paths: dict[str, list[str]] = dict(paths)  # one for each definition of a name
+
+    def holders(self, words: Iterable[str]) -> list[tuple[str, str]]:
+        """The name and path of each definition whose text holds one of the words."""
+        text, ends = self._joined
+        found = WordFinder(words).whole_words(text)
+        return list(dict.fromkeys(self._places[bisect_right(ends, start)] for start, _ in found))
+
+    @cached_property
+    def _joined(self) -> tuple[bytes, list[int]]:
+        return b"\n".join(self._bodies), list(accumulate(len(body) + 1 for body in self._bodies))
+
+    @cached_property
+    def unbalanced(self) -> list[str]:
+        """The names with a definition whose braces do not pair up."""
+        bodies = zip(self._places, self._bodies, strict=True)
+        return list(dict.fromkeys(name for (name, _), body in bodies if body.count(b"{") != body.count(b"}")))
