@@ -58,7 +58,7 @@ class Disk(dict[str, bytes]):
 
     def __missing__(self, path: str) -> bytes:
         try:
-            data = _read_file(self.location(path))
+            data = read_file(self.location(path))
         except OSError as error:
             self.errors[path] = error
             data = b""
@@ -68,7 +68,7 @@ class Disk(dict[str, bytes]):
     def glance(self, path: str) -> bytes:
         """Reads a file without keeping it."""
         try:
-            return self[path] if path in self else _read_file(self.location(path))
+            return self[path] if path in self else read_file(self.location(path))
         except OSError:
             return self[path]
 
@@ -93,7 +93,7 @@ class Disk(dict[str, bytes]):
         known.found |= answers
 
 
-def _read_file(location: str) -> bytes:
+def read_file(location: str) -> bytes:
     # Bare descriptors halve the time that a whole tree takes to read.
     descriptor = os.open(location, _FOR_READING)
     try:

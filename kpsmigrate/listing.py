@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from kpsmigrate.git import finish_git, git_paths, is_work_tree, split_paths, sta
 from kpsmigrate.project import STATE_FOLDER
 
 _NEVER_ENTERED = (".git", STATE_FOLDER)
+_LIST_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 
 
 class Listing(NamedTuple):
@@ -26,9 +29,12 @@ def list_root(root: Path) -> Listing:
     """In git the files that are tracked or not ignored, elsewhere all. Each is there on disk."""
     listing = Listing([], set(), [])
     if top_level(root) and shutil.which("git"):
-        with start_git(root, "ls-files", "-z", "--others", "--exclude-standard") as untracked:  # meanwhile
-            _add(listing, root, set(git_paths(root, "ls-files", "--cached")))
-            _add(listing, root, set(split_paths(finish_git(untracked))))
+        with ExitStack() as stack:
+            # Git looks while the folders are read, and only once they show something that it does not track.
+            untracked = cache(lambda: stack.enter_context(start_git(root, *_LIST_UNTRACKED)))
+            _add(listing, root, set(git_paths(root, "ls-files", "--cached")), untracked)
+            if untracked.cache_info().currsize:
+                _add(listing, root, set(split_paths(finish_git(untracked()))))
     if not listing.paths:  # also where the root is a folder that the repository around it ignores
         _add(listing, root, None)
     return listing
@@ -41,7 +47,9 @@ def walk(top: Path) -> list[str]:
     return listing.paths
 
 
-def _add(listing: Listing, top: Path, known: set[str] | None) -> None:
+def _add(
+    listing: Listing, top: Path, known: set[str] | None, met_other: Callable[[], object] = object
+) -> None:
     """Add the `known` files, or all. Reading folders tells each file's type with no call for each."""
     folders = _folders(known or set())
     pending = [""]
@@ -49,14 +57,19 @@ def _add(listing: Listing, top: Path, known: set[str] | None) -> None:
         folder = pending.pop()
         for entry in _entries(top, folder, listing.closed):
             path = folder + entry.name
-            if entry.is_file(follow_symlinks=False):
-                if known is None or path in known:
-                    listing.paths.append(path)
+            is_wanted = known is None or path in known
+            if is_wanted and entry.is_file(follow_symlinks=False):
+                listing.paths.append(path)
             elif entry.is_dir(follow_symlinks=False):
-                wanted = not is_work_tree(entry.path) if known is None else path in folders
-                if wanted and entry.name not in _NEVER_ENTERED:
+                if entry.name in _NEVER_ENTERED:
+                    continue
+                if path in folders or (is_wanted and not is_work_tree(entry.path)):
                     pending.append(path + "/")
-            elif (known is None or path in known) and os.path.isfile(entry.path):  # no pipe or broken link
+                elif not is_wanted:
+                    met_other()
+            elif not is_wanted:
+                met_other()
+            elif os.path.isfile(entry.path):  # no pipe or broken link
                 listing.paths.append(path)
                 listing.links.add(path)
     listing.paths.sort()

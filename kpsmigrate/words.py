@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from string import ascii_letters, digits
@@ -74,10 +75,11 @@ class WordFinder:
         """Where each word stands by itself, in order."""
         if not (matches := self._disjoint(data)):
             return []
+        first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
         return [
             (start, self._words[index])
             for index, start, end in matches
-            if not (start and data[start - 1] in _WORD_BYTES)
+            if not (start > first and data[start - 1] in _WORD_BYTES)
             and not (end < len(data) and data[end] in _WORD_BYTES)
         ]
 

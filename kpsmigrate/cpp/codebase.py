@@ -32,6 +32,7 @@ class Codebase:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.is_widely_read = True  # if not, a survey of all headers costs more than it saves
+        self.memos: Memos = defaultdict(dict)
         self.includes = IncludeGraph(tree, self.outline_for_includes)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)
@@ -43,7 +44,6 @@ class Codebase:
         self.assumed: set[FullName] = set()
         self.assumed_by_word: dict[str, set[FullName]] = {}
         self.sought: set[str] = set()  # the last words of the assumed names
-        self.memos: Memos = defaultdict(dict)
         self._indexes: dict[str, NameIndex] = {}
         # An outline lives while something refers to it, so that memory stays low in a large tree.
         self._outlines: WeakValueDictionary[str, Outline] = WeakValueDictionary()

@@ -43,7 +43,14 @@ def declared_type(
 
     With `only_last`, commas separate parameters. With `strict`, no macro-like word is the type.
     """
-    flat = " ".join(flat.split())  # blanked comments would make every regex below slow
+    key = " ".join(flat.split()), only_last, strict  # blanked comments would make every regex slow
+    known: dict[tuple[str, bool, bool], DeclaredType | None] = macros.memos[declared_type]
+    if key not in known:
+        known[key] = _declared_type(macros, *key)
+    return known[key]
+
+
+def _declared_type(macros: MacroTable, flat: str, only_last: bool, strict: bool) -> DeclaredType | None:
     first, comma, _ = flat.partition(",")
     own = flat.rpartition(",")[2]
     if only_last or not comma:

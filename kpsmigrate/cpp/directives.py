@@ -115,6 +115,8 @@ class Conditionals:
 
     def cover(self, candidates: list[Arms], site: Arms) -> bool:
         """Whether at least one of the candidates is active whenever the site is."""
+        if () in candidates:
+            return True
         rests = [tuple(arm for arm in arms if not _follows(arm, site)) for arms in candidates]
         if () in rests:
             return True

@@ -43,6 +43,7 @@ _NOT_CODE = f"{_LINE_COMMENT}|{_BLOCK_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACT
 _REST_OF_LINE = rf"(?:[^\n/\"'\\]++|{_SPLICE}|{_NOT_CODE.replace('mark', 'inner')}|[^\n])*+"
 _ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE})", re.ASCII)
 _IN_DIRECTIVE = re.compile(f"({_NOT_CODE}|{_SPLICE})", re.ASCII)
+_WORD = re.compile(WORD)
 _WHOLE_WORD = re.compile(WORD_START + WORD)
 _TOKEN = re.compile(
     rf"""{_NOT_CODE}|{WORD}|\.?\d(?:[eEpP][+-]|'?\w|\.)*+
@@ -118,11 +119,11 @@ def words_in(code: str, start: int, end: int) -> Iterator[Token]:
 def whole_word(word: str) -> re.Pattern[str]:
     # The word comes first, because the regex engine searches quickly only for a leading literal.
     literal = re.escape(word)
-    return re.compile(f"{literal}(?<![{WORD_CHARACTERS}]{literal}){WORD_END}")
+    return re.compile(rf"{literal}{WORD_END}(?:(?<![{WORD_CHARACTERS}]{literal})|(?<=\A{BOM}{literal}))")
 
 
 def is_identifier(text: str) -> bool:
-    return re.fullmatch(WORD, text) is not None and text not in KEYWORDS
+    return _WORD.fullmatch(text) is not None and text not in KEYWORDS
 
 
 def is_rule_identifier(text: str) -> bool:

@@ -26,6 +26,7 @@ _TYPE_KEYWORDS = frozenset(
 class MacroTable:
     def __init__(self, code: Codebase) -> None:
         self._code = code
+        self.memos = code.memos
         self._definitions: dict[str, list[Macro]] = {}
         self._decorations: dict[str, bool] = {}
         self._reaching: dict[str, WordFinder] = {}

@@ -9,12 +9,12 @@ from kpsmigrate.cpp.heads import BlockKind, head_of, namespace_of
 from kpsmigrate.cpp.lexer import KEYWORDS, WORD, is_identifier
 from kpsmigrate.cpp.names import Spelling, template_end, token_after_name
 from kpsmigrate.cpp.statements import (
-    Parentheses,
     body_after,
     callee_of,
-    classify_parentheses,
     declaration_end,
     function_end,
+    holds_parameters,
+    is_control_head,
     is_lambda_introducer,
     simple_statement_end,
     statement_end,
@@ -96,18 +96,21 @@ def object_declaration(view: View, position: int, name: str, before: str, after:
     if bracket == "(" and after in (")", "[") and _is_parenthesised_declarator(view, opening, position):
         anchor, opening = opening, view.enclosing(opening)
         bracket = view.code[opening] if opening >= 0 else "{"
-    role = classify_parentheses(view, opening) if bracket == "(" and (before != "," or after != ")") else None
-    if before == "," and bracket == "(" and role is not Parentheses.CONTROL:
+    in_parentheses = bracket == "("
+    in_list = in_parentheses and not is_control_head(view, opening)
+    if before == "," and (in_list or (in_parentheses and after == ")")):
         return None
     flat = _clause_before(view, anchor)
     in_angles = _in_angle_brackets(view, flat, anchor)
-    listed = in_angles or (bracket == "(" and role is not Parentheses.CONTROL)
+    listed = in_angles or in_list
     flat = flat.rpartition("<")[2] if in_angles and "<" in flat.rpartition(",")[2].replace("< ", "") else flat
     declared = declared_type(
         flat + "*" * (anchor != position), macros, only_last=listed, strict=has_attribute
     )
     if declared is None or (
-        anchor != position and declared.may_be_expression and _is_call(view, position, role)
+        anchor != position
+        and declared.may_be_expression
+        and _is_call(view, position, opening if in_parentheses else None)
     ):
         return None
     if declared.may_be_expression and _is_operand(view, position, name, declared):
@@ -118,8 +121,10 @@ def object_declaration(view: View, position: int, name: str, before: str, after:
         return Declaration(name, Kind.CONSTANT, view, position, position, _template_end(view, anchor))
     if after in (">", "]"):
         return None
-    if role is not None:
-        return _in_parentheses(view, position, name, opening, role, declared, after)
+    if in_list:
+        return _in_list(view, position, name, opening, declared, after)
+    if in_parentheses:
+        return _in_control_head(view, position, name, opening, declared, after)
     return _in_block(view, position, name, declared, after, flat)
 
 
@@ -155,13 +160,14 @@ def _is_parenthesised_declarator(view: View, opening: int, position: int) -> boo
     return view.next_token(view.closing(opening) + 1)[0] in ("(", "[")
 
 
-def _is_call(view: View, position: int, role: Parentheses | None) -> bool:
-    """`a (*b)(c);` is taken as one in a function, unless an initialiser follows."""
+def _is_call(view: View, position: int, outer: int | None) -> bool:
+    """`a (*b)(c);` is taken as one in a function, unless an initialiser follows. `outer` is a `(` around it."""
     opening = view.next_token(view.closing(view.enclosing(position)) + 1)[1]
     if view.code[opening] == "(" and view.next_token(view.closing(opening) + 1)[0] == "=":
         return False
-    in_function = head_of(view, view.block_at(position)).kind is BlockKind.CODE
-    return role is not Parentheses.PARAMETERS and (in_function or role is not None)
+    if outer is not None:
+        return not holds_parameters(view, outer)
+    return head_of(view, view.block_at(position)).kind is BlockKind.CODE
 
 
 def in_template_arguments(view: View, position: int) -> bool:
@@ -237,25 +243,31 @@ def _reads_as_expression(view: View, position: int, declared: DeclaredType, afte
     return view.code[end : end + 1] != ";" and after != "=" and not body_after(view, position)[1]
 
 
-def _in_parentheses(
-    view: View, position: int, name: str, opening: int, role: Parentheses, declared: DeclaredType, after: str
+def _in_control_head(
+    view: View, position: int, name: str, opening: int, declared: DeclaredType, after: str
 ) -> Declaration | None:
     close = view.closing(opening)
-    declaration = Declaration(name, Kind.VARIABLE, view, position, position, close, type=declared)
-    if role is Parentheses.CONTROL:
-        in_initialiser = (
-            view.statement_start(position) == opening + 1 and simple_statement_end(view, position) < close
-        )
-        if declared.may_be_expression and after not in ("=", "{", ":") and not in_initialiser:
-            return None
-        return _controlled(view, declaration, opening, is_range_for=after == ":")
-    if role is Parentheses.ARGUMENTS and declared.may_be_expression and after != "=":
+    in_initialiser = (
+        view.statement_start(position) == opening + 1 and simple_statement_end(view, position) < close
+    )
+    if declared.may_be_expression and after not in ("=", "{", ":") and not in_initialiser:
         return None
-    declaration.end = function_end(view, close + 1)
+    declaration = Declaration(name, Kind.VARIABLE, view, position, position, close, type=declared)
+    return _controlled(view, declaration, opening, is_range_for=after == ":")
+
+
+def _in_list(
+    view: View, position: int, name: str, opening: int, declared: DeclaredType, after: str
+) -> Declaration | None:
+    if declared.may_be_expression and after != "=" and not holds_parameters(view, opening):
+        return None
+    close = view.closing(opening)
+    end = function_end(view, close + 1)
+    declaration = Declaration(name, Kind.VARIABLE, view, position, position, end, type=declared)
     callee, callee_at = callee_of(view, opening)
     macros = view.source.codebase.macros
     if is_identifier(callee) and (
-        callee in macros or (role is Parentheses.ARGUMENTS and macros.may_decorate(callee))
+        callee in macros or (macros.may_decorate(callee) and not holds_parameters(view, opening))
     ):
         # `DEFINE(f, Context& ctx)`: the macro's own text may use it, and so may the code after the call.
         block = view.block_at(position)

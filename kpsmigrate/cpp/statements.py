@@ -1,7 +1,6 @@
 """Where statements and functions end, and what a pair of parentheses is."""
 
 import re
-from enum import Enum, auto
 
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
@@ -15,12 +14,6 @@ _CONTROL = ("if", "for", "while", "switch")
 _FUNCTION_ONLY = re.compile(r"\b(?:void\s+[\w#:\s]*$|template\s*<|inline\b|extern\b|__global__\b)")
 _POINTER_DECLARATOR = re.compile(r"\(\s*(?:[\w:\s]*::\s*|\w+\s*)?[*&][\w\s*&]*\)")
 _BRACKETED_NAME = re.compile(r"\(\s*(?:[\w:<>,\s]*::\s*)?(\w+)\s*\)")
-
-
-class Parentheses(Enum):
-    CONTROL = auto()  # of if, for, while or switch
-    PARAMETERS = auto()
-    ARGUMENTS = auto()  # of a call or a macro, or grouping
 
 
 def simple_statement_end(view: View, position: int) -> int:
@@ -121,15 +114,16 @@ def callee_of(view: View, opening: int) -> tuple[str, int]:
     return view.previous_token(at) if token == "constexpr" else (token, at)
 
 
-def classify_parentheses(view: View, opening: int) -> Parentheses:
-    """Decides what `a * b` means in them, where the tokens alone cannot."""
+def is_control_head(view: View, opening: int) -> bool:
+    """Whether a `(` is that of if, for, while or switch."""
+    return callee_of(view, opening)[0] in _CONTROL
+
+
+def holds_parameters(view: View, opening: int) -> bool:
+    """Decides what `a * b` means after a `(`, where the tokens alone cannot."""
     callee, at = callee_of(view, opening)
     if callee in _CONTROL:
-        return Parentheses.CONTROL
-    return Parentheses.PARAMETERS if _holds_parameters(view, opening, callee, at) else Parentheses.ARGUMENTS
-
-
-def _holds_parameters(view: View, opening: int, callee: str, at: int) -> bool:
+        return False
     if callee in ("catch", "void", "operator") or (
         callee == "]" and is_lambda_introducer(view, view.opening(at))
     ):
@@ -164,7 +158,7 @@ def starts_trailing_return(view: View, position: int) -> bool:
     callee, callee_at = callee_of(view, opening)
     if callee == "noexcept" or view.previous_token(callee_at)[0] == "auto":
         return True
-    return classify_parentheses(view, opening) is Parentheses.PARAMETERS
+    return holds_parameters(view, opening)
 
 
 def is_lambda_introducer(view: View, opening: int) -> bool:
@@ -185,7 +179,7 @@ def is_lambda_introducer(view: View, opening: int) -> bool:
 def _is_subscript(view: View, opening: int) -> bool:
     """`f()[i](x) {` can only be the head of a statement such as `if (a) [&](int x) {`."""
     before, at = view.previous_token(opening)
-    return before == ")" and callee_of(view, max(view.opening(at), 0))[0] not in _CONTROL
+    return before == ")" and not is_control_head(view, max(view.opening(at), 0))
 
 
 def parameters_after_capture(view: View, position: int) -> tuple[int, int] | None:

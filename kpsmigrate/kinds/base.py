@@ -55,6 +55,7 @@ class Rule(ABC):
 
 class Matcher(ABC):
     words: Collection[str]  # a file that holds none of these, even inside a longer word, is never scanned
+    takes_whole_words: ClassVar[bool] = False  # then `ctx` inside `dev_ctx` does not count either
 
 
 class CppMatcher(Matcher):

@@ -107,9 +107,7 @@ class _Run:
             Search(KERNEL_MARKS, self._others),
         ]
         if scanner.cpp_matchers:
-            searches += (
-                Search(question, self._sources) for question in (DEFINITIONS, scanner.find_words.question)
-            )
+            searches += (Search(question, self._sources) for question in (DEFINITIONS, scanner.candidates))
             searches += (search for matcher in scanner.cpp_matchers for search in matcher.foresee())
         tree = self._ledger.tree
         search_ahead(tree, searches, self._jobs, keep=tree.headers)

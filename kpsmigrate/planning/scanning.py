@@ -6,7 +6,9 @@ from functools import partial
 from itertools import chain
 
 from kpsmigrate.changes import Outcome
+from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.disk import Question
 from kpsmigrate.kinds.base import CppMatcher, Rule
 from kpsmigrate.parallel import parallel_map
 from kpsmigrate.planning.admission import admitted
@@ -30,6 +32,7 @@ class Scanner:
         self.matchers = [kind.matcher(rules, context) for kind, rules in by_kind.items()]
         self.cpp_matchers = [matcher for matcher in self.matchers if isinstance(matcher, CppMatcher)]
         self.find_words = WordFinder(word for matcher in self.matchers for word in matcher.words)
+        self.candidates = _candidates(self.cpp_matchers)
         self.python = PythonScanner(self)
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
@@ -69,7 +72,7 @@ class Scanner:
         """The rules' words in each C++ file that has some and may change."""
         tree, selected, templates = self.context.tree, self.context.selected, self.python.templates
         sources = list(filter(selected.__contains__, tree.sources)) if self.cpp_matchers else []
-        found = tree.gather(self.find_words.question, sources)
+        found = tree.gather(self.candidates, sources)
         return {path: words for path, words in found.items() if path not in templates}
 
     def _scan_file(self, path: str, words: set[str]) -> list[Outcome]:
@@ -83,3 +86,17 @@ class Scanner:
             if (own_words := sorted(word for word in words if word in matcher.words))
             for outcome in matcher.scan(source, own_words)
         ]
+
+
+def _candidates(matchers: list[CppMatcher]) -> Question[set[str]]:
+    """Which of their words a file holds in a way that could match."""
+    words = {word for matcher in matchers for word in matcher.words}
+    loose = {word for matcher in matchers if not matcher.takes_whole_words for word in matcher.words}
+    find = WordFinder(words)
+
+    def answer(data: bytes) -> set[str]:
+        found = find(data)
+        text = data.decode("latin-1") if found else ""
+        return found and {word for word in found if word in loose or whole_word(word).search(text)}
+
+    return Question(answer, "candidates", tuple(sorted(words)), tuple(sorted(loose)))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kpsmigrate.disk import read_file
 from kpsmigrate.errors import UserError
 from kpsmigrate.planning import Plan
 from kpsmigrate.project import STATE_FOLDER
@@ -117,9 +118,8 @@ def _unchanged(place: str, before: bytes) -> os.stat_result:
         raise OSError("it is a link or no plain file")
     if not os.access(place, os.W_OK):
         raise OSError("it is read-only; make it writable, or exclude it")
-    with open(place, "rb", buffering=0) as file:
-        if file.readall() != before:
-            raise OSError(_CHANGED)
+    if status.st_size != len(before) or read_file(place) != before:
+        raise OSError(_CHANGED)
     return status
 
 

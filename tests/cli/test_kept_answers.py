@@ -24,8 +24,8 @@ def reads(tree, tmp_path, monkeypatch):
     write_files(tree, FILES)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(answers, "_SETTLED_NS", 0)
-    seen, read = [], disk._read_file
-    monkeypatch.setattr(disk, "_read_file", lambda location: seen.append(location) or read(location))
+    seen, read = [], disk.read_file
+    monkeypatch.setattr(disk, "read_file", lambda location: seen.append(location) or read(location))
     return seen
 
 
@@ -93,13 +93,13 @@ def test_files_that_changed_just_now_are_not_kept(edits, reads, monkeypatch):
 
 
 def test_a_file_that_could_not_be_read_is_tried_again(edits, monkeypatch):
-    def failing(location, read=disk._read_file):
+    def failing(location, read=disk.read_file):
         if location.endswith("scope/open.h"):
             raise OSError(5, "Input/output error")
         return read(location)
 
     with monkeypatch.context() as patch:
-        patch.setattr(disk, "_read_file", failing)
+        patch.setattr(disk, "read_file", failing)
         assert edits() == 0
     assert edits() == 1
 

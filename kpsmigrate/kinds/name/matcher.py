@@ -23,6 +23,8 @@ from kpsmigrate.searches import Search, search_ahead
 
 
 class NameMatcher(CppMatcher):
+    takes_whole_words = True
+
     def __init__(self, rules: Sequence[NameRule], context: Context) -> None:
         self._moves = Moves(rules, context)
         self._landed: Sequence[Outcome] = ()

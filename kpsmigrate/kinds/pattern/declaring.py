@@ -6,7 +6,7 @@ from kpsmigrate.cpp.declaring import declaration_at
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import is_identifier
 from kpsmigrate.cpp.names import Spelling
-from kpsmigrate.cpp.statements import Parentheses, classify_parentheses
+from kpsmigrate.cpp.statements import holds_parameters
 from kpsmigrate.kinds.pattern.declining import Declined
 from kpsmigrate.kinds.pattern.items import BUILT_IN
 from kpsmigrate.kinds.pattern.levels import Level
@@ -114,7 +114,7 @@ def _holds_parameters(level: Level, first: int) -> bool:
     has_body = view.next_token(level.span[1] + 1)[0] in (*_AFTER_SIGNATURE, ":")
     if has_body and is_identifier(level.callee) and _is_outside_functions(level, first):
         return view.previous_token(view.previous_token(level.span[0] - 1)[1])[0] not in (":", ",", "?")
-    return classify_parentheses(view, level.span[0] - 1) is Parentheses.PARAMETERS
+    return holds_parameters(view, level.span[0] - 1)
 
 
 def _is_declarator(level: Level, index: int) -> bool:

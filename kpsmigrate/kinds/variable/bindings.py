@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kpsmigrate.cpp.arguments import Role, Use, argument_spans, call_around
 from kpsmigrate.cpp.declarations import Declaration, Declarations, Kind
 from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.directives import exclusive, is_pragma_operand
+from kpsmigrate.cpp.directives import Arms, exclusive, is_pragma_operand
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import Span, whole_word
 from kpsmigrate.cpp.macros import Macro
@@ -162,8 +162,10 @@ class Bindings:
         view, position = self.view, usage.position
         conditionals = view.source.conditionals
         arms = conditionals.at(view.base + position)
-        for count in range(1, len(visible) + 1):
-            if conditionals.cover([declaration.arms for declaration in visible[:count]], arms):
+        candidates: list[Arms] = []
+        for count, declaration in enumerate(visible, 1):
+            candidates.append(declaration.arms)
+            if conditionals.cover(candidates, arms):
                 if not self._holds_derived_class(visible[0]):
                     usage.bound.extend(visible[:count])
                     return usage

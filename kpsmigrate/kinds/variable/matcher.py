@@ -13,6 +13,8 @@ from kpsmigrate.planning.context import Context
 
 
 class VariableMatcher(CppMatcher):
+    takes_whole_words = True
+
     def __init__(self, rules: Sequence[VariableRule], context: Context) -> None:
         self._context = context
         self._renamings: dict[str, list[Renaming]] = defaultdict(list)
