@@ -14,7 +14,7 @@ _ALLOCATIONS_PER_COLLECTION = 300_000
 def main() -> None:
     # A run makes millions of small objects, so collecting often is waste. Most runs end before one.
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, 1, 2)
-    from kpsmigrate.cli.app import app
+    from kpsmigrate.cli.app import build_app
 
     for stream in ("stdin", "stdout", "stderr"):
         if getattr(sys, stream) is None:  # closed by the caller
@@ -22,7 +22,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="kpsmigrate")
+        build_app(sys.argv[1:])(prog_name="kpsmigrate")
     except UserError as error:
         _give_up(str(error))
     except OSError as error:

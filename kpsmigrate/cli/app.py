@@ -1,25 +1,30 @@
 """The commands, put together."""
 
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
 from kpsmigrate import __version__
-from kpsmigrate.cli.apply import apply
-from kpsmigrate.cli.check import check
-from kpsmigrate.cli.diff import diff
-from kpsmigrate.cli.learn import learn
-from kpsmigrate.cli.rules import rules
-from kpsmigrate.cli.undo import undo
-from kpsmigrate.cli.verify import verify
 
-# Help is plain because rich's takes longer to load than all the rest of the start.
-app = Typer(
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
+_COMMANDS = ("diff", "apply", "check", "verify", "undo", "learn", "rules")  # each is in a module of its name
+
+
+def build_app(arguments: Sequence[str] = ()) -> Typer:
+    """Where the arguments name a command, the others are not loaded."""
+    # Help is plain because rich's takes longer to load than all the rest of the start.
+    app = Typer(
+        callback=_root,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
+        command = getattr(import_module(f"kpsmigrate.cli.{name}"), name)
+        app.command(short_help=command.__doc__)(command)  # or the list would cut the longer ones short
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -28,14 +33,9 @@ def _print_version(wanted: bool) -> None:
         raise Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, Option("--version", help="Show the version and exit.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
     """Migrate C++ and CUDA source trees, and prove that the kernels did not change."""
-
-
-for command in (diff, apply, check, verify, undo, learn, rules):
-    app.command(short_help=command.__doc__)(command)  # or the list would cut the longer ones short

@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from operator import itemgetter
 
 from kpsmigrate.changes import Doubt, Finding, Locator, Replacement, splice
 from kpsmigrate.kinds.base import Deletion
@@ -27,7 +29,7 @@ class _Step:
 
 
 def _translate(offset: int, source: list[Span], target: list[Span]) -> int:
-    index = bisect_right(source, offset, key=lambda span: span[0]) - 1
+    index = bisect_right(source, offset, key=itemgetter(0)) - 1
     if index < 0:
         return offset
     return target[index][0] if offset < source[index][1] else offset - source[index][1] + target[index][1]
@@ -47,13 +49,13 @@ class Ledger:
             for doubt in settlement.doubts
         )
         contents: dict[str, bytes | None] = {}
+        shown = cache(shown_id)
         for path, placed in settlement.replacements.items():
-            self._edits += (
-                PlannedEdit(
-                    path, self.origin(path, start), self.origin(path, end), shown_id(change.rule), text
-                )
+            origin = partial(self.origin, path) if path in self._steps else int
+            self._edits += [
+                PlannedEdit(path, origin(start), origin(end), shown(change.rule), text)
                 for (start, end, text), change in placed
-            )
+            ]
             replacements = [replacement for replacement, _ in placed]
             contents[path] = splice(self.tree.read(path), replacements)
             self._steps[path].append(_Step(replacements))
@@ -77,7 +79,7 @@ class Ledger:
         edits = [
             e for e in self._edits if e.path in files and (e.text is None or e.path not in self._deleted)
         ]
-        edits.sort(key=lambda edit: edit[:3])
+        edits.sort(key=itemgetter(0, 1, 2))
         return Plan(files, edits, self._findings())
 
     def origin(self, path: str, offset: int) -> int:

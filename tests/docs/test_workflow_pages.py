@@ -6,7 +6,7 @@ import yaml
 from typer.main import get_command
 
 import kpsmigrate
-from kpsmigrate.cli.app import app
+from kpsmigrate.cli.app import build_app
 from kpsmigrate.config import CONFIG_KEYS, open_project
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES
 from tests.docs.walking import DOCS, blocks, follow, shell
@@ -49,7 +49,7 @@ def test_the_configuration_page_has_every_key_and_suffix(tmp_path):
 
 
 def test_the_commands_page_has_every_command_and_option():
-    page, commands = (DOCS / "commands.md").read_text(), get_command(app).commands
+    page, commands = (DOCS / "commands.md").read_text(), get_command(build_app()).commands
     own = ("diff", "apply", "check", "undo", "rules")  # the others have pages to themselves
     options = {option for name in own for parameter in commands[name].params for option in parameter.opts}
     names = {*commands, *(option for option in options if option.startswith("-"))}

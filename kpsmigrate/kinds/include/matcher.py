@@ -15,6 +15,8 @@ from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
 from kpsmigrate.searches import Search
 
+_DOTTED = frozenset(('"./', '"../', "<./", "<../"))
+
 
 class IncludeMatcher(CppMatcher):
     def __init__(self, rules: Sequence[IncludeRule], context: Context) -> None:
@@ -26,8 +28,10 @@ class IncludeMatcher(CppMatcher):
             for rule in rules
             for separator in "/\\"
         }
+        self._inner_folders: set[str] = set()
         if folders := [rule for rule in rules if rule.is_folder]:
-            self.words |= _relative_starts(folders, context.tree.paths)
+            self._inner_folders, starts = _relative_starts(folders, context.tree.paths)
+            self.words |= starts
 
     def foresee(self) -> Iterable[Search]:
         if not any(rule.retire for rule in self._rules):
@@ -38,6 +42,8 @@ class IncludeMatcher(CppMatcher):
         return [old.search] if old.aliases else []
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
+        if _DOTTED.issuperset(words) and not self._may_start_inside(source):
+            return
         blocks = blocks_of(source)
         moves: dict[Line, Move] = {}
         for line in (line for block in blocks for line in block):
@@ -58,6 +64,11 @@ class IncludeMatcher(CppMatcher):
         from kpsmigrate.kinds.include.retiring import retired_headers
 
         return retired_headers(self._rules, migrated)
+
+    def _may_start_inside(self, source: Outline) -> bool:
+        """Whether a file's includes may be looked for inside a rule's folder. Else they must name it."""
+        has_include_folders = len(self._context.code.includes.search_path) > 1
+        return has_include_folders or source.path.rpartition("/")[0] in self._inner_folders
 
     def _follow_tests(self, source: Outline) -> Iterator[Outcome]:
         for test, header in header_tests(source):
@@ -94,17 +105,18 @@ class IncludeMatcher(CppMatcher):
         )
 
 
-def _relative_starts(rules: Sequence[IncludeRule], paths: Sequence[str]) -> set[str]:
-    """How an include can start that reaches into a rule's folder without naming it, as from inside."""
+def _relative_starts(rules: Sequence[IncludeRule], paths: Sequence[str]) -> tuple[set[str], set[str]]:
+    """The folders inside the rules' folders, and how an include can start that reaches in from there."""
     names = [name for rule in rules for name in (rule.old, *(header.name for header in rule.new))]
     inside = re.compile("|".join(re.escape(f"/{name}") for name in names))
     folders: dict[str, set[str]] = {}
     for path in filter(re.compile("|".join(re.escape(on_disk(name)) for name in names)).search, paths):
         folder, _, name = path.rpartition("/")
-        folders.setdefault(f"/{folder}/", set()).add(name)
-    starts = set()
+        folders.setdefault(folder, set()).add(name)
+    inner, starts = set(), set()
     for folder, files in folders.items():
-        if found := inside.search(as_spelled(folder)):
+        if found := inside.search(as_spelled(f"/{folder}/")):
             below = found.string[found.end() :].split("/")[:-1]
+            inner.add(folder)
             starts |= {"./", "../", *(f"{name}/" for name in below), *map(as_spelled, files)}
-    return {delimiter + start for start in starts for delimiter in '"<'}
+    return inner, {delimiter + start for start in starts for delimiter in '"<'}

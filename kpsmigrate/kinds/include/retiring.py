@@ -1,10 +1,10 @@
 """Deleting old headers that only forward and that nothing needs any more."""
 
-import os
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Kind
@@ -17,7 +17,7 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.mentions import header_macros, header_tests, is_build_file, names_file
-from kpsmigrate.kinds.include.moves import Moves, as_spelled
+from kpsmigrate.kinds.include.moves import Moves, as_spelled, on_disk
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
 from kpsmigrate.searches import Search
@@ -74,16 +74,16 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
 
 def _covered_headers(rules: Sequence[IncludeRule], code: Codebase) -> Iterator[tuple[str, IncludeRule]]:
     moves = Moves(rules, code)
-    is_named = WordFinder(rule.old for rule in rules if rule.retire).any
-    for path in (path for path in code.tree.headers if is_named(os.fsencode(path))):
+    named = re.compile("|".join(re.escape(on_disk(rule.old)) for rule in rules if rule.retire) or "$^")
+    for path in filter(named.search, code.tree.headers):
         rule, _ = next(moves.rules_for_file(path, path), (None, ""))
         if rule and rule.retire:
             yield path, rule
 
 
 def _sources_and_build_files(code: Codebase) -> list[str]:
-    tree, sources = code.tree, set(code.files)
-    others = (path for path in tree.paths if path not in sources)
+    tree = code.tree
+    others = filterfalse(set(code.files).__contains__, tree.paths)
     return [*code.files, *(path for path in others if is_build_file(tree, path) or path.endswith(".def"))]
 
 
