@@ -1,9 +1,10 @@
 """The C++ of a tree. Everything is read when it is first asked for."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import filterfalse
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from kpsmigrate.cpp.arguments import Arguments
@@ -21,8 +22,10 @@ from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.view import Memos
 from kpsmigrate.cpp.visibility import Visibility
 from kpsmigrate.searches import Search
-from kpsmigrate.tree import Tree
+from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import VECTORISED_WORDS, WordFinder
+
+Result = TypeVar("Result")
 
 _KEPT_OUTLINES = 256
 _MAX_READINGS = 4
@@ -50,6 +53,7 @@ class Codebase:
         self._latest: deque[Outline] = deque(maxlen=_KEPT_OUTLINES)
         self._readings: Counter[str] = Counter()
         self._kept: list[Outline] = []  # those that are asked for again and again
+        self._visited: str | None = None
 
     @cached_property
     def files(self) -> list[str]:
@@ -65,13 +69,29 @@ class Codebase:
         return list(filterfalse(set(self.tree.headers).__contains__, self.tree.sources))
 
     def outline(self, path: str) -> Outline:
+        if path == self._visited:
+            self._visited = None  # whoever asks may keep it
         outline = self._outlines.get(path)
         if outline is None:
-            outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
+            outline = self._read(path)
             self._latest.append(outline)
             self._readings[path] += 1
             if self._readings[path] == _MAX_READINGS:
                 self._kept.append(outline)
+        return outline
+
+    def visit(self, path: str, use: Callable[[Outline], Result]) -> Result:
+        """Most source files are of no use to others. Freeing one at once lets the next reuse its memory."""
+        if is_header(path) or path in self._outlines:
+            return use(self.outline(path))
+        self._visited, outline = path, self._read(path)
+        result = use(outline)
+        if self._visited:
+            outline.forget_views()
+        return result
+
+    def _read(self, path: str) -> Outline:
+        outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
         return outline
 
     def outline_for_includes(self, path: str) -> Outline:

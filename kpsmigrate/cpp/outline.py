@@ -98,6 +98,13 @@ class Outline:
         block_macros = self.codebase.block_macros_in(self.code)
         return [with_macro_braces(view, block_macros) for view in views] if block_macros else views
 
+    def forget_views(self) -> None:
+        """Cuts the circles that would keep it alive. Not if it has macros, which others know by identity."""
+        if not vars(self).get("macros"):
+            for view in vars(self).pop("views", ()):
+                view.declarations.clear()
+                view.memos.clear()
+
     def directive_at(self, offset: int) -> Directive | None:
         index = bisect_right(self._lexed.directives, (offset, len(self.text)))
         return self.directives[index - 1] if index and offset < self._lexed.directives[index - 1][1] else None

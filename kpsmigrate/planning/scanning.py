@@ -76,7 +76,7 @@ class Scanner:
         return {path: words for path, words in found.items() if path not in templates}
 
     def _scan_file(self, path: str, words: set[str]) -> list[Outcome]:
-        return self.scan_cpp(self.context.code.outline(path), words)
+        return self.context.code.visit(path, lambda source: self.scan_cpp(source, words))
 
     def scan_cpp(self, source: Outline, words: set[str]) -> list[Outcome]:
         """What the C++ kinds make of a file or of an embedded fragment."""
