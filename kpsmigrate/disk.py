@@ -4,9 +4,10 @@ import errno
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import filterfalse
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -16,6 +17,7 @@ MAX_FILE_BYTES = 64 << 20
 _USUAL_FILE_BYTES = 64 << 10
 _GROUP_FILES = 2000
 _FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_is_absolute = methodcaller("startswith", "/") if os.name == "posix" else os.path.isabs  # which is slow
 
 
 class Question(Generic[Answer]):
@@ -54,7 +56,7 @@ class Disk(dict[str, bytes]):
 
     def location(self, path: str) -> str:
         """Context headers outside the root have absolute paths."""
-        return path if os.path.isabs(path) else self.root + path
+        return path if _is_absolute(path) else self.root + path
 
     def __missing__(self, path: str) -> bytes:
         try:
@@ -84,7 +86,7 @@ class Disk(dict[str, bytes]):
             paths = list(filterfalse(asked.__contains__, paths))
         return paths
 
-    def record(self, question: Question[Answer], paths: Sequence[str], answers: dict[str, Answer]) -> None:
+    def record(self, question: Question[Answer], paths: Collection[str], answers: dict[str, Answer]) -> None:
         known = self._answers[question.facts]
         if known.group or len(paths) < _GROUP_FILES:
             known.others.update(paths)

@@ -21,15 +21,19 @@ def search_ahead(tree: Tree, searches: Sequence[Search], jobs: int, keep: Sequen
     """Each file is read once for all questions. Not keeping its bytes is a third quicker."""
     disk = tree.disk
     unanswered = [(question, disk.unasked(question, tree.unreplaced(paths))) for question, paths in searches]
-    wanted = [(question.answer, set(paths)) for question, paths in unanswered]
-    files = list(dict.fromkeys(chain.from_iterable(paths for _, paths in unanswered)))
+    lists = {id(paths): paths for _, paths in unanswered}  # most questions are about the same files
+    files = list(dict.fromkeys(chain.from_iterable(lists.values())))
     if len(files) < MANY_FILES:
         return
+    groups = {key: frozenset(paths) for key, paths in lists.items()}
+    wanted = [(question, groups[id(paths)]) for question, paths in unanswered]
     kept = set(keep)
     files.sort(key=kept.__contains__, reverse=True)  # this process starts with them
 
     def sweep(part: list[str]) -> list[dict[str, Any]]:
-        asking: list[tuple[Any, set[str], dict[str, Any]]] = [(*each, {}) for each in wanted]
+        asking: list[tuple[Any, frozenset[str], dict[str, Any]]] = [
+            (q.answer, paths, {}) for q, paths in wanted
+        ]
         for path in part:
             data = disk[path] if path in kept else disk.glance(path)
             for answer, paths, found in asking:
@@ -39,5 +43,5 @@ def search_ahead(tree: Tree, searches: Sequence[Search], jobs: int, keep: Sequen
 
     bounds = pairwise(len(files) * part // _PARTS for part in range(_PARTS + 1))
     swept = parallel_map(sweep, [files[start:end] for start, end in bounds], jobs)
-    for number, (question, paths) in enumerate(unanswered):
+    for number, (question, paths) in enumerate(wanted):
         disk.record(question, paths, {path: found for part in swept for path, found in part[number].items()})

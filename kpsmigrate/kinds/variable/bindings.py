@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ from kpsmigrate.cpp.view import View
 
 _position = attrgetter("position")
 _TYPE_KEYS = ("struct", "class", "union", "enum")
-_CLASS_WITH_BASES = re.compile(r"(?:struct|class)\b[^;{}():<]*:[^:]")
+# Two patterns, since only one that starts with a literal is found quickly.
+_CLASSES_WITH_BASES = [re.compile(rf"{key}(?=\b[^;{{}}():<]*:[^:])") for key in ("struct", "class")]
 
 
 class Usage(NamedTuple):
@@ -43,7 +45,6 @@ class Bindings:
         self._own = declarations_of(view, word)
         self.scopes = self._own
         self._declared_by_argument: list[Declaration] = []
-        self._has_derived_class: dict[Declaration, bool] = {}
         is_parameter = view.macro is not None and view.macro.has_parameter(word)
         mentions = [] if is_parameter else list(self._mentions())
         mentions += self._expansions()
@@ -179,10 +180,14 @@ class Bindings:
         return usage._replace(bound=visible, problem=usage.problem or problem)
 
     def _holds_derived_class(self, declaration: Declaration) -> bool:
-        if declaration not in self._has_derived_class:
-            found = _CLASS_WITH_BASES.search(self.view.code, declaration.start, declaration.end)
-            self._has_derived_class[declaration] = found is not None
-        return self._has_derived_class[declaration]
+        starts = self._derived_classes
+        return bisect_left(starts, declaration.start) < bisect_left(starts, declaration.end)
+
+    @cached_property
+    def _derived_classes(self) -> list[int]:
+        return sorted(
+            match.start() for head in _CLASSES_WITH_BASES for match in head.finditer(self.view.code)
+        )
 
 
 def outlives_macro(declaration: Declaration) -> bool:
