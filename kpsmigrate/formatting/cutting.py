@@ -4,6 +4,8 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
 
 from kpsmigrate.changes import Replacement, splice
 from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, Conditionals, Directive, read_directives
@@ -48,14 +50,18 @@ def _require(condition: object) -> None:
         raise _InDoubt
 
 
-def _is_closed(directives: list[Directive]) -> bool:
-    """Whether each conditional among them is whole."""
-    depth = 0
+def _unpaired(directives: list[Directive]) -> list[Directive]:
+    """Those whose conditional is not whole among them, in order."""
+    stray: list[Directive] = []
+    opened: list[list[Directive]] = []
     for directive in directives:
-        if not depth and directive.keyword in (*ALTERNATIVES, "endif"):
-            return False
-        depth += (directive.keyword in OPENERS) - (directive.keyword == "endif")
-    return not depth
+        if directive.keyword in OPENERS:
+            opened.append([directive])
+        elif directive.keyword == "endif" and opened:
+            opened.pop()
+        elif directive.keyword in (*ALTERNATIVES, "endif"):
+            (opened[-1] if opened else stray).append(directive)
+    return [*stray, *chain.from_iterable(opened)]
 
 
 class _Cutter:
@@ -89,7 +95,13 @@ class _Cutter:
         wanted = [*touched, *(line for span in free for line in self._comments_beside(span))]
         kept = self._with_blocks([index for span in wanted for index in self._needed_units(span)])
         spans = merged([*wanted, *map(self._lines_of, kept)], self.text)
-        passages = [self._passage(s, overlapping(free, *s), overlapping(touched, *s)) for s in spans]
+        passages = [
+            passage
+            for span in spans
+            for passage in self._paired(
+                self._passage(span, overlapping(free, *span), overlapping(touched, *span))
+            )
+        ]
         side = self._pointer_side() if style.derives_pointers else ""
         _require(side is not None or not any("*" in p.text or "&" in p.text for p in passages))
         return Excerpt(passages, side or "")
@@ -147,7 +159,7 @@ class _Cutter:
             # `--lines` lays a statement out once more for a change in an arm other than the first.
             inside = read_directives(self.text, directives)
             arms = Conditionals(self.text, inside, None).at
-            _require(_is_closed(inside) or not any(d.keyword in ALTERNATIVES for d in inside))
+            _require(not _unpaired(inside) or not any(d.keyword in ALTERNATIVES for d in inside))
             _require(not any(arm.number for first, _ in reached for arm in arms(first)))
             _require(not any(overlapping(directives, *span) for span in reached))
         return reached
@@ -210,7 +222,31 @@ class _Cutter:
             not switches
             or (self.switches[switches - 1] < (start,) and self.switches[switches - 1][1] == "on")
         )
-        _require(_is_closed(read_directives(self.text, overlapping(self.directives, start, end))))
+
+    def _paired(self, passage: Passage) -> list[Passage]:
+        """With stand-ins for the other ends of its conditionals, as in `}`, `#if A`, `else {`."""
+        start, end = passage.span
+        inside = overlapping(self.directives, start, end)
+        if not inside or not (unpaired := _unpaired(read_directives(self.text, inside))):
+            return [passage]
+        _require(self._with_one_arm.issuperset(unpaired))
+        ends = sum(directive.keyword == "endif" for directive in unpaired)
+        before, after = Passage((start, start), "#if A\n"), Passage((end, end), "#endif\n")
+        return [*[before] * ends, passage, *[after] * (len(unpaired) - ends)]
+
+    @cached_property
+    def _with_one_arm(self) -> set[Directive]:
+        """The `#if` and `#endif` of each conditional that has no `#else`, and so is laid out only once."""
+        found: set[Directive] = set()
+        opened: list[Directive] = []
+        for directive in read_directives(self.text, self.directives):
+            if directive.keyword in OPENERS:
+                opened.append(directive)
+            elif directive.keyword in ALTERNATIVES and opened:
+                opened[-1] = directive
+            elif directive.keyword == "endif" and opened and (first := opened.pop()).keyword in OPENERS:
+                found |= {first, directive}
+        return found
 
     def _stand_in_before(self, start: int) -> str:
         """A statement indented like the one before, since `--lines` takes its indentation from there."""

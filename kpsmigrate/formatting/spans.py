@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from kpsmigrate.cpp.lexer import Span
 
 _SPACE = re.compile(r"\s*+", re.ASCII)
+_END = itemgetter(1)
 
 
 def changed_lines(data: bytes, changed: Iterable[Span]) -> list[Span]:
@@ -56,7 +58,7 @@ def merged(spans: Iterable[Span], text: str = "") -> list[Span]:
 
 def overlapping(spans: list[Span], start: int, end: int) -> list[Span]:
     """Those of some ordered, separate spans that reach into a range."""
-    return spans[bisect_right(spans, start, key=lambda span: span[1]) : bisect_left(spans, (end,))]
+    return spans[bisect_right(spans, start, key=_END) : bisect_left(spans, (end,))]
 
 
 def line_start(text: str, offset: int) -> int:

@@ -96,6 +96,30 @@ def test_statements_that_hold_alternatives(tmp_path, alone, seed):
     assert len(alone) < 18
 
 
+LINKS = [
+    "#ifdef WIDE\nelse if (Is(@, kind)) {  // why\n%s\n}\n#endif\n",
+    "#if A\nelse if (@) {\n%s\n%s\n}\n#if B\nelse if (other) {\n%s\n}\n#endif\n#endif\n",
+    "else if (@.is_ready() && another_condition_that_is_long && a_third_one) {\n%s\n}\n",
+    "#if A\nelse if (first) {\n%s\n}\n#else\nelse if (@) {\n%s\n}\n#endif\n",
+]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 2))))
+def test_chains_with_conditional_links(tmp_path, alone, seed):
+    rng = random.Random(seed)
+    write_files(tmp_path, {".clang-format": f"{{BasedOnStyle: {['Google', 'LLVM', 'WebKit'][seed % 3]}}}"})
+
+    def source():
+        text = "if (@) {\n%s\n}\n" + "".join(rng.choices(LINKS, [4, 2, 2, 1], k=2)) + "else {\n%s\n}"
+        text = re.sub("%s", lambda _: rng.choice(STATEMENTS[:6]), text)
+        text = re.sub("@", lambda _: rng.choice(["old", "own", "own", "own"]), text)
+        return f"void f() {{\nStep();\n{text}\nStep();\n}}\n\nint last = old;\n".encode()
+
+    files = {f"{n}.cc": clang_format(tmp_path, "a.cc", source()) for n in range(20)}
+    assert_as_by_lines(tmp_path, files | {"untidy.cc": source()})
+    assert len(alone) < 15
+
+
 TRAPS = {
     "pointers-as-in-the-rest": "int *a;\nint *b;\nint *c;\nint *d;\n\nint y;\n\nint *e = f(old);\n",
     "pointers-in-a-minority": "int *a;\nint *b;\nint *c;\nint *d;\nint *f;\n\nint y;\n\nint* e = old;\n",
