@@ -55,10 +55,10 @@ class _KeptAnswers:
         from kpsmigrate.cache import PACKAGE, Cache  # a small tree need not wait for it to load
 
         store = Cache("answers", PACKAGE)
-        stamped, unstamped = self._grouped(tuple(paths))
         key = store.key_of(self._disk.root, *question.facts)
         stored: tuple[Sequence[int], dict[int, Answer]] = store.recall(key) or ((), {})
         asked, kept = stored
+        stamped, unstamped = self._grouped(tuple(paths))  # last, since the stamps may still be on their way
         new = {stamp: stamped[stamp] for stamp in stamped.keys() - asked}
         found = question.ask([*new.values(), *unstamped], read)
         if len(new) >= _WORTH_STORING:

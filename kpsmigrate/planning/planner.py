@@ -138,17 +138,22 @@ class _Run:
         self._ledger.record(settlement, deletions if accepted else ())
 
     def _retire(self, scanner: Scanner) -> None:
+        for matcher in scanner.cpp_matchers:
+            results = list(matcher.retire(self._context(scanner.context.rules)))
+            if results and not self._is_all_readable(scanner):
+                return
+            outcomes = [result for result in results if not isinstance(result, Deletion)]
+            self._follow_up(outcomes, self._review, [r for r in results if isinstance(r, Deletion)])
+
+    def _is_all_readable(self, scanner: Scanner) -> bool:
+        """Nothing is known to be unused while a file that may use it cannot be read."""
         tree = self._ledger.tree
-        # Nothing is known to be unused while a file that may use it cannot be read.
         for file in opaque_files(tree, tree.sources):
             if file.may_hold(tree, scanner.find_words):
                 advice = f"{file.advice} Until then nothing is retired, since it may be needed here."
                 self._refusals[file.path] = file._replace(advice=advice).doubt
-                return
-        for matcher in scanner.cpp_matchers:
-            results = list(matcher.retire(self._context(scanner.context.rules)))
-            outcomes = [result for result in results if not isinstance(result, Deletion)]
-            self._follow_up(outcomes, self._review, [r for r in results if isinstance(r, Deletion)])
+                return False
+        return True
 
 
 def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> tuple[list[str], list[str]]:

@@ -12,6 +12,7 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.project import Project
 from kpsmigrate.tree import Tree
 from kpsmigrate.words import AnchoredPattern, WordFinder
+from tests.harness import write_files
 
 TEXTS = st.text("ab_ ;", max_size=30)
 PIECES = [
@@ -62,3 +63,14 @@ def test_a_replaced_file_is_searched_anew(tmp_path):
     assert list(tree.gather(question, tree.paths)) == ["a.h"]
     assert list(tree.with_contents({"a.h": b"none", "b.h": b"word"}).gather(question, tree.paths)) == ["b.h"]
     assert list(tree.gather(question, tree.paths)) == ["a.h"]
+
+
+def test_a_replaced_file_has_its_own_includes_and_macros(tmp_path):
+    """Trees that are made from one another share what they know of the other files."""
+    write_files(tmp_path, {"a.h": '#include "b.h"\n#define ONE\n', "b.h": "", "c.h": ""})
+    before = Tree(Project(tmp_path))
+    after = before.with_contents({"a.h": b'#include "c.h"\n#define TWO\n'})
+    for tree, included, macro in [(before, "b.h", "ONE"), (after, "c.h", "TWO"), (before, "b.h", "ONE")]:
+        code = Codebase(tree)
+        assert [path for _, path in code.includes.included_by("a.h")] == [included]
+        assert [name for name in ("ONE", "TWO") if name in code.macros] == [macro]

@@ -87,6 +87,19 @@ def test_a_bad_setting_is_named_with_its_file(root, text, message):
         opened()
 
 
+@pytest.mark.parametrize("new", ["e.cc", "src/deep/e.cc", "fresh/deep/e.cc", "a.cc/e.cc"])
+def test_the_only_untracked_file_is_found(root, new):
+    """Git is asked only once the folders show something that it does not track."""
+    git(root, "init")
+    git(root, "add", ".")
+    tracked = set(list_files(root))
+    if new.startswith("a.cc/"):
+        (root / "a.cc").unlink()
+        tracked.remove("a.cc")
+    write_files(root, {new: ""})
+    assert list_files(root) == sorted({*tracked, new})
+
+
 def test_in_git_files_are_tracked_or_not_ignored_and_on_disk(root):
     commit(root, {".gitignore": "*.h\nbuild/\n"})
     write_files(root, {"new.cc": "", "ignored.h": "", "build/out.cc": "", ".kpsmigrate/x.cc": ""})

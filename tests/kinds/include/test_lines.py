@@ -75,6 +75,18 @@ def test_folder_rule_reaches_includes_from_inside_the_folder():
     assert_migrates(FOLDER, files, {"old/x.cc": includes("new/a.h", "new/sub/b.h", "zlib.h")})
 
 
+@pytest.mark.parametrize(("path", "name"), [("old/x.cc", "./a.h"), ("old/sub/x.cc", "../a.h")])
+def test_folder_rule_follows_dots_from_inside_the_folder(path, name):
+    files = {"old/a.h": GUARDED, path: includes(name), "other/a.h": GUARDED, "other/y.cc": includes("./a.h")}
+    assert_migrates(FOLDER, files, {path: includes("new/a.h")})
+
+
+def test_folder_rule_follows_dots_from_an_include_folder():
+    files = {"old/a.h": GUARDED, "old/sub/b.h": GUARDED, "x.cc": includes("../a.h")}
+    after = {"x.cc": includes("new/a.h")}
+    assert_migrates(FOLDER, files, after, include_dirs=("old/sub",))
+
+
 def test_headers_that_have_moved_already_are_followed():
     files = {"new/a.h": GUARDED, "old/x.cc": includes("a.h", "zlib.h")}
     assert_migrates(FOLDER, files, {"old/x.cc": includes("new/a.h", "zlib.h")})

@@ -169,3 +169,16 @@ def test_macros_in_a_moved_header_import_and_lose_names():
             """,
     }
     check(rule("p::old", "q::fresh"), files)
+
+
+def test_a_name_that_directly_follows_a_byte_order_mark():
+    check(rule("Old", "New"), {"a.cc": "\ufeff«Old→New» x;\n", "a.h": "\ufeffstruct «Old→New» {};\n"})
+
+
+def test_a_macro_that_directly_follows_a_byte_order_mark_is_a_caller():
+    files = {
+        "a.h": "namespace b { struct Old; }\nstruct «Old→New»;\n#define USE «Old→New»* p;\n",
+        "a.cc": "\ufeffUSE\n",
+        "b.cc": '#include "a.h"\nnamespace b { USE }\n',
+    }
+    check(rule("Old", "New"), files | {"a.h": files["a.h"].replace("«Old→New»*", "Old* ⚠ambiguous")})
