@@ -71,10 +71,20 @@ def name_ending_at(view: View, position: int, word: str) -> Name:
         before, at = view.previous_token(colons)
         if before == ")" and view.previous_token(max(view.opening(at), 0))[0] == "decltype":
             return Name(parts, Spelling(words), start, end, "::")
-        word, start = view.previous_token(max(template_start(view, at), 0)) if before == ">" else (before, at)
+        is_template = before == ">" and not _is_spaced_as_comparison(view, at, colons)
+        word, start = view.previous_token(max(template_start(view, at), 0)) if is_template else (before, at)
         if not _qualifies(view, word, colons):
             return Name(parts, Spelling(words, True), colons, end, before)
         parts, words = (Token(start, word), *parts), (word, *words)
+
+
+def _is_spaced_as_comparison(view: View, angle: int, colons: int) -> bool:
+    """As in `a < b && c > ::d`, which has the tokens of `a<b && c>::d`."""
+    code = view.code
+    is_apart = (
+        code[angle - 1].isspace() and angle + 1 < colons and not code[colons + 2 : colons + 3].isspace()
+    )
+    return is_apart and view.previous_token(angle)[0] != ">"
 
 
 def _qualifies(view: View, word: str, at: int) -> bool:

@@ -182,3 +182,19 @@ def test_a_macro_that_directly_follows_a_byte_order_mark_is_a_caller():
         "b.cc": '#include "a.h"\nnamespace b { USE }\n',
     }
     check(rule("Old", "New"), files | {"a.h": files["a.h"].replace("«Old→New»*", "Old* ⚠ambiguous")})
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "i < n && size > ::a::«Old→New»::limit",
+        "i < n &&\n    size >\n        ::a::«Old→New»::limit",
+        "Box<int>::a::Old::limit",
+        "Box<Box<int> > ::a::Old::limit",
+        "Box< int >::a::Old::limit",
+    ],
+)
+def test_a_rooted_name_after_a_comparison(use):
+    box = "template <class T> struct Box { struct a { struct Old { static int limit; }; }; };"
+    library = "namespace a { struct «Old→New» { static int limit; }; }"
+    check(rule("a::Old", "a::New"), f"{library}\n{box}\nbool f(int i, int n, int size) {{ return {use}; }}")
