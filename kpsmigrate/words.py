@@ -12,6 +12,7 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 from kpsmigrate.disk import Question
 
 _WORD_BYTES = frozenset(f"{ascii_letters}{digits}_$".encode() + bytes(range(128, 256)))
+_SPACED = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 # Where words share few letters, the library looks for those letters, which in code is six times slower than
 # its vectorised search. Words that never occur steer it away from that.
 _DECOYS = [bytes([first]) + os.urandom(24) for first in range(1, 5)]
@@ -82,6 +83,11 @@ class WordFinder:
             if not (start > first and data[start - 1] in _WORD_BYTES)
             and not (end < len(data) and data[end] in _WORD_BYTES)
         ]
+
+
+def vocabulary(data: bytes) -> set[bytes]:
+    """The words that stand by themselves."""
+    return set(data.removeprefix(BOM_UTF8).translate(_SPACED).split())
 
 
 class AnchoredPattern:

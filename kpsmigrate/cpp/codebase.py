@@ -8,7 +8,7 @@ from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from kpsmigrate.cpp.arguments import Arguments
-from kpsmigrate.cpp.declarations import Declaration
+from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration
 from kpsmigrate.cpp.expansions import Expansions
 from kpsmigrate.cpp.include_graph import IncludeGraph, through_includes
 from kpsmigrate.cpp.index import NameIndex
@@ -23,12 +23,13 @@ from kpsmigrate.cpp.view import Memos
 from kpsmigrate.cpp.visibility import Visibility
 from kpsmigrate.searches import Search
 from kpsmigrate.tree import Tree, is_header
-from kpsmigrate.words import VECTORISED_WORDS, WordFinder
+from kpsmigrate.words import VECTORISED_WORDS, WordFinder, vocabulary
 
 Result = TypeVar("Result")
 
 _KEPT_OUTLINES = 256
 _MAX_READINGS = 4
+_SEARCHES_BEFORE_CONCORDANCE = 100
 
 
 class Codebase:
@@ -102,8 +103,19 @@ class Codebase:
 
     def index(self, name: str) -> NameIndex:
         if name not in self._indexes:
-            self._indexes[name] = NameIndex(self, name)
+            self._indexes[name] = index = NameIndex(self, name)
+            if len(self._indexes) > _SEARCHES_BEFORE_CONCORDANCE and name != DIRECTIVES:
+                index.confine(self.visibility.of(self._concordance.get(name.encode("latin-1"), ())))
         return self._indexes[name]
+
+    @cached_property
+    def _concordance(self) -> dict[bytes, list[str]]:
+        """The headers that hold each word. Moving a namespace asks about every word in it."""
+        holders = defaultdict(list)
+        for path in self.headers:
+            for word in vocabulary(self.tree.read(path)):
+                holders[word].append(path)
+        return holders
 
     def assume(self, name: FullName) -> None:
         """Take a name and its scopes as declared where lookup finds nothing: headers may be missing."""

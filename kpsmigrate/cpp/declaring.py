@@ -6,7 +6,7 @@ from functools import cache
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Declarations, Kind
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, is_identifier, whole_word
+from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, is_identifier, whole_word_pattern
 from kpsmigrate.cpp.names import name_ending_at, spelling_of, token_after_name
 from kpsmigrate.cpp.objects import declare, in_template_arguments, object_declaration, template_parameter
 from kpsmigrate.cpp.statements import simple_statement_end
@@ -18,6 +18,9 @@ _FORWARD = re.compile(
     rf"(?:.*[):]|\s*)\s*(?:template\s*<\s*>\s*)?(?:enum\s+)?(?:class|struct|union|enum)\s+(?:{WORD}\s+)*",
     re.DOTALL,
 )
+_IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
+_AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
+_SEARCHES_BEFORE_CONCORDANCE = 30
 _NONE = Declarations([])
 _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
@@ -33,19 +36,28 @@ def declarations_of(view: View, name: str) -> Declarations:
         elif view.macro and view.macro.has_parameter(name):
             declared = []
         else:
-            matches = candidate_pattern(name).finditer(view.code)
-            declared = [d for match in matches if (d := declaration_at(view, match.start(), name))]
+            declared = [d for at in _candidates(view, name) if (d := declaration_at(view, at, name))]
         found = view.declarations[name] = Declarations(declared) if declared else _NONE
     return found
 
 
+def _candidates(view: View, name: str) -> list[int]:
+    if len(view.declarations) <= _SEARCHES_BEFORE_CONCORDANCE:
+        return [match.start() for match in candidate_search(name).finditer(view.code)]
+    may_follow = re.compile(_AFTER_CANDIDATE).match
+    return [at for at in view.concordance.get(name, ()) if may_follow(view.code, at + len(name))]
+
+
 @cache
-def candidate_pattern(name: str) -> re.Pattern[str]:
+def candidate_search(name: str) -> re.Pattern[str]:
+    return re.compile(candidate_pattern(name))
+
+
+def candidate_pattern(name: str) -> str:
     """Matches wherever `name` could be declared, also in raw text. Most uses do not match."""
     if name == DIRECTIVES:
-        return re.compile(r"using\s+namespace")
-    in_namespace_head = rf"(?=(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*]))"
-    return re.compile(rf"{whole_word(name).pattern}(?:(?!\s*(?:::|\.|->|/\w))|{in_namespace_head})")
+        return r"using\s+namespace"
+    return whole_word_pattern(name) + _AFTER_CANDIDATE
 
 
 def declaration_at(view: View, position: int, name: str) -> Declaration | None:
@@ -130,7 +142,10 @@ def _forward(view: View, position: int, name: str) -> Declaration | None:
     after = token_after_name(view, position + len(name))[0]
     if after not in (";", ":"):
         return None
-    flat = flatten(view.code[view.statement_start(position) : position])
+    clause = view.code[view.statement_start(position) : position]
+    if not any(map(clause.__contains__, _CLASS_KEYS)):
+        return None
+    flat = flatten(clause)
     if not _FORWARD.fullmatch(flat) or (after == ":" and "enum" not in flat):
         return None
     between = re.split(r"\b(?:class|struct|union|enum)\b", flat)[-1].split()

@@ -11,6 +11,7 @@ from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.prologues import opened_in
 from kpsmigrate.cpp.view import View
 from kpsmigrate.tree import is_header
@@ -26,7 +27,7 @@ class Expansions:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._contested = cache(self._find_contested)
-        self._mentioning = cache(code.macros.mentioning)
+        self._expanding = cache(self._find_expanding)
         self._is_private = cache(self._find_private)
         self._sites_in = cache(self._find_sites_in)
         self._holders: dict[str, list[str]] = {}
@@ -54,10 +55,17 @@ class Expansions:
     def _enclosing_macros(self, macro: Macro) -> list[Macro]:
         macros = [macro]
         for inner in macros:
-            is_private = self._is_private(inner)
-            outers = inner.source.macros_holding(inner.name) if is_private else self._mentioning(inner.name)
+            outers = self._expanding(inner.name, inner.source if self._is_private(inner) else None)
             macros += (outer for outer in outers if outer not in macros)
         return macros
+
+    def _find_expanding(self, name: str, source: Outline | None) -> list[Macro]:
+        """The macros that expand another, in one file or in all. In one file, its namesakes count too."""
+        if not source:
+            return [macro for macro in self._code.macros.mentioning(name) if name and macro.may_expand(name)]
+        return [
+            macro for macro in source.macros_holding(name) if macro.name == name or macro.may_expand(name)
+        ]
 
     def _find_private(self, macro: Macro) -> bool:
         """Whether it is defined in a source file that includes no header after it, and is not included."""

@@ -36,6 +36,11 @@ class NameIndex:
         self._files_by_scope: dict[FullName, FileSet] = defaultdict(int)
         self._with_class_members: FileSet = 0
 
+    def confine(self, spelling: FileSet) -> None:
+        """Rules out the headers other than those that spell the name."""
+        if not self._opening_macros:
+            self._scanned |= self._code.visibility.headers & ~spelling
+
     def members(self, scope: FullName, files: FileSet) -> list[Declaration]:
         if not self.holders(scope, files):
             return []
@@ -80,9 +85,7 @@ class NameIndex:
     @cached_property
     def opened(self) -> Question[list[FullName] | bool]:
         """The scopes in which a file merely opens the name, or True if it may declare it otherwise."""
-        macros, name = self._code.macros, self._name
-        openers = macros.namespace_openers
-        through = macros.names_reaching({name}).intersection(openers) if openers else ()
+        name, through, openers = self._name, self._opening_macros, self._code.macros.namespace_openers
         is_spelled, has_opener = WordFinder([name, *through]).any, WordFinder(openers).any
 
         def answer(data: bytes) -> list[FullName] | bool:
@@ -92,6 +95,13 @@ class NameIndex:
             return scopes is None or scopes
 
         return Question(answer, "opens", name, tuple(sorted(through)), tuple(openers))
+
+    @cached_property
+    def _opening_macros(self) -> set[str]:
+        """Those through which a file may open the name without spelling it."""
+        macros = self._code.macros
+        openers = macros.namespace_openers
+        return macros.names_reaching({self._name}).intersection(openers) if openers else set()
 
     def _sort_out(self, paths: list[str]) -> None:
         code = self._code

@@ -117,9 +117,13 @@ def words_in(code: str, start: int, end: int) -> Iterator[Token]:
 
 @cache
 def whole_word(word: str) -> re.Pattern[str]:
+    return re.compile(whole_word_pattern(word))
+
+
+def whole_word_pattern(word: str) -> str:
     # The word comes first, because the regex engine searches quickly only for a leading literal.
     literal = re.escape(word)
-    return re.compile(rf"{literal}{WORD_END}(?:(?<![{WORD_CHARACTERS}]{literal})|(?<=\A{BOM}{literal}))")
+    return rf"{literal}{WORD_END}(?:(?<![{WORD_CHARACTERS}]{literal})|(?<=\A{BOM}{literal}))"
 
 
 def is_identifier(text: str) -> bool:

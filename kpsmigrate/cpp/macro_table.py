@@ -48,14 +48,9 @@ class MacroTable:
         return self._definitions[name]
 
     def mentioning(self, word: str) -> list[Macro]:
-        """The macros with `word` in the code of their bodies, other than as a parameter."""
-        find = WordFinder([word]).whole_words
-        return [
-            macro
-            for name, path in self._raw.holders([word])
-            for macro in self._code.outline(path).macros_named(name)
-            if find(macro.body.code.encode("latin-1")) and not macro.has_parameter(word)
-        ]
+        """The macros in whose definitions a word may stand."""
+        holders = self._raw.holders([word])
+        return [macro for name, path in holders for macro in self._code.outline(path).macros_named(name)]
 
     def reaching(self, word: str) -> WordFinder:
         """Finds the names of macros that may expand to `word`, directly or through others."""

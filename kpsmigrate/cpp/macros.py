@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import Directive, macro_name
-from kpsmigrate.cpp.lexer import WORD, Lexed, Span, lex_directive
+from kpsmigrate.cpp.lexer import WORD, Lexed, Span, lex_directive, whole_word
 from kpsmigrate.cpp.view import View
 
 if TYPE_CHECKING:
@@ -44,6 +44,14 @@ class Macro:
 
     def has_parameter(self, name: str) -> bool:
         return name in (self.parameters or ())
+
+    def may_expand(self, name: str) -> bool:
+        """Whether its body has a word that is no parameter, and no operand of `##`."""
+        body = self.body
+        return not self.has_parameter(name) and any(
+            "##" not in (body.previous_token(match.start())[0], body.next_token(match.end())[0])
+            for match in whole_word(name).finditer(body.code)
+        )
 
     def parameter_for(self, argument: int) -> str | None:
         """The parameter that receives an argument, counted from 0."""

@@ -161,7 +161,7 @@ def _is_parenthesised_declarator(view: View, opening: int, position: int) -> boo
 
 
 def _is_call(view: View, position: int, outer: int | None) -> bool:
-    """`a (*b)(c);` is taken as one in a function, unless an initialiser follows. `outer` is a `(` around it."""
+    """`a (*b)(c);` is one in a function, unless an initialiser follows. `outer` is a `(` around it."""
     opening = view.next_token(view.closing(view.enclosing(position)) + 1)[1]
     if view.code[opening] == "(" and view.next_token(view.closing(opening) + 1)[0] == "=":
         return False

@@ -45,4 +45,4 @@ def _is_plain_use(data: bytes, start: int, end: int) -> bool:
 
 @cache
 def _candidates(name: str) -> re.Pattern[bytes]:
-    return re.compile(candidate_pattern(name).pattern.encode("latin-1"))
+    return re.compile(candidate_pattern(name).encode("latin-1"))

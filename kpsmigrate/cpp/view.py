@@ -63,6 +63,14 @@ class View:
         return self.code[::-1]
 
     @cached_property
+    def concordance(self) -> dict[str, list[int]]:
+        """Where each word stands."""
+        positions = defaultdict(list)
+        for match in re.finditer(f"[{WORD_CHARACTERS}]+", self.code):
+            positions[match[0]].append(match.start())
+        return positions
+
+    @cached_property
     def _blocks(self) -> tuple[list[int], list[Block], bool]:
         code = self.code
         block = Block(-1, len(code), None)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from kpsmigrate import open_migration, searches
-from kpsmigrate.cpp import codebase, outline
+from kpsmigrate.cpp import codebase, declaring, outline
 from kpsmigrate.cpp.lexer import lex
 from kpsmigrate.planning import planner
 from kpsmigrate.project import Project
@@ -40,6 +40,25 @@ def test_the_plan_is_the_same(root, monkeypatch, jobs):
     assert open_migration(["paddle"], root=root).plan(reflow=False, jobs=jobs) == plain
     assert "kernel.py" in plain.files
     assert {"binary", "stale-skip"} <= {finding.code for finding in plain.findings}
+
+
+def test_concordances_change_no_plan(root, tmp_path, monkeypatch):
+    write_files(tmp_path, {"move.toml": '[[rule]]\nkind = "name"\nfrom = "a::b"\nto = "c"\n'})
+    macros = "#define IN_A namespace a {\n#define OUT }\n"
+    files = {
+        "m.h": macros,
+        "a.h": '#include "m.h"\nIN_A int far(); OUT\n',
+        "b.h": "\ufeffnamespace a { int x; }",
+    }
+    write_files(
+        root, files | {"c.cc": '#include "a.h"\n#include "b.h"\nnamespace a::b { int y = far() + x; }'}
+    )
+    rules = ["paddle", str(tmp_path / "move.toml")]
+    plain = open_migration(rules, root=root).plan(reflow=False)
+    for module in (codebase, declaring):
+        monkeypatch.setattr(module, "_SEARCHES_BEFORE_CONCORDANCE", 0)
+    assert open_migration(rules, root=root).plan(reflow=False) == plain
+    assert b"a::far() + a::x" in plain.files["c.cc"].after
 
 
 def test_a_file_that_is_saved_while_workers_scan(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ They are found by looking each candidate up again in the tree as it would be.
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from kpsmigrate.changes import Change, Outcome, Replacement, splice
 from kpsmigrate.cpp.codebase import Codebase
@@ -22,6 +22,7 @@ from kpsmigrate.kinds.name.moves import Definition, Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
+from kpsmigrate.parallel import parallel_map
 from kpsmigrate.planning.composing import compose
 from kpsmigrate.words import WordFinder
 
@@ -51,10 +52,17 @@ class Recheck:
         introduced = WordFinder([*new_scopes, rule.new[-1]])
         merging = self._files_that_see_members(rule) if any(self._moved_blocks(rule)) else set()
         members = WordFinder(self._moved_members(rule) if merging else ())
-        for path in code.files:
-            data = code.tree.read(path)
-            found = introduced.whole_words(data) + (members.whole_words(data) if path in merging else [])
-            yield from self._in_file(rule, path, sorted(set(found))) if found else ()
+        found = {
+            path: sorted(
+                {*introduced.whole_words(data), *(members.whole_words(data) if path in merging else ())}
+            )
+            for path, data in zip(code.files, map(code.tree.read, code.files), strict=True)
+        }
+        paths = list(filter(found.get, found))
+        jobs = self._moves.context.jobs
+        yield from chain(
+            *parallel_map(lambda path: list(self._in_file(rule, path, found[path])), paths, jobs)
+        )
 
     def _files_that_see_members(self, rule: NameRule) -> set[str]:
         """Those that open `to` already, or have a using-directive, whose names may change depth."""

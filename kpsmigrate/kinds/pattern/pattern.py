@@ -9,7 +9,7 @@ from typing import NamedTuple, NoReturn
 
 from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier, tokens, whole_word
+from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier, tokens, whole_word_pattern
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
@@ -142,7 +142,7 @@ class Pattern:
         if anchor.is_string:
             return re.compile('"')
         first, *rest = (token.text for token in tokens(self.level.view.code, anchor.start))
-        head = whole_word(first).pattern if anchor.is_word else re.escape(first)
+        head = whole_word_pattern(first) if anchor.is_word else re.escape(first)
         return re.compile(r"\s*".join((head, *map(re.escape, _fixed_tokens(rest)))))
 
     def fail(self, problem: str) -> NoReturn:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from kpsmigrate.changes import Change, Doubt, Edit, Outcome
 from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import candidate_pattern, declarations_of
+from kpsmigrate.cpp.declaring import candidate_search, declarations_of
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
@@ -24,7 +24,7 @@ class Renaming:
 
     def scan(self, source: Outline) -> Iterator[Outcome]:
         rule = self.rule
-        if not candidate_pattern(rule.old).search(source.text):
+        if not candidate_search(rule.old).search(source.text):
             return
         if rule.types.may_be_declared(source.code, rule.old, source.codebase.macros):
             yield from self._in_views(source, source.views) if source.views else self._unreadable(source)

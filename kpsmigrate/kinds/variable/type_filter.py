@@ -9,9 +9,9 @@ from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Declaration
 from kpsmigrate.cpp.declarators import DeclaredType
-from kpsmigrate.cpp.declaring import candidate_pattern
+from kpsmigrate.cpp.declaring import candidate_search
 from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.lexer import whole_word
+from kpsmigrate.cpp.lexer import whole_word_pattern
 from kpsmigrate.cpp.macro_table import MacroTable
 from kpsmigrate.cpp.names import FullName, spelling_of
 from kpsmigrate.cpp.places import Place
@@ -49,7 +49,7 @@ class TypeFilter:
     def may_be_declared(self, code: str, word: str, macros: MacroTable) -> bool:
         """A quick test that some statement holds both a candidate and a wanted type, or a macro."""
         end = -1
-        for match in candidate_pattern(word).finditer(code):
+        for match in candidate_search(word).finditer(code):
             if match.start() > end:
                 end = code.find(";", match.end()) % (len(code) + 1)
                 start = code.rfind(";", 0, match.start()) + 1
@@ -88,7 +88,7 @@ def _calls_taking(word: str) -> re.Pattern[str]:
 
 def _last_word_pattern(glob: str) -> str:
     literal = max(re.split(r"[*? ]", glob), key=len)
-    return whole_word(glob).pattern if glob == literal else re.escape(literal)
+    return whole_word_pattern(glob) if glob == literal else re.escape(literal)
 
 
 def _is_hit(entry: _Entry, declared: DeclaredType, declaration: Declaration) -> bool:

@@ -198,3 +198,34 @@ def test_a_rooted_name_after_a_comparison(use):
     box = "template <class T> struct Box { struct a { struct Old { static int limit; }; }; };"
     library = "namespace a { struct «Old→New» { static int limit; }; }"
     check(rule("a::Old", "a::New"), f"{library}\n{box}\nbool f(int i, int n, int size) {{ return {use}; }}")
+
+
+def test_a_pasted_word_expands_no_macro():
+    check(
+        rule("a::Old", "a::New"),
+        """
+        namespace a { struct «Old→New»; }
+        namespace b { struct Old; }
+        #define __ «Old→New»* pointer;
+        #define DECLARE(name) int name##__;
+        namespace a { __ }
+        namespace b { DECLARE(count) }
+        """,
+    )
+
+
+def test_a_definition_that_is_never_expanded_follows_its_twin():
+    check(
+        rule("a::Old", "a::New"),
+        """
+        namespace a { struct «Old→New»; }
+        #ifdef WIDE
+        #define MAKE «Old→New»** pointer;
+        #else
+        #define MAKE «Old→New»* pointer;
+        #endif
+        #ifdef WIDE
+        namespace a { MAKE }
+        #endif
+        """,
+    )
