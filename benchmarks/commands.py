@@ -15,6 +15,8 @@ EIGEN_RULES = {
     "include": 'kind = "include"\nfrom = "Eigen/src/Core/util/"\nto = "Eigen/src/util/"',
     "pattern": 'kind = "pattern"\nfrom = "$X.rows() == $X.cols()"\nto = "is_square($X)"',
 }
+# Each word in a block that leaves its parent has to be looked up.
+EIGEN_MOVE = {"name": 'kind = "name"\nfrom = "Eigen::internal"\nto = "eig::detail"'}
 
 
 def time_tree(label: str, tree: Path, rules: dict[str, str], runs: int, can_verify: bool) -> None:
@@ -36,7 +38,8 @@ def main() -> None:
             write_project(Path(folder), files)
             time_tree(f"{files} files", Path(folder), RULES, options.runs, can_verify=True)
     if options.eigen:
-        time_tree("Eigen", options.eigen.resolve(), EIGEN_RULES, options.runs, can_verify=False)
+        for label, rules in ("Eigen", EIGEN_RULES), ("Eigen, `internal` moved out", EIGEN_MOVE):
+            time_tree(label, options.eigen.resolve(), rules, options.runs, can_verify=False)
 
 
 if __name__ == "__main__":
