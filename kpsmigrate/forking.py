@@ -11,7 +11,6 @@ import signal
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Any, BinaryIO, NoReturn, TypeVar
 
 from kpsmigrate.errors import UserError
@@ -24,16 +23,25 @@ _unreaped: list[int] = []
 
 @contextmanager
 def forked(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Gives a function that waits for the result, or raises what the work raised."""
+    """Gives a function that waits for the result, or raises what the work raised.
+
+    That function does the work itself where no process could be forked, or a later helper calls it.
+    """
     _reap()
     reading, writing = os.pipe()
     with open(reading, "rb") as answers, open(writing, "wb") as channel:
-        if not (helper := os.fork()):
+        caller, helper = os.getpid(), None
+        with suppress(OSError):
+            helper = os.fork()
+        if helper is None:
+            yield work
+            return
+        if not helper:
             answers.close()  # or it would wait for ever on a caller that was killed
             _serve(work, channel)
         try:
             channel.close()
-            yield partial(_receive, answers)
+            yield lambda: _receive(answers) if os.getpid() == caller else work()
         finally:
             # Freeing its memory takes a while, so it is not waited for yet.
             with suppress(ProcessLookupError):
@@ -49,12 +57,21 @@ def _serve(work: Callable[[], object], channel: BinaryIO) -> NoReturn:
         try:
             answer = pickle.dumps((work(), None))
         except Exception as error:
-            error.add_note(traceback.format_exc())
-            answer = pickle.dumps((None, error))
+            answer = _failure(error)
         channel.write(answer)
         channel.flush()
     finally:
         os._exit(0)
+
+
+def _failure(error: Exception) -> bytes:
+    origin = traceback.format_exc()
+    error.add_note(origin)
+    try:
+        pickle.loads(answer := pickle.dumps((None, error)))
+    except Exception:
+        return pickle.dumps((None, RuntimeError(origin)))
+    return answer
 
 
 def _receive(answers: BinaryIO) -> Any:

@@ -4,8 +4,8 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
+from subprocess import Popen
 from typing import NamedTuple
 
 from kpsmigrate.git import finish_git, git_paths, is_work_tree, split_paths, start_git, top_level
@@ -29,12 +29,7 @@ def list_root(root: Path) -> Listing:
     """In git the files that are tracked or not ignored, elsewhere all. Each is there on disk."""
     listing = Listing([], set(), [])
     if top_level(root) and shutil.which("git"):
-        with ExitStack() as stack:
-            # Git looks while the folders are read, and only once they show something that it does not track.
-            untracked = cache(lambda: stack.enter_context(start_git(root, *_LIST_UNTRACKED)))
-            _add(listing, root, set(git_paths(root, "ls-files", "--cached")), untracked)
-            if untracked.cache_info().currsize:
-                _add(listing, root, set(split_paths(finish_git(untracked()))))
+        _add_from_git(listing, root)
     if not listing.paths:  # also where the root is a folder that the repository around it ignores
         _add(listing, root, None)
     return listing
@@ -47,8 +42,22 @@ def walk(top: Path) -> list[str]:
     return listing.paths
 
 
+def _add_from_git(listing: Listing, root: Path) -> None:
+    """Git looks for untracked files while the folders are read, but only once those show one."""
+    with ExitStack() as stack:
+        started: list[Popen[bytes]] = []
+
+        def start_looking() -> None:
+            if not started:
+                started.append(stack.enter_context(start_git(root, *_LIST_UNTRACKED)))
+
+        _add(listing, root, set(git_paths(root, "ls-files", "--cached")), start_looking)
+        for process in started:
+            _add(listing, root, set(split_paths(finish_git(process))))
+
+
 def _add(
-    listing: Listing, top: Path, known: set[str] | None, met_other: Callable[[], object] = object
+    listing: Listing, top: Path, known: set[str] | None, met_other: Callable[[], None] = lambda: None
 ) -> None:
     """Add the `known` files, or all. Reading folders tells each file's type with no call for each."""
     folders = _folders(known or set())

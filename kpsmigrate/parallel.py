@@ -49,6 +49,7 @@ def parallel_map(
 
     done: dict[int, list[Result]] = {}
     with ExitStack() as stack:
+        # There is one turn for each chunk, so the two ends meet and never cross.
         turns, last = (stack.enter_context(_numbers(len(starts))) for _ in range(2))
 
         def assist() -> dict[int, list[Result]]:

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from functools import cache
 
 import pytest
 
@@ -69,3 +70,27 @@ def test_progress_rises():
 def test_one_job_means_no_fork(jobs, is_forked):
     with meanwhile(os.getpid, jobs) as result:
         assert (result() != os.getpid()) is is_forked
+
+
+def test_a_later_helper_does_not_take_the_callers_result(tmp_path):
+    with meanwhile(lambda: 7, 2) as result:
+        read_once = cache(result)
+        assert set(spread(tmp_path, read_once, read_once)) == {7}
+
+
+def test_where_no_process_can_be_forked_the_caller_does_all(monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(os, "fork", refuse)
+    assert parallel_map(abs, range(100), 3) == list(range(100))
+    with meanwhile(lambda: 7, 2) as result:
+        assert result() == 7
+
+
+def test_an_error_that_cannot_be_pickled_keeps_its_text(tmp_path):
+    def fail():
+        raise ValueError("the cause", lambda: None)
+
+    with pytest.raises(RuntimeError, match="the cause"):
+        spread(tmp_path, fail)

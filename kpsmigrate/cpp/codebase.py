@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 
 _KEPT_OUTLINES = 256
 _MAX_READINGS = 4
-_SEARCHES_BEFORE_CONCORDANCE = 100
+_INDEXES_BEFORE_CONCORDANCE = 100
 
 
 class Codebase:
@@ -54,7 +54,7 @@ class Codebase:
         self._latest: deque[Outline] = deque(maxlen=_KEPT_OUTLINES)
         self._readings: Counter[str] = Counter()
         self._kept: list[Outline] = []  # those that are asked for again and again
-        self._visited: str | None = None
+        self._private: set[str] = set()  # the visited files that nothing else has asked for
 
     @cached_property
     def files(self) -> list[str]:
@@ -70,8 +70,7 @@ class Codebase:
         return list(filterfalse(set(self.tree.headers).__contains__, self.tree.sources))
 
     def outline(self, path: str) -> Outline:
-        if path == self._visited:
-            self._visited = None  # whoever asks may keep it
+        self._private.discard(path)
         outline = self._outlines.get(path)
         if outline is None:
             outline = self._read(path)
@@ -85,9 +84,9 @@ class Codebase:
         """Most source files are of no use to others. Freeing one at once lets the next reuse its memory."""
         if is_header(path) or path in self._outlines:
             return use(self.outline(path))
-        self._visited, outline = path, self._read(path)
-        result = use(outline)
-        if self._visited:
+        self._private.add(path)
+        result = use(outline := self._read(path))
+        if path in self._private:
             outline.forget_views()
         return result
 
@@ -104,7 +103,7 @@ class Codebase:
     def index(self, name: str) -> NameIndex:
         if name not in self._indexes:
             self._indexes[name] = index = NameIndex(self, name)
-            if len(self._indexes) > _SEARCHES_BEFORE_CONCORDANCE and name != DIRECTIVES:
+            if len(self._indexes) > _INDEXES_BEFORE_CONCORDANCE and name != DIRECTIVES:
                 index.confine(self.visibility.of(self._concordance.get(name.encode("latin-1"), ())))
         return self._indexes[name]
 

@@ -20,7 +20,7 @@ _FORWARD = re.compile(
 )
 _IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
 _AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
-_SEARCHES_BEFORE_CONCORDANCE = 30
+_NAMES_BEFORE_CONCORDANCE = 30
 _NONE = Declarations([])
 _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
@@ -42,7 +42,7 @@ def declarations_of(view: View, name: str) -> Declarations:
 
 
 def _candidates(view: View, name: str) -> list[int]:
-    if len(view.declarations) <= _SEARCHES_BEFORE_CONCORDANCE:
+    if len(view.declarations) <= _NAMES_BEFORE_CONCORDANCE:
         return [match.start() for match in candidate_search(name).finditer(view.code)]
     may_follow = re.compile(_AFTER_CANDIDATE).match
     return [at for at in view.concordance.get(name, ()) if may_follow(view.code, at + len(name))]

@@ -61,11 +61,8 @@ class Expansions:
 
     def _find_expanding(self, name: str, source: Outline | None) -> list[Macro]:
         """The macros that expand another, in one file or in all. In one file, its namesakes count too."""
-        if not source:
-            return [macro for macro in self._code.macros.mentioning(name) if name and macro.may_expand(name)]
-        return [
-            macro for macro in source.macros_holding(name) if macro.name == name or macro.may_expand(name)
-        ]
+        holding = source.macros_holding(name) if source else self._code.macros.mentioning(name)
+        return [macro for macro in holding if macro.may_expand(name) or (source and macro.name == name)]
 
     def _find_private(self, macro: Macro) -> bool:
         """Whether it is defined in a source file that includes no header after it, and is not included."""

@@ -29,7 +29,7 @@ def through_includes(data: bytes) -> str:
 
 
 class _Known:
-    """What holds while the tree has the same paths."""
+    """What holds while the tree has the same paths and these context headers."""
 
     def __init__(self, context_headers: frozenset[str]) -> None:
         self.resolved: dict[tuple[str, str, bool], str | None] = {}

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import Directive, macro_name
-from kpsmigrate.cpp.lexer import WORD, Lexed, Span, lex_directive, whole_word
+from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS, Lexed, Span, lex_directive
 from kpsmigrate.cpp.view import View
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.outline import Outline
+
+_PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)*+")
 
 
 class Macro:
@@ -46,12 +48,9 @@ class Macro:
         return name in (self.parameters or ())
 
     def may_expand(self, name: str) -> bool:
-        """Whether its body has a word that is no parameter, and no operand of `##`."""
-        body = self.body
-        return not self.has_parameter(name) and any(
-            "##" not in (body.previous_token(match.start())[0], body.next_token(match.end())[0])
-            for match in whole_word(name).finditer(body.code)
-        )
+        """Whether its body has a word by itself, or pasted only to parameters, which may be empty."""
+        pastes = (re.split(r"\s*##\s*", words) for words in _PASTED_WORDS.findall(self.body.code))
+        return any([word for word in words if not self.has_parameter(word)] == [name] for words in pastes)
 
     def parameter_for(self, argument: int) -> str | None:
         """The parameter that receives an argument, counted from 0."""

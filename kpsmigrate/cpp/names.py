@@ -17,6 +17,8 @@ _ONE_TYPE = re.compile(
 )
 _WORD = re.compile(WORD)
 _CONTINUATION = re.compile(rf"(?:\s*::\s*{WORD})+")
+_SPACED_BEFORE_ROOT = re.compile(r"\s>\s+::\S")
+_LOGICAL = re.compile(r"(?:&&|\|\||\?|\band\b|\bor\b)\s*[^\s,.]")
 _ANGLE_OR_END = re.compile(r"[<>(){}\[\];]")
 
 
@@ -71,20 +73,19 @@ def name_ending_at(view: View, position: int, word: str) -> Name:
         before, at = view.previous_token(colons)
         if before == ")" and view.previous_token(max(view.opening(at), 0))[0] == "decltype":
             return Name(parts, Spelling(words), start, end, "::")
-        is_template = before == ">" and not _is_spaced_as_comparison(view, at, colons)
+        is_template = before == ">" and not _ends_comparisons(view, at)
         word, start = view.previous_token(max(template_start(view, at), 0)) if is_template else (before, at)
         if not _qualifies(view, word, colons):
             return Name(parts, Spelling(words, True), colons, end, before)
         parts, words = (Token(start, word), *parts), (word, *words)
 
 
-def _is_spaced_as_comparison(view: View, angle: int, colons: int) -> bool:
+def _ends_comparisons(view: View, angle: int) -> bool:
     """As in `a < b && c > ::d`, which has the tokens of `a<b && c>::d`."""
-    code = view.code
-    is_apart = (
-        code[angle - 1].isspace() and angle + 1 < colons and not code[colons + 2 : colons + 3].isspace()
-    )
-    return is_apart and view.previous_token(angle)[0] != ">"
+    if not _SPACED_BEFORE_ROOT.match(view.code, angle - 1) or (start := template_start(view, angle)) < 1:
+        return False
+    is_spaced = view.code[start - 1].isspace() and view.code[start + 1].isspace()
+    return is_spaced and _LOGICAL.search(flatten(view.code[start + 1 : angle])) is not None
 
 
 def _qualifies(view: View, word: str, at: int) -> bool:

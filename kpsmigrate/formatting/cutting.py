@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 
 from kpsmigrate.changes import Replacement, splice
@@ -26,6 +25,7 @@ _SEES_WHOLE_FILE = re.compile(r"namespace\b|using\b[^=;]*;")  # given an end com
 _BLANK_THEN_BRACE = re.compile(r"[ \t]*\n\s*\};?[ \t]*\n")
 _OPENER = re.compile(r"#\s*if")
 _ALTERNATIVE = re.compile(r"#\s*el")
+_COMMENT = re.compile(r"/[/*]")
 _BEFORE_CPP11 = re.compile(r">[\s\\]+>|<[\s\\]+::")
 _SINCE_CPP11 = re.compile(r">>|<::")
 _CLEAN_GAP = re.compile(r"\S(\n\n?)\Z", re.ASCII)
@@ -90,6 +90,7 @@ class _Cutter:
         free = merged(self._reach(changed))
         _require(not any(_SEES_WHOLE_FILE.search(self.code, *span) for span in free))
         _require(not style.derives_standard or self._is_spelled_as_latest(free))
+        _require(not self._is_laid_out_askew(free))
         touched = merged([*free, *self._closers_of(free)])
         _require(not any(_BLANK_THEN_BRACE.match(self.text, end) for _, end in touched))
         wanted = [*touched, *(line for span in free for line in self._comments_beside(span))]
@@ -112,6 +113,16 @@ class _Cutter:
         return not (
             _BEFORE_CPP11.search(text) or (_SINCE_CPP11.search(text) and _ALTERNATIVE.search(self.text))
         )
+
+    def _is_laid_out_askew(self, free: list[Span]) -> bool:
+        """For a later arm, clang-format reads the file again. If `#if`s nest, it may miscount split braces."""
+        if not _ALTERNATIVE.search(self.text):
+            return False
+        directives = read_directives(self.text, self.directives)
+        arms = Conditionals(self.text, directives, None).at
+        nested = (around for start, _ in free if len(around := arms(start)) > 1)
+        is_later = any(arm.number for around in nested for arm in around)
+        return is_later and dropped_spans(self.text, self.code, directives) != [[]]
 
     def _pointer_side(self) -> str | None:
         return pointer_side("".join([self.code, *(self.text[start:end] for start, end in self.directives)]))
@@ -176,8 +187,9 @@ class _Cutter:
             start = line_start(text, found[0][0])
         while found := overlapping(self.comments, end, line_end(text, end)):
             end = line_end(text, found[-1][1] - 1)
-        for first, last in overlapping(self.directives, start - 1, end + 1):
-            _require(first >= end or last <= start or (free[0] <= first and last <= free[1]))
+        for first, last in overlapping(self.directives, start - 2, end + 1):
+            is_apart = first >= end or (last <= start and not _COMMENT.search(text, first, last))
+            _require(is_apart or (free[0] <= first and last <= free[1]))
         yield start, end
 
     def _needed_units(self, span: Span) -> Iterator[int]:
@@ -229,24 +241,11 @@ class _Cutter:
         inside = overlapping(self.directives, start, end)
         if not inside or not (unpaired := _unpaired(read_directives(self.text, inside))):
             return [passage]
-        _require(self._with_one_arm.issuperset(unpaired))
-        ends = sum(directive.keyword == "endif" for directive in unpaired)
-        before, after = Passage((start, start), "#if A\n"), Passage((end, end), "#endif\n")
-        return [*[before] * ends, passage, *[after] * (len(unpaired) - ends)]
-
-    @cached_property
-    def _with_one_arm(self) -> set[Directive]:
-        """The `#if` and `#endif` of each conditional that has no `#else`, and so is laid out only once."""
-        found: set[Directive] = set()
-        opened: list[Directive] = []
-        for directive in read_directives(self.text, self.directives):
-            if directive.keyword in OPENERS:
-                opened.append(directive)
-            elif directive.keyword in ALTERNATIVES and opened:
-                opened[-1] = directive
-            elif directive.keyword == "endif" and opened and (first := opened.pop()).keyword in OPENERS:
-                found |= {first, directive}
-        return found
+        _require(not _ALTERNATIVE.search(self.text))  # with one, clang-format lays the file out twice
+        closing = sum(directive.keyword == "endif" for directive in unpaired)
+        before = [Passage((start, start), "#if A\n")] * closing
+        after = [Passage((end, end), "#endif\n")] * (len(unpaired) - closing)
+        return [*before, passage, *after]
 
     def _stand_in_before(self, start: int) -> str:
         """A statement indented like the one before, since `--lines` takes its indentation from there."""

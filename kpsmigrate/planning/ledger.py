@@ -35,6 +35,10 @@ def _translate(offset: int, source: list[Span], target: list[Span]) -> int:
     return target[index][0] if offset < source[index][1] else offset - source[index][1] + target[index][1]
 
 
+def _same(offset: int) -> int:
+    return offset
+
+
 class Ledger:
     def __init__(self, tree: Tree) -> None:
         self.original = self.tree = tree
@@ -51,7 +55,7 @@ class Ledger:
         contents: dict[str, bytes | None] = {}
         shown = cache(shown_id)
         for path, placed in settlement.replacements.items():
-            origin = partial(self.origin, path) if path in self._steps else int
+            origin = partial(self.origin, path) if path in self._steps else _same
             self._edits += [
                 PlannedEdit(path, origin(start), origin(end), shown(change.rule), text)
                 for (start, end, text), change in placed

@@ -133,6 +133,14 @@ TRAPS = {
     "switched-off": "// clang-format off\nint  a;\nint  b;\nint  x = old;\n// clang-format on\n",
     "sorted-using": "using b::x;\nusing old::y;\n",
     "arm-in-a-lambda": "int x = f([] {\n#if A\n  a();\n#else\n      g(old,   1);\n#endif\n});\n",
+    "later-arm-beside-a-chain": (
+        "void f() {\n  if (a) {\n    b();\n  }\n#if A\n  else {\n    b();\n    g(old);\n  }\n"
+        "#if B\n  b();\n  if (b)\n#endif\n    b();\n#ifdef C\n  b();\n#else\n  g(old);\n#endif\n#endif\n}\n"
+    ),
+    "later-arm-after-split-braces": (
+        "void f() {\n#if A\n#ifdef A\n  if (a) {\n    b();\n  } else {\n#endif\n    b();\n"
+        "#ifdef A\n  }\n#endif\n#ifdef A\n  b();\n#else\n  g(old);\n#endif\n#endif\n  b();\n}\n"
+    ),
     "unbalanced": "void f() {\n  g(old,   1);\n",
     "our-own-markers": "kpsmigrate_gap;\nkpsmigrate_gap;\nint  x = old;\n",
 }
@@ -163,6 +171,7 @@ def test_includes_that_are_in_order_need_no_process_of_their_own(tmp_path, alone
         "// Licence.\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
         "int a;\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
         "#if A\nint a;\n#else\nREGISTER(old,\n    b) { }\n#endif\n",
+        "void f()\n{\n    if (a) {\n#ifdef A\n        a();\n#endif // A\n        // The old one.\n        b();\n    }\n}\n",
         "#define M \\\n    namespace n { \\\n    int old; \\\n    }\n",
     ],
 )

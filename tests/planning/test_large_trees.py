@@ -55,8 +55,8 @@ def test_concordances_change_no_plan(root, tmp_path, monkeypatch):
     )
     rules = ["paddle", str(tmp_path / "move.toml")]
     plain = open_migration(rules, root=root).plan(reflow=False)
-    for module in (codebase, declaring):
-        monkeypatch.setattr(module, "_SEARCHES_BEFORE_CONCORDANCE", 0)
+    monkeypatch.setattr(codebase, "_INDEXES_BEFORE_CONCORDANCE", 0)
+    monkeypatch.setattr(declaring, "_NAMES_BEFORE_CONCORDANCE", 0)
     assert open_migration(rules, root=root).plan(reflow=False) == plain
     assert b"a::far() + a::x" in plain.files["c.cc"].after
 

@@ -74,8 +74,8 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
 
 def _covered_headers(rules: Sequence[IncludeRule], code: Codebase) -> Iterator[tuple[str, IncludeRule]]:
     moves = Moves(rules, code)
-    named = re.compile("|".join(re.escape(on_disk(rule.old)) for rule in rules if rule.retire) or "$^")
-    for path in filter(named.search, code.tree.headers):
+    olds = [re.escape(on_disk(rule.old)) for rule in rules if rule.retire]
+    for path in filter(re.compile("|".join(olds)).search, code.tree.headers if olds else ()):
         rule, _ = next(moves.rules_for_file(path, path), (None, ""))
         if rule and rule.retire:
             yield path, rule

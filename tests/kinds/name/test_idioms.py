@@ -191,6 +191,10 @@ def test_a_macro_that_directly_follows_a_byte_order_mark_is_a_caller():
         "i < n &&\n    size >\n        ::a::«Old→New»::limit",
         "Box<int>::a::Old::limit",
         "Box<Box<int> > ::a::Old::limit",
+        "Box< int >\n    ::a::Old::limit",
+        "Box<int /*element*/>\n    ::a::Old::limit",
+        "Box < int&& > ::a::Old::limit",
+        "Box< Same<1 && 2> >\n    ::a::Old::limit",
         "Box< int >::a::Old::limit",
     ],
 )
@@ -207,9 +211,23 @@ def test_a_pasted_word_expands_no_macro():
         namespace a { struct «Old→New»; }
         namespace b { struct Old; }
         #define __ «Old→New»* pointer;
-        #define DECLARE(name) int name##__;
+        #define DECLARE(name) int own_##name##__;
         namespace a { __ }
         namespace b { DECLARE(count) }
+        """,
+    )
+
+
+def test_a_word_that_is_pasted_to_an_empty_argument_expands():
+    check(
+        rule("a::Old", "a::New"),
+        """
+        namespace a { struct «Old→New»; }
+        namespace b { struct Old; }
+        #define USE Old* pointer; ⚠ambiguous
+        #define PICK(prefix) prefix##USE
+        namespace a { USE }
+        namespace b { PICK() }
         """,
     )
 
