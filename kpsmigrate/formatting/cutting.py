@@ -115,7 +115,7 @@ class _Cutter:
         )
 
     def _is_laid_out_askew(self, free: list[Span]) -> bool:
-        """For a later arm, clang-format reads the file again. If `#if`s nest, it may miscount split braces."""
+        """clang-format reads the file again for a later arm, and may miscount braces if `#if`s nest."""
         if not _ALTERNATIVE.search(self.text):
             return False
         directives = read_directives(self.text, self.directives)

@@ -171,7 +171,10 @@ def test_includes_that_are_in_order_need_no_process_of_their_own(tmp_path, alone
         "// Licence.\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
         "int a;\n#include <a>\n\nREGISTER(old,\n    b) { }\n",
         "#if A\nint a;\n#else\nREGISTER(old,\n    b) { }\n#endif\n",
-        "void f()\n{\n    if (a) {\n#ifdef A\n        a();\n#endif // A\n        // The old one.\n        b();\n    }\n}\n",
+        (
+            "void f()\n{\n    if (a) {\n#ifdef A\n        a();\n#endif // A\n"
+            "        // The old one.\n        b();\n    }\n}\n"
+        ),
         "#define M \\\n    namespace n { \\\n    int old; \\\n    }\n",
     ],
 )

@@ -121,10 +121,16 @@ def _later_declaration_of_new(site: Site, rule: NameRule) -> Declaration | None:
 
 def _lacks_new_alias(site: Site, rule: NameRule) -> bool:
     """Where `to` is a mere alias of `from`, a file that sees `from` need not see `to`."""
-    if rule.include or site.view.macro or not site.moves.is_alias_in_headers(rule):
+    if rule.include or site.view.macro:
+        return False
+    # Reading all headers once is the cheaper test for many files, and the dearer one for a few.
+    if site.code.is_widely_read and not site.moves.is_alias_in_headers(rule):
         return False
     place = site.place
-    return bool(place.members(rule.old[:-1], rule.old[-1])) and not place.members(rule.new[:-1], rule.new[-1])
+    sees_only_old = place.members(rule.old[:-1], rule.old[-1]) and not place.members(
+        rule.new[:-1], rule.new[-1]
+    )
+    return bool(sees_only_old) and site.moves.is_alias_in_headers(rule)
 
 
 def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
