@@ -42,11 +42,17 @@ def forked(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
         try:
             channel.close()
             yield lambda: _receive(answers) if os.getpid() == caller else work()
-        finally:
-            # Freeing its memory takes a while, so it is not waited for yet.
-            with suppress(ProcessLookupError):
-                os.kill(helper, signal.SIGKILL)
-            _unreaped.append(helper)
+        except BaseException:
+            _stop(helper)
+            _reap()  # so that it does nothing more while the caller cleans up
+            raise
+        _stop(helper)  # freeing its memory takes a while, so it is not waited for yet
+
+
+def _stop(helper: int) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(helper, signal.SIGKILL)
+    _unreaped.append(helper)
 
 
 def _serve(work: Callable[[], object], channel: BinaryIO) -> NoReturn:

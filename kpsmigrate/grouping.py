@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 
 def connected(items: Sequence[Item], keys_of: Callable[[Item], Iterable[Hashable]]) -> Iterator[list[Item]]:
     """Items that share a key fall in one group. Groups and their items keep the given order."""
-    keys = [keys_of(item) for item in items]
+    keys = list(map(keys_of, items))
     holders = defaultdict(list)
     for index, held in enumerate(keys):
         for key in held:

@@ -1,11 +1,12 @@
 """Spreading work over the cores."""
 
 import os
+import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from typing import TypeVar
 
 from kpsmigrate.forking import forked
@@ -47,21 +48,24 @@ def parallel_map(
     def run(number: int) -> list[Result]:
         return list(map(function, items[starts[number] : starts[number] + size]))
 
+    caller = os.getpid()
     done: dict[int, list[Result]] = {}
     with ExitStack() as stack:
         # There is one turn for each chunk, so the two ends meet and never cross.
         turns, last = (stack.enter_context(_numbers(len(starts))) for _ in range(2))
 
-        def assist() -> dict[int, list[Result]]:
-            numbers = (len(starts) - 1 - next(last) for _ in turns)
-            return {number: run(number) for number in numbers}
+        def assist() -> dict[int, bytes]:
+            # It pickles as it goes, so that nobody waits for that at the end. An orphan stops.
+            own_turns = takewhile(lambda _: os.getppid() == caller, turns)
+            numbers = (len(starts) - 1 - next(last) for _ in own_turns)
+            return {number: pickle.dumps(run(number)) for number in numbers}
 
         answers = [stack.enter_context(forked(assist)) for _ in range(helpers)]
         for number, turn in enumerate(turns):
             progress(starts[turn])
             done[number] = run(number)
         for answer in answers:
-            done |= answer()
+            done |= {number: pickle.loads(results) for number, results in answer().items()}
     return list(chain.from_iterable(done[number] for number in range(len(starts))))
 
 

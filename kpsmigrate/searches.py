@@ -15,33 +15,38 @@ _PARTS = 64  # enough for four processes; more would cost more to start than the
 class Search(NamedTuple):
     question: Question[Any]
     paths: Sequence[str]
+    keeps: bool = False  # whether the files that have an answer will be read next
 
 
 def search_ahead(tree: Tree, searches: Sequence[Search], jobs: int, keep: Sequence[str] = ()) -> None:
     """Each file is read once for all questions. Not keeping its bytes is a third quicker."""
     disk = tree.disk
-    unanswered = [(question, disk.unasked(question, tree.unreplaced(paths))) for question, paths in searches]
-    lists = {id(paths): paths for _, paths in unanswered}  # most questions are about the same files
+    unanswered = [s._replace(paths=disk.unasked(s.question, tree.unreplaced(s.paths))) for s in searches]
+    lists = {id(paths): paths for _, paths, _ in unanswered}  # most questions are about the same files
     files = list(dict.fromkeys(chain.from_iterable(lists.values())))
     if len(files) < MANY_FILES:
         return
     groups = {key: frozenset(paths) for key, paths in lists.items()}
-    wanted = [(question, groups[id(paths)]) for question, paths in unanswered]
     kept = set(keep)
     files.sort(key=kept.__contains__, reverse=True)  # this process starts with them
 
     def sweep(part: list[str]) -> list[dict[str, Any]]:
-        asking: list[tuple[Any, frozenset[str], dict[str, Any]]] = [
-            (q.answer, paths, {}) for q, paths in wanted
+        answers: list[dict[str, Any]] = [{} for _ in unanswered]
+        asking = [
+            (question.answer, groups[id(paths)], keeps, found)
+            for (question, paths, keeps), found in zip(unanswered, answers, strict=True)
         ]
         for path in part:
             data = disk[path] if path in kept else disk.glance(path)
-            for answer, paths, found in asking:
+            for answer, paths, keeps, found in asking:
                 if path in paths and (result := answer(data)):
                     found[path] = result
-        return [found for _, _, found in asking]
+                    if keeps:
+                        disk[path] = data
+        return answers
 
     bounds = pairwise(len(files) * part // _PARTS for part in range(_PARTS + 1))
     swept = parallel_map(sweep, [files[start:end] for start, end in bounds], jobs)
-    for number, (question, paths) in enumerate(wanted):
-        disk.record(question, paths, {path: found for part in swept for path, found in part[number].items()})
+    for number, (question, paths, _) in enumerate(unanswered):
+        answers = {path: found for part in swept for path, found in part[number].items()}
+        disk.record(question, groups[id(paths)], answers)

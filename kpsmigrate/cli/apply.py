@@ -59,7 +59,7 @@ def apply(
         plan = make_plan(migration, not no_format, jobs, interactive)
         if plan.files and not no_verify:
             verify_before_writing(migration, plan, suites or [], compile_commands, verification)
-        write_plan(root, plan)
+        write_plan(root, plan, jobs)
     _show_findings(plan, migration.tree, output)
     summarise(plan, written=True)
     if plan.files:

@@ -136,7 +136,7 @@ class Codebase:
         """For each word, the files that hold it whole."""
         files: dict[str, list[str]] = {word: [] for word in words}
         for search in self.naming_searches(words):
-            for path, found in self.tree.gather(*search).items():
+            for path, found in self.tree.gather(search.question, search.paths).items():
                 for word in found:
                     files[word].append(path)
         return files

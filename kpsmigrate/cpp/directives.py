@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from typing import NamedTuple
 
 from kpsmigrate.cpp.lexer import WORD, Span, lex_directive
@@ -59,7 +60,12 @@ def read_includes(text: str, directives: list[Directive]) -> list[Include]:
 
 def operand_of(text: str, directive: Directive) -> str:
     """The text after the keyword, without comments or white space."""
-    return "".join(lex_directive(text[directive.operand : directive.end]).code.split())
+    return _without_layout(text[directive.operand : directive.end])
+
+
+@lru_cache(maxsize=4096)  # a tree tests the same few macros again and again
+def _without_layout(operand: str) -> str:
+    return "".join(lex_directive(operand).code.split())
 
 
 def is_pragma_operand(text: str, directive: Directive, offset: int) -> bool:

@@ -84,7 +84,8 @@ def _is_namespace(view: View, block: Block) -> bool:
 
 
 def namespace_of(view: View, block: Block) -> FullName:
-    return head_of(view, namespace_block(view, block)).scope or ()
+    namespace = block.namespace or namespace_block(view, block)  # asked several times for each site
+    return (namespace.head or head_of(view, namespace)).scope or ()
 
 
 def namespace_at(view: View, position: int) -> FullName:

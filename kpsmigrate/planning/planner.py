@@ -107,7 +107,10 @@ class _Run:
             Search(KERNEL_MARKS, self._others),
         ]
         if scanner.cpp_matchers:
-            searches += (Search(question, self._sources) for question in (DEFINITIONS, scanner.candidates))
+            searches += (
+                Search(DEFINITIONS, self._sources),
+                Search(scanner.candidates, self._sources, keeps=True),
+            )
             searches += (search for matcher in scanner.cpp_matchers for search in matcher.foresee())
         tree = self._ledger.tree
         search_ahead(tree, searches, self._jobs, keep=tree.headers)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from kpsmigrate.changes import Change, Doubt, Locator, Outcome
@@ -71,7 +72,7 @@ def _landing_groups(
 ) -> tuple[list[list[Change]], list[Doubt]]:
     groups = []
     doubts: list[Doubt] = []
-    for group in connected(outcomes, lambda outcome: outcome.ties):
+    for group in connected(outcomes, attrgetter("ties")):
         wanted = [outcome for outcome in group if outcome not in exempt] if exempt else group
         changes = [outcome for outcome in wanted if isinstance(outcome, Change)]
         if len(changes) == len(group):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kpsmigrate.disk import read_file
 from kpsmigrate.errors import UserError
+from kpsmigrate.parallel import available_cores, parallel_map
 from kpsmigrate.planning import Plan
 from kpsmigrate.project import STATE_FOLDER
 from kpsmigrate.writing.journal import KEPT_RUNS, Entry, Journal, Run, digest, is_interrupted, recorded_runs
@@ -18,6 +19,10 @@ from kpsmigrate.writing.state import require_inside
 from kpsmigrate.writing.undoing import take_back
 
 _CHANGED = "it changed after it was read; run the command again"
+_FILES_PER_HELPER = 400
+_MAX_PROCESSES = 4  # they all wait for the lock of one folder
+
+_Look = tuple[int, int, int]  # a file's size, time and mode
 
 
 class _Write(NamedTuple):
@@ -26,12 +31,17 @@ class _Write(NamedTuple):
     after: bytes | None
 
 
+class _Staged(NamedTuple):
+    entry: Entry
+    seen: _Look | None  # of the source, if there is one
+
+
 def require_at_rest(root: Path) -> None:
     if is_interrupted(root):
         raise UserError("an earlier run was interrupted while it wrote. Run `kpsmigrate undo` first.")
 
 
-def write_plan(root: Path, plan: Plan) -> None:
+def write_plan(root: Path, plan: Plan, jobs: int = 1) -> None:
     """Write every file of the plan, or raise UserError and leave the tree as it was."""
     if not plan.files:
         return
@@ -39,7 +49,7 @@ def write_plan(root: Path, plan: Plan) -> None:
     require_inside(root, *plan.files, *plan.state)
     writer = _Writer(root)
     try:
-        writer.write(plan)
+        writer.write(plan, jobs)
     except OSError as error:
         outcome = (
             "Put that right, then run `kpsmigrate undo`" if is_interrupted(root) else "No file was changed"
@@ -54,16 +64,15 @@ class _Writer:
         self.root = root
         self.at = STATE_FOLDER  # what a failure is about
 
-    def write(self, plan: Plan) -> None:
+    def write(self, plan: Plan, jobs: int) -> None:
         run = Run.start(self.root)
         try:
             writes = _writes(self.root, plan)
-            seen = [self._stage(write, run.slot(index)) for index, write in enumerate(writes)]
-            self.at = STATE_FOLDER
+            staged = self._stage_all(writes, run, jobs)
             folders = _folders_above(self.root, (write.path for write in writes if write.after is None))
-            run.begin(Journal([Entry(w.path, digest(w.before), digest(w.after)) for w in writes], folders))
+            run.begin(Journal([entry for entry, _ in staged], folders))
             for index, write in enumerate(writes):
-                self._commit(write, run.slot(index), seen[index])
+                self._commit(write, run.slot(index), staged[index].seen)
             self.at = STATE_FOLDER
             _remove_empty(self.root, folders)
             run.finish()
@@ -72,19 +81,34 @@ class _Writer:
                 take_back(run)
             raise
 
-    def _stage(self, write: _Write, slot: str) -> os.stat_result | None:
-        """Check the source and lay its successor in `slot`. Returns the source's status."""
-        self.at = write.path
-        place = f"{self.root}/{write.path}"
-        status = None if write.before is None else _unchanged(place, write.before)
-        if write.after is not None:
-            with open(slot, "xb") as file:
-                if status:
-                    _inherit(file.fileno(), place, status)
-                file.write(write.after)
-        return status
+    def _stage_all(self, writes: list[_Write], run: Run, jobs: int) -> list[_Staged]:
+        """This touches no source, so helpers can share it. The first file that fails is the one to name."""
+        jobs = min(jobs or available_cores(), 1 + len(writes) // _FILES_PER_HELPER, _MAX_PROCESSES)
+        results = parallel_map(lambda n: self._stage(writes[n], run.slot(n)), range(len(writes)), jobs)
+        staged = []
+        for write, result in zip(writes, results, strict=True):
+            if isinstance(result, OSError):
+                self.at = write.path
+                raise result
+            staged.append(result)
+        return staged
 
-    def _commit(self, write: _Write, slot: str, seen: os.stat_result | None) -> None:
+    def _stage(self, write: _Write, slot: str) -> _Staged | OSError:
+        """Check the source and lay its successor in `slot`."""
+        place = f"{self.root}/{write.path}"
+        try:
+            status = None if write.before is None else _unchanged(place, write.before)
+            if write.after is not None:
+                with open(slot, "xb") as file:
+                    if status:
+                        _inherit(file.fileno(), place, status)
+                    file.write(write.after)
+        except OSError as error:
+            return error
+        entry = Entry(write.path, digest(write.before), digest(write.after))
+        return _Staged(entry, status and _look_of(status))
+
+    def _commit(self, write: _Write, slot: str, seen: _Look | None) -> None:
         self.at = write.path
         place = f"{self.root}/{write.path}"
         if seen is None:
@@ -95,13 +119,12 @@ class _Writer:
         else:
             swap(slot, place)
         # Checked after the fact, when no save can slip in between. Taking the run back returns the file.
-        taken = os.lstat(slot)
-        if (taken.st_size, taken.st_mtime_ns, taken.st_mode) != (
-            seen.st_size,
-            seen.st_mtime_ns,
-            seen.st_mode,
-        ):
+        if _look_of(os.lstat(slot)) != seen:
             raise OSError(_CHANGED)
+
+
+def _look_of(status: os.stat_result) -> _Look:
+    return status.st_size, status.st_mtime_ns, status.st_mode
 
 
 def _writes(root: Path, plan: Plan) -> list[_Write]:

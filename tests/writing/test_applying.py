@@ -237,3 +237,34 @@ def test_a_journal_that_cannot_be_read_is_named(root, text, message):
     write_files(root, {".kpsmigrate/undo/1/journal.json": text})
     with pytest.raises(UserError, match=message):
         undo_last(root)
+
+
+def many_files(root):
+    files = {
+        f"{number:04}.cc": FileResult(b"old %d\n" % number, b"new %d\n" % number) for number in range(900)
+    }
+    for path, result in files.items():
+        (root / path).write_bytes(result.before)
+    return Plan(files)
+
+
+def test_helpers_stage_many_files(tmp_path):
+    plan = many_files(tmp_path)
+    (tmp_path / "0899.cc").chmod(0o750)
+    original = snapshot(tmp_path)
+    write_plan(tmp_path, plan, jobs=3)
+    assert all((tmp_path / path).read_bytes() == result.after for path, result in plan.files.items())
+    assert (tmp_path / "0899.cc").stat().st_mode & 0o777 == 0o750
+    assert len(undo_last(tmp_path).restored) == 900
+    assert snapshot(tmp_path) == original
+
+
+def test_a_file_that_fails_in_a_helper_is_named_and_nothing_is_written(tmp_path):
+    plan = many_files(tmp_path)
+    for path in ("0898.cc", "0899.cc"):
+        (tmp_path / path).write_text("saved since\n")
+    original = snapshot(tmp_path)
+    with pytest.raises(UserError, match=r"0898\.cc: it changed after it was read.*No file was changed"):
+        write_plan(tmp_path, plan, jobs=3)
+    assert snapshot(tmp_path) == original
+    assert not list((tmp_path / ".kpsmigrate/undo").iterdir())

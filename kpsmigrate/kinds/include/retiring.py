@@ -56,8 +56,8 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
     doomed = {path: names for path, names in old.aliases.items() if path in migrated.selected}
     if not doomed:
         return []
-    holders = defaultdict(list)
-    for path, words in migrated.tree.gather(*old.search).items():
+    holders, search = defaultdict(list), old.search
+    for path, words in migrated.tree.gather(search.question, search.paths).items():
         for word in words:
             holders[word].append(path)
     users = {header: _users(migrated.code, header, holders[_file_name(header)]) for header in doomed}
