@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from kpsmigrate.errors import UserError
 
-_ALLOCATIONS_PER_COLLECTION = 300_000
+_ALLOCATIONS_PER_COLLECTION = 500_000
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Running the name rules of one pass."""
 
+import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from kpsmigrate.changes import Change, Doubt, Outcome
@@ -19,7 +20,7 @@ from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.planning.context import Context
-from kpsmigrate.searches import Search, search_ahead
+from kpsmigrate.searches import MANY_FILES, Search, search_ahead
 
 
 class NameMatcher(CppMatcher):
@@ -57,6 +58,9 @@ class NameMatcher(CppMatcher):
 
             recheck = Recheck(self._moves, outcomes)
             yield from (outcome for rule in rules for outcome in recheck.protect(rule))
+            if len({outcome.path for outcome in outcomes}) >= MANY_FILES:
+                del recheck
+                gc.collect()  # it holds a copy of each changed file, and so will the plan
 
     def retire(self, migrated: Context) -> Iterator[Outcome]:
         from kpsmigrate.kinds.name.retiring import retire_aliases
