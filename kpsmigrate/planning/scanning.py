@@ -41,8 +41,8 @@ class Scanner:
         tasks += ((path, partial(self._scan_file, path, words)) for path, words in found.items())
         context.code.is_widely_read = len(tasks) * _SMALL_SHARE > len(context.tree.sources)
         context.tree.hold(found)  # edits are offsets, which hold only for the bytes that were scanned
+        words = set(chain.from_iterable(found.values()))
         if context.code.is_widely_read:
-            words = set(chain.from_iterable(found.values()))
             for matcher in self.cpp_matchers:
                 matcher.prepare(words)
         # In a small pass most time goes to headers, which every worker would have to read for itself.
@@ -52,7 +52,7 @@ class Scanner:
             if progress and tasks:
                 progress(done, len(tasks))
 
-        ordered = tasks if jobs == 1 else self._macros_first(tasks)
+        ordered = tasks if jobs == 1 else self._macros_first(tasks, words)
         scanned = parallel_map(lambda task: admitted(context, *task), ordered, jobs, report)
         report(len(tasks))
         by_task = dict(zip(ordered, scanned, strict=True))
@@ -62,10 +62,9 @@ class Scanner:
             outcomes += list(matcher.conclude(outcomes))
         return outcomes + self.python.conclude()
 
-    def _macros_first(self, tasks: list[tuple[str, Task]]) -> list[tuple[str, Task]]:
+    def _macros_first(self, tasks: list[tuple[str, Task]], words: set[str]) -> list[tuple[str, Task]]:
         """A word in a macro calls for a search of the root. This process takes these and searches once."""
-        words = [word for matcher in self.cpp_matchers for word in matcher.words]
-        in_macros = self.context.code.macros.files_mentioning(words) if self.cpp_matchers and tasks else set()
+        in_macros = self.context.code.macros.files_mentioning(words) if words else set()
         return sorted(tasks, key=lambda task: task[0] not in in_macros)
 
     def _cpp_words(self) -> dict[str, set[str]]:

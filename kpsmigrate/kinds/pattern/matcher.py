@@ -11,7 +11,6 @@ from kpsmigrate.kinds.base import CppMatcher
 from kpsmigrate.kinds.pattern.declining import split_by_directive
 from kpsmigrate.kinds.pattern.levels import Reader
 from kpsmigrate.kinds.pattern.rule import PatternRule
-from kpsmigrate.kinds.pattern.scanning import ViewScan
 from kpsmigrate.planning.context import Context
 
 
@@ -54,6 +53,8 @@ class PatternMatcher(CppMatcher):
                 yield from self._scan_view(macro.body, own)
 
     def _scan_view(self, view: View, rules: list[PatternRule]) -> list[Outcome]:
+        from kpsmigrate.kinds.pattern.scanning import ViewScan  # where nothing matches, it is never loaded
+
         return ViewScan(Reader(view, self._templates)).run(rules)
 
 
