@@ -22,7 +22,7 @@ from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.view import Memos
 from kpsmigrate.cpp.visibility import Visibility
 from kpsmigrate.searches import Search
-from kpsmigrate.tree import Tree, is_header
+from kpsmigrate.tree import Tree
 from kpsmigrate.words import VECTORISED_WORDS, WordFinder, vocabulary
 
 Result = TypeVar("Result")
@@ -81,8 +81,8 @@ class Codebase:
         return outline
 
     def visit(self, path: str, use: Callable[[Outline], Result]) -> Result:
-        """Most source files are of no use to others. Freeing one at once lets the next reuse its memory."""
-        if is_header(path) or path in self._outlines:
+        """Most files are of no use to others. Freeing one at once lets the next reuse its memory."""
+        if path in self._outlines:
             return use(self.outline(path))
         self._private.add(path)
         result = use(outline := self._read(path))

@@ -7,6 +7,7 @@ They are found by looking each candidate up again in the tree as it would be.
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import accumulate, chain
 
 from kpsmigrate.changes import Change, Outcome, Replacement, splice
@@ -16,6 +17,7 @@ from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.index import namespace_members
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.references import is_looked_up
 from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.kinds.name.moves import Definition, Moves
@@ -50,7 +52,8 @@ class Recheck:
         headers = code.visibility.headers
         new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
         introduced = WordFinder([*new_scopes, rule.new[-1]])
-        merging = self._files_that_see_members(rule) if any(self._moved_blocks(rule)) else set()
+        moves_blocks = any(any(self._moved_blocks(rule, code.outline(path))) for path in self._defining(rule))
+        merging = self._files_that_see_members(rule) if moves_blocks else set()
         members = WordFinder(self._moved_members(rule) if merging else ())
         found = {
             path: sorted(
@@ -68,10 +71,7 @@ class Recheck:
         """Those that open `to` already, or have a using-directive, whose names may change depth."""
         code = self._before
         opening = [
-            path
-            for path in code.files_holding(rule.new[-1])
-            for view in code.outline(path).views
-            if any(d.body and d.scope == rule.new[:-1] for d in declarations_of(view, rule.new[-1]).all)
+            path for path in code.files_holding(rule.new[-1]) if code.visit(path, partial(_opens, rule.new))
         ]
         if rule.keeps_scope and not opening:
             return set()
@@ -83,15 +83,23 @@ class Recheck:
         return {*opening, *directing, *including}
 
     def _moved_members(self, rule: NameRule) -> set[str]:
-        return {member.name for block in self._moved_blocks(rule) for member in namespace_members(*block)}
+        def in_file(source: Outline) -> set[str]:
+            blocks = self._moved_blocks(rule, source)
+            return {member.name for block in blocks for member in namespace_members(*block)}
 
-    def _moved_blocks(self, rule: NameRule) -> Iterator[tuple[View, Block]]:
-        changes = (change for changes in self._changes.values() for change in changes)
+        return {name for path in self._defining(rule) for name in self._before.visit(path, in_file)}
+
+    def _defining(self, rule: NameRule) -> list[str]:
+        return [path for path in self._changes if any(self._definitions(rule, path))]
+
+    def _definitions(self, rule: NameRule, path: str) -> Iterator[Change]:
+        return (c for c in self._changes[path] if isinstance(c, Definition) and c.rule == rule.id)
+
+    def _moved_blocks(self, rule: NameRule, source: Outline) -> Iterator[tuple[View, Block]]:
         return (
             (view, found.body)
-            for change in changes
-            if isinstance(change, Definition) and change.rule == rule.id
-            for view in self._before.outline(change.path).views_at(change.offset)
+            for change in self._definitions(rule, source.path)
+            for view in source.views_at(change.offset)
             for found in declarations_of(view, rule.old[-1]).all
             if found.offset == change.offset and found.kind is Kind.NAMESPACE and found.body
         )
@@ -145,6 +153,11 @@ class _Shift:
         index = bisect_right(self._replacements, offset, key=lambda replacement: replacement.start)
         is_touched = index and offset <= self._replacements[index - 1].end
         return None if is_touched else offset + self._growth[index]
+
+
+def _opens(namespace: FullName, source: Outline) -> bool:
+    declared = (found for view in source.views for found in declarations_of(view, namespace[-1]).all)
+    return any(found.body and found.scope == namespace[:-1] for found in declared)
 
 
 def _is_bare_use(site: Site) -> bool:
