@@ -55,10 +55,11 @@ class Rule(ABC):
 
 class Matcher(ABC):
     words: Collection[str]  # a file that holds none of these, even inside a longer word, is never scanned
-    takes_whole_words: ClassVar[bool] = False  # then `ctx` inside `dev_ctx` does not count either
 
 
 class CppMatcher(Matcher):
+    takes_whole_words: ClassVar[bool] = False  # then a file with `ctx` only inside `dev_ctx` is not scanned
+
     @abstractmethod
     def scan(self, source: Outline, words: Collection[str]) -> Iterable[Outcome]:
         """Match one file or embedded fragment, in which `words` of this matcher's occur."""

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 from operator import itemgetter
 
 from kpsmigrate.changes import Doubt, Finding, Locator, Replacement, splice
@@ -35,10 +35,6 @@ def _translate(offset: int, source: list[Span], target: list[Span]) -> int:
     return target[index][0] if offset < source[index][1] else offset - source[index][1] + target[index][1]
 
 
-def _same(offset: int) -> int:
-    return offset
-
-
 class Ledger:
     def __init__(self, tree: Tree) -> None:
         self.original = self.tree = tree
@@ -53,11 +49,10 @@ class Ledger:
             for doubt in settlement.doubts
         )
         contents: dict[str, bytes | None] = {}
-        shown = cache(shown_id)
         for path, placed in settlement.replacements.items():
-            origin = partial(self.origin, path) if path in self._steps else _same
+            origin = partial(self.origin, path)
             self._edits += [
-                PlannedEdit(path, origin(start), origin(end), shown(change.rule), text)
+                PlannedEdit(path, origin(start), origin(end), shown_id(change.rule), text)
                 for (start, end, text), change in placed
             ]
             replacements = [replacement for replacement, _ in placed]

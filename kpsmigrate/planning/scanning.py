@@ -9,7 +9,7 @@ from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.disk import Question
-from kpsmigrate.kinds.base import CppMatcher, Matcher, Rule
+from kpsmigrate.kinds.base import CppMatcher, Rule
 from kpsmigrate.parallel import parallel_map
 from kpsmigrate.planning.admission import admitted
 from kpsmigrate.planning.context import Context
@@ -32,7 +32,7 @@ class Scanner:
         self.matchers = [kind.matcher(rules, context) for kind, rules in by_kind.items()]
         self.cpp_matchers = [matcher for matcher in self.matchers if isinstance(matcher, CppMatcher)]
         self.find_words = WordFinder(word for matcher in self.matchers for word in matcher.words)
-        self.candidates = _candidates(self.find_words, self.matchers)
+        self.candidates = _candidates(self.find_words, self.cpp_matchers)
         self.python = PythonScanner(self)
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
@@ -87,11 +87,10 @@ class Scanner:
         ]
 
 
-def _candidates(find: WordFinder, matchers: list[Matcher]) -> Question[set[str]]:
+def _candidates(find: WordFinder, matchers: list[CppMatcher]) -> Question[set[str]]:
     """Which of their words a file holds in a way that could match."""
-    in_cpp = [matcher for matcher in matchers if isinstance(matcher, CppMatcher)]
-    words = {word for matcher in in_cpp for word in matcher.words}
-    loose = {word for matcher in in_cpp if not matcher.takes_whole_words for word in matcher.words}
+    words = {word for matcher in matchers for word in matcher.words}
+    loose = {word for matcher in matchers if not matcher.takes_whole_words for word in matcher.words}
 
     def answer(data: bytes) -> set[str]:
         found = find(data)

@@ -15,7 +15,9 @@ from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
 from kpsmigrate.searches import Search
 
-_DOTTED = frozenset(('"./', '"../', "<./", "<../"))
+_DELIMITERS = '"<'
+_DOTS = ("./", "../")
+_DOTTED = frozenset(delimiter + dots for delimiter in _DELIMITERS for dots in _DOTS)
 
 
 class IncludeMatcher(CppMatcher):
@@ -118,5 +120,5 @@ def _relative_starts(rules: Sequence[IncludeRule], paths: Sequence[str]) -> tupl
         if found := inside.search(as_spelled(f"/{folder}/")):
             below = found.string[found.end() :].split("/")[:-1]
             inner.add(folder)
-            starts |= {"./", "../", *(f"{name}/" for name in below), *map(as_spelled, files)}
-    return inner, {delimiter + start for start in starts for delimiter in '"<'}
+            starts |= {*_DOTS, *(f"{name}/" for name in below), *map(as_spelled, files)}
+    return inner, {delimiter + start for start in starts for delimiter in _DELIMITERS}

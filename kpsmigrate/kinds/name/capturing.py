@@ -52,20 +52,26 @@ class Recheck:
         headers = code.visibility.headers
         new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
         introduced = WordFinder([*new_scopes, rule.new[-1]])
-        moves_blocks = any(any(self._moved_blocks(rule, code.outline(path))) for path in self._defining(rule))
-        merging = self._files_that_see_members(rule) if moves_blocks else set()
-        members = WordFinder(self._moved_members(rule) if merging else ())
-        found = {
-            path: sorted(
-                {*introduced.whole_words(data), *(members.whole_words(data) if path in merging else ())}
-            )
-            for path, data in zip(code.files, map(code.tree.read, code.files), strict=True)
-        }
-        paths = list(filter(found.get, found))
+        definitions = self._definitions(rule)
+        blocks = (_moved_blocks(rule, offsets, code.outline(path)) for path, offsets in definitions.items())
+        merging = self._files_that_see_members(rule) if any(chain.from_iterable(blocks)) else set()
+        members = WordFinder(self._moved_members(rule, definitions) if merging else ())
+        found = {}
+        for path in code.files:
+            data = code.tree.read(path)
+            if words := introduced.whole_words(data) + (members.whole_words(data) if path in merging else []):
+                found[path] = sorted(set(words))
         jobs = self._moves.context.jobs
-        yield from chain(
-            *parallel_map(lambda path: list(self._in_file(rule, path, found[path])), paths, jobs)
-        )
+        checked = parallel_map(lambda item: list(self._in_file(rule, *item)), list(found.items()), jobs)
+        return chain.from_iterable(checked)
+
+    def _definitions(self, rule: NameRule) -> dict[str, list[int]]:
+        """In each file, the offsets of the changes that declare the rule's `to`."""
+        offsets = defaultdict(list)
+        for change in chain.from_iterable(self._changes.values()):
+            if isinstance(change, Definition) and change.rule == rule.id:
+                offsets[change.path].append(change.offset)
+        return offsets
 
     def _files_that_see_members(self, rule: NameRule) -> set[str]:
         """Those that open `to` already, or have a using-directive, whose names may change depth."""
@@ -82,27 +88,12 @@ class Recheck:
         )
         return {*opening, *directing, *including}
 
-    def _moved_members(self, rule: NameRule) -> set[str]:
+    def _moved_members(self, rule: NameRule, definitions: dict[str, list[int]]) -> set[str]:
         def in_file(source: Outline) -> set[str]:
-            blocks = self._moved_blocks(rule, source)
+            blocks = _moved_blocks(rule, definitions[source.path], source)
             return {member.name for block in blocks for member in namespace_members(*block)}
 
-        return {name for path in self._defining(rule) for name in self._before.visit(path, in_file)}
-
-    def _defining(self, rule: NameRule) -> list[str]:
-        return [path for path in self._changes if any(self._definitions(rule, path))]
-
-    def _definitions(self, rule: NameRule, path: str) -> Iterator[Change]:
-        return (c for c in self._changes[path] if isinstance(c, Definition) and c.rule == rule.id)
-
-    def _moved_blocks(self, rule: NameRule, source: Outline) -> Iterator[tuple[View, Block]]:
-        return (
-            (view, found.body)
-            for change in self._definitions(rule, source.path)
-            for view in source.views_at(change.offset)
-            for found in declarations_of(view, rule.old[-1]).all
-            if found.offset == change.offset and found.kind is Kind.NAMESPACE and found.body
-        )
+        return {name for path in definitions for name in self._before.visit(path, in_file)}
 
     def _in_file(self, rule: NameRule, path: str, words: list[tuple[int, str]]) -> Iterator[Outcome]:
         shift = _Shift(self._replacements.get(path, []))
@@ -153,6 +144,16 @@ class _Shift:
         index = bisect_right(self._replacements, offset, key=lambda replacement: replacement.start)
         is_touched = index and offset <= self._replacements[index - 1].end
         return None if is_touched else offset + self._growth[index]
+
+
+def _moved_blocks(rule: NameRule, offsets: list[int], source: Outline) -> Iterator[tuple[View, Block]]:
+    return (
+        (view, found.body)
+        for offset in offsets
+        for view in source.views_at(offset)
+        for found in declarations_of(view, rule.old[-1]).all
+        if found.offset == offset and found.kind is Kind.NAMESPACE and found.body
+    )
 
 
 def _opens(namespace: FullName, source: Outline) -> bool:
