@@ -45,6 +45,8 @@ def show_for_programs(plan: Plan, root: Path, output: Format, written: bool = Fa
     sites: list[machine.Site] = [*(() if written else placed_edits(plan)), *findings]
     prefix = path_from_top(root)
     show([machine.as_sarif(sites, prefix)] if output is Format.SARIF else machine.as_github(sites, prefix))
+    if output is Format.SARIF and (note := machine.sarif_note(sites)):
+        say(note, "note")
 
 
 def summarise(plan: Plan, written: bool = False) -> None:

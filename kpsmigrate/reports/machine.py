@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -13,6 +14,7 @@ from kpsmigrate.reports.edits import PlacedEdit
 from kpsmigrate.reports.text import printable
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_MOST_SARIF_RESULTS = 25_000  # GitHub rejects a run with more
 _SARIF_LINK = re.compile(r"\[([^][]*)\](?=\()")
 _GITHUB_TEXT = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_TEXT | str.maketrans({":": "%3A", ",": "%2C"})
@@ -42,13 +44,38 @@ def as_github(sites: Sequence[Site], prefix: str) -> Iterator[str]:
 
 
 def as_sarif(sites: Sequence[Site], prefix: str) -> str:
-    rules = list(map(_sarif_rule, {_rule_id(site): site for site in sites}.values()))
+    kept = _most_useful(sites)
+    rules = list(map(_sarif_rule, {_rule_id(site): site for site in kept}.values()))
     run = {
         "tool": {"driver": {"name": "kpsmigrate", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(site, prefix) for site in sites],
+        "results": [_sarif_result(site, prefix) for site in kept],
     }
+    if note := sarif_note(sites):
+        notification = {"level": "warning", "message": _sarif_text(note)}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [notification]}]
     return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def sarif_note(sites: Sequence[Site]) -> str | None:
+    """What to tell of a log that is cut."""
+    if len(sites) <= _MOST_SARIF_RESULTS:
+        return None
+    return (
+        f"SARIF holds {_MOST_SARIF_RESULTS:,} of {len(sites):,} results, since GitHub takes no more. "
+        "`--format json` lists them all."
+    )
+
+
+def _most_useful(sites: Sequence[Site]) -> list[Site]:
+    """What needs a person comes before what `apply` mends, and a file not yet shown before a repeat."""
+    repeats: Counter[tuple[str, str]] = Counter()
+    ranks = []
+    for site in sites:
+        repeats[place := (site.path, _rule_id(site))] += 1
+        ranks.append((not isinstance(site, Failure), isinstance(site, PlacedEdit), repeats[place]))
+    best = sorted(range(len(sites)), key=ranks.__getitem__)[:_MOST_SARIF_RESULTS]
+    return [sites[index] for index in sorted(best)]
 
 
 def _sarif_rule(site: Site) -> dict[str, Any]:

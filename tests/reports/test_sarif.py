@@ -8,7 +8,7 @@ import pytest
 from kpsmigrate import __version__
 from kpsmigrate.changes import Finding
 from kpsmigrate.reports.edits import PlacedEdit
-from kpsmigrate.reports.machine import as_sarif
+from kpsmigrate.reports.machine import Failure, as_sarif
 
 SCHEMA = os.environ.get("SARIF_SCHEMA")
 FINDING = Finding("c:/a b#\udcff.cc", 1, 2, "r", "clash", "[&](int) {0} a[i]")
@@ -53,6 +53,22 @@ def test_a_log_holds_no_placeholder_link_or_odd_uri():
 def test_each_rule_is_described_once():
     (run,) = json.loads(as_sarif(SITES, ""))["runs"]
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["r/clash", "binary", "old::Add", "r"]
+
+
+def test_a_log_that_github_would_reject_keeps_the_most_useful_results():
+    crowded = [PlacedEdit("a.cc", line, 1, line, 2, "r", "a", "b") for line in range(1, 25_001)]
+    assert "invocations" not in json.loads(as_sarif(crowded, ""))["runs"][0]
+    rare = [crowded[0]._replace(rule="other"), crowded[0]._replace(path="z.cc"), FINDING, FINDING]
+    (run,) = json.loads(as_sarif([*crowded, *rare], ""))["runs"]
+    assert run["results"] == json.loads(as_sarif([*crowded[:-4], *rare], ""))["runs"][0]["results"]
+    (notification,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert "25,000 of 25,004 results" in notification["message"]["text"]
+
+
+def test_a_failure_outlasts_other_findings():
+    sites = [*(FINDING._replace(line=line) for line in range(1, 25_001)), Failure(*FINDING)]
+    results = json.loads(as_sarif(sites, ""))["runs"][0]["results"]
+    assert (len(results), results[-1]["level"]) == (25_000, "error")
 
 
 @pytest.mark.skipif(not SCHEMA, reason="set SARIF_SCHEMA to a copy of OASIS's sarif-schema-2.1.0.json")
