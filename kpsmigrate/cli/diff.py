@@ -1,8 +1,11 @@
 """`kpsmigrate diff`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from enum import StrEnum
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -19,6 +22,7 @@ from kpsmigrate.cli.options import (
     Select,
     Since,
 )
+from kpsmigrate.errors import UserError
 
 if TYPE_CHECKING:
     from kpsmigrate.migration import Migration
@@ -46,6 +50,10 @@ def diff(
     ] = Colour.AUTO,
     no_pager: Annotated[bool, Option("--no-pager", help="Do not page on a terminal.")] = False,
     output: OutputFormat = Format.TEXT,
+    file: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write to this file what a pipe would get."),
+    ] = None,
     jobs: Jobs = 0,
 ) -> None:
     """Preview the migration. Piped, this is a patch for `git apply`."""
@@ -53,15 +61,34 @@ def diff(
     from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
 
     migration = open_for_command(rules, paths, root, select, since, jobs)
+    if file:
+        _refuse_to_replace_input(file, migration.tree)
     plan = make_plan(migration, not no_format and output is Format.TEXT, jobs)
-    if output is not Format.TEXT:
-        show_for_programs(plan, migration.project.root, output)
-    elif stat or colour is Colour.ALWAYS or sys.stdout.isatty():
-        may_page = not no_pager and bool(plan.files or plan.findings)
-        _show_for_people(plan, migration.tree, stat, colour, may_page)
-    else:
-        _show_patch(plan, migration)
+    with _printing_to(file) if file else nullcontext():
+        if output is not Format.TEXT:
+            show_for_programs(plan, migration.project.root, output)
+        elif stat or colour is Colour.ALWAYS or sys.stdout.isatty():
+            may_page = not no_pager and bool(plan.files or plan.findings)
+            _show_for_people(plan, migration.tree, stat, colour, may_page)
+        else:
+            _show_patch(plan, migration)
     summarise(plan)
+
+
+def _refuse_to_replace_input(file: Path, tree: "Tree") -> None:
+    """In `diff --output src/a.cc` the file's name was forgotten, and a PATH took its place."""
+    from kpsmigrate.python.modules import PYTHON_SUFFIXES
+
+    path = file.resolve().as_posix() if file.is_file() else ""
+    if path and (tree.is_source(path) or path.endswith((*PYTHON_SUFFIXES, ".toml"))):
+        raise UserError(f"--output: {file} holds code or settings. Name another file, such as changes.patch.")
+
+
+@contextmanager
+def _printing_to(file: Path) -> Iterator[None]:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("w", encoding="utf-8", errors="backslashreplace") as stream, redirect_stdout(stream):
+        yield
 
 
 def _show_for_people(plan: "Plan", tree: "Tree", as_counts: bool, colour: Colour, may_page: bool) -> None:
