@@ -38,6 +38,13 @@ class Table:
     def fail(self, problem: str) -> NoReturn:
         raise UserError(f"{self.where}: {problem}")
 
+    def require_version(self, known: int) -> None:
+        version = self.values.get("version", known)
+        if type(version) is int and version > known:
+            self.fail(f"this release reads `version = {known}` only. Upgrade kpsmigrate.")
+        if version != known:
+            self.fail(f"`version` is that of the file's format. Write version = {known}, without quotes.")
+
     def allow(self, keys: Iterable[str]) -> None:
         known = sorted(keys)
         for key in self.values:

@@ -71,8 +71,7 @@ def _load(path: Path, loaded: dict[Path, RuleFile], extending: tuple[Path, ...])
 
 
 def _read(table: Table, path: Path) -> RuleFile:
-    if table.values.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        table.fail(f"this release reads `version = {FORMAT_VERSION}` only. Upgrade kpsmigrate.")
+    table.require_version(FORMAT_VERSION)
     table.allow(("version", "description", "suite", "extend", "rule"))
     rules = tuple(map(_read_rule, table.tables("rule")))
     if not rules and not table.texts("extend"):

@@ -59,8 +59,7 @@ def load_suite(path: Path) -> Suite:
 
 
 def read_suite(table: Table, path: Path) -> Suite:
-    if table.values.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        table.fail(f"this release reads `version = {FORMAT_VERSION}` only. Upgrade kpsmigrate.")
+    table.require_version(FORMAT_VERSION)
     table.allow(("version", "python", "include-dirs", "kernel", *_SHARED_KEYS))
     kernels = [_read_kernel(entry, table, path.parent) for entry in table.tables("kernel")]
     if not kernels:
