@@ -1,12 +1,9 @@
 """A parsed Python file: libcst's tree, where its nodes stand, and outcomes at those places."""
 
-import ast
 import codecs
 import io
 import re
-import sys
 import tokenize
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -17,13 +14,13 @@ import libcst as cst
 from libcst._nodes.internal import CodegenState
 
 from kpsmigrate.changes import Change, Doubt, Edit
+from kpsmigrate.python.depth import is_too_deep
 
 Span = tuple[int, int]
 Node = TypeVar("Node", bound=cst.CSTNode)
 
 _BLANK = " \t\f\r\n\\"
 _UNMEASURED = frozenset((cst.Comment, cst.FormattedStringExpression))  # by libcst itself
-_USUAL_RECURSION_LIMIT = 1000
 _STRIDE = 1024  # characters between the byte offsets that are kept
 _NEWLINE = re.compile(r"\r\n?|\n")
 
@@ -32,20 +29,6 @@ class UnparsableError(Exception):
     def __init__(self, cause: str, offset: int = 0) -> None:
         super().__init__(cause)
         self.offset = offset
-
-
-def _check_depth(text: str) -> None:
-    """Raise RecursionError for what Python itself finds too deep. libcst's parser would crash on it."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(_USUAL_RECURSION_LIMIT)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text)
-    except (SyntaxError, ValueError, MemoryError) as error:  # libcst judges syntax, as it knows newer forms
-        if isinstance(error, MemoryError) or "too many" in str(error):
-            raise RecursionError from error
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 class _Survey(CodegenState):
@@ -108,7 +91,8 @@ class Source:
             self.text = data[self._origin :].decode(self.encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise UnparsableError(f"its encoding is not the one that it declares ({error})") from error
-        _check_depth(self.text)
+        if is_too_deep(self.text):
+            raise RecursionError
         try:
             self.module = cst.parse_module(self.text)
         except cst.ParserSyntaxError as error:
