@@ -32,6 +32,13 @@ def repo(tmp_path, monkeypatch):
     return root
 
 
+def test_the_rule_file_is_named_after_the_commit(cli, repo):
+    git(repo, "commit", "--amend", "--message=Move to core\n\nThe body is left out.")
+    short = git(repo, "rev-parse", "HEAD").decode()[:10]
+    title = f'description = "Learned from commit {short}: Move to core"\n'
+    assert cli("learn", "--commit", "HEAD").out.startswith(title)
+
+
 def test_the_rules_of_a_commit_finish_the_tree(cli, repo):
     run = cli("learn", "--commit", "HEAD")
     assert rules_in(run.out) == [MOVE, "variable: g -> gpu types=['Gpu &']"]

@@ -83,5 +83,5 @@ def _pairs(root: Path, old: str, new: str) -> Iterator[Pair]:
 def _title(root: Path, old: str, new: str, is_range: bool) -> str:
     if is_range:
         return f"commits {old[:10]}..{new[:10]}"
-    subject = git(root, "rev-list", "--no-commit-header", "--format=%s", "-1", new).decode(errors="replace")
-    return f"commit {new[:10]}: {subject.strip()}"
+    _, _, subject = git(root, "rev-list", "--format=%s", "-1", new).partition(b"\n")  # after "commit ID"
+    return f"commit {new[:10]}: {subject.decode(errors='replace').strip()}"
