@@ -46,6 +46,8 @@ def patch(cli, tmp_path):
         pytest.param(
             lambda text: f"Subject: rename\n---\n 1 file changed\n\n{text}-- \n2.39\n".encode(), id="mail"
         ),
+        pytest.param(lambda text: text.replace("\n", "  \n").encode(), id="trailing-spaces"),
+        pytest.param(lambda text: text.replace("\n", "\t \r\n").encode(), id="trailing-tabs"),
         pytest.param(lambda text: text[text.index("@@") :].encode(), id="hunks-only"),
         pytest.param(
             lambda text: text[text.index("---") :].replace("fill.cc", "a b.cc\t2020-01-01").encode(),
@@ -65,6 +67,25 @@ def test_hunks_of_one_function_share_its_variables(patch, encode):
     run = patch(RENAME, encode)
     assert rules_in(run.out) == [RULE]
     assert "2 of 2 changes" in run.err
+
+
+@pytest.mark.parametrize("end", ["\n", " \n"], ids=["clean", "trailing-spaces"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("a.cc.orig\t2020-01-01 10:00:00", "a.cc\t2020-01-01 10:00:01"),
+        ("a.cc~   2020-01-01 10:00:00.0 +0000", "a.cc    2020-01-01 10:00:01.0 +0000"),
+        ("a.cc    Wed Jan  1 10:00:00 2020", "a.cc.new        Wed Jan  1 10:00:01 2020"),
+        ("a.cc.1", "a.cc.2"),
+        ("/dev/fd/63", "a.cc"),
+        ("a.cc", "-"),
+    ],
+)
+def test_two_versions_of_a_file_are_found_in_the_tree(patch, tmp_path, old, new, end):
+    """Only the tree tells the name in full."""
+    (tmp_path / "a.cc").write_text("namespace lib {\nnamespace io {}\nint a = io::Read(); \n}\n")
+    text = f"--- {old}\n+++ {new}\n@@ -3 +3 @@\n-int a = io::Read();\n+int a = core::Read();\n"
+    assert rules_in(patch(text.replace("\n", end)).out) == ["name: lib::io::Read -> core::Read"]
 
 
 def test_a_heading_stands_in_for_the_declaration(patch):

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 _HUNK_HEAD = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
 _PATH = r'("(?:[^"\\]|\\.)*"|[^\t]+?)'
 _GIT_HEAD = re.compile(rf'diff --git {_PATH}(?: (?="?b/){_PATH}| \1)?')
-_FILE_LINE = re.compile(rf"(---|\+\+\+|rename from|rename to) {_PATH}(?:\t.*)?")
+_DATE = r"\t.*| +(?:\d{4}-\d\d-\d\d|\w{3} \w{3} +\d+) \d\d:.*"  # a terminal turns its tab into spaces
+_FILE_LINE = re.compile(rf"(---|\+\+\+|rename from|rename to) {_PATH}(?:{_DATE})?")
 
 
 @dataclass
@@ -31,11 +32,17 @@ class FilePatch:
     new: str | None
     hunks: list[Hunk] = field(default_factory=list)
     is_plain: bool = False  # has said what it does with its file, as clutter does not
+    is_rename: bool = False
+
+
+def bare_lines(text: str) -> list[str]:
+    """Editors and mailers add and remove the blanks at the ends of lines."""
+    return [line.rstrip(" \t\r") for line in text.split("\n")]
 
 
 def read_patch(text: str) -> list[FilePatch]:
     """`text` has one character for each byte. Lines that belong to no file header or hunk are skipped."""
-    lines = [line.removesuffix("\r") for line in text.split("\n")]
+    lines = bare_lines(text)
     files: list[FilePatch] = []
     at = 0
     while at < len(lines):
@@ -59,6 +66,7 @@ def read_patch(text: str) -> list[FilePatch]:
 
 def _name(file: FilePatch, keyword: str, path: str | None) -> None:
     file.is_plain = True
+    file.is_rename |= keyword.startswith("rename")
     if keyword in ("---", "rename from"):
         file.old = path
     else:
@@ -82,7 +90,7 @@ def _read_hunk(head: re.Match[str], lines: list[str], at: int) -> tuple[Hunk, in
     sizes = [int(head[group] or 1) for group in (2, 4)]
     old, new = (Side(int(head[group]) + (not size)) for group, size in zip((1, 3), sizes, strict=True))
     while at < len(lines) and (len(old.lines) < sizes[0] or len(new.lines) < sizes[1]):
-        mark, line = lines[at][:1] or " ", lines[at][1:]  # editors strip the space of an empty line
+        mark, line = lines[at][:1] or " ", lines[at][1:]
         if mark not in " +-\\":
             break
         old.lines += [line] * (mark in " -")

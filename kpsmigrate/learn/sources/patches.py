@@ -1,11 +1,12 @@
 """Examples from a patch, with the tree behind it where the root is that tree."""
 
+import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from kpsmigrate.errors import UserError
 from kpsmigrate.learn.examples import Examples, Pair
-from kpsmigrate.learn.sources.hunks import FilePatch, Side, read_patch
+from kpsmigrate.learn.sources.hunks import FilePatch, Side, bare_lines, read_patch
 from kpsmigrate.learn.sources.stitching import stitch
 from kpsmigrate.project import Project
 from kpsmigrate.tree import Tree
@@ -26,7 +27,7 @@ def patch_examples(project: Project, data: bytes, name: str, is_wanted: Callable
     tree = Tree(project)
     files = [
         file
-        for file in files
+        for file in (_under_its_own_name(tree, file) for file in files)
         if tree.is_source(file.old or file.new or "") and (file.hunks or file.old != file.new)
     ]
     files = _from_root(tree, files)
@@ -36,6 +37,15 @@ def patch_examples(project: Project, data: bytes, name: str, is_wanted: Callable
     base = Tree(project, []) if in_tree is None else tree
     old, new = (base.with_contents(_contents(files, texts, side)) for side in (0, 1))
     return Examples(old, new, filter(is_wanted, pairs), f"the patch {name}", is_bare=in_tree is None)
+
+
+def _under_its_own_name(tree: Tree, file: FilePatch) -> FilePatch:
+    """`diff -u a.cc.orig a.cc` and `diff -u a.cc.1 a.cc.2` compare versions of a.cc."""
+    if file.is_rename or not file.old or not file.new or file.old == file.new:
+        return file
+    names = list(filter(tree.is_source, (file.old, file.new)))
+    names = names or list(filter(tree.is_source, [posixpath.splitext(file.new)[0]]))
+    return replace(file, old=names[0], new=names[0]) if len(names) == 1 else file
 
 
 def _from_root(tree: Tree, files: list[FilePatch]) -> list[FilePatch]:
@@ -96,7 +106,7 @@ def _patched(tree: Tree, path: str, hunks: list[tuple[Side, Side]]) -> Texts | N
     """Each hunk goes where its lines are, as near as can be to where it says."""
     if path not in tree:
         return None
-    lines = tree.read(path).decode("latin-1").replace("\r\n", "\n").split("\n")
+    lines = bare_lines(tree.read(path).decode("latin-1"))
     result: list[str] = []
     done = 0
     for before, after in hunks:
