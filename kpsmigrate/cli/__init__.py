@@ -4,9 +4,10 @@ import gc
 import io
 import sys
 import traceback
+from contextlib import suppress
 from typing import NoReturn
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.errors import Stopped, UserError
 
 _ALLOCATIONS_PER_COLLECTION = 500_000
 
@@ -25,6 +26,8 @@ def main() -> None:
         build_app(sys.argv[1:])(prog_name="kpsmigrate")
     except UserError as error:
         _give_up(str(error))
+    except Stopped as stopped:
+        _give_up(stopped.message, stopped.status)
     except OSError as error:
         cause = error.strerror or str(error)
         _give_up(f"{error.filename}: {cause}" if error.filename else cause)
@@ -35,9 +38,10 @@ def main() -> None:
         gc.freeze()  # spares the collections at exit
 
 
-def _give_up(message: str) -> NoReturn:
+def _give_up(message: str, status: int = 2) -> NoReturn:
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.reports.text import Style
 
-    say(message, "error", Style.ERROR)
-    sys.exit(2)
+    with suppress(OSError):  # after SIGHUP the terminal is gone
+        say(message, "error", Style.ERROR)
+    sys.exit(status)

@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from kpsmigrate.project import STATE_FOLDER
 from kpsmigrate.writing.journal import KEPT_RUNS, Entry, Journal, Run, digest, is_interrupted, recorded_runs
 from kpsmigrate.writing.moving import move, swap
 from kpsmigrate.writing.state import require_inside
+from kpsmigrate.writing.stopping import signals_held
 from kpsmigrate.writing.undoing import take_back
 
 _CHANGED = "it changed after it was read; run the command again"
@@ -48,23 +49,28 @@ def write_plan(root: Path, plan: Plan, jobs: int = 1) -> None:
     require_at_rest(root)
     require_inside(root, *plan.files, *plan.state)
     writer = _Writer(root)
-    try:
-        writer.write(plan, jobs)
-    except OSError as error:
-        outcome = (
-            "Put that right, then run `kpsmigrate undo`" if is_interrupted(root) else "No file was changed"
-        )
-        raise UserError(f"cannot write {writer.at}: {error.strerror or error}. {outcome}.") from error
-    with suppress(OSError, UserError):  # the run itself has succeeded
-        _forget_old_runs(root)
+    with signals_held(writer.outcome) as stop_if_asked:
+        try:
+            writer.write(plan, jobs, stop_if_asked)
+        except OSError as error:
+            cause = error.strerror or error
+            raise UserError(f"cannot write {writer.at}: {cause}. {writer.outcome()}.") from error
+        with suppress(OSError, UserError):  # the run itself has succeeded
+            _forget_old_runs(root)
 
 
 class _Writer:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.at = STATE_FOLDER  # what a failure is about
+        self._is_done = False
 
-    def write(self, plan: Plan, jobs: int) -> None:
+    def outcome(self) -> str:
+        if is_interrupted(self.root):
+            return "Put that right, then run `kpsmigrate undo`"
+        return "Every file was written" if self._is_done else "No file was changed"
+
+    def write(self, plan: Plan, jobs: int, stop_if_asked: Callable[[], None]) -> None:
         run = Run.start(self.root)
         try:
             writes = _writes(self.root, plan)
@@ -72,10 +78,13 @@ class _Writer:
             folders = _folders_above(self.root, (write.path for write in writes if write.after is None))
             run.begin(Journal([entry for entry, _ in staged], folders))
             for index, write in enumerate(writes):
+                stop_if_asked()
                 self._commit(write, run.slot(index), staged[index].seen)
             self.at = STATE_FOLDER
             _remove_empty(self.root, folders)
+            stop_if_asked()
             run.finish()
+            self._is_done = True
         except BaseException:
             with suppress(OSError):  # the run then stays pending, for `undo`
                 take_back(run)

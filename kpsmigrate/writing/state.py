@@ -39,7 +39,10 @@ def require_inside(root: Path, *paths: str) -> None:
 def locked(root: Path) -> Iterator[None]:
     """Keep other runs from writing under `root`. The lock ends with the process, however that ends."""
     if os.name != "posix":
-        raise UserError("writing needs Linux, macOS or WSL. Here, run `kpsmigrate diff | git apply`.")
+        raise UserError(
+            "writing needs Linux, macOS or WSL. Here, run `kpsmigrate diff --output changes.patch`, "
+            "then `git apply changes.patch`."
+        )
     descriptor = os.open(root, os.O_RDONLY)
     _held.add(descriptor)
     try:
