@@ -1,16 +1,25 @@
-"""Compiling with NVRTC, which needs no GPU, driver or toolkit."""
+"""Compiling with NVRTC, which needs no GPU, driver or toolkit.
+
+It is called through ctypes, since each release of cuda-bindings serves one major version of CUDA, and the
+packages beside us may need another.
+"""
 
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from ctypes import CDLL, byref, c_char_p, c_int, c_size_t, c_void_p, create_string_buffer
+from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from importlib.util import find_spec
+from typing import NamedTuple
 
 from kpsmigrate.errors import UserError
 from kpsmigrate.verify.cache import file_identity, key_of, recall, remember
 
 _SEARCH_VARIABLES = ("LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX")
+_INVALID_OPTION = 5  # an nvrtcResult
+_OWN_COPY = "kpsmigrate_nvrtc"  # made by hatch_build.py
 
 
 class MissingCompilerError(UserError):
@@ -22,6 +31,7 @@ class Toolchain(NamedTuple):
     library: str
     identity: tuple[object, ...]
     search_path: tuple[str, ...]  # CUDA's own headers
+    architectures: tuple[str, ...]  # those that it compiles for
 
 
 class Compiled(NamedTuple):
@@ -45,48 +55,93 @@ def _packages() -> list[str]:
     for folder in sys.path:
         with suppress(OSError):
             names = sorted(os.listdir(folder or "."))
-            found += (f"{folder}/{name}" for name in names if name.startswith(("nvidia", "cuda")))
+            found += (f"{folder}/{name}" for name in names if name.startswith(("nvidia", "cuda", _OWN_COPY)))
     return found
 
 
 def _load_toolchain() -> Toolchain:
+    nvrtc, library = _load()
+    major, minor = c_int(), c_int()
+    nvrtc.nvrtcVersion(byref(major), byref(minor))
+    folders = dict.fromkeys(filter(None, map(_find_headers, ("cudart", "cccl"))))
+    version = f"{major.value}.{minor.value}"
+    return Toolchain(version, library, file_identity(library), tuple(folders), _architectures(nvrtc))
+
+
+@cache
+def _load() -> tuple[CDLL, str]:
+    """With its path."""
     try:
-        pathfinder = import_module("cuda.pathfinder")
-        library = pathfinder.load_nvidia_dynamic_lib("nvrtc").abs_path
-        _, major, minor = _bindings().nvrtcVersion()
-    except (ImportError, RuntimeError) as error:
+        if _uses_own_copy():
+            library = f"{_own_copy()}/lib/libnvrtc.so.12"
+        else:
+            library = import_module("cuda.pathfinder").load_nvidia_dynamic_lib("nvrtc").abs_path
+        nvrtc = CDLL(library)
+    except (ImportError, RuntimeError, OSError) as error:
         raise MissingCompilerError(
             "NVRTC, which compiles suites, cannot be loaded. Where it exists (Linux), install the packages "
-            f"cuda-bindings and nvidia-cuda-nvrtc. {error}"
+            f"cuda-pathfinder and nvidia-cuda-nvrtc. {error}"
         ) from error
-    folders = dict.fromkeys(map(pathfinder.find_nvidia_header_directory, ("cudart", "cccl")))
-    return Toolchain(f"{major}.{minor}", library, file_identity(library), tuple(filter(None, folders)))
+    nvrtc.nvrtcGetErrorString.restype = c_char_p
+    return nvrtc, library
 
 
-def _bindings() -> Any:
-    return import_module("cuda.bindings.nvrtc")
+def _own_copy() -> str | None:
+    spec = find_spec(_OWN_COPY)
+    return next(iter(spec.submodule_search_locations or ()), None) if spec else None
+
+
+def _uses_own_copy() -> bool:
+    """The package of NVRTC 13 comes first, since it knows newer GPUs."""
+    has_newer = any(os.path.basename(path).startswith("nvidia_cuda_nvrtc-") for path in _packages())
+    return not has_newer and _own_copy() is not None
+
+
+def _find_headers(kind: str) -> str | None:
+    """Ours also stand in for what an installation of CUDA 13 lacks, as PyTorch's lacks CCCL."""
+    ours = (folder := _own_copy()) and f"{folder}/{kind}"
+    if _uses_own_copy():
+        return ours
+    return import_module("cuda.pathfinder").find_nvidia_header_directory(kind) or ours
+
+
+def _architectures(nvrtc: CDLL) -> tuple[str, ...]:
+    count = c_int()
+    nvrtc.nvrtcGetNumSupportedArchs(byref(count))
+    numbers = (c_int * count.value)()
+    nvrtc.nvrtcGetSupportedArchs(numbers)
+    return tuple(f"sm_{number}" for number in numbers)
 
 
 def compile_program(text: str, entries: Sequence[str], options: Sequence[str]) -> Compiled:
-    nvrtc = _bindings()
-    _, program = nvrtc.nvrtcCreateProgram(os.fsencode(text), b"suite", 0, [], [])
+    nvrtc, _ = _load()
+    program = c_void_p()
+    nvrtc.nvrtcCreateProgram(byref(program), os.fsencode(text), b"suite", 0, None, None)
     try:
         for entry in entries:
             nvrtc.nvrtcAddNameExpression(program, entry.encode())
-        (status,) = nvrtc.nvrtcCompileProgram(program, len(options), list(map(os.fsencode, options)))
-        log = _fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)
-        message = log.rstrip(b"\0").decode(errors="replace").strip()
-        if status == nvrtc.nvrtcResult.NVRTC_ERROR_INVALID_OPTION:
+        words = (c_char_p * len(options))(*map(os.fsencode, options))
+        status = nvrtc.nvrtcCompileProgram(program, len(words), words)
+        message = _fetch(nvrtc, program, "ProgramLog").rstrip(b"\0").decode(errors="replace").strip()
+        if status == _INVALID_OPTION:
             raise UserError(f"NVRTC refuses an option. Check --arch and the suite's `options`. {message}")
-        if status != nvrtc.nvrtcResult.NVRTC_SUCCESS:
-            return Compiled(b"", [], message or status.name)
-        symbols = [nvrtc.nvrtcGetLoweredName(program, entry.encode())[1].decode() for entry in entries]
-        return Compiled(_fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN), symbols, message)
+        if status:
+            return Compiled(b"", [], message or nvrtc.nvrtcGetErrorString(status).decode())
+        symbols = [_lowered_name(nvrtc, program, entry) for entry in entries]
+        return Compiled(_fetch(nvrtc, program, "CUBIN"), symbols, message)
     finally:
-        nvrtc.nvrtcDestroyProgram(program)
+        nvrtc.nvrtcDestroyProgram(byref(program))
 
 
-def _fetch(program: Any, get_size: Any, get: Any) -> bytes:
-    buffer = bytearray(get_size(program)[1])
-    get(program, buffer)
-    return bytes(buffer)
+def _lowered_name(nvrtc: CDLL, program: c_void_p, entry: str) -> str:
+    name = c_char_p()
+    nvrtc.nvrtcGetLoweredName(program, entry.encode(), byref(name))
+    return (name.value or b"").decode()
+
+
+def _fetch(nvrtc: CDLL, program: c_void_p, result: str) -> bytes:
+    size = c_size_t()
+    nvrtc[f"nvrtcGet{result}Size"](program, byref(size))
+    buffer = create_string_buffer(size.value)
+    nvrtc[f"nvrtcGet{result}"](program, buffer)
+    return buffer.raw
