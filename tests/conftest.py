@@ -12,3 +12,10 @@ def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(params=["large-run", "small-run"])
+def lookup_path(request, monkeypatch):
+    """A run over a small share of a tree follows each file's includes. A large one surveys all headers."""
+    if request.param == "small-run":
+        monkeypatch.setattr("kpsmigrate.planning.scanning._SMALL_SHARE", 0)

@@ -21,6 +21,7 @@ def read_files(root):
     }
 
 
+@pytest.mark.usefixtures("lookup_path")
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(case, tmp_path):
     rules = load_rules([str(case / "rules.toml")])
