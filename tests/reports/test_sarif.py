@@ -1,16 +1,30 @@
 import json
-import os
-from pathlib import Path
 
-import jsonschema
+import attrs
 import pytest
+import sarif_om
 
 from kpsmigrate import __version__
 from kpsmigrate.changes import Finding
 from kpsmigrate.reports.edits import PlacedEdit
 from kpsmigrate.reports.machine import Failure, as_sarif
 
-SCHEMA = os.environ.get("SARIF_SCHEMA")
+# Microsoft generates these classes from the standard's schema. They know its keys, and which are required.
+CLASSES = {
+    "runs": sarif_om.Run,
+    "tool": sarif_om.Tool,
+    "driver": sarif_om.ToolComponent,
+    "rules": sarif_om.ReportingDescriptor,
+    **dict.fromkeys(("shortDescription", "fullDescription", "help"), sarif_om.MultiformatMessageString),
+    "results": sarif_om.Result,
+    "message": sarif_om.Message,
+    "locations": sarif_om.Location,
+    "physicalLocation": sarif_om.PhysicalLocation,
+    "artifactLocation": sarif_om.ArtifactLocation,
+    "region": sarif_om.Region,
+    "invocations": sarif_om.Invocation,
+    "toolExecutionNotifications": sarif_om.Notification,
+}
 FINDING = Finding("c:/a b#\udcff.cc", 1, 2, "r", "clash", "[&](int) {0} a[i]")
 SITES = [
     FINDING,
@@ -71,7 +85,22 @@ def test_a_failure_outlasts_other_findings():
     assert (len(results), results[-1]["level"]) == (25_000, "error")
 
 
-@pytest.mark.skipif(not SCHEMA, reason="set SARIF_SCHEMA to a copy of OASIS's sarif-schema-2.1.0.json")
-@pytest.mark.parametrize("sites", [[], SITES])
-def test_a_log_fits_the_standards_schema(sites):
-    jsonschema.validate(json.loads(as_sarif(sites, "sub/")), json.loads(Path(SCHEMA).read_text()))
+def as_model(value, model):
+    if isinstance(value, list):
+        return [as_model(item, model) for item in value]
+    if not isinstance(value, dict):
+        return value
+    names = {field.metadata["schema_property_name"]: field.name for field in attrs.fields(model)}
+    return model(**{names[key]: as_model(item, CLASSES.get(key)) for key, item in value.items()})
+
+
+@pytest.mark.parametrize("sites", [[], SITES, SITES * 5001], ids=["empty", "each-kind", "cut"])
+def test_a_log_fits_the_standards_object_model(sites):
+    (run,) = as_model(json.loads(as_sarif(sites, "sub/")), sarif_om.SarifLog).runs
+    assert len(run.results) == min(len(sites), 25_000)
+    assert {result.rule_id for result in run.results} == {rule.id for rule in run.tool.driver.rules}
+    assert {result.level for result in run.results} <= {"error", "warning"}
+    for region in (result.locations[0].physical_location.region for result in run.results):
+        start = region.start_line, region.start_column
+        assert min(start) >= 1
+        assert region.end_line is None or (region.end_line, region.end_column) >= start
