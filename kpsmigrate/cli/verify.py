@@ -24,6 +24,10 @@ CompileCommands = Annotated[
     Path | None,
     Option("--compile-commands", metavar="FILE", help="Compare the units of this compile_commands.json."),
 ]
+BaseCompileCommands = Annotated[
+    Path | None,
+    Option("--base-compile-commands", metavar="FILE", help="Compile the old side by this database."),
+]
 Gpu = Annotated[GpuUse, Option("--gpu", help="Whether to run a suite's kernels on a GPU.")]
 Architectures = Annotated[
     list[str] | None,
@@ -48,6 +52,7 @@ def verify(
     base: Base = None,
     suites: Suites = None,
     compile_commands: CompileCommands = None,
+    base_compile_commands: BaseCompileCommands = None,
     gpu: Gpu = GpuUse.AUTO,
     architectures: Architectures = None,
     strict: Strict = False,
@@ -78,6 +83,7 @@ def verify(
     project = open_project(locate_root(root, paths or ()))
     rule_files = select_rules(choose_rules(project, rules or ()), select or ())
     subjects = choose_subjects(project, rule_files, suites or (), compile_commands)
+    subjects = subjects.with_base(base_compile_commands)
     if base is None and not rule_files:
         raise UserError("there is no change to verify. Pass --rules with a pack or a file, or --base REF.")
     if subjects.is_empty or (base is not None and subjects.is_only_bundled):
@@ -101,13 +107,19 @@ def verify(
 
 
 def verify_before_writing(
-    migration: "Migration", plan: "Plan", suites: list[Path], compile_commands: Path | None, options: Options
+    migration: "Migration",
+    plan: "Plan",
+    suites: list[Path],
+    compile_commands: Path | None,
+    options: Options,
+    base_compile_commands: Path | None = None,
 ) -> None:
     """Ends the command unless the plan is proved, or there is nothing to prove it on."""
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.verify.subjects import choose_subjects
 
     subjects = choose_subjects(migration.project, migration.rule_files, suites, compile_commands)
+    subjects = subjects.with_base(base_compile_commands)
     if subjects.is_empty:
         say(f"nothing is verified, since there is no suite or compile database. {_HOW_TO_CHOOSE}", "note")
         return

@@ -41,7 +41,7 @@ class Source(NamedTuple):
         return bool(self.versions and self.versions[0] is not self.versions[1])
 
     def text(self, side: Side) -> bytes:
-        return (self.versions[side] if self.versions else _read_file(self.real)) or b""
+        return (self.versions[side] if self.versions else read_file(self.real)) or b""
 
 
 class Closure(NamedTuple):
@@ -134,8 +134,8 @@ class Sources:
 
     def _read(self, path: str) -> Source:
         real = os.path.realpath(path) if os.path.islink(path) else path
-        versions = self.changes.get(real) or (data := _read_file(real), data)
-        texts = [_SPLICE.sub(b"", text) for text in set(versions) if text]
+        versions = self.changes.get(real) or (data := read_file(real), data)
+        texts = [without_splices(text) for text in set(versions) if text]
         matches = (
             match for text in texts for match in _INCLUSION.findall(text) if b"\0" not in b"".join(match)
         )
@@ -161,6 +161,10 @@ def with_includes_moved(text: bytes, top: str) -> bytes:
     return _ABSOLUTE.sub(lambda match: match[1] + os.fsencode(top), text)
 
 
+def without_splices(text: bytes) -> bytes:
+    return _SPLICE.sub(b"", text)
+
+
 def _computed(text: bytes) -> Iterator[bytes]:
     """The macros that an `#include` names. Prose in comments often looks like one."""
     if matches := list(_COMPUTED.finditer(text)):
@@ -171,7 +175,7 @@ def _computed(text: bytes) -> Iterator[bytes]:
                 yield match[1]
 
 
-def _read_file(path: str) -> bytes | None:
+def read_file(path: str) -> bytes | None:
     try:
         with open(path, "rb") as file:
             return file.read()

@@ -1,4 +1,4 @@
-"""Which changed files and `#if` arms a compile reads.
+"""Which changed files, `#if` arms and declarations a compile covers.
 
 A probe compile sees the after side with a macro defined in each changed arm, and reports those it met.
 """
@@ -6,10 +6,12 @@ A probe compile sees the after side with a macro defined in each changed arm, an
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
+from typing import TypeVar
 
 from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, read_directives
 from kpsmigrate.cpp.lexer import BOM, lex
+from kpsmigrate.verify.declarations import Declaration, Kind, read_declarations, without_layout
 from kpsmigrate.verify.sides import Changes, Versions
 from kpsmigrate.verify.verdicts import Gap, Mark
 
@@ -21,11 +23,15 @@ class _Arm:
     line: int
     start: int
     condition: str = ""
+    end: int = 0
     text: list[str] = field(default_factory=list)  # with the directives of the arms inside, not their code
 
-    @property
+    @cached_property
     def identity(self) -> tuple[str, str]:
-        return self.condition, "".join(self.text)
+        return self.condition, without_layout("".join(self.text))
+
+
+_Part = TypeVar("_Part", _Arm, Declaration)
 
 
 class Probe:
@@ -59,37 +65,83 @@ def deleted_among(changes: Changes, paths: Collection[str]) -> set[Mark]:
     return {Mark(path) for path in changes.keys() & paths if changes[path][1] is None}
 
 
-def gaps(changes: Changes, met: Collection[Mark]) -> Iterator[Gap]:
-    for path, versions in sorted(changes.items()):
+def mark_of(path: str, declaration: Declaration) -> Mark:
+    return Mark(path, declaration.line, declaration.column)
+
+
+def gaps(changes: Changes, met: Collection[Mark]) -> list[Gap]:
+    return sorted({*unread(changes, met), *unemitted(changes, met)})
+
+
+def unread(changes: Changes, met: Collection[Mark]) -> Iterator[Gap]:
+    for path, versions in changes.items():
         if Mark(path) not in met:
             yield Gap(path)
         else:
-            arms = (arm for arm in _changed_arms(versions) if Mark(path, arm.line) not in met)
-            yield from (Gap(path, arm.line, arm.condition) for arm in arms)
+            yield from (Gap(path, arm.line, arm.condition) for arm in _unread_arms(path, versions, met))
+
+
+def unemitted(changes: Changes, met: Collection[Mark]) -> Iterator[Gap]:
+    for path, each in _read_declarations(changes, met):
+        if mark_of(path, each) not in met:
+            name = each.names[0].encode("latin-1").decode(errors="replace") if each.names else "this"
+            yield Gap(path, each.line, f"no code was emitted for {name}")
 
 
 def touches(changes: Changes, met: Collection[Mark]) -> bool:
-    """Whether any changed code was compiled. Reading a file whose changed arms are all off is not enough."""
-    return any(
-        changes[path][1] is None or any(arm.line == line for arm in _changed_arms(changes[path]))
-        for path, line in met
-        if path in changes
+    """Whether any changed code was compared. To read it is not enough, and a comment is no code."""
+    read = changes.keys() & {mark.path for mark in met}
+    if not any(map(_changed_arms, changes.values())):
+        return bool(read)
+    has_read_code = any(
+        changes[path][1] is None or any(Mark(path, arm.line) in met for arm in _changed_arms(changes[path]))
+        for path in read
     )
+    marks = [mark_of(path, each) for path, each in _read_declarations(changes, met)]
+    return has_read_code and (not marks or any(mark in met for mark in marks))
+
+
+def _unread_arms(path: str, versions: Versions, met: Collection[Mark]) -> list[_Arm]:
+    return [arm for arm in _changed_arms(versions) if Mark(path, arm.line) not in met]
+
+
+def _read_declarations(changes: Changes, met: Collection[Mark]) -> Iterator[tuple[str, Declaration]]:
+    """The changed ones that the preprocessor let through. A file that only moved has none."""
+    moved = {
+        each.identity
+        for before, after in changes.values()
+        if before and after is None
+        for each in read_declarations(before)
+    }
+    for path, versions in changes.items():
+        if Mark(path) in met:
+            arms = _unread_arms(path, versions, met)
+            for each in changed_declarations(versions):
+                if each.identity not in moved and not any(a.start <= each.span[0] < a.end for a in arms):
+                    yield path, each
+
+
+@cache
+def changed_declarations(versions: Versions) -> list[Declaration]:
+    before, after = (read_declarations(text or b"") for text in versions)
+    return [each for each in _not_among(after, before) if each.kind is not Kind.PROTOTYPE]
 
 
 @cache
 def _changed_arms(versions: Versions) -> list[_Arm]:
-    before, after = versions
-    if after is None:
-        return []
-    known = Counter(arm.identity for arm in (() if before is None else _arms(before)))
-    arms = _arms(after)
-    changed = []
-    for arm in arms:
-        known[arm.identity] -= 1
-        if known[arm.identity] < 0:
-            changed.append(arm)
-    return changed or arms[:1]  # arms that only traded places
+    before, after = ([] if text is None else _arms(text) for text in versions)
+    is_same = [arm.identity for arm in before] == [arm.identity for arm in after]
+    return [] if is_same else _not_among(after, before) or after[:1]  # arms that only traded places
+
+
+def _not_among(parts: list[_Part], others: list[_Part]) -> list[_Part]:
+    known = Counter(other.identity for other in others)
+    new = []
+    for part in parts:
+        known[part.identity] -= 1
+        if known[part.identity] < 0:
+            new.append(part)
+    return new
 
 
 def _arms(data: bytes) -> list[_Arm]:
@@ -106,7 +158,7 @@ def _arms(data: bytes) -> list[_Arm]:
         condition = " ".join(data[start:end].decode(errors="replace").replace("\\", " ").split())
         first = condition
         if closes:
-            nest.pop()
+            nest.pop().end = start
             first = opening.pop()
         nest[-1].text.append(text[start:end])
         if keyword != "endif":

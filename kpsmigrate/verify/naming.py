@@ -50,6 +50,7 @@ def _readable_result(result: Result, root: Path, demangle: Callable[[str], str])
         [type(entry)(*map(text, entry)) for entry in result.respellings],
         result.ran,
         result.timing,
+        result.unchecked,
     )
 
 

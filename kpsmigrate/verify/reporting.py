@@ -28,6 +28,8 @@ def gap_lines(gaps: Sequence[Gap]) -> list[str]:
 
 
 def remark(result: Result) -> str:
+    if result.unchecked:
+        return "memory safety checked in part"
     if result.verdict is not Verdict.IDENTICAL:
         return ""
     parts = []
@@ -93,6 +95,7 @@ def _fields(result: Result) -> dict[str, Any]:
         "renamed": [{"before": entry.before, "after": entry.after} for entry in result.renamings],
         "ran": result.ran,
         "timing": result.timing and result.timing._asdict(),
+        "unchecked": result.unchecked,
     }
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kpsmigrate.bundled_data import SUITE
+from kpsmigrate.errors import UserError
 from kpsmigrate.project import Project
 from kpsmigrate.rulefiles import RuleFile
 
@@ -13,6 +14,12 @@ class Subjects(NamedTuple):
     suites: list[Path]
     database: Path | None
     is_chosen: bool  # by the user. A rule file is data, so the suites that it names are not trusted
+    base_database: Path | None = None  # for the old side, where its commands are not today's
+
+    def with_base(self, database: Path | None) -> "Subjects":
+        if database and not self.database:
+            raise UserError("--base-compile-commands has the old side only. Pass --compile-commands too.")
+        return self._replace(base_database=database)
 
     @property
     def is_empty(self) -> bool:

@@ -13,6 +13,7 @@ class Verdict(StrEnum):
 
     IDENTICAL = "identical"
     MATCHED = "matched"
+    REPAIRED = "repaired"
     UNPROVEN = "unproven"
     SLOWER = "slower"
     DIFFERS = "differs"
@@ -20,7 +21,9 @@ class Verdict(StrEnum):
 
     @property
     def exit_status(self) -> int:
-        return {Verdict.IDENTICAL: 0, Verdict.MATCHED: 0, Verdict.UNPROVEN: 3}.get(self, 1)
+        if self in (Verdict.IDENTICAL, Verdict.MATCHED, Verdict.REPAIRED):
+            return 0
+        return 3 if self is Verdict.UNPROVEN else 1
 
 
 class Difference(NamedTuple):
@@ -72,16 +75,18 @@ class Result:
     respellings: list[Respelling] = field(default_factory=list)
     ran: bool = False  # on a GPU
     timing: Timing | None = None
+    unchecked: tuple[str, ...] = ()
 
     def decide(self, verdict: Verdict, reason: str) -> None:
         self.verdict, self.reason = verdict, reason
 
 
 class Mark(NamedTuple):
-    """A changed file or one of its `#if` arms."""
+    """A changed file or one of its `#if` arms or declarations."""
 
     path: str
-    line: int = 0  # of the directive that opens the arm
+    line: int = 0  # of the directive that opens the arm, or of the declaration
+    column: int = 0  # of a declaration only
 
 
 @dataclass
@@ -94,7 +99,7 @@ class Evidence:
 
 
 class Gap(NamedTuple):
-    """Changed code that no compile covered: an `#if` arm, or a whole file where `line` is 0."""
+    """Changed code that no compile covered: an `#if` arm, a declaration, or at line 0 a whole file."""
 
     path: str
     line: int = 0

@@ -30,7 +30,7 @@ from kpsmigrate.verify.suites.pairing import (
 from kpsmigrate.verify.verdicts import Evidence, Mark, Report, Result, Verdict
 
 if TYPE_CHECKING:
-    from kpsmigrate.verify.units.database import Unit
+    from kpsmigrate.verify.units.database import Database
 
 _MOST_RULES_NAMED = 5
 
@@ -41,7 +41,7 @@ def verify_migration(
     """Where only the bundled suite is compared, the tree and the plan play no part and may be empty."""
     project = tree.project
     _give_back_memory()
-    suites, units = _read(subjects, project)
+    suites, databases = _read(subjects, project)
     changes = {} if subjects.is_only_bundled else planned_changes(project.root, plan.files)
     paired = [
         paired_in_project(suite, tree, rule_files)
@@ -53,22 +53,23 @@ def verify_migration(
     for suite in paired:
         changes = suite.changes | changes
     sources = Sources(changes, [str(project.root), *(str(suite.path.parent) for suite in suites)])
-    report, marks = _gather(project.root, paired, units, sources, subjects, options)
+    report, marks = _gather(project.root, paired, databases, sources, subjects, options)
     report.gaps += gaps(own_changes, marks)
     report.notes += (note for suite in paired for note in _scope(suite))
     if not touches(changes, marks):
-        _touched_nothing(report, "The rules change nothing that was compiled.")
+        _touched_nothing(report, "The rules change nothing in what was compared.")
     return readable(report, project.root)
 
 
 def verify_revision(project: Project, ref: str, subjects: Subjects, options: Options) -> Report:
     from kpsmigrate.verify.revision import read_revision
 
-    suites, units = _read(subjects, project)
-    revision = read_revision(project.root, ref, {unit.directory for unit in units or ()})
+    suites, databases = _read(subjects, project)
+    build_folders = {unit.directory for database in databases for unit in database.units}
+    revision = read_revision(project.root, ref, build_folders)
     sources = Sources(revision.changes, [revision.top, *(str(suite.path.parent) for suite in suites)])
     paired = [paired_with_revision(suite, revision.changes) for suite in suites]
-    report, marks = _gather(project.root, paired, units, sources, subjects, options)
+    report, marks = _gather(project.root, paired, databases, sources, subjects, options)
     is_source, marked = Tree(project, []).is_source, {mark.path for mark in marks}
     code = {
         path: versions for path, versions in revision.changes.items() if is_source(path) or path in marked
@@ -76,29 +77,30 @@ def verify_revision(project: Project, ref: str, subjects: Subjects, options: Opt
     report.gaps += gaps(code, marks)
     if opaque := [path for path in revision.opaque if sources.has_read_through(path)]:
         names = ", ".join(shown_path(path, project.root) for path in opaque)
-        _withhold(
-            report, f"A link, submodule or huge file changed, and its old state cannot be compiled: {names}."
-        )
+        kinds = "A link, submodule, huge file or file that git's filters cannot fetch"
+        _withhold(report, f"{kinds} changed, and its old state cannot be compiled: {names}.")
     elif not code:
         report.notes.append(f"No C++ or CUDA file differs from {ref}.")
     elif not touches(code, marks):
-        _touched_nothing(report, "None of the changed code was compiled.")
-    if units is not None and len(code) < len(revision.changes):
+        _touched_nothing(report, "None of the changed code is in what was compared.")
+    if len(databases) == 1 and len(code) < len(revision.changes):
         report.notes.append(
             "Both sides were compiled by today's commands: changes to the build are not compared."
         )
     return readable(report, project.root)
 
 
-def _read(subjects: Subjects, project: Project) -> tuple[list[Suite], "list[Unit] | None"]:
+def _read(subjects: Subjects, project: Project) -> tuple[list[Suite], "list[Database]"]:
+    """Today's database comes first, and then the old side's."""
     if os.name != "posix":
         raise UserError("verification needs Linux, macOS or WSL.")
     suites = list(map(load_suite, subjects.suites))
     if not subjects.database:
-        return suites, None
+        return suites, []
     from kpsmigrate.verify.units.database import read_database
 
-    return suites, read_database(subjects.database, Tree(project, []).is_source)
+    paths = filter(None, (subjects.database, subjects.base_database))
+    return suites, [read_database(path, Tree(project, []).is_source) for path in paths]
 
 
 def _is_part_of(suite: Suite, tree: Tree) -> bool:
@@ -114,7 +116,7 @@ def _is_part_of(suite: Suite, tree: Tree) -> bool:
 def _gather(
     root: Path,
     suites: Sequence[PairedSuite],
-    units: "list[Unit] | None",
+    databases: "list[Database]",
     sources: Sources,
     subjects: Subjects,
     options: Options,
@@ -125,10 +127,11 @@ def _gather(
         check_suite(paired, sources, subjects.is_chosen or paired.suite.is_bundled, options)
         for paired in suites
     ]
-    if units is not None:
+    if databases:
         from kpsmigrate.verify.units.checking import check_units
 
-        evidence.append(check_units(units, root, sources, options))
+        base = databases[1] if subjects.base_database else None
+        evidence.append(check_units(databases[0], base, root, sources, options))
     results = [result for part in evidence for result in part.results]
     notes = [note for part in evidence for note in part.notes]
     return Report(results, notes=notes), set().union(*(part.marks for part in evidence))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.cli.support import commit
-from tests.harness import write_files
+from tests.harness import _EDIT, write_files
 
 needs_nvrtc = pytest.mark.skipif(not find_spec("cuda"), reason="NVRTC does not exist for this platform")
 
@@ -28,6 +28,11 @@ class Outcome(NamedTuple):
     @property
     def uncovered(self):
         return [f"{gap['path']}:{gap['line']} {gap['condition']}".strip() for gap in self.report["uncovered"]]
+
+    @property
+    def details(self):
+        kernels = self.report["kernels"]
+        return "\n".join(entry["detail"] for kernel in kernels for entry in kernel["differences"])
 
     def __getitem__(self, name):
         return next(kernel for kernel in self.report["kernels"] if kernel["name"] == name)
@@ -62,6 +67,25 @@ class Workspace:
         ]
         (directory / "compile_commands.json").write_text(json.dumps(entries))
         return "--compile-commands", directory / "compile_commands.json"
+
+    def write_database(self, commands, folder="build"):
+        """`commands` has the text of each, with its file. They run in the root."""
+        entries = [{"directory": str(self.root), "file": file, "command": text} for file, text in commands]
+        self.write({f"{folder}/compile_commands.json": json.dumps(entries)})
+        return "--compile-commands", self.root / folder
+
+    def verify_change(self, marked, *options, **build):
+        """`«old→new»` marks the edits in the files. Each .cc file is a unit."""
+        self.commit_marked(marked)
+        units = [path for path in marked if path.endswith((".cc", ".cu"))]
+        return self.verify("--base", "HEAD", *self.describe_build(*units, **build), *options)
+
+    def commit_marked(self, marked):
+        before, after = (
+            {path: _EDIT.sub(side, text) for path, text in marked.items()} for side in (r"\1", r"\2")
+        )
+        self.commit(before)
+        self.write(after)
 
     def verify(self, *arguments):
         run = self.cli("verify", "--format", "json", *arguments)

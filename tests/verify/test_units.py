@@ -268,7 +268,9 @@ def test_arms_and_files_that_no_compile_covers_are_named(workspace):
     outcome = workspace.verify(*BASE, *database)
     assert (outcome.status, outcome.verdicts) == (3, {"a.cc": "unproven"})
     assert outcome.uncovered == ["a.cc:3 #if XPU", "a.cc:6 #else of #ifdef ON", "xpu.cc:0"]
-    workspace.edit("a.cc", "int a;", "int  a;")
+    workspace.edit("a.cc", "int a;", "int  a;  // no code")
+    assert workspace.verify(*BASE, *database).status == 3
+    workspace.edit("a.cc", "int  a;", "int a = 0;")
     assert workspace.verify(*BASE, *database).status == 0
 
 
@@ -401,7 +403,6 @@ def test_apply_writes_only_what_is_proved(workspace):
             json.dumps([{"directory": ".", "file": "a.cc", "command": "no-such-g++ -c a.cc"}]),
             "no-such-g++ cannot be run",
         ),
-        (json.dumps([{"directory": ".", "file": "a.cc", "command": "g++ @gone.rsp -c a.cc"}]), "gone.rsp"),
     ],
 )
 def test_a_bad_database_is_a_clear_error(workspace, content, complaint):

@@ -62,6 +62,7 @@ class _Reader:
 
     def read(self) -> Node:
         module = self._node("module", self._elf.machine)
+        self._graph.line_tables += self._elf.line_tables()
         for index in self._sections:
             self._fill(index)
         for index in sorted(self._sections, key=self._kind):

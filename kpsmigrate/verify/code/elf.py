@@ -3,11 +3,11 @@
 import io
 import struct
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
-from kpsmigrate.verify.code.graph import Extent
+from kpsmigrate.verify.code.graph import Extent, LineTable
 
 MAGIC = b"\x7fELF"
 WRITE, EXECUTE, MERGE, STRINGS, LINK_ORDER = 0x1, 0x4, 0x10, 0x20, 0x80
@@ -61,7 +61,7 @@ class Elf:
         self.flags: int = file["e_flags"]
         self.is_relocatable = file["e_type"] == "ET_REL"
         self.machine = (data[4:9], file["e_machine"], file["e_type"], self.flags)
-        self.sections = _read_sections(file, data)
+        self.sections = read_sections(data)
         self._strings = b""
         self.symbols = self._read_symbols()
         self.relocations: dict[int, list[Relocation]] = defaultdict(list)  # by the section that they patch
@@ -79,6 +79,17 @@ class Elf:
     def extents(self, section: int) -> list[Extent]:
         symbols = (self.symbols[index] for index in self.members[section])
         return [Extent(symbol.value, symbol.size, symbol.name) for symbol in symbols]
+
+    def line_tables(self) -> list[LineTable]:
+        return [
+            LineTable(
+                section.data,
+                self.order,
+                {entry.offset: self.symbols[entry.symbol].name for entry in self.relocations[index]},
+            )
+            for index, section in enumerate(self.sections)
+            if section.name == ".debug_line"
+        ]
 
     def _first(self, kind: str) -> Section | None:
         return next((section for section in self.sections if section.type == kind), None)
@@ -107,7 +118,8 @@ class Elf:
         ]
 
 
-def _read_sections(file: Any, data: bytes) -> list[Section]:
+def read_sections(data: bytes) -> list[Section]:
+    file = ELFFile(io.BytesIO(data))
     starts = (file["e_shoff"] + index * file["e_shentsize"] for index in range(file.num_sections()))
     headers = [file.structs.Elf_Shdr.parse(data[start : start + file["e_shentsize"]]) for start in starts]
     contents = [

@@ -1,13 +1,14 @@
 """Compiled code as a graph, in which references are edges and so names are not part of any content."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import NamedTuple
 
 DEVICE = "device "  # heads the names of device symbols, which do not clash with the host's
 _LENGTH = re.compile(r"\d{1,4}")
+_NO_LENGTH = re.compile(r"L[a-z]\d+.$|[AST]\d+_$|[CD][12]\D$")  # as in `Li4E`, `S1_` and a constructor's `C1`
 
 
 class Role(Flag):
@@ -24,6 +25,12 @@ class Extent(NamedTuple):
     start: int
     size: int
     symbol: str
+
+
+class LineTable(NamedTuple):
+    data: bytes
+    order: str  # of its bytes, as `struct` spells it
+    functions: dict[int, str]  # by the offset that holds the address
 
 
 @dataclass(eq=False, slots=True)
@@ -53,6 +60,8 @@ class Graph:
         self.names: dict[str, Node] = {}
         self.kernels: dict[str, Node] = {}
         self.resources: dict[tuple[str, str], dict[str, int]] = {}  # by target and function
+        self.line_tables: list[LineTable] = []
+        self.ptx: list[str] = []
 
     def add(self, node: Node) -> Node:
         self.nodes.append(node)
@@ -69,6 +78,15 @@ class Graph:
         return node
 
 
+def reachable(starts: Iterable[Node]) -> set[Node]:
+    reached: set[Node] = set()
+    frontier = set(starts)
+    while frontier:
+        reached |= frontier
+        frontier = {edge for node in frontier for edge in node.edges} - reached
+    return reached
+
+
 def owned_by(symbol: str) -> list[Extent]:
     return [Extent(0, 0, symbol)]
 
@@ -76,16 +94,14 @@ def owned_by(symbol: str) -> list[Extent]:
 def source_words(symbol: str) -> list[str]:
     """The identifiers in a mangled name: `_ZN3phi3AddEv` holds phi and Add."""
     if "_Z" not in symbol:
-        return [symbol]
+        return [symbol.removeprefix(DEVICE)]
     words = []
     position = 0
     while length := _LENGTH.search(symbol, position):
+        lead = symbol[position : length.start()]
         position = length.end()
         word = symbol[position : position + int(length[0])]
-        # The digits of `Li4E` and `S1_` are no lengths.
-        if word.isidentifier() and not re.search(
-            r"(L[a-z]|[ST])$", symbol[length.start() - 2 : length.start()]
-        ):
+        if word.isidentifier() and not _NO_LENGTH.search(lead + length[0] + word[0]):
             words.append(word)
             position += len(word)
     return words

@@ -11,6 +11,7 @@ from kpsmigrate.verify.code.fatbin import add_fatbin
 from kpsmigrate.verify.code.graph import DEVICE, Graph, Node, Role, owned_by
 
 _IGNORED = (".debug", ".zdebug", ".comment", ".llvm_addrsig", ".llvm.call-graph-profile")
+_DEBUG = re.compile(r"(?:\.rela?)?\.debug")
 _NAME_LISTS = (".nvHR", "__nv_module_id")  # nvcc's lists of the kernels' names, and its hash of a name
 _REGISTRATION = "__cudaRegisterLinkedBinary_"  # followed by that hash
 _FATBINS = (".nv_fatbin", "__nv_relfatbin")
@@ -29,6 +30,17 @@ def read_object(data: bytes) -> Graph:
     else:
         graph.root.content = data
     return graph
+
+
+def is_same_but_for_lines(old: bytes, new: bytes) -> bool:
+    """Whether two objects are equal in all but their debug data, which is much quicker than a comparison."""
+    if old == new or not (old.startswith(elf.MAGIC) and new.startswith(elf.MAGIC)):
+        return old == new
+    before, after = (
+        [section for section in elf.read_sections(data) if not _DEBUG.match(section.name)]
+        for data in (old, new)
+    )
+    return before == after
 
 
 class _Reader:
@@ -53,6 +65,7 @@ class _Reader:
 
     def read(self) -> None:
         self._graph.root.shape = self._elf.machine
+        self._graph.line_tables += self._elf.line_tables()
         # Device code comes first, so that the strings which register its symbols are recognised.
         for index in sorted(self._sections, key=lambda index: self._elf.sections[index].name not in _FATBINS):
             self._fill(index, self._sections[index])

@@ -21,6 +21,7 @@ _IDENTIFIER = re.compile(rf"(?<![%.\w$:]){_NAME}(?!\.)")
 
 def add_ptx(graph: Graph, text: str, target: str) -> Node:
     """Returns the node for the module's head."""
+    graph.ptx.append(text)
     head, *items = _split(_NOT_CODE.sub(lambda match: match[1] or "", text))
     named = [(item, match[1] if (match := _ITEM_NAME.match(item)) else "") for item in items]
     symbols = {name: _symbol(graph, item, name, target) for item, name in named if name}

@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 from kpsmigrate.verify.code.comparing import compare_kernel
 from kpsmigrate.verify.code.cubin import read_cubin
+from kpsmigrate.verify.code.graph import reachable
+from kpsmigrate.verify.code.lines import lines_of
 from kpsmigrate.verify.coverage import Probe, deleted_among
+from kpsmigrate.verify.diagnostics import first_error
+from kpsmigrate.verify.emission import Emitted, emitted_marks
 from kpsmigrate.verify.sides import Changes, Side
 from kpsmigrate.verify.stage import Stage, staged
 from kpsmigrate.verify.suites.jobs import Binary, Build, Job, KernelBuild, Program
@@ -36,7 +40,9 @@ class Builder(NamedTuple):
                 after = [
                     new if new.cubin or not old.cubin else old for new, old in zip(after, kept, strict=True)
                 ]
-            return Build(_compared(before, after, job.architecture), self._marks_met(stage, job))
+            emitted = self._emitted(stage, job, after) if job.lists_gaps else None
+            marks = self._marks_met(stage, job) | emitted_marks(self.changes, job.closure, emitted)
+            return Build(_compared(before, after, job.architecture), marks)
 
     def _binaries(self, stage: Stage, program: Program, architecture: str) -> list[Binary]:
         """Entries that do not compile together are tried alone, so that the right ones are blamed."""
@@ -50,7 +56,7 @@ class Builder(NamedTuple):
             len(program.entries) == 1
             or not self._compile(stage, program._replace(entries=()), architecture).cubin
         ):
-            return [Binary(entry, error=stage.tidy(compiled.log)) for entry in program.entries]
+            return [Binary(entry, error=stage.tidy(first_error(compiled.log))) for entry in program.entries]
         alone = (program._replace(entries=(entry,)) for entry in program.entries)
         return [self._binaries(stage, single, architecture)[0] for single in alone]
 
@@ -65,6 +71,18 @@ class Builder(NamedTuple):
         return compile_program(
             f'#include "{stage.place(program.source)}"\n{ending}', program.entries, options
         )
+
+    def _emitted(self, stage: Stage, job: Job, after: list[Binary]) -> Emitted | None:
+        """What the listed kernels run, and not the others of their file. A debug compile folds nothing."""
+        entries = tuple(binary.entry for binary in after)
+        program = job.after._replace(entries=entries, options=(*job.after.options, "-G"))
+        compiled = self._compile(stage, program, job.architecture)
+        if not (compiled.cubin and all(binary.cubin for binary in after)):
+            return None
+        graph = read_cubin(compiled.cubin, job.architecture)
+        nodes = reachable(graph.kernels[symbol] for symbol in compiled.symbols)
+        lines = lines_of(graph, {node.symbol_at() for node in nodes})
+        return None if lines is None else Emitted(lines, nodes)
 
     def _marks_met(self, stage: Stage, job: Job) -> set[Mark]:
         probe = Probe(self.changes, job.closure.real_paths)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kpsmigrate.errors import UserError
 from kpsmigrate.verify.cache import recall, remember
 from kpsmigrate.verify.closure import Sources
+from kpsmigrate.verify.diagnostics import judge_repair
 from kpsmigrate.verify.gpu.device import Device, DeviceError, find_device
 from kpsmigrate.verify.gpu.trials import run_checks
 from kpsmigrate.verify.options import GpuUse, Options
@@ -100,9 +101,10 @@ def _judge(suite: Suite, pair: Pair, builds: Builds) -> Check:
             result.decide(Verdict.BROKEN, f"It no longer compiles for {architecture}:\n{after.error}")
             break
         if before.error:
-            result.decide(Verdict.UNPROVEN, f"It did not compile before the change:\n{before.error}")
+            if result.verdict is Verdict.IDENTICAL:
+                result.decide(*judge_repair(before.error))
         elif comparison.differences:
-            result.verdict = Verdict.UNPROVEN
+            result.decide(Verdict.UNPROVEN, "")
         result.differences += comparison.differences
         result.renamings += comparison.renamings
     return Check(pair.kernel, result, builds)

@@ -31,6 +31,7 @@ class Job(NamedTuple):
     closure: Closure
     architecture: str
     key: str | None  # None where we cannot tell all that the compiler may read
+    lists_gaps: bool  # whether its changes are the user's, so that what it leaves out matters
 
 
 class Binary(NamedTuple):
@@ -71,9 +72,10 @@ def plan_jobs(
         closure, is_complete = _closure(before, after, sources, toolchain)
         migrated = paired.entries_are_migrated and before.entries != after.entries
         facts = (before, after, migrated, closure.fingerprint, toolchain)
+        names = [new.name for _, new in pairs]
         for architecture in architectures:
             key = key_of("suite", architecture, facts) if is_complete else None
-            yield Job([new.name for _, new in pairs], before, after, migrated, closure, architecture, key)
+            yield Job(names, before, after, migrated, closure, architecture, key, not paired.suite.is_bundled)
 
 
 def _groups(paired: PairedSuite) -> dict[tuple[Program, Program], list[tuple[Kernel, Kernel]]]:

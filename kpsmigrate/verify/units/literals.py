@@ -107,14 +107,13 @@ def _literals(text: bytes, with_other_line: bytes) -> Iterator[Literal]:
 
 
 def _aligned(before: list[Literal], after: list[Literal]) -> Iterator[tuple[Literal, Literal]]:
-    """File by file, since includes may have changed places. A header that moved goes by its base name."""
-    common = {literal.file for literal in before} & {literal.file for literal in after}
+    """File by file, since includes may have changed places."""
+    old_names = _old_names(*(list(dict.fromkeys(each.file for each in side)) for side in (before, after)))
     groups: dict[bytes, tuple[list[Literal], list[Literal]]] = defaultdict(lambda: ([], []))
-    for side, literals in enumerate((before, after)):
-        for literal in literals:
-            groups[literal.file if literal.file in common else os.path.basename(literal.file)][side].append(
-                literal
-            )
+    for literal in before:
+        groups[literal.file][0].append(literal)
+    for literal in after:
+        groups[old_names.get(literal.file, literal.file)][1].append(literal)
     for old, new in groups.values():
         if len(old) == len(new):
             yield from zip(old, new, strict=True)
@@ -123,6 +122,20 @@ def _aligned(before: list[Literal], after: list[Literal]) -> Iterator[tuple[Lite
         for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             if old_end - old_start == new_end - new_start:
                 yield from zip(old[old_start:old_end], new[new_start:new_end], strict=True)
+
+
+def _old_names(before: list[bytes], after: list[bytes]) -> dict[bytes, bytes]:
+    """A file that moved goes by its base name, and one that was renamed by its turn."""
+    gone, come = (
+        [file for file in before if file not in after],
+        [file for file in after if file not in before],
+    )
+    names = {}
+    for new in come:
+        if old := next((old for old in gone if os.path.basename(old) == os.path.basename(new)), None):
+            names[new] = old
+            gone.remove(old)
+    return names | dict(zip((new for new in come if new not in names), gone, strict=False))
 
 
 def _follows_code(old: Literal, new: Literal, before: Preprocessed, after: Preprocessed) -> bool:

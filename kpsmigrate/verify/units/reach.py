@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -11,8 +12,10 @@ from typing import NamedTuple
 from kpsmigrate.verify.cache import file_identity, key_of
 from kpsmigrate.verify.closure import Closure, Sources
 from kpsmigrate.verify.options import Progress
-from kpsmigrate.verify.units.commands import Command, read_command
+from kpsmigrate.verify.sides import Side
+from kpsmigrate.verify.units.commands import Command
 from kpsmigrate.verify.units.database import Unit
+from kpsmigrate.verify.units.pairing import PairedUnit, Recipe
 from kpsmigrate.verify.units.running import CompileError, list_dependencies
 from kpsmigrate.verify.working import in_threads
 
@@ -40,26 +43,70 @@ class Setup(NamedTuple):
     forced: list[str]  # the headers that it reads by itself or for `-include`
     identity: tuple[object, ...]
     report: str  # in full, with every -D
+    is_whole: bool
 
 
 class Candidate(NamedTuple):
     unit: Unit
-    command: Command
+    recipes: tuple[Recipe, Recipe]  # by side
     closure: Closure
     key: str
 
 
-def find_candidates(
-    units: list[Unit], sources: Sources, jobs: int, progress: Progress | None
-) -> list[Candidate]:
-    commands = {unit: command for unit in units if not (command := read_command(unit)).precompiles}
-    distinct = list(dict.fromkeys(commands.values()))
-    setups = dict(zip(distinct, in_threads(_ask, distinct, jobs), strict=True))
+class Reach:
+    def __init__(self, paired: list[PairedUnit], sources: Sources, jobs: int) -> None:
+        self._recipes, self._sources, self._jobs = dict(paired), sources, jobs
+        commands = list(dict.fromkeys(command for _, recipes in paired for _, command in recipes))
+        self._setups = dict(zip(commands, in_threads(_ask, commands, jobs), strict=True))
+        self._computed = cache(_computed_includes)
+        self.unreached: list[Unit] = []
 
-    def examine(unit: Unit) -> Candidate | None:
-        return _candidate(unit, commands[unit], setups[commands[unit]], sources)
+    def candidates(self, progress: Progress | None) -> list[Candidate]:
+        """The units that may read a changed file. The others are then in `unreached`."""
+        units = list(self._recipes)
+        found = in_threads(self._if_reached, units, self._jobs, progress, "Following includes")
+        self.unreached = [unit for unit, candidate in zip(units, found, strict=True) if not candidate]
+        return list(filter(None, found))
 
-    return list(filter(None, in_threads(examine, list(commands), jobs, progress, "Following includes")))
+    def describe(self, unit: Unit) -> Candidate | None:
+        """None where its source does not exist."""
+        return self._candidate(unit, self._closure(unit)[0])
+
+    def _if_reached(self, unit: Unit) -> Candidate | None:
+        closure, is_known = self._closure(unit)
+        if is_known and self._sources.changes.keys().isdisjoint(closure.real_paths):
+            return None
+        return self._candidate(unit, closure)
+
+    def _closure(self, unit: Unit) -> tuple[Closure, bool]:
+        """Also whether it is sure to be whole."""
+        recipes = list(dict.fromkeys(self._recipes[unit]))
+        setups = [self._setups[command] for _, command in recipes]
+        roots = [*(source for source, _ in recipes), *(path for setup in setups for path in setup.forced)]
+        search_path = tuple(dict.fromkeys(folder for setup in setups for folder in setup.search_path))
+        closure = self._sources.closure(roots, search_path)
+        is_plain = not any(command.problem for _, command in recipes) and all(s.is_whole for s in setups)
+        if is_plain and not closure.with_computed_includes("".join(setup.report for setup in setups)):
+            return closure, True
+        read = [self._computed(recipe) for recipe in recipes if os.path.exists(recipe.source)]
+        roots += (path for paths in read for path in paths or ())
+        return self._sources.closure(roots, search_path), bool(read) and None not in read
+
+    def _candidate(self, unit: Unit, closure: Closure) -> Candidate | None:
+        recipes = self._recipes[unit]
+        if any(source not in closure.files for source, _ in recipes):
+            return None
+        setups = [self._setups[command] for _, command in recipes]
+        key = key_of(recipes, [(setup.search_path, setup.identity) for setup in setups], closure.fingerprint)
+        # The probe adds lines to the source.
+        return Candidate(unit, recipes, closure.with_copy_of(recipes[Side.AFTER].source), key)
+
+
+def _computed_includes(recipe: Recipe) -> list[str] | None:
+    """Only the preprocessor can tell what an `#include MACRO` reads."""
+    with suppress(CompileError), TemporaryDirectory(prefix="kpsmigrate-") as scratch:
+        return list_dependencies(recipe.command, recipe.source, scratch)[0]
+    return None
 
 
 def _ask(command: Command) -> Setup:
@@ -69,10 +116,9 @@ def _ask(command: Command) -> Setup:
         try:
             forced, output = list_dependencies(command, str(empty), scratch, *command.for_host("-v"))
         except CompileError as error:
-            forced, output = [], str(error)
-    listed = (
-        line[1:] for block in _SEARCH_LIST.findall(output) for line in block.split("\n") if line[:1] == " "
-    )
+            forced, output = [], error.output
+    search = _SEARCH_LIST.findall(output)
+    listed = (line[1:] for block in search for line in block.split("\n") if line[:1] == " ")
     folders = (
         os.path.join(command.directory, folder) for folder in (*listed, *_ABSENT_FOLDER.findall(output))
     )
@@ -82,23 +128,5 @@ def _ask(command: Command) -> Setup:
         list(map(file_identity, (*programs, *command.named_files()))),
         sorted(entry for entry in os.environ.items() if entry[0].startswith(_VARIABLES)),
     )
-    return Setup(
-        tuple(dict.fromkeys(folders)), [path for path in forced if path != str(empty)], identity, output
-    )
-
-
-def _candidate(unit: Unit, command: Command, setup: Setup, sources: Sources) -> Candidate | None:
-    roots = [unit.source, *setup.forced]
-    closure = sources.closure(roots, setup.search_path)
-    if unit.source not in closure.files:
-        return None
-    is_known = bool(setup.search_path) and not closure.with_computed_includes(setup.report)
-    if not is_known:
-        # Only the preprocessor can tell what an `#include MACRO` reads.
-        with suppress(CompileError), TemporaryDirectory(prefix="kpsmigrate-") as scratch:
-            roots += list_dependencies(command, unit.source, scratch)[0]
-            closure, is_known = sources.closure(roots, setup.search_path), True
-    if is_known and sources.changes.keys().isdisjoint(closure.real_paths):
-        return None
-    key = key_of("unit", unit.source, command, setup.search_path, setup.identity, closure.fingerprint)
-    return Candidate(unit, command, closure.with_copy_of(unit.source), key)  # the probe adds lines to it
+    read = [path for path in forced if path != str(empty)]
+    return Setup(tuple(dict.fromkeys(folders)), read, identity, output, bool(forced and search))

@@ -2,6 +2,7 @@
 
 import re
 from itertools import zip_longest
+from typing import NamedTuple
 
 from kpsmigrate.verify.closure import Closure
 from kpsmigrate.verify.code.comparing import compare_objects
@@ -17,8 +18,14 @@ _WORD = re.compile(r"\w+")
 _TEXT = re.compile(rb"[ -~]+(?=\0)")
 
 
-def compare_respelled(compiler: Compiler, closure: Closure, graphs: list[Graph]) -> Comparison | None:
-    """`graphs` are the two objects as they are. None where they differ in more."""
+class Compared(NamedTuple):
+    comparison: Comparison
+    before: Graph
+    after: Graph
+
+
+def compare_respelled(compiler: Compiler, closure: Closure, direct: Compared) -> Compared | None:
+    """`direct` has the two objects as they are. None where they differ in more."""
     before, after = (_passes(compiler, side) for side in Side)
     written = _WrittenStrings(closure)
     restored = [restore(old, new, written) for old, new in zip(before, after, strict=True)]
@@ -26,7 +33,7 @@ def compare_respelled(compiler: Compiler, closure: Closure, graphs: list[Graph])
     listed = list(dict.fromkeys(entry for _, entries in restored for entry in entries))
     attempts = [(sides, listed)] if listed else []
     nameless = [list(map(without_function_names, texts)) for texts in sides]
-    if nameless != sides and (changed := _changed_strings(*graphs)):
+    if nameless != sides and (changed := _changed_strings(direct.before, direct.after)):
         pieces = [re.sub(r"\\(.)", r"\1", entry.after[1:-1]) for entry in listed if entry.after[0] == '"']
         names = [entry for entry in changed if not any(piece in entry.after for piece in pieces)]
         # Each attempt costs two compiles, so the likelier one goes first.
@@ -38,14 +45,14 @@ def _passes(compiler: Compiler, side: Side) -> list[Preprocessed]:
     return list(map(Preprocessed, compiler.preprocess(side), compiler.preprocess(side, OTHER_LINE)))
 
 
-def _proof(compiler: Compiler, sides: list[list[bytes]], listed: list[Respelling]) -> Comparison | None:
+def _proof(compiler: Compiler, sides: list[list[bytes]], listed: list[Respelling]) -> Compared | None:
     try:
-        comparison = compare_objects(*(read_object(compiler.finish(texts)) for texts in sides))
+        before, after = (read_object(compiler.finish(side, sides[side])) for side in Side)
     except CompileError:
         return None
-    return (
-        None if comparison.differences else comparison._replace(respellings=listed + comparison.respellings)
-    )
+    comparison = compare_objects(before, after)
+    comparison = comparison._replace(respellings=listed + comparison.respellings)
+    return None if comparison.differences else Compared(comparison, before, after)
 
 
 def _changed_strings(before: Graph, after: Graph) -> list[Respelling]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kpsmigrate.errors import UserError
+from kpsmigrate.verify.diagnostics import first_error
 from kpsmigrate.verify.units.commands import Command
 
 _SETTINGS = {
@@ -15,12 +16,17 @@ _SETTINGS = {
     # ccache's shortcuts do not notice a new header that hides an old one.
     "CCACHE_NODIRECT": "1",
     "CCACHE_NODEPEND": "1",
+    "CCACHE_NOHASHDIR": "1",  # or a line table would tie each result to one stage
 }
 _MAKE_WORD = re.compile(r"(?:\\[ #]|\S)+")
 
 
 class CompileError(Exception):
-    """With what the compiler printed."""
+    """Reads as the first error. `output` is all that the compiler printed."""
+
+    def __init__(self, output: str) -> None:
+        super().__init__(first_error(output))
+        self.output = output
 
 
 def run(words: Sequence[str], directory: str, settings: Mapping[str, str] = {}) -> str:
@@ -47,16 +53,20 @@ def run(words: Sequence[str], directory: str, settings: Mapping[str, str] = {}) 
 
 
 def list_dependencies(command: Command, source: str, scratch: str, *options: str) -> tuple[list[str], str]:
-    """The files that preprocessing reads, in every pass of nvcc's, and what the compiler printed."""
+    """The files that preprocessing reads, in every pass, and what the compiler printed."""
     rule = f"{scratch}/dependencies.d"
-    output = run([*command.program, *command.flags, *options, "-M", "-MF", rule, source], command.directory)
-    return read_dependencies(rule, command.directory), output
+    paths, output = [], ""
+    for each in command, *command.device_passes():
+        output += run([*each.program, *each.flags, *options, "-M", "-MF", rule, source], each.directory)
+        paths += read_dependencies(rule, each.directory)
+    return paths, output
 
 
 def read_dependencies(rule: str, directory: str) -> list[str]:
     text = os.fsdecode(read_output(rule)).replace("\\\n", " ")
     words = _MAKE_WORD.findall(re.split(r":\s", text, maxsplit=1)[-1].partition("\n")[0])
-    return [os.path.join(directory, re.sub(r"\\([ #])|\$(\$)", r"\1\2", word)) for word in words]
+    paths = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words if word != os.devnull)
+    return [os.path.join(directory, path) for path in paths]
 
 
 def read_output(path: str) -> bytes:
