@@ -39,6 +39,9 @@ class Functions:
         self.sides[side](x, data.view(output.expected.dtype))
         return Run([data], False)
 
+    def run_fenced(self, side, launch, is_at_end, activity):
+        pass
+
     def sampler(self, launch):
         return clock(1, 0.002)
 
@@ -137,6 +140,10 @@ class Runner:
         actions.get(self.codes[side][0], int)()
         return Run([launch.arguments[0].expected.view("uint8")], False)
 
+    def run_fenced(self, side, launch, is_at_end, activity):
+        self.announce(Step(activity, side))
+        assert self.codes[side][0] != (b"overruns" if is_at_end else b"underruns")
+
     def sampler(self, launch):
         return lambda order: [1, 1]
 
@@ -175,6 +182,12 @@ def test_a_hang_or_a_fault_is_a_verdict_and_the_other_kernels_still_run(supervis
         ("unproven", "Before the change, the run for size 0 ended the process"),
     ]
     assert outcomes[3].verdict == "matched"
+
+
+def test_a_read_beyond_an_array_is_broken(supervise):
+    outcomes = supervise((b"", b"overruns"), (b"", b"underruns"), (b"overruns", b""))
+    assert [outcome.verdict for outcome in outcomes] == ["broken", "broken", "unproven"]
+    assert "size 0 with no memory before each array failed" in outcomes[1].reason
 
 
 def test_errors_that_are_not_the_kernels_are_no_verdicts(supervise):

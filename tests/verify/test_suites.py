@@ -9,7 +9,7 @@ import pytest
 from kpsmigrate.bundled_data import SUITE
 from kpsmigrate.migration import open_migration
 from kpsmigrate.rulefiles import load_rules, pack_names
-from kpsmigrate.verify.gpu import supervising
+from kpsmigrate.verify.gpu import sanitizing, supervising
 from kpsmigrate.verify.gpu.device import Device
 from kpsmigrate.verify.gpu.messages import Outcome
 from kpsmigrate.verify.suites import checking
@@ -197,6 +197,7 @@ def runs(monkeypatch):
 
     monkeypatch.setattr(checking, "find_device", lambda: Device("a GPU", "sm_90", 13000))
     monkeypatch.setattr(supervising, "supervise", supervise)
+    monkeypatch.setattr(sanitizing, "find_sanitizer", lambda: None)
     return files
 
 
@@ -212,6 +213,14 @@ def test_a_suites_python_runs_only_when_the_user_chose_the_suite(workspace, runs
     workspace.write({"kpsmigrate.toml": 'suite = "suite.toml"\n'})
     assert workspace.verify(*arguments).status == 0
     assert runs == ["launches.py"] * 2
+
+
+def test_what_no_sanitizer_checked_is_named(workspace, runs):
+    workspace.commit(FILES)
+    workspace.edit("scale.cu", "old::", "twin::")
+    scale = workspace.verify("--base", "HEAD", "--suite", "suite.toml", "--arch", "90")["scale"]
+    assert (scale["verdict"], len(scale["unchecked"])) == ("matched", 3)
+    assert "Not checked: races in shared memory, as compute-sanitizer is not installed" in scale["reason"]
 
 
 def test_a_gpu_proves_nothing_about_other_architectures(workspace, runs):

@@ -25,6 +25,7 @@ class Run(NamedTuple):
 
 class Runs(Protocol):
     def run(self, side: Side, launch: Launch, poison: int, activity: str) -> Run: ...
+    def run_fenced(self, side: Side, launch: Launch, is_at_end: bool, activity: str) -> None: ...
     def sampler(self, launch: Launch) -> Sampler: ...
 
 
@@ -71,7 +72,19 @@ def judge(task: Task, make_launch: Callable[[int], Launch], runner: Runs) -> Out
         findings.observe(size, launch, runner)
     if outcome := findings.outcome(task.is_same):
         return outcome
-    return Outcome(Verdict.IDENTICAL) if task.is_same else judge_speed(runner.sampler(launch))
+    if task.is_same:
+        return Outcome(Verdict.IDENTICAL)
+    for size in task.kernel.sizes:
+        _look_for_strays(size, make_launch(size), runner)
+    return judge_speed(runner.sampler(launch))
+
+
+def _look_for_strays(size: int, launch: Launch, runner: Runs) -> None:
+    """A read beyond an array may leave the outputs right. Here it faults, which ends the process."""
+    for side in Side:
+        for is_at_end, where in (True, "after"), (False, "before"):
+            activity = f"the run for size {size} with no memory {where} each array"
+            runner.run_fenced(side, launch, is_at_end, activity)
 
 
 def _at(size: int, problem: str) -> str:

@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
     verdict: Verdict
     reason: str = ""
     timing: Timing | None = None
+    unchecked: tuple[str, ...] = ()  # the kinds of memory error that nothing looked for
 
 
 class Fault(NamedTuple):

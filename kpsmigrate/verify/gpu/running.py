@@ -1,6 +1,7 @@
 """Launching the two sides' cubins through CuPy."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import cupy  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import numpy as np
 
+from kpsmigrate.verify.gpu.fencing import fenced
 from kpsmigrate.verify.gpu.judging import Bytes, Run
 from kpsmigrate.verify.gpu.messages import Step
 from kpsmigrate.verify.gpu.timing import Sampler
@@ -25,18 +27,30 @@ _DEFAULT_SHARED_LIMIT = 48 << 10
 
 
 class Buffers:
-    """A launch's arrays on the device, each between two poisoned guards."""
+    """A launch's arrays on the device, each `guard` bytes into its memory."""
 
-    def __init__(self, launch: Launch, memories: list[Any]) -> None:
+    def __init__(self, launch: Launch, memories: list[Any], guard: int = _GUARD_BYTES) -> None:
         self.memories = memories
-        addresses = (np.uint64(memory.data.ptr + _GUARD_BYTES) for memory in memories)
+        addresses = (np.uint64(memory.data.ptr + guard) for memory in memories)
         self.arguments = tuple(
             argument if isinstance(argument, np.generic) else next(addresses) for argument in launch.arguments
         )
 
 
 def upload(launch: Launch, poison: int = 0) -> Buffers:
+    """Each array lies between two poisoned guards."""
     return Buffers(launch, [cupy.asarray(_image(array, poison)) for array in _arrays(launch)])
+
+
+def _upload_bare(launch: Launch, allocate: Callable[[int], Any]) -> Buffers:
+    """`allocate` gives CuPy's memory object for a number of bytes."""
+    memories = []
+    for array in _arrays(launch):
+        values = _image(array, 0)[_GUARD_BYTES:-_GUARD_BYTES]
+        memory = cupy.ndarray(values.shape, np.uint8, cupy.cuda.MemoryPointer(allocate(values.size), 0))
+        memory.set(values)
+        memories.append(memory)
+    return Buffers(launch, memories, guard=0)
 
 
 def _arrays(launch: Launch) -> list[Any]:
@@ -82,11 +96,26 @@ class Runner:
 
     def run(self, side: Side, launch: Launch, poison: int, activity: str) -> Run:
         buffers = upload(launch, poison)
+        self._launch(side, launch, buffers, activity)
+        return _collect(launch, buffers, poison)
+
+    def run_fenced(self, side: Side, launch: Launch, is_at_end: bool, activity: str) -> None:
+        with ExitStack() as stack:
+
+            def allocate(size: int) -> Any:
+                return cupy.cuda.UnownedMemory(stack.enter_context(fenced(size, is_at_end)), size, None, 0)
+
+            self._launch(side, launch, _upload_bare(launch, allocate), activity)
+
+    def run_unpooled(self, side: Side, launch: Launch) -> None:
+        """A sanitizer knows only the driver's allocations, and CuPy's pool puts many arrays in one."""
+        self._launch(side, launch, _upload_bare(launch, cupy.cuda.Memory), "the run under the sanitizer")
+
+    def _launch(self, side: Side, launch: Launch, buffers: Buffers, activity: str) -> None:
         self._announce(Step(activity, side))
         start_kernel(self._functions[side], launch, buffers)
         self._stream.synchronize()
         self._announce(Step("handling the arrays"))
-        return _collect(launch, buffers, poison)
 
     def sampler(self, launch: Launch) -> Sampler:
         """Both sides use the same buffers, since where memory lies changes its speed."""

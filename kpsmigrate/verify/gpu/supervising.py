@@ -29,11 +29,16 @@ def supervise(tasks: list[Task], progress: Progress | None) -> list[Outcome]:
     return outcomes
 
 
+def python_command(module: str, argument: str) -> tuple[list[str], dict[str, str]]:
+    """With its environment. With -P, a `cupy.py` in the current folder is not imported."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    return [sys.executable, "-P", "-B", "-m", module, argument], environment
+
+
 def _run_until_failure(tasks: list[Task]) -> Iterator[Outcome]:
     ours, theirs = Pipe()
-    # With -P, a `cupy.py` in the current folder is not imported. What a suite prints goes to standard error.
-    command = [sys.executable, "-P", "-B", "-m", _WORKER, str(theirs.fileno())]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command, environment = python_command(_WORKER, str(theirs.fileno()))
+    # What a suite prints goes to standard error.
     with ours, subprocess.Popen(command, env=environment, stdout=2, pass_fds=[theirs.fileno()]) as process:
         theirs.close()
         try:

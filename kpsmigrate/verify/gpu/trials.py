@@ -24,11 +24,13 @@ def run_checks(checks: list[Check], suite: Suite, device: Device, options: Optio
     keys = [_key(task, device) if suite.is_bundled and task.is_same else None for task in tasks]
     outcomes = [recall(key) if key and options.gpu is GpuUse.AUTO else None for key in keys]
     if missing := [index for index, outcome in enumerate(outcomes) if not outcome]:
+        from kpsmigrate.verify.gpu.sanitizing import sanitize
         from kpsmigrate.verify.gpu.supervising import supervise
 
         fresh = supervise([tasks[index] for index in missing], options.progress)
         for index, outcome in zip(missing, fresh, strict=True):
-            outcomes[index] = outcome
+            is_matched = outcome.verdict is Verdict.MATCHED
+            outcomes[index] = sanitize(tasks[index], outcome) if is_matched else outcome
             if (key := keys[index]) and outcome.verdict is Verdict.IDENTICAL:
                 remember(key, outcome)
     for result, found in zip(results, outcomes, strict=True):
@@ -45,11 +47,13 @@ def _key(task: Task, device: Device) -> str:
 
 
 def _settle(result: Result, outcome: Outcome, architecture: str) -> None:
-    result.ran, result.timing = True, outcome.timing
+    result.ran, result.timing, result.unchecked = True, outcome.timing, outcome.unchecked
     others = ", ".join(dict.fromkeys(d.target for d in result.differences if d.target != architecture))
     if outcome.verdict is Verdict.IDENTICAL and others:
         result.decide(Verdict.UNPROVEN, f"The code differs only for {others}, which this GPU does not run.")
     elif outcome.verdict is Verdict.MATCHED and others:
-        result.decide(Verdict.MATCHED, f"{outcome.reason} The code for {others} differs too and was not run.")
+        result.decide(
+            Verdict.MATCHED, f"{outcome.reason}\nThe code for {others} differs too and was not run."
+        )
     else:
         result.decide(outcome.verdict, outcome.reason)

@@ -28,14 +28,14 @@ def main() -> None:
             from kpsmigrate.verify.gpu.running import Runner
 
             runner = Runner(task.codes, channel.send)
-            channel.send(judge(task, partial(_launch, task, channel.send), runner))
+            channel.send(judge(task, partial(make_launch, task, channel.send), runner))
     except EOFError:
         return
     except Exception as error:
         channel.send(Fault(_explain(error)))
 
 
-def _launch(task: Task, announce: Callable[[Step], None], size: int) -> Launch:
+def make_launch(task: Task, announce: Callable[[Step], None], size: int) -> Launch:
     announce(Step(f"{task.kernel.launch}() for size {size}"))
     function = _definitions(task.python).get(task.kernel.launch)
     if not callable(function):
