@@ -34,7 +34,7 @@ Architectures = Annotated[
     Option("--arch", metavar="sm_NN", help="Compile suites for this. Repeatable. Default: 80, 90 and 120."),
 ]
 Strict = Annotated[
-    bool, Option("--strict", help="Count other line numbers and stringified names as unproven.")
+    bool, Option("--strict", help="Count other line numbers and names, and repairs, as unproven.")
 ]
 Base = Annotated[
     str | None, Option("--base", metavar="REF", help="Compare this revision with the work tree.")

@@ -42,7 +42,7 @@ class Options(NamedTuple):
     architectures: tuple[str, ...] = DEFAULT_ARCHITECTURES
     gpu: GpuUse = GpuUse.AUTO
     shard: Shard = Shard()
-    strict: bool = False  # whether other line numbers or stringified names are a difference
+    strict: bool = False  # whether other line numbers or names, and repairs, are unproven
     jobs: int = 0
     progress: Progress | None = None
 

@@ -133,8 +133,17 @@ def _gather(
         base = databases[1] if subjects.base_database else None
         evidence.append(check_units(databases[0], base, root, sources, options))
     results = [result for part in evidence for result in part.results]
+    for result in results if options.strict else ():
+        _judge_strictly(result)
     notes = [note for part in evidence for note in part.notes]
     return Report(results, notes=notes), set().union(*(part.marks for part in evidence))
+
+
+def _judge_strictly(result: Result) -> None:
+    if result.verdict is Verdict.REPAIRED:
+        result.verdict = Verdict.UNPROVEN
+    elif result.verdict is Verdict.IDENTICAL and result.respellings:
+        result.decide(Verdict.UNPROVEN, "The code holds other line numbers or names.")
 
 
 def _scope(paired: PairedSuite) -> Iterator[str]:

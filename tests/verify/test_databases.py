@@ -84,3 +84,9 @@ def test_a_forced_header_that_cannot_be_found_is_no_proof(workspace):
     workspace.commit_marked(RENAME | PRECOMPILED | {"b.cc": "int v = VALUE;\n"})
     database = workspace.write_database([COMPILE, ("b.cc", "g++ -include all.h -c b.cc")])
     assert workspace.verify(*BASE, *database).verdicts == {"a.cc": "identical", "b.cc": "unproven"}
+
+
+def test_a_compile_that_we_cannot_run_is_not_passed_over(workspace):
+    workspace.commit_marked(RENAME | PRECOMPILED | {"b.cc": '#include "pch/all.h"\nint v = VALUE;\n'})
+    database = workspace.write_database([COMPILE, ("b.cc", "false -E env g++ -c b.cc")])
+    assert workspace.verify(*BASE, *database).verdicts == {"a.cc": "identical", "b.cc": "unproven"}

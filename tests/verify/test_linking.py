@@ -189,3 +189,13 @@ def test_a_stringified_name_may_not_change_while_the_old_one_is_asked_for(worksp
 )
 def test_nor_may_a_function_name_or_a_symbol_that_is_loaded(workspace, text, user):
     assert "use.h:1 still spells it" in workspace.verify_change({"a.cc": text, "use.h": user}).details
+
+
+def test_a_function_name_is_seen_to_go_beside_a_literal_of_its_own_unit(workspace):
+    text = 'const char* «relu→Relu»() { return __func__; }\nconst char* wanted = "relu";\n'
+    assert "a.cc:2 still spells it" in workspace.verify_change({"a.cc": text}).details
+
+
+@pytest.mark.parametrize(("key", "status"), [("Relu", 3), ("«relu→Relu»", 0)])
+def test_a_new_key_may_not_be_one_that_was_asked_for_before(workspace, key, status):
+    assert workspace.verify_change({"a.cc": REGISTRY, "use.py": f"find('{key}')"}).status == status

@@ -62,3 +62,8 @@ def test_a_suites_kernel_can_be_repaired(workspace):
     workspace.commit_marked({"k.cu": source, "suite.toml": manifest(("k", "k.cu", "K"))})
     outcome = workspace.verify_suite()
     assert (outcome.status, outcome.verdicts) == (0, {"k": "repaired"})
+
+
+def test_strict_accepts_nothing_that_was_not_compared(workspace):
+    database, _ = port(workspace, "Count")
+    assert workspace.verify(*BASE, *database, "--strict").verdicts == {"a.cc": "unproven"}

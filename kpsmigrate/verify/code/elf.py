@@ -1,11 +1,13 @@
 """The tables of an ELF file."""
 
 import io
+import re
 import struct
 from collections import defaultdict
 from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_SH_TYPE_BASE
 
 from kpsmigrate.verify.code.graph import Extent, LineTable
 
@@ -14,6 +16,8 @@ WRITE, EXECUTE, MERGE, STRINGS, LINK_ORDER = 0x1, 0x4, 0x10, 0x20, 0x80
 LOCAL, GLOBAL = 0, 1
 SECTION, FILE = 3, 4
 _FIRST_RESERVED_INDEX, _EXTENDED_INDEX = 0xFF00, 0xFFFF
+_SECTION_TYPES = {number: name for name, number in ENUM_SH_TYPE_BASE.items()}
+_UNREAD = re.compile(r"\.rela?\.debug_(?!line$)")
 _TABLES = ("SHT_NULL", "SHT_SYMTAB", "SHT_SYMTAB_SHNDX", "SHT_STRTAB", "SHT_GROUP", "SHT_REL", "SHT_RELA")
 
 
@@ -52,7 +56,7 @@ class Relocation(NamedTuple):
 
 
 class Elf:
-    """pyelftools reads the headers. The two long tables are unpacked in bulk, which is many times quicker."""
+    """pyelftools reads the header. The long tables are unpacked in bulk, which is many times quicker."""
 
     def __init__(self, data: bytes) -> None:
         file = ELFFile(io.BytesIO(data))
@@ -66,7 +70,7 @@ class Elf:
         self.symbols = self._read_symbols()
         self.relocations: dict[int, list[Relocation]] = defaultdict(list)  # by the section that they patch
         for section in self.sections:
-            if section.type in ("SHT_REL", "SHT_RELA"):
+            if section.type in ("SHT_REL", "SHT_RELA") and not _UNREAD.match(section.name):
                 self.relocations[section.info] += self._read_relocations(section)
         self.members: dict[int, list[int]] = defaultdict(list)  # each section's symbols, by address
         for index, symbol in sorted(enumerate(self.symbols), key=lambda entry: entry[1][1:]):
@@ -120,27 +124,21 @@ class Elf:
 
 def read_sections(data: bytes) -> list[Section]:
     file = ELFFile(io.BytesIO(data))
+    layout = struct.Struct(
+        ("<" if file.little_endian else ">") + ("IIQQQQIIQQ" if file.elfclass == 64 else "10I")
+    )
     starts = (file["e_shoff"] + index * file["e_shentsize"] for index in range(file.num_sections()))
-    headers = [file.structs.Elf_Shdr.parse(data[start : start + file["e_shentsize"]]) for start in starts]
-    contents = [
-        b"" if header.sh_type == "SHT_NOBITS" else data[header.sh_offset : header.sh_offset + header.sh_size]
-        for header in headers
-    ]
-    names = contents[file.get_shstrndx()]
-    return [
-        Section(
-            _string(names, header.sh_name),
-            header.sh_type,
-            header.sh_flags,
-            header.sh_addralign,
-            header.sh_entsize,
-            header.sh_size,
-            header.sh_link,
-            header.sh_info,
-            content,
+    rows = [layout.unpack_from(data, start) for start in starts]
+    *_, names_start, names_size = rows[file.get_shstrndx()][:6]
+    names = data[names_start : names_start + names_size]
+    sections = []
+    for name, number, flags, _, start, size, link, info, alignment, entry_size in rows:
+        kind = _SECTION_TYPES.get(number, number)
+        content = b"" if kind == "SHT_NOBITS" else data[start : start + size]
+        sections.append(
+            Section(_string(names, name), kind, flags, alignment, entry_size, size, link, info, content)
         )
-        for header, content in zip(headers, contents, strict=True)
-    ]
+    return sections
 
 
 def _string(table: bytes, offset: int) -> str:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 DEVICE = "device "  # heads the names of device symbols, which do not clash with the host's
 _LENGTH = re.compile(r"\d{1,4}")
-_NO_LENGTH = re.compile(r"L[a-z]\d+.$|[AST]\d+_$|[CD][12]\D$")  # as in `Li4E`, `S1_` and a constructor's `C1`
+# As in `Li4E`, `S1_`, a constructor's `C1`, and the value of an enumerator.
+_NO_LENGTH = re.compile(r"(?:L[a-z]n?\d+.|[AST]\d+_|[CD][12]\D|E\d+E|Ut\d_)$")
 
 
 class Role(Flag):

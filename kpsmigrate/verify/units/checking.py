@@ -29,9 +29,6 @@ def check_units(
     compiled = check_surroundings(linked, others, database, reach, schedule)
     schedule.survey(others)
     schedule.look_again([*own, *others])
-    for result in results:
-        if options.strict and result.respellings and result.verdict is Verdict.IDENTICAL:
-            result.decide(Verdict.UNPROVEN, "The code holds other line numbers or names.")
     share = f" in shard {options.shard.number}/{options.shard.total}" if options.shard.total > 1 else ""
     notes = [f"Compiled the {len(results):,} of {count(len(paired), 'unit')} that the change reaches{share}."]
     if compiled:

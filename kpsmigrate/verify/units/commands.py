@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kpsmigrate.verify.units.database import Unit
+from kpsmigrate.verify.units.database import Unit, language_of
 
 _DROPPED_WITH_VALUE = re.compile(
     r"-o|-M[FTQJ]|--output(?:-file|-directory)?|-odir|--dependency-(?:output|target-name)|--?keep-dir|--?time"
@@ -28,7 +28,7 @@ _JOINED_PATH = re.compile(f"((?:^|[,= ])(?:{_PATH_OPTIONS})[=,]?)(?=/)")
 _MODULES = re.compile(r"-fmodule(?:s|s-ts|-mapper=.*|-file=.*|-output.*)|-fprebuilt-module-path=.*")
 _MODULE_MAP = ".modmap"  # CMake writes one for each C++20 unit while it builds, with no other options
 _ARCHITECTURE = re.compile(r"--(?:cuda-gpu|offload)-arch=(.*)")
-_DEVICE_LANGUAGES = (".cu", ".hip", "cuda", "hip", "-xcuda", "-xhip")
+_DEVICE_LANGUAGES = (".cu", ".hip", "cuda", "hip")
 _RESPONSE_OPTIONS = ("--options-file", "-optf")
 _DEEPEST_RESPONSE_FILE = 16
 
@@ -54,8 +54,7 @@ class Command(NamedTuple):
 
     @property
     def is_clang_cuda(self) -> bool:
-        words = (self.suffix, *self.flags)
-        return "clang" in self.program[-1] and any(word in _DEVICE_LANGUAGES for word in words)
+        return not self.nvcc and (language_of(self.flags) or self.suffix) in _DEVICE_LANGUAGES
 
     @property
     def optimises(self) -> bool:

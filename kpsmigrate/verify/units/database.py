@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from kpsmigrate.verify.closure import PRECOMPILED
 
 MODULE_SUFFIXES = (".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp")
 _ALSO_PREPROCESSED = (".S", ".m", ".mm", *MODULE_SUFFIXES)
-_COMPILER = re.compile(r"(?:.*[-/])?(?:g?cc|[gc]\+\+|clang(?:\+\+)?|nvcc)(?:-[\d.]+)?")
+_COMPILER = re.compile(r"(?:.*[-/])?\w*(?:cc|cxx|\+\+|clang|icp?x)(?:-[\d.]+)?")
 _COMPILING = frozenset(("-c", "-S", "--compile", "-dc", "--device-c", "-dw", "--device-w"))
 _HOW = "CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Bear does for any build."
 
@@ -61,18 +61,24 @@ def read_database(path: Path, is_source: Callable[[str], bool]) -> Database:
 def _compiles(unit: Unit) -> bool:
     """`ninja -t compdb` also lists phony targets, generators, links and the scans for modules."""
     words = unit.arguments
-    if not words or "-E" in words or "scan-deps" in words[0] or unit.source.endswith((".o", ".a")):
+    if not words or "scan-deps" in words[0] or unit.source.endswith((".o", ".a")):
         return False
-    return not _COMPILING.isdisjoint(words) or any(map(_COMPILER.fullmatch, words))
+    return not _COMPILING.isdisjoint(words) or ("-E" not in words and any(map(_COMPILER.fullmatch, words)))
+
+
+def language_of(words: Sequence[str]) -> str:
+    """What the last `-x` names, if any does."""
+    named = [word[2:] or following for word, following in pairwise((*words, "")) if word.startswith("-x")]
+    return named[-1] if named else ""
 
 
 def _is_header_entry(unit: Unit) -> bool:
     """A header is compared through the units that read it, unless an option makes a unit of it."""
-    languages = [word[2:] or after for word, after in pairwise(unit.arguments) if word.startswith("-x")]
-    if languages and languages[-1].endswith("-header"):
+    language = language_of(unit.arguments)
+    if language.endswith("-header"):
         return True
     name = os.path.basename(unit.source)
-    is_compiled = bool(languages) and any(word.endswith(name) for word in unit.arguments)
+    is_compiled = bool(language) and any(word.endswith(name) for word in unit.arguments)
     return is_header(name) and not name.endswith(_ALSO_PREPROCESSED) and not is_compiled
 
 

@@ -7,14 +7,16 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
+from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.lexer import WORD, tokens
 from kpsmigrate.listing import list_files
 from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES
 from kpsmigrate.verify.closure import read_file
 from kpsmigrate.verify.code.graph import Role
+from kpsmigrate.verify.declarations import read_declarations
 from kpsmigrate.verify.sides import Changes, Side, shown_path
 from kpsmigrate.verify.verdicts import Difference, Result, Verdict
 
@@ -33,18 +35,28 @@ def check_keys(results: list[Result], root: Path, changes: Changes) -> None:
     for result in results:
         if result.verdict is not Verdict.IDENTICAL:
             continue
-        for kind, _, before, _ in result.respellings:
-            old = before.removeprefix("_ZTS").removeprefix('"').removesuffix('"')
-            if kind in _KINDS and old and (place := texts.asking_for(old)):
-                _doubt(result, kind, old, place)
+        for kind, _, before, after in result.respellings:
+            if kind not in _KINDS:
+                continue
+            # A function's old name is not seen to go where the unit holds it as a literal too.
+            for old in [_text_of(before)] if _text_of(before) else texts.old_names:
+                if place := texts.asking_for(old):
+                    _doubt(result, kind, f'"{old}" changes, but {place} still spells it')
+            if place := texts.already_holding(_text_of(after)):
+                _doubt(result, kind, f"becomes {after}, which {place} already spelled")
         for old, _, role in result.renamings:
             if role & Role.DEFINITION and (place := texts.loading(old)):
-                _doubt(result, "symbol", old, place)
+                _doubt(result, "symbol", f'"{old}" changes, but {place} still spells it')
 
 
-def _doubt(result: Result, kind: str, old: str, place: str) -> None:
+def _text_of(spelling: str) -> str:
+    return spelling.removeprefix("_ZTS").removeprefix('"').removesuffix('"')
+
+
+def _doubt(result: Result, kind: str, detail: str) -> None:
     result.decide(Verdict.UNPROVEN, "A name changes that the program may look up as text.")
-    result.differences.append(Difference("text", "", kind, f'"{old}" changes, but {place} still spells it'))
+    if (difference := Difference("text", "", kind, detail)) not in result.differences:
+        result.differences.append(difference)
 
 
 class _Texts:
@@ -52,22 +64,46 @@ class _Texts:
 
     def __init__(self, root: Path, changes: Changes) -> None:
         self._root, self._changes = root, changes
-        self._answers: dict[str, str] = {}
+        self.asking_for = cache(self._asking_for)
+        self.already_holding = cache(self._already_holding)
 
-    def asking_for(self, name: str) -> str:
-        """The first place that may, or nothing."""
-        if name not in self._answers:
-            key = name.encode(errors="replace").decode("latin-1")
-            places = (
-                self._place(path, offset)
-                for path, text in self._files.items()
-                if key in text
-                for offset in (
-                    self._in_code(key, text) if path.lower().endswith(_CODE) else _quoted(key, text)
+    @cached_property
+    def old_names(self) -> list[str]:
+        """The names that a changed file no longer declares."""
+        gone: set[str] = set()
+        for path, versions in self._changes.items():
+            if path.lower().endswith(_CODE):
+                before, after = (
+                    {n for each in read_declarations(v or b"") for n in each.names} for v in versions
                 )
-            )
-            self._answers[name] = next(places, "")
-        return self._answers[name]
+                gone |= before - after
+        return sorted(gone)
+
+    def _asking_for(self, name: str) -> str:
+        """The first place that may, or nothing."""
+        key = as_source_text(name)
+        places = (
+            self._place(path, offset)
+            for path, text in self._files.items()
+            if key in text
+            for offset in (self._in_code(key, text) if path.lower().endswith(_CODE) else _quoted(key, text))
+        )
+        return next(places, "")
+
+    def _already_holding(self, name: str) -> str:
+        """A lookup of the new name, which found nothing or something else before."""
+        key = as_source_text(name)
+        places = (
+            self._place(path, offset)
+            for path, text in self._files.items()
+            if key and key in text and not self._is_added(key, path)
+            for offset in _quoted(key, text)
+        )
+        return next(places, "")
+
+    def _is_added(self, key: str, path: str) -> bool:
+        before = self._changes[path][Side.BEFORE] or b"" if path in self._changes else None
+        return before is not None and not list(_quoted(key, before.decode("latin-1")))
 
     def loading(self, symbol: str) -> str:
         """A place that may ask the loader for the symbol. `ctypes` takes it as an attribute too."""

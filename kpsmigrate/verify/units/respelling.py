@@ -1,6 +1,7 @@
 """A second comparison for objects that differ, with line numbers and stringified names set aside."""
 
 import re
+from contextlib import suppress
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -38,18 +39,23 @@ def compare_respelled(compiler: Compiler, closure: Closure, direct: Compared) ->
         names = [entry for entry in changed if not any(piece in entry.after for piece in pieces)]
         # Each attempt costs two compiles, so the likelier one goes first.
         attempts.insert(0 if names else 1, (nameless, listed + (names or changed)))
-    return next(filter(None, (_proof(compiler, *attempt) for attempt in attempts)), None)
+    for texts, entries in attempts:
+        with suppress(CompileError):
+            new = read_object(compiler.finish(Side.AFTER, texts[Side.AFTER]))
+            # One step or two nearly always give the same object, which saves compiling the old side again.
+            if texts is sides and (proof := _proof(direct.before, new, entries)):
+                return proof
+            old = read_object(compiler.finish(Side.BEFORE, texts[Side.BEFORE]))
+            if proof := _proof(old, new, entries):
+                return proof
+    return None
 
 
 def _passes(compiler: Compiler, side: Side) -> list[Preprocessed]:
     return list(map(Preprocessed, compiler.preprocess(side), compiler.preprocess(side, OTHER_LINE)))
 
 
-def _proof(compiler: Compiler, sides: list[list[bytes]], listed: list[Respelling]) -> Compared | None:
-    try:
-        before, after = (read_object(compiler.finish(side, sides[side])) for side in Side)
-    except CompileError:
-        return None
+def _proof(before: Graph, after: Graph, listed: list[Respelling]) -> Compared | None:
     comparison = compare_objects(before, after)
     comparison = comparison._replace(respellings=listed + comparison.respellings)
     return None if comparison.differences else Compared(comparison, before, after)
