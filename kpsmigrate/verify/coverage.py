@@ -124,7 +124,7 @@ def _read_declarations(changes: Changes, met: Collection[Mark]) -> Iterator[tupl
 @cache
 def changed_declarations(versions: Versions) -> list[Declaration]:
     before, after = (read_declarations(text or b"") for text in versions)
-    return [each for each in _not_among(after, before) if each.kind is not Kind.PROTOTYPE]
+    return [each for each in _not_among(after, before) if each.kind is not Kind.INERT]
 
 
 @cache

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, macro_name, read_directives
+from kpsmigrate.cpp.directives import macro_name, read_directives
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.lexer import KEYWORDS, WORD, Span, lex, lex_directive
 
@@ -25,6 +25,7 @@ _OPERATOR = re.compile(r"\boperator\b\s*(?:\(\s*\))?[^(]*")
 _SCOPE = re.compile(r'\b(?:(namespace)|class|struct|union)\b[^()=]*$|\b(extern)\s*" *"\s*$')
 _ENDS_IN_MEMBER = re.compile(r"\)[^:]*:(?!:).*[\w>]\s*$", re.S)  # as in `A() : size{`
 _DECLARED = re.compile(rf"({WORD})\s*(?:< *>\s*)?(?=[=(\[{{,;]|:(?!:)|final\b|$)")
+_LAMBDA = re.compile(r"=\s*\[ *\].*\}$", re.S)  # and not one that is called at once
 _MACRO_CALL = re.compile(rf"{WORD}\s*\(")
 _LAYOUT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')|//.*|/\*(?s:.*?)\*/|\s+|\\(?=\r?\n)""")
 
@@ -32,8 +33,7 @@ _LAYOUT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')|//.*|/\*(?s:.*
 class Kind(Enum):
     FUNCTION = auto()  # is covered by the instructions made from it
     NAMED = auto()  # a type, constant or macro: may leave none, and is covered through what uses it
-    SETTING = auto()  # such as an include or an assertion, which counts wherever the compiler reads it
-    PROTOTYPE = auto()  # holds no code
+    INERT = auto()  # a prototype, an include or the like: holds no code, so its arm speaks for it
 
 
 class Declaration(NamedTuple):
@@ -72,10 +72,8 @@ class _Reader:
             code = lex_directive(self._text[directive.operand : directive.end]).code
             if directive.keyword == "define":
                 yield self._declaration(Kind.NAMED, span, (macro_name(self._text, directive),), code)
-            elif directive.keyword in (*OPENERS, *ALTERNATIVES, "endif"):
-                yield self._declaration(Kind.PROTOTYPE, span, (), code)  # its arm speaks for it
             else:
-                yield self._declaration(Kind.SETTING, span, (), code)
+                yield self._declaration(Kind.INERT, span, (), code)
 
     def _statements(self) -> Iterator[Declaration]:
         code = self._code
@@ -119,15 +117,17 @@ class _Reader:
     def _statement(self, span: Span, head: str) -> Declaration:
         code = self._code[span[0] : span[1]]
         if re.match(r"static_assert\b|using\s+namespace\b|(?:__)?asm|template\b(?!\s*<)", head):
-            return self._declaration(Kind.SETTING, span, ())
+            return self._declaration(Kind.INERT, span, ())
         if _MACRO_CALL.match(head) or re.search(r"\benum\b|\btypedef\b.*\(", head):
             return self._declaration(Kind.NAMED, span, _names(_WORD.findall(code)))
         if _has_parameters(head):
             # A default argument is code, and so is what follows the name in `Limit limit(3);`.
             holds_code = re.search(r'\(\s*[\d"]|\([^)]*=', code)
-            return self._declaration(Kind.NAMED if holds_code else Kind.PROTOTYPE, span, _function_name(head))
+            return self._declaration(Kind.NAMED if holds_code else Kind.INERT, span, _function_name(head))
+        if _LAMBDA.search(head) and "constexpr" not in head:
+            return self._declaration(Kind.FUNCTION, span, _function_name(head.partition("=")[0]))
         if re.search(r"\b(?:class|struct|union)\s+[\w:]+\s*$", head):
-            return self._declaration(Kind.PROTOTYPE, span, tuple(_WORD.findall(head)[-1:]))
+            return self._declaration(Kind.INERT, span, tuple(_WORD.findall(head)[-1:]))
         # A field that nothing names still takes room in its class.
         is_field = self._scopes and not re.search(r"\b(?:static|using|typedef)\b", head)
         names = _names(_DECLARED.findall(head.partition("=")[0]))

@@ -35,9 +35,7 @@ def emitted_marks(changes: Changes, closure: Closure, emitted: Emitted | None) -
         changed = {
             (path, each)
             for path, each in changed
-            if (path, each) in live
-            or each.kind is Kind.SETTING
-            or (each.kind is Kind.NAMED and not used.isdisjoint(each.names))
+            if (path, each) in live or (each.kind is Kind.NAMED and not used.isdisjoint(each.names))
         }
     return {mark_of(path, each) for path, each in changed}
 

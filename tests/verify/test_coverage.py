@@ -24,6 +24,7 @@ NOT_EMITTED = {
     "operator": ("struct S { bool operator==(S) const { return «1→0»; } }; S s;", "operator"),
     "constant": ("constexpr int kLimit = «1→2»;\ninline int Api() { return kLimit; }", "kLimit"),
     "constexpr function": ("constexpr int Api() { return «1→2»; }", "Api"),
+    "generic lambda": ("auto api = [](auto x) { return x + «1→2»; };", "api"),
     "macro": ("#define LIMIT «1→2»", "LIMIT"),
     "field": ("struct Unused { «int→long» size; };", "size"),
     "default argument": ("int Api(int x = «1→2»);", "Api"),
@@ -36,6 +37,7 @@ EMITTED = {
     "macro": "#define TWICE(«x→y») (2 * «x→y»)\nint Use(int a) { return TWICE(a); }",
     "macro that a condition reads": "#define LEVEL «1→2»\n#if LEVEL\nint x;\n#endif",
     "field": "struct S { int «pad→gap»; int x; };\nint Use(S* s) { return s->x; }",
+    "lambda": "auto twice = [](auto «x→y») { return 2 * «x→y»; };\nint Use(int a) { return twice(a); }",
     "variable": "int «total→sum» = 3;",
     "comment": "inline int Api() { return 1; }  // «old→new»",
     "prototype": "int Api(int «x→y»);",
@@ -44,7 +46,9 @@ EMITTED = {
 
 @pytest.mark.parametrize(("text", "name"), NOT_EMITTED.values(), ids=NOT_EMITTED)
 def test_it_is_never_the_only_evidence(workspace, text, name):
-    outcome = workspace.verify_change({"a.cc": f"{text}\nint main() {{}}  // «old→new»\n"})
+    outcome = workspace.verify_change(
+        {"a.cc": f"{text}\n#include <«stddef.h→cstddef»>\nint main() {{}}  // «old→new»\n"}
+    )
     assert (outcome.status, outcome.uncovered) == (3, [f"a.cc:1 no code was emitted for {name}"])
 
 

@@ -199,3 +199,8 @@ def test_a_function_name_is_seen_to_go_beside_a_literal_of_its_own_unit(workspac
 @pytest.mark.parametrize(("key", "status"), [("Relu", 3), ("«relu→Relu»", 0)])
 def test_a_new_key_may_not_be_one_that_was_asked_for_before(workspace, key, status):
     assert workspace.verify_change({"a.cc": REGISTRY, "use.py": f"find('{key}')"}).status == status
+
+
+def test_a_version_script_may_export_the_old_name(workspace):
+    files = {"a.cc": 'extern "C" void «relu→Relu»() {}', "lib.map": "{ global: relu; local: *; };"}
+    assert "lib.map:1 still spells it" in workspace.verify_change(files).details

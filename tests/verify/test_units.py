@@ -244,6 +244,15 @@ def test_the_file_name_of_a_moved_header_is_listed(workspace):
     ]
 
 
+def test_headers_may_be_renamed(workspace):
+    headers = {name: f'auto {name} = __FILE__ " {name}";\n' for name in ("one", "two")}
+    workspace.commit({f"{name}.h": text for name, text in headers.items()})
+    workspace.commit_marked({"a.cc": '#include "«one→b».h"\n#include "«two→a».h"\n'})
+    (workspace.root / "one.h").rename("b.h")
+    (workspace.root / "two.h").rename("a.h")
+    assert workspace.verify(*BASE, *workspace.describe_build("a.cc")).status == 0
+
+
 def test_strict_accepts_no_other_line_number(workspace):
     outcome = verify_edit(workspace, CHECKED, [SHIFT], options=["--strict"])
     assert (outcome.status, outcome["a.cc"]["except"][0]["kind"]) == (3, "line number")

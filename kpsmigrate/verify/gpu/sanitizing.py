@@ -24,7 +24,7 @@ _PREFIX = "========= "
 _CLEAN = re.compile(r"(?:ERROR|RACECHECK) SUMMARY: 0 ")
 # An error in a kernel gives the place in its code, on its own line or the next. The tool's own errors do not.
 _FAULT = re.compile(r"^(?:(?:Error|Warning): )?(Race reported .*|\S.*(?=\n +at \S))", re.M)
-_DISTANCE = re.compile(r"and is (\d.*)")
+_DISTANCE = re.compile(r"and is (\d.*? allocation)")
 
 
 class Tool(NamedTuple):

@@ -147,7 +147,8 @@ def _compiler_for(candidate: Candidate) -> Iterator[Compiler]:
 def _judged(compared: Compared, compiler: Compiler) -> Build:
     comparison, before, after = compared
     tidied = [Respelling(*map(compiler.stage.tidy, entry)) for entry in comparison.respellings]
-    comparison = comparison._replace(respellings=tidied)
+    differences = [each._replace(detail=compiler.stage.tidy(each.detail)) for each in comparison.differences]
+    comparison = comparison._replace(differences=differences, respellings=tidied)
     names = linked_names(before), linked_names(after)
     if comparison.differences:
         reason = "The code differs, and only a suite's kernels can be run."

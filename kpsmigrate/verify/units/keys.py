@@ -22,6 +22,7 @@ from kpsmigrate.verify.verdicts import Difference, Result, Verdict
 
 _CODE = (*HEADER_SUFFIXES, *UNIT_SUFFIXES, ".def", ".in")
 _DATA = (".py", ".pyi", ".json", ".yaml", ".yml")
+_FOR_LINKER = (".ld", ".lds", ".map", ".sym", ".ver")
 _KINDS = ("stringified name", "function name", "type name")
 _INCLUDE = re.compile(r"include(?:_next)?\s*\(?\s*$")
 _LOADER = re.compile(r"\b(?:dlv?sym|cu(?:Module|Library)Get\w+|CDLL|cdll)\b")
@@ -106,7 +107,7 @@ class _Texts:
         return before is not None and not list(_quoted(key, before.decode("latin-1")))
 
     def loading(self, symbol: str) -> str:
-        """A place that may ask the loader for the symbol. `ctypes` takes it as an attribute too."""
+        """A place that may ask the linker or the loader for the symbol, as `library.relu` of ctypes does."""
         return next((self._place(*place) for place in self._loaded.get(symbol, ())), "")
 
     @cached_property
@@ -116,7 +117,7 @@ class _Texts:
         contents = {
             path: self._changes[path][Side.AFTER] if path in self._changes else read_file(path)
             for path in sorted(paths)
-            if path.lower().endswith((*_CODE, *_DATA))
+            if path.lower().endswith((*_CODE, *_DATA, *_FOR_LINKER))
         }
         return {path: data.decode("latin-1") for path, data in contents.items() if data}
 
@@ -124,10 +125,14 @@ class _Texts:
     def _loaded(self) -> dict[str, list[tuple[str, int]]]:
         places = defaultdict(list)
         for path, text in self._files.items():
-            if _LOADER.search(text):
+            if path.endswith(_FOR_LINKER):
+                pattern = r"(\w+)"
+            elif _LOADER.search(text):
                 pattern = r'"(\w+)"' if path.lower().endswith(_CODE) else r"""["'.](\w+)"""
-                for match in re.finditer(pattern, text):
-                    places[match[1]].append((path, match.start()))
+            else:
+                continue
+            for match in re.finditer(pattern, text):
+                places[match[1]].append((path, match.start()))
         return places
 
     @cached_property

@@ -108,7 +108,7 @@ def _literals(text: bytes, with_other_line: bytes) -> Iterator[Literal]:
 
 def _aligned(before: list[Literal], after: list[Literal]) -> Iterator[tuple[Literal, Literal]]:
     """File by file, since includes may have changed places."""
-    old_names = _old_names(*(list(dict.fromkeys(each.file for each in side)) for side in (before, after)))
+    old_names = _old_names(_by_file(before), _by_file(after))
     groups: dict[bytes, tuple[list[Literal], list[Literal]]] = defaultdict(lambda: ([], []))
     for literal in before:
         groups[literal.file][0].append(literal)
@@ -124,18 +124,29 @@ def _aligned(before: list[Literal], after: list[Literal]) -> Iterator[tuple[Lite
                 yield from zip(old[old_start:old_end], new[new_start:new_end], strict=True)
 
 
-def _old_names(before: list[bytes], after: list[bytes]) -> dict[bytes, bytes]:
-    """A file that moved goes by its base name, and one that was renamed by its turn."""
-    gone, come = (
-        [file for file in before if file not in after],
-        [file for file in after if file not in before],
+def _by_file(literals: list[Literal]) -> dict[bytes, list[bytes]]:
+    """Without the file's own name."""
+    texts = defaultdict(list)
+    for literal in literals:
+        texts[literal.file].append(literal.masked.replace(literal.file, b""))
+    return texts
+
+
+def _old_names(before: dict[bytes, list[bytes]], after: dict[bytes, list[bytes]]) -> dict[bytes, bytes]:
+    """A file that moved goes by its base name, and one that was renamed by its literals, or else its turn."""
+    gone = [file for file in before if file not in after]
+    names: dict[bytes, bytes] = {}
+    tests: tuple[Callable[[bytes, bytes], bool], ...] = (
+        lambda old, new: os.path.basename(old) == os.path.basename(new),
+        lambda old, new: before[old] == after[new],
+        lambda old, new: True,
     )
-    names = {}
-    for new in come:
-        if old := next((old for old in gone if os.path.basename(old) == os.path.basename(new)), None):
-            names[new] = old
-            gone.remove(old)
-    return names | dict(zip((new for new in come if new not in names), gone, strict=False))
+    for is_same in tests:
+        for new in [file for file in after if file not in before and file not in names]:
+            if old := next((old for old in gone if is_same(old, new)), None):
+                names[new] = old
+                gone.remove(old)
+    return names
 
 
 def _follows_code(old: Literal, new: Literal, before: Preprocessed, after: Preprocessed) -> bool:
