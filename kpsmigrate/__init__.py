@@ -7,11 +7,21 @@ if TYPE_CHECKING:
     from kpsmigrate.changes import Finding
     from kpsmigrate.errors import UserError
     from kpsmigrate.migration import Migration, open_migration
-    from kpsmigrate.planning import FileResult, Plan, PlannedEdit
+    from kpsmigrate.planning import FileResult, HeldChange, Plan, PlannedEdit
     from kpsmigrate.writing.undoing import undo
 
 __version__ = "0.1.0"
-__all__ = ["FileResult", "Finding", "Migration", "Plan", "PlannedEdit", "UserError", "open_migration", "undo"]
+__all__ = [
+    "FileResult",
+    "Finding",
+    "HeldChange",
+    "Migration",
+    "Plan",
+    "PlannedEdit",
+    "UserError",
+    "open_migration",
+    "undo",
+]
 
 _HOMES = ("errors", "changes", "planning", "migration", "writing.undoing")
 

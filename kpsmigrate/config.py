@@ -34,8 +34,10 @@ def locate_root(given: str | Path | None = None, paths: Sequence[str | Path] = (
 
 
 def _project_around(place: Path) -> Path | None:
-    configured = (folder for folder in (place, *place.parents) if os.path.lexists(folder / CONFIG_NAME))
-    return next(configured, None) or top_level(place)
+    """A work tree is a project of its own, even where it lies inside another checkout."""
+    top = top_level(place)
+    inside = (folder for folder in (place, *place.parents) if not top or folder.is_relative_to(top))
+    return next((folder for folder in inside if os.path.lexists(folder / CONFIG_NAME)), top)
 
 
 def open_project(root: str | Path | None = None) -> Project:

@@ -1,7 +1,6 @@
 """Running the examples of a rule file."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,16 +39,11 @@ def try_examples(rule_file: RuleFile) -> Iterator[Trial]:
 
 
 def _try(rule_file: RuleFile, rules: Sequence[Rule], rule: Rule, number: int, example: Example) -> Trial:
-    path = "example.py" if rule.kind.startswith("python") else "example.cu"
+    path = "example.cu" if rule.reads_cpp else "example.py"
     before = example.before.encode()
     with TemporaryDirectory() as empty:
         tree = Tree(Project(Path(empty)), []).with_contents({path: before})
-        plan = plan_migration(tree, [replace(rule_file, rules=tuple(map(_for_any_path, rules)))])
+        unlimited = replace(rule_file, rules=tuple(each.unlimited() for each in rules))
+        plan = plan_migration(tree, [unlimited], partial=True)  # an example is a piece of a program
     got = plan.files[path].after or b"" if plan.files else before
     return Trial(rule, number, example.after.encode(), got, plan.findings)
-
-
-def _for_any_path(rule: Rule) -> Rule:
-    unlimited = copy(rule)
-    unlimited.paths = unlimited.exclude = ()
-    return unlimited

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen, run
 
@@ -55,6 +56,15 @@ def top_level(folder: Path) -> Path | None:
 def is_work_tree(folder: str) -> bool:
     """Whether a repository or a submodule starts at `folder`."""
     return os.path.isfile(f"{folder}/.git") or os.path.exists(f"{folder}/.git/HEAD")
+
+
+def current_branch(folder: Path) -> str | None:
+    """The branch that is checked out, or else the commit. None outside git."""
+    with suppress(UserError):  # a detached HEAD is no symbolic reference
+        return os.fsdecode(git(folder, "symbolic-ref", "--quiet", "HEAD")).strip()
+    with suppress(UserError):
+        return os.fsdecode(git(folder, "rev-parse", "--verify", "HEAD")).strip()
+    return None
 
 
 def path_from_top(root: Path) -> str:

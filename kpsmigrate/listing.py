@@ -12,6 +12,7 @@ from kpsmigrate.git import finish_git, git_paths, is_work_tree, split_paths, sta
 from kpsmigrate.project import STATE_FOLDER
 
 _NEVER_ENTERED = (".git", STATE_FOLDER)
+_SUBMODULE_MODE = "160000"
 _LIST_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 
 
@@ -28,7 +29,7 @@ def list_files(root: Path) -> list[str]:
 def list_root(root: Path) -> Listing:
     """In git the files that are tracked or not ignored, elsewhere all. Each is there on disk."""
     listing = Listing([], set(), [])
-    if top_level(root) and shutil.which("git"):
+    if _is_in_git(root):
         _add_from_git(listing, root)
     if not listing.paths:  # also where the root is a folder that the repository around it ignores
         _add(listing, root, None)
@@ -40,6 +41,33 @@ def walk(top: Path) -> list[str]:
     listing = Listing([], set(), [])
     _add(listing, top, None)
     return listing.paths
+
+
+def sparse_files(root: Path) -> list[str]:
+    """The tracked files that a sparse checkout leaves off the disk."""
+    tagged = git_paths(root, "ls-files", "-t") if _is_in_git(root) else []
+    return [line[2:] for line in tagged if line[0] == "S" and not os.path.lexists(root / line[2:])]
+
+
+def nested_files(root: Path) -> dict[str, list[str]]:
+    """The files of each repository or submodule under the root, but for those that git ignores."""
+    if _is_in_git(root):
+        staged = (line.split("\t", 1) for line in git_paths(root, "ls-files", "--stage"))
+        folders = [path for entry, path in staged if entry.startswith(_SUBMODULE_MODE)]
+        untracked = git_paths(root, "ls-files", "--others", "--exclude-standard")
+        folders += (path[:-1] for path in untracked if path.endswith("/"))
+    else:
+        folders = [str(found.parent.relative_to(root)) for found in root.glob("*/**/.git")]
+    present = (folder for folder in sorted(folders) if is_work_tree(f"{root}/{folder}"))
+    return {folder: [f"{folder}/{path}" for path in _all_files(root / folder)] for folder in present}
+
+
+def _all_files(top: Path) -> list[str]:
+    return [*list_files(top), *(path for paths in nested_files(top).values() for path in paths)]
+
+
+def _is_in_git(root: Path) -> bool:
+    return bool(top_level(root) and shutil.which("git"))
 
 
 def _add_from_git(listing: Listing, root: Path) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +19,7 @@ from kpsmigrate.tree import Tree
 from kpsmigrate.writing.journal import is_interrupted
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.settling import Reviewer
+    from kpsmigrate.planning.settling import Arbiter, Reviewer
 
 _INTERRUPTED = (
     "a run was interrupted while it wrote (or is still writing), so the tree may be half migrated. "
@@ -33,7 +33,7 @@ class Migration(NamedTuple):
     rule_files: list[RuleFile]
     paths: list[str]  # the files that may change
     notes: list[str]  # on files that were left out
-    is_partial: bool = False  # whether the project has rules besides these
+    has_other_rules: bool = False  # whether the project has rules besides these
 
     def plan(
         self,
@@ -41,10 +41,17 @@ class Migration(NamedTuple):
         reflow: bool = True,
         jobs: int = 0,
         progress: Callable[[str, int, int], None] | None = None,
+        partial: bool = False,
         review: Reviewer | None = None,
+        arbitrate: Arbiter | None = None,
     ) -> Plan:
-        """The files as they would be. Nothing is written, and only `reflow` runs clang-format."""
-        scanning, reflowing = (progress and partial(progress, stage) for stage in ("Scanning", "Formatting"))
+        """The files as they would be. Nothing is written, and only `reflow` runs clang-format.
+
+        With `partial`, the plan holds the sure sites of a change that is not whole.
+        """
+        scanning, reflowing = (
+            progress and functools.partial(progress, stage) for stage in ("Scanning", "Formatting")
+        )
         plan = plan_migration(
             self.tree,
             self.rule_files,
@@ -52,13 +59,17 @@ class Migration(NamedTuple):
             jobs=jobs,
             progress=scanning,
             review=review,
-            partial=self.is_partial,
+            arbitrate=arbitrate,
+            partial=partial,
+            has_other_rules=self.has_other_rules,
         )
         plan.notes[:0] = self.notes
         if reflow and plan.files:
             from kpsmigrate import formatting
 
-            plan = formatting.reflow(plan, self.project, jobs, reflowing)
+            plan = formatting.with_safe_includes(
+                formatting.reflow(plan, self.project, jobs, reflowing), plan, self.tree
+            )
         return plan
 
     def patch(self, plan: Plan) -> bytes:
@@ -87,7 +98,7 @@ def open_migration(
 ) -> Migration:
     """The arguments mean what the command line's options of the same names mean."""
     folder = locate_root(root, paths)
-    return open_listed(folder, partial(list_root, folder), rules, paths, select, since, need_rules)
+    return open_listed(folder, functools.partial(list_root, folder), rules, paths, select, since, need_rules)
 
 
 def open_listed(
@@ -107,7 +118,7 @@ def open_listed(
             f"or set `rules` in {CONFIG_NAME}."
         )
     listing = get_listing()
-    tree = Tree(project, listing.paths)
+    tree = Tree(project, listing.paths, listing.closed)
     selected, notes = select_paths(tree, listing, paths, since)
     notes += (
         f"{CONFIG_NAME}: `include-dirs`: {folder} is not a folder, so its headers give no context."
@@ -116,8 +127,8 @@ def open_listed(
     )
     if is_interrupted(project.root):
         notes.append(_INTERRUPTED)
-    is_partial = bool(select or (rules and set(project.rules).difference(rules)))
-    return Migration(project, tree, rule_files, selected, notes, is_partial)
+    has_other_rules = bool(select or (rules and set(project.rules).difference(rules)))
+    return Migration(project, tree, rule_files, selected, notes, has_other_rules)
 
 
 def choose_rules(project: Project, names: Sequence[str]) -> list[RuleFile]:

@@ -4,8 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 STATE_FOLDER = ".kpsmigrate"
-HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".tcc")
-UNIT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".kps", ".xpu", ".hip")
+HEADER_SUFFIXES = (
+    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh"),
+    *(".inl", ".inc", ".ipp", ".tpp", ".tcc", ".txx"),
+)
+UNIT_SUFFIXES = (
+    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".kps", ".xpu", ".hip"),
+    *(".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp"),  # modules
+)
+# What CMake's configure_file and Autoconf turn into sources.
+TEMPLATE_SUFFIXES = tuple(
+    source + ending for source in (*HEADER_SUFFIXES, *UNIT_SUFFIXES) for ending in (".in", ".cmake")
+)
 
 
 @dataclass(frozen=True)

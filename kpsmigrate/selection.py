@@ -61,8 +61,8 @@ def _within(paths: list[str], scopes: set[str]) -> list[str]:
 
 
 def _holds_a_source(tree: Tree, paths: list[str]) -> bool:
-    is_template = path_filter(tree.project.templates)
-    return any(tree.is_source(path) or path.endswith(PYTHON_SUFFIXES) or is_template(path) for path in paths)
+    has_code = any(tree.is_source(path) or path.endswith(PYTHON_SUFFIXES) for path in paths)
+    return has_code or not set(tree.templates).isdisjoint(paths)
 
 
 def _notes_on_empty(scopes: set[str], paths: list[str]) -> list[str]:

@@ -9,8 +9,9 @@ from itertools import filterfalse
 from typing import TypeVar, cast
 
 from kpsmigrate.disk import Answer, Disk, Question
+from kpsmigrate.globs import path_filter
 from kpsmigrate.listing import list_files
-from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
+from kpsmigrate.project import HEADER_SUFFIXES, TEMPLATE_SUFFIXES, UNIT_SUFFIXES, Project
 
 Facts = TypeVar("Facts")
 Derived = TypeVar("Derived")
@@ -25,14 +26,18 @@ _STARTS_AS_HEADER = re.compile(
 class Tree:
     """An unchanging view of a project. Paths are relative to the root, with forward slashes."""
 
-    def __init__(self, project: Project, paths: list[str] | None = None) -> None:
+    def __init__(
+        self, project: Project, paths: list[str] | None = None, closed_folders: Sequence[str] = ()
+    ) -> None:
         self.project = project
         self._catalogue = _Catalogue(list_files(project.root) if paths is None else paths)
         self.paths = self._catalogue.paths
+        self.closed_folders = closed_folders  # those that could not be listed
         self.disk = Disk(project.root)
         # A file's bytes. One that cannot be read is empty, with the cause in `disk.errors`.
         self.read: Callable[[str], bytes] = self.disk.__getitem__
         self._replaced: dict[str, bytes] = {}
+        self._pasted: frozenset[str] = frozenset()  # sources only because a source includes them
         self._suffixes = (*HEADER_SUFFIXES, *UNIT_SUFFIXES, *(suffix.lower() for suffix in project.suffixes))
 
     @cached_property
@@ -44,7 +49,14 @@ class Tree:
     def headers(self) -> list[str]:
         return list(filter(is_header, self.sources))
 
-    def __contains__(self, path: str) -> bool:
+    @cached_property
+    def templates(self) -> list[str]:
+        """The files whose text becomes C++ once a generator has filled it in."""
+        configured = filter(path_filter(self.project.templates), self.paths) if self.project.templates else ()
+        by_suffix = filterfalse(self.is_source, self.ending_in(TEMPLATE_SUFFIXES))
+        return sorted({*configured, *by_suffix})
+
+    def __contains__(self, path: object) -> bool:
         return path in self._catalogue.members
 
     def ending_in(self, suffixes: tuple[str, ...]) -> list[str]:
@@ -54,6 +66,8 @@ class Tree:
         return self._catalogue.by_file_name.get(file_name, [])
 
     def is_source(self, path: str) -> bool:
+        if path in self._pasted:
+            return True
         if "." in (name := path.rpartition("/")[2]):
             return name.lower().endswith(self._suffixes)
         is_known = path in self or os.path.isabs(path)
@@ -88,13 +102,20 @@ class Tree:
             latest[build] = facts, build(facts)
         return cast(Derived, latest[build][1])
 
+    def with_sources(self, paths: Iterable[str]) -> "Tree":
+        """This tree, in which some more of its files are sources."""
+        tree = Tree(self.project, self.paths, self.closed_folders)
+        tree.disk, tree.read, tree._replaced = self.disk, self.read, self._replaced
+        tree._pasted = self._pasted.union(paths)
+        return tree
+
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "Tree":
         """This tree with files replaced, added or (for None) removed. The disk is not touched."""
         removed = {path for path, data in contents.items() if data is None}
         added = [path for path in contents if path not in removed and path not in self]
         paths = [path for path in self.paths if path not in removed] if removed else self.paths
-        tree = Tree(self.project, sorted(paths + added) if added else paths)
-        tree.disk = self.disk
+        tree = Tree(self.project, sorted(paths + added) if added else paths, self.closed_folders)
+        tree.disk, tree._pasted = self.disk, self._pasted
         tree._replaced = self._replaced | {path: data or b"" for path, data in contents.items()}
         tree.read = _Overlay(self.disk, tree._replaced).__getitem__
         if tree.paths is self.paths:

@@ -29,20 +29,24 @@ def write_files(root, files):
         (root / path).write_bytes(data)
 
 
-def assert_migrates(rules, before, after=None, findings=(), paths=None, **settings):
+def assert_migrates(rules, before, after=None, findings=(), paths=None, partial=False, **settings):
     """Files that `after` omits must not change, and a second run must change nothing.
 
-    `findings` holds "path:line code" for the first run.
+    `findings` holds "path:line code" for the first run. `partial` is for a change that is not whole.
     """
     before = as_files(before)
     rule_files = [parse_rules(dedent(text)) for text in ([rules] if isinstance(rules, str) else rules)]
     with TemporaryDirectory() as folder:
         tree = Tree(Project(Path(folder), **settings), []).with_contents(before)
-        plan = plan_migration(tree, rule_files, paths)
+        plan = plan_migration(tree, rule_files, paths, partial=partial)
         results = {path: result.after for path, result in plan.files.items()}
         assert _readable(before | results) == _readable(before | as_files(after or {}))
         assert sorted(f"{f.path}:{f.line} {f.code}" for f in plan.findings) == sorted(findings)
-        assert not plan_migration(tree.with_contents(results | plan.state), rule_files, paths).files
+        migrated = tree.with_contents(results | plan.state)
+        assert not plan_migration(migrated, rule_files, paths, partial=partial).files
+        if partial:
+            plain = plan_migration(tree, rule_files, paths)
+            assert plain.findings and plain.files != plan.files
     return plan
 
 
@@ -53,9 +57,12 @@ def _readable(files):
 def assert_marked(rules, marked, **options):
     """As `assert_migrates`, with both sides in one text.
 
-    `«old→new»` is an edit, and `⚠code` anywhere in a line is a finding on that line.
+    `«old→new»` is an edit, and `⚠code` anywhere in a line is a finding on that line. A `⏸`
+    anywhere says that the change is not whole, so that its edits need --partial.
     """
     texts = {path: data.decode() for path, data in as_files(marked).items()}
+    options.setdefault("partial", any("⏸" in text for text in texts.values()))
+    texts = {path: re.sub(" *⏸", "", text) for path, text in texts.items()}
     findings = [
         f"{path}:{number} {code}"
         for path, text in texts.items()

@@ -26,11 +26,11 @@ def read_files(root):
 def test_case(case, tmp_path):
     rules = load_rules([str(case / "rules.toml")])
     tree = Tree(Project(tmp_path), []).with_contents(read_files(case / "before"))
-    plan = plan_migration(tree, rules)
+    plan = plan_migration(tree, rules, partial=True)  # these cases judge single edits
     migrated = tree.with_contents({path: result.after for path, result in plan.files.items()})
     assert {path: migrated.read(path) for path in migrated.paths} == read_files(case / "after")
 
-    again = plan_migration(migrated, rules)
+    again = plan_migration(migrated, rules, partial=True)
     expected = tomllib.loads((case / "case.toml").read_text("utf-8")).get("findings", [])
     assert not again.files
     assert {f"{finding.path}:{finding.line}" for finding in again.findings} == set(expected)

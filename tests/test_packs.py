@@ -21,7 +21,7 @@ def test_every_rule_has_an_example_that_passes(rule_file):
 
 @pytest.mark.parametrize("rule", [rule.id for rule_file in RULE_FILES for rule in rule_file.rules])
 def test_every_rule_has_work_in_the_suite(rule):
-    assert plan_migration(Tree(SUITE), select_rules(RULE_FILES, [rule])).files
+    assert plan_migration(Tree(SUITE), select_rules(RULE_FILES, [rule]), partial=True).files
 
 
 def test_the_packs_finish_the_suite():

@@ -11,13 +11,22 @@ from kpsmigrate.cli.options import (
     NoFormat,
     NoVerify,
     OutputFormat,
+    Partial,
     Paths,
     Root,
     Rules,
     Select,
     Since,
 )
-from kpsmigrate.cli.verify import Architectures, CompileCommands, Gpu, Strict, Suites, verify_before_writing
+from kpsmigrate.cli.verify import (
+    Architectures,
+    BaseCompileCommands,
+    CompileCommands,
+    Gpu,
+    Strict,
+    Suites,
+    verify_before_writing,
+)
 from kpsmigrate.verify.options import GpuUse, read_options
 
 if TYPE_CHECKING:
@@ -31,11 +40,13 @@ def apply(
     select: Select = None,
     since: Since = None,
     root: Root = None,
+    partial: Partial = False,
     interactive: Annotated[bool, Option("--interactive", "-i", help="Accept or skip each change.")] = False,
     no_format: NoFormat = False,
     no_verify: NoVerify = False,
     suites: Suites = None,
     compile_commands: CompileCommands = None,
+    base_compile_commands: BaseCompileCommands = None,
     gpu: Gpu = GpuUse.AUTO,
     architectures: Architectures = None,
     strict: Strict = False,
@@ -43,6 +54,7 @@ def apply(
     jobs: Jobs = 0,
 ) -> None:
     """Verify the migration, then rewrite the files: all of them or none."""
+    from kpsmigrate.cli.advice import not_compiled
     from kpsmigrate.cli.opening import open_for_command
     from kpsmigrate.cli.running import make_plan, summarise
     from kpsmigrate.cli.terminal import say
@@ -56,14 +68,18 @@ def apply(
     with locked(root):
         require_at_rest(root)
         migration = open_for_command(rules, paths, root, select, since, jobs)
-        plan = make_plan(migration, not no_format, jobs, interactive)
+        plan = make_plan(migration, not no_format, jobs, partial, interactive)
+        was_compiled = False
         if plan.files and not no_verify:
-            verify_before_writing(migration, plan, suites or [], compile_commands, verification)
+            was_compiled = verify_before_writing(
+                migration, plan, suites or [], compile_commands, verification, base_compile_commands
+            )
         write_plan(root, plan, jobs)
     _show_findings(plan, migration.tree, output)
     summarise(plan, written=True)
     if plan.files:
         say(f"`{undo_command(root)}` takes it back.")
+        say("Your own files were compiled, and passed." if was_compiled else not_compiled(migration.project))
 
 
 def _show_findings(plan: "Plan", tree: "Tree", output: Format) -> None:
@@ -71,7 +87,7 @@ def _show_findings(plan: "Plan", tree: "Tree", output: Format) -> None:
     from kpsmigrate.cli.terminal import painter, show
 
     if output is not Format.TEXT:
-        show_for_programs(plan, tree.project.root, output, written=True)
+        show_for_programs(plan, tree, output, written=True)
     elif plan.findings:
         from kpsmigrate.reports.findings import finding_lines, findings_after
 

@@ -10,6 +10,7 @@ from kpsmigrate.cli.options import (
     IgnoredNoVerify,
     Jobs,
     OutputFormat,
+    Partial,
     Paths,
     Root,
     Rules,
@@ -24,6 +25,7 @@ def check(
     select: Select = None,
     since: Since = None,
     root: Root = None,
+    partial: Partial = False,
     no_format: IgnoredNoFormat = False,
     no_verify: IgnoredNoVerify = False,
     output: OutputFormat = Format.TEXT,
@@ -39,12 +41,14 @@ def check(
 
     migration = open_for_command(rules, paths, root, select, since, jobs)
     with kept_answers(migration.tree, migration.paths, jobs):
-        plan = make_plan(migration, False, jobs)
+        plan = make_plan(migration, False, jobs, partial)
     if output is Format.TEXT:
+        blocking = len({finding for held in plan.held for finding in held.blockers})
+        show(finding_lines(plan.findings[:blocking], migration.tree.read, painter(sys.stdout)))
         show(edit_lines(placed_edits(plan), painter(sys.stdout)))
-        show(finding_lines(plan.findings, migration.tree.read, painter(sys.stdout)))
+        show(finding_lines(plan.findings[blocking:], migration.tree.read, painter(sys.stdout)))
     else:
-        show_for_programs(plan, migration.project.root, output)
+        show_for_programs(plan, migration.tree, output, lists_waiting=True)
     summarise(plan)
     if plan.files:
         say("`kpsmigrate diff` shows the edits, and `kpsmigrate apply` makes them.")

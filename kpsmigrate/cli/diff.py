@@ -16,6 +16,7 @@ from kpsmigrate.cli.options import (
     Jobs,
     NoFormat,
     OutputFormat,
+    Partial,
     Paths,
     Root,
     Rules,
@@ -42,6 +43,7 @@ def diff(
     select: Select = None,
     since: Since = None,
     root: Root = None,
+    partial: Partial = False,
     no_format: NoFormat = False,
     no_verify: IgnoredNoVerify = False,
     stat: Annotated[bool, Option("--stat", help="Count the changed lines of each file instead.")] = False,
@@ -63,10 +65,10 @@ def diff(
     migration = open_for_command(rules, paths, root, select, since, jobs)
     if file:
         _refuse_to_replace_input(file, migration.tree)
-    plan = make_plan(migration, not no_format and output is Format.TEXT, jobs)
+    plan = make_plan(migration, not no_format and output is Format.TEXT, jobs, partial)
     with _printing_to(file) if file else nullcontext():
         if output is not Format.TEXT:
-            show_for_programs(plan, migration.project.root, output)
+            show_for_programs(plan, migration.tree, output)
         elif stat or colour is Colour.ALWAYS or sys.stdout.isatty():
             may_page = not no_pager and bool(plan.files or plan.findings)
             _show_for_people(plan, migration.tree, stat, colour, may_page)

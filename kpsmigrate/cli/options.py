@@ -49,6 +49,9 @@ Root = Annotated[
     Path | None,
     Option("--root", metavar="DIR", help="The top of the tree. Default: by kpsmigrate.toml, else by git."),
 ]
+Partial = Annotated[
+    bool, Option("--partial", help="Take the sure sites of a change even if the tree would not build.")
+]
 NoFormat = Annotated[bool, Option("--no-format", help="Do not run clang-format on the changed lines.")]
 NoVerify = Annotated[bool, Option("--no-verify", help="Do not compare kernels before writing.")]
 Jobs = Annotated[

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import Finding
@@ -12,38 +11,49 @@ from kpsmigrate.cli.options import Format
 from kpsmigrate.cli.progress import progress_bar
 from kpsmigrate.cli.terminal import say, show
 from kpsmigrate.git import path_from_top
-from kpsmigrate.reports.edits import placed_edits
+from kpsmigrate.reports.edits import placed_edits, waiting_edits
 from kpsmigrate.reports.text import count
 
 if TYPE_CHECKING:
     from kpsmigrate.migration import Migration
-    from kpsmigrate.planning import Plan
+    from kpsmigrate.planning import HeldChange, Plan
+    from kpsmigrate.tree import Tree
 
 
-def make_plan(migration: Migration, reflow: bool, jobs: int, interactive: bool = False) -> Plan:
-    review = None
+def make_plan(
+    migration: Migration, reflow: bool, jobs: int, partial: bool = False, interactive: bool = False
+) -> Plan:
+    review = arbitrate = None
     if interactive:
         from kpsmigrate.cli.review import Questioner
 
-        review = Questioner()
+        review = questioner = Questioner()
+        arbitrate = questioner.arbitrate
     with progress_bar() as progress:
-        plan = migration.plan(reflow=reflow, jobs=jobs, progress=progress, review=review)
+        plan = migration.plan(
+            reflow=reflow, jobs=jobs, progress=progress, partial=partial, review=review, arbitrate=arbitrate
+        )
+    for held in plan.held:
+        say(_waiting(held), "held back")
     for note in plan.notes:
         say(note, "note")
     return plan
 
 
-def show_for_programs(plan: Plan, root: Path, output: Format, written: bool = False) -> None:
+def show_for_programs(
+    plan: Plan, tree: Tree, output: Format, written: bool = False, lists_waiting: bool = False
+) -> None:
     """Edits that are `written` are nothing to annotate, so only JSON lists them."""
     from kpsmigrate.reports import machine
     from kpsmigrate.reports.findings import findings_after
 
     findings = findings_after(plan) if written else plan.findings
+    edits = [*placed_edits(plan), *(waiting_edits(plan, tree.read) if lists_waiting else ())]
     if output is Format.JSON:
-        show([machine.as_json(list(placed_edits(plan)), findings)])
+        show([machine.as_json(edits, findings, plan.held)])
         return
-    sites: list[machine.Site] = [*(() if written else placed_edits(plan)), *findings]
-    prefix = path_from_top(root)
+    sites: list[machine.Site] = [*(() if written else edits), *findings]
+    prefix = path_from_top(tree.project.root)
     show([machine.as_sarif(sites, prefix)] if output is Format.SARIF else machine.as_github(sites, prefix))
     if output is Format.SARIF and (note := machine.sarif_note(sites)):
         say(note, "note")
@@ -58,8 +68,20 @@ def summarise(plan: Plan, written: bool = False) -> None:
         parts.append(f"{'made' if written else 'would make'} {edits} in {count(edited, 'file')}")
     if deleted:
         parts.append(f"{'deleted' if written else 'would delete'} {count(deleted, 'file')}")
-    changes = (" and ".join(parts) or "nothing to change").capitalize()
-    say(f"{changes}.{_tally(plan.findings)}")
+    waiting = sum(len(held.edits) for held in plan.held)
+    idle = ("changed nothing" if written else "would change nothing") if waiting else "nothing to change"
+    held_back = f" Held {count(waiting, 'edit')} back." if waiting else ""
+    say(f"{(' and '.join(parts) or idle).capitalize()}.{held_back}{_tally(plan.findings)}")
+
+
+def _waiting(held: HeldChange) -> str:
+    first, files = held.blockers[0], len({edit.path for edit in held.edits})
+    more = f" and {count(len(held.blockers) - 1, 'more finding')}" if len(held.blockers) > 1 else ""
+    return (
+        f"{held.rule} is not whole until {first.path}:{first.line} ({first.code}){more} "
+        f"{'are' if more else 'is'} settled. Waiting: {count(len(held.edits), 'edit')} in "
+        f"{count(files, 'file')}, which --partial would write."
+    )
 
 
 def _tally(findings: Sequence[Finding]) -> str:

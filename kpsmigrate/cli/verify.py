@@ -1,13 +1,24 @@
 """`kpsmigrate verify`, and the verification that `apply` runs before it writes."""
 
+import functools
 import sys
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Exit, Option
 
-from kpsmigrate.cli.options import Format, Jobs, NoFormat, OutputFormat, Paths, Root, Rules, Select, Since
+from kpsmigrate.cli.options import (
+    Format,
+    Jobs,
+    NoFormat,
+    OutputFormat,
+    Partial,
+    Paths,
+    Root,
+    Rules,
+    Select,
+    Since,
+)
 from kpsmigrate.errors import UserError
 from kpsmigrate.verify.options import GpuUse, Options, read_options
 
@@ -62,6 +73,7 @@ def verify(
     select: Select = None,
     since: Since = None,
     root: Root = None,
+    partial: Partial = False,
     no_format: NoFormat = False,
     output: OutputFormat = Format.TEXT,
     jobs: Jobs = 0,
@@ -89,10 +101,10 @@ def verify(
     if subjects.is_empty or (base is not None and subjects.is_only_bundled):
         raise UserError(f"there is no code of yours to compare. {_HOW_TO_CHOOSE}")
     tree, plan = Tree(project, []), Plan()
-    opening = partial(open_migration, rules or (), paths or (), root=project.root, since=since)
+    opening = functools.partial(open_migration, rules or (), paths or (), root=project.root, since=since)
     if base is None and not subjects.is_only_bundled:
         migration = opening(select=select or ())
-        tree, plan = migration.tree, make_plan(migration, not no_format, jobs)
+        tree, plan = migration.tree, make_plan(migration, not no_format, jobs, partial)
     elif paths or since:
         opening()  # they play no part, but a misspelled one is still an error
     with progress_bar() as progress:
@@ -113,8 +125,11 @@ def verify_before_writing(
     compile_commands: Path | None,
     options: Options,
     base_compile_commands: Path | None = None,
-) -> None:
-    """Ends the command unless the plan is proved, or there is nothing to prove it on."""
+) -> bool:
+    """Ends the command unless the plan is proved, or there is nothing to prove it on.
+
+    Tells whether some of the project's own files were compiled.
+    """
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.verify.subjects import choose_subjects
 
@@ -122,7 +137,7 @@ def verify_before_writing(
     subjects = subjects.with_base(base_compile_commands)
     if subjects.is_empty:
         say(f"nothing is verified, since there is no suite or compile database. {_HOW_TO_CHOOSE}", "note")
-        return
+        return False
     from kpsmigrate.cli.progress import progress_bar
     from kpsmigrate.verify.suites.nvrtc import MissingCompilerError
     from kpsmigrate.verify.verifying import verify_migration
@@ -135,11 +150,15 @@ def verify_before_writing(
         if not subjects.is_only_bundled or options.gpu is GpuUse.REQUIRE:
             raise
         say(f"the bundled suite is not verified: {error}", "note")
-        return
+        return False
     _show_text(report, sys.stderr, is_brief=True)
     if status := report.verdict.exit_status:
         say("Nothing was written. To write without this proof, pass --no-verify.")
         raise Exit(status)
+    root = migration.project.root
+    return not subjects.is_only_bundled and any(
+        (root / result.path).resolve().is_relative_to(root) for result in report.results
+    )
 
 
 def _show(report: "Report", root: Path, output: Format) -> None:

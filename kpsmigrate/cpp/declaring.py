@@ -69,6 +69,8 @@ def declaration_at(view: View, position: int, name: str) -> Declaration | None:
         return _alias(view, position, name, after_at)
     if before == "using" and (after in ("=", "[") or is_identifier(after)):
         return _alias(view, position, name, view.code.find("=", after_at))
+    if before == "concept" and after == "=":
+        return declare(view, position, name, Kind.ALIAS)
     if before in ("class", "typename", "...") and (
         parameter := template_parameter(view, position, name, before_at)
     ):

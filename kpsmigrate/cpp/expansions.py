@@ -45,12 +45,12 @@ class Expansions:
 
     def namespaces(self, macro: Macro) -> set[FullName | None]:
         """The scopes in which a macro is expanded, with None for functions."""
-        return {
-            head_of(view, view.block_at(position)).scope
-            for outer in self._enclosing_macros(macro)
-            for path in self._holding(outer)
-            for view, position in self._sites_in(path, outer)
-        }
+        return {head_of(view, view.block_at(position)).scope for view, position in self.all_sites(macro)}
+
+    def all_sites(self, macro: Macro) -> Iterator[Site]:
+        for outer in self._enclosing_macros(macro):
+            for path in self._holding(outer):
+                yield from self._sites_in(path, outer)
 
     def _enclosing_macros(self, macro: Macro) -> list[Macro]:
         macros = [macro]

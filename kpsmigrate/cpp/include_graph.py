@@ -6,10 +6,10 @@ import os
 import posixpath
 import re
 from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from kpsmigrate.cpp.directives import Include
+from kpsmigrate.cpp.directives import Arm, Arms, Conditionals, Include
 from kpsmigrate.listing import walk
 from kpsmigrate.tree import Tree, is_header
 from kpsmigrate.words import WordFinder
@@ -28,6 +28,34 @@ def through_includes(data: bytes) -> str:
     return data[: line.end()].decode("latin-1")
 
 
+class IncludeLine(NamedTuple):
+    include: Include
+    file: str | None  # None for a header that is not in the tree
+    arms: Arms
+
+
+class _Lines:
+    """A file's includes, read from these bytes."""
+
+    def __init__(self, data: bytes, lines: list[IncludeLine], conditionals: Conditionals) -> None:
+        self.data, self.all, self._conditionals = data, lines, conditionals
+        self._plain = [line for line in lines if not line.arms]
+        self._tests = frozenset(test for line in lines for arm in line.arms for test in arm.tests)
+        self._sure: dict[frozenset[tuple[str, bool]], list[IncludeLine]] = {}
+
+    def sure(self, given: Arms) -> list[IncludeLine]:
+        if not self._tests:
+            return self._plain
+        facts = self._tests.intersection(test for arm in given for test in arm.tests)
+        if facts not in self._sure:
+            self._sure[facts] = [line for line in self.all if not line.arms or self._is_covered(line, given)]
+        return self._sure[facts]
+
+    def _is_covered(self, line: IncludeLine, given: Arms) -> bool:
+        copies = [other.arms for other in self.all if other.include.name == line.include.name]
+        return self._conditionals.cover(copies, tuple(Arm(-1, 0, arm.tests) for arm in given))
+
+
 class _Known:
     """What holds while the tree has the same paths and these context headers."""
 
@@ -35,6 +63,7 @@ class _Known:
         self.resolved: dict[tuple[str, str, bool], str | None] = {}
         self.searched: dict[str, str | None] = {}
         self.included: dict[str, tuple[bytes, list[tuple[Include, str]]]] = {}  # with the file's bytes then
+        self.lines: dict[str, _Lines] = {}
 
 
 class IncludeGraph:
@@ -112,6 +141,28 @@ class IncludeGraph:
     def resolved_includes(self, source: Outline) -> list[tuple[Include, str]]:
         resolved = ((line, self.resolve(source.path, line.name, line.quoted)) for line in source.includes)
         return [(line, path) for line, path in resolved if path]
+
+    def lines_of(self, path: str) -> list[IncludeLine]:
+        return self._lines(path).all
+
+    def sure_lines(self, path: str, given: Arms) -> list[IncludeLine]:
+        """The includes that are read in every configuration that selects the `given` arms."""
+        return self._lines(path).sure(given)
+
+    def _lines(self, path: str) -> _Lines:
+        known, data = self._known.lines, self._tree.read(path)
+        if path not in known or known[path].data is not data:
+            source = self._outline(path)
+            # Only the whole file shows whether its first conditional is an include guard.
+            if is_header(path) and any(each.keyword == "define" for each in source.directives[:3]):
+                source = source.codebase.outline(path)
+            arms_at, resolve = source.conditionals.at, partial(self.resolve, path)
+            lines = [
+                IncludeLine(line, resolve(line.name, line.quoted), arms_at(line.directive.start))
+                for line in source.includes
+            ]
+            known[path] = _Lines(data, lines, source.conditionals)
+        return known[path]
 
     def included_by(self, path: str) -> list[tuple[Include, str]]:
         included, data = self._known.included, self._tree.read(path)

@@ -57,13 +57,17 @@ class NameIndex:
         self._scan(files)
         return self._files_by_scope.get(scope, 0) & files
 
+    def openers(self, scope: FullName, files: FileSet) -> FileSet:
+        """As `holders`, but with every file that reopens a namespace."""
+        return self.holders(scope, files) | self._unread_openers.get(scope, 0) & files
+
     def scopes(self, files: FileSet) -> list[FullName]:
         self._scan(files)
         return [scope for scope, holders in self._files_by_scope.items() if holders & files]
 
     def adding(self, scope: FullName, files: FileSet, seen: FileSet) -> FileSet:
         """Those of `files` that declare the name in a scope, unless one of `seen` does."""
-        holders = self.holders(scope, files) | self._unread_openers.get(scope, 0) & files
+        holders = self.openers(scope, files)
         return holders & ~seen if self._name == DIRECTIVES or not self.holders(scope, seen) else 0
 
     def everywhere(self, files: FileSet) -> list[Declaration]:

@@ -52,6 +52,15 @@ class MacroTable:
         holders = self._raw.holders([word])
         return [macro for name, path in holders for macro in self._code.outline(path).macros_named(name)]
 
+    def bodies_holding(self, words: Iterable[str]) -> list[tuple[str, bytes]]:
+        """The name and raw text of each definition in which one of the words stands."""
+        return self._raw.bodies_holding(words)
+
+    def pasting(self, word: str) -> list[Macro]:
+        """The macros that paste a parameter to text with which a word starts or ends."""
+        places = self._raw.pasting(word.encode("latin-1"))
+        return [macro for name, path in places for macro in self._code.outline(path).macros_named(name)]
+
     def reaching(self, word: str) -> WordFinder:
         """Finds the names of macros that may expand to `word`, directly or through others."""
         if word not in self._reaching:

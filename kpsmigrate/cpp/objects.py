@@ -49,6 +49,13 @@ def declare(
     ):
         block = block.parent  # an anonymous union
         head = head_of(view, block)
+    # In C, a struct is no scope for the tags and enumerators that it holds.
+    is_type = kind in (Kind.CLASS, Kind.CONSTANT) and head.kind is BlockKind.CLASS
+    while (
+        is_type and head.kind is BlockKind.CLASS and block.parent and view.source.is_c(view.base + position)
+    ):
+        block = block.parent
+        head = head_of(view, block)
     of_class = head.kind is BlockKind.CLASS
     # A macro's body has no scope of its own until it is expanded.
     scope = None if view.macro and not block.parent else head.scope
@@ -195,7 +202,8 @@ def _in_block(
         head.names and head.kind is BlockKind.CLASS and head.names[-1].text == name and after == "("
     ):
         return None
-    is_doubtful = is_local and declared.may_be_expression and after != ")"
+    is_later_item = after in (",", "}") and "," in flat and not view.macro  # as in `{a * b, c, 1}`
+    is_doubtful = is_local and (declared.may_be_expression or is_later_item) and after != ")"
     if is_doubtful and _reads_as_expression(view, position, declared, after):
         return None
     is_function = after in ("(", "<") and (not is_local or body_after(view, position + len(name))[1])
@@ -235,7 +243,11 @@ def _is_unbraced_body(view: View, flat: str) -> bool:
 
 def _reads_as_expression(view: View, position: int, declared: DeclaredType, after: str) -> bool:
     """`archive & x;`, `ok && f(x);` and the items of `{a * b, c}` declare nothing."""
-    if declared.reference and (after in ";," or (after == "(" and view.previous_token(position)[0] == "&&")):
+    if (
+        declared.may_be_expression
+        and declared.reference
+        and (after in ";," or (after == "(" and view.previous_token(position)[0] == "&&"))
+    ):
         return True
     if after == "(" and view.next_token(view.closing(view.code.find("(", position)) + 1)[0] not in ";,{":
         return not body_after(view, position)[1]

@@ -25,6 +25,8 @@ from kpsmigrate.cpp.view import Memos, View
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
+_IN_CPP = (("defined __cplusplus", True), ("__cplusplus", True))
+
 
 class Outline:
     """`text` has one character for each byte. A `fragment` is C++ whose surroundings are unknown."""
@@ -104,6 +106,19 @@ class Outline:
             for view in vars(self).pop("views", ()):
                 view.declarations.clear()
                 view.memos.clear()
+
+    def is_c(self, offset: int) -> bool:
+        """Whether a C compiler may read a place."""
+        if not self.path.endswith(".h"):
+            return self.path.endswith(".c")
+        tests = (test for arm in self.conditionals.at(offset) for test in arm.tests)
+        return self._is_read_by_c and not any(test in _IN_CPP for test in tests)
+
+    @cached_property
+    def _is_read_by_c(self) -> bool:
+        if not self.codebase.tree.ending_in((".c",)) or "::" in self.code or "namespace" in self.code:
+            return False
+        return any(reader.endswith(".c") for reader in self.codebase.visibility.readers(self.path))
 
     def directive_at(self, offset: int) -> Directive | None:
         index = bisect_right(self._lexed.directives, (offset, len(self.text)))

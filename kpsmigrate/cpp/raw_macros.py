@@ -1,10 +1,11 @@
 """Where macros may be defined, found without lexing: some of these stand in comments or strings."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from kpsmigrate.disk import Question
 from kpsmigrate.words import AnchoredPattern, WordFinder
@@ -12,6 +13,7 @@ from kpsmigrate.words import AnchoredPattern, WordFinder
 _DEFINE = AnchoredPattern(
     b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
 )
+_PASTE = re.compile(rb"(\w*+)\s*+##\s*+(?=(\w*))")
 DEFINITIONS = Question(
     lambda data: [(match[1].decode("latin-1"), match[2]) for match in _DEFINE.matches(data)], "definitions"
 )
@@ -30,9 +32,22 @@ class RawMacros:
 
     def holders(self, words: Iterable[str]) -> list[tuple[str, str]]:
         """The name and path of each definition whose text holds one of the words."""
+        return list(dict.fromkeys(self._places[number] for number in self._holding(words)))
+
+    def bodies_holding(self, words: Iterable[str]) -> list[tuple[str, bytes]]:
+        return [(self._places[number][0], self._bodies[number]) for number in self._holding(words)]
+
+    def _holding(self, words: Iterable[str]) -> Iterable[int]:
         text, ends = self._joined
-        found = WordFinder(words).whole_words(text)
-        return list(dict.fromkeys(self._places[bisect_right(ends, start)] for start, _ in found))
+        return dict.fromkeys(bisect_right(ends, start) for start, _ in WordFinder(words).whole_words(text))
+
+    def pasting(self, word: bytes) -> list[tuple[str, str]]:
+        """The name and path of each definition that has a part of the word beside a `##`."""
+        bodies = (
+            (place, body) for place, body in zip(self._places, self._bodies, strict=True) if b"##" in body
+        )
+        operands = ((place, chain.from_iterable(_PASTE.findall(body))) for place, body in bodies)
+        return list(dict.fromkeys(place for place, parts in operands if any(p and p in word for p in parts)))
 
     @cached_property
     def _joined(self) -> tuple[bytes, list[int]]:

@@ -1,5 +1,6 @@
 """Telling a word that unqualified lookup resolves from one that is only spelled alike."""
 
+from kpsmigrate.cpp.names import token_after_name
 from kpsmigrate.cpp.statements import in_initialiser_list, starts_trailing_return
 from kpsmigrate.cpp.view import View
 
@@ -9,7 +10,7 @@ def is_looked_up(view: View, start: int, end: int) -> bool:
     before, before_at = view.previous_token(start)
     after, after_at = view.next_token(end)
     if before in (".", "->"):
-        return after == "::" or starts_trailing_return(view, before_at)
+        return token_after_name(view, end)[0] == "::" or starts_trailing_return(view, before_at)
     if before in ("::", "goto", "##"):
         return False
     if after == ":":

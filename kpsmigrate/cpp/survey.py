@@ -6,6 +6,8 @@ where a rule's name would have one meaning even if the file included every heade
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +15,7 @@ from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind, considere
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import namespace_at
 from kpsmigrate.cpp.index import members_in
+from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, Spelling, starts_with
 from kpsmigrate.cpp.outline import Outline
@@ -27,8 +30,10 @@ from kpsmigrate.words import AnchoredPattern, WordFinder
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_NAMESPACE_ALIAS = AnchoredPattern(b"namespace", rb"\s++([^\s=]++)\s*+=")
-_NAMESPACE_ALIASES = Question(lambda data: [match[1] for match in _NAMESPACE_ALIAS.matches(data)], "aliases")
+_NAMESPACE_ALIAS = AnchoredPattern(b"namespace", rb"\s++([^\s=]++)\s*+=(?=([^;]{0,400}))")
+_NAMESPACE_ALIASES = Question(
+    lambda data: [match.groups() for match in _NAMESPACE_ALIAS.matches(data)], "aliases"
+)
 _LAST_INCLUDE = WordFinder(["#include"]).last
 
 
@@ -138,9 +143,17 @@ class Survey:
         return not word or word in self._code.macros or word in self._namespace_aliases
 
     @cached_property
-    def _namespace_aliases(self) -> set[str]:
-        aliases = self._code.tree.gather(_NAMESPACE_ALIASES, self._code.headers).values()
-        return {alias.decode("latin-1") for found in aliases for alias in found}
+    def _namespace_aliases(self) -> dict[str, set[str]]:
+        """Those of all headers, with the last word of what they name."""
+        targets = defaultdict(set)
+        for found in self._code.tree.gather(_NAMESPACE_ALIASES, self._code.headers).values():
+            for alias, target in found:
+                targets[alias.decode("latin-1")].update(re.findall(WORD, target.decode("latin-1"))[-1:])
+        return dict(targets)
+
+    def aliases_of(self, namespaces: set[str]) -> set[str]:
+        """Going by last words."""
+        return {alias for alias, targets in self._namespace_aliases.items() if targets & namespaces}
 
     def _find_declaring_before_includes(self, word: str) -> FileSet:
         """The source files that may declare a word for a header that they include further down."""

@@ -33,7 +33,7 @@ class UnqualifiedLookup:
             for found in declarations_of(view, word).around(position)
             if place.sees(found)
             and not (scope_only and found.kind in VALUES)
-            # Outside its functions' bodies, a class sees only the members above.
+            # Outside its functions' bodies, a class sees only the types above.
             and not (found.of_class and found.start == block.open and _not_yet_declared(found, position))
         ]
         while not (visible and visible[0].start >= block.open):
@@ -111,6 +111,8 @@ class UnqualifiedLookup:
 
 
 def _not_yet_declared(member: Declaration, position: int) -> bool:
+    if member.kind in VALUES:  # default arguments and initialisers see the whole class
+        return False
     return position < member.position or (
         member.kind in REDIRECTIONS and ";" not in member.view.code[member.position : position]
     )

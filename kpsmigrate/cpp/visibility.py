@@ -7,8 +7,9 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import chain
+from operator import or_
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.directives import Arms, exclusive
@@ -36,6 +37,9 @@ class Visibility:
         self._bits: dict[str, FileSet] = {}
         self._paths: list[str] = []
         self._closures: dict[bool, dict[str, FileSet]] = {False: {}, True: {}}
+        self._read_through: dict[tuple[str, frozenset[tuple[str, bool]], FileSet], FileSet] = {}
+        self._latest_read: tuple[object, FileSet] = None, 0
+        self.compiled_with = cache(self._find_compiled_with)
         self.preceding = cache(self._find_preceding)
         self._before = cache(self._find_before)
         self._reaching = cache(self._find_reaching)
@@ -101,6 +105,60 @@ class Visibility:
                     known[file] = files
         return known[path]
 
+    def read_before(self, path: str, offset: int, given: Arms) -> FileSet:
+        """The files that have been read to their end at an offset, whenever the `given` arms are selected."""
+        lines = self._code.includes.sure_lines(path, given)
+        count = bisect_right(lines, offset - 1, key=lambda line: line.include.directive.start)
+        if self._latest_read[0] != (key := (path, count, given)):  # a file's sites are asked about in turn
+            earlier = (self.read_through(line.file, given, path) for line in lines[:count] if line.file)
+            self._latest_read = key, reduce(or_, earlier, 0)
+        return self._latest_read[1]
+
+    def read_through(self, path: str, given: Arms, includer: str) -> FileSet:
+        """What including a file surely brings in. One that includes `includer` back may be half read."""
+        own = self.bit(includer)
+        is_circular = is_header(includer) and bool(self.closure(path) & own)
+        if not given and not is_circular:
+            return self.closure(path, surely=True)
+        tests = frozenset(test for arm in given for test in arm.tests)
+        key = path, tests, own if is_circular else 0
+        if key not in self._read_through:
+            self._read_through[key] = self._walk(path, given, key[2])
+        return self._read_through[key]
+
+    def _walk(self, path: str, given: Arms, unfinished: FileSet) -> FileSet:
+        files, entered, pending = 0, {path}, [path]
+        while pending:
+            file = pending.pop()
+            if self.bit(file) == unfinished:
+                continue
+            lines = self._code.includes.sure_lines(file, given)
+            if self.closure(file) & unfinished:
+                leading_back = self._code.includes.included_by(file)
+                stop = next(line for line, other in leading_back if self.closure(other) & unfinished)
+                lines = [line for line in lines if line.include.directive.start <= stop.directive.start]
+            else:
+                files |= self.bit(file)
+            new = {line.file for line in lines if line.file} - entered
+            entered |= new
+            pending += new
+        return files
+
+    def outside_headers(self, files: Iterable[str], given: Arms | None) -> set[str]:
+        """What some files include from outside the tree: surely if `given`, else in some configuration."""
+        includes = self._code.includes
+        lines = (includes.lines_of(f) if given is None else includes.sure_lines(f, given) for f in files)
+        return {line.include.name for line in chain.from_iterable(lines) if not line.file}
+
+    def readers(self, path: str) -> list[str]:
+        """A file and those that include it, directly or through others. The nearest come first."""
+        own = self.bit(path)
+        return [file for file in self._reaching(own) if self.closure(file) & own]
+
+    def _find_compiled_with(self, path: str) -> FileSet:
+        """The files that share a translation unit with one."""
+        return reduce(or_, map(self.closure, self.readers(path)))
+
     def _unknown_edges(self, path: str, surely: bool) -> dict[str, list[str]]:
         """What each newly reached file includes, with included files before their includers."""
         known = self._closures[surely]
@@ -112,11 +170,10 @@ class Visibility:
             if file in entered:
                 left.setdefault(pending.pop(), entered[file])
                 continue
-            lines = self._code.includes.included_by(file)
             if surely:
-                conditionals = self._code.outline(file).conditionals
-                lines = [line for line in lines if not conditionals.at(line[0].directive.start)]
-            entered[file] = [included for _, included in lines]
+                entered[file] = [line.file for line in self._code.includes.sure_lines(file, ()) if line.file]
+            else:
+                entered[file] = [included for _, included in self._code.includes.included_by(file)]
             pending += (
                 included for included in entered[file] if included not in known and included not in entered
             )

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
-from kpsmigrate.changes import Outcome
+from kpsmigrate.changes import Doubt, Outcome
 from kpsmigrate.globs import path_filter
 from kpsmigrate.tables import Table
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.outline import Outline
     from kpsmigrate.planning.context import Context
+    from kpsmigrate.planning.preview import Preview
     from kpsmigrate.searches import Search
 
 COMMON_KEYS = ("kind", "id", "description", "paths", "exclude", "example", "from", "to")
+
+Revisions = Mapping[Outcome, Sequence[Outcome]]  # what takes the place of some outcomes
 
 
 class Example(NamedTuple):
@@ -27,6 +31,7 @@ class Rule(ABC):
     """One `[[rule]]` table. A subclass reads and checks its own keys in `__init__`."""
 
     keys: ClassVar[tuple[str, ...]] = ()  # besides the common ones
+    reads_cpp: ClassVar[bool] = True
     include = ""  # a header to add to each file that the rule edits
     retire = False
 
@@ -39,6 +44,17 @@ class Rule(ABC):
         self.paths = table.globs("paths")
         self.exclude = table.globs("exclude")
         self.examples = tuple(map(_read_example, table.tables("example")))
+
+    def unlimited(self) -> Self:
+        """This rule for every path."""
+        rule = copy(self)
+        rule.paths = rule.exclude = ()
+        return rule
+
+    @property
+    def ended_words(self) -> tuple[str, ...]:
+        """Code that needs what this rule ends spells the last of these, and its project spells them all."""
+        return ()
 
     def applies_to(self, path: str) -> bool:
         return (not self.paths or path_filter(self.paths)(path)) and not path_filter(self.exclude)(path)
@@ -64,8 +80,20 @@ class CppMatcher(Matcher):
     def scan(self, source: Outline, words: Collection[str]) -> Iterable[Outcome]:
         """Match one file or embedded fragment, in which `words` of this matcher's occur."""
 
-    def conclude(self, outcomes: Sequence[Outcome]) -> Iterable[Outcome]:
-        """More outcomes, given those of every scanned file."""
+    def conclude(self, outcomes: Sequence[Outcome], words: Collection[str]) -> Iterable[Outcome]:
+        """More outcomes, given those of every scanned file, and the words that those files hold."""
+        return ()
+
+    def ended_rules(self) -> Iterable[Rule]:
+        """Those whose definition lies under PATH, and has followed them in an earlier run."""
+        return ()
+
+    def audit(self, preview: Preview) -> Revisions:
+        """Revises those of its changes that would break the tree that they leave."""
+        return {}
+
+    def notes(self, outcomes: Sequence[Outcome]) -> Iterable[str]:
+        """Remarks on the rules themselves, given all outcomes of the pass."""
         return ()
 
     def foresee(self) -> Iterable[Search]:
@@ -84,6 +112,15 @@ class CppMatcher(Matcher):
 class Deletion(NamedTuple):
     rule: str
     path: str
+
+
+def outside_paths(rule: str, path: str, offset: int) -> Doubt:
+    """A site that must change with the rest, in a file that may not."""
+    message = (
+        "That file has the old name, and this run may not change it. Add it to PATH, or take it out of "
+        "`exclude`. To migrate a part at a time, pass --partial."
+    )
+    return Doubt(rule, path, offset, "outside-paths", message, quiet=True)
 
 
 def _read_example(table: Table) -> Example:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from kpsmigrate.changes import Change
+from kpsmigrate.changes import Change, readable
 from kpsmigrate.kinds import rule_class
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.tables import Table
@@ -72,7 +72,3 @@ class Draft:
 
     def rule(self, name: str) -> Rule:
         return rule_class(self.kind)(Table({"id": name, **self.keys()}, "a learned rule"))
-
-
-def readable(source_text: str) -> str:
-    return source_text.encode("latin-1").decode(errors="replace")

@@ -1,13 +1,12 @@
-"""How much of the examples some rules reproduce, when they are planned as `apply` would plan them."""
+"""How much of the examples some rules reproduce, when they are planned as `apply --partial` would."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kpsmigrate.changes import Locator
+from kpsmigrate.changes import Locator, readable
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.learn.alignment import Alignment, Difference
-from kpsmigrate.learn.drafts import readable
 from kpsmigrate.learn.examples import Example, Examples, is_stand_in
 from kpsmigrate.learn.includes import headers_of
 from kpsmigrate.learn.tokens import Tokens
@@ -36,7 +35,7 @@ class Reproduction(NamedTuple):
 
 
 def reproduction(examples: Examples, rule_files: Sequence[RuleFile], jobs: int) -> Reproduction:
-    plan = plan_migration(examples.old.tree, rule_files, examples.files, jobs=jobs)
+    plan = plan_migration(examples.old.tree, rule_files, examples.files, jobs=jobs, partial=True)
     changes = reproduced = files = exact_files = 0
     leftovers = []
     for path, example in examples.files.items():

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
 
-from kpsmigrate.changes import Copy, Edit
+from kpsmigrate.changes import Copy, Edit, readable
 from kpsmigrate.learn.alignment import Alignment, Difference
-from kpsmigrate.learn.drafts import Backing, Draft, readable
+from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.expressions import Node, StatementReader
 from kpsmigrate.learn.rewrites import rewrites

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kpsmigrate.changes import readable
 from kpsmigrate.examples import try_examples
-from kpsmigrate.learn.drafts import Draft, readable
+from kpsmigrate.learn.drafts import Draft
 from kpsmigrate.parallel import parallel_map
 from kpsmigrate.reports.text import printable
 from kpsmigrate.rulefiles import parse_rules

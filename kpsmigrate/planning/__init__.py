@@ -1,5 +1,5 @@
 """Planning: from a tree and rules to the files as they would be. Nothing here writes or prints."""
 
-from kpsmigrate.planning.plan import FileResult, Plan, PlannedEdit
+from kpsmigrate.planning.plan import FileResult, HeldChange, Plan, PlannedEdit
 
-__all__ = ["FileResult", "Plan", "PlannedEdit"]
+__all__ = ["FileResult", "HeldChange", "Plan", "PlannedEdit"]

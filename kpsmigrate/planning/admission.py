@@ -49,7 +49,15 @@ class Opaque(NamedTuple):
         return self.path in tree.disk.errors or bool(find_words(tree.read(self.path).replace(b"\0", b"")))
 
 
+def objective_cpp(tree: Tree) -> list[str]:
+    """The files that use C++ in a grammar of their own."""
+    return [path for path in tree.ending_in((".mm",)) if not tree.is_source(path)]
+
+
 def opaque_files(tree: Tree, paths: Sequence[str]) -> Iterator[Opaque]:
+    for path in set(objective_cpp(tree)).intersection(paths):
+        advice = 'To have it read as C++, set suffixes = [".mm"] in kpsmigrate.toml and check its diff.'
+        yield Opaque(path, code="objective-c", cause="it is Objective-C++", advice=advice)
     for path in tree.gather(MAY_BE_OPAQUE, paths):
         data = tree.read(path)
         if not data and (error := tree.disk.errors.get(path)):

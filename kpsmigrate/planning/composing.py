@@ -1,9 +1,11 @@
 """Turning one file's edits into replacements that do not overlap."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kpsmigrate.changes import Change, Copy, Edit, Replacement, splice
+from kpsmigrate.tree import Tree
 
 
 class _Node(NamedTuple):
@@ -41,6 +43,13 @@ def compose(data: bytes, changes: Iterable[Change]) -> Composition:
         (stack[-1].inner if stack else top).append(node)
         stack.append(node)
     return Composition([(_replacement(data, node), node.change) for node in top], conflicts)
+
+
+def compose_files(tree: Tree, changes: Iterable[Change]) -> dict[str, Composition]:
+    by_path = defaultdict(list)
+    for change in changes:
+        by_path[change.path].append(change)
+    return {path: compose(tree.read(path), own) for path, own in by_path.items()}
 
 
 def _outermost_first(pair: tuple[Edit, Change]) -> tuple[int, bool, int, bool]:

@@ -4,19 +4,22 @@ import gc
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from kpsmigrate.changes import Doubt, Outcome
+from kpsmigrate.bundled_data import PACKS
+from kpsmigrate.changes import Doubt, Ending, Outcome
+from kpsmigrate.cpp.pasted import odd_includes, with_pasted_sources
 from kpsmigrate.cpp.raw_macros import DEFINITIONS
-from kpsmigrate.globs import path_filter
 from kpsmigrate.kinds.base import Deletion, Rule
-from kpsmigrate.planning.admission import MAY_BE_OPAQUE, Opaque, opaque_files
+from kpsmigrate.planning.admission import MAY_BE_OPAQUE, Opaque, objective_cpp, opaque_files
+from kpsmigrate.planning.auditing import Audit
 from kpsmigrate.planning.context import Context
 from kpsmigrate.planning.ids import told_apart, with_shown_ids
 from kpsmigrate.planning.ledger import Ledger
 from kpsmigrate.planning.plan import Plan
 from kpsmigrate.planning.repeats import RepeatGuard
 from kpsmigrate.planning.scanning import Progress, Scanner
-from kpsmigrate.planning.settling import Reviewer, settle
+from kpsmigrate.planning.settling import Arbiter, Judges, Reviewer, Settlement, settle
 from kpsmigrate.planning.skips import MAY_SKIP, Skips, judge_idle
+from kpsmigrate.planning.unseen import OutOfSight, left_behind, unchanged_sites
 from kpsmigrate.python.modules import PYTHON_SUFFIXES
 from kpsmigrate.python.scanning import KERNEL_MARKS
 from kpsmigrate.rulefiles import RuleFile
@@ -32,35 +35,67 @@ def plan_migration(
     jobs: int = 0,
     progress: Progress | None = None,
     review: Reviewer | None = None,
+    arbitrate: Arbiter | None = None,
     partial: bool = False,
+    has_other_rules: bool = False,
 ) -> Plan:
     """Plan the unformatted edits to `paths` (default: every file). `jobs` is 0 for one process a core.
 
-    `partial` says that the project has more rules than these, which skip comments may be meant for.
+    With `partial`, the sure sites of a change land even if it is not whole. `has_other_rules` says that
+    the project has more rules than these, which skip comments may be meant for.
     """
     rules = [rule for rule_file in rule_files for rule in rule_file.rules]
     selected = frozenset(tree.paths if paths is None else paths)
-    run = _Run(tree, rules, selected, jobs, review)
-    passes = [rule_file.rules for rule_file in rule_files if rule_file.rules]
-    for own_rules in passes:
-        run.add_pass(list(told_apart(own_rules)), progress)
+    passes = [rule_file for rule_file in rule_files if rule_file.rules]
+    if any(rule.reads_cpp for rule in rules):
+        tree = _first_reading(Context(tree, passes[0].rules, lambda: selected, jobs), rules, selected)
+    run = _Run(tree, rules, selected, jobs, review, arbitrate, partial)
+    for rule_file in passes:
+        run.add_pass(rule_file, progress)
         if len(passes) > 1 and len(selected) >= MANY_FILES:
             gc.collect()  # or the next workers would inherit all that this pass read
-    return run.plan(partial)
+    return run.plan(has_other_rules)
+
+
+def _first_reading(context: Context, rules: list[Rule], selected: frozenset[str]) -> Tree:
+    """The tree with all its sources known. A large one is read once for all that can be foreseen."""
+    tree = context.tree
+    sources, others = _inputs(tree, rules, selected)
+    includes = odd_includes(tree)
+    if len(sources) >= MANY_FILES and len(tree.disk) < len(sources) // 2:
+        scanner, inputs = Scanner(context), sorted(sources + others)
+        searches = [
+            *(Search(question, inputs) for question in (MAY_BE_OPAQUE, MAY_SKIP)),
+            *(Search(question, sources) for question in (includes, DEFINITIONS)),
+            Search(KERNEL_MARKS, others),
+            Search(scanner.candidates, sources, keeps=True),
+            *(search for matcher in scanner.cpp_matchers for search in matcher.foresee()),
+        ]
+        search_ahead(tree, searches, context.jobs, keep=tree.headers)
+    return with_pasted_sources(tree, includes)
 
 
 class _Run:
     def __init__(
-        self, tree: Tree, rules: list[Rule], paths: frozenset[str], jobs: int, review: Reviewer | None
+        self,
+        tree: Tree,
+        rules: list[Rule],
+        paths: frozenset[str],
+        jobs: int,
+        review: Reviewer | None,
+        arbitrate: Arbiter | None,
+        partial: bool,
     ) -> None:
-        self._rules, self._jobs, self._review = rules, jobs, review
-        self._paths = paths
-        self._sources, self._others = _inputs(tree, rules, paths)
-        self._inputs = sorted(self._sources + self._others)
+        self._rules, self._paths, self._jobs = rules, paths, jobs
+        sources, others = _inputs(tree, rules, paths)
+        self._inputs = sorted(sources + others)
         self._ledger = Ledger(tree)
         self._skips = Skips(self._ledger)
+        self._judges = Judges(self._skips.exempt, None, review, arbitrate, partial)
         self._repeats = RepeatGuard(tree)
+        self._out_of_sight = OutOfSight(tree)
         self._refusals: dict[str, Doubt] = {}  # of whole files
+        self._notes: list[str] = []
 
     @cached_property
     def _opaque(self) -> list[Opaque]:
@@ -70,18 +105,24 @@ class _Run:
     def _selected(self) -> frozenset[str]:
         return self._paths.difference(file.path for file in self._opaque)
 
-    def add_pass(self, rules: Sequence[Rule], progress: Progress | None) -> None:
-        ledger, tree = self._ledger, self._ledger.tree
-        scanner = Scanner(self._context(rules))
-        if len(self._sources) >= MANY_FILES and len(tree.disk) < len(self._sources) // 2:
-            self._search_ahead(scanner)
-        found = scanner.scan(progress)
-        self._note_refusals(scanner, found)
-        repeats, unsure = self._repeats.screen(tree, rules, found)
-        outcomes = [unsure.get(outcome, outcome) for outcome in found] if unsure else found
-        settlement = settle(tree, outcomes, self._review, self._skips.exempt(outcomes) | repeats)
-        self._repeats.observe(tree, rules, found, settlement.changes)
-        ledger.record(settlement)
+    def add_pass(self, rule_file: RuleFile, progress: Progress | None) -> None:
+        """Rules spell names as the others leave them, so those that land run again without a held one."""
+        rules = list(told_apart(rule_file.rules))
+        while True:
+            scanner = Scanner(self._context(rules))
+            found = scanner.scan(progress)
+            settlement = self._settle(scanner, found)
+            dropped = settlement.dropped_rules
+            if not (dropped and settlement.changes):
+                break
+            doubts = [doubt for doubt in settlement.doubts if doubt.rule in dropped]
+            held = [each for each in settlement.held if each.rule in dropped]
+            self._ledger.record(Settlement([], {}, doubts, held, dropped))
+            rules = [rule for rule in rules if rule.id not in dropped]
+        if rule_file.path.parent != PACKS:  # a pack is meant for many releases, so it may name what one lacks
+            self._notes += (note for matcher in scanner.cpp_matchers for note in matcher.notes(found))
+        self._repeats.observe(self._ledger.tree, rules, found, settlement.changes)
+        self._ledger.record(settlement)
         if any(rule.include for rule in rules):
             from kpsmigrate.kinds.include.adding import add_includes
 
@@ -89,34 +130,45 @@ class _Run:
         if any(rule.retire for rule in rules):
             self._retire(scanner)
 
-    def plan(self, partial: bool) -> Plan:
+    def plan(self, has_other_rules: bool) -> Plan:
         ledger = self._ledger
         self._repeats.record(ledger.tree, self._scan_again)
         scanned = [path for path in self._inputs if path in self._selected and path not in self._refusals]
         ids = {rule.id for rule in self._rules}
-        stale, notes = judge_idle(self._skips.idle(scanned), ledger.original, ids, partial)
+        stale, notes = judge_idle(self._skips.idle(scanned), ledger.original, ids, has_other_rules)
         plan = ledger.plan([*self._refusals.values(), *stale])
         plan.notes += (file.note for file in self._opaque if file.path not in self._refusals)
-        plan.notes += (*notes, *self._repeats.notes)
+        plan.notes += (*self._notes, *notes, *self._repeats.notes)
         plan.state = self._repeats.state
         return plan
 
-    def _search_ahead(self, scanner: Scanner) -> None:
-        searches = [
-            *(Search(question, self._inputs) for question in (MAY_BE_OPAQUE, MAY_SKIP)),
-            Search(KERNEL_MARKS, self._others),
-        ]
-        if scanner.cpp_matchers:
-            searches += (
-                Search(DEFINITIONS, self._sources),
-                Search(scanner.candidates, self._sources, keeps=True),
-            )
-            searches += (search for matcher in scanner.cpp_matchers for search in matcher.foresee())
+    def _settle(self, scanner: Scanner, found: list[Outcome]) -> Settlement:
+        context = scanner.context
+        self._note_refusals(scanner, found)
+        repeats, unsure = self._repeats.screen(context.tree, context.rules, found)
+        outcomes = [unsure.get(outcome, outcome) for outcome in found] if unsure else found
+        if not context.partial:
+            ending = {outcome.rule for outcome in found if outcome.ends is Ending.IN_ROOT}
+            rules = [rule for rule in context.rules if rule.id in ending]
+            outcomes = [*outcomes, *unchanged_sites(context, rules, found), *self._unlisted_sites(rules)]
+        for matcher in scanner.cpp_matchers:
+            outcomes = [*outcomes, *left_behind(context, list(matcher.ended_rules()))]
+        judges = self._judges._replace(
+            exempt=lambda outcomes: self._skips.exempt(outcomes) | repeats, audit=Audit(scanner)
+        )
+        return settle(context.tree, outcomes, judges)
+
+    def _unlisted_sites(self, rules: list[Rule]) -> list[Doubt]:
         tree = self._ledger.tree
-        search_ahead(tree, searches, self._jobs, keep=tree.headers)
+        return [
+            Doubt(rule.id, unseen[0], 0, "out-of-sight", unseen[1], quiet=True)
+            for rule in rules
+            for is_code in [tree.is_source if rule.reads_cpp else lambda p: p.endswith(PYTHON_SUFFIXES)]
+            if (unseen := self._out_of_sight.needing(rule.ended_words, is_code))
+        ]
 
     def _context(self, rules: Sequence[Rule]) -> Context:
-        return Context(self._ledger.tree, rules, lambda: self._selected, self._jobs)
+        return Context(self._ledger.tree, rules, lambda: self._selected, self._jobs, self._judges.partial)
 
     def _scan_again(self, rules: Sequence[Rule], paths: set[str]) -> list[Outcome]:
         return Scanner(Context(self._ledger.tree, rules, lambda: paths, self._jobs)).scan(None)
@@ -136,35 +188,41 @@ class _Run:
         self, outcomes: list[Outcome], review: Reviewer | None, deletions: Sequence[Deletion] = ()
     ) -> None:
         tree = self._ledger.tree
-        settlement = settle(tree, outcomes, review, self._skips.exempt(outcomes))
+        settlement = settle(tree, outcomes, Judges(self._skips.exempt, review=review))
         accepted = deletions and (not review or review(with_shown_ids(deletions), tree))
         self._ledger.record(settlement, deletions if accepted else ())
 
     def _retire(self, scanner: Scanner) -> None:
         for matcher in scanner.cpp_matchers:
             results = list(matcher.retire(self._context(scanner.context.rules)))
-            if results and not self._is_all_readable(scanner):
+            if results and not (self._is_all_readable(scanner) and self._is_all_in_sight(scanner, results)):
                 return
             outcomes = [result for result in results if not isinstance(result, Deletion)]
-            self._follow_up(outcomes, self._review, [r for r in results if isinstance(r, Deletion)])
+            self._follow_up(outcomes, self._judges.review, [r for r in results if isinstance(r, Deletion)])
 
     def _is_all_readable(self, scanner: Scanner) -> bool:
         """Nothing is known to be unused while a file that may use it cannot be read."""
         tree = self._ledger.tree
-        for file in opaque_files(tree, tree.sources):
+        for file in opaque_files(tree, [*tree.sources, *objective_cpp(tree)]):
             if file.may_hold(tree, scanner.find_words):
                 advice = f"{file.advice} Until then nothing is retired, since it may be needed here."
                 self._refusals[file.path] = file._replace(advice=advice).doubt
                 return False
         return True
 
+    def _is_all_in_sight(self, scanner: Scanner, results: Sequence[Outcome | Deletion]) -> bool:
+        retiring = {result.rule for result in results}
+        for doubt in self._unlisted_sites([rule for rule in scanner.context.rules if rule.id in retiring]):
+            self._notes.append(f"nothing is retired, since {doubt.path} may need it. {doubt.message}")
+            return False
+        return True
+
 
 def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> tuple[list[str], list[str]]:
     """The C++ files, and the other files, that these rules read in order to change them."""
     others = set(paths.intersection(tree.ending_in(PYTHON_SUFFIXES)))
-    if all(rule.kind.startswith("python-") for rule in rules):
+    if not any(rule.reads_cpp for rule in rules):
         return [], sorted(others)
-    if tree.project.templates:
-        others.update(filter(path_filter(tree.project.templates), paths))
+    others.update(paths.intersection((*tree.templates, *objective_cpp(tree))))
     sources = list(filter(paths.__contains__, tree.sources))
     return sources, sorted(others.difference(sources))

@@ -53,7 +53,9 @@ class RepeatGuard:
                 repeats.update(change for change, site in sites.items() if site in known)
                 if not known.issubset(sites.values()):
                     unsure |= {
-                        c: doubt_about(c, "maybe-migrated", _UNSURE) for c in changes if c not in repeats
+                        c: doubt_about(c, "maybe-migrated", _UNSURE)._replace(ends=c.ends, fix=c.edits)
+                        for c in changes
+                        if c not in repeats
                     }
         self._left.update(change.path for change in repeats)
         return repeats, unsure

@@ -34,14 +34,21 @@ class Scanner:
         self.find_words = WordFinder(word for matcher in self.matchers for word in matcher.words)
         self.candidates = _candidates(self.find_words, self.cpp_matchers)
         self.python = PythonScanner(self)
+        self._met_words: set[str] = set()
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
+        outcomes = self.scan_files(progress)
+        for matcher in self.cpp_matchers:
+            outcomes += list(matcher.conclude(outcomes, self._met_words))
+        return outcomes + self.python.conclude()
+
+    def scan_files(self, progress: Progress | None) -> list[Outcome]:
         context, found = self.context, self._cpp_words()
         tasks = self.python.tasks()
         tasks += ((path, partial(self._scan_file, path, words)) for path, words in found.items())
         context.code.is_widely_read = len(tasks) * _SMALL_SHARE > len(context.tree.sources)
         context.tree.hold(found)  # edits are offsets, which hold only for the bytes that were scanned
-        words = set(chain.from_iterable(found.values()))
+        self._met_words = words = set(chain.from_iterable(found.values()))
         if context.code.is_widely_read:
             for matcher in self.cpp_matchers:
                 matcher.prepare(words)
@@ -57,10 +64,7 @@ class Scanner:
         report(len(tasks))
         by_task = dict(zip(ordered, scanned, strict=True))
         # Several Python files may take one constant.
-        outcomes = list(dict.fromkeys(chain.from_iterable(map(by_task.__getitem__, tasks))))
-        for matcher in self.cpp_matchers:
-            outcomes += list(matcher.conclude(outcomes))
-        return outcomes + self.python.conclude()
+        return list(dict.fromkeys(chain.from_iterable(map(by_task.__getitem__, tasks))))
 
     def _macros_first(self, tasks: list[tuple[str, Task]], words: set[str]) -> list[tuple[str, Task]]:
         """A word in a macro calls for a search of the root. This process takes these and searches once."""
@@ -69,8 +73,8 @@ class Scanner:
 
     def _cpp_words(self) -> dict[str, set[str]]:
         """The rules' words in each C++ file that has some and may change."""
-        tree, selected, templates = self.context.tree, self.context.selected, self.python.templates
-        sources = list(filter(selected.__contains__, tree.sources)) if self.cpp_matchers else []
+        tree, scanned, templates = self.context.tree, self.context.scanned, self.python.templates
+        sources = list(filter(scanned.__contains__, tree.sources)) if self.cpp_matchers else []
         found = tree.gather(self.candidates, sources)
         return {path: words for path, words in found.items() if path not in templates}
 

@@ -1,52 +1,99 @@
-"""Deciding which changes land: tied ones together, and none that collide or break the syntax."""
+"""Deciding which changes land: tied ones together, whole ones only, and none that would break the code."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from kpsmigrate.changes import Change, Doubt, Locator, Outcome
+from kpsmigrate.changes import Change, Doubt, Outcome, cite
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.grouping import connected
-from kpsmigrate.kinds.base import Deletion
-from kpsmigrate.planning.composing import Composition, Placed, compose
+from kpsmigrate.kinds.base import Deletion, Revisions
+from kpsmigrate.planning.composing import Composition, Placed, compose_files
 from kpsmigrate.planning.ids import shown_id, with_shown_ids
+from kpsmigrate.planning.redundancy import Rewritten
 from kpsmigrate.planning.soundness import breaking_changes
+from kpsmigrate.planning.wholes import Held, Wholes
 from kpsmigrate.tree import Tree
 
 # Accepts or skips changes that land together, or files that are deleted together.
 Reviewer = Callable[[Sequence[Change] | Sequence[Deletion], Tree], bool]
+# Answers for a doubtful site: with a change, with nothing if the rule does not mean it, or with the doubt.
+Arbiter = Callable[[Doubt, Tree], Sequence[Outcome]]
+
+
+class Auditor(Protocol):
+    def __call__(self, changes: Sequence[Change], compositions: Mapping[str, Composition]) -> Revisions:
+        """What must take the place of some changes, given the tree that they would all leave."""
+
+
+class Judges(NamedTuple):
+    exempt: Callable[[Sequence[Outcome]], set[Outcome]]  # these are dropped without a finding
+    audit: Auditor | None = None
+    review: Reviewer | None = None
+    arbitrate: Arbiter | None = None
+    partial: bool = False  # whether a change may land that is not whole
 
 
 class Settlement(NamedTuple):
     changes: list[Change]
     replacements: dict[str, list[Placed]]
     doubts: list[Doubt]
+    held: list[Held]
+    dropped_rules: set[str]  # those that would end the old name, and of which nothing lands
 
 
-def settle(
-    tree: Tree, outcomes: Sequence[Outcome], review: Reviewer | None = None, exempt: Collection[Outcome] = ()
-) -> Settlement:
-    """What is `exempt` is dropped without a finding, along with the changes that are tied to it."""
-    code = Codebase(tree)
-    groups, doubts = _landing_groups(tree, outcomes, exempt)
+def settle(tree: Tree, outcomes: Sequence[Outcome], judges: Judges) -> Settlement:
+    """Each round replaces some outcomes, until no judge objects to the rest."""
+    code, exempt = Codebase(tree), judges.exempt(outcomes)
+    review, asked = judges.review, set[Doubt]()
+    wholes = Wholes(() if judges.partial else outcomes)
     while True:
+        groups, doubts, held = _sift(tree, outcomes, exempt, wholes)
         changes = [change for group in groups for change in group]
-        compositions = {path: compose(tree.read(path), held) for path, held in _by_path(changes).items()}
-        if faults := dict(fault for item in compositions.items() for fault in _faults(code, *item)):
-            groups, more = _landing_groups(tree, [faults.get(change, change) for change in changes], ())
-            doubts += more
-        elif review:
-            groups = [group for group in groups if review(with_shown_ids(group), tree)]
-            review = None
-        else:
+        compositions = compose_files(tree, changes)
+        revisions: Revisions = (
+            _answers(tree, held, judges.arbitrate, asked)
+            or {c: [doubt] for item in compositions.items() for c, doubt in _faults(code, *item)}
+            or (judges.audit(changes, compositions) if judges.audit else {})
+        )
+        if not revisions and review:
+            refused = (group for group in groups if not review(with_shown_ids(group), tree))
+            revisions, review = {change: () for group in refused for change in group}, None
+        if not revisions:
             replacements = {path: composition.replacements for path, composition in compositions.items()}
-            return Settlement(changes, replacements, [doubt for doubt in doubts if not doubt.quiet])
+            dropped = wholes.rules - {change.rule for change in changes}
+            return Settlement(changes, replacements, doubts, held, dropped)
+        outcomes = [new for outcome in outcomes for new in revisions.get(outcome, (outcome,))]
+        exempt |= judges.exempt([new for replacing in revisions.values() for new in replacing])
 
 
-def doubt_about(change: Change, code: str, message: str, quiet: bool = False) -> Doubt:
+def doubt_about(change: Change, code: str, message: str, cause: str = "") -> Doubt:
     """What a change becomes when it cannot land. It holds back the changes that are tied to it."""
-    return Doubt(change.rule, change.path, change.offset, code, message, change.ties, quiet)
+    return Doubt(change.rule, change.path, change.offset, code, message, change.ties, cause=cause)
+
+
+def _sift(
+    tree: Tree, outcomes: Sequence[Outcome], exempt: Collection[Outcome], wholes: Wholes
+) -> tuple[list[list[Change]], list[Doubt], list[Held]]:
+    """The groups that may land, the doubts to report beside them, and the changes that are not whole."""
+    groups, doubts, skipped = _tied_groups(tree, outcomes, exempt)
+    rewritten = Rewritten((change for group in groups for change in group), doubts)
+    doubts = [doubt for doubt in doubts if doubt not in rewritten]
+    held: list[Held] = []
+    if wholes:
+        groups, held = wholes.hold_back(tree, wholes.join(groups), doubts, skipped)
+    blocking = {site for each in held for site in each.sites}
+    return groups, [doubt for doubt in doubts if not doubt.quiet and doubt not in blocking], held
+
+
+def _answers(tree: Tree, held: list[Held], arbitrate: Arbiter | None, asked: set[Doubt]) -> Revisions:
+    """Nobody is asked about a change that would wait whatever the answers."""
+    if arbitrate is None:
+        return {}
+    open_cases = (each for each in held if all(site.fix or not site.quiet for site in each.sites))
+    sites = [site for each in open_cases for site in each.sites if site not in asked]
+    asked.update(sites)
+    return {site: arbitrate(site, tree) for site in sites}
 
 
 def _faults(code: Codebase, path: str, composition: Composition) -> Iterator[tuple[Change, Doubt]]:
@@ -60,18 +107,13 @@ def _faults(code: Codebase, path: str, composition: Composition) -> Iterator[tup
         yield change, doubt_about(change, "syntax-error", message)
 
 
-def _by_path(changes: Iterable[Change]) -> dict[str, list[Change]]:
-    grouped = defaultdict(list)
-    for change in changes:
-        grouped[change.path].append(change)
-    return grouped
-
-
-def _landing_groups(
+def _tied_groups(
     tree: Tree, outcomes: Sequence[Outcome], exempt: Collection[Outcome]
-) -> tuple[list[list[Change]], list[Doubt]]:
+) -> tuple[list[list[Change]], list[Doubt], list[Change]]:
+    """The changes that land together, the doubts, and the changes that an exemption keeps from landing."""
     groups = []
     doubts: list[Doubt] = []
+    skipped: list[Change] = []
     for group in connected(outcomes, attrgetter("ties")):
         wanted = [outcome for outcome in group if outcome not in exempt] if exempt else group
         changes = [outcome for outcome in wanted if isinstance(outcome, Change)]
@@ -80,9 +122,11 @@ def _landing_groups(
             continue
         blockers = [outcome for outcome in wanted if isinstance(outcome, Doubt)]
         doubts += blockers
-        if changes and len(wanted) == len(group):
+        if len(wanted) < len(group):
+            skipped += (outcome for outcome in group if isinstance(outcome, Change))
+        elif changes:
             blocker = blockers[0]
-            line, _ = Locator(tree.read(blocker.path))(blocker.offset)
-            message = f"This must change together with {blocker.path}:{line}, which stays: {blocker.message}"
+            place = cite(blocker.path, tree.read(blocker.path), blocker.offset)
+            message = f"This must change together with {place}, which stays: {blocker.message}"
             doubts += (doubt_about(change, "held-back", message) for change in changes)
-    return groups, doubts
+    return groups, doubts, skipped

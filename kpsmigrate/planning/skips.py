@@ -120,15 +120,15 @@ def _touched(outcome: Outcome) -> Iterator[Span]:
 
 
 def judge_idle(
-    idle: Iterable[tuple[str, Skip]], tree: Tree, rules: Collection[str], partial: bool
+    idle: Iterable[tuple[str, Skip]], tree: Tree, rules: Collection[str], has_other_rules: bool
 ) -> tuple[list[Doubt], list[str]]:
     """Findings for stale comments. One that may be meant for rules outside this run gets a note at most."""
     stale, foreign = [], []
     for path, skip in idle:
-        if any(map(skip.names, rules)) or not (skip.listed or partial):
+        if any(map(skip.names, rules)) or not (skip.listed or has_other_rules):
             message = "This comment exempts nothing. Remove it, or name the rule that it is for: skip[ID]."
             stale.append(Doubt("", path, skip.offset, "stale-skip", message))
-        elif skip.listed and not partial:
+        elif skip.listed and not has_other_rules:
             line, _ = Locator(tree.read(path))(skip.offset)
             foreign.append(f"{path}:{line}: skip[{skip.listed}] names no rule of this run")
     more = f", and so do {len(foreign) - 1:,} more" if len(foreign) > 1 else ""

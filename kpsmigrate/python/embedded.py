@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple, Protocol
 
-from kpsmigrate.changes import Change, Copy, Doubt, Edit, Outcome
+from kpsmigrate.changes import Copy, Doubt, Edit, Outcome
 from kpsmigrate.python.modules import shared_length
 
 PLACEHOLDER = re.compile(r"_kps\d+_")
@@ -170,7 +170,7 @@ class Embedded:
         """An outcome in the host's files. `tie` is free for binding the changes of several files."""
         path, offset = self.place(outcome.offset)
         if isinstance(outcome, Doubt):
-            yield outcome._replace(path=path, offset=offset)
+            yield outcome._replace(path=path, offset=offset, fix=())
             return
         try:
             self._check_placeholders(outcome.edits)
@@ -183,7 +183,8 @@ class Embedded:
         ties = (*outcome.ties, tie) if len(paths) > 1 else outcome.ties
         for host in paths:
             edits = tuple(edit for edit_path, edit in mapped if edit_path == host)
-            yield Change(outcome.rule, host, offset if host == path else edits[0].start, edits, ties)
+            place = offset if host == path else edits[0].start
+            yield outcome._replace(path=host, offset=place, edits=edits, ties=ties, needs=())
 
     def written(self, edit: Edit) -> str:
         return "".join(

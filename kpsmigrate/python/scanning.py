@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.changes import Doubt, Outcome
 from kpsmigrate.disk import Question
-from kpsmigrate.globs import path_filter
 from kpsmigrate.python.apis import find_marks
 from kpsmigrate.python.matching import PythonMatcher, holds_word
 from kpsmigrate.python.modules import PYTHON_SUFFIXES, Modules
@@ -29,8 +28,7 @@ KERNEL_MARKS = Question(find_marks, "kernel marks")
 
 def may_embed(tree: Tree, word: str) -> bool:
     """Whether a template or a kernel in a Python file may use a word, so that it must not be retired."""
-    templates = filter(path_filter(tree.project.templates), tree.paths) if tree.project.templates else ()
-    embedding = (*templates, *tree.gather(KERNEL_MARKS, tree.ending_in(PYTHON_SUFFIXES)))
+    embedding = (*tree.templates, *tree.gather(KERNEL_MARKS, tree.ending_in(PYTHON_SUFFIXES)))
     return any(holds_word(tree.read(path), word) for path in embedding)
 
 
@@ -45,11 +43,11 @@ class PythonScanner:
 
     @cached_property
     def templates(self) -> frozenset[str]:
-        patterns = self.tree.project.templates if self._cpp_words else ()
-        return frozenset(filter(path_filter(patterns), self.context.selected) if patterns else ())
+        templates = self.tree.templates if self._cpp_words else ()
+        return frozenset(filter(self.context.scanned.__contains__, templates))
 
     def tasks(self) -> list[tuple[str, Task]]:
-        selected = list(filter(self.context.selected.__contains__, self.modules.files))
+        selected = list(filter(self.context.scanned.__contains__, self.modules.files))
         tasks = list(self._tasks(selected))
         if tasks:  # one may edit the file that a constant comes from
             self.tree.hold(selected)

@@ -1,11 +1,11 @@
 """Planned edits with their lines and columns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from kpsmigrate.changes import Locator
-from kpsmigrate.planning import Plan
+from kpsmigrate.planning import Plan, PlannedEdit
 from kpsmigrate.reports.text import Painter, Style, decode
 
 _LONGEST_QUOTE = 70
@@ -20,6 +20,7 @@ class PlacedEdit(NamedTuple):
     rule: str
     before: str
     after: str | None  # None deletes the file
+    waits: bool = False  # for a finding that holds its change back
 
     @property
     def message(self) -> str:
@@ -32,8 +33,17 @@ class PlacedEdit(NamedTuple):
 
 
 def placed_edits(plan: Plan) -> Iterator[PlacedEdit]:
-    for path, edits in groupby(plan.edits, lambda edit: edit.path):
-        data = plan.files[path].before
+    return _placed(plan.edits, lambda path: plan.files[path].before)
+
+
+def waiting_edits(plan: Plan, read: Callable[[str], bytes]) -> Iterator[PlacedEdit]:
+    waiting = sorted(edit for held in plan.held for edit in held.edits)
+    return (edit._replace(waits=True) for edit in _placed(waiting, read))
+
+
+def _placed(planned: Iterable[PlannedEdit], read: Callable[[str], bytes]) -> Iterator[PlacedEdit]:
+    for path, edits in groupby(planned, lambda edit: edit.path):
+        data = read(path)
         starts, ends = Locator(data), Locator(data)
         for _, start, end, rule, text in edits:
             after = None if text is None else decode(text)

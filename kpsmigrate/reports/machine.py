@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from kpsmigrate import __version__
 from kpsmigrate.changes import Finding
+from kpsmigrate.planning import HeldChange
 from kpsmigrate.reports.edits import PlacedEdit
 from kpsmigrate.reports.text import printable
 
@@ -26,8 +27,17 @@ class Failure(Finding):
     """A finding that fails the command, such as a kernel that differs."""
 
 
-def as_json(edits: Sequence[PlacedEdit], findings: Sequence[Finding]) -> str:
-    return json.dumps({"edits": [e._asdict() for e in edits], "findings": [f._asdict() for f in findings]})
+def as_json(edits: Sequence[PlacedEdit], findings: Sequence[Finding], held: Sequence[HeldChange]) -> str:
+    return json.dumps(
+        {
+            "edits": [edit._asdict() for edit in edits],
+            "findings": [finding._asdict() for finding in findings],
+            "held": [
+                {"rule": rule, "edits": len(waiting), "files": len({edit.path for edit in waiting})}
+                for rule, waiting, _ in held
+            ],
+        }
+    )
 
 
 def as_github(sites: Sequence[Site], prefix: str) -> Iterator[str]:

@@ -44,7 +44,7 @@ def verify_migration(
     suites, databases = _read(subjects, project)
     changes = {} if subjects.is_only_bundled else planned_changes(project.root, plan.files)
     paired = [
-        paired_in_project(suite, tree, rule_files)
+        paired_in_project(suite, tree, rule_files, plan)
         if _is_part_of(suite, tree)
         else paired_by_itself(suite, project, rule_files)
         for suite in suites

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kpsmigrate.errors import UserError
+from kpsmigrate.git import current_branch
 from kpsmigrate.project import STATE_FOLDER
 from kpsmigrate.writing.moving import sync
 from kpsmigrate.writing.state import require_inside, state_folder
@@ -25,6 +26,7 @@ class Entry(NamedTuple):
 class Journal(NamedTuple):
     entries: list[Entry]
     folders: dict[str, int]  # the modes of the folders that deletions could empty
+    branch: str | None = None  # that was checked out, if the run deleted a file
 
 
 class Run:
@@ -56,6 +58,8 @@ class Run:
 
     def begin(self, journal: Journal) -> None:
         record = {"version": FORMAT_VERSION, "files": journal.entries, "folders": journal.folders}
+        if any(entry.after is None for entry in journal.entries):
+            record["branch"] = current_branch(self.root)
         draft = f"{self.folder}/draft.json"
         Path(draft).write_text(json.dumps(record))
         sync(draft)
@@ -115,4 +119,5 @@ def _parse(data: bytes, place: str) -> Journal:
     for entry in entries:
         if "\0" in entry.path or {"", ".", "..", ".git"} & set(entry.path.split("/")):
             raise ValueError(entry.path)
-    return Journal(entries, {folder: int(mode) for folder, mode in record["folders"].items()})
+    folders = {folder: int(mode) for folder, mode in record["folders"].items()}
+    return Journal(entries, folders, record.get("branch"))

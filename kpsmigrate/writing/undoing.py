@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from kpsmigrate.config import locate_root
 from kpsmigrate.errors import UserError
+from kpsmigrate.git import current_branch
 from kpsmigrate.project import STATE_FOLDER
-from kpsmigrate.writing.journal import Entry, Run, digest, recorded_runs
+from kpsmigrate.writing.journal import Entry, Journal, Run, digest, recorded_runs
 from kpsmigrate.writing.moving import PARTIAL_SUFFIX, move
 from kpsmigrate.writing.state import locked
 
@@ -44,17 +45,33 @@ def take_back(run: Run) -> Undone:
     finished = run.is_finished()
     if finished or run.is_pending():
         journal = run.reopen()
-        for folder, mode in sorted(journal.folders.items()):
+        is_elsewhere = finished and _is_on_another_branch(run, journal)
+        for folder, mode in () if is_elsewhere else sorted(journal.folders.items()):
             if not (run.root / folder).exists():
                 (run.root / folder).mkdir(mode)
                 (run.root / folder).chmod(mode)
         for index, entry in enumerate(journal.entries):
-            _restore(run, run.slot(index), entry, finished, undone)
+            if is_elsewhere and entry.after is None and not os.path.lexists(run.root / entry.path):
+                undone.left[entry.path] = "The run deleted it on another branch. Switch back, and undo there."
+            else:
+                _restore(run, run.slot(index), entry, finished, undone)
     if undone.left:
         run.finish()
     else:
         run.discard()
     return undone
+
+
+def _is_on_another_branch(run: Run, journal: Journal) -> bool:
+    """A missing file does not show that the run deleted it. The run's edits do, on whichever branch."""
+    if all(entry.after is not None for entry in journal.entries):
+        return False
+    sources = (entry for entry in journal.entries if not entry.path.startswith(f"{STATE_FOLDER}/"))
+    edits = [_fingerprint(f"{run.root}/{e.path}") == e.after for e in sources if e.after is not None]
+    branch = current_branch(run.root)
+    if any(edits) or branch is None:
+        return False
+    return branch != journal.branch if journal.branch else bool(edits)
 
 
 def _restore(run: Run, slot: str, entry: Entry, finished: bool, undone: Undone) -> None:

@@ -61,9 +61,10 @@ def test_a_second_check_reads_few_files(edits, reads):
 
 
 def test_an_edited_header_with_the_same_size_and_time(tree, edits, reads):
-    rewrite_unnoticed(tree / "scope/open.h", "#define NONE namespace lib {\n")
     write_files(tree, {"main.cc": '#include "scope/open.h"\nOPEN\nOld value;\nSHUT_ALL\n'})
     write_files(tree, {"scope/shut.h": "#define SHUT_ALL }\n"})
+    assert edits() == 1
+    rewrite_unnoticed(tree / "scope/open.h", "#define NONE namespace lib {\n")
     assert edits() == 0
     rewrite_unnoticed(tree / "scope/open.h", FILES["scope/open.h"])
     assert edits() == 1

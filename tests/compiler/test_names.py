@@ -114,9 +114,4 @@ def test_the_compiler_sees_the_same_program(scenario, seed, tmp_path):
     after, findings = migrated(tmp_path, before, rules)
     expected = machine_code(tmp_path, before)
     # With the shim gone, a reference that was missed fails to compile or means something else.
-    if not findings:
-        assert machine_code(tmp_path, after, "-DNO_SHIM") == expected
-    elif scenario == "shim":
-        assert machine_code(tmp_path, after) == expected
-    else:
-        pytest.skip("the program keeps a definition that a person has to merge")
+    assert machine_code(tmp_path, after, "-UNO_SHIM" if findings else "-DNO_SHIM") == expected

@@ -89,7 +89,7 @@ def test_a_comment_that_a_later_pass_uses_is_not_stale():
 def test_comments_for_other_rules_are_not_stale():
     plan = plan_for("int x;  // kpsmigrate: skip[renam]\n", RENAME)
     assert (findings(plan), plan.notes) == ([], ["main.cc:1: skip[renam] names no rule of this run."])
-    assert findings(plan_for("int x;  // kpsmigrate: skip\n", RENAME, partial=True)) == []
+    assert findings(plan_for("int x;  // kpsmigrate: skip\n", RENAME, has_other_rules=True)) == []
     assert findings(plan_for({"a.cc": "// kpsmigrate: skip\n", "b.cc": ""}, RENAME, paths=["b.cc"])) == []
 
 

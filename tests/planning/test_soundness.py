@@ -4,7 +4,7 @@ import pytest
 
 from kpsmigrate.changes import Change, replace
 from kpsmigrate.cpp import syntax
-from kpsmigrate.planning.settling import settle
+from kpsmigrate.planning.settling import Judges, settle
 from tests.planning.support import findings, plan_for, rule, texts, tree_of
 
 CALL = r"old\((\w+)\)"
@@ -95,5 +95,7 @@ def test_swapping_names_needs_no_parse(monkeypatch, old, new):
 
 @pytest.mark.parametrize(("new", "codes"), [("g(", ["syntax-error"]), ("g()", [])])
 def test_python_must_still_parse(new, codes):
-    settled = settle(tree_of({"a.py": "x = f\n"}), [Change("r", "a.py", 4, (replace(4, 5, new),))])
+    settled = settle(
+        tree_of({"a.py": "x = f\n"}), [Change("r", "a.py", 4, (replace(4, 5, new),))], Judges(lambda _: set())
+    )
     assert [doubt.code for doubt in settled.doubts] == codes

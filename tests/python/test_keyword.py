@@ -9,13 +9,13 @@ def rename(function, new="axis"):
     return f'[[rule]]\nkind = "python-keyword"\nfunction = "{function}"\nfrom = "dim"\nto = "{new}"\n'
 
 
-def check(function, files, findings=()):
+def check(function, files, findings=(), partial=False):
     """`@` marks each `dim` that becomes `axis`."""
     files = files if isinstance(files, dict) else {"app.py": files}
     before, after = (
         {path: text.replace("@", name) for path, text in files.items()} for name in ("dim", "axis")
     )
-    assert_migrates(rename(function), before, after, findings)
+    assert_migrates(rename(function), before, after, findings, partial=partial)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_methods():
             a.sum(@=1), b.sum(dim=1), Tensor().sum(@=1), Tensor.sum(a, @=1)
             c.sum(dim=1)
     """
-    check("app.Tensor.sum", text, ["app.py:8 unknown-callee"])
+    check("app.Tensor.sum", text, ["app.py:8 unknown-callee"], partial=True)
 
 
 def test_an_override_is_reported():

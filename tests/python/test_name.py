@@ -198,13 +198,13 @@ def test_relative_imports_and_stubs():
 def test_the_package_itself_is_left_to_be_moved():
     files = {"lib/__init__.py": "", "lib/old/__init__.py": "from . import a\nfrom ..old.b import c\n"}
     after = {"lib/old/__init__.py": "from . import a\nfrom ..new.b import c\n"}
-    assert_migrates(PACKAGE, files, after, ["lib/old/__init__.py:1 module-must-move"])
+    assert_migrates(PACKAGE, files, after, ["lib/old/__init__.py:1 module-must-move"], partial=True)
 
 
 def test_a_module_that_changes_parent_keeps_its_neighbours():
     files = {"lib/__init__.py": "", "lib/m.py": "from .helper import h\n"}
     after = {"lib/m.py": "from lib.helper import h\n"}
-    assert_migrates(move("lib.m", "lib.sub.m"), files, after, ["lib/m.py:1 module-must-move"])
+    assert_migrates(move("lib.m", "lib.sub.m"), files, after, ["lib/m.py:1 module-must-move"], partial=True)
 
 
 def test_a_name_that_other_files_take_from_the_importer_stays_there():

@@ -1,18 +1,24 @@
 """Matching `include` rules: `#include` lines, `__has_include` tests and macros that name a header."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 
-from kpsmigrate.changes import Change, Doubt, Outcome, replace
+from kpsmigrate.changes import Change, Doubt, Ending, Outcome, replace
 from kpsmigrate.cpp.directives import operand_of
+from kpsmigrate.cpp.include_order import IncludeOrder
 from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.kinds.base import CppMatcher, Deletion
+from kpsmigrate.cpp.reliance import redefines
+from kpsmigrate.kinds.base import CppMatcher, Deletion, Revisions
 from kpsmigrate.kinds.include.blocks import Line, blocks_of
+from kpsmigrate.kinds.include.losses import Losses
 from kpsmigrate.kinds.include.mentions import header_macros, header_tests
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled, on_disk
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
+from kpsmigrate.planning.preview import Preview
 from kpsmigrate.searches import Search
 
 _DELIMITERS = '"<'
@@ -25,6 +31,9 @@ class IncludeMatcher(CppMatcher):
         self._rules = rules
         self._context = context
         self._moves = Moves(rules, context.code)
+        self._order = IncludeOrder(context.code)
+        self._mended: dict[tuple[str, int], Move] = {}  # by the place of a line
+        self._is_superseded = cache(self._find_superseded)
         self.words = {
             rule.old.rstrip("/").rpartition("/")[2] + separator * rule.is_folder
             for rule in rules
@@ -49,23 +58,76 @@ class IncludeMatcher(CppMatcher):
         blocks = blocks_of(source)
         moves: dict[Line, Move] = {}
         for line in (line for block in blocks for line in block):
-            move = self._moves.of(source.path, line.header)
+            move = self._move_of(source.path, line)
             if move and line.include.directive.keyword == "include_next":
                 problem = "#include_next depends on the order of the include folders. Edit this line by hand."
                 yield Doubt(move.rule.id, source.path, line.offset, "include-next", problem)
             elif move and move.problem:
-                yield Doubt(move.rule.id, source.path, line.offset, *move.problem)
+                yield _doubt(move.rule, source, line.offset, move.problem)
             elif move:
                 moves[line] = move
         if moves:
-            yield from Rewriter(source, moves).changes(blocks)
+            ending = {move.rule.id for line, move in moves.items() if self._ends(source, line, move)}
+            for change in Rewriter(source, moves, self._order).changes(blocks):
+                yield change._replace(ends=Ending.IN_ROOT) if change.rule in ending else change
         yield from self._follow_tests(source)
         yield from self._report_macros(source)
+
+    def audit(self, preview: Preview) -> Revisions:
+        own = {rule.id for rule in self._rules}
+        by_path = defaultdict(list)
+        for change in () if self._context.partial else preview.changes:
+            if change.rule in own and self._context.tree.is_source(change.path):
+                by_path[change.path].append(change)
+        losses = Losses(preview, self._moves) if by_path else None
+        return {
+            outcome: replacing
+            for path, changes in by_path.items()
+            if losses
+            for outcome, replacing in self._revised(self._context.code.outline(path), changes, losses).items()
+        }
 
     def retire(self, migrated: Context) -> Iterable[Deletion]:
         from kpsmigrate.kinds.include.retiring import retired_headers
 
         return retired_headers(self._rules, migrated)
+
+    def _move_of(self, path: str, line: Line) -> Move | None:
+        return self._mended.get((path, line.offset)) or self._moves.of(path, line.header)
+
+    def _revised(self, source: Outline, changes: list[Change], losses: Losses) -> Revisions:
+        edits = [edit for change in changes for edit in change.edits]
+        mended = {}
+        for line in (line for block in blocks_of(source) for line in block):
+            is_edited = any(edit.start < line.end and line.start < edit.end for edit in edits)
+            if is_edited and (move := self._move_of(source.path, line)) and not move.problem:
+                new = losses.mended(source.path, line, move)
+                if new.problem or len(new.headers) > len(move.headers):
+                    mended[source.path, line.offset] = new
+        if not mended:
+            return {}
+        before = list(self.scan(source, self.words))
+        self._mended |= mended
+        after = list(self.scan(source, self.words))
+        gone = [outcome for outcome in before if outcome not in after]
+        return dict.fromkeys(gone, ()) | {
+            old: [new for new in after if new not in before] for old in gone[:1]
+        }
+
+    def _ends(self, source: Outline, line: Line, move: Move) -> bool:
+        resolve = self._context.code.includes.resolve
+        old, new = resolve(source.path, *line.header), (resolve(source.path, *each) for each in move.headers)
+        return bool(old) and any(self._is_superseded(old, file) for file in new if file)
+
+    def _find_superseded(self, old: str, new: str) -> bool:
+        """Whether the new header is a second definition of the old one's contents, as a copy is."""
+        code = self._context.code
+        if any(file == new for _, file in code.includes.included_by(old)):
+            return False
+        closure = code.visibility.closure
+        return not closure(new) & code.visibility.bit(old) and redefines(
+            code, closure(new) & ~closure(old), old
+        )
 
     def _may_start_inside(self, source: Outline) -> bool:
         """Whether a file's includes may be looked for inside a rule's folder. Else they must name it."""
@@ -82,7 +144,7 @@ class IncludeMatcher(CppMatcher):
                     "include-tested",
                     f"No header takes the place of {header}. Remove this test by hand.",
                 )
-                yield Doubt(move.rule.id, source.path, test.start(), *(move.problem or dropped))
+                yield _doubt(move.rule, source, test.start(), move.problem or dropped)
                 continue
             opening, closing = (
                 source.text[test.start() : test.start(1)],
@@ -105,6 +167,10 @@ class IncludeMatcher(CppMatcher):
             for source in map(code.outline, code.files_holding(macro))
             for directive in source.directives
         )
+
+
+def _doubt(rule: IncludeRule, source: Outline, offset: int, problem: Problem) -> Doubt:
+    return Doubt(rule.id, source.path, offset, problem.code, problem.message, cause=problem.cause)
 
 
 def _relative_starts(rules: Sequence[IncludeRule], paths: Sequence[str]) -> tuple[set[str], set[str]]:

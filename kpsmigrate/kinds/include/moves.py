@@ -13,6 +13,7 @@ from kpsmigrate.kinds.include.rule import IncludeRule
 class Problem(NamedTuple):
     code: str
     message: str
+    cause: str = ""  # lines with one cause are one finding
 
 
 class Move(NamedTuple):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from kpsmigrate.changes import Change, Copy, Edit
-from kpsmigrate.cpp.directives import operand_of
+from kpsmigrate.cpp.directives import Include, operand_of
+from kpsmigrate.cpp.include_order import IncludeOrder
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.include.blocks import Line, line_ending, order_of
 from kpsmigrate.kinds.include.headers import Header
@@ -26,9 +27,14 @@ class _Entry(NamedTuple):
     keeps_comment: bool = True
 
 
+def _as_includes(entries: list[_Entry]) -> list[Include]:
+    return [Include(entry.line.include.directive, *entry.header) for entry in entries]
+
+
 class Rewriter:
-    def __init__(self, source: Outline, moves: Mapping[Line, Move]) -> None:
+    def __init__(self, source: Outline, moves: Mapping[Line, Move], order: IncludeOrder) -> None:
         self._source = source
+        self._order = order
         tree = source.codebase.tree
         self._skips = read_skips(tree, source.path) if tree.is_source(source.path) else []
         self._skipped = {
@@ -80,7 +86,11 @@ class Rewriter:
             entries[len(leading) :],
             key=lambda entry: (key(entry.header), not self._comment(entry.line), bool(entry.move)),
         )
-        return self._without_duplicates(leading + rest)
+        arranged = leading + rest
+        must_stay = self._order.matters(
+            self._source, block[0].start, _as_includes(entries), _as_includes(arranged)
+        )
+        return self._without_duplicates(entries if must_stay else arranged)
 
     def _without_duplicates(self, entries: list[_Entry]) -> list[_Entry]:
         kept = []

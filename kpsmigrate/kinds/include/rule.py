@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
+from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.headers import Header, added_header, read_header
 from kpsmigrate.tables import Table
@@ -30,6 +32,10 @@ class IncludeRule(Rule):
             )
         if any(header.name == self.old for header in self.new):
             table.fail("`to` repeats `from`. Name only the headers that take its place.")
+
+    @property
+    def ended_words(self) -> tuple[str, ...]:
+        return tuple(re.findall(WORD, self.old.rstrip("/").rpartition("/")[2].partition(".")[0]))
 
     def covers(self, name: str) -> bool:
         """With `a/` to `a/v2/`, what is in `a/v2/` has moved already."""

@@ -4,14 +4,13 @@ With `a::Old` to `a::Size`, a bare `Size()` in `a` that means `::Size` must be q
 They are found by looking each candidate up again in the tree as it would be.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain
+from itertools import chain
 
-from kpsmigrate.changes import Change, Outcome, Replacement, splice
-from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.changes import Change, Outcome
+from kpsmigrate.cpp.arguments import Use
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.index import namespace_members
@@ -25,7 +24,8 @@ from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 from kpsmigrate.parallel import parallel_map
-from kpsmigrate.planning.composing import compose
+from kpsmigrate.planning.composing import compose_files
+from kpsmigrate.planning.preview import Preview
 from kpsmigrate.words import WordFinder
 
 
@@ -38,13 +38,9 @@ class Recheck:
         for outcome in outcomes:
             if isinstance(outcome, Change) and outcome.rule in ids and code.tree.is_source(outcome.path):
                 self._changes[outcome.path].append(outcome)
-        self._replacements = {
-            path: [replacement for replacement, _ in compose(code.tree.read(path), changes).replacements]
-            for path, changes in self._changes.items()
-        }
-        contents = {path: splice(code.tree.read(path), each) for path, each in self._replacements.items()}
-        self._after = Codebase(code.tree.with_contents(contents))
-        self._after.assumed, self._after.assumed_by_word = code.assumed, code.assumed_by_word
+        changes = list(chain.from_iterable(self._changes.values()))
+        self._preview = Preview(code, changes, compose_files(code.tree, changes))
+        self._after = self._preview.after
 
     def protect(self, rule: NameRule) -> Iterator[Outcome]:
         code = self._before
@@ -96,15 +92,14 @@ class Recheck:
         return {name for path in definitions for name in self._before.visit(path, in_file)}
 
     def _in_file(self, rule: NameRule, path: str, words: list[tuple[int, str]]) -> Iterator[Outcome]:
-        shift = _Shift(self._replacements.get(path, []))
+        offsets = self._preview.offsets(path)
         for offset, word in words:
-            moved = shift(offset)
-            views = self._before.outline(path).views_at(offset) if moved is not None else []
-            if moved is None or not views:
+            views = [] if offsets.touches(offset) else self._before.outline(path).views_at(offset)
+            if not views:
                 continue
             site = Site(self._moves, views[0], offset - views[0].base, word)
             if _is_bare_use(site):
-                yield from self._compare(rule, site, self._meanings_after(site, moved))
+                yield from self._compare(rule, site, self._meanings_after(site, offsets.forward(offset)))
 
     def _meanings_after(self, site: Site, offset: int) -> list[Meaning]:
         views = self._after.outline(site.view.source.path).views_at(offset)
@@ -113,17 +108,37 @@ class Recheck:
 
     def _compare(self, rule: NameRule, site: Site, after: list[Meaning]) -> Iterator[Outcome]:
         before = site.resolve(site.name.spelling)
+        if self._takes_outside_name(site, before, after):
+            message = (
+                "Nothing in the root declares this, so it is a library's, which {new} would hide or join."
+            )
+            yield site.doubt(rule, "name-clash", f"{message} Choose another name, or qualify it.")
+            return
         if self._is_kept(before, after):
             return
         meant: set[FullName | None] = {m.names[-1] if m.names and m.declaration else None for m in before}
         name = meant.pop() if len(meant) == 1 else None
         may_change = self._moves.context.may_change(site.view.source.path, rule)
-        if name and may_change and (edit := qualifier_edit(self._moves, site.view, site.name.start, name)):
+        is_plain = {role.use for role in site.roles} <= {Use.PLAIN, Use.STRING}
+        if (
+            name
+            and may_change
+            and is_plain
+            and (edit := qualifier_edit(self._moves, site.view, site.name.start, name))
+        ):
             yield site.change(rule, edit)
         else:
             yield site.doubt(
                 rule, "name-clash", "{new} will hide what this name means now. Qualify it by hand."
             )
+
+    def _takes_outside_name(self, site: Site, before: list[Meaning], after: list[Meaning]) -> bool:
+        """With no header from outside the root, it can only be a site that was migrated early."""
+        if any(m.declaration or not m.names for m in before) or not any(m.declaration for m in after):
+            return False
+        visibility = site.code.visibility
+        files = visibility.paths(visibility.closure(site.view.source.path))
+        return not self._moves.context.partial and bool(visibility.outside_headers(files, None))
 
     def _is_kept(self, before: list[Meaning], after: list[Meaning]) -> bool:
         old = [set(map(self._moves.renamed, meaning.trail)) for meaning in before]
@@ -131,19 +146,6 @@ class Recheck:
         is_nothing_lost = len(before) == 1 or len(after) >= len(set(map(frozenset, old)))
         # An alias outside PATH goes on naming `from`.
         return is_nothing_lost and new <= set().union(*old, *(meaning.trail for meaning in before))
-
-
-class _Shift:
-    """Where an offset is after some replacements. None where one touches it."""
-
-    def __init__(self, replacements: list[Replacement]) -> None:
-        self._replacements = replacements
-        self._growth = [0, *accumulate(len(text) - (end - start) for start, end, text in replacements)]
-
-    def __call__(self, offset: int) -> int | None:
-        index = bisect_right(self._replacements, offset, key=lambda replacement: replacement.start)
-        is_touched = index and offset <= self._replacements[index - 1].end
-        return None if is_touched else offset + self._growth[index]
 
 
 def _moved_blocks(rule: NameRule, offsets: list[int], source: Outline) -> Iterator[tuple[View, Block]]:
@@ -163,8 +165,11 @@ def _opens(namespace: FullName, source: Outline) -> bool:
 
 def _is_bare_use(site: Site) -> bool:
     view, name = site.view, site.name
+    uses = {role.use for role in site.roles}
     return (
         len(name.parts) == 1
         and is_looked_up(view, name.parts[0].start, name.end)
+        and not (uses and uses <= {Use.MEMBER, Use.STRING})
+        and not (view.macro and view.macro.has_parameter(name.parts[0].text))
         and name.start not in declarations_of(view, name.parts[0].text).by_position
     )

@@ -2,11 +2,11 @@
 
 import re
 
-from kpsmigrate.changes import Change, replace
+from kpsmigrate.changes import Change, Remark, replace
 from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS
 from kpsmigrate.cpp.names import Spelling, starts_with, written
 from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.kinds.name.moves import Moves, change
+from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 
 _MAX_QUALIFIER = 200
@@ -34,9 +34,10 @@ def rename_in_text(
         return None
     if not _means_old(rule, source, offset, spelling):
         return None
-    if rule.keeps_scope:
-        return change(rule, source, replace(offset, offset + len(word), rule.new[-1]))
-    return change(rule, source, replace(start, offset + len(word), written(moves.renamed(rule.old))))
+    start, new = (offset, rule.new[-1]) if rule.keeps_scope else (start, written(moves.renamed(rule.old)))
+    return (Remark if is_prose else Change)(
+        rule.id, source.path, start, (replace(start, offset + len(word), new),)
+    )
 
 
 def _means_old(rule: NameRule, source: Outline, offset: int, spelling: Spelling) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Outcome, replace
+from kpsmigrate.changes import Change, Outcome, replace
 from kpsmigrate.cpp.declarations import REDIRECTIONS, Declaration, Kind
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.kinds.name.members import overrides
@@ -31,23 +31,33 @@ def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
     view = declaration.view
     lookup = view.source.codebase.lookup
     # `typedef struct A A;` declares `from` a second time.
-    targets = [
-        target
-        for target in lookup.targets(declaration)
-        if not target.declaration or target.trail[-1:] != (rule.old,)
-    ]
+    targets = [target for target in lookup.targets(declaration) if target.trail[-1:] != (rule.old,)]
     meant = {m.trail[-1] for m in lookup.resolve(view, len(view.code), Spelling(rule.new, True)) if m.trail}
     return any(moves.becomes_new(target, rule) or meant.intersection(target.trail[-1:]) for target in targets)
 
 
 def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:
     source, offset = declaration.view.source, declaration.offset
-    if not declares_old(rule, declaration):
-        if overrides(rule, declaration):
-            message = "This overrides or hides {old}. Rename it with a rule of its own."
-            if (*(declaration.scope or ()), declaration.name) not in moves.by_old:
-                yield doubt(rule, source, offset, "definition", message)
-    elif declaration.kind is Kind.NAMESPACE:
+    if declares_old(rule, declaration):
+        for outcome in _of_old(moves, rule, declaration):
+            is_own = outcome.offset == offset and (isinstance(outcome, Change) or not _has_shim(moves, rule))
+            yield outcome._replace(ends=moves.ending(rule, declaration)) if is_own else outcome
+    elif overrides(rule, declaration) and (*(declaration.scope or ()), declaration.name) not in moves.by_old:
+        message = "This overrides or hides {old}. Rename it with a rule of its own."
+        fix = (replace(offset, offset + len(declaration.name), rule.new[-1]),)
+        yield doubt(rule, source, offset, "definition", message)._replace(fix=fix)
+
+
+def _has_shim(moves: Moves, rule: NameRule) -> bool:
+    """Then the old name lives on, whatever a stray forward declaration says."""
+    code = moves.context.code
+    declared = code.index(rule.old[-1]).members(rule.old[:-1], code.visibility.headers)
+    return any(is_shim(moves, rule, each) for each in declared)
+
+
+def _of_old(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:
+    source, offset = declaration.view.source, declaration.offset
+    if declaration.kind is Kind.NAMESPACE:
         yield from move_namespace(moves, rule, declaration)
     elif is_shim(moves, rule, declaration) or moves.is_reexported(rule, source):
         return

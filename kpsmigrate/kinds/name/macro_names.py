@@ -1,16 +1,20 @@
 """A rule whose `from` is a macro, which knows no scope."""
 
 import re
+from collections.abc import Iterator
 
-from kpsmigrate.changes import Outcome, replace
+from kpsmigrate.changes import Change, Doubt, Ending, Need, Outcome, replace
 from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, Directive
 from kpsmigrate.cpp.lexer import lex_directive
+from kpsmigrate.cpp.linkage import is_own_unit
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import written
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
+from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.moves import change, doubt
 from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.planning.context import Context
 
 _EXPANDING = (*OPENERS, *ALTERNATIVES, "undef", "include", "line")
 _SAVED_MACRO = re.compile(r'(?:push|pop)_macro\s*\(\s*"')
@@ -31,7 +35,21 @@ def rename_use(rule: NameRule, view: View, position: int) -> Outcome:
     if "##" in (view.previous_token(position)[0], view.next_token(position + len(rule.old[0]))[0]):
         message = "It is an operand of ##. Write {new} by hand if it is meant."
         return doubt(rule, view.source, offset, "token-paste", message)
-    return _renamed(rule, view.source, offset)
+    if view.macro and any(map(view.macro.has_parameter, rule.new)):
+        message = "A parameter of this macro has a word of {new}. Rename it first."
+        return doubt(rule, view.source, offset, "name-clash", message)
+    macros = view.source.codebase.macros.active(rule.old[0], view.source, offset)
+    is_in_sight = bool(macros) and all(is_shim_macro(rule, macro) for macro in macros)
+    needs = () if is_in_sight else (Need(rule.new, True, (rule.old,)),)
+    return _renamed(rule, view.source, offset)._replace(needs=needs)
+
+
+def unchanged_definitions(context: Context, rule: NameRule, view: View, position: int) -> Iterator[Doubt]:
+    """A definition in the root takes its uses along, also where this run may not touch it."""
+    for macro in context.code.macros.active(rule.old[0], view.source, view.base + position):
+        path = macro.source.path
+        if path in context.tree and not context.may_change(path, rule) and not is_shim_macro(rule, macro):
+            yield outside_paths(rule.id, path, macro.directive.operand)._replace(ends=Ending.IN_ROOT)
 
 
 def rename_in_directive(rule: NameRule, source: Outline, directive: Directive, offset: int) -> Outcome | None:
@@ -66,6 +84,15 @@ def _stays(rule: NameRule, macro: Macro) -> bool:
 
 
 def _follow_definition(rule: NameRule, macro: Macro) -> Outcome | None:
+    source, outcome = macro.source, _of_definition(rule, macro)
+    others = (other for other in source.codebase.macros.definitions(macro.name) if other.source is not source)
+    is_private = is_own_unit(source) and all(is_own_unit(other.source) for other in others)
+    # A header that is included further down may test the macro.
+    is_private &= not any(line.directive.start > macro.body_start for line in source.includes)
+    return outcome and outcome._replace(ends=Ending.IN_FILE if is_private else Ending.IN_ROOT)
+
+
+def _of_definition(rule: NameRule, macro: Macro) -> Outcome | None:
     source, offset = macro.source, macro.directive.operand
     if not _stays(rule, macro):
         return _renamed(rule, source, offset)
@@ -77,6 +104,6 @@ def _follow_definition(rule: NameRule, macro: Macro) -> Outcome | None:
     return doubt(rule, source, offset, "name-clash", message)
 
 
-def _renamed(rule: NameRule, source: Outline, offset: int) -> Outcome:
+def _renamed(rule: NameRule, source: Outline, offset: int) -> Change:
     text = "::" * rule.rooted + written(rule.new)
     return change(rule, source, replace(offset, offset + len(rule.old[0]), text))

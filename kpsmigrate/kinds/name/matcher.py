@@ -14,13 +14,22 @@ from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.base import CppMatcher
 from kpsmigrate.kinds.name.comments import rename_in_text
 from kpsmigrate.kinds.name.definitions import follow_definition
-from kpsmigrate.kinds.name.macro_names import is_macro_use, rename_in_directive, rename_use
+from kpsmigrate.kinds.name.endings import Endings
+from kpsmigrate.kinds.name.macro_names import (
+    is_macro_use,
+    rename_in_directive,
+    rename_use,
+    unchanged_definitions,
+)
+from kpsmigrate.kinds.name.misspellings import misspelled
 from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
 from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.spellings import other_files
 from kpsmigrate.planning.context import Context
 from kpsmigrate.searches import MANY_FILES, Search, search_ahead
+from kpsmigrate.words import WordFinder
 
 
 class NameMatcher(CppMatcher):
@@ -32,7 +41,11 @@ class NameMatcher(CppMatcher):
         self.words = self._moves.by_word.keys()
 
     def foresee(self) -> Iterable[Search]:
-        return [Search(DECLARING_START, self._moves.context.code.units)]
+        code = self._moves.context.code
+        return [
+            Search(DECLARING_START, code.units),
+            Search(WordFinder(self.words).question, other_files(code.tree)),
+        ]
 
     def prepare(self, words: Collection[str]) -> None:
         context, met = self._moves.context, (rule for rule in self._moves.rules if rule.old[-1] in words)
@@ -50,8 +63,10 @@ class NameMatcher(CppMatcher):
                     if not _changes_nothing(outcome, source):
                         yield outcome
 
-    def conclude(self, outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+    def conclude(self, outcomes: Sequence[Outcome], words: Collection[str]) -> Iterator[Outcome]:
         self._landed = outcomes
+        endings = Endings(self._moves, outcomes, words)
+        yield from (doubt for rule in self._moves.rules for doubt in endings.doubts(rule))
         defining = {outcome.rule for outcome in outcomes if isinstance(outcome, Definition)}
         if rules := [rule for rule in self._moves.rules if rule.id in defining]:
             from kpsmigrate.kinds.name.capturing import Recheck
@@ -61,6 +76,19 @@ class NameMatcher(CppMatcher):
             if len({outcome.path for outcome in outcomes}) >= MANY_FILES:
                 del recheck
                 gc.collect()  # it holds a copy of each changed file, and so will the plan
+
+    def ended_rules(self) -> Iterable[NameRule]:
+        context = self._moves.context
+        fixed = [path for path in context.tree.sources if path not in context.selected]
+        words = set().union(*context.tree.gather(WordFinder(self.words).naming, fixed).values())
+        endings = Endings(self._moves, (), ())
+        return [
+            rule for rule in self._moves.rules if rule.old[-1] in words and endings.has_ended_in_paths(rule)
+        ]
+
+    def notes(self, outcomes: Sequence[Outcome]) -> Iterable[str]:
+        busy = {outcome.rule for outcome in outcomes}
+        return misspelled(self._moves, [rule for rule in self._moves.rules if rule.id not in busy])
 
     def retire(self, migrated: Context) -> Iterator[Outcome]:
         from kpsmigrate.kinds.name.retiring import retire_aliases
@@ -122,6 +150,7 @@ class NameMatcher(CppMatcher):
             if is_macro_use(rule, view, position):
                 if not view.source.codebase.arguments.is_only_spelled(view, position, position + len(word)):
                     yield rename_use(rule, view, position)
+                    yield from unchanged_definitions(self._moves.context, rule, view, position)
                 return
         declaration = declarations_of(view, word).by_position.get(position)
         if declaration:

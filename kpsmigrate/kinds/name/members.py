@@ -1,16 +1,20 @@
 """Names that belong to a class: constructors, destructors and members reached through an object."""
 
+import re
 from collections.abc import Iterator
 
 from kpsmigrate.changes import Outcome
 from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.index import members_in
-from kpsmigrate.cpp.names import Spelling, name_ending_at
-from kpsmigrate.cpp.places import Place
+from kpsmigrate.cpp.meanings import Meaning
+from kpsmigrate.cpp.names import FullName, Spelling, name_ending_at
+from kpsmigrate.cpp.statements import in_initialiser_list
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
+_GENERIC = re.compile(r"\b(?:template|auto)\b")
 _UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}. If it is, edit it by hand."
 
 
@@ -37,11 +41,31 @@ def _class_before(site: Site) -> Spelling | None:
     return None if any(m.declaration and m.declaration.kind is Kind.NAMESPACE for m in meanings) else owner
 
 
+def initialised(site: Site) -> list[Meaning]:
+    """The field that the `x` of `A(int x) : x(x) {}` names. No parameter hides it."""
+    view, name, lookup = site.view, site.name, site.code.lookup
+    if len(name.parts) > 1 or site.after not in ("(", "{") or not in_initialiser_list(view, name.start):
+        return []
+    word, block = name.parts[0].text, view.block_at(name.start)
+    if head_of(view, block).kind is BlockKind.CLASS:
+        own = [each for each in declarations_of(view, word).of_classes if each.start == block.open]
+        meanings = lookup.qualified.meanings_of(own)
+    else:
+        owners = lookup.owners(view, name.start)
+        meanings = [m for owner in owners for m in lookup.qualified.member(site.place, owner, word, False)]
+    return [each for each in meanings if each.declaration and each.declaration.kind is Kind.FIELD]
+
+
+def class_scopes(site: Site) -> set[FullName | None]:
+    """Those in sight that have a class of this name."""
+    word = site.name.parts[-1].text
+    declared = [*site.code.index(word).everywhere(site.place.files), *members_in(site.view, word)]
+    return {found.scope for found in declared if found.kind is Kind.CLASS}
+
+
 def destructor_call(site: Site, rule: NameRule) -> Iterator[Outcome]:
     """In `p->~A()`, the object's class supplies the name where the code around it has no `A`."""
-    view, word = site.view, rule.old[-1]
-    declared = [*site.code.index(word).everywhere(site.place.files), *members_in(view, word)]
-    scopes = {found.scope for found in declared if found.kind is Kind.CLASS}
+    scopes, word = class_scopes(site), rule.old[-1]
     if scopes == {rule.old[:-1]}:
         yield site.change(rule, site.last_word_edit(rule))
     elif rule.old[:-1] in scopes and word != rule.new[-1]:
@@ -53,15 +77,26 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     view = site.view
     is_own = view.previous_token(view.previous_token(site.name.start)[1])[0] == "this"
     for rule in rules:
-        declared = site.code.declarations_in_root(rule.old, view.source)
+        declared = site.moves.declarations(rule, view.source)
         if not any(found.of_class or _may_be_base(site, rule, found) for found in declared):
             continue
         meanings = site.resolve(site.name.spelling) if is_own else []
         is_other = any(meaning.declaration and rule.old not in meaning.names for meaning in meanings)
         if meanings and rule.keeps_scope and all(rule.old in meaning.names for meaning in meanings):
             yield site.change(rule, site.last_word_edit(rule))
-        elif not is_other and (view.macro or site.place.members(rule.old[:-1], rule.old[-1])):
+        elif not is_other and may_reach(site, declared):
             yield site.doubt(rule, "member-access", _UNKNOWN_OBJECT)
+
+
+def may_reach(site: Site, declared: list[Declaration]) -> bool:
+    """A template, or a header that lives on its includers, can use what it does not include."""
+    view, visibility = site.view, site.code.visibility
+    files = visibility.of(each.view.source.path for each in declared)
+    if view.macro or files & (site.place.files | visibility.bit(view.source.path)):
+        return True
+    if _GENERIC.search(view.code, 0, site.name.start):
+        return bool(files & visibility.compiled_with(view.source.path))
+    return bool(visibility.preceding(view.source.path, files))
 
 
 def _may_be_base(site: Site, rule: NameRule, declared: Declaration) -> bool:
@@ -77,9 +112,13 @@ def _may_be_base(site: Site, rule: NameRule, declared: Declaration) -> bool:
 
 def overrides(rule: NameRule, member: Declaration) -> bool:
     """Whether a member hides or overrides `from`, which a base of its class declares."""
-    view = member.view
-    if not member.of_class:
-        return False
-    place, body = Place(view, member.position), view.block_at(member.position)
-    inherited = view.source.codebase.lookup.qualified.inherited(place, body, member.name, scope_only=False)
-    return any(rule.old in meaning.names for meaning in inherited)
+    inherited = inherited_members(member, member.name) if member.of_class else []
+    return any((*(each.scope or ()), each.name) == rule.old for each in inherited)
+
+
+def inherited_members(member: Declaration, word: str) -> list[Declaration]:
+    """What the bases of a member's class declare under a word, at any depth."""
+    view, code = member.view, member.view.source.codebase
+    bases = code.lookup.qualified.ancestors(view, view.block_at(member.position))
+    names = ((*base.trail[-1], word) for base in bases if base.trail)
+    return [found for name in names for found in code.declarations_in_root(name, view.source)]

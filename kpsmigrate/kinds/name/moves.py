@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from kpsmigrate.changes import Change, Doubt, Edit
+from kpsmigrate.changes import Change, Doubt, Edit, Ending, readable
 from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.linkage import is_private
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import FullName, common_depth, written
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.places import Place
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.planning.context import Context
 from kpsmigrate.tree import is_header
@@ -24,7 +26,6 @@ class Moves:
         self.rules = rules
         self.by_word: dict[str, list[NameRule]] = defaultdict(list)
         self.by_old = {rule.old: rule for rule in rules}
-        self.is_alias_in_headers = cache(self._find_alias_in_headers)
         self.renamed = cache(self._find_renamed)
         self.gained_scopes = cache(self._find_gained_scopes)
         for rule in rules:
@@ -52,17 +53,28 @@ class Moves:
 
     def is_reexported(self, rule: NameRule, source: Outline) -> bool:
         """Whether `to` is declared as an alias of `from`, whose definition then has no need to move."""
-        return self._leads_to_old(rule, self.context.code.declarations_in_root(rule.new, source))
-
-    def _find_alias_in_headers(self, rule: NameRule) -> bool:
         code = self.context.code
-        return self._leads_to_old(
-            rule, code.index(rule.new[-1]).members(rule.new[:-1], code.visibility.headers)
-        )
+        declared = code.declarations_in_root(rule.new, source)
+        return any(rule.old in target.trail for found in declared for target in code.lookup.targets(found))
 
-    def _leads_to_old(self, rule: NameRule, declarations: list[Declaration]) -> bool:
-        targets = (target for found in declarations for target in self.context.code.lookup.targets(found))
-        return any(rule.old in target.trail for target in targets)
+    def forwards_to_new(self, rule: NameRule, declaration: Declaration) -> bool:
+        """Whether it is an alias that leads through `to`, which must then have been in sight."""
+        known: dict[Declaration, bool] = declaration.view.memos[rule]
+        if declaration not in known:
+            targets = self.context.code.lookup.targets(declaration)
+            is_moving = self.renamed(rule.new) != rule.new  # by another rule
+            known[declaration] = (
+                bool(targets) and not is_moving and all(rule.new in target.trail for target in targets)
+            )
+        return known[declaration]
+
+    def ending(self, rule: NameRule, declaration: Declaration) -> Ending:
+        """Where the old name is gone once this declaration of it has followed the rule."""
+        code, view = self.context.code, declaration.view
+        if not is_private(declaration):
+            return Ending.IN_ROOT
+        included = code.index(declaration.name).holders(rule.old[:-1], Place(view, len(view.code)).files)
+        return Ending.IN_ROOT if included else Ending.IN_FILE
 
     def beside(self, name: FullName, source: Outline) -> list[Declaration]:
         """The declarations of a full name that may be compiled together with a file."""
@@ -74,6 +86,10 @@ class Moves:
             units = index.holders(name[:-1], visibility.everything & ~files)
             files |= visibility.of(path for path in visibility.paths(units) if visibility.closure(path) & own)
         return index.members(name[:-1], files)
+
+    def declarations(self, rule: NameRule, source: Outline) -> list[Declaration]:
+        """Those of `from`. Once they are renamed, what may have meant them still needs a look."""
+        return self.beside(rule.old, source) or (self.beside(rule.new, source) if rule.keeps_scope else [])
 
     def is_taken(self, rule: NameRule, declaration: Declaration) -> bool:
         """Whether a declaration of `from` cannot take the new name."""
@@ -103,6 +119,14 @@ def change(rule: NameRule, source: Outline, *edits: Edit) -> Change:
 
 
 def doubt(rule: NameRule, source: Outline, offset: int, code: str, message: str) -> Doubt:
+    return Doubt(rule.id, source.path, offset, code, filled_in(rule, message))
+
+
+def blocker(rule: NameRule, source: Outline, offset: int, code: str, message: str) -> Doubt:
+    """A doubt that matters only because it holds a change back. It is reported at the declaration."""
+    return doubt(rule, source, offset, code, message)._replace(quiet=True)
+
+
+def filled_in(rule: NameRule, message: str) -> str:
     """`message` may hold {old} and {new}."""
-    text = message.format(old=written(rule.old), new=written(rule.new))
-    return Doubt(rule.id, source.path, offset, code, text.encode("latin-1").decode(errors="replace"))
+    return readable(message.format(old=written(rule.old), new=written(rule.new)))

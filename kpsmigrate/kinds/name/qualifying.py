@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kpsmigrate.changes import Doubt, Edit
 from kpsmigrate.cpp.arguments import Use
+from kpsmigrate.cpp.associated import operators_of
 from kpsmigrate.cpp.declarations import DIRECTIVES, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.lexer import words_in
@@ -19,6 +20,7 @@ from kpsmigrate.cpp.names import (
 )
 from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.references import is_looked_up
+from kpsmigrate.cpp.standard_library import standard_library
 from kpsmigrate.cpp.statements import in_initialiser_list
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import Moves, doubt
@@ -58,11 +60,26 @@ class _Qualifier:
         if any(not m.declaration for d in self._directives for m in self._code.lookup.targets(d)):
             message = "This leaves the reach of a using-directive around {old}. Repeat that here if needed."
             yield doubt(self._rule, view.source, self._span[0], "lost-scope", message)
+        yield from self._lost_operators()
         for word, position in _looked_up_words(view, *self._span):
             if word in self._code.macros:
                 yield from self._in_macro(word, position)
             elif self._may_change(word, position) and position > self._imported_until.get(word, -1):
                 yield from filter(None, [self._qualified(word, position)])
+
+    def _lost_operators(self) -> Iterator[Doubt]:
+        """An operator cannot be qualified, and another may silently take its place."""
+        code, view = self._code, self._view
+        files = self._end.files | code.visibility.bit(view.source.path)
+        for scope in (*self._lost, *self._gained):
+            openers = code.index(scope[-1]).openers(scope[:-1], files)
+            for operator in operators_of(code, scope, openers):
+                is_later = operator.source is view.source and operator.offset > self._span[0]
+                if not is_later and (use := operator.first_use(view.code, *self._span)) is not None:
+                    verb = "would come to see" if scope in self._gained else "would lose sight of"
+                    name = f"{written(scope)}::{operator}"
+                    message = f"In {{new}}, this {verb} {name}. Settle that by hand, or add a skip comment."
+                    yield doubt(self._rule, view.source, use, "lost-scope", message)
 
     def _may_change(self, word: str, position: int) -> bool:
         return self._is_affected(word) or self._may_come_from_includer(word, position)
@@ -125,7 +142,11 @@ class _Qualifier:
             self._imported_until[word] = view.block_at(position).close
             return None
         uses = {role.use for role in roles}
-        is_plain = not declared and uses <= {Use.PLAIN, Use.STRING}
+        if uses and uses <= {Use.MEMBER, Use.STRING}:
+            return None
+        # An includer may declare it, where another leaves it to the C library.
+        may_be_standard = word in standard_library().global_names and not self._end.members(name[:-1], word)
+        is_plain = not declared and not may_be_standard and uses <= {Use.PLAIN, Use.STRING}
         return edit if edit and is_plain else self._doubt(position, f"This means {written(name)}")
 
     def _in_macro(self, name: str, position: int) -> Iterator[Doubt]:

@@ -2,21 +2,28 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Outcome
-from kpsmigrate.cpp.arguments import Use
+from kpsmigrate.changes import Ending, Outcome
+from kpsmigrate.cpp.arguments import Use, call_around
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.references import is_looked_up
+from kpsmigrate.cpp.standard_library import standard_library
 from kpsmigrate.cpp.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
 from kpsmigrate.kinds.name.inheriting import inherited_as
-from kpsmigrate.kinds.name.members import destructor_call, member_access, special_member_of
+from kpsmigrate.kinds.name.members import (
+    class_scopes,
+    destructor_call,
+    initialised,
+    member_access,
+    special_member_of,
+)
 from kpsmigrate.kinds.name.rewriting import follow_last_word, has_moved, rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.kinds.name.unresolved import unresolved
+from kpsmigrate.kinds.name.unresolved import rival_by_arguments, unresolved
 
 _MAX_USING_CHAIN = 8
 _PLAIN = {Use.PLAIN}
@@ -32,6 +39,11 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
         name.is_member_access and len(name.parts) == 1 and not is_looked_up(site.view, name.start, name.end)
     ) or name.is_dependent:
         yield from member_access(site, rules)
+    elif len(name.parts) == 1 and {role.use for role in site.roles} - {Use.STRING} == {Use.MEMBER}:
+        yield from member_access(site, rules)  # `offsetof(T, x)`, or a macro that writes `object.x`
+    elif fields := initialised(site):
+        renaming = (rule for rule in rules if rule.keeps_scope and any(rule.old in m.names for m in fields))
+        yield from (site.change(rule, site.last_word_edit(rule)) for rule in renaming)
     elif _is_name(site) and not all(has_moved(site, rule) for rule in rules):
         yield from _looked_up(site, rules)
 
@@ -61,6 +73,14 @@ def _is_name(site: Site) -> bool:
 
 def _special_member(site: Site, rules: list[NameRule], owner: Spelling) -> Iterator[Outcome]:
     """A constructor or destructor is named after its class, with no qualifier of its own."""
+    view = site.view
+    is_call = site.name.before == "~" and view.previous_token(view.previous_token(site.name.start)[1])[0] in (
+        ".",
+        "->",
+    )
+    if is_call and len(class_scopes(site)) > 1:
+        yield from (outcome for rule in rules for outcome in destructor_call(site, rule))
+        return
     for _, trail, declared in site.code.lookup.resolve(site.view, site.name.start, owner, scope_only=True):
         is_unknown = not declared and trail == (site.name.spelling.words,)
         is_own = declared and declared.kind is Kind.CLASS and not site.name.is_member_access
@@ -109,6 +129,21 @@ def _declares_old(site: Site, rule: NameRule) -> bool:
     )
 
 
+def _may_be_standard(site: Site, rule: NameRule) -> bool:
+    """As a bare `abs` in `a` may, where the rule names `a::abs`."""
+    words = site.name.spelling.words
+    return len(rule.old) > len(words) == 1 and words[0] in standard_library().global_names
+
+
+def _is_listed(site: Site, rule: NameRule) -> bool:
+    """As in `#define COLOURS(X) X(Red)`, from which an enum may be made."""
+    view, name = site.view, site.name
+    if not (view.macro and rule.keeps_scope and len(name.parts) == 1 and name.before in ("(", ",")):
+        return False
+    call = call_around(view, name.start)
+    return bool(call and view.macro.has_parameter(call.name) and not site.moves.beside(rule.new, view.source))
+
+
 def _matched(site: Site, rule: NameRule, matching: list[Meaning], others: list[Meaning]) -> Iterator[Outcome]:
     uses = {role.use for role in roles} if (roles := site.roles) else _PLAIN
     direct = [meaning for meaning in matching if rule.old in meaning.names]
@@ -122,7 +157,15 @@ def _matched(site: Site, rule: NameRule, matching: list[Meaning], others: list[M
     elif others and any(m.declaration and not site.moves.becomes_new(m, rule) for m in others):
         message = "It means {old} in some #if arms or macro expansions only. Qualify it, or edit it by hand."
         yield site.doubt(rule, "ambiguous", message)
+    elif direct and not direct[0].declaration and _may_be_standard(site, rule):
+        message = "No declaration of it is in sight, so this may be the C library's or {old}. Qualify it."
+        yield site.doubt(rule, "unresolved", message)
+    elif direct and (rival := rival_by_arguments(site, rule, direct)):
+        message = f"The types of its arguments may lead this call to {rival} instead. Qualify it, or edit it."
+        yield site.doubt(rule, "ambiguous", message)
     elif direct:
-        yield from rewrite(site, rule, direct[0].declaration)
+        is_definition = not direct[0].declaration and (Use.DECLARED in uses or _is_listed(site, rule))
+        for outcome in rewrite(site, rule, direct[0].declaration):
+            yield outcome._replace(ends=Ending.IN_ROOT) if is_definition else outcome
     elif rule.keeps_scope or _follows_using(site, rule, matching[0].declaration):
         yield from follow_last_word(site, rule)

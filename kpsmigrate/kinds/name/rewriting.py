@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Copy, Doubt, Edit, Outcome
+from kpsmigrate.changes import Copy, Doubt, Edit, Ending, Need, Outcome
 from kpsmigrate.cpp.arguments import call_around
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
@@ -11,6 +11,8 @@ from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.lexer import lex_directive
 from kpsmigrate.cpp.names import Spelling, starts_with, words_after, written
 from kpsmigrate.cpp.statements import declaration_end
+from kpsmigrate.kinds.base import outside_paths
+from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.rule import NameRule
@@ -30,20 +32,39 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         message = "This defines a part of {old} where {new} cannot be defined. Move it by hand."
         yield site.doubt(rule, "definition", message)
     elif not rule.keeps_scope and _may_name_a_definition(site):
-        message = "An unknown macro may build a name from this word. Write {new} by hand if it is meant."
-        yield site.doubt(rule, "macro-argument", message)
+        message = "An unknown macro may build a name from that word. Write {new} by hand if it is meant."
+        yield site.doubt(rule, "macro-argument", message)._replace(quiet=True)  # harmless if `from` lives on
     elif later := _later_declaration_of_new(site, rule):
         if not later.target or view.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
-            yield site.doubt(rule, "not-yet-declared", message)
-    elif stays and _lacks_new_alias(site, rule):
-        message = "{new} is an alias in a header that this file does not include. Include it, and run again."
-        yield site.doubt(rule, "not-yet-declared", message)
+            yield site.doubt(rule, "not-yet-declared", message)._replace(cause=view.source.path)
     elif is_definition and not (declaration and declaration.target):
         qualifiers, doubts = qualify_inside(site.moves, rule, view, name.end, declaration_end(view, name.end))
-        yield from (_respelled(site, rule, *qualifiers), *doubts)
+        yield from (_needing(site, rule, declaration, _respelled(site, rule, *qualifiers)), *doubts)
     else:
-        yield _as_declaration(site, rule, _respelled(site, rule))
+        yield _as_declaration(site, rule, _needing(site, rule, declaration, _respelled(site, rule)))
+    if declaration and not site.moves.context.may_change(declaration.view.source.path, rule):
+        yield from _unchanged_definition(site, rule, declaration)
+
+
+def _unchanged_definition(site: Site, rule: NameRule, declaration: Declaration) -> Iterator[Doubt]:
+    """A definition in the root takes its references along, also where this run may not touch it."""
+    source = declaration.view.source
+    known: dict[Declaration, bool] = source.memos[rule, _unchanged_definition]
+    if declaration not in known and source.path in site.code.tree:
+        known[declaration] = any(each.ends for each in follow_definition(site.moves, rule, declaration))
+    if known.get(declaration):
+        yield outside_paths(rule.id, source.path, declaration.offset)._replace(ends=Ending.IN_ROOT)
+
+
+def _needing(site: Site, rule: NameRule, declaration: Declaration | None, outcome: Outcome) -> Outcome:
+    """A shim that names `to` shows that it is in sight. Of a namespace, it is a member that is needed."""
+    if isinstance(outcome, Doubt) or (declaration and site.moves.forwards_to_new(rule, declaration)):
+        return outcome
+    is_namespace = declaration is not None and declaration.kind is Kind.NAMESPACE
+    member = words_after(site.view, site.name.end)[:1] if is_namespace else ()
+    old = (*rule.old, *member)
+    return outcome._replace(needs=(Need(site.moves.renamed(old), True, (old,), declaration is None),))
 
 
 def follow_last_word(site: Site, rule: NameRule) -> Iterator[Outcome]:
@@ -119,26 +140,19 @@ def _later_declaration_of_new(site: Site, rule: NameRule) -> Declaration | None:
     return own[0]
 
 
-def _lacks_new_alias(site: Site, rule: NameRule) -> bool:
-    """Where `to` is a mere alias of `from`, a file that sees `from` need not see `to`."""
-    if rule.include or site.view.macro:
-        return False
-    # Reading all headers once is the cheaper test for many files, and the dearer one for a few.
-    if site.code.is_widely_read and not site.moves.is_alias_in_headers(rule):
-        return False
-    place = site.place
-    sees_only_old = place.members(rule.old[:-1], rule.old[-1]) and not place.members(
-        rule.new[:-1], rule.new[-1]
-    )
-    return bool(sees_only_old) and site.moves.is_alias_in_headers(rule)
-
-
 def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
     view, name = site.view, site.name
+    if view.macro and any(map(view.macro.has_parameter, rule.new[-1:] if rule.keeps_scope else rule.new)):
+        return site.doubt(
+            rule, "name-clash", "A parameter of this macro has a word of {new}. Rename it first."
+        )
     if rule.keeps_scope and not _is_captured(site, rule):
         return site.change(rule, site.last_word_edit(rule), *more)
     new = site.moves.renamed(rule.old)
     needs_colons = not name.rooted and (rule.rooted or is_hidden(site.moves, view, name.start, new))
+    if (needs_colons or len(new) > 1) and view.source.is_c(view.base + name.start):
+        message = "{new} needs a :: here, which C does not have. Rename what hides it, or edit it by hand."
+        return site.doubt(rule, "hidden-name", message)
     colons = leading_colons(view, name.start) if needs_colons else ""
     if colons is None:
         message = "{new} needs a leading :: here, which would join it to the type before it. Edit it by hand."

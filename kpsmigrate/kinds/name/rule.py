@@ -31,6 +31,10 @@ class NameRule(Rule):
         self.include = read_include_key(table)
         self.retire = table.flag("retire")
 
+    @property
+    def ended_words(self) -> tuple[str, ...]:
+        return self.old
+
     def feeds(self, other: Rule) -> bool:
         if isinstance(other, NameRule):
             return other is not self and (

@@ -3,7 +3,7 @@
 from kpsmigrate.changes import Change, Doubt, Edit, replace
 from kpsmigrate.cpp.arguments import Role
 from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import Spelling, name_ending_at, token_after_name
+from kpsmigrate.cpp.names import Spelling, name_ending_at, token_after_name, written
 from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import Moves, change, doubt
@@ -32,7 +32,8 @@ class Site:
         return [] if is_inner else self.code.arguments.roles(self.view, name.start, name.end)
 
     def resolve(self, spelling: Spelling) -> list[Meaning]:
-        return self.code.lookup.resolve(self.view, self.name.start, spelling, self.is_scope)
+        is_tag = self.name.before in ("struct", "class", "union", "enum")  # which no variable can hide
+        return self.code.lookup.resolve(self.view, self.name.start, spelling, self.is_scope or is_tag)
 
     def last_word_edit(self, rule: NameRule) -> Edit:
         base = self.view.base
@@ -42,4 +43,16 @@ class Site:
         return change(rule, self.view.source, *edits)
 
     def doubt(self, rule: NameRule, code: str, message: str) -> Doubt:
-        return doubt(rule, self.view.source, self.view.base + self.name.start, code, message)
+        found = doubt(rule, self.view.source, self.view.base + self.name.start, code, message)
+        return (
+            found._replace(fix=(self._plain_edit(rule),))
+            if self.name.parts[-1].text == rule.old[-1]
+            else found
+        )
+
+    def _plain_edit(self, rule: NameRule) -> Edit:
+        """What the rule writes where nothing is in the way."""
+        if rule.keeps_scope or self.name.is_member_access:
+            return self.last_word_edit(rule)
+        base = self.view.base
+        return replace(base + self.name.parts[0].start, base + self.name.end, written(rule.new))

@@ -20,7 +20,9 @@ def is_hidden(moves: Moves, view: View, position: int, name: FullName) -> bool:
 
 
 def leading_colons(view: View, position: int) -> str | None:
-    """None after a type, since `S ::a::f()` reads as `S::a::f()`."""
+    """None in C, and after a type, since `S ::a::f()` reads as `S::a::f()`."""
+    if view.source.is_c(view.base + position):
+        return None
     before, at = view.previous_token(position)
     if before == ">":
         before = view.previous_token(max(template_start(view, at), 0))[0]

@@ -2,10 +2,13 @@
 
 from kpsmigrate.changes import Doubt
 from kpsmigrate.cpp.arguments import Use
-from kpsmigrate.cpp.declarations import Kind
+from kpsmigrate.cpp.associated import takes_own_type
+from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.heads import BlockKind, head_of
+from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import name_ending_at
+from kpsmigrate.cpp.names import Spelling, name_ending_at, written
+from kpsmigrate.kinds.name.members import may_reach
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
@@ -28,7 +31,24 @@ def unresolved(site: Site, rules: list[NameRule], meanings: list[Meaning]) -> Do
                 "The types of its arguments may lead this call to {old}. Qualify it, or edit it by hand."
             )
             return site.doubt(rule, "unresolved", message)
+        if len(words) == 1 and _has_lost_its_meaning(site, rule, meanings):
+            message = "This meant {old} if it was written before that became {new}. Qualify it, or edit it."
+            return site.doubt(rule, "unresolved", message)
     return None
+
+
+def _has_lost_its_meaning(site: Site, rule: NameRule, meanings: list[Meaning]) -> bool:
+    """Once `a::f` is `a::g`, an `f` in `a` that was left behind finds `::f`."""
+    scopes = [meaning.declaration.scope for meaning in meanings if meaning.declaration]
+    if (
+        not rule.keeps_scope
+        or not scopes
+        or any(scope is None or len(scope) >= len(rule.old) - 1 for scope in scopes)
+    ):
+        return False
+    if site.moves.beside(rule.old, site.view.source):
+        return False
+    return any(each.declaration and rule.new in each.names for each in site.resolve(Spelling(rule.new[-1:])))
 
 
 def _is_known(site: Site, meanings: list[Meaning]) -> bool:
@@ -49,11 +69,51 @@ def _is_qualified_by_macro(site: Site, rule: NameRule) -> bool:
     return False
 
 
+def rival_by_arguments(site: Site, rule: NameRule, meanings: list[Meaning]) -> str | None:
+    """A function of another namespace that a bare call of `from` may also find."""
+    word = rule.old[-1]
+    if not _is_bare_call(site) or not all(
+        m.declaration and _lets_arguments_in(m.declaration) for m in meanings
+    ):
+        return None
+    meant = {name for meaning in meanings for name in meaning.trail}
+    for other in (*site.code.index(word).everywhere(site.place.files), *members_in(site.view, word)):
+        name = (*(other.scope or ()), word)
+        is_free = other.kind is Kind.FUNCTION and not other.of_class and name not in meant
+        if is_free and takes_own_type(other.view, other.position, name[:-1]):
+            return written(name)
+    return None
+
+
+def _is_bare_call(site: Site) -> bool:
+    view, name = site.view, site.name
+    if (
+        site.after != "("
+        or len(name.parts) > 1
+        or name.rooted
+        or view.next_token(site.after_at + 1)[0] == ")"
+    ):
+        return False
+    return head_of(view, view.block_at(name.start)).kind is not BlockKind.CLASS
+
+
+def _lets_arguments_in(found: Declaration) -> bool:
+    """A member, a local, or anything that is no function keeps the arguments' namespaces out."""
+    return not found.of_class and (
+        found.kind is Kind.USING or (found.kind is Kind.FUNCTION and not found.is_local)
+    )
+
+
 def _may_be_found_by_arguments(site: Site, rule: NameRule, meanings: list[Meaning]) -> bool:
     view = site.view
-    is_call = site.after == "(" and view.next_token(site.after_at + 1)[0] != ")"
-    if not is_call or head_of(view, view.block_at(site.name.start)).kind is BlockKind.CLASS:
+    if not _is_bare_call(site):
         return False
-    if any(meaning.declaration or not meaning.names for meaning in meanings):
+    found = [meaning.declaration for meaning in meanings if meaning.declaration]
+    if not all(map(_lets_arguments_in, found)) or not all(meaning.trail for meaning in meanings):
         return False
-    return any(found.kind is Kind.FUNCTION for found in site.place.members(rule.old[:-1], rule.old[-1]))
+    scope = rule.old[:-1]
+    declared = site.moves.declarations(rule, view.source)
+    functions = [each for each in declared if each.kind is Kind.FUNCTION and not each.of_class]
+    if found:
+        functions = [each for each in functions if takes_own_type(each.view, each.position, scope)]
+    return bool(functions) and may_reach(site, functions)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declarations import Declaration, Kind, considered
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
@@ -129,7 +129,7 @@ def _own_declarations(view: View, name: Spelling) -> list[Declaration]:
     return [d for d in declared if (*(d.scope or ()), d.name)[-len(name.words) :] == name.words]
 
 
-def needs_root(view: View, position: int, name: WrittenName) -> bool:
+def needs_root(view: View, position: int, name: WrittenName, added_header: str) -> bool:
     """Whether a name of the replacement takes a leading `::` here. Declines where it cannot be used."""
     spelling, words = name.spelling, name.spelling.words
     shown = "::".join(words)
@@ -142,20 +142,25 @@ def needs_root(view: View, position: int, name: WrittenName) -> bool:
     if view.macro and view.macro.has_parameter(words[0]):
         message = f"{words[0]} is a parameter of this macro. Rename the parameter, then run again."
         raise Declined("pattern-unavailable", message)
-    if spelling.rooted or words[0] == "std":
+    if spelling.rooted or (words[0] == "std" and not _has_inner_std(view)):
         return False
     if len(words) > 1:
-        is_hidden = view.source.codebase.lookup.is_hidden(view, position, words)
-        return (
-            is_hidden
-            and _is_declared(view, position, Spelling(words, True))
-            and not (_is_declared(view, position, spelling))
-        )
+        if not view.source.codebase.lookup.is_hidden(view, position, words):
+            return False
+        is_global = words[0] == "std" or added_header or _is_declared(view, position, Spelling(words, True))
+        return bool(is_global) and not _is_declared(view, position, spelling)
     is_hidden = name.is_called and _nearer_declaration(view, position, shown) is not None
     if is_hidden and _is_declared(view, _outermost_start(view, position), spelling):
         message = f"Here {shown} means a local or a member. Rename that, or edit this by hand."
         raise Declined("pattern-unavailable", message)
     return False
+
+
+def _has_inner_std(view: View) -> bool:
+    """Spares reading each file's includes, where nothing can hide the standard library."""
+    declared = considered(declarations_of(view, "std").all, scope_only=True)
+    scopes = view.source.codebase.survey.scopes("std", True)
+    return scopes is None or any(scopes) or any(each.scope != () for each in declared)
 
 
 def _function_around(view: View, position: int) -> FullName:

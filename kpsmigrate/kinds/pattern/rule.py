@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from kpsmigrate.changes import Need
+from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.headers import read_include_key
 from kpsmigrate.kinds.include.rule import added_header_feeds
@@ -52,6 +54,15 @@ class PatternRule(Rule):
         """Those that the replacement brings in."""
         old = {name.spelling for name in self.old.names}
         return [name for name in self.new.names if name.spelling not in old] if self.new else []
+
+    def needs(self, rooted: Collection[int]) -> tuple[Need, ...]:
+        """The names that the replacement takes from around it. Those at `rooted` get a leading `::`."""
+        replaced = tuple(name.spelling.words for name in self.old.names)
+        return tuple(
+            Need(name.spelling.words, name.spelling.rooted or name.position in rooted, replaced)
+            for name in self.new_names
+            if not declarations_of(name.level.view, name.spelling.words[0]).all
+        )
 
     def feeds(self, other: Rule) -> bool:
         if self.new is None:

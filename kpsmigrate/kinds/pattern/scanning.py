@@ -93,7 +93,7 @@ class ViewScan:
             return None
         check_class_name(match)
         check_captures(match, rule.new)
-        rooted = [name.position for name in rule.new_names if needs_root(view, position, name)]
+        rooted = [name.position for name in rule.new_names if needs_root(view, position, name, rule.include)]
         return Rewrite(rule, match, rooted)
 
     def _write(self, rewrite: Rewrite) -> None:
@@ -104,7 +104,8 @@ class ViewScan:
             self._decline(rewrite.rule, rewrite.match.span[0], reason, _ties(path, rewrite))
             return
         if not _changes_nothing(self._view.source.text, edit):
-            self._outcomes.append(Change(rewrite.rule.id, path, rewrite.start, (edit,), _ties(path, rewrite)))
+            change = Change(rewrite.rule.id, path, rewrite.start, (edit,), _ties(path, rewrite))
+            self._outcomes.append(change._replace(needs=rewrite.rule.needs(tuple(rewrite.rooted))))
 
 
 def _ties(path: str, rewrite: Rewrite) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from kpsmigrate.changes import Outcome
+from kpsmigrate.changes import Ending, Outcome
 from kpsmigrate.kinds.python_keyword.calls import Calls, defined_name
 from kpsmigrate.python import syntax
 from kpsmigrate.python.flow import Value
@@ -43,7 +43,8 @@ def _rename(calls: Calls, parameter: cst.Param) -> Iterator[Outcome]:
         yield calls.doubt(parameter.name, "name-clash", message, holding=True)
     else:
         edits = (source.edit(use.spans[0], rule.new) for use in uses)
-        yield source.change(rule.id, source.start(parameter.name), edits, calls.ties)
+        change = source.change(rule.id, source.start(parameter.name), edits, calls.ties)
+        yield change._replace(ends=Ending.IN_ROOT)
 
 
 def _read_by_key(calls: Calls, function: cst.FunctionDef) -> Iterator[Outcome]:

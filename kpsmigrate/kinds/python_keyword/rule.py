@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import Outcome
+from kpsmigrate.changes import Outcome, as_source_text
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.python.matching import PythonMatcher, holds_word, read_dotted
 from kpsmigrate.python.modules import Modules
@@ -27,6 +27,7 @@ _OTHER_NAMES = (
 
 class PythonKeywordRule(Rule):
     keys = ("function",)
+    reads_cpp = False
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -38,6 +39,10 @@ class PythonKeywordRule(Rule):
         [self.new] = read_dotted(table, "to", "new_keyword")
         if self.old == self.new:
             table.fail("`from` and `to` are the same. Write the new keyword as `to`.")
+
+    @property
+    def ended_words(self) -> tuple[str, ...]:
+        return tuple(map(as_source_text, (self.function[-1], self.old)))
 
     def feeds(self, other: Rule) -> bool:
         return isinstance(other, PythonKeywordRule) and (other.function, other.old) == (

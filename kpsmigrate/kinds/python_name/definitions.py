@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from kpsmigrate.changes import Outcome
+from kpsmigrate.changes import Ending, Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings, Variable
 from kpsmigrate.kinds.python_name.rule import PythonNameRule, definition_tie
 from kpsmigrate.python import syntax
@@ -39,9 +39,10 @@ def definition_doubts(bindings: Bindings) -> Iterator[Outcome]:
             continue
         if definition := next(_definitions(bindings, inner), None):
             advice = "Move it there." if len(inner) == 1 else "Change it, and its uses on instances, by hand."
-            message = f"References to this now say {'.'.join(rule.new)}. {advice}"
+            message = f"This must become {'.'.join(rule.new)}. {advice}"
             if len(inner) > 1 or rule.new[:-1] != bindings.moves(lookup.module):
-                yield source.doubt(rule.id, source.start(definition), "definition-must-move", message)
+                doubt = source.doubt(rule.id, source.start(definition), "definition-must-move", message)
+                yield doubt._replace(ends=Ending.IN_ROOT)
 
 
 def _definitions(bindings: Bindings, inner: tuple[str, ...]) -> Iterator[cst.Name]:

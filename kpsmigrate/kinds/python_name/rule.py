@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import Change, Doubt, Outcome, as_source_text
+from kpsmigrate.changes import Change, Doubt, Ending, Outcome, as_source_text
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.kinds.python_name.takers import Takers
 from kpsmigrate.python.matching import PythonMatcher, holds_word, read_dotted
@@ -21,6 +21,8 @@ _RELATIVE_IMPORT = re.compile(rb"from[\s\\]*\.")
 
 
 class PythonNameRule(Rule):
+    reads_cpp = False
+
     def __init__(self, table: Table) -> None:
         super().__init__(table)
         self.old = read_dotted(table, "from", "package.module.name")
@@ -31,6 +33,10 @@ class PythonNameRule(Rule):
     @property
     def keeps_parent(self) -> bool:
         return self.old[:-1] == self.new[:-1]
+
+    @property
+    def ended_words(self) -> tuple[str, ...]:
+        return tuple(map(as_source_text, self.old))
 
     def feeds(self, other: Rule) -> bool:
         return isinstance(other, PythonNameRule) and other.covers(self.new)
@@ -95,7 +101,8 @@ class _Matcher(PythonMatcher):
         moves = Moves(rule for rule in self.rules if rule.applies_to(source.path))
         for outcome in move_names(source, moves, self.modules, self.takers):
             tied = outcome.rule in self._renaming and isinstance(outcome, Change)
-            yield outcome._replace(ties=(*outcome.ties, definition_tie(outcome.rule))) if tied else outcome
+            ties = (*outcome.ties, definition_tie(outcome.rule))
+            yield outcome._replace(ties=ties, ends=Ending.IN_ROOT) if tied else outcome
 
     def _renames_definition(self, rule: PythonNameRule) -> bool:
         """Whether the new name exists only once the rule has renamed the old one's definition."""
@@ -112,9 +119,7 @@ class _Matcher(PythonMatcher):
         for rule in self.rules:
             arrived = self.modules.paths_of(rule.new)
             for path in () if arrived else self.modules.paths_of(rule.old):
-                if self.context.may_change(path, rule):
-                    what = "package" if "__init__." in path else "module"
-                    message = (
-                        f"This {what} is now imported as {'.'.join(rule.new)}. Move it there with `git mv`."
-                    )
-                    yield Doubt(rule.id, path, 0, "module-must-move", message)
+                what = "package" if "__init__." in path else "module"
+                message = f"This {what} must become {'.'.join(rule.new)}. Move it there with `git mv`."
+                quiet = not self.context.may_change(path, rule)
+                yield Doubt(rule.id, path, 0, "module-must-move", message, quiet=quiet, ends=Ending.IN_ROOT)

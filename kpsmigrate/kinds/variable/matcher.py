@@ -29,7 +29,7 @@ class VariableMatcher(CppMatcher):
                 if renaming.rule.applies_to(source.path):
                     yield from renaming.scan(source)
 
-    def conclude(self, outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+    def conclude(self, outcomes: Sequence[Outcome], words: Collection[str]) -> Iterator[Outcome]:
         tied = [outcome for outcome in outcomes if outcome.ties]
         for renamings in self._renamings.values():
             for renaming in renamings:

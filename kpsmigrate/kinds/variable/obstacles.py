@@ -1,5 +1,6 @@
 """Why a variable cannot be renamed."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -19,6 +20,7 @@ class Obstacle(NamedTuple):
     message: str
 
 
+_PRAGMA = re.compile(r'_Pragma\s*\(\s*"[^"]*"')
 _OF_USAGE = {
     "macro-argument": "A macro pastes this name, or also uses it as a member. Rename it by hand.",
     "ambiguous": "A use means something else in some #if arms. Rename it by hand.",
@@ -50,6 +52,11 @@ def _of_scope(declaration: Declaration) -> Iterator[Obstacle]:
     source = view.source
     if declaration.in_macro_call:
         yield Obstacle("macro-argument", "A macro decides how far this variable reaches. Rename it by hand.")
+    scope = view.base + declaration.start, view.base + declaration.end
+    if "_Pragma" in source.text and any(
+        whole_word(declaration.name).search(pragma[0]) for pragma in _PRAGMA.finditer(source.text, *scope)
+    ):
+        yield Obstacle("macro-argument", "A _Pragma in its scope may name it. Rename it by hand.")
     if view.macro:
         return
     if source.fragment and declaration.end >= len(view.code):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import NamedTuple
 
@@ -60,9 +61,11 @@ def paired_with_revision(suite: Suite, changes: Changes) -> PairedSuite:
     return PairedSuite(suite, (old.search_path, suite.search_path), pairs, False, {})
 
 
-def paired_in_project(suite: Suite, tree: Tree, rule_files: Sequence[RuleFile]) -> PairedSuite:
+def paired_in_project(suite: Suite, tree: Tree, rule_files: Sequence[RuleFile], plan: Plan) -> PairedSuite:
     """The project's plan changes the sources, so only the entries are migrated here."""
-    return _paired(suite, _migrate(suite, tree, rule_files, _by_source(suite, tree))[1])
+    held = {change.rule for change in plan.held}
+    landing = [replace(file, rules=tuple(r for r in file.rules if r.id not in held)) for file in rule_files]
+    return _paired(suite, _migrate(suite, tree, landing, _by_source(suite, tree), partial=True)[1])
 
 
 def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFile]) -> PairedSuite:
@@ -127,11 +130,14 @@ def _migrate(
     rule_files: Sequence[RuleFile],
     paths: Iterable[str],
     review: Reviewer | None = None,
+    partial: bool = False,
 ) -> tuple[Plan, dict[str, str]]:
     """Entries are C++ names, so they are migrated where NVRTC looks them up: at the end of their source."""
     sources = _by_source(suite, tree)
     extended = {path: tree.read(path) + _uses(kernels) for path, kernels in sources.items()}
-    plan = plan_migration(tree.with_contents(extended), rule_files, list(paths), review=review)
+    plan = plan_migration(
+        tree.with_contents(extended), rule_files, list(paths), review=review, partial=partial
+    )
     entries: dict[str, str] = {}
     for path in sources.keys() & plan.files.keys():
         text, _, ending = (plan.files.pop(path).after or b"").rpartition(_ENTRIES_START)

@@ -67,9 +67,11 @@ def test_two_headers():
 
 
 def test_places_that_need_a_person():
-    assert_migrates(RULE, {"list.inc": USE}, {"list.inc": "int x = New();\n"}, ["list.inc:1 include-needed"])
+    assert_migrates(
+        RULE, {"list.inc": USE}, {"list.inc": "int x = New();\n"}, ["list.inc:1 include-needed"], partial=True
+    )
     files = {"lib/new.h": "", "v/lib/new.h": "", "v/x.cc": USE}
-    assert_migrates(RULE, files, {"v/x.cc": "int x = New();\n"}, ["v/x.cc:1 include-hidden"])
+    assert_migrates(RULE, files, {"v/x.cc": "int x = New();\n"}, ["v/x.cc:1 include-hidden"], partial=True)
 
 
 def test_name_rule_adds_for_code_but_not_for_comments():
@@ -86,4 +88,4 @@ def test_a_module_takes_the_header_in_its_global_fragment(before):
 
 def test_a_module_with_no_global_fragment():
     text = "export module a.b;\n" + USE
-    assert_migrates(RULE, text, text.replace("Old", "New"), ["main.cc:2 include-needed"])
+    assert_migrates(RULE, text, text.replace("Old", "New"), ["main.cc:2 include-needed"], partial=True)

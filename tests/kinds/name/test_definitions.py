@@ -57,7 +57,7 @@ RENAMED = {
     },
     "used-by-its-macro": "#define DECLARE int @(); int g() { return @(); }\nnamespace a { DECLARE }",
     "a-product-is-no-parameter": "namespace a { const int @ = 1, n = 2; int x(n * @); }",
-    "taken": "namespace a { int New();\nint Old(); ⚠name-clash\nint x = @(); }",
+    "taken": "namespace a { int New();\nint Old(); ⚠name-clash\nint x = @(); } ⏸",
     "shim": "namespace a { struct New {}; using Old = New; @ x; }",
     "taken-class": """
         namespace a {
@@ -73,7 +73,7 @@ MOVED = {
         namespace core { struct T {}; }
         namespace old { struct T { T(); T* next; int f(); }; } ⚠definition
         int old::T::f() { T t; return 0; } ⚠definition
-        «old::T→core::T» t;
+        «old::T→core::T» t; ⏸
         """,
     "forward-declaration": "namespace old { class T; } ⚠definition",
     "specialisation": "namespace old { template <> struct T<int> {}; } ⚠definition",
@@ -113,8 +113,8 @@ MACROS = {
     "from-outside-the-root": "#ifdef @\nint x = @(1);\n#endif",
     "opens-a-block": "#define @ namespace a {\n@\nint x;\n}",
     "shim": "#define NEW(x) x\n#ifndef OLD\n#define OLD(x) NEW(x)\n#endif\nint x = @(1);",
-    "taken": "#define NEW 1\n#define OLD 2 ⚠name-clash\nint x = @;",
-    "pasted": "#define @ 1\n#define F(x) OLD##x ⚠token-paste",
+    "taken": "#define NEW 1\n#define OLD 2 ⚠name-clash\nint x = @; ⏸",
+    "pasted": "#define @ 1\n#define F(x) OLD##x ⚠token-paste ⏸",
 }
 
 
@@ -138,6 +138,6 @@ def test_a_member_function():
         struct A { virtual int @(); int f() { return @() + this->@(); } };
         int A::@() { return 0; }
         struct B : A { int Old() override; }; ⚠definition
-        int g(A& a) { return a.Old() + a.A::@(); } ⚠member-access
+        int g(A& a) { return a.Old() + a.A::@(); } ⚠member-access ⏸
         """
     check(rule("A::Old", "A::New"), text.replace("@", "«Old→New»"))

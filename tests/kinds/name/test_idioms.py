@@ -26,7 +26,7 @@ RENAMES = {
     "base-name-through-derived-class": """
         namespace a { template <class T> struct @ { using type = T; }; }
         template <class T> struct D : a::@<T> { using D::@::@; typename D::@::type x; };
-        template <class T> typename T::Old f(); ⚠member-access
+        template <class T> typename T::Old f(); ⚠member-access ⏸
         """,
     "template-argument-in-enum": """
         namespace a { const int @ = 1; struct S { enum { x = 1 << 2, y = F<1, @, 2>::v, z = @ > 1 }; }; }
@@ -35,7 +35,7 @@ RENAMES = {
     "destructor-of-either-class": """
         namespace a { struct @ {}; }
         namespace b { struct Old {}; }
-        template <class T> void f(T* p) { p->~Old(); } ⚠member-access
+        template <class T> void f(T* p) { p->~Old(); } ⚠member-access ⏸
         """,
     "typedef-of-itself": "namespace a { typedef struct @ { int x; } @; @ v; }",
     "typedef-of-unnamed-class": "namespace a { typedef struct { int x; } @, *Pointer; @ v; }",
@@ -82,7 +82,7 @@ def test_a_member_of_an_unknown_type_is_a_finding():
         """
         struct C { enum «Old→New» {}; };
         decltype(C())::Old x; ⚠member-access
-        template <class T> typename T::Old f(); ⚠member-access
+        template <class T> typename T::Old f(); ⚠member-access ⏸
         """,
     )
 
@@ -164,7 +164,7 @@ def test_macros_in_a_moved_header_import_and_lose_names():
             namespace «p→q» { namespace «old→fresh» {
             int f() { USE(abs); return abs(1); }
             int g() { return «→p::»abs(); }
-            int n = SIZE; ⚠lost-scope
+            int n = SIZE; ⚠lost-scope ⏸
             } }
             """,
     }
@@ -181,7 +181,7 @@ def test_a_macro_that_directly_follows_a_byte_order_mark_is_a_caller():
         "a.cc": "\ufeffUSE\n",
         "b.cc": '#include "a.h"\nnamespace b { USE }\n',
     }
-    check(rule("Old", "New"), files | {"a.h": files["a.h"].replace("«Old→New»*", "Old* ⚠ambiguous")})
+    check(rule("Old", "New"), files | {"a.h": files["a.h"].replace("«Old→New»*", "Old* ⚠ambiguous ⏸")})
 
 
 @pytest.mark.parametrize(
@@ -224,7 +224,7 @@ def test_a_word_that_is_pasted_to_an_empty_argument_expands():
         """
         namespace a { struct «Old→New»; }
         namespace b { struct Old; }
-        #define USE Old* pointer; ⚠ambiguous
+        #define USE Old* pointer; ⚠ambiguous ⏸
         #define PICK(prefix) prefix##USE
         namespace a { USE }
         namespace b { PICK() }

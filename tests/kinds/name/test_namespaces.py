@@ -106,7 +106,7 @@ def test_names_inside_keep_their_meaning(text):
         "namespace a { int b::f() { return 0; } } ⚠definition",
         "int «a::b→c::d»::f() { return 0; }",
         MOVED.replace("@", "int f();") + "\nint «a::b→c::d»::f() { return «→a::»Help(); }",
-        "#define HELP Help()\n" + MOVED.replace("@", "int x = HELP;") + " ⚠lost-scope",
+        "#define HELP Help()\n" + MOVED.replace("@", "int x = HELP;") + " ⚠lost-scope ⏸",
     ],
 )
 def test_what_cannot_simply_move(text):
@@ -114,6 +114,6 @@ def test_what_cannot_simply_move(text):
 
 
 def test_an_alias_outside_the_paths_causes_no_qualifier():
-    text = "namespace «a→c» { namespace «b→d» { int x; } }\nnamespace e { int y = d::x; }"
+    text = "namespace «a→c» { namespace «b→d» { int x; } }\nnamespace e { int y = d::x; } ⏸"
     library = "namespace a::b {}\nnamespace d = a::b;"
     check(rule("a::b", "c::d"), text, library)

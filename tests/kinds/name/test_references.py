@@ -52,7 +52,7 @@ CASES = {
     "directive-looks-past-a-class": (
         "namespace old { void f() { int prim; using namespace «prim→core::simd»; } }"
     ),
-    "unknown-macro-heads-a-body": "namespace old { TEST(Blob, Copies) {} } ⚠macro-argument",
+    "unknown-macro-heads-a-body": "namespace old { TEST(Blob, Copies) {} }",
     "unknown-macro-takes-a-type": "namespace old { REGISTER(copy, «Blob→core::Buffer»); }",
     "complement": "int x = ~«old::Clamp→core::Clamp»(1);",
     "base-qualified-member": "int f(D d) { return d.«old::Blob→core::Buffer»::limit; }",

@@ -56,7 +56,7 @@ def test_header_outside_the_root():
 
 
 def test_partial_name_matches_where_it_is_spelled_alike():
-    before = "namespace a { int x = b::Old(1), y = other::Old(1); }"
+    before = "int New(int);\nnamespace a { int x = b::Old(1), y = other::Old(1); }"
     assert_migrates(
         rule("b::Old($X)", "New($X)"), with_library(before), with_library(before.replace("b::Old", "New"))
     )
@@ -97,6 +97,7 @@ def test_alias_templates():
         namespace lib { template <class T> struct Box; }
         namespace same { template <class T> using Box = lib::Box<T>; }
         namespace wide { template <class T> using Box = lib::Box<T*>; }
+        struct IntBox;
         same::Box<int> a; wide::Box<int> b;
     """
     assert_migrates(rule("lib::Box<int>", "IntBox"), code, code.replace("same::Box<int>", "IntBox"))

@@ -1,0 +1,235 @@
+"""Whether a name can be used at a place: in every configuration, and for a macro at each expansion."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.directives import Arms
+from kpsmigrate.cpp.heads import head_of
+from kpsmigrate.cpp.names import FullName, Spelling
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.places import Place
+from kpsmigrate.cpp.standard_library import standard_library
+from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.tree import is_header
+
+_CUDA_SUFFIXES = (".cu", ".cuh", ".cu.h", ".hip")  # whose compilers declare much with no include
+
+
+class Reason(Enum):
+    UNDECLARED = auto()  # in the whole root
+    NOT_INCLUDED = auto()
+    STANDARD_HEADER = auto()  # is not included
+
+
+class Gap(NamedTuple):
+    """Why a name cannot be used. For a macro's body, the place is an expansion."""
+
+    reason: Reason
+    source: Outline
+    offset: int
+    header: str = ""  # that would close it
+
+
+class _Origin(NamedTuple):
+    """A declaration or a macro's definition."""
+
+    source: Outline
+    offset: int
+
+    @property
+    def arms(self) -> Arms:
+        return self.source.conditionals.at(self.offset)
+
+
+def _is_closed(scope: Declaration) -> bool:
+    """Whether all its members are in the root. A namespace can go on outside."""
+    if scope.kind is Kind.CLASS:
+        return scope.body is not None and not head_of(scope.view, scope.body).bases
+    return scope.kind is Kind.ALIAS and not scope.target
+
+
+class Availability:
+    """Of one name that takes the place of others, where `added` is a header that each file will include.
+
+    Unless `is_strict`, a name passes if some configuration could see it, or if no file declares it.
+    `is_own` says that the root defines it, so that no library can stand in.
+    """
+
+    def __init__(
+        self,
+        code: Codebase,
+        name: Spelling,
+        replaced: Sequence[FullName],
+        added: str | None,
+        is_strict: bool,
+        is_own: bool,
+    ) -> None:
+        self._code, self._name, self._replaced = code, name, replaced
+        self._added, self._is_strict = added, is_strict
+        self._is_own = is_own
+        self._of_macros: dict[View, Gap | None] = {}
+
+    def gap(self, view: View, position: int) -> Gap | None:
+        if not view.macro:
+            return self._in_file(view, position, ())
+        if view not in self._of_macros:
+            self._of_macros[view] = self._in_macro(view)
+        return self._of_macros[view]
+
+    def _in_macro(self, body: View) -> Gap | None:
+        assert body.macro
+        source, start = body.source, body.macro.directive.start
+        if not source.views or not self._in_file(source.views[0], start, ()):
+            return None
+        arms, is_expanded = source.conditionals.at(start), False
+        for view, position in self._code.expansions.all_sites(body.macro):
+            is_expanded = True
+            if gap := self._in_file(view, position, arms):
+                return gap
+        return None if is_expanded else self._in_file(source.views[0], len(source.text), arms)
+
+    def _in_file(self, view: View, position: int, given: Arms) -> Gap | None:
+        place, words = Place(view, position), self._name.words
+        given = (*given, *place.arms)
+        if self._is_in_sight(place, self._name, given):
+            return None
+        everywhere = place.seeing(
+            self._code.visibility.headers & ~self._code.visibility.bit(view.source.path)
+        )
+        origins = [] if words[0] == "std" else list(self._origins(everywhere, self._name))
+        if not origins:
+            return self._from_outside(place, given) if self._is_strict else None
+        if self._sees_old(place):
+            is_met = self._comes_with_old(place, given)
+        else:
+            is_met = not self._is_strict or self._comes_from_includers(view.source, given, set())
+        return None if is_met else Gap(Reason.NOT_INCLUDED, view.source, position, origins[0].source.path)
+
+    def _is_in_sight(self, place: Place, name: Spelling, given: Arms) -> bool:
+        visibility, path = self._code.visibility, place.view.source.path
+        added = visibility.read_through(self._added, given, path) if self._added else 0
+        if not self._is_strict:
+            return any(self._origins(place.seeing(place.files | added), name))
+        files = visibility.read_before(path, place.position, given) | added
+        by_file = defaultdict(list)
+        for origin in self._origins(place.seeing(files), name):
+            by_file[origin.source].append(origin.arms)
+        return any(source.conditionals.cover(arms, given) for source, arms in by_file.items())
+
+    def _origins(self, place: Place, name: Spelling) -> Iterator[_Origin]:
+        code, source = self._code, place.view.source
+        for macro in code.macros.definitions(name.words[0]) if len(name.words) == 1 else ():
+            is_own = macro.source.path == source.path
+            if (
+                macro.body_start < place.position
+                if is_own
+                else code.visibility.bit(macro.source.path) & place.files
+            ):
+                yield _Origin(macro.source, macro.directive.start)
+        for _, _, found in code.lookup.at(place, name, scope_only=False):
+            if found:
+                redeclared = place.members(found.scope, found.name) if found.scope is not None else []
+                yield from (_Origin(each.view.source, each.offset) for each in (found, *redeclared))
+
+    def _old_origins(self, place: Place) -> list[_Origin]:
+        spellings = (Spelling(words, self._name.rooted) for words in self._replaced)
+        return [origin for spelling in spellings for origin in self._origins(place, spelling)]
+
+    def _sees_old(self, place: Place) -> bool:
+        """Whether the file declares or includes what it uses. A header need not."""
+        source = place.view.source
+        if self._old_origins(place):
+            return True
+        return self._is_strict and (
+            not is_header(source.path) or bool(source.includes and not self._is_old_known)
+        )
+
+    def _comes_with_old(self, place: Place, given: Arms) -> bool:
+        """Whether each configuration that declares the old name here declares the new one too."""
+        origins = self._old_origins(place)
+        return bool(origins) and all(
+            (origin.arms and self._is_in_sight(place, self._name, (*given, *origin.arms)))
+            or self._is_in_header(origin, place, (*given, *origin.arms))
+            for origin in origins
+        )
+
+    def _is_in_header(self, origin: _Origin, user: Place, given: Arms) -> bool:
+        header, visibility = origin.source, self._code.visibility
+        if not header.views or visibility.closure(header.path) & visibility.bit(user.view.source.path):
+            return False
+        return self._is_in_sight(Place(header.views[0], len(header.text)), self._name, given)
+
+    def _comes_from_includers(self, header: Outline, given: Arms, visited: set[str]) -> bool:
+        visited.add(header.path)
+        includers = list(self._code.visibility.includers(header.path))
+        for path, offset in includers:
+            source = self._code.outline(path)
+            if path in visited or not source.views:
+                continue
+            place = Place(source.views[0], offset)
+            arms = (*given, *place.arms)
+            if not self._is_in_sight(place, self._name, arms) and not (
+                self._comes_with_old(place, arms)
+                if self._sees_old(place)
+                else self._comes_from_includers(source, arms, visited)
+            ):
+                return False
+        return bool(includers)
+
+    def _from_outside(self, place: Place, given: Arms) -> Gap | None:
+        """For a name that no header of the root declares."""
+        source, (head, *rest) = place.view.source, self._name.words
+        gap = Gap(Reason.UNDECLARED, source, place.position)
+        if self._is_own:
+            return gap
+        is_old_declared = self._is_old_known or self._is_old_standard or bool(self._old_origins(place))
+        if head != "std" and (scopes := self._declared_scopes(place)):
+            return gap if is_old_declared or any(map(_is_closed, scopes)) else None
+        if self._added is not None or not (is_old_declared or source.includes):
+            return None
+        visibility = self._code.visibility
+        # A header that includes nothing lives on what its includers do.
+        is_dependent = is_header(source.path) and not source.includes
+        files = visibility.compiled_with(source.path) if is_dependent else visibility.closure(source.path)
+        outside = visibility.outside_headers(visibility.paths(files), None)
+        if head == "std" and rest:
+            header = standard_library().missing_header(rest[0], outside)
+            return gap._replace(reason=Reason.STANDARD_HEADER, header=header) if header else None
+        if not is_old_declared or head.startswith("__") or source.path.endswith(_CUDA_SUFFIXES):
+            return None
+        library = standard_library()
+        is_standard = not rest and bool(outside) and head in library.global_names
+        return gap if all(map(library.has_header, outside)) and not is_standard else None
+
+    def _declared_scopes(self, place: Place) -> list[Declaration]:
+        """What the root declares of the name's qualifiers."""
+        everywhere, words = place.seeing(self._headers), self._name.words
+        qualifiers = (self._name._replace(words=words[:depth]) for depth in range(1, len(words)))
+        meanings = (m for each in qualifiers for m in self._code.lookup.at(everywhere, each, scope_only=True))
+        return [meaning.declaration for meaning in meanings if meaning.declaration]
+
+    @property
+    def _headers(self) -> FileSet:
+        return self._code.visibility.headers
+
+    @cached_property
+    def _is_old_standard(self) -> bool:
+        """Then the new name is no part of some other library that brought the old one."""
+        library = standard_library()
+        return any(words[0] == "std" or words[0] in library.global_names for words in self._replaced)
+
+    @cached_property
+    def _is_old_known(self) -> bool:
+        """Whether some header declares what the name replaces. If not, both may come from a library."""
+        code = self._code
+        return any(
+            code.index(words[-1]).holders(words[:-1], self._headers)
+            or (len(words) == 1 and words[0] in code.macros)
+            for words in self._replaced
+        )

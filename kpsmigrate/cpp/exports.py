@@ -1,0 +1,112 @@
+"""What a header gives to the files that are read after it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.declaring import declaration_at, declarations_of
+from kpsmigrate.cpp.directives import macro_name, operand_of
+from kpsmigrate.cpp.heads import BlockKind, head_of
+from kpsmigrate.cpp.lexer import words_in
+from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.statements import declaration_end
+from kpsmigrate.cpp.view import Block, View
+
+_HEAD_END = re.compile(r"[;{}]|\Z")
+_HAS_NO_EFFECT = re.compile(r"\b(?:const|constexpr|extern|template)\b")
+_MAY_BE_REPEATED = re.compile(r"\b(?:inline|static|constexpr|template|__device__|__forceinline__)\b")
+_LOCAL_PRAGMA = re.compile(
+    r"once|(?:GCC|clang)(?:diagnostic|system_header)|nv_diag|warning|unroll|omp|message"
+)
+
+
+class Export(NamedTuple):
+    """One statement of a namespace."""
+
+    offset: int
+    scope: FullName
+    text: str  # up to its body, with single spaces
+    declarations: list[Declaration]
+    words: frozenset[str]  # all that it spells before its body
+    acts_unnamed: bool  # as an operator, a specialisation or a variable whose constructor registers something
+    has_body: bool
+
+    @property
+    def identity(self) -> str:
+        """Equal for two definitions of one thing in a scope."""
+        classes = (each.name for each in self.declarations if each.kind is Kind.CLASS)
+        return next(classes, self.text)
+
+
+class Exports(NamedTuple):
+    statements: list[Export]
+    macros: dict[str, int]  # where each is defined or undefined
+    pragma: int | None  # where one stands that lasts beyond the file
+
+
+def exports_of(source: Outline) -> Exports:
+    known: dict[None, Exports] = source.memos[exports_of]
+    if not known:
+        statements = {e.offset: e for view in source.views for e in _statements(view, view.block_at(0))}
+        known[None] = Exports(list(statements.values()), macros_of(source), _lasting_pragma(source))
+    return known[None]
+
+
+def macros_of(source: Outline) -> dict[str, int]:
+    lines = [directive for directive in source.directives if directive.keyword in ("define", "undef")]
+    return {macro_name(source.text, line): line.start for line in reversed(lines[bool(source.guard) :])}
+
+
+def _lasting_pragma(source: Outline) -> int | None:
+    lasting = [p for p in source.pragmas if not _LOCAL_PRAGMA.match(operand_of(source.text, p))]
+    is_restored = bool(lasting) and "pop" in operand_of(source.text, lasting[-1])
+    return lasting[0].start if lasting and not is_restored else None
+
+
+def _statements(view: View, block: Block) -> Iterator[Export]:
+    position = block.open + 1
+    while (start := view.next_token(position)[1]) < block.close:
+        head_end = _HEAD_END.search(view.code, start)
+        assert head_end
+        body = view.block_at(head_end.end()) if head_end[0] == "{" else None
+        if body and head_of(view, body).kind is BlockKind.NAMESPACE:
+            if view.code[start : max(start, head_of(view, body).start)].strip():  # a macro with no `;`
+                yield _export(view, block, start, head_of(view, body).start, None)
+            yield from _statements(view, body)
+            position = body.close + 1
+            continue
+        end = declaration_end(view, start)
+        if body and head_of(view, body).kind is not BlockKind.CODE:
+            end = declaration_end(view, body.close + 1)  # `typedef struct { ... } Name;`
+        if view.code[start] != ";" and not view.code.startswith("static_assert", start):
+            yield _export(view, block, start, end, body)
+        position = max(end, start) + 1
+
+
+def _export(view: View, block: Block, start: int, end: int, body: Block | None) -> Export:
+    head_end = body.open if body else end
+    words = list(words_in(view.code, start, head_end))
+    is_enum = body is not None and head_of(view, body).leaks
+    later = words_in(view.code, body.open if is_enum else body.close, end) if body else ()
+    found = (declaration_at(view, position, word) for position, word in (*words, *later))
+    declared = [each for each in found if each and not each.is_local and each.kind is not Kind.SPECIALISATION]
+    declared += (d for d in declarations_of(view, DIRECTIVES).all if d.position == start)
+    text = " ".join(view.code[start:head_end].split())
+    kinds = {each.kind for each in declared}
+    starts_with_macro = bool(words) and words[0].start == start and _is_statement_macro(view, words[0].text)
+    acts_unnamed = (
+        not declared
+        or starts_with_macro
+        or (Kind.FIELD in kinds and not _HAS_NO_EFFECT.search(text))
+        or (Kind.FUNCTION in kinds and body is not None and not _MAY_BE_REPEATED.search(text))
+    )
+    scope = head_of(view, block).scope or ()
+    spelled = frozenset(word.text for word in words)
+    return Export(start, scope, text, declared, spelled, acts_unnamed, body is not None)
+
+
+def _is_statement_macro(view: View, word: str) -> bool:
+    bodies = (macro.body.code for macro in view.source.codebase.macros.definitions(word))
+    return any(";" in body or "{" in body for body in bodies)

@@ -1,0 +1,53 @@
+"""Which declarations other translation units can refer to."""
+
+import re
+
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.flatten import flatten
+from kpsmigrate.cpp.heads import BlockKind, head_of
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.view import Block, View
+from kpsmigrate.tree import is_header
+
+_STATIC = re.compile(r"\bstatic\b")
+_CONSTANT = re.compile(r"\b(?:constexpr\b|const\b[^*]*$)")
+_SHARED = re.compile(r"\b(?:extern|inline)\b")
+
+
+def is_own_unit(source: Outline) -> bool:
+    """Whether a file is compiled by itself, and no other includes it."""
+    return not is_header(source.path) and not source.codebase.visibility.may_be_included(source.path)
+
+
+def is_private(declaration: Declaration) -> bool:
+    """Whether only the code of its own file can refer to it."""
+    return is_own_unit(declaration.view.source) and not has_external_linkage(declaration)
+
+
+def has_external_linkage(declaration: Declaration) -> bool:
+    view, kind = declaration.view, declaration.kind
+    if view.macro:
+        return True
+    if _is_in_unnamed_namespace(view, view.block_at(declaration.position)):
+        return False
+    if declaration.of_class or kind is Kind.NAMESPACE:
+        return True
+    is_c = view.source.path.endswith(".c")
+    if kind not in (Kind.FUNCTION, Kind.FIELD):
+        return kind in (Kind.CLASS, Kind.SPECIALISATION) and not is_c
+    specifiers = flatten(view.code[view.statement_start(declaration.position) : declaration.position])
+    is_constant = kind is Kind.FIELD and not is_c and _CONSTANT.search(specifiers)
+    return not _STATIC.search(specifiers) and not (is_constant and not _SHARED.search(specifiers))
+
+
+def _is_in_unnamed_namespace(view: View, block: Block) -> bool:
+    while block.parent:
+        head = head_of(view, block)
+        if (
+            head.kind is BlockKind.NAMESPACE
+            and not head.names
+            and view.code.startswith("namespace", head.start)
+        ):
+            return True
+        block = block.parent
+    return False

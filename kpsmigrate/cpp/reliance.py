@@ -1,0 +1,218 @@
+"""Whether a word of one file relies on a header that the file has not surely included."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import chain
+from typing import NamedTuple
+
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.directives import Arms
+from kpsmigrate.cpp.exports import Export, Exports, exports_of
+from kpsmigrate.cpp.index import namespace_members
+from kpsmigrate.cpp.lexer import lex_directive, words_in
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.meanings import Meaning
+from kpsmigrate.cpp.names import FullName, name_ending_at, token_after_name
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.places import Place
+from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.words import WordFinder
+
+
+class Use(NamedTuple):
+    path: str
+    offset: int
+    word: str
+
+
+class Offer:
+    """What one header declares, less what the files that its users keep declare alike."""
+
+    def __init__(self, code: Codebase, path: str, kept: FileSet = 0) -> None:
+        self._code, self.path, self._kept = code, path, kept
+        self._source = code.outline(path)
+        own = exports_of(self._source)
+        others = _exports_alike(code, own, kept & ~code.visibility.closure(path))
+        repeated = {(each.scope, each.text) for exports in others for each in exports.statements}
+        self.statements = [each for each in own.statements if (each.scope, each.text) not in repeated]
+        self.macros = {name for name in own.macros if not any(name in each.macros for each in others)}
+        self.declared: dict[str, list[Declaration]] = {}
+        for declaration in self._declarations():
+            self.declared.setdefault(declaration.name, []).append(declaration)
+        self._words_behind = cache(self._find_words_behind)
+
+    def unnamed_effect(self, classes: Iterable[str]) -> int | None:
+        """Where it does something that no name shows. What concerns only some `classes` does not count."""
+        own = set(classes)
+        acting = (e.offset for e in self.statements if self._acts_unnamed(e) and own.isdisjoint(e.words))
+        return next(acting, exports_of(self._source).pragma)
+
+    def _acts_unnamed(self, export: Export) -> bool:
+        directives = (each for each in export.declarations if each.kind is Kind.DIRECTIVE)
+        targets = (target for each in directives for target in self._code.lookup.targets(each))
+        return export.acts_unnamed or any(
+            not target.declaration or target.trail[-1:] == (("std",),) for target in targets
+        )
+
+    def _declarations(self) -> Iterator[Declaration]:
+        """A using-directive offers all that its namespace holds."""
+        for declaration in (each for export in self.statements for each in export.declarations):
+            if declaration.kind is Kind.DIRECTIVE:
+                for target in self._code.lookup.targets(declaration):
+                    yield from self._members_of(target.trail[-1]) if target.trail else ()
+            else:
+                yield declaration
+
+    @cached_property
+    def members(self) -> dict[str, FileSet]:
+        """`Get()->size` needs a class that it does not name. Gives the words, and who declares it too."""
+        members: dict[str, FileSet] = defaultdict(int)
+        visibility = self._code.visibility
+        for each in chain.from_iterable(self.declared.values()):
+            if each.kind is Kind.CLASS and each.body and each.view.source is self._source:
+                others = visibility.headers & ~visibility.bit(self.path)
+                if forwarding := self._code.index(each.name).holders(each.scope or (), others):
+                    for word in words_in(each.view.code, each.body.open, each.body.close):
+                        members[word.text] |= forwarding
+        return members
+
+    def _members_of(self, namespace: FullName) -> Iterator[Declaration]:
+        code = self._code
+        files = code.visibility.headers
+        for path in code.visibility.paths(code.index(namespace[-1]).openers(namespace[:-1], files)):
+            for view in code.outline(path).views:
+                for block in declarations_of(view, namespace[-1]).all:
+                    if block.body and block.scope == namespace[:-1]:
+                        yield from namespace_members(view, block.body)
+
+    def first_among(self, path: str, words: list[tuple[int, str]]) -> Use | None:
+        """In a file that has not surely read the header by then."""
+        code = self._code
+        if path == self.path or not words or self._is_read(path, words[0][0], ()):
+            return None
+        source = code.outline(path)
+        for offset, word in words:
+            if self._is_used(source, offset, word) and not self._is_read(
+                path, offset, source.conditionals.at(offset)
+            ):
+                return Use(path, offset, word)
+        return None
+
+    def _is_read(self, path: str, offset: int, given: Arms) -> bool:
+        visibility = self._code.visibility
+        own = visibility.bit(self.path)
+        return bool(visibility.closure(path) & own and visibility.read_before(path, offset, given) & own)
+
+    def _is_used(self, source: Outline, offset: int, word: str) -> bool:
+        views = source.views_at(offset)
+        if word in self.macros:
+            return self._is_macro_used(source, offset, word, bool(views))
+        if any(view.macro for view in views):  # its expansions are judged instead
+            return False
+        if word not in self.declared and word in self._code.macros:
+            return (bool(views) or _is_tested(source, offset)) and self._is_used_by_macro(
+                source, offset, word
+            )
+        return any(self._is_needed(view, offset, view, offset, word) for view in views[:1])
+
+    def _is_macro_used(self, source: Outline, offset: int, word: str, is_code: bool) -> bool:
+        if source.macro_at(offset) or not (is_code or _is_tested(source, offset)):
+            return False
+        return not any(macro.body_start < offset for macro in source.macros_named(word)) or not is_code
+
+    def _is_used_by_macro(self, source: Outline, offset: int, name: str) -> bool:
+        if not source.views:
+            return True
+        user = (source.views_at(offset) or source.views)[0]
+        return any(
+            word in self.macros or self._is_needed(user, offset, body, position, word)
+            for macro in self._code.macros.active(name, source, offset)
+            for body, position, word in self._words_behind(macro)
+        )
+
+    def _find_words_behind(self, first: Macro) -> list[tuple[View, int, str]]:
+        """Where a macro's expansion spells what is offered. One place stands for each spelling."""
+        macros, found = [first], {}
+        for macro in macros:
+            for position, word in words_in(macro.body.code, 0, len(macro.body.code)):
+                if macro.has_parameter(word):
+                    continue
+                if word in self.macros or word in self.declared:
+                    name, after = (
+                        name_ending_at(macro.body, position, word),
+                        macro.body.next_token(position + len(word)),
+                    )
+                    found[name.spelling, name.is_member_access, after[0]] = macro.body, position, word
+                macros += (inner for inner in self._code.macros.definitions(word) if inner not in macros)
+        return list(found.values())
+
+    def _is_needed(self, user: View, at: int, view: View, position: int, word: str) -> bool:
+        """Whether a word of a view, read at a place of its user, means less without the header."""
+        name = name_ending_at(view, position, word)
+        declared = declarations_of(view, word).by_position.get(position)
+        if name.is_member_access:
+            return bool(self.members.get(word, 0) & self._code.visibility.closure(user.source.path))
+        if word not in self.declared or name.is_dependent:
+            return False
+        if declared and declared.kind not in (Kind.USING, Kind.SPECIALISATION):
+            return False
+        code, after = self._code, token_after_name(view, name.end)[0]
+        place, visibility = Place(user, at), code.visibility
+        kept = self._kept | visibility.read_before(user.source.path, at, place.arms)
+        others = ~visibility.bit(user.source.path)
+        with_it, without = (
+            code.lookup.at(place.seeing(files & others), name.spelling, after == "::")
+            for files in (kept | visibility.closure(self.path), kept)
+        )
+        if any(meaning.declaration and meaning.declaration.is_local for meaning in with_it):
+            return False
+        return _entities(with_it) != _entities(without) or any(
+            self._adds_to(offered, with_it, len(name.parts) == 1, after)
+            for offered in self.declared[word]
+            if offered.view.source.path == self.path
+        )
+
+    def _adds_to(self, offered: Declaration, meanings: list[Meaning], is_bare: bool, after: str) -> bool:
+        """An overload or a class's body counts even where other headers declare the same name."""
+        name = (*(offered.scope or ()), offered.name)
+        is_meant = any(name in meaning.trail for meaning in meanings)
+        if offered.kind is Kind.FUNCTION:
+            return is_meant or (is_bare and after == "(")  # its arguments may lead there
+        if not is_meant or offered.kind is not Kind.CLASS or not offered.body or after in ("*", "&", "&&"):
+            return False
+        return not any(rival.body for rival in self._code.index(offered.name).members(name[:-1], self._kept))
+
+
+def _exports_alike(code: Codebase, own: Exports, files: FileSet) -> list[Exports]:
+    """Those of the files that spell something that `own` declares."""
+    names = WordFinder([*own.macros, *(d.name for each in own.statements for d in each.declarations)])
+    paths = (path for path in code.visibility.paths(files) if names.whole_words(code.tree.read(path)))
+    return [exports_of(code.outline(path)) for path in paths]
+
+
+def redefines(code: Codebase, files: FileSet, path: str) -> bool:
+    """Whether some files define what a header does, so that no unit can read both."""
+    own = exports_of(code.outline(path))
+
+    def defined(exports: Exports) -> set[tuple[FullName, str]]:
+        return {(each.scope, each.identity) for each in exports.statements if each.has_body}
+
+    return any(defined(own) & defined(other) for other in _exports_alike(code, own, files))
+
+
+def _entities(meanings: list[Meaning]) -> set[tuple[FullName, ...]]:
+    return {meaning.trail[-1:] for meaning in meanings if meaning.declaration}
+
+
+def _is_tested(source: Outline, offset: int) -> bool:
+    """Whether a word is an operand of a directive such as `#if`."""
+    directive = source.directive_at(offset)
+    if not directive or offset < directive.operand or directive.keyword in ("error", "warning", "undef"):
+        return False
+    code = lex_directive(source.text[directive.operand : directive.end]).code
+    is_header_name = directive.keyword == "include" and offset > directive.operand
+    return code[offset - directive.operand] != " " and not is_header_name

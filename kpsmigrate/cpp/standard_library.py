@@ -1,0 +1,56 @@
+"""What the standard headers declare. They lie outside the root, so a table stands in for them."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+from importlib.resources import files
+
+
+class StandardLibrary:
+    def __init__(self) -> None:
+        table = tomllib.loads(files(__package__).joinpath("standard_library.toml").read_text("utf-8"))
+        self._everywhere = frozenset(table["everywhere"].split())
+        self.global_names: dict[str, list[str]] = defaultdict(list)  # with the headers that declare each
+        self._std_names: dict[str, list[str]] = defaultdict(list)
+        for header, names in table["cpp"].items():
+            for name in names.split():
+                self._std_names[name].append(header)
+        for header, names in table["c"].items():
+            for name in names.split():
+                self.global_names[name] += (header, f"c{header[:-2]}")
+                self._std_names[name].append(f"c{header[:-2]}")
+        self.macros = frozenset(filter(_is_macro, self.global_names))
+        self.words = frozenset((*self._everywhere, *self._std_names, *table["members"]["words"].split()))
+
+    def lists(self, name: str) -> bool:
+        return name in self._std_names or name in self._everywhere
+
+    def has_header(self, name: str) -> bool:
+        return is_cpp_header(name) or any(name in headers for headers in self.global_names.values())
+
+    def missing_header(self, name: str, included: Collection[str]) -> str | None:
+        """The header to include for a member of `std`. None if one of `included` has it, or it is unknown."""
+        if name in self._everywhere:
+            return None if any(map(is_cpp_header, included)) else "utility"
+        headers = self._std_names.get(name, [])
+        is_there = not headers or any(header in included for header in headers)
+        # Every C++ header brings the integer types along.
+        if is_there or (name.endswith("_t") and any(map(is_cpp_header, included))):
+            return None
+        return name if name in headers else headers[0]
+
+
+@cache
+def standard_library() -> StandardLibrary:
+    return StandardLibrary()
+
+
+def _is_macro(name: str) -> bool:
+    return name.isupper() or name in ("assert", "errno", "offsetof", "stderr", "stdin", "stdout")
+
+
+def is_cpp_header(name: str) -> bool:
+    """As `vector` is, and `cstdio` or `zlib.h` is not."""
+    is_c_header = name[:1] == "c" and name not in ("charconv", "chrono", "complex", "condition_variable")
+    return name.isidentifier() and name.islower() and not is_c_header

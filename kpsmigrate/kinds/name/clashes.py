@@ -1,0 +1,180 @@
+"""What already has a rule's new name, where the definition itself cannot see it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from kpsmigrate.changes import Doubt
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.index import namespace_members
+from kpsmigrate.cpp.linkage import has_external_linkage
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.names import FullName, common_depth, starts_with, written
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
+from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.kinds.name.moves import Moves, blocker, clashes
+from kpsmigrate.kinds.name.rule import NameRule
+
+_SYMBOLS = (Kind.FUNCTION, Kind.FIELD)
+_RENAME_ONE = "Rename one of the two, or add a skip comment there if they never meet."
+
+
+def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Doubt]:
+    code = moves.context.code
+    if renamed[0].kind is Kind.NAMESPACE:
+        yield from _merged_members(code, rule)
+    else:
+        yield from _in_other_units(rule, renamed, rule.new)
+    yield from _as_constructor(code, rule, renamed[0])
+    for word in set(rule.new).difference(rule.old):
+        for macro in code.macros.definitions(word):
+            is_expanded = macro.parameters is None or renamed[0].kind in (Kind.FUNCTION, Kind.CLASS)
+            if is_expanded and code.visibility.bit(macro.source.path) & _compiled_with(code, renamed):
+                message = f"The macro there would replace the new name. {_RENAME_ONE}"
+                yield blocker(rule, macro.source, macro.directive.operand, "name-clash", message)
+    place = renamed[0].view.source, renamed[0].offset
+    if rule.new[-1] != rule.old[-1] and _is_standard_name(code, rule.new, renamed):
+        yield blocker(
+            rule, *place, "name-clash", "The standard library has a {new} too. Choose another name."
+        )
+    if (
+        len(rule.old) == 1
+        and rule.old[0] in standard_library().global_names
+        and _is_included(code, rule.old, renamed)
+    ):
+        message = "The standard library has a {old} too, which some uses may mean. Rename it by hand."
+        yield blocker(rule, *place, "ambiguous", message)
+
+
+def rule_clashes(
+    moves: Moves, rule: NameRule, renamed: Declaration, earlier: Sequence[NameRule]
+) -> Iterator[Doubt]:
+    """Each rule is checked against the code as it is, so two that bring in one word could miss each other."""
+    for other in earlier:
+        is_parallel = rule.keeps_scope and other.keeps_scope and rule.old[-1] == other.old[-1]
+        if not is_parallel and _may_meet(moves.context.code, rule, other):
+            message = f"{{new}} may clash with {written(other.new)}. Put their rules in separate files."
+            yield blocker(rule, renamed.view.source, renamed.offset, "name-clash", message)
+
+
+def _may_meet(code: Codebase, one: NameRule, other: NameRule) -> bool:
+    for name, rival in product(_introduced(one), _introduced(other)):
+        if name[-1] != rival[-1] or not (
+            starts_with(name[:-1], rival[:-1]) or starts_with(rival[:-1], name[:-1])
+        ):
+            continue
+        if name != rival or not (_opens(code, one, name) and _opens(code, other, name)):
+            return True
+    if one.new != other.new:
+        return False
+    everything = code.visibility.everything
+    openers = (code.index(rule.old[-1]).openers(rule.old[:-1], everything) for rule in (one, other))
+    members = [
+        {member for path in code.visibility.paths(files) for member in _members(code.outline(path), rule.old)}
+        for rule, files in zip((one, other), openers, strict=True)
+    ]
+    return not members[0].isdisjoint(members[1])
+
+
+def _introduced(rule: NameRule) -> list[FullName]:
+    return [rule.new[:depth] for depth in range(common_depth(rule.old, rule.new) + 1, len(rule.new) + 1)]
+
+
+def _opens(code: Codebase, rule: NameRule, name: FullName) -> bool:
+    """Whether a name that a rule brings in is a namespace, which many can share."""
+    declared = code.index(rule.old[-1]).members(rule.old[:-1], code.visibility.everything)
+    return name != rule.new or all(each.kind is Kind.NAMESPACE for each in declared)
+
+
+def macro_clashes(code: Codebase, rule: NameRule, renamed: Sequence[Macro]) -> Iterator[Doubt]:
+    """A macro would replace every word that is spelled as its new name."""
+    word, visibility = rule.new[0], code.visibility
+    files = 0
+    for macro in renamed:
+        files |= visibility.compiled_with(macro.source.path)
+    needs_call = all(macro.parameters is not None for macro in renamed)
+    for source in map(code.outline, code.files_holding(word, list(visibility.paths(files)))):
+        first = min((m.body_start for m in renamed if m.source is source), default=0)
+        for offset in (at for at in source.offsets_of(word) if at > first):
+            for view in source.views_at(offset)[:1]:
+                is_parameter = view.macro and view.macro.has_parameter(word)
+                is_called = view.next_token(offset - view.base + len(word))[0] == "("
+                if not is_parameter and (is_called or not needs_call):
+                    message = f"The macro would replace the `{{new}}` there. {_RENAME_ONE}"
+                    yield blocker(rule, source, offset, "name-clash", message)
+    if word in standard_library().words and visibility.outside_headers(visibility.paths(files), None):
+        message = "The standard headers use the word {new}, so no macro can have it. Choose another name."
+        yield blocker(rule, renamed[0].source, renamed[0].directive.operand, "name-clash", message)
+
+
+def _as_constructor(code: Codebase, rule: NameRule, renamed: Declaration) -> Iterator[Doubt]:
+    """No member can have the name of its class."""
+    word = rule.new[-1]
+    members = (
+        code.index(word).members(rule.old, code.visibility.everything) if renamed.kind is Kind.CLASS else []
+    )
+    for each in (*members, *([renamed] if renamed.of_class and rule.new[-2:] == (word, word) else [])):
+        message = "A class and its member would have the same name. Choose another."
+        yield blocker(rule, each.view.source, each.offset, "name-clash", message)
+
+
+def _compiled_with(code: Codebase, declarations: Sequence[Declaration]) -> FileSet:
+    files = 0
+    for path in {declaration.view.source.path for declaration in declarations}:
+        files |= code.visibility.compiled_with(path)
+    return files
+
+
+def _in_other_units(rule: NameRule, renamed: Sequence[Declaration], new: FullName) -> Iterator[Doubt]:
+    """The linker would take two such things for one, or refuse them."""
+    code = renamed[0].view.source.codebase
+    for other in code.index(new[-1]).members(new[:-1], code.visibility.everything):
+        rivals = (own for own in renamed if (own.kind in _SYMBOLS) == (other.kind in _SYMBOLS))
+        if has_external_linkage(other) and any(
+            has_external_linkage(own) and clashes(own, other) for own in rivals
+        ):
+            message = (
+                f"{written(new)} is declared there too, and the linker would confuse them. {_RENAME_ONE}"
+            )
+            yield blocker(rule, other.view.source, other.offset, "name-clash", message)
+
+
+def _merged_members(code: Codebase, rule: NameRule) -> Iterator[Doubt]:
+    """Each block that moves has been compared with the headers. This leaves the other units."""
+    everything = code.visibility.everything
+    units = code.index(rule.new[-1]).openers(rule.new[:-1], everything & ~code.visibility.headers)
+    names = {name for path in code.visibility.paths(units) for name in _members(code.outline(path), rule.new)}
+    for *inner, word in sorted(names):
+        if renamed := code.index(word).members((*rule.old, *inner), everything):
+            yield from _in_other_units(rule, renamed, (*rule.new, *inner, word))
+
+
+def _members(source: Outline, namespace: FullName) -> Iterator[FullName]:
+    """From the namespace on."""
+    for view in source.views:
+        for block in declarations_of(view, namespace[-1]).all:
+            if block.body and block.scope == namespace[:-1]:
+                for member in namespace_members(view, block.body):
+                    if member.kind is not Kind.NAMESPACE:
+                        yield (*(member.scope or ())[len(namespace) :], member.name)
+
+
+def _is_standard_name(code: Codebase, name: FullName, renamed: Sequence[Declaration]) -> bool:
+    library, word = standard_library(), name[-1]
+    if word in library.global_names and (len(name) == 1 or word in library.macros):
+        is_symbol = len(name) == 1 and any(d.kind in _SYMBOLS and has_external_linkage(d) for d in renamed)
+        return is_symbol or _is_included(code, name, renamed)
+    if len(name) > 1 or not library.lists(word):
+        return False
+    # A global is as near as the members of `std` that a using-directive brings in.
+    directives = code.index(DIRECTIVES).everywhere(_compiled_with(code, renamed))
+    return any(each.target and each.target.words == ("std",) for each in directives)
+
+
+def _is_included(code: Codebase, name: FullName, renamed: Sequence[Declaration]) -> bool:
+    """Whether a header that may declare a name of the C library is read beside some declarations."""
+    included = code.visibility.outside_headers(code.visibility.paths(_compiled_with(code, renamed)), None)
+    headers = standard_library().global_names[name[-1]]
+    return not included.isdisjoint(headers) or any(map(is_cpp_header, included))

@@ -1,0 +1,126 @@
+"""What stands in the way of ending an old name, besides its own sites, and what is left once it has ended."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from kpsmigrate.changes import Change, Doubt, Ending, Outcome, Remark
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.macros import Macro
+from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
+from kpsmigrate.kinds.name.leftovers import Leftovers
+from kpsmigrate.kinds.name.moves import Moves
+from kpsmigrate.kinds.name.protocols import unseen_uses
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.spellings import in_literals, in_other_file, in_pastes, other_files
+from kpsmigrate.words import WordFinder
+
+
+class Endings:
+    def __init__(self, moves: Moves, outcomes: Sequence[Outcome], met_words: Collection[str]) -> None:
+        self._met_words = met_words  # those that the scanned files hold
+        self._moves, self._context, self._code = moves, moves.context, moves.context.code
+        self._defining: dict[str, list[NameRule]] = defaultdict(list)  # so far, by the words of their `to`
+        self._all_outcomes = outcomes
+        self._outcomes: dict[str, list[Outcome]] = defaultdict(list)
+        for outcome in outcomes:
+            if not isinstance(outcome, Remark):
+                self._outcomes[outcome.rule].append(outcome)
+
+    def doubts(self, rule: NameRule) -> Iterator[Doubt]:
+        changes = [outcome for outcome in self._outcomes[rule.id] if isinstance(outcome, Change)]
+        if definitions := [change for change in changes if change.ends]:
+            if not self._context.partial:
+                yield from self._obstacles(rule, definitions)
+            yield from self._spellings(rule)
+        elif changes and not all(change.needs or len(rule.old) == 1 for change in changes):
+            return  # a shim keeps the old name alive
+        elif (changes or self._may_be_spelled(rule)) and not self._is_declared(rule.old):
+            if self._is_declared(rule.new):
+                yield from self._spellings(rule)
+            elif changes:  # the definition is in a build file, or a macro pastes its name
+                for doubt in (
+                    *self._in_other_files(rule, only_definitions=True),
+                    *in_pastes(self._code, rule),
+                ):
+                    yield doubt._replace(ends=Ending.IN_ROOT)
+
+    def has_ended_in_paths(self, rule: NameRule) -> bool:
+        """Whether a run with --partial has renamed the definition, which lies in a file that may change."""
+        return self._is_declared(rule.new, self._selected) and not self._is_declared(rule.old)
+
+    def _obstacles(self, rule: NameRule, definitions: list[Change]) -> Iterator[Doubt]:
+        code = self._code
+        in_sources = [change for change in definitions if code.tree.is_source(change.path)]
+        renamed = [found for change in in_sources for found in self._defined_by(change, rule.old[-1])]
+        if macros := [each for each in renamed if isinstance(each, Macro)]:
+            yield from macro_clashes(code, rule, macros)
+        if declarations := [each for each in renamed if isinstance(each, Declaration)]:
+            yield from declaration_clashes(self._moves, rule, declarations)
+            yield from rule_clashes(self._moves, rule, declarations[0], self._earlier_rivals(rule))
+            yield from unseen_uses(self._moves, rule, declarations)
+            if declarations[0].kind is not Kind.NAMESPACE:
+                yield from Leftovers(self._moves, rule, declarations, self._all_outcomes).doubts()
+        yield from in_pastes(code, rule)
+        for word in rule.new:
+            self._defining[word].append(rule)
+
+    def _earlier_rivals(self, rule: NameRule) -> list[NameRule]:
+        return list(
+            dict.fromkeys(other for word in set(rule.new) - set(rule.old) for other in self._defining[word])
+        )
+
+    def _defined_by(self, change: Change, word: str) -> list[Declaration | Macro]:
+        source = self._code.outline(change.path)
+        if (macro := source.macro_at(change.offset)) and macro.directive.operand == change.offset:
+            return [macro]
+        views = source.views_at(change.offset)[:1]
+        found = (declarations_of(view, word).by_position.get(change.offset - view.base) for view in views)
+        return list(filter(None, found))
+
+    def _spellings(self, rule: NameRule) -> Iterator[Doubt]:
+        yield from self._in_other_files(rule)
+        yield from in_literals(self._code, rule)
+
+    def _in_other_files(self, rule: NameRule, only_definitions: bool = False) -> Iterator[Doubt]:
+        """Kernels in Python files and templates have been scanned, and may have outcomes of their own."""
+        outcomes = self._outcomes[rule.id]
+        for path, words in self._holders.items():
+            if rule.old[-1] in words:
+                own = (o for o in outcomes if o.path == path)
+                edits = [edit for o in own for edit in (o.edits if isinstance(o, Change) else ())]
+                is_scanned = any(isinstance(o, Doubt) and o.path == path for o in outcomes)
+                for doubt in (
+                    () if is_scanned else in_other_file(self._code.tree, rule, path, only_definitions)
+                ):
+                    if not any(edit.start <= doubt.offset < edit.end for edit in edits):
+                        yield doubt
+
+    def _may_be_spelled(self, rule: NameRule) -> bool:
+        """A quick test for a rule that matches nothing. Only files that may change are worth a report."""
+        word = rule.old[-1]
+        holders = (path for path, words in self._holders.items() if word in words)
+        return word in self._met_words or any(map(self._context.selected.__contains__, holders))
+
+    def _is_declared(self, name: FullName, files: FileSet | None = None) -> bool:
+        code = self._code
+        files = code.visibility.everything if files is None else files
+        macros = code.macros.definitions(name[0]) if len(name) == 1 else []
+        if any(code.visibility.bit(macro.source.path) & files for macro in macros):
+            return True
+        index = code.index(name[-1])
+        return bool(
+            index.holders(name[:-1], files & code.visibility.headers) or index.holders(name[:-1], files)
+        )
+
+    @cached_property
+    def _selected(self) -> FileSet:
+        return self._code.visibility.of(filter(self._context.selected.__contains__, self._code.tree.sources))
+
+    @cached_property
+    def _holders(self) -> dict[str, set[str]]:
+        tree = self._code.tree
+        return tree.gather(WordFinder(self._moves.by_word).question, other_files(tree))

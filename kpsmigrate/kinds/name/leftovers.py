@@ -1,0 +1,145 @@
+"""The net under lookup: once a name ends, each word that spells it must be known to mean something else."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from kpsmigrate.changes import Change, Doubt, Outcome
+from kpsmigrate.cpp.arguments import Use
+from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.cpp.heads import head_of
+from kpsmigrate.cpp.lexer import whole_word
+from kpsmigrate.cpp.meanings import Meaning
+from kpsmigrate.cpp.names import Spelling
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.references import is_looked_up
+from kpsmigrate.cpp.statements import in_initialiser_list
+from kpsmigrate.kinds.base import outside_paths
+from kpsmigrate.kinds.name.members import initialised, may_reach
+from kpsmigrate.kinds.name.moves import Moves
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.parallel import parallel_map
+
+_UNKNOWN = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."
+_MAY_OVERRIDE = "This may override {old}. If it does, rename it by hand."
+_MAY_DECLARE = "This may declare {old}. If it does, rename it by hand."
+_TYPES_ONLY = re.compile(
+    r"\(\s*(?:\)|(?:const|void|char|short|int|long|float|double|bool|(?:un)?signed|struct)\b)"
+)
+
+
+class Leftovers:
+    def __init__(
+        self, moves: Moves, rule: NameRule, renamed: Sequence[Declaration], outcomes: Sequence[Outcome]
+    ) -> None:
+        self._moves, self._rule, self._renamed = moves, rule, list(renamed)
+        self._code = moves.context.code
+        self._handled: dict[str, set[int]] = defaultdict(set)  # the ends of the words that have an outcome
+        for outcome in outcomes:
+            edits = outcome.edits if isinstance(outcome, Change) else outcome.fix
+            self._handled[outcome.path] |= {outcome.offset + len(rule.old[-1]), *(edit.end for edit in edits)}
+        owner = (
+            self._code.index(rule.old[-2]).members(rule.old[:-2], self._code.visibility.everything)
+            if rule.old[:-1]
+            else []
+        )
+        self._is_member = any(each.of_class for each in renamed) or any(
+            each.kind is Kind.CLASS for each in owner
+        )
+        self._is_function = any(each.kind is Kind.FUNCTION for each in renamed)
+
+    def doubts(self) -> Iterator[Doubt]:
+        word, tree = self._rule.old[-1], self._code.tree
+        paths = [
+            path for path in self._code.files_naming([word])[word] if path in tree and self._has_rest(path)
+        ]
+        found = parallel_map(
+            lambda path: self._code.visit(path, self._in_file), paths, self._moves.context.jobs
+        )
+        return (doubt for doubts in found for doubt in doubts)
+
+    def _has_rest(self, path: str) -> bool:
+        word, text = self._rule.old[-1], self._code.tree.read(path).decode("latin-1")
+        return any(match.end() not in self._handled[path] for match in whole_word(word).finditer(text))
+
+    def _in_file(self, source: Outline) -> list[Doubt]:
+        word, handled = self._rule.old[-1], self._handled[source.path]
+        sites = (
+            Site(self._moves, view, offset - view.base, word)
+            for offset in source.offsets_of(word)
+            if offset + len(word) not in handled
+            for view in source.views_at(offset)[:1]
+            if view.code.startswith(word, offset - view.base)
+            and not (view.macro and view.macro.has_parameter(word))
+        )
+        doubts = [
+            site.doubt(self._rule, "unresolved", message)
+            for site in sites
+            if (message := self._problem(site))
+        ]
+        if self._moves.context.may_change(source.path, self._rule):
+            return doubts
+        return [outside_paths(doubt.rule, doubt.path, doubt.offset) for doubt in doubts]
+
+    def _problem(self, site: Site) -> str | None:
+        view, name = site.view, site.name
+        declared = declarations_of(view, self._rule.old[-1]).by_position.get(name.parts[-1].start)
+        if declared and declared.kind is not Kind.USING:
+            return self._of_declaration(site, declared)
+        if self._is_explained(site) or not may_reach(site, self._renamed):
+            return None
+        return _UNKNOWN
+
+    def _of_declaration(self, site: Site, declared: Declaration) -> str | None:
+        view = site.view
+        if not self._is_function or site.after != "(":
+            return None
+        if not self._is_member:  # `int Fetch(int);` in a function
+            is_prototype = declared.kind is Kind.VARIABLE and _TYPES_ONLY.match(view.code, site.after_at)
+            return _MAY_DECLARE if is_prototype else None
+        body = view.block_at(declared.position)
+        if view.macro and not body.parent:
+            return _MAY_OVERRIDE if may_reach(site, self._renamed) else None
+        bases = self._code.lookup.qualified.ancestors(view, body) if declared.of_class else []
+        is_open = any(not base.trail for base in bases) or any(
+            not base.name for base in head_of(view, body).bases
+        )
+        return _MAY_OVERRIDE if is_open and may_reach(site, self._renamed) else None
+
+    def _is_explained(self, site: Site) -> bool:
+        view, name, rule = site.view, site.name, self._rule
+        is_bare = len(name.parts) == 1 and not name.rooted
+        if is_bare and (name.is_member_access or name.is_dependent) and not site.is_scope:
+            before = view.previous_token(view.previous_token(name.start)[1])[0]
+            # `this->x` has been looked up, and `{ a } -> C` names a concept.
+            return before == "this" if self._is_member else before != "}"
+        uses = {role.use for role in site.roles}
+        if uses and uses <= ({Use.STRING} if self._is_member else {Use.STRING, Use.MEMBER}):
+            return True
+        if is_bare and in_initialiser_list(view, name.start):
+            return bool(initialised(site)) or not self._is_member
+        if is_bare and not site.is_pasted and not is_looked_up(view, name.start, name.end):
+            return True
+        if self._code.macros.active(rule.old[-1], view.source, view.base + name.start):
+            return True
+        if any(meaning.declaration for meaning in site.resolve(name.spelling)):
+            return not (self._is_member and Use.QUALIFIED in uses)
+        if is_bare:  # it may be a library's, which the old name does not hide here
+            return False
+        owners = (
+            self._code.lookup.resolve(view, name.start, Spelling(name.spelling.words[:-1], name.rooted), True)
+            if len(name.parts) > 1
+            else []
+        )
+        return not any(self._may_hold_old(owner) for owner in owners)
+
+    def _may_hold_old(self, owner: Meaning) -> bool:
+        """A class or an alias may have it in ways that lookup does not follow. A namespace cannot."""
+        declared = owner.declaration
+        if declared is None:
+            return any(name[-1] == self._rule.old[-1] for name in owner.trail)
+        return declared.kind is not Kind.NAMESPACE and (
+            self._is_member or not declared.body or self._rule.old in owner.trail
+        )

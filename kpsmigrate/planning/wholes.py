@@ -1,0 +1,80 @@
+"""Whole or nothing: where a rule ends the old name, all of its outcomes are one change."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from kpsmigrate.changes import Change, Doubt, Ending, Outcome, Remark, cite
+from kpsmigrate.grouping import connected
+from kpsmigrate.tree import Tree
+
+Key = tuple[str, str]  # a rule, and the file to which the old name is private, if it is
+
+
+class Held(NamedTuple):
+    rule: str
+    changes: list[Change]  # those that wait
+    blockers: list[Doubt]  # as they are reported
+    sites: list[Doubt]  # as they were found
+
+
+class Wholes:
+    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+        endings = sorted((o for o in outcomes if o.ends), key=lambda o: (isinstance(o, Change), o[1:3]))
+        shared = {(o.rule, o.path) for o in endings if o.ends is Ending.IN_ROOT}
+        self._declarations: dict[Key, Outcome] = {}
+        for outcome in endings:
+            key = outcome.rule, "" if (outcome.rule, outcome.path) in shared else outcome.path
+            self._declarations.setdefault(key, outcome)
+
+    def __bool__(self) -> bool:
+        return bool(self._declarations)
+
+    @property
+    def rules(self) -> set[str]:
+        return {rule for rule, _ in self._declarations}
+
+    def key_of(self, outcome: Outcome) -> Key | None:
+        """None for a site that stands alone."""
+        keys = (outcome.rule, outcome.path), (outcome.rule, "")
+        return next(filter(self._declarations.__contains__, keys), None)
+
+    def join(self, groups: list[list[Change]]) -> list[list[Change]]:
+        """Puts the groups of each whole together."""
+        joined = connected(groups, lambda group: set(filter(None, map(self.key_of, group))))
+        return [[change for group in linked for change in group] for linked in joined]
+
+    def hold_back(
+        self, tree: Tree, groups: list[list[Change]], doubts: Sequence[Doubt], skipped: Collection[Change]
+    ) -> tuple[list[list[Change]], list[Held]]:
+        """The joined groups that nothing blocks, and the others."""
+        blocking = defaultdict(list)
+        for doubt in (*doubts, *map(_as_blocker, (c for c in skipped if not isinstance(c, Remark)))):
+            blocking[self.key_of(doubt)].append(doubt)
+        landing, held = [], []
+        for group in groups:
+            keys = sorted(set(filter(None, map(self.key_of, group))))
+            if sites := [doubt for key in keys for doubt in blocking[key]]:
+                held.append(Held(keys[0][0], group, list(self._reported(tree, sites)), sites))
+            else:
+                landing.append(group)
+        return landing, held
+
+    def _reported(self, tree: Tree, sites: list[Doubt]) -> Iterator[Doubt]:
+        """A blocker that is no fault of its own site is reported at the declaration, which names the site."""
+        for site in sorted(sites, key=lambda doubt: doubt[1:3]):
+            key = self.key_of(site)
+            assert key
+            declaration = self._declarations[key]
+            if not site.quiet or site[1:3] == declaration[1:3]:
+                yield site
+            else:
+                message = f"It waits for {cite(site.path, tree.read(site.path), site.offset)}. {site.message}"
+                yield Doubt(site.rule, *declaration[1:3], site.code, message, cause=site.cause or site.code)
+
+
+def _as_blocker(change: Change) -> Doubt:
+    message = (
+        "A skip comment, or an earlier run, keeps the old name there. Edit that site, or pass --partial."
+    )
+    return Doubt(change.rule, change.path, change.offset, "held-back", message, quiet=True)
