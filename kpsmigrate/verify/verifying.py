@@ -4,7 +4,6 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpsmigrate.errors import UserError
@@ -53,7 +52,7 @@ def verify_migration(
     for suite in paired:
         changes = suite.changes | changes
     sources = Sources(changes, [str(project.root), *(str(suite.path.parent) for suite in suites)])
-    report, marks = _gather(project.root, paired, databases, sources, subjects, options)
+    report, marks = _gather(project, paired, databases, sources, subjects, options)
     report.gaps += gaps(own_changes, marks)
     report.notes += (note for suite in paired for note in _scope(suite))
     if not touches(changes, marks):
@@ -69,7 +68,7 @@ def verify_revision(project: Project, ref: str, subjects: Subjects, options: Opt
     revision = read_revision(project.root, ref, build_folders)
     sources = Sources(revision.changes, [revision.top, *(str(suite.path.parent) for suite in suites)])
     paired = [paired_with_revision(suite, revision.changes) for suite in suites]
-    report, marks = _gather(project.root, paired, databases, sources, subjects, options)
+    report, marks = _gather(project, paired, databases, sources, subjects, options)
     is_source, marked = Tree(project, []).is_source, {mark.path for mark in marks}
     code = {
         path: versions for path, versions in revision.changes.items() if is_source(path) or path in marked
@@ -114,7 +113,7 @@ def _is_part_of(suite: Suite, tree: Tree) -> bool:
 
 
 def _gather(
-    root: Path,
+    project: Project,
     suites: Sequence[PairedSuite],
     databases: "list[Database]",
     sources: Sources,
@@ -131,7 +130,7 @@ def _gather(
         from kpsmigrate.verify.units.checking import check_units
 
         base = databases[1] if subjects.base_database else None
-        evidence.append(check_units(databases[0], base, root, sources, options))
+        evidence.append(check_units(databases[0], base, project, sources, options))
     results = [result for part in evidence for result in part.results]
     for result in results if options.strict else ():
         _judge_strictly(result)

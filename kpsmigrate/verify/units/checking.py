@@ -1,8 +1,8 @@
 """Verdicts for the units of a compile database that a change reaches."""
 
 import os
-from pathlib import Path
 
+from kpsmigrate.project import Project
 from kpsmigrate.reports.text import count
 from kpsmigrate.verify.closure import Sources
 from kpsmigrate.verify.options import Options
@@ -17,15 +17,15 @@ from kpsmigrate.verify.verdicts import Evidence, Mark, Result, Verdict
 
 
 def check_units(
-    database: Database, base: Database | None, root: Path, sources: Sources, options: Options
+    database: Database, base: Database | None, project: Project, sources: Sources, options: Options
 ) -> Evidence:
     paired = pair_units(database, base, sources.changes)
     reach = Reach(paired, sources, options.jobs)
     own, others = options.shard.split(reach.candidates(options.progress))
-    schedule = Schedule(root, sources.changes, options)
+    schedule = Schedule(project.root, sources.changes, options)
     linked = schedule.build(own)
     results = [unit.result for unit in linked]
-    check_keys(results, root, sources.changes)
+    check_keys(results, project, sources.changes)
     compiled = check_surroundings(linked, others, database, reach, schedule)
     schedule.survey(others)
     schedule.look_again([*own, *others])
@@ -39,7 +39,7 @@ def check_units(
         )
     gone = [path for path in deleted_units(sources.changes) if Mark(path) not in schedule.marks]
     reason = "It is gone, and with it whatever it added to a program."
-    results += (Result(shown_path(path, root), path, Verdict.UNPROVEN, reason) for path in gone)
+    results += (Result(shown_path(path, project.root), path, Verdict.UNPROVEN, reason) for path in gone)
     return Evidence(results, schedule.marks, notes)
 
 

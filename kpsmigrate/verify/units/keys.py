@@ -8,31 +8,32 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from pathlib import Path
 
 from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.lexer import WORD, tokens
 from kpsmigrate.listing import list_files
-from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES
+from kpsmigrate.project import Project
+from kpsmigrate.tree import Tree
 from kpsmigrate.verify.closure import read_file
 from kpsmigrate.verify.code.graph import Role
 from kpsmigrate.verify.declarations import read_declarations
 from kpsmigrate.verify.sides import Changes, Side, shown_path
 from kpsmigrate.verify.verdicts import Difference, Result, Verdict
 
-_CODE = (*HEADER_SUFFIXES, *UNIT_SUFFIXES, ".def", ".in")
+_ALSO_CODE = (".def", ".in")
 _DATA = (".py", ".pyi", ".json", ".yaml", ".yml")
 _FOR_LINKER = (".ld", ".lds", ".map", ".sym", ".ver")
 _KINDS = ("stringified name", "function name", "type name")
 _INCLUDE = re.compile(r"include(?:_next)?\s*\(?\s*$")
 _LOADER = re.compile(r"\b(?:dlv?sym|cu(?:Module|Library)Get\w+|CDLL|cdll)\b")
 _NAME = re.compile(rf"(?:{WORD}::)*{WORD}")
-_MACRO = re.compile(rf"#\s*define\s+({WORD})\(")
+_MACRO = re.compile(rf"#\s*define\s+({WORD})\(((?:.*\\\r?\n)*.*)")
+_STRINGIFIES = re.compile(r"(?<!#)#(?!#)")
 
 
-def check_keys(results: list[Result], root: Path, changes: Changes) -> None:
+def check_keys(results: list[Result], project: Project, changes: Changes) -> None:
     """Takes `identical` back where such a name changes while the old one may still be asked for."""
-    texts = _Texts(root, changes)
+    texts = _Texts(project, changes)
     for result in results:
         if result.verdict is not Verdict.IDENTICAL:
             continue
@@ -63,8 +64,9 @@ def _doubt(result: Result, kind: str, detail: str) -> None:
 class _Texts:
     """The root's code and scripts after the change. They are read only once there is a name to look for."""
 
-    def __init__(self, root: Path, changes: Changes) -> None:
-        self._root, self._changes = root, changes
+    def __init__(self, project: Project, changes: Changes) -> None:
+        self._root, self._changes = project.root, changes
+        self._is_source = Tree(project, []).is_source
         self.asking_for = cache(self._asking_for)
         self.already_holding = cache(self._already_holding)
 
@@ -73,7 +75,7 @@ class _Texts:
         """The names that a changed file no longer declares."""
         gone: set[str] = set()
         for path, versions in self._changes.items():
-            if path.lower().endswith(_CODE):
+            if self._is_code(path):
                 before, after = (
                     {n for each in read_declarations(v or b"") for n in each.names} for v in versions
                 )
@@ -87,7 +89,7 @@ class _Texts:
             self._place(path, offset)
             for path, text in self._files.items()
             if key in text
-            for offset in (self._in_code(key, text) if path.lower().endswith(_CODE) else _quoted(key, text))
+            for offset in (self._in_code(key, text) if self._is_code(path) else _quoted(key, text))
         )
         return next(places, "")
 
@@ -103,12 +105,16 @@ class _Texts:
         return next(places, "")
 
     def _is_added(self, key: str, path: str) -> bool:
-        before = self._changes[path][Side.BEFORE] or b"" if path in self._changes else None
-        return before is not None and not list(_quoted(key, before.decode("latin-1")))
+        if path not in self._changes:
+            return False
+        return not list(_quoted(key, (self._changes[path][Side.BEFORE] or b"").decode("latin-1")))
 
     def loading(self, symbol: str) -> str:
         """A place that may ask the linker or the loader for the symbol, as `library.relu` of ctypes does."""
         return next((self._place(*place) for place in self._loaded.get(symbol, ())), "")
+
+    def _is_code(self, path: str) -> bool:
+        return path.endswith(_ALSO_CODE) or self._is_source(path)
 
     @cached_property
     def _files(self) -> dict[str, str]:
@@ -117,7 +123,7 @@ class _Texts:
         contents = {
             path: self._changes[path][Side.AFTER] if path in self._changes else read_file(path)
             for path in sorted(paths)
-            if path.lower().endswith((*_CODE, *_DATA, *_FOR_LINKER))
+            if path.endswith((*_DATA, *_FOR_LINKER)) or self._is_code(path)
         }
         return {path: data.decode("latin-1") for path, data in contents.items() if data}
 
@@ -128,7 +134,7 @@ class _Texts:
             if path.endswith(_FOR_LINKER):
                 pattern = r"(\w+)"
             elif _LOADER.search(text):
-                pattern = r'"(\w+)"' if path.lower().endswith(_CODE) else r"""["'.](\w+)"""
+                pattern = r'"(\w+)"' if self._is_code(path) else r"""["'.](\w+)"""
             else:
                 continue
             for match in re.finditer(pattern, text):
@@ -136,8 +142,15 @@ class _Texts:
         return places
 
     @cached_property
-    def _macros(self) -> set[str]:
-        return {name for text in self._files.values() for name in _MACRO.findall(text)}
+    def _stringifiers(self) -> set[str]:
+        """The macros that use `#`, themselves or through others."""
+        macros = [macro for text in self._files.values() for macro in _MACRO.findall(text)]
+        found: set[str] = set()
+        more = {name for name, body in macros if _STRINGIFIES.search(body)}
+        while more:
+            found |= more
+            more = {name for name, body in macros if not found.isdisjoint(re.findall(WORD, body))} - found
+        return found
 
     def _in_code(self, key: str, text: str) -> Iterator[int]:
         within_word = re.compile(rf"(\w*?){re.escape(key)}(\w*)")
@@ -157,7 +170,7 @@ class _Texts:
 
     def _is_macro_call(self, call: re.Match[str], text: str) -> bool:
         before = text[text.rfind("\n", 0, call.start()) + 1 : call.start()]
-        return call[1] in self._macros and not re.search(r"define\s+$|//", before)
+        return call[1] in self._stringifiers and not re.search(r"define\s+$|//", before)
 
     def _may_be_added(self, prefix: str, suffix: str) -> bool:
         """The key "op_relu" is made from `relu` if a literal ends in `op_`. Else it is just another word."""
