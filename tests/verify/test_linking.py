@@ -207,3 +207,18 @@ def test_a_new_key_may_not_be_one_that_was_asked_for_before(workspace, key, stat
 def test_a_version_script_may_export_the_old_name(workspace):
     files = {"a.cc": 'extern "C" void «relu→Relu»() {}', "lib.map": "{ global: relu; local: *; };"}
     assert "lib.map:1 still spells it" in workspace.verify_change(files).details
+
+
+def test_link_time_optimisation_merges_what_each_unit_would_inline(workspace):
+    first, second, complaint = NOT_THE_SAME["two inline functions take one new name"]
+    first, second = (
+        text.replace("return 1", "return Far(1)").replace("return 2", "return Far(2)")
+        for text in (first, second)
+    )
+    files = {"a.cc": f"int Far(int);\n{first}", "b.cc": f"int Far(int);\n{second}"}
+    assert complaint in workspace.verify_change(files, flags="-O2 -flto").details
+
+
+def test_it_still_sees_through_a_forwarding_function(workspace):
+    text = "int Far(int);\ninline int Near(int x) { return Far(x); }\nint A(int x) { return «Near→Far»(x); }"
+    assert workspace.verify_change({"a.cc": text}, flags="-O2 -flto=auto").status == 0

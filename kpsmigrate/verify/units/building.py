@@ -38,6 +38,14 @@ class Builder(NamedTuple):
             return self._marks(compiler, candidate) or set()
 
     def build(self, candidate: Candidate) -> Build:
+        build = self._build(candidate)
+        before, after = (each._replace(command=each.command.without_lto()) for each in candidate.recipes)
+        if build.comparison and build.comparison.differences and (before, after) != candidate.recipes:
+            # Only inlining shows that a call of a forwarding function is a call of its target.
+            return self._build(candidate._replace(recipes=(before, after)))
+        return build
+
+    def _build(self, candidate: Candidate) -> Build:
         if obstacle := _obstacle(candidate):
             return Build(Verdict.UNPROVEN, obstacle)
         with _compiler_for(candidate) as compiler:

@@ -27,6 +27,7 @@ _PATH_OPTIONS = (
 _JOINED_PATH = re.compile(f"((?:^|[,= ])(?:{_PATH_OPTIONS})[=,]?)(?=/)")
 _MODULES = re.compile(r"-fmodule(?:s|s-ts|-mapper=.*|-file=.*|-output.*)|-fprebuilt-module-path=.*")
 _MODULE_MAP = ".modmap"  # CMake writes one for each C++20 unit while it builds, with no other options
+_LTO = re.compile(r"-flto(?:=.*)?")
 _ARCHITECTURE = re.compile(r"--(?:cuda-gpu|offload)-arch=(.*)")
 _DEVICE_LANGUAGES = (".cu", ".hip", "cuda", "hip")
 _RESPONSE_OPTIONS = ("--options-file", "-optf")
@@ -72,7 +73,12 @@ class Command(NamedTuple):
             device = ("-Xfatbin=-compress=false", "--objdir-as-tempdir", *lines)
         elif self.is_clang_cuda:
             device = ("-Xcuda-fatbinary", "--compress=false", "-Qunused-arguments")
-        return (*self.for_host(*_HOST_OPTIONS), *device, "-c")
+        # Link-time optimisation merges functions of one name before inlining, so they must stay symbols.
+        inlining = ("-fno-inline",) if self != self.without_lto() else ()
+        return (*self.for_host(*_HOST_OPTIONS, *inlining), *device, "-c")
+
+    def without_lto(self) -> "Command":
+        return self._replace(flags=tuple(flag for flag in self.flags if not _LTO.fullmatch(flag)))
 
     @property
     def start(self) -> tuple[str, ...]:
