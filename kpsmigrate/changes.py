@@ -38,7 +38,7 @@ class Need(NamedTuple):
     words: tuple[str, ...]
     rooted: bool
     replaces: tuple[tuple[str, ...], ...]  # the full names that it stands in for
-    is_assumed: bool = False  # no declaration of those was in sight
+    is_assumed: bool  # whether the rule has no declaration of those in sight
 
 
 class Change(NamedTuple):

@@ -1,16 +1,17 @@
 """Whether a name can be used at a place: in every configuration, and for a macro at each expansion."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from kpsmigrate.changes import Need
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.directives import Arms
 from kpsmigrate.cpp.heads import head_of
-from kpsmigrate.cpp.names import FullName, Spelling
+from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.places import Place
 from kpsmigrate.cpp.standard_library import standard_library
@@ -61,16 +62,9 @@ class Availability:
     `is_own` says that the root defines it, so that no library can stand in.
     """
 
-    def __init__(
-        self,
-        code: Codebase,
-        name: Spelling,
-        replaced: Sequence[FullName],
-        added: str | None,
-        is_strict: bool,
-        is_own: bool,
-    ) -> None:
-        self._code, self._name, self._replaced = code, name, replaced
+    def __init__(self, code: Codebase, need: Need, added: str | None, is_strict: bool, is_own: bool) -> None:
+        self._code, self._name, self._replaced = code, Spelling(need.words, need.rooted), need.replaces
+        self._was_old_seen = not need.is_assumed
         self._added, self._is_strict = added, is_strict
         self._is_own = is_own
         self._of_macros: dict[View, Gap | None] = {}
@@ -188,7 +182,12 @@ class Availability:
         gap = Gap(Reason.UNDECLARED, source, place.position)
         if self._is_own:
             return gap
-        is_old_declared = self._is_old_known or self._is_old_standard or bool(self._old_origins(place))
+        is_old_declared = (
+            self._was_old_seen
+            or self._is_old_known
+            or self._is_old_standard
+            or bool(self._old_origins(place))
+        )
         if head != "std" and (scopes := self._declared_scopes(place)):
             return gap if is_old_declared or any(map(_is_closed, scopes)) else None
         if self._added is not None or not (is_old_declared or source.includes):

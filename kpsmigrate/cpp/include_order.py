@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property, reduce
 from itertools import combinations
+from operator import or_
+from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declaring import declarations_of
@@ -12,12 +14,21 @@ from kpsmigrate.cpp.directives import Include
 from kpsmigrate.cpp.exports import macros_of
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.reliance import Offer
-from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
+from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library, std_members
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.words import vocabulary
 
 # The macros that configure system headers.
-_SYSTEM_SWITCH = re.compile(r"NDEBUG|NOMINMAX|UNICODE|WIN32_\w+|_[A-Z_]\w*")
+_SYSTEM_SWITCH = re.compile(
+    r"NDEBUG|NOMINMAX|UNICODE|WIN32_\w+|_(?:[A-Z]\w*_SOURCE|GLIBCXX_\w+|LIBCPP_\w+|FILE_OFFSET_BITS|USE_MATH_DEFINES|CRT_\w+|WIN32_\w+|_STDC_\w+)"
+)
+
+
+class _Read(NamedTuple):
+    """What some lines bring in."""
+
+    files: FileSet
+    libraries: set[str]  # headers outside the root
 
 
 class IncludeOrder:
@@ -28,6 +39,7 @@ class IncludeOrder:
         self._loose_words = cache(self._find_loose_words)
         self._offer = cache(lambda path: Offer(code, path))
         self._macros = cache(lambda path: macros_of(code.outline(path)))
+        self._std_members = cache(lambda path: std_members(code.outline(path)))
         self._declares = cache(self._find_declares)
 
     def matters(
@@ -43,24 +55,44 @@ class IncludeOrder:
         given = arms_at(start)
         files = {line: self._code.includes.resolve(source.path, line.name, line.quoted) for line in kept}
         at_start = visibility.read_before(source.path, start, given) | visibility.bit(source.path)
+        above = {line.name for line in source.includes if line.directive.start < start}
         for first, second in swapped:
-            earlier = at_start
-            for line in kept[: kept.index(first)]:
-                is_sure = arms_at(line.directive.start) in ((), arms_at(first.directive.start))
-                if (file := files[line]) and is_sure and places[line.name] < places[second.name]:
-                    earlier |= visibility.read_through(file, given, source.path)
-            one, other = (visibility.closure(f) & ~earlier if f else 0 for f in (files[first], files[second]))
+            arms = (), arms_at(first.directive.start)
+            staying = [
+                line
+                for line in kept[: kept.index(first)]
+                if places[line.name] < places[second.name] and arms_at(line.directive.start) in arms
+            ]
+            through = (
+                visibility.read_through(file, given, source.path) for line in staying if (file := files[line])
+            )
+            earlier = _Read(reduce(or_, through, at_start), above | {line.name for line in staying})
+            one, other = (self._read_by(line, files[line], earlier) for line in (first, second))
             if (
-                self._is_relied_on(one & ~other, other, macros_only=False)
-                or self._is_relied_on(other & ~one, one, macros_only=True)
-                or self._lends_standard_names(one, None if files[first] else first.name, other)
-                or (not files[second] and self._configures(one, second.name))
-                or (not files[first] and self._configures(other, first.name))
+                self._is_relied_on(one.files & ~other.files, other.files, was_read_first=True)
+                or self._is_relied_on(other.files & ~one.files, one.files, was_read_first=False)
+                or self._lends_standard_names(
+                    one, other.files, earlier._replace(files=earlier.files & ~visibility.bit(source.path))
+                )
+                or self._configures(one, other)
+                or self._configures(other, one)
             ):
                 return True
         return False
 
-    def _is_relied_on(self, providers: FileSet, users: FileSet, macros_only: bool) -> bool:
+    def _read_by(self, line: Include, file: str | None, earlier: _Read) -> _Read:
+        """A header that is missing from a folder of the root is still to be made, and is no library's."""
+        if file:
+            return _Read(self._code.visibility.closure(file) & ~earlier.files, set())
+        return _Read(
+            0, set() if line.quoted and line.name.partition("/")[0] in self._top_folders else {line.name}
+        )
+
+    @cached_property
+    def _top_folders(self) -> set[str]:
+        return {path.partition("/")[0] for path in self._code.tree.paths}
+
+    def _is_relied_on(self, providers: FileSet, users: FileSet, was_read_first: bool) -> bool:
         visibility = self._code.visibility
         if not (providers and users):
             return False
@@ -69,9 +101,10 @@ class IncludeOrder:
             for word in self._loose_words(user):
                 holders = self._spelling[word] & providers
                 for path in visibility.paths(holders) if holders else ():
-                    is_offered = word in self._macros(path) or (
-                        not macros_only and self._declares(path, word)
-                    )
+                    if was_read_first:
+                        is_offered = word in self._macros(path) or self._declares(path, word)
+                    else:  # a macro may come to replace a word, unless that is the compiler's own
+                        is_offered = word in self._macros(path) and not word.startswith("__")
                     if is_offered and self._uses(user, word, path, users):
                         return True
         return False
@@ -88,27 +121,39 @@ class IncludeOrder:
             for path, name in ((user, word), *callers)
         )
 
-    def _lends_standard_names(self, files: FileSet, header: str | None, users: FileSet) -> bool:
-        """Whether some users live on the standard headers that these files include, or that `header` is."""
-        visibility, library = self._code.visibility, standard_library()
-        lent = visibility.outside_headers(visibility.paths(files), None) | {header or ""}
-        for user in visibility.paths(users) if any(map(library.has_header, lent)) else ():
-            names = [
-                word for word in self._loose_words(user) if word == "std" or word in library.global_names
-            ]
-            if names:
-                own = visibility.outside_headers(visibility.paths(visibility.closure(user)), None)
-                if not any(map(is_cpp_header, own)) and any(
-                    own.isdisjoint(library.global_names.get(n, ())) for n in names
-                ):
-                    return True
+    def _lends_standard_names(self, lender: _Read, users: FileSet, earlier: _Read) -> bool:
+        """Whether some users live on standard headers that only the lender includes."""
+        library, visibility = standard_library(), self._code.visibility
+        had = self._outside_headers(earlier)
+        lent = set(filter(library.has_header, self._outside_headers(lender) - had)) if users else set()
+        for user in visibility.paths(users) if lent else ():
+            own = had | self._outside_headers(_Read(visibility.closure(user), set()))
+            members = self._std_members(user) if "std" in self._words(user) else ()
+            if any(
+                library.missing_header(name, own) and not library.missing_header(name, lent)
+                for name in members
+            ):
+                return True
+            providers = (library.global_names.get(word, ()) for word in self._loose_words(user))
+            if not any(map(is_cpp_header, own)) and any(
+                own.isdisjoint(each) and lent & set(each) for each in providers
+            ):
+                return True
         return False
 
-    def _configures(self, files: FileSet, outside_header: str) -> bool:
+    def _outside_headers(self, read: _Read) -> set[str]:
+        visibility = self._code.visibility
+        return read.libraries | visibility.outside_headers(visibility.paths(read.files), None)
+
+    def _configures(self, one: _Read, other: _Read) -> bool:
         """As `EIGEN_USE_GPU` does for <Eigen/Core>, which cannot be read."""
-        libraries = set(re.split(r"\W", outside_header.upper())[:-1] or [outside_header.upper()])
-        names = (name for path in self._code.visibility.paths(files) for name in self._macros(path))
-        return any(_SYSTEM_SWITCH.fullmatch(name) or name.partition("_")[0] in libraries for name in names)
+        if not other.libraries:
+            return False
+        prefixes = {
+            word for name in other.libraries for word in re.split(r"\W", name.upper().removesuffix(".H"))
+        }
+        names = (name for path in self._code.visibility.paths(one.files) for name in self._macros(path))
+        return any(_SYSTEM_SWITCH.fullmatch(name) or name.partition("_")[0] in prefixes for name in names)
 
     def _find_loose_words(self, path: str) -> list[str]:
         """Its macros, and the words that none of its includes spells. Only those can come from outside."""

@@ -122,7 +122,15 @@ class Offer:
     def _is_macro_used(self, source: Outline, offset: int, word: str, is_code: bool) -> bool:
         if source.macro_at(offset) or not (is_code or _is_tested(source, offset)):
             return False
-        return not any(macro.body_start < offset for macro in source.macros_named(word)) or not is_code
+        own = source.macros_named(word)
+        if is_code:
+            return not any(macro.body_start < offset for macro in own)
+        # `#ifndef A` and `#define A 1` lead to the same, whichever file has them first.
+        test = source.directive_at(offset)
+        following = source.directives[source.directives.index(test) + 1 :][:1] if test else []
+        is_default = test and test.keyword == "ifndef" and any([m.directive] == following for m in own)
+        bodies = {tuple(macro.body.code.split()) for macro in (*own, *self._source.macros_named(word))}
+        return not (is_default and len(bodies) == 1)
 
     def _is_used_by_macro(self, source: Outline, offset: int, name: str) -> bool:
         if not source.views:
@@ -159,6 +167,8 @@ class Offer:
         if word not in self.declared or name.is_dependent:
             return False
         if declared and declared.kind not in (Kind.USING, Kind.SPECIALISATION):
+            return False
+        if any(role.declaration for role in self._code.arguments.roles(view, name.start, name.end)):
             return False
         code, after = self._code, token_after_name(view, name.end)[0]
         place, visibility = Place(user, at), code.visibility

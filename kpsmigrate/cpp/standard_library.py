@@ -1,10 +1,16 @@
 """What the standard headers declare. They lie outside the root, so a table stands in for them."""
 
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
+
+from kpsmigrate.cpp.lexer import WORD
+from kpsmigrate.cpp.outline import Outline
+
+_STD_MEMBER = re.compile(rf"\bstd\s*::\s*({WORD})|\bnamespace\s+std\s*;")
 
 
 class StandardLibrary:
@@ -44,6 +50,12 @@ class StandardLibrary:
 @cache
 def standard_library() -> StandardLibrary:
     return StandardLibrary()
+
+
+def std_members(source: Outline) -> set[str]:
+    """Those that a file names. A using-directive for `std` counts as one whose name is empty."""
+    codes = (source.code, *(macro.body.code for macro in source.macros))
+    return {name for code in codes for name in _STD_MEMBER.findall(code)}
 
 
 def _is_macro(name: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from kpsmigrate.changes import Change, Doubt, Ending, Need, Remark, cite, readable
 from kpsmigrate.cpp.availability import Availability, Gap, Reason
 from kpsmigrate.cpp.lexer import whole_word
-from kpsmigrate.cpp.names import Spelling, written
+from kpsmigrate.cpp.names import written
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Revisions, Rule
 from kpsmigrate.kinds.include.adding import add_header
@@ -99,8 +99,7 @@ class _NeedCheck:
     def _find_availability(self, need: Need, rule: Rule) -> Availability:
         code = self._preview.after
         added = (code.includes.resolve("", *added_header(rule.table)) or "") if rule.include else None
-        name, is_own = Spelling(need.words, need.rooted), rule.id in self._defining
-        return Availability(code, name, need.replaces, added, self._is_strict, is_own)
+        return Availability(code, need, added, self._is_strict, is_own=rule.id in self._defining)
 
 
 def _explained(change: Change, need: Need, gap: Gap, macro: str) -> Doubt:

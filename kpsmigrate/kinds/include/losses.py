@@ -1,6 +1,5 @@
 """What the readers of an `#include` line would lose with its old header, and how they can keep it."""
 
-import re
 from collections.abc import Iterator
 from functools import cache, reduce
 from operator import or_
@@ -10,16 +9,13 @@ from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.dependents import Dependents
 from kpsmigrate.cpp.exports import exports_of
 from kpsmigrate.cpp.include_graph import IncludeLine
-from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.reliance import Offer, Use
-from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
+from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library, std_members
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.kinds.include.blocks import Line
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled
 from kpsmigrate.planning.preview import Preview
-
-_STD_MEMBER = re.compile(rf"\bstd\s*::\s*({WORD})|\bnamespace\s+std\s*;")
 
 
 class Losses:
@@ -81,9 +77,11 @@ class Losses:
 
     def _find_lacks_standard_header(self, path: str) -> bool:
         """Whether a file uses a member of `std` that its own includes are not known to bring."""
-        visibility, source, library = self._after.visibility, self._after.outline(path), standard_library()
-        codes = (source.code, *(macro.body.code for macro in source.macros))
-        names = {name for code in codes for name in _STD_MEMBER.findall(code)}
+        visibility, library, names = (
+            self._after.visibility,
+            standard_library(),
+            std_members(self._after.outline(path)),
+        )
         included = visibility.outside_headers(visibility.paths(visibility.closure(path, surely=True)), ())
         return any(not library.lists(name) or library.missing_header(name, included) for name in names)
 

@@ -40,7 +40,7 @@ def rename_use(rule: NameRule, view: View, position: int) -> Outcome:
         return doubt(rule, view.source, offset, "name-clash", message)
     macros = view.source.codebase.macros.active(rule.old[0], view.source, offset)
     is_in_sight = bool(macros) and all(is_shim_macro(rule, macro) for macro in macros)
-    needs = () if is_in_sight else (Need(rule.new, True, (rule.old,)),)
+    needs = () if is_in_sight else (Need(rule.new, True, (rule.old,), is_assumed=not macros),)
     return _renamed(rule, view.source, offset)._replace(needs=needs)
 
 

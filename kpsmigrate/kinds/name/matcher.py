@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from kpsmigrate.changes import Change, Doubt, Outcome
+from kpsmigrate.changes import Change, Doubt, Ending, Outcome
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import is_pragma_operand
@@ -122,24 +122,27 @@ class NameMatcher(CppMatcher):
     def _in_doubtful_views(self, views: list[View], offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
         """All variants of a file must agree. Where braces do not pair up, only a full name is sure."""
         readings = [list(self._in_view(view, offset, rules)) for view in views]
-        outcomes = [outcome for reading in readings for outcome in reading]
         source, word = views[0].source, rules[0].old[-1]
+        yield from (outcome for reading in readings for outcome in reading if outcome.path != source.path)
+        readings = [[outcome for outcome in reading if outcome.path == source.path] for reading in readings]
+        outcomes = [outcome for reading in readings for outcome in reading]
+        ends = max((outcome.ends for outcome in outcomes), default=Ending.NOWHERE)
         spelled = name_ending_at(views[0], offset, word).spelling.words
         partial = [r for r in rules if r.old[-len(spelled) :] == spelled and r.old != spelled]
         if not views[0].balanced and not source.fragment and partial:
             message = "The file's braces do not pair up. If this is {old}, edit it by hand."
-            yield doubt(partial[0], source, offset, "unbalanced", message)
+            yield doubt(partial[0], source, offset, "unbalanced", message)._replace(ends=ends)
         elif merged := _merged_definition(readings):
             yield merged
             yield from dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Doubt))
         elif doubts := [outcome for outcome in outcomes if isinstance(outcome, Doubt)]:
-            yield doubts[0]
+            yield doubts[0]._replace(ends=ends)
         elif all(reading == readings[0] for reading in readings):
             yield from readings[0]
         else:
             rule = next(rule for rule in rules if rule.id == outcomes[0].rule)
             message = "The #if arms around it disagree on how to write {new} here. Edit it by hand."
-            yield doubt(rule, source, offset, "ambiguous", message)
+            yield doubt(rule, source, offset, "ambiguous", message)._replace(ends=ends)
 
     def _in_view(self, view: View, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
         position, word = offset - view.base, rules[0].old[-1]

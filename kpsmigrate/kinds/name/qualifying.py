@@ -120,7 +120,9 @@ class _Qualifier:
                 self._declares(scope, word) and (*scope, word) not in map(self._moves.renamed, meaning.trail)
                 for scope in self._gained
             )
-            if name[:-1] in self._lost or (is_captured and declared):
+            if name[:-1] in self._lost or (
+                is_captured and (declared or word in standard_library().global_names)
+            ):
                 return name
         return None
 
@@ -145,7 +147,11 @@ class _Qualifier:
         if uses and uses <= {Use.MEMBER, Use.STRING}:
             return None
         # An includer may declare it, where another leaves it to the C library.
-        may_be_standard = word in standard_library().global_names and not self._end.members(name[:-1], word)
+        may_be_standard = (
+            len(name) > 1
+            and word in standard_library().global_names
+            and not self._end.members(name[:-1], word)
+        )
         is_plain = not declared and not may_be_standard and uses <= {Use.PLAIN, Use.STRING}
         return edit if edit and is_plain else self._doubt(position, f"This means {written(name)}")
 

@@ -59,7 +59,12 @@ class PatternRule(Rule):
         """The names that the replacement takes from around it. Those at `rooted` get a leading `::`."""
         replaced = tuple(name.spelling.words for name in self.old.names)
         return tuple(
-            Need(name.spelling.words, name.spelling.rooted or name.position in rooted, replaced)
+            Need(
+                name.spelling.words,
+                name.spelling.rooted or name.position in rooted,
+                replaced,
+                is_assumed=True,
+            )
             for name in self.new_names
             if not declarations_of(name.level.view, name.spelling.words[0]).all
         )
