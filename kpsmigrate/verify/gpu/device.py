@@ -5,8 +5,6 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 _CAPABILITY_ATTRIBUTES = (75, 76)  # CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR
-_OLDEST_DRIVER = 13000
-_OLDEST_CAPABILITY = (7, 5)
 
 
 class DeviceError(Exception):
@@ -26,7 +24,7 @@ def find_device() -> Device | str:
     except OSError:
         return "there is no GPU"
     if not find_spec("cupy"):
-        return "CuPy is not installed. It comes with kpsmigrate's `gpu` extra"
+        return "CuPy is not installed. It comes with kpsmigrate's `gpu` or `gpu-cuda12` extra"
     handle, driver, major, minor = (ctypes.c_int() for _ in range(4))
     if cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(handle), 0):
         return "there is no GPU"
@@ -35,6 +33,4 @@ def find_device() -> Device | str:
     cuda.cuDriverGetVersion(ctypes.byref(driver))
     for value, attribute in zip((major, minor), _CAPABILITY_ATTRIBUTES, strict=True):
         cuda.cuDeviceGetAttribute(ctypes.byref(value), attribute, handle)
-    if driver.value < _OLDEST_DRIVER or (major.value, minor.value) < _OLDEST_CAPABILITY:
-        return "the GPU or its driver is too old for CUDA 13"
     return Device(name.value.decode(errors="replace"), f"sm_{major.value}{minor.value}", driver.value)

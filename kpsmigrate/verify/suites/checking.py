@@ -23,6 +23,8 @@ def check_suite(paired: PairedSuite, sources: Sources, may_run: bool, options: O
     """The suite's Python runs only if `may_run`. Every shard compiles all kernels, and judges its own."""
     suite, toolchain = paired.suite, find_toolchain()
     device = _choose_device(suite, may_run, options.gpu)
+    if isinstance(device, Device):
+        device = toolchain.misfit(device.architecture, device.driver) or device
     present = [device.architecture] if isinstance(device, Device) else []
     architectures = tuple(dict.fromkeys((*options.architectures, *present)))
     jobs = list(plan_jobs(paired, sources, toolchain, architectures))

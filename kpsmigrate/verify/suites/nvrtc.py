@@ -33,6 +33,15 @@ class Toolchain(NamedTuple):
     search_path: tuple[str, ...]  # CUDA's own headers
     architectures: tuple[str, ...]  # those that it compiles for
 
+    def misfit(self, architecture: str, driver: int) -> str | None:
+        """Why a GPU cannot run this compiler's code. A driver runs that of its major version and earlier."""
+        cuda = driver // 1000
+        if cuda < int(self.version.partition(".")[0]):
+            return f"the driver is for CUDA {cuda}, which is too old for NVRTC {self.version}"
+        if architecture not in self.architectures:
+            return f"NVRTC {self.version} does not compile for this GPU, which is {architecture}"
+        return None
+
 
 class Compiled(NamedTuple):
     cubin: bytes  # empty after an error
