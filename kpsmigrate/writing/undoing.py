@@ -13,6 +13,7 @@ from kpsmigrate.project import STATE_FOLDER
 from kpsmigrate.writing.journal import Entry, Journal, Run, digest, recorded_runs
 from kpsmigrate.writing.moving import PARTIAL_SUFFIX, move
 from kpsmigrate.writing.state import locked
+from kpsmigrate.writing.stopping import signals_held
 
 
 class Undone(NamedTuple):
@@ -23,7 +24,7 @@ class Undone(NamedTuple):
 def undo(root: str | Path | None = None) -> Undone | None:
     """Take back the last run in `root`, by default the project around the current folder."""
     folder = locate_root(root)
-    with locked(folder):
+    with locked(folder), signals_held(lambda: "The undo ran to its end first"):
         return undo_last(folder)
 
 

@@ -38,9 +38,9 @@ def root(tmp_path):
     return tmp_path
 
 
-def apply(root, name, step="swap", hangup="SIG_DFL"):
+def apply(root, name, step="swap", hangup="SIG_DFL", arguments="apply --rules rules.toml"):
     command = [sys.executable, "-c", PROGRAM.format(name=name, step=step, hangup=hangup)]
-    command += ("apply", "--rules", "rules.toml", "--root", ".")
+    command += (*arguments.split(), "--root", ".")
     return subprocess.run(command, cwd=root, capture_output=True, text=True)
 
 
@@ -66,6 +66,13 @@ def test_a_signal_that_comes_too_late_says_so(root):
 def test_under_nohup_a_hangup_stops_nothing(root):
     run = apply(root, "SIGHUP", hangup="SIG_IGN")
     assert (run.returncode, texts(root)) == (0, {"int a = fresh::Sum(1);\n"})
+
+
+def test_a_signal_waits_for_undo(root):
+    original = snapshot(root)
+    assert apply(root, "SIGHUP", hangup="SIG_IGN").returncode == 0
+    run = apply(root, "SIGTERM", arguments="undo")
+    assert (run.returncode, snapshot(root), is_interrupted(root)) == (143, original, False)
 
 
 def test_a_host_program_keeps_its_handlers_and_may_write_from_a_thread(tmp_path):
