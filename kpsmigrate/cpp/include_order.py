@@ -9,6 +9,7 @@ from operator import or_
 from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import Include
 from kpsmigrate.cpp.exports import macros_of
@@ -39,8 +40,8 @@ class IncludeOrder:
         self._loose_words = cache(self._find_loose_words)
         self._offer = cache(lambda path: Offer(code, path))
         self._macros = cache(lambda path: macros_of(code.outline(path)))
+        self._declarations = cache(self._find_declarations)
         self._std_members = cache(lambda path: std_members(code.outline(path)))
-        self._declares = cache(self._find_declares)
 
     def matters(
         self, source: Outline, start: int, before: Sequence[Include], after: Sequence[Include]
@@ -102,7 +103,7 @@ class IncludeOrder:
                 holders = self._spelling[word] & providers
                 for path in visibility.paths(holders) if holders else ():
                     if was_read_first:
-                        is_offered = word in self._macros(path) or self._declares(path, word)
+                        is_offered = word in self._macros(path) or self._declares(path, word, user)
                     else:  # a macro may come to replace a word, unless that is the compiler's own
                         is_offered = word in self._macros(path) and not word.startswith("__")
                     if is_offered and self._uses(user, word, path, users):
@@ -128,6 +129,7 @@ class IncludeOrder:
         lent = set(filter(library.has_header, self._outside_headers(lender) - had)) if users else set()
         for user in visibility.paths(users) if lent else ():
             own = had | self._outside_headers(_Read(visibility.closure(user), set()))
+            own = library.with_usual_company(own)
             members = self._std_members(user) if "std" in self._words(user) else ()
             if any(
                 library.missing_header(name, own) and not library.missing_header(name, lent)
@@ -179,5 +181,17 @@ class IncludeOrder:
             self._spelling[word] |= bit
         return words
 
-    def _find_declares(self, path: str, word: str) -> bool:
-        return any(declarations_of(view, word).of_namespaces for view in self._code.outline(path).views)
+    def _declares(self, path: str, word: str, user: str) -> bool:
+        """A forward declaration adds nothing where the user includes a library that may define the class."""
+        declared = self._declarations(path, word)
+        if any(each.kind is not Kind.CLASS or each.body for each in declared):
+            return True
+        own = _Read(self._code.visibility.closure(user), set())
+        return bool(declared) and all(map(standard_library().has_header, self._outside_headers(own)))
+
+    def _find_declarations(self, path: str, word: str) -> list[Declaration]:
+        return [
+            each
+            for view in self._code.outline(path).views
+            for each in declarations_of(view, word).of_namespaces
+        ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -112,13 +113,17 @@ class Outline:
         if not self.path.endswith(".h"):
             return self.path.endswith(".c")
         tests = (test for arm in self.conditionals.at(offset) for test in arm.tests)
-        return self._is_read_by_c and not any(test in _IN_CPP for test in tests)
+        if any(test in _IN_CPP for test in tests) or self._has_cpp_only:
+            return False
+        visibility = self.codebase.visibility
+        return bool(visibility.read_by_c & visibility.bit(self.path))
 
     @cached_property
-    def _is_read_by_c(self) -> bool:
-        if not self.codebase.tree.ending_in((".c",)) or "::" in self.code or "namespace" in self.code:
-            return False
-        return any(reader.endswith(".c") for reader in self.codebase.visibility.readers(self.path))
+    def _has_cpp_only(self) -> bool:
+        """Whether it has C++ that no condition keeps from a C compiler."""
+        return any(
+            not self.conditionals.at(match.start()) for match in re.finditer(r"::|\bnamespace\b", self.code)
+        )
 
     def directive_at(self, offset: int) -> Directive | None:
         index = bisect_right(self._lexed.directives, (offset, len(self.text)))

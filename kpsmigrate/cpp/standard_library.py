@@ -26,6 +26,7 @@ class StandardLibrary:
             for name in names.split():
                 self.global_names[name] += (header, f"c{header[:-2]}")
                 self._std_names[name].append(f"c{header[:-2]}")
+        self._company: dict[str, str] = table["company"]
         self.macros = frozenset(filter(_is_macro, self.global_names))
         self.words = frozenset((*self._everywhere, *self._std_names, *table["members"]["words"].split()))
 
@@ -34,6 +35,9 @@ class StandardLibrary:
 
     def has_header(self, name: str) -> bool:
         return is_cpp_header(name) or any(name in headers for headers in self.global_names.values())
+
+    def with_usual_company(self, headers: set[str]) -> set[str]:
+        return headers.union(*(self._company.get(header, "").split() for header in headers))
 
     def missing_header(self, name: str, included: Collection[str]) -> str | None:
         """The header to include for a member of `std`. None if one of `included` has it, or it is unknown."""

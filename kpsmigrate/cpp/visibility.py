@@ -16,7 +16,7 @@ from kpsmigrate.cpp.directives import Arms, exclusive
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.disk import Question
 from kpsmigrate.tree import is_header
-from kpsmigrate.words import AnchoredPattern
+from kpsmigrate.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -24,11 +24,19 @@ if TYPE_CHECKING:
 FileSet = int
 
 # Nothing is lexed, so some of the names are in comments.
-_INCLUDE = AnchoredPattern(b"include", rb'\w*[ \t]*["<]([^">\n]*)')
-INCLUDED_NAMES = Question(lambda data: b"\n".join([m[1] for m in _INCLUDE.matches(data)]), "includes")
+_INCLUDE = re.compile(rb'include\w*+[ \t]*+["<]([^">\n]*)')
+_LAST_INCLUDE = WordFinder(["include"]).last
 _SEARCHES_BEFORE_INDEX = 4
 
 _Includers = dict[bytes, dict[bytes, list[int]]]  # by file name, each way to spell it, and who does
+
+
+def _included_names(data: bytes) -> bytes:
+    end = data.find(b"\n", _LAST_INCLUDE(data)) + 1 or len(data)
+    return b"\n".join(_INCLUDE.findall(data, 0, end))
+
+
+INCLUDED_NAMES = Question(_included_names, "includes")
 
 
 class Visibility:
@@ -67,6 +75,10 @@ class Visibility:
     @cached_property
     def everything(self) -> FileSet:
         return self.of(self._code.files)
+
+    @cached_property
+    def read_by_c(self) -> FileSet:
+        return reduce(or_, map(self.closure, self._code.tree.ending_in((".c",))), 0)
 
     def at(self, source: Outline, offset: int, surely: bool = False, everything: bool = False) -> FileSet:
         """What the includes before an offset bring in: in some configuration, or `surely` in all.

@@ -1,5 +1,6 @@
 """Checks on the tree as some changes would leave it. They are the same for every kind of rule."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
@@ -17,6 +18,7 @@ from kpsmigrate.planning.composing import Composition
 from kpsmigrate.planning.preview import Preview
 from kpsmigrate.planning.scanning import Scanner
 from kpsmigrate.planning.settling import doubt_about
+from kpsmigrate.searches import MANY_FILES
 
 
 class Audit:
@@ -32,6 +34,9 @@ class Audit:
         revisions = self._unmet_needs(preview)
         for matcher in self._scanner.cpp_matchers:
             revisions = revisions or matcher.audit(preview)
+        if revisions and len(compositions) >= MANY_FILES:
+            del preview
+            gc.collect()  # or the next round would hold a second copy of the tree
         return revisions
 
     def _unmet_needs(self, preview: Preview) -> Revisions:

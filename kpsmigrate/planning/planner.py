@@ -6,8 +6,9 @@ from functools import cached_property
 
 from kpsmigrate.bundled_data import PACKS
 from kpsmigrate.changes import Doubt, Ending, Outcome
-from kpsmigrate.cpp.pasted import odd_includes, with_pasted_sources
+from kpsmigrate.cpp.pasted import with_pasted_sources
 from kpsmigrate.cpp.raw_macros import DEFINITIONS
+from kpsmigrate.cpp.visibility import INCLUDED_NAMES
 from kpsmigrate.kinds.base import Deletion, Rule
 from kpsmigrate.planning.admission import MAY_BE_OPAQUE, Opaque, objective_cpp, opaque_files
 from kpsmigrate.planning.auditing import Audit
@@ -61,18 +62,17 @@ def _first_reading(context: Context, rules: list[Rule], selected: frozenset[str]
     """The tree with all its sources known. A large one is read once for all that can be foreseen."""
     tree = context.tree
     sources, others = _inputs(tree, rules, selected)
-    includes = odd_includes(tree)
     if len(sources) >= MANY_FILES and len(tree.disk) < len(sources) // 2:
         scanner, inputs = Scanner(context), sorted(sources + others)
         searches = [
             *(Search(question, inputs) for question in (MAY_BE_OPAQUE, MAY_SKIP)),
-            *(Search(question, sources) for question in (includes, DEFINITIONS)),
+            *(Search(question, sources) for question in (INCLUDED_NAMES, DEFINITIONS)),
             Search(KERNEL_MARKS, others),
             Search(scanner.candidates, sources, keeps=True),
             *(search for matcher in scanner.cpp_matchers for search in matcher.foresee()),
         ]
         search_ahead(tree, searches, context.jobs, keep=tree.headers)
-    return with_pasted_sources(tree, includes)
+    return with_pasted_sources(tree)
 
 
 class _Run:

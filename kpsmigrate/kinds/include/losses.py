@@ -13,6 +13,7 @@ from kpsmigrate.cpp.reliance import Offer, Use
 from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library, std_members
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.kinds.include.blocks import Line
+from kpsmigrate.kinds.include.generators import GeneratedCode
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled
 from kpsmigrate.planning.preview import Preview
@@ -25,6 +26,7 @@ class Losses:
         self._preview, self._moves = preview, moves
         self._before, self._after = preview.before, preview.after
         self.offer = cache(lambda path, kept: Offer(self._after, path, kept))
+        self.generated = GeneratedCode(self._after)
         self.dependents = cache(lambda offer: Dependents(self._after, offer))
         self.lacks_standard_header = cache(self._find_lacks_standard_header)
 
@@ -126,10 +128,12 @@ class _Loss:
         for user in self._users():
             use = self._losses.dependents(offer).first_use(user)
             if use and self._comes_by_this_line(use, header):
-                return self._problem(
-                    f"`{readable(use.word)}` from {header}, which {self._cite(*use[:2])} uses"
-                )
-        return None
+                return self._problem_of(use, header)
+        generated = self._losses.generated.first_use(offer, self._path) if is_gone else None
+        return self._problem_of(generated, header) if generated else None
+
+    def _problem_of(self, use: Use, header: str) -> Problem:
+        return self._problem(f"`{readable(use.word)}` from {header}, which {self._cite(*use[:2])} uses")
 
     def _outside_problem(self, includer: str, line: IncludeLine) -> Problem | None:
         visibility, name = self._after.visibility, line.include.name

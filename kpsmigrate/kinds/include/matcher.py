@@ -12,8 +12,9 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.reliance import redefines
 from kpsmigrate.kinds.base import CppMatcher, Deletion, Revisions
 from kpsmigrate.kinds.include.blocks import Line, blocks_of
+from kpsmigrate.kinds.include.generators import GENERATED_INCLUDES
 from kpsmigrate.kinds.include.losses import Losses
-from kpsmigrate.kinds.include.mentions import header_macros, header_tests
+from kpsmigrate.kinds.include.mentions import build_files, header_macros, header_tests
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled, on_disk
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
@@ -45,12 +46,13 @@ class IncludeMatcher(CppMatcher):
             self.words |= starts
 
     def foresee(self) -> Iterable[Search]:
+        searches = [Search(GENERATED_INCLUDES, build_files(self._context.tree))]
         if not any(rule.retire for rule in self._rules):
-            return ()
+            return searches
         from kpsmigrate.kinds.include.retiring import OldHeaders
 
         old = OldHeaders(self._rules, self._context.code)
-        return [old.search] if old.aliases else []
+        return [*searches, old.search] if old.aliases else searches
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
         if _DOTTED.issuperset(words) and not self._may_start_inside(source):

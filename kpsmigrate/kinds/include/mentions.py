@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from kpsmigrate.cpp.lexer import lex_directive
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.globs import path_filter
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.tree import Tree
 
@@ -24,6 +24,9 @@ _BUILD_SUFFIXES = frozenset(
     mk modulemap ninja pl podspec pri pro props ps1 pxd py pyx qbs rs sh template tmpl tpl vcxproj yaml
     yml""".split()  # noqa: SIM905
 )
+# Files that name symbols, or hold C++ in a language of their own.
+FOREIGN_CODE = frozenset("asm def exp i l ld lds ll m map pxd pyx s sym ver y yy".split())  # noqa: SIM905
+INCLUDE_IN_STRING = re.compile(r'#\s*include\s*\\?["<]([^"<>\\\n]+)')
 _PATH_END = re.compile(r"[\w./+-]*")
 _COMMENT_LINE = re.compile(r"\s*#(?!\s*include)")
 
@@ -47,12 +50,26 @@ def _header(delimited: str) -> Header:
     return Header(delimited[1:-1], delimited[0] == '"')
 
 
-def is_build_file(tree: Tree, path: str) -> bool:
-    """Generators and their templates count too."""
+def build_files(tree: Tree) -> list[str]:
+    """Generators, their templates, and code in other languages that C++ is linked with count too."""
+    return tree.derive(_build_files, (tree.paths, tree.sources, tree.templates))
+
+
+def _build_files(facts: tuple[list[str], list[str], list[str]]) -> list[str]:
+    paths, sources, templates = facts
+    others = filterfalse(set(sources).__contains__, paths)
+    return sorted({*filter(_is_build_file, others), *set(templates).difference(sources)})
+
+
+def _is_build_file(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
-    if name in _BUILD_NAMES or name.rpartition(".")[2] in _BUILD_SUFFIXES or name.startswith("makefile."):
-        return True
-    return bool(tree.project.templates) and path_filter(tree.project.templates)(path)
+    suffix = name.rpartition(".")[2]
+    return (
+        suffix in _BUILD_SUFFIXES
+        or suffix in FOREIGN_CODE
+        or name in _BUILD_NAMES
+        or name.startswith("makefile.")
+    )
 
 
 def names_file(tree: Tree, path: str, file: str) -> bool:

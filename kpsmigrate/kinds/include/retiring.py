@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Kind
@@ -16,7 +15,13 @@ from kpsmigrate.cpp.names import FullName, name_ending_at
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.kinds.include.headers import Header
-from kpsmigrate.kinds.include.mentions import header_macros, header_tests, is_build_file, names_file
+from kpsmigrate.kinds.include.mentions import (
+    INCLUDE_IN_STRING,
+    build_files,
+    header_macros,
+    header_tests,
+    names_file,
+)
 from kpsmigrate.kinds.include.moves import Moves, as_spelled, on_disk
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.planning.context import Context
@@ -32,7 +37,6 @@ _ALIAS = re.compile(
     |typedef\b[^,(]*\b({WORD})\s*""",
     re.VERBOSE | re.DOTALL,
 )
-_INCLUDE_IN_STRING = re.compile(r'#\s*include\s*\\?["<]([^"<>\\\n]+)')
 
 
 class OldHeaders:
@@ -48,7 +52,7 @@ class OldHeaders:
     def search(self) -> Search:
         """For the files that hold the name of such a header, or of one of its aliases."""
         words = [*map(_file_name, self.aliases), *(n[-1] for names in self.aliases.values() for n in names)]
-        return Search(WordFinder(words).question, _sources_and_build_files(self._code))
+        return Search(WordFinder(words).question, [*self._code.files, *build_files(self._code.tree)])
 
 
 def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Deletion]:
@@ -79,12 +83,6 @@ def _covered_headers(rules: Sequence[IncludeRule], code: Codebase) -> Iterator[t
         rule, _ = next(moves.rules_for_file(path, path), (None, ""))
         if rule and rule.retire:
             yield path, rule
-
-
-def _sources_and_build_files(code: Codebase) -> list[str]:
-    tree = code.tree
-    others = filterfalse(set(code.files).__contains__, tree.paths)
-    return [*code.files, *(path for path in others if is_build_file(tree, path) or path.endswith(".def"))]
 
 
 def _file_name(path: str) -> str:
@@ -142,7 +140,7 @@ def _includes(source: Outline, file: str) -> bool:
     headers += (header for _, header in (*header_tests(source), *header_macros(source)))
     headers += (
         Header(line[1], True)
-        for line in _INCLUDE_IN_STRING.finditer(source.text)
+        for line in INCLUDE_IN_STRING.finditer(source.text)
         if not source.comment_at(line.start()) and not source.directive_at(line.start())
     )
     name = _file_name(file)

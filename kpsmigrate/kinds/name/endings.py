@@ -10,12 +10,13 @@ from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.kinds.include.mentions import build_files
 from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
 from kpsmigrate.kinds.name.leftovers import Leftovers
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.protocols import unseen_uses
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.kinds.name.spellings import in_literals, in_other_file, in_pastes, other_files
+from kpsmigrate.kinds.name.spellings import in_literals, in_other_file, in_pastes
 from kpsmigrate.words import WordFinder
 
 
@@ -38,15 +39,22 @@ class Endings:
             yield from self._spellings(rule)
         elif changes and not all(change.needs or len(rule.old) == 1 for change in changes):
             return  # a shim keeps the old name alive
-        elif (changes or self._may_be_spelled(rule)) and not self._is_declared(rule.old):
-            if self._is_declared(rule.new):
-                yield from self._spellings(rule)
-            elif changes:  # the definition is in a build file, or a macro pastes its name
-                for doubt in (
-                    *self._in_other_files(rule, only_definitions=True),
-                    *in_pastes(self._code, rule),
-                ):
-                    yield doubt._replace(ends=Ending.IN_ROOT)
+        elif (changes or self._may_be_spelled(rule)) and not self._is_declared(rule.old, self._headers):
+            yield from self._without_declaration(rule, bool(changes))
+
+    def _without_declaration(self, rule: NameRule, has_changes: bool) -> list[Doubt]:
+        """The name has ended already, or else a build file defines it or a macro pastes it together."""
+        left = list(self._spellings(rule))
+        if left and self._is_declared(rule.new):
+            return [] if self._is_declared(rule.old) else left
+        hidden = (
+            [*self._in_other_files(rule, only_definitions=True), *in_pastes(self._code, rule)]
+            if has_changes
+            else []
+        )
+        if hidden and not self._is_declared(rule.old) and not self._is_declared(rule.new):
+            return [doubt._replace(ends=Ending.IN_ROOT) for doubt in hidden]
+        return []
 
     def has_ended_in_paths(self, rule: NameRule) -> bool:
         """Whether a run with --partial has renamed the definition, which lies in a file that may change."""
@@ -83,7 +91,8 @@ class Endings:
 
     def _spellings(self, rule: NameRule) -> Iterator[Doubt]:
         yield from self._in_other_files(rule)
-        yield from in_literals(self._code, rule)
+        if rule.old[-1] in self._met_words:
+            yield from in_literals(self._code, rule)
 
     def _in_other_files(self, rule: NameRule, only_definitions: bool = False) -> Iterator[Doubt]:
         """Kernels in Python files and templates have been scanned, and may have outcomes of their own."""
@@ -116,6 +125,10 @@ class Endings:
             index.holders(name[:-1], files & code.visibility.headers) or index.holders(name[:-1], files)
         )
 
+    @property
+    def _headers(self) -> FileSet:
+        return self._code.visibility.headers
+
     @cached_property
     def _selected(self) -> FileSet:
         return self._code.visibility.of(filter(self._context.selected.__contains__, self._code.tree.sources))
@@ -123,4 +136,4 @@ class Endings:
     @cached_property
     def _holders(self) -> dict[str, set[str]]:
         tree = self._code.tree
-        return tree.gather(WordFinder(self._moves.by_word).question, other_files(tree))
+        return tree.gather(WordFinder(self._moves.by_word).question, build_files(tree))

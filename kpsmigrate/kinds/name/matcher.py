@@ -12,6 +12,7 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import DECLARING_START
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.base import CppMatcher
+from kpsmigrate.kinds.include.mentions import build_files
 from kpsmigrate.kinds.name.comments import rename_in_text
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.endings import Endings
@@ -26,7 +27,6 @@ from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
 from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.kinds.name.spellings import other_files
 from kpsmigrate.planning.context import Context
 from kpsmigrate.searches import MANY_FILES, Search, search_ahead
 from kpsmigrate.words import WordFinder
@@ -44,7 +44,7 @@ class NameMatcher(CppMatcher):
         code = self._moves.context.code
         return [
             Search(DECLARING_START, code.units),
-            Search(WordFinder(self.words).question, other_files(code.tree)),
+            Search(WordFinder(self.words).question, build_files(code.tree)),
         ]
 
     def prepare(self, words: Collection[str]) -> None:

@@ -12,33 +12,13 @@ from kpsmigrate.cpp.lexer import WORD_CHARACTERS, Span, whole_word
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.kinds.include.mentions import is_build_file
+from kpsmigrate.kinds.include.mentions import FOREIGN_CODE
 from kpsmigrate.kinds.name.moves import blocker, filled_in
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.python.modules import PYTHON_SUFFIXES
 from kpsmigrate.tree import Tree
 
-# Files that name symbols, or hold C++ in a language of their own.
-_FOREIGN_CODE = (
-    ".s",
-    ".asm",
-    ".def",
-    ".map",
-    ".lds",
-    ".ld",
-    ".sym",
-    ".exp",
-    ".ver",
-    ".y",
-    ".yy",
-    ".l",
-    ".ll",
-    ".m",
-    ".pyx",
-    ".pxd",
-    ".i",
-)
-_TEMPLATES = (".j2", ".jinja", ".jinja2", ".in", ".tmpl", ".tpl", ".template")
+_CODE_SUFFIXES = FOREIGN_CODE | {"in", "j2", "jinja", "jinja2", "template", "tmpl", "tpl"}
 _FLAG = re.compile(
     r"""(?:(?<![\w-])[-/][DU] ?["']?(?:\w+(?:\(.*\))?=\S*)?|#\s*cmakedefine(?:01)?\s+|-Wl,\S*)\Z"""
 )
@@ -55,17 +35,11 @@ _CONTEXT = 2100  # characters read back from a word
 _PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)++")
 
 
-def other_files(tree: Tree) -> list[str]:
-    """Those that may spell a C++ name, and are no sources."""
-    sources = set(tree.sources)
-    others = (path for path in tree.paths if path not in sources)
-    return [path for path in others if is_build_file(tree, path) or path.lower().endswith(_FOREIGN_CODE)]
-
-
 def in_other_file(tree: Tree, rule: NameRule, path: str, only_definitions: bool) -> Iterator[Doubt]:
     text, word = tree.read(path).decode("latin-1"), rule.old[-1]
     strings = list(_cpp_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else []
-    is_code = path.lower().endswith(_FOREIGN_CODE + _TEMPLATES) and path not in tree.templates
+    is_code = path.lower().rpartition(".")[2] in _CODE_SUFFIXES
+    is_scanned = path in tree.templates
     for match in re.finditer(rf"(?:(?<![\w$])|(?<=[-/][DU])){re.escape(word)}(?![\w$])", text):
         start = match.start()
         before = text[max(0, start - _CONTEXT) : start]
@@ -74,7 +48,7 @@ def in_other_file(tree: Tree, rule: NameRule, path: str, only_definitions: bool)
         if _COMMENT.search(line) and not in_string:
             continue
         is_defined = len(rule.old) == 1 and (_FLAG.search(line) or _DEFINITION_LIST.search(before))
-        is_generated = path not in tree.templates and (in_string or is_code or before.endswith("::"))
+        is_generated = not is_scanned and (in_string or is_code or before.endswith("::"))
         if is_defined or (is_generated and not only_definitions and _may_mean(rule, text, before)):
             message = "This spells {old}, and no rule changes it. Change it by hand, or add a skip comment."
             yield Doubt(rule.id, path, start, "spelled-elsewhere", filled_in(rule, message), cause=path)
