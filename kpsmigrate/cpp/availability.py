@@ -26,6 +26,15 @@ class Reason(Enum):
     UNDECLARED = auto()  # in the whole root
     NOT_INCLUDED = auto()
     STANDARD_HEADER = auto()  # is not included
+    LIBRARY_HEADER = auto()  # is outside the root, and not known to be included
+
+
+class Supply(NamedTuple):
+    """What a rule says about where its new name comes from."""
+
+    is_own: bool  # the root defines it, so no library can stand in
+    added: str | None  # a header that each edited file gets; empty for one outside the root
+    headers: tuple[str, ...]  # those of a library that declare it
 
 
 class Gap(NamedTuple):
@@ -56,17 +65,16 @@ def _is_closed(scope: Declaration) -> bool:
 
 
 class Availability:
-    """Of one name that takes the place of others, where `added` is a header that each file will include.
+    """Of one name that takes the place of others.
 
     Unless `is_strict`, a name passes if some configuration could see it, or if no file declares it.
-    `is_own` says that the root defines it, so that no library can stand in.
     """
 
-    def __init__(self, code: Codebase, need: Need, added: str | None, is_strict: bool, is_own: bool) -> None:
+    def __init__(self, code: Codebase, need: Need, supply: Supply, is_strict: bool) -> None:
         self._code, self._name, self._replaced = code, Spelling(need.words, need.rooted), need.replaces
         self._was_old_seen = not need.is_assumed
-        self._added, self._is_strict = added, is_strict
-        self._is_own = is_own
+        self._is_own, self._added, self._library_headers = supply
+        self._is_strict = is_strict
         self._of_macros: dict[View, Gap | None] = {}
 
     def gap(self, view: View, position: int) -> Gap | None:
@@ -189,7 +197,12 @@ class Availability:
             or bool(self._old_origins(place))
         )
         if head != "std" and (scopes := self._declared_scopes(place)):
-            return gap if is_old_declared or any(map(_is_closed, scopes)) else None
+            if is_old_declared or any(map(_is_closed, scopes)):
+                return gap
+            if not self._library_headers:
+                return None
+        if self._library_headers and self._added is None:
+            return self._from_library(place, given)
         if self._added is not None or not (is_old_declared or source.includes):
             return None
         visibility = self._code.visibility
@@ -205,6 +218,15 @@ class Availability:
         library = standard_library()
         is_standard = not rest and bool(outside) and head in library.global_names
         return gap if all(map(library.has_header, outside)) and not is_standard else None
+
+    def _from_library(self, place: Place, given: Arms) -> Gap | None:
+        visibility, source = self._code.visibility, place.view.source
+        files = visibility.paths(visibility.read_before(source.path, place.position, given))
+        own = self._code.includes.sure_lines(source.path, given)
+        included = {line.include.name for line in own if line.include.directive.start < place.position}
+        if (included | visibility.outside_headers(files, given)).isdisjoint(self._library_headers):
+            return Gap(Reason.LIBRARY_HEADER, source, place.position, self._library_headers[0])
+        return None
 
     def _declared_scopes(self, place: Place) -> list[Declaration]:
         """What the root declares of the name's qualifiers."""

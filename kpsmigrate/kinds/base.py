@@ -33,6 +33,7 @@ class Rule(ABC):
     keys: ClassVar[tuple[str, ...]] = ()  # besides the common ones
     reads_cpp: ClassVar[bool] = True
     include = ""  # a header to add to each file that the rule edits
+    declared_by: tuple[str, ...] = ()  # a library's headers, one of which a file needs for the new name
     retire = False
 
     def __init__(self, table: Table) -> None:

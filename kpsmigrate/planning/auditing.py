@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from kpsmigrate.changes import Change, Doubt, Ending, Need, Remark, cite, readable
-from kpsmigrate.cpp.availability import Availability, Gap, Reason
+from kpsmigrate.cpp.availability import Availability, Gap, Reason, Supply
 from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.names import written
 from kpsmigrate.cpp.outline import Outline
@@ -104,7 +104,8 @@ class _NeedCheck:
     def _find_availability(self, need: Need, rule: Rule) -> Availability:
         code = self._preview.after
         added = (code.includes.resolve("", *added_header(rule.table)) or "") if rule.include else None
-        return Availability(code, need, added, self._is_strict, is_own=rule.id in self._defining)
+        supply = Supply(rule.id in self._defining, added, rule.declared_by)
+        return Availability(code, need, supply, self._is_strict)
 
 
 def _explained(change: Change, need: Need, gap: Gap, macro: str) -> Doubt:
@@ -114,6 +115,11 @@ def _explained(change: Change, need: Need, gap: Gap, macro: str) -> Doubt:
             f"Nothing in sight declares {name}. Declare it, or add its library's headers to `include-dirs`."
         )
         return doubt_about(change, "not-yet-declared", message, cause=name)
+    if gap.reason is Reason.LIBRARY_HEADER:
+        problem = f"{name} needs {readable(gap.header)}, and nothing shows that this file includes it."
+        return doubt_about(
+            change, "not-yet-declared", f"{problem} Add its folder to `include-dirs`.", cause=name
+        )
     header = f"<{gap.header}>" if gap.reason is Reason.STANDARD_HEADER else gap.header
     if macro and user != change.path:
         expansion = cite(user, gap.source.text.encode("latin-1"), gap.offset)

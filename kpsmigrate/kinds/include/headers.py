@@ -46,5 +46,9 @@ def read_include_key(table: Table) -> str:
     return table.text("include")
 
 
+def read_declared_by(table: Table) -> tuple[str, ...]:
+    return tuple(read_header(table, "declared-by", text).name for text in table.texts("declared-by"))
+
+
 def added_header(table: Table) -> Header:
     return read_header(table, "include", table.text("include"))

@@ -1,6 +1,7 @@
 """What the readers of an `#include` line would lose with its old header, and how they can keep it."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cache, reduce
 from operator import or_
 
@@ -9,6 +10,7 @@ from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.dependents import Dependents
 from kpsmigrate.cpp.exports import exports_of
 from kpsmigrate.cpp.include_graph import IncludeLine
+from kpsmigrate.cpp.lexer import words_in
 from kpsmigrate.cpp.reliance import Offer, Use
 from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library, std_members
 from kpsmigrate.cpp.visibility import FileSet
@@ -34,7 +36,7 @@ class Losses:
         """The move with the includes that must come along, or with the reason why the line has to stay."""
         old = self._before.includes.resolve(path, *line.header)
         if old is None:
-            return move
+            return move._replace(problem=self._library_problem(path, line, move))
         loss = _Loss(self, self._preview, path, line, old, move.headers)
         if problem := self._absent_successor(path, old, move):
             return move._replace(problem=problem)
@@ -57,6 +59,22 @@ class Losses:
                     yield from self._kept_of(loss, path, line.file, entered)
                 else:
                     yield header if header and not self._moves.of(path, header) else needed
+
+    def _library_problem(self, path: str, line: Line, move: Move) -> Problem | None:
+        """An old header outside the root cannot be read, but its rule can say what it provides."""
+        visibility = self._after.visibility
+        for user in sorted(visibility.paths(visibility.compiled_with(path))) if move.rule.provides else ():
+            source = self._after.outline(user)
+            for view in (*source.views[:1], *(macro.body for macro in source.macros)):
+                for position, word in words_in(view.code, 0, len(view.code)):
+                    if any(fnmatchcase(word, glob) for glob in move.rule.provides):
+                        offset = self._preview.offsets(user).backward(view.base + position)
+                        place = cite(user, self._before.tree.read(user), offset)
+                        use = f"`{readable(word)}`, which {place} uses"
+                        advice = "Migrate that first, or add the header's folder to `include-dirs`."
+                        message = f"{readable(line.header.name)} may be needed for {use}. {advice}"
+                        return Problem("include-in-use", message, line.header.name)
+        return None
 
     def _absent_successor(self, path: str, old: str, move: Move) -> Problem | None:
         """The old header may itself include a new one that a build generates."""

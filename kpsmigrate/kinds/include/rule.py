@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
+from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.headers import Header, added_header, read_header
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class IncludeRule(Rule):
-    keys = ("retire",)
+    keys = ("retire", "provides")
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -25,6 +26,7 @@ class IncludeRule(Rule):
             table.fail('`to` is missing. Add to = "new/header.h", or to = [] to drop the line.')
         self.new = tuple(dict.fromkeys(read_header(table, "to", text) for text in table.texts("to")))
         self.retire = table.flag("retire")
+        self.provides = tuple(map(as_source_text, table.texts("provides")))
         self.is_folder = self.old.endswith("/")
         if any(header.name.endswith("/") != self.is_folder for header in self.new):
             table.fail(

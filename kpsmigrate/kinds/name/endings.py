@@ -1,7 +1,7 @@
 """What stands in the way of ending an old name, besides its own sites, and what is left once it has ended."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
 
 from kpsmigrate.changes import Change, Doubt, Ending, Outcome, Remark
@@ -36,7 +36,7 @@ class Endings:
         if definitions := [change for change in changes if change.ends]:
             if not self._context.partial:
                 yield from self._obstacles(rule, definitions)
-            yield from self._spellings(rule)
+            yield from self._spellings(rule, self._code.tree)
         elif changes and not all(change.needs or len(rule.old) == 1 for change in changes):
             return  # a shim keeps the old name alive
         elif (changes or self._may_be_spelled(rule)) and not self._is_declared(rule.old, self._headers):
@@ -44,11 +44,14 @@ class Endings:
 
     def _without_declaration(self, rule: NameRule, has_changes: bool) -> list[Doubt]:
         """The name has ended already, or else a build file defines it or a macro pastes it together."""
-        left = list(self._spellings(rule))
+        left = list(self._spellings(rule, self._context.selected))
         if left and self._is_declared(rule.new):
             return [] if self._is_declared(rule.old) else left
         hidden = (
-            [*self._in_other_files(rule, only_definitions=True), *in_pastes(self._code, rule)]
+            [
+                *self._in_other_files(rule, self._code.tree, only_definitions=True),
+                *in_pastes(self._code, rule),
+            ]
             if has_changes
             else []
         )
@@ -89,16 +92,20 @@ class Endings:
         found = (declarations_of(view, word).by_position.get(change.offset - view.base) for view in views)
         return list(filter(None, found))
 
-    def _spellings(self, rule: NameRule) -> Iterator[Doubt]:
-        yield from self._in_other_files(rule)
+    def _spellings(self, rule: NameRule, paths: Container[str]) -> Iterator[Doubt]:
+        yield from self._in_other_files(rule, paths)
         if rule.old[-1] in self._met_words:
-            yield from in_literals(self._code, rule)
+            yield from in_literals(
+                self._code, rule, [path for path in self._code.tree.sources if path in paths]
+            )
 
-    def _in_other_files(self, rule: NameRule, only_definitions: bool = False) -> Iterator[Doubt]:
+    def _in_other_files(
+        self, rule: NameRule, paths: Container[str], only_definitions: bool = False
+    ) -> Iterator[Doubt]:
         """Kernels in Python files and templates have been scanned, and may have outcomes of their own."""
         outcomes = self._outcomes[rule.id]
         for path, words in self._holders.items():
-            if rule.old[-1] in words:
+            if rule.old[-1] in words and path in paths:
                 own = (o for o in outcomes if o.path == path)
                 edits = [edit for o in own for edit in (o.edits if isinstance(o, Change) else ())]
                 is_scanned = any(isinstance(o, Doubt) and o.path == path for o in outcomes)

@@ -9,7 +9,7 @@ from kpsmigrate.changes import as_source_text
 from kpsmigrate.cpp.lexer import is_rule_identifier
 from kpsmigrate.cpp.names import FullName, starts_with
 from kpsmigrate.kinds.base import Matcher, Rule
-from kpsmigrate.kinds.include.headers import read_include_key
+from kpsmigrate.kinds.include.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.include.rule import added_header_feeds
 from kpsmigrate.tables import Table
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class NameRule(Rule):
-    keys = ("include", "retire")
+    keys = ("include", "declared-by", "retire")
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -29,6 +29,7 @@ class NameRule(Rule):
         self.rooted = table.text("to").startswith("::")
         self.keeps_scope = self.old[:-1] == self.new[:-1]
         self.include = read_include_key(table)
+        self.declared_by = read_declared_by(table)
         self.retire = table.flag("retire")
 
     @property

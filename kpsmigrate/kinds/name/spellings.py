@@ -3,7 +3,8 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from kpsmigrate.changes import Doubt
 from kpsmigrate.cpp.arguments import Use, call_around
@@ -31,34 +32,41 @@ _LOOKS_LIKE_CPP = re.compile(r"::|;|#\s*(?:if|define|include)|\bnamespace\s")
 _TAKES_SYMBOL = re.compile(
     r"\b(?:dlv?sym|GetProcAddress|(?:cu|hip)(?:Module|Library)Get\w+|alias|ifunc|weakref|_*asm_*)\s*\([^;]*\Z"
 )
+_STARTS_WORD = re.compile(r"(?:(?<![\w$])|[-/][DU])\Z")
+_QUALIFIER = re.compile(r"(\w+)::\Z")
+_LONGEST_WORD = 80
 _CONTEXT = 2100  # characters read back from a word
 _PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)++")
 
 
 def in_other_file(tree: Tree, rule: NameRule, path: str, only_definitions: bool) -> Iterator[Doubt]:
+    """With `only_definitions`, just the flags and settings that define a macro."""
     text, word = tree.read(path).decode("latin-1"), rule.old[-1]
-    strings = list(_cpp_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else []
     is_code = path.lower().rpartition(".")[2] in _CODE_SUFFIXES
-    is_scanned = path in tree.templates
-    for match in re.finditer(rf"(?:(?<![\w$])|(?<=[-/][DU])){re.escape(word)}(?![\w$])", text):
+    may_generate = not only_definitions and path not in tree.templates  # which the rules have run on
+    names_scope = len(rule.old) == 1 or bool(whole_word(rule.old[-2]).search(text))
+    strings = cache(
+        lambda: list(_cpp_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else []
+    )
+    for match in re.finditer(rf"{re.escape(word)}(?![\w$])", text) if names_scope else ():
         start = match.start()
         before = text[max(0, start - _CONTEXT) : start]
         line = before.rpartition("\n")[2]
-        in_string = any(first <= start < last for first, last in strings)
-        if _COMMENT.search(line) and not in_string:
+        if not _STARTS_WORD.search(line[-3:]):
             continue
-        is_defined = len(rule.old) == 1 and (_FLAG.search(line) or _DEFINITION_LIST.search(before))
-        is_generated = not is_scanned and (in_string or is_code or before.endswith("::"))
-        if is_defined or (is_generated and not only_definitions and _may_mean(rule, text, before)):
+        is_comment = _COMMENT.search(line)
+        is_defined = (
+            len(rule.old) == 1 and not is_comment and (_FLAG.search(line) or _DEFINITION_LIST.search(before))
+        )
+        qualifier = _QUALIFIER.search(line[-_LONGEST_WORD:])
+        is_generated = (
+            may_generate
+            and (not qualifier or rule.old[-2:-1] == (qualifier[1],))
+            and (((is_code or qualifier) and not is_comment) or any(a <= start < b for a, b in strings()))
+        )
+        if is_defined or is_generated:
             message = "This spells {old}, and no rule changes it. Change it by hand, or add a skip comment."
             yield Doubt(rule.id, path, start, "spelled-elsewhere", filled_in(rule, message), cause=path)
-
-
-def _may_mean(rule: NameRule, text: str, before: str) -> bool:
-    """A bare word needs its scope to be named in the file."""
-    if qualifier := re.search(r"(\w+)::\Z", before):
-        return rule.old[-2:-1] == (qualifier[1],)
-    return len(rule.old) == 1 or bool(whole_word(rule.old[-2]).search(text))
 
 
 def _cpp_strings(data: bytes, word: str) -> Iterator[Span]:
@@ -80,12 +88,12 @@ def _cpp_strings(data: bytes, word: str) -> Iterator[Span]:
                 yield start, end
 
 
-def in_literals(code: Codebase, rule: NameRule) -> Iterator[Doubt]:
+def in_literals(code: Codebase, rule: NameRule, paths: Sequence[str]) -> Iterator[Doubt]:
     """A literal that the program compares with `#name`, or that it gives to the loader."""
     word = rule.old[-1]
     spelled = re.compile(rf'"(?:::)?(?:\w+::)*{re.escape(word)}"')
     stringified: set[str] | None = None
-    for source in map(code.outline, code.files_holding(f'{word}"', code.tree.sources)):
+    for source in map(code.outline, code.files_holding(f'{word}"', paths)):
         for match in spelled.finditer(source.text):
             if source.comment_at(match.start()) or _is_include(source, match.start()):
                 continue
@@ -116,7 +124,15 @@ def _stringified(code: Codebase, rule: NameRule) -> set[str]:
             ):
                 name = name_ending_at(view, position, word)
                 uses = {role.use for role in code.arguments.roles(view, name.start, name.end)}
-                if Use.STRING in uses and len(uses) > 1:
+                is_meant = (
+                    Use.STRING in uses
+                    and len(uses) > 1
+                    and any(
+                        rule.old in meaning.names or rule.new in meaning.names
+                        for meaning in code.lookup.resolve(view, name.start, name.spelling)
+                    )
+                )
+                if is_meant:
                     strings.add(view.code[name.start : position] + rule.old[-1])
     return strings
 

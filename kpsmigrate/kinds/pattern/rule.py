@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from kpsmigrate.changes import Need
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.kinds.base import Matcher, Rule
-from kpsmigrate.kinds.include.headers import read_include_key
+from kpsmigrate.kinds.include.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.include.rule import added_header_feeds
 from kpsmigrate.kinds.pattern.feeding import could_match, could_mean
 from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, WrittenName
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class PatternRule(Rule):
-    keys = ("message", "include")
+    keys = ("message", "include", "declared-by")
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -32,6 +32,7 @@ class PatternRule(Rule):
             table.fail('give either to = "..." to rewrite the matches, or message = "..." to report them.')
         self.new = Pattern(table, "to") if "to" in table else None
         self.include = read_include_key(table)
+        self.declared_by = read_declared_by(table)
         if self.new:
             self._check_replacement(self.new)
         elif self.include:
