@@ -8,7 +8,7 @@ from tests.docs.walking import follow
 
 TOP = Path(__file__).parents[2]
 CODE = re.compile(r"[a-z]+(-[a-z0-9]+)*")
-MAKER = re.compile(r"(?i)doubt|obstacle|problem|declin|opaque|refus|report|unsure")
+MAKER = re.compile(r"(?i)blocker|doubt|obstacle|problem|declin|opaque|refus|report|unsure")
 
 
 def literals(node):
@@ -40,3 +40,7 @@ def test_the_page_lists_each_code_and_no_other():
 
 def test_the_commands_on_the_page_do_what_it_shows(tmp_path):
     assert follow("findings.md", tmp_path)
+
+
+def test_the_page_on_whole_changes_holds_one_back_and_releases_it(tmp_path):
+    assert len(follow("whole-changes.md", tmp_path)) == 2
