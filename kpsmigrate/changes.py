@@ -30,6 +30,7 @@ class Ending(IntEnum):
     NOWHERE = 0
     IN_FILE = 1  # as for a static function
     IN_ROOT = 2
+    IN_EVERY_FILE = 3  # for a string or a flag, which may mean any private definition too
 
 
 class Need(NamedTuple):

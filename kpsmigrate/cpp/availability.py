@@ -106,7 +106,9 @@ class Availability:
         )
         origins = [] if words[0] == "std" else list(self._origins(everywhere, self._name))
         if not origins:
-            return self._from_outside(place, given) if self._is_strict else None
+            gap = self._from_outside(place, given) if self._is_strict else None
+            # A fragment may live on the declarations of the units that paste it.
+            return None if gap and self._comes_from_includers(view.source, given, set()) else gap
         if self._sees_old(place):
             is_met = self._comes_with_old(place, given)
         else:

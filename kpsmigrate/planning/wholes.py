@@ -22,10 +22,11 @@ class Wholes:
     def __init__(self, outcomes: Iterable[Outcome]) -> None:
         endings = sorted((o for o in outcomes if o.ends), key=lambda o: (isinstance(o, Change), o[1:3]))
         shared = {(o.rule, o.path) for o in endings if o.ends is Ending.IN_ROOT}
+        spelled = {o.rule for o in endings if o.ends is Ending.IN_EVERY_FILE}
         self._declarations: dict[Key, Outcome] = {}
-        for outcome in endings:
-            key = outcome.rule, "" if (outcome.rule, outcome.path) in shared else outcome.path
-            self._declarations.setdefault(key, outcome)
+        for outcome in (o for o in endings if o.ends is not Ending.IN_EVERY_FILE):
+            is_shared = outcome.rule in spelled or (outcome.rule, outcome.path) in shared
+            self._declarations.setdefault((outcome.rule, "" if is_shared else outcome.path), outcome)
 
     def __bool__(self) -> bool:
         return bool(self._declarations)
@@ -62,15 +63,22 @@ class Wholes:
 
     def _reported(self, tree: Tree, sites: list[Doubt]) -> Iterator[Doubt]:
         """A blocker that is no fault of its own site is reported at the declaration, which names the site."""
+        awaited = defaultdict(list)
         for site in sorted(sites, key=lambda doubt: doubt[1:3]):
             key = self.key_of(site)
             assert key
-            declaration = self._declarations[key]
-            if not site.quiet or site[1:3] == declaration[1:3]:
+            place = self._declarations[key][1:3]
+            if not site.quiet or site[1:3] == place:
                 yield site
             else:
-                message = f"It waits for {cite(site.path, tree.read(site.path), site.offset)}. {site.message}"
-                yield Doubt(site.rule, *declaration[1:3], site.code, message, cause=site.cause or site.code)
+                awaited[place, site.code, site.cause].append(site)
+        for (place, code, cause), alike in awaited.items():
+            first, others = alike[0], len({site[1:3] for site in alike}) - 1
+            more = f" and {others:,} more" if others else ""
+            message = (
+                f"It waits for {cite(first.path, tree.read(first.path), first.offset)}{more}. {first.message}"
+            )
+            yield Doubt(first.rule, *place, code, message, cause=cause or code)
 
 
 def _as_blocker(change: Change) -> Doubt:

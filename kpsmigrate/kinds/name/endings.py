@@ -36,7 +36,8 @@ class Endings:
         if definitions := [change for change in changes if change.ends]:
             if not self._context.partial:
                 yield from self._obstacles(rule, definitions)
-            yield from self._spellings(rule, self._code.tree)
+            for doubt in self._spellings(rule, self._code.tree):
+                yield doubt._replace(ends=Ending.IN_EVERY_FILE)
         elif changes and not all(change.needs or len(rule.old) == 1 for change in changes):
             return  # a shim keeps the old name alive
         elif (changes or self._may_be_spelled(rule)) and not self._is_declared(rule.old, self._headers):
