@@ -191,11 +191,12 @@ class Availability:
         source, (head, *rest) = place.view.source, self._name.words
         gap = Gap(Reason.UNDECLARED, source, place.position)
         if self._is_own:
-            return gap
+            # Lookup sees no declaration that a macro makes, under either name.
+            return gap if self._was_old_seen or self._code.declares(self._name.words) else None
         is_old_declared = (
             self._was_old_seen
             or self._is_old_known
-            or self._is_old_standard
+            or (self._is_old_standard and bool(source.includes))
             or bool(self._old_origins(place))
         )
         if head != "std" and (scopes := self._declared_scopes(place)):
@@ -250,9 +251,4 @@ class Availability:
     @cached_property
     def _is_old_known(self) -> bool:
         """Whether some header declares what the name replaces. If not, both may come from a library."""
-        code = self._code
-        return any(
-            code.index(words[-1]).holders(words[:-1], self._headers)
-            or (len(words) == 1 and words[0] in code.macros)
-            for words in self._replaced
-        )
+        return any(self._code.declares(words, self._headers) for words in self._replaced)

@@ -20,7 +20,7 @@ from kpsmigrate.cpp.nesting import Nesting
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.survey import Survey
 from kpsmigrate.cpp.view import Memos
-from kpsmigrate.cpp.visibility import Visibility
+from kpsmigrate.cpp.visibility import FileSet, Visibility
 from kpsmigrate.searches import Search
 from kpsmigrate.tree import Tree
 from kpsmigrate.words import VECTORISED_WORDS, WordFinder, vocabulary
@@ -127,6 +127,17 @@ class Codebase:
         """The declarations of a full name in one file and in every header."""
         files = self.visibility.headers | self.visibility.bit(source.path)
         return self.index(name[-1]).members(name[:-1], files)
+
+    def declares(self, name: FullName, files: FileSet | None = None) -> bool:
+        """Whether any of the files declares a full name, or defines it as a macro."""
+        visibility = self.visibility
+        files = visibility.everything if files is None else files
+        macros = self.macros.definitions(name[0]) if len(name) == 1 else []
+        if any(visibility.bit(macro.source.path) & files for macro in macros):
+            return True
+        # Headers come first, since they are fewer and usually have it.
+        holders = self.index(name[-1]).holders
+        return bool(holders(name[:-1], files & visibility.headers) or holders(name[:-1], files))
 
     def files_holding(self, text: str, paths: Sequence[str] | None = None) -> list[str]:
         """The files in which some text occurs, out of `paths` or the whole root."""

@@ -74,10 +74,9 @@ class Wholes:
                 awaited[place, site.code, site.cause].append(site)
         for (place, code, cause), alike in awaited.items():
             first, others = alike[0], len({site[1:3] for site in alike}) - 1
+            cited = cite(first.path, tree.read(first.path), first.offset)
             more = f" and {others:,} more" if others else ""
-            message = (
-                f"It waits for {cite(first.path, tree.read(first.path), first.offset)}{more}. {first.message}"
-            )
+            message = f"It waits for {cited}{more}. {first.message}"
             yield Doubt(first.rule, *place, code, message, cause=cause or code)
 
 

@@ -93,7 +93,7 @@ def test_json_places_edits_by_character():
     before = "\ufeff// é\né old(\n1);".encode()
     start = before.index(b"old")
     plan = Plan({"a.cc": FileResult(before, b"")}, [PlannedEdit("a.cc", start, len(before) - 1, "r", b"new")])
-    assert json.loads(machine.as_json(list(placed_edits(plan)), []))["edits"] == [
+    assert json.loads(machine.as_json(list(placed_edits(plan)), [], []))["edits"] == [
         {
             "path": "a.cc",
             "line": 2,
@@ -103,6 +103,7 @@ def test_json_places_edits_by_character():
             "rule": "r",
             "before": "old(\n1)",
             "after": "new",
+            "waits": False,
         }
     ]
 

@@ -8,7 +8,6 @@ from kpsmigrate.changes import Change, Doubt, Ending, Outcome, Remark
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.names import FullName
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.kinds.include.mentions import build_files
 from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
@@ -40,14 +39,14 @@ class Endings:
                 yield doubt._replace(ends=Ending.IN_EVERY_FILE)
         elif changes and not all(change.needs or len(rule.old) == 1 for change in changes):
             return  # a shim keeps the old name alive
-        elif (changes or self._may_be_spelled(rule)) and not self._is_declared(rule.old, self._headers):
+        elif (changes or self._may_be_spelled(rule)) and not self._code.declares(rule.old, self._headers):
             yield from self._without_declaration(rule, bool(changes))
 
     def _without_declaration(self, rule: NameRule, has_changes: bool) -> list[Doubt]:
         """The name has ended already, or else a build file defines it or a macro pastes it together."""
         left = list(self._spellings(rule, self._context.selected))
-        if left and self._is_declared(rule.new):
-            return [] if self._is_declared(rule.old) else left
+        if left and self._code.declares(rule.new):
+            return [] if self._code.declares(rule.old) else left
         hidden = (
             [
                 *self._in_other_files(rule, self._code.tree, only_definitions=True),
@@ -56,13 +55,13 @@ class Endings:
             if has_changes
             else []
         )
-        if hidden and not self._is_declared(rule.old) and not self._is_declared(rule.new):
+        if hidden and not self._code.declares(rule.old) and not self._code.declares(rule.new):
             return [doubt._replace(ends=Ending.IN_ROOT) for doubt in hidden]
         return []
 
     def has_ended_in_paths(self, rule: NameRule) -> bool:
         """Whether a run with --partial has renamed the definition, which lies in a file that may change."""
-        return self._is_declared(rule.new, self._selected) and not self._is_declared(rule.old)
+        return self._code.declares(rule.new, self._selected) and not self._code.declares(rule.old)
 
     def _obstacles(self, rule: NameRule, definitions: list[Change]) -> Iterator[Doubt]:
         code = self._code
@@ -121,17 +120,6 @@ class Endings:
         word = rule.old[-1]
         holders = (path for path, words in self._holders.items() if word in words)
         return word in self._met_words or any(map(self._context.selected.__contains__, holders))
-
-    def _is_declared(self, name: FullName, files: FileSet | None = None) -> bool:
-        code = self._code
-        files = code.visibility.everything if files is None else files
-        macros = code.macros.definitions(name[0]) if len(name) == 1 else []
-        if any(code.visibility.bit(macro.source.path) & files for macro in macros):
-            return True
-        index = code.index(name[-1])
-        return bool(
-            index.holders(name[:-1], files & code.visibility.headers) or index.holders(name[:-1], files)
-        )
 
     @property
     def _headers(self) -> FileSet:

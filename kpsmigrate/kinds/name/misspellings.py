@@ -22,20 +22,15 @@ def misspelled(moves: Moves, idle: Sequence[NameRule]) -> Iterator[str]:
     # A long rule file with some work to do is a record of many changes, of which a tree needs only a part.
     is_worth_it = len(idle) <= _MOST_RULES or len(idle) == len(moves.rules)
     for rule in idle[:_MOST_RULES] if is_worth_it else ():
-        if _is_declared(code, rule.old) or _is_declared(code, rule.new):
+        if code.declares(rule.old) or code.declares(rule.new):
             continue
-        depth = next(n for n in range(len(rule.old) - 1, -1, -1) if not n or _is_declared(code, rule.old[:n]))
+        depth = next(n for n in range(len(rule.old) - 1, -1, -1) if not n or code.declares(rule.old[:n]))
         scope, word = rule.old[:depth], rule.old[depth]
         nearest = _nearest(code, scope, word, rule.old[depth + 1 :])
         if scope or nearest:
             lack = f"{written(scope) or 'the root'} declares no `{word}`"
             hint = f" Did you mean {' or '.join(map(written, nearest))}?" if nearest else ""
             yield f"the rule {shown_id(rule.id)!r} matches nothing, since {readable(lack)}.{readable(hint)}"
-
-
-def _is_declared(code: Codebase, name: FullName) -> bool:
-    is_macro = len(name) == 1 and name[0] in code.macros
-    return is_macro or bool(code.index(name[-1]).holders(name[:-1], code.visibility.everything))
 
 
 def _nearest(code: Codebase, scope: FullName, word: str, rest: FullName) -> list[FullName]:
@@ -50,4 +45,4 @@ def _nearest(code: Codebase, scope: FullName, word: str, rest: FullName) -> list
     names = [(*scope, each, *rest) for each, _, _ in alike]
     last = (word, *rest)[-1]
     names += ((*other, last) for other in sorted(code.index(last).scopes(code.visibility.everything)))
-    return [name for name in dict.fromkeys(names) if _is_declared(code, name)][:_MOST_SHOWN]
+    return [name for name in dict.fromkeys(names) if code.declares(name)][:_MOST_SHOWN]

@@ -159,11 +159,11 @@ def test_a_moved_block_is_qualified_in_arms_that_split_a_statement():
 def test_macros_in_a_moved_header_import_and_lose_names():
     files = {
         "main.cc": '#include "outer.h"\n#include "inner.h"\n',
-        "outer.h": "#define USE(f) using std::f\n#define SIZE Dynamic\nnamespace p { int Dynamic, abs(); }\n",
+        "outer.h": "#define USE(f) using std::f\n#define SIZE Dynamic\nnamespace p { int Dynamic, dot(); }\n",
         "inner.h": """
             namespace «p→q» { namespace «old→fresh» {
-            int f() { USE(abs); return abs(1); }
-            int g() { return «→p::»abs(); }
+            int f() { USE(dot); return dot(1); }
+            int g() { return «→p::»dot(); }
             int n = SIZE; ⚠lost-scope ⏸
             } }
             """,
@@ -172,7 +172,8 @@ def test_macros_in_a_moved_header_import_and_lose_names():
 
 
 def test_a_name_that_directly_follows_a_byte_order_mark():
-    check(rule("Old", "New"), {"a.cc": "\ufeff«Old→New» x;\n", "a.h": "\ufeffstruct «Old→New» {};\n"})
+    files = {"a.inc": "\ufeff«Old→New» x;\n", "a.h": "\ufeffstruct «Old→New» {};\n"}
+    check(rule("Old", "New"), files | {"a.cc": '#include "a.h"\n#include "a.inc"\n'})
 
 
 def test_a_macro_that_directly_follows_a_byte_order_mark_is_a_caller():
