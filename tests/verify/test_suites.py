@@ -73,7 +73,7 @@ def test_the_bundled_suite_is_identical_and_then_comes_from_the_cache(workspace)
 @pytest.mark.parametrize("rule", [rule.id for file in load_rules(pack_names()) for rule in file.rules])
 def test_every_bundled_rule_has_work_in_the_bundled_suite(rule):
     migration = open_migration(pack_names(), root=SUITE.parent, select=[rule])
-    assert any(edit.path.startswith("ops/") for edit in migration.plan(reflow=False).edits)
+    assert any(edit.path.startswith("ops/") for edit in migration.plan(reflow=False, partial=True).edits)
 
 
 def test_the_cached_migration_of_the_bundled_suite_follows_the_rules(workspace):
@@ -105,10 +105,11 @@ def test_a_pack_extended_with_a_wrong_rule_writes_nothing(workspace):
 )
 def test_a_rule_files_suite_decides_whether_apply_writes(workspace, target, status, verdict):
     workspace.write(FILES | {"rules.toml": rule_file("old::kGain", f"{target}::kGain")})
-    outcome = workspace.verify("--rules", "rules.toml", *QUICKLY)
+    arguments = ("--rules", "rules.toml", "--partial", *QUICKLY)
+    outcome = workspace.verify(*arguments)
     assert (outcome.status, outcome.verdicts["scale"]) == (status, verdict)
     assert outcome.verdicts["clear"] == "identical"
-    assert workspace.cli("apply", "--rules", "rules.toml", *QUICKLY).status == status
+    assert workspace.cli("apply", *arguments).status == status
     assert ("old::kGain" in (workspace.root / "scale.cu").read_text()) == bool(status)
 
 
@@ -203,7 +204,7 @@ def runs(monkeypatch):
 
 def test_a_suites_python_runs_only_when_the_user_chose_the_suite(workspace, runs):
     workspace.write(FILES | {"rules.toml": rule_file("old::kGain", "twin::kGain")})
-    arguments = ("--rules", "rules.toml", "--arch", "90")
+    arguments = ("--rules", "rules.toml", "--partial", "--arch", "90")
     named = workspace.verify(*arguments)
     assert (named.status, runs) == (3, [])
     assert "pass --suite suite.toml" in named["scale"]["reason"]

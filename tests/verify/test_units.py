@@ -393,7 +393,7 @@ def test_apply_writes_only_what_is_proved(workspace):
     workspace.write(LIBRARY | LOOK_ALIKE | rules | settings | {"use.cc": use})
     workspace.describe_build("lib.cc", "use.cc", "twin.cc")
     before = workspace.snapshot()
-    refused = workspace.cli("apply", "--rules", "false.toml", "use.cc")
+    refused = workspace.cli("apply", "--rules", "false.toml", "--partial", "use.cc")
     assert (refused.status, refused.out, workspace.snapshot()) == (3, "", before)
     assert "Nothing was written" in refused.err
     assert workspace.cli("apply", "--rules", "true.toml").status == 0
@@ -464,7 +464,7 @@ def test_a_cmake_project_passes_after_a_true_move_and_fails_after_one_to_a_look_
     database = ("--compile-commands", tmp_path / "build")
     true = workspace.verify("--rules", "true.toml", *database)
     assert (true.status, true.verdicts) == (0, {"device.cu": "identical", "host.cc": "identical"})
-    false = workspace.verify("--rules", "false.toml", *database, "device.cu")
+    false = workspace.verify("--rules", "false.toml", "--partial", *database, "device.cu")
     assert (false.status, false.verdicts) == (3, {"device.cu": "unproven"})
     assert {entry["target"] for entry in false["device.cu"]["differences"]} == {"sm_90", "compute_90"}
 
