@@ -58,6 +58,12 @@ def is_work_tree(folder: str) -> bool:
     return os.path.isfile(f"{folder}/.git") or os.path.exists(f"{folder}/.git/HEAD")
 
 
+def work_trees(folder: Path) -> list[Path]:
+    """All that share the repository around a folder."""
+    lines = os.fsdecode(git(folder, "worktree", "list", "--porcelain")).splitlines()
+    return [Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree ")]
+
+
 def current_branch(folder: Path) -> str | None:
     """The branch that is checked out, or else the commit. None outside git."""
     with suppress(UserError):  # a detached HEAD is no symbolic reference

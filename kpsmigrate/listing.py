@@ -8,7 +8,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import NamedTuple
 
-from kpsmigrate.git import finish_git, git_paths, is_work_tree, split_paths, start_git, top_level
+from kpsmigrate.git import finish_git, git_paths, is_work_tree, split_paths, start_git, top_level, work_trees
 from kpsmigrate.project import STATE_FOLDER
 
 _NEVER_ENTERED = (".git", STATE_FOLDER)
@@ -55,7 +55,9 @@ def nested_files(root: Path) -> dict[str, list[str]]:
         staged = (line.split("\t", 1) for line in git_paths(root, "ls-files", "--stage"))
         folders = [path for entry, path in staged if entry.startswith(_SUBMODULE_MODE)]
         untracked = git_paths(root, "ls-files", "--others", "--exclude-standard")
-        folders += (path[:-1] for path in untracked if path.endswith("/"))
+        clones = [path[:-1] for path in untracked if path.endswith("/")]
+        copies = work_trees(root) if clones else []  # each has its own definitions
+        folders += (folder for folder in clones if (root / folder).resolve() not in copies)
     else:
         folders = [str(found.parent.relative_to(root)) for found in root.glob("*/**/.git")]
     present = (folder for folder in sorted(folders) if is_work_tree(f"{root}/{folder}"))

@@ -5,8 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from kpsmigrate.cli.undo import root_option, undo_command
-from kpsmigrate.git import top_level
+from kpsmigrate.cli.undo import undo_command
 from kpsmigrate.project import Project
 
 _DATABASE = "compile_commands.json"
@@ -20,9 +19,6 @@ def not_compiled(project: Project) -> str:
     if database is None:
         return "Your own files were not compiled."
     option = f"--compile-commands {shlex.quote(os.path.relpath(database))}"
-    if top_level(root):
-        command = f"kpsmigrate verify --base HEAD {option}{root_option(root)}"
-    else:
-        again = shlex.join(word for word in sys.argv[1:] if word != "--no-verify")
-        command = f"{undo_command(root)} && kpsmigrate {again} {option}"
+    again = shlex.join(word for word in sys.argv[1:] if word != "--no-verify")
+    command = f"{undo_command(root)} && kpsmigrate {again} {option}"
     return f"Your own files were not compiled. This compiles and compares them: {command}"

@@ -31,13 +31,8 @@ def undo(root: Root = None) -> None:
 
 def undo_command(root: Path) -> str:
     """What undoes a run in `root` from the current folder."""
-    return f"kpsmigrate undo{root_option(root)}"
-
-
-def root_option(root: Path) -> str:
-    """What a command needs in order to work in `root` from the current folder."""
     from shlex import quote
 
     from kpsmigrate.config import locate_root
 
-    return "" if locate_root() == root else f" --root {quote(os.path.relpath(root))}"
+    return "kpsmigrate undo" + ("" if locate_root() == root else f" --root {quote(os.path.relpath(root))}")

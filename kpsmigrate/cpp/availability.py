@@ -1,5 +1,6 @@
 """Whether a name can be used at a place: in every configuration, and for a macro at each expansion."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -19,6 +20,7 @@ from kpsmigrate.cpp.view import View
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.tree import is_header
 
+_IMPORT = re.compile(r"\b(?:import|module)\s+[\w.:]+\s*;")
 _CUDA_SUFFIXES = (".cu", ".cuh", ".cu.h", ".hip")  # whose compilers declare much with no include
 
 
@@ -190,6 +192,8 @@ class Availability:
         """For a name that no header of the root declares."""
         source, (head, *rest) = place.view.source, self._name.words
         gap = Gap(Reason.UNDECLARED, source, place.position)
+        if _IMPORT.search(source.code):  # lookup does not follow modules
+            return None if self._code.declares(self._name.words) or not self._is_own else gap
         if self._is_own:
             # Lookup sees no declaration that a macro makes, under either name.
             return gap if self._was_old_seen or self._code.declares(self._name.words) else None

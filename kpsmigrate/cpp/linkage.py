@@ -6,11 +6,13 @@ from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.flatten import flatten
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.statements import body_after
 from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.tree import is_header
 
 _STATIC = re.compile(r"\bstatic\b")
 _CONSTANT = re.compile(r"\b(?:constexpr\b|const\b[^*]*$)")
+_EXTERN_C = re.compile(r'extern\s*"C"')
 _SHARED = re.compile(r"\b(?:extern|inline)\b")
 
 
@@ -19,9 +21,37 @@ def is_own_unit(source: Outline) -> bool:
     return not is_header(source.path) and not source.codebase.visibility.may_be_included(source.path)
 
 
+def is_out_of_reach(source: Outline, offset: int) -> bool:
+    """Whether no other file can see a place. One that is included further down could."""
+    return is_own_unit(source) and all(line.directive.start < offset for line in source.includes)
+
+
 def is_private(declaration: Declaration) -> bool:
     """Whether only the code of its own file can refer to it."""
-    return is_own_unit(declaration.view.source) and not has_external_linkage(declaration)
+    return is_out_of_reach(declaration.view.source, declaration.offset) and not has_external_linkage(
+        declaration
+    )
+
+
+def has_c_linkage(declaration: Declaration) -> bool:
+    """Whether the linker knows it by its last word alone, whatever its namespace."""
+    view, source = declaration.view, declaration.view.source
+    is_symbol = declaration.kind in (Kind.FUNCTION, Kind.FIELD) and not declaration.of_class
+    if not is_symbol or not has_external_linkage(declaration):
+        return False
+    starts, block = [view.statement_start(declaration.position)], view.block_at(declaration.position)
+    while block.parent:
+        starts.append(view.statement_start(block.open))
+        block = block.parent
+    heads = (view.base + view.next_token(start)[1] for start in starts)
+    return any(_EXTERN_C.match(source.text, head) for head in heads) or source.is_c(declaration.offset)
+
+
+def is_prototype(declaration: Declaration) -> bool:
+    view = declaration.view
+    after, opening = view.next_token(declaration.position + len(declaration.name))
+    is_function = declaration.kind is Kind.FUNCTION and after == "("
+    return is_function and not body_after(view, view.closing(opening) + 1)[1]
 
 
 def has_external_linkage(declaration: Declaration) -> bool:

@@ -49,16 +49,21 @@ class MacroTable:
 
     def mentioning(self, word: str) -> list[Macro]:
         """The macros in whose definitions a word may stand."""
-        holders = self._raw.holders([word])
-        return [macro for name, path in holders for macro in self._code.outline(path).macros_named(name)]
+        return self._defined_at(self._raw.holders([word]))
 
     def bodies_holding(self, words: Iterable[str]) -> list[tuple[str, bytes]]:
         """The name and raw text of each definition in which one of the words stands."""
         return self._raw.bodies_holding(words)
 
     def pasting(self, word: str) -> list[Macro]:
-        """The macros that paste a parameter to text with which a word starts or ends."""
-        places = self._raw.pasting(word.encode("latin-1"))
+        """The macros that paste a parameter to text that a word holds."""
+        return self._defined_at(self._raw.pasting(word.encode("latin-1")))
+
+    def joining(self) -> list[Macro]:
+        """The macros that paste their parameters together, as `#define CAT(a, b) a##b` does."""
+        return self._defined_at(self._raw.joining)
+
+    def _defined_at(self, places: Iterable[tuple[str, str]]) -> list[Macro]:
         return [macro for name, path in places for macro in self._code.outline(path).macros_named(name)]
 
     def reaching(self, word: str) -> WordFinder:

@@ -1,10 +1,17 @@
 """Files that are sources whatever their suffix, because a source includes them."""
 
 import os
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import filterfalse
 
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.raw_macros import DEFINITIONS
 from kpsmigrate.cpp.visibility import INCLUDED_NAMES
 from kpsmigrate.tree import Tree
+
+_HEADER = re.compile(rb'\s*["<]([^">]+)[">]\s*')
 
 
 def with_pasted_sources(tree: Tree) -> Tree:
@@ -17,10 +24,47 @@ def with_pasted_sources(tree: Tree) -> Tree:
             [path for path, own in included.items() if not odd.isdisjoint(own.split(b"\n"))] if odd else []
         )
         includes = Codebase(tree).includes
-        files = {file for path in includers for _, file in includes.included_by(path)}
+        lines = (line for path in includers for line in includes.lines_of(path))
+        files = {
+            file
+            for line in lines
+            for file in ([line.file] if line.file else _fragments(tree, line.include.name))
+        }
         if new := sorted(file for file in files if file in tree and not tree.is_source(file)):
             tree = tree.with_sources(new)
     return tree
+
+
+def pasted_through_macros(code: Codebase) -> Iterator[str]:
+    """The files that are no sources, and that `#include NAME` reaches."""
+    tree = code.tree
+    for definitions in tree.gather(DEFINITIONS, tree.sources).values():
+        for name, body in definitions:
+            header = _HEADER.fullmatch(body)
+            if header and (files := _fragments(tree, os.fsdecode(header[1]))):
+                computed = re.compile(rb"#\s*include\s+%s\b" % re.escape(name.encode("latin-1")))
+                if any(computed.search(tree.read(path)) for path in code.files_holding(name)):
+                    yield from filterfalse(tree.is_source, files)
+
+
+def ignored_includes(tree: Tree) -> Iterator[str]:
+    """The files under the root that a source includes, and that the listing lacks."""
+    for path, names in tree.gather(INCLUDED_NAMES, tree.sources).items():
+        for name in map(os.fsdecode, names.split(b"\n")):
+            if "." in name and not tree.named(name.rpartition("/")[2]):
+                places = (
+                    posixpath.normpath(posixpath.join(folder, name))
+                    for folder in (posixpath.dirname(path), "")
+                )
+                yield from (
+                    p for p in places if not p.startswith(("..", "/")) and os.path.isfile(tree.location(p))
+                )
+
+
+def _fragments(tree: Tree, name: str) -> list[str]:
+    """The files that some include folder could make of a name. `<version>` is the standard header."""
+    paths = tree.named(name.rpartition("/")[2]) if "." in name else []
+    return [path for path in paths if f"/{path}".endswith(f"/{name}")]
 
 
 def _may_be_pasted(tree: Tree, name: str) -> bool:

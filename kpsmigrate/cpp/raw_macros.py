@@ -13,7 +13,7 @@ from kpsmigrate.words import AnchoredPattern, WordFinder
 _DEFINE = AnchoredPattern(
     b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
 )
-_PASTE = re.compile(rb"(\w*+)\s*+##\s*+(?=(\w*))")
+_PASTE = re.compile(rb"\b(\w++)[\s\\]*+##[\s\\]*+(?=(\w*))")
 DEFINITIONS = Question(
     lambda data: [(match[1].decode("latin-1"), match[2]) for match in _DEFINE.matches(data)], "definitions"
 )
@@ -43,11 +43,23 @@ class RawMacros:
 
     def pasting(self, word: bytes) -> list[tuple[str, str]]:
         """The name and path of each definition that has a part of the word beside a `##`."""
-        bodies = (
-            (place, body) for place, body in zip(self._places, self._bodies, strict=True) if b"##" in body
-        )
-        operands = ((place, chain.from_iterable(_PASTE.findall(body))) for place, body in bodies)
-        return list(dict.fromkeys(place for place, parts in operands if any(p and p in word for p in parts)))
+        return list(dict.fromkeys(place for place, texts in self._pastes if any(t in word for t in texts)))
+
+    @cached_property
+    def joining(self) -> list[tuple[str, str]]:
+        """Those that paste nothing but their parameters and underscores."""
+        return list(dict.fromkeys(place for place, texts in self._pastes if not texts))
+
+    @cached_property
+    def _pastes(self) -> list[tuple[tuple[str, str], set[bytes]]]:
+        """Each definition with a `##` between words, and the fixed text that it pastes."""
+        found = []
+        for place, body in zip(self._places, self._bodies, strict=True):
+            pairs = [pair for pair in _PASTE.findall(body) if all(pair)] if b"##" in body else []
+            if pairs:
+                parameters = re.findall(rb"\w+", body.partition(b")")[0]) if body.startswith(b"(") else []
+                found.append((place, set(chain.from_iterable(pairs)) - {*parameters, b"_", b"__VA_ARGS__"}))
+        return found
 
     @cached_property
     def _joined(self) -> tuple[bytes, list[int]]:

@@ -6,12 +6,12 @@ from kpsmigrate.cpp.view import View
 
 
 def is_looked_up(view: View, start: int, end: int) -> bool:
-    """False for a member, a qualified name, a label, a pasted word and the `x` of `A() : x(1) {}`."""
+    """False for a member, a qualified name, a label, a module, a pasted word and `x` in `A() : x(1) {}`."""
     before, before_at = view.previous_token(start)
     after, after_at = view.next_token(end)
     if before in (".", "->"):
         return token_after_name(view, end)[0] == "::" or starts_trailing_return(view, before_at)
-    if before in ("::", "goto", "##"):
+    if before in ("::", "goto", "##") or (before in ("module", "import") and after in (";", ".", ":")):
         return False
     if after == ":":
         return not _is_label(view, start, before)

@@ -90,10 +90,14 @@ def _answers(tree: Tree, held: list[Held], arbitrate: Arbiter | None, asked: set
     """Nobody is asked about a change that would wait whatever the answers."""
     if arbitrate is None:
         return {}
-    open_cases = (each for each in held if all(site.fix or not site.quiet for site in each.sites))
+    open_cases = (each for each in held if all(map(_can_be_answered, each.sites)))
     sites = [site for each in open_cases for site in each.sites if site not in asked]
     asked.update(sites)
     return {site: arbitrate(site, tree) for site in sites}
+
+
+def _can_be_answered(site: Doubt) -> bool:
+    return bool(site.fix) or not site.quiet or site.code in ("implicit-use", "token-paste")
 
 
 def _faults(code: Codebase, path: str, composition: Composition) -> Iterator[tuple[Change, Doubt]]:

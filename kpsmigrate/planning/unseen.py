@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from kpsmigrate.changes import Change, Doubt, Ending, Outcome, Remark
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.pasted import ignored_includes, pasted_through_macros
 from kpsmigrate.kinds.base import Rule, outside_paths
 from kpsmigrate.listing import nested_files, sparse_files
 from kpsmigrate.planning.admission import objective_cpp, opaque_files
@@ -73,12 +75,28 @@ class OutOfSight:
         if tree.closed_folders:
             return tree.closed_folders[0], "That folder cannot be read. Make it readable."
         question = WordFinder(words).naming
-        for folder, paths in self._nested.items():
-            found = tree.gather(question, list(filter(is_code, paths)))
+        for advice, paths in self._unlisted(is_code):
+            found = tree.gather(question, paths)
             users = [path for path, held in found.items() if held.issuperset(words[-1:])]
             if users and set(words) <= set().union(*found.values()):
-                return users[0], f"That file is in the repository {folder}. Migrate it there, with --partial."
+                return users[0], advice
         return None
+
+    def _unlisted(self, is_code: Callable[[str], bool]) -> Iterator[tuple[str, list[str]]]:
+        for folder, paths in self._nested.items():
+            advice = f"That file is in the repository {folder}. Migrate it there, with --partial."
+            yield advice, list(filter(is_code, paths))
+        yield from self._included if is_code("main.cc") else ()
+
+    @cached_property
+    def _included(self) -> list[tuple[str, list[str]]]:
+        tree = self._tree
+        ignored = "It is included, and git ignores it. Track it, or delete it if the build makes it anew."
+        computed = "An #include reaches it through a macro. Add its suffix to `suffixes`."
+        return [
+            (ignored, sorted(set(ignored_includes(tree)))),
+            (computed, sorted(set(pasted_through_macros(Codebase(tree))))),
+        ]
 
     @cached_property
     def _sparse(self) -> list[str]:

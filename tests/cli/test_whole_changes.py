@@ -79,11 +79,19 @@ def test_a_nested_repository_keeps_what_it_may_need(tree, cli, text, is_needed):
     assert ("Area" in (tree / "lib/geo.h").read_text()) == (tree / "old.h").exists() == is_needed
 
 
+def test_an_included_file_that_git_ignores_holds_a_rename(tree, cli):
+    commit(tree, RENAME | {".gitignore": "made/\n", "a.cc": '#include "made/table.inc"\n'})
+    write_files(tree, {"made/table.inc": USER})
+    assert "out-of-sight: It waits for made/table.inc" in cli("apply").out
+    (tree / "made/table.inc").unlink()
+    assert "Made 1 edit" in cli("apply").err
+
+
 def test_a_work_tree_inside_another_checkout_is_its_own_root(tree, cli, monkeypatch):
     commit(tree, RENAME)
     git(tree, "worktree", "add", "--quiet", "inner")
     (tree / "inner/kpsmigrate.toml").unlink()
-    cli("apply", "--partial")
+    cli("apply")
     monkeypatch.chdir(tree / "inner")
     assert cli("check", "-r", "rules.toml").status == 1
     cli("undo")
@@ -106,7 +114,7 @@ def test_the_last_line_says_that_nothing_was_compiled(tree, cli):
     assert cli("apply").err.splitlines()[-1] == "Your own files were not compiled."
     cli("undo")
     write_files(tree, {"my build/compile_commands.json": "[]"})
-    command = "kpsmigrate verify --base HEAD --compile-commands 'my build/compile_commands.json'"
+    command = "kpsmigrate undo && kpsmigrate apply --compile-commands 'my build/compile_commands.json'"
     assert cli("apply").err.splitlines()[-1].endswith(command)
 
 

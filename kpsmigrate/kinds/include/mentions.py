@@ -16,16 +16,16 @@ _GAP = r"(?:\s|\\\r?\n|/\*.*?\*/)*+"
 _TEST = re.compile(rf"__has_include{_GAP}\({_GAP}{_HEADER}{_GAP}\)")
 _MACRO_BODY = re.compile(rf"{_GAP}{_HEADER}{_GAP}(?://.*)?")
 _BUILD_NAMES = frozenset(
-    """build buck cmakelists.txt configure gnumakefile jamfile kbuild makefile pyproject.toml sconscript
-    sconstruct targets workspace""".split()  # noqa: SIM905
+    """build buck cmakelists.txt cmakepresets.json configure gnumakefile jamfile kbuild makefile
+    pyproject.toml sconscript sconstruct targets workspace""".split()  # noqa: SIM905
 )
 _BUILD_SUFFIXES = frozenset(
-    """ac am bat bazel bp build bzl cfg cmake filters gn gni gradle gyp gypi i in j2 jinja jinja2 lua mak make
-    mk modulemap ninja pl podspec pri pro props ps1 pxd py pyx qbs rs sh template tmpl tpl vcxproj yaml
-    yml""".split()  # noqa: SIM905
+    """ac am bat bazel bazelrc bp build bzl cfg cmake filters gn gni gradle gyp gypi i in j2 jinja jinja2 lua
+    mak make mk modulemap ninja pl podspec pri pro props ps1 pxd py pyx qbs rs sh template tmpl tpl vcxproj
+    yaml yml""".split()  # noqa: SIM905
 )
 # Files that name symbols, or hold C++ in a language of their own.
-FOREIGN_CODE = frozenset("asm def exp i l ld lds ll m map pxd pyx s sym ver y yy".split())  # noqa: SIM905
+FOREIGN_CODE = frozenset("asm def exp i ino l ld lds ll m map pxd pyx s sym ver y yy".split())  # noqa: SIM905
 INCLUDE_IN_STRING = re.compile(r'#\s*include\s*\\?["<]([^"<>\\\n]+)')
 _PATH_END = re.compile(r"[\w./+-]*")
 _COMMENT_LINE = re.compile(r"\s*#(?!\s*include)")

@@ -1,9 +1,11 @@
 """What already has a rule's new name, where the definition itself cannot see it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
 from kpsmigrate.changes import Doubt
+from kpsmigrate.cpp.associated import takes_own_type
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
@@ -14,11 +16,17 @@ from kpsmigrate.cpp.names import FullName, common_depth, starts_with, written
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
 from kpsmigrate.cpp.visibility import FileSet
-from kpsmigrate.kinds.name.moves import Moves, blocker, clashes
+from kpsmigrate.kinds.name.moves import RENAME_ONE, Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.symbols import SYMBOLS, in_other_namespaces, in_other_units
+from kpsmigrate.kinds.name.unresolved import is_open_call
 
-_SYMBOLS = (Kind.FUNCTION, Kind.FIELD)
-_RENAME_ONE = "Rename one of the two, or add a skip comment there if they never meet."
+_GNU_WORDS = ("asm", "i386", "linux", "typeof", "unix")  # keywords and macros of GCC's default dialects
+_LIBRARY_SWITCH = re.compile(
+    r"NDEBUG|NOMINMAX|WIN32_LEAN_AND_MEAN|_?UNICODE|_[A-Z]+_SOURCE\w*|_(?:FILE_OFFSET|TIME)_BITS|_USE_MATH_DEFINES"
+    r"|_(?:_STDC|CRT|GLIBCXX|LIBCPP|WIN32)_\w+"
+)
 
 
 def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Doubt]:
@@ -26,15 +34,21 @@ def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declarat
     if renamed[0].kind is Kind.NAMESPACE:
         yield from _merged_members(code, rule)
     else:
-        yield from _in_other_units(rule, renamed, rule.new)
+        yield from in_other_units(rule, renamed, rule.new)
+        yield from in_other_namespaces(moves, rule, renamed)
+        yield from _taken_calls(moves, rule, renamed)
     yield from _as_constructor(code, rule, renamed[0])
     for word in set(rule.new).difference(rule.old):
         for macro in code.macros.definitions(word):
             is_expanded = macro.parameters is None or renamed[0].kind in (Kind.FUNCTION, Kind.CLASS)
             if is_expanded and code.visibility.bit(macro.source.path) & _compiled_with(code, renamed):
-                message = f"The macro there would replace the new name. {_RENAME_ONE}"
+                message = f"The macro there would replace the new name. {RENAME_ONE}"
                 yield blocker(rule, macro.source, macro.directive.operand, "name-clash", message)
     place = renamed[0].view.source, renamed[0].offset
+    if rule.new[-1] in _GNU_WORDS or (rule.new[-1] == "restrict" and place[0].is_c(place[1])):
+        yield blocker(
+            rule, *place, "name-clash", "Compilers reserve that word. Choose another name than {new}."
+        )
     if rule.new[-1] != rule.old[-1] and _is_standard_name(code, rule.new, renamed):
         yield blocker(
             rule, *place, "name-clash", "The standard library has a {new} too. Choose another name."
@@ -98,15 +112,25 @@ def macro_clashes(code: Codebase, rule: NameRule, renamed: Sequence[Macro]) -> I
     for source in map(code.outline, code.files_holding(word, list(visibility.paths(files)))):
         first = min((m.body_start for m in renamed if m.source is source), default=0)
         for offset in (at for at in source.offsets_of(word) if at > first):
+            directive = source.directive_at(offset)
+            if directive and directive.keyword.startswith(("if", "elif")) and not source.comment_at(offset):
+                message = f"The macro would decide the test of `{{new}}` there. {RENAME_ONE}"
+                yield blocker(rule, source, offset, "name-clash", message)
             for view in source.views_at(offset)[:1]:
                 is_parameter = view.macro and view.macro.has_parameter(word)
                 is_called = view.next_token(offset - view.base + len(word))[0] == "("
                 if not is_parameter and (is_called or not needs_call):
-                    message = f"The macro would replace the `{{new}}` there. {_RENAME_ONE}"
+                    message = f"The macro would replace the `{{new}}` there. {RENAME_ONE}"
                     yield blocker(rule, source, offset, "name-clash", message)
-    if word in standard_library().words and visibility.outside_headers(visibility.paths(files), None):
+    place = renamed[0].source, renamed[0].directive.operand
+    is_standard = word in standard_library().words or _LIBRARY_SWITCH.fullmatch(word)
+    if is_standard and visibility.outside_headers(visibility.paths(files), None):
         message = "The standard headers use the word {new}, so no macro can have it. Choose another name."
-        yield blocker(rule, renamed[0].source, renamed[0].directive.operand, "name-clash", message)
+        yield blocker(rule, *place, "name-clash", message)
+    if _LIBRARY_SWITCH.fullmatch(rule.old[0]):
+        yield blocker(
+            rule, *place, "implicit-use", "The system's headers test {old}, so it has to keep its name."
+        )
 
 
 def _as_constructor(code: Codebase, rule: NameRule, renamed: Declaration) -> Iterator[Doubt]:
@@ -127,18 +151,20 @@ def _compiled_with(code: Codebase, declarations: Sequence[Declaration]) -> FileS
     return files
 
 
-def _in_other_units(rule: NameRule, renamed: Sequence[Declaration], new: FullName) -> Iterator[Doubt]:
-    """The linker would take two such things for one, or refuse them."""
-    code = renamed[0].view.source.codebase
-    for other in code.index(new[-1]).members(new[:-1], code.visibility.everything):
-        rivals = (own for own in renamed if (own.kind in _SYMBOLS) == (other.kind in _SYMBOLS))
-        if has_external_linkage(other) and any(
-            has_external_linkage(own) and clashes(own, other) for own in rivals
-        ):
-            message = (
-                f"{written(new)} is declared there too, and the linker would confuse them. {_RENAME_ONE}"
-            )
-            yield blocker(rule, other.view.source, other.offset, "name-clash", message)
+def _taken_calls(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Doubt]:
+    """The types of their arguments could lead other calls to a function that takes their word."""
+    code, word, scope = moves.context.code, rule.new[-1], rule.new[:-1]
+    free = (each for each in renamed if each.kind is Kind.FUNCTION and not each.of_class)
+    if not scope or not any(takes_own_type(each.view, each.position, scope) for each in free):
+        return
+    message = f"The types of its arguments may lead that call to {{new}}. {RENAME_ONE}"
+    paths = list(code.visibility.paths(_compiled_with(code, renamed)))
+    for source in map(code.outline, code.files_holding(word, paths)):
+        for offset in source.offsets_of(word):
+            for view in source.views_at(offset)[:1]:
+                position = offset - view.base
+                if view.code.startswith(word, position) and is_open_call(Site(moves, view, position, word)):
+                    yield blocker(rule, source, offset, "name-clash", message)
 
 
 def _merged_members(code: Codebase, rule: NameRule) -> Iterator[Doubt]:
@@ -148,7 +174,7 @@ def _merged_members(code: Codebase, rule: NameRule) -> Iterator[Doubt]:
     names = {name for path in code.visibility.paths(units) for name in _members(code.outline(path), rule.new)}
     for *inner, word in sorted(names):
         if renamed := code.index(word).members((*rule.old, *inner), everything):
-            yield from _in_other_units(rule, renamed, (*rule.new, *inner, word))
+            yield from in_other_units(rule, renamed, (*rule.new, *inner, word))
 
 
 def _members(source: Outline, namespace: FullName) -> Iterator[FullName]:
@@ -164,7 +190,7 @@ def _members(source: Outline, namespace: FullName) -> Iterator[FullName]:
 def _is_standard_name(code: Codebase, name: FullName, renamed: Sequence[Declaration]) -> bool:
     library, word = standard_library(), name[-1]
     if word in library.global_names and (len(name) == 1 or word in library.macros):
-        is_symbol = len(name) == 1 and any(d.kind in _SYMBOLS and has_external_linkage(d) for d in renamed)
+        is_symbol = len(name) == 1 and any(d.kind in SYMBOLS and has_external_linkage(d) for d in renamed)
         return is_symbol or _is_included(code, name, renamed)
     if len(name) > 1 or not library.lists(word):
         return False

@@ -12,10 +12,12 @@ from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.kinds.include.mentions import build_files
 from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
 from kpsmigrate.kinds.name.leftovers import Leftovers
+from kpsmigrate.kinds.name.literals import in_literals
 from kpsmigrate.kinds.name.moves import Moves
-from kpsmigrate.kinds.name.protocols import unseen_uses
+from kpsmigrate.kinds.name.pastes import in_pastes, may_be_pasted
+from kpsmigrate.kinds.name.protocols import by_protocol, is_protocol_word, unseen_uses
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.kinds.name.spellings import in_literals, in_other_file, in_pastes
+from kpsmigrate.kinds.name.spellings import as_flag, in_other_file
 from kpsmigrate.words import WordFinder
 
 
@@ -44,7 +46,7 @@ class Endings:
 
     def _without_declaration(self, rule: NameRule, has_changes: bool) -> list[Doubt]:
         """The name has ended already, or else a build file defines it or a macro pastes it together."""
-        left = list(self._spellings(rule, self._context.selected))
+        left = [*self._spellings(rule, self._context.selected), *self._unspelled_uses(rule)]
         if left and self._code.declares(rule.new):
             return [] if self._code.declares(rule.old) else left
         hidden = (
@@ -52,12 +54,22 @@ class Endings:
                 *self._in_other_files(rule, self._code.tree, only_definitions=True),
                 *in_pastes(self._code, rule),
             ]
-            if has_changes
+            if has_changes or (len(rule.old) == 1 and self._code.files_holding(rule.new[-1]))
             else []
         )
         if hidden and not self._code.declares(rule.old) and not self._code.declares(rule.new):
             return [doubt._replace(ends=Ending.IN_ROOT) for doubt in hidden]
         return []
+
+    def _unspelled_uses(self, rule: NameRule) -> Iterator[Doubt]:
+        """Those that a run with --partial has left behind."""
+        code, word = self._code, rule.old[-1]
+        doubts = list(in_pastes(code, rule))
+        if is_protocol_word(word) and rule.keeps_scope:
+            renamed = code.index(rule.new[-1]).members(rule.new[:-1], code.visibility.everything)
+            doubts += by_protocol(self._moves, rule, word, renamed)
+        selected = (doubt for doubt in doubts if doubt.path in self._context.selected)
+        return (doubt._replace(quiet=False, cause=doubt.code) for doubt in selected)
 
     def has_ended_in_paths(self, rule: NameRule) -> bool:
         """Whether a run with --partial has renamed the definition, which lies in a file that may change."""
@@ -73,6 +85,7 @@ class Endings:
             yield from declaration_clashes(self._moves, rule, declarations)
             yield from rule_clashes(self._moves, rule, declarations[0], self._earlier_rivals(rule))
             yield from unseen_uses(self._moves, rule, declarations)
+            yield from as_flag(code.tree, rule)
             if declarations[0].kind is not Kind.NAMESPACE:
                 yield from Leftovers(self._moves, rule, declarations, self._all_outcomes).doubts()
         yield from in_pastes(code, rule)
@@ -119,7 +132,9 @@ class Endings:
         """A quick test for a rule that matches nothing. Only files that may change are worth a report."""
         word = rule.old[-1]
         holders = (path for path, words in self._holders.items() if word in words)
-        return word in self._met_words or any(map(self._context.selected.__contains__, holders))
+        if word in self._met_words or any(map(self._context.selected.__contains__, holders)):
+            return True
+        return word != rule.new[-1] and (is_protocol_word(word) or may_be_pasted(self._code, word))
 
     @property
     def _headers(self) -> FileSet:

@@ -14,13 +14,15 @@ from kpsmigrate.cpp.meanings import Meaning
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.references import is_looked_up
+from kpsmigrate.cpp.standard_library import standard_library
 from kpsmigrate.cpp.statements import in_initialiser_list
 from kpsmigrate.kinds.base import outside_paths
-from kpsmigrate.kinds.name.members import initialised, may_reach
+from kpsmigrate.kinds.name.members import initialised, may_be_base, may_reach
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.parallel import parallel_map
+from kpsmigrate.tree import is_header
 
 _UNKNOWN = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."
 _MAY_OVERRIDE = "This may override {old}. If it does, rename it by hand."
@@ -88,9 +90,21 @@ class Leftovers:
         declared = declarations_of(view, self._rule.old[-1]).by_position.get(name.parts[-1].start)
         if declared and declared.kind is not Kind.USING:
             return self._of_declaration(site, declared)
-        if self._is_explained(site) or not may_reach(site, self._renamed):
+        if self._is_explained(site) or not (
+            may_reach(site, self._renamed) or self._has_no_other_source(site)
+        ):
             return None
         return _UNKNOWN
+
+    def _has_no_other_source(self, site: Site) -> bool:
+        """Then a header brings it in some way that only the build knows, such as `-include`."""
+        path, code, library, word = site.view.source.path, self._code, standard_library(), self._rule.old[-1]
+        if self._is_member or is_header(path) or word in library.words or word in library.global_names:
+            return False
+        outside = code.visibility.outside_headers(code.visibility.paths(code.visibility.closure(path)), None)
+        return any(is_header(each.view.source.path) for each in self._renamed) and all(
+            library.has_header(name) or code.tree.named(name.rpartition("/")[2]) for name in outside
+        )
 
     def _of_declaration(self, site: Site, declared: Declaration) -> str | None:
         view = site.view
@@ -136,10 +150,13 @@ class Leftovers:
         return not any(self._may_hold_old(owner) for owner in owners)
 
     def _may_hold_old(self, owner: Meaning) -> bool:
-        """A class or an alias may have it in ways that lookup does not follow. A namespace cannot."""
+        """Lookup does not follow all ways into a class, an alias or a namespace around an include."""
         declared = owner.declaration
         if declared is None:
             return any(name[-1] == self._rule.old[-1] for name in owner.trail)
-        return declared.kind is not Kind.NAMESPACE and (
-            self._is_member or not declared.body or self._rule.old in owner.trail
-        )
+        if declared.kind is Kind.NAMESPACE:
+            block, lines = declared.body, declared.view.source.includes
+            return bool(block and any(block.open < line.directive.start < block.close for line in lines))
+        if declared.kind is Kind.TYPE_PARAMETER and not self._is_member:
+            return any(each.kind is Kind.CONSTANT or may_be_base(each) for each in self._renamed)
+        return self._is_member or not declared.body or self._rule.old in owner.trail

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kpsmigrate.changes import Change, Doubt, Ending, Need, Outcome, replace
 from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, Directive
 from kpsmigrate.cpp.lexer import lex_directive
-from kpsmigrate.cpp.linkage import is_own_unit
+from kpsmigrate.cpp.linkage import is_out_of_reach, is_own_unit
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import written
 from kpsmigrate.cpp.outline import Outline
@@ -45,10 +45,11 @@ def rename_use(rule: NameRule, view: View, position: int) -> Outcome:
 
 
 def unchanged_definitions(context: Context, rule: NameRule, view: View, position: int) -> Iterator[Doubt]:
-    """A definition in the root takes its uses along, also where this run may not touch it."""
+    """A definition outside PATH takes its uses along. One that the rule leaves out lives on."""
     for macro in context.code.macros.active(rule.old[0], view.source, view.base + position):
         path = macro.source.path
-        if path in context.tree and not context.may_change(path, rule) and not is_shim_macro(rule, macro):
+        is_outside = path in context.tree and path not in context.selected and rule.applies_to(path)
+        if is_outside and not is_shim_macro(rule, macro):
             yield outside_paths(rule.id, path, macro.directive.operand)._replace(ends=Ending.IN_ROOT)
 
 
@@ -86,9 +87,9 @@ def _stays(rule: NameRule, macro: Macro) -> bool:
 def _follow_definition(rule: NameRule, macro: Macro) -> Outcome | None:
     source, outcome = macro.source, _of_definition(rule, macro)
     others = (other for other in source.codebase.macros.definitions(macro.name) if other.source is not source)
-    is_private = is_own_unit(source) and all(is_own_unit(other.source) for other in others)
-    # A header that is included further down may test the macro.
-    is_private &= not any(line.directive.start > macro.body_start for line in source.includes)
+    is_private = is_out_of_reach(source, macro.body_start) and all(
+        is_own_unit(other.source) for other in others
+    )
     return outcome and outcome._replace(ends=Ending.IN_FILE if is_private else Ending.IN_ROOT)
 
 

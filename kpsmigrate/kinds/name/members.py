@@ -78,7 +78,7 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     is_own = view.previous_token(view.previous_token(site.name.start)[1])[0] == "this"
     for rule in rules:
         declared = site.moves.declarations(rule, view.source)
-        if not any(found.of_class or _may_be_base(site, rule, found) for found in declared):
+        if not any(found.of_class or _may_name_base(site, rule, found) for found in declared):
             continue
         meanings = site.resolve(site.name.spelling) if is_own else []
         is_other = any(meaning.declaration and rule.old not in meaning.names for meaning in meanings)
@@ -99,9 +99,15 @@ def may_reach(site: Site, declared: list[Declaration]) -> bool:
     return bool(visibility.preceding(view.source.path, files))
 
 
-def _may_be_base(site: Site, rule: NameRule, declared: Declaration) -> bool:
+def may_be_base(declared: Declaration) -> bool:
+    view = declared.view
+    is_enum = declared.body is not None and head_of(view, declared.body).kind is BlockKind.ENUM
+    return declared.kind is Kind.CLASS and not is_enum
+
+
+def _may_name_base(site: Site, rule: NameRule, declared: Declaration) -> bool:
     """`T::Old` names a base of `T`, unless classes have members of that name."""
-    if declared.kind is not Kind.CLASS or site.name.is_member_access or rule.old[-1] == rule.new[-1]:
+    if not may_be_base(declared) or site.name.is_member_access or rule.old[-1] == rule.new[-1]:
         return False
     word = declared.name
     return not (

@@ -15,6 +15,8 @@ from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.planning.context import Context
 from kpsmigrate.tree import is_header
 
+RENAME_ONE = "Rename one of the two, or add a skip comment there if they never meet."
+
 
 class Definition(Change):
     """A change that declares `to`."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.changes import Doubt
+from kpsmigrate.cpp.associated import takes_own_type
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.heads import head_of
 from kpsmigrate.cpp.statements import body_after
@@ -42,6 +43,21 @@ _TRIGGERS = {
     )
     for name in names.split()
 }
+_FOUND_BY_ARGUMENTS = ("begin", "end", "get", "swap", "make_error_code", "make_error_condition")
+_WITHOUT_PARAMETERS = (
+    "begin",
+    "end",
+    "rbegin",
+    "rend",
+    "size",
+    "data",
+    "empty",
+    "lock",
+    "unlock",
+    "min",
+    "max",
+)
+_NO_PARAMETERS = re.compile(r"\(\s*(?:(?:void\s*)?\)|this\b|[^,()]*=)")  # or none that a call must give
 _OVERRIDES = re.compile(r"\b(?:override|final)\b")
 
 
@@ -52,7 +68,9 @@ def unseen_uses(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) ->
     if rule.old == ("main",) or rule.old[0] == "std":
         message = "Code outside the root uses {old} by that name."
         yield blocker(rule, first.view.source, first.offset, "implicit-use", message)
-    yield from _by_protocol(moves, rule, first)
+    yield from by_protocol(moves, rule, rule.old[-1], renamed)
+    if rule.new[-1] == "swap" and not first.of_class:  # it would take the place of the standard one
+        yield from by_protocol(moves, rule, "swap", renamed)
     for member in (each for each in renamed if each.of_class):
         if problem := _problem_with_bases(moves, rule, member):
             yield blocker(rule, member.view.source, member.offset, "definition", problem)
@@ -60,12 +78,26 @@ def unseen_uses(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) ->
         yield from _hidden_in_derived(moves, rule)
 
 
-def _by_protocol(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Doubt]:
-    word, code = rule.old[-1], moves.context.code
-    is_found_by_arguments = declaration.kind is Kind.FUNCTION and word in (
-        *("begin", "end", "get", "swap", "make_error_code", "make_error_condition"),
-    )
-    if word not in _TRIGGERS or not (declaration.of_class or is_found_by_arguments):
+def is_protocol_word(word: str) -> bool:
+    return word in _TRIGGERS
+
+
+def _can_take_part(word: str, declaration: Declaration) -> bool:
+    view, position = declaration.view, declaration.position
+    if declaration.of_class:
+        after, opening = view.next_token(position + len(declaration.name))
+        has_parameters = after == "(" and not _NO_PARAMETERS.match(view.code, opening)
+        return not (word in _WITHOUT_PARAMETERS and has_parameters)
+    if declaration.kind is not Kind.FUNCTION or word not in _FOUND_BY_ARGUMENTS:
+        return False
+    is_template = "template" in view.code[view.statement_start(position) : position]
+    return is_template or takes_own_type(view, position, declaration.scope or ())
+
+
+def by_protocol(moves: Moves, rule: NameRule, word: str, declared: Sequence[Declaration]) -> Iterator[Doubt]:
+    code = moves.context.code
+    declaration = next((each for each in declared if word in _TRIGGERS and _can_take_part(word, each)), None)
+    if declaration is None:
         return
     trigger = re.compile(_TRIGGERS[word])
     message = f"That code may use `{word}` without spelling it. Add a skip comment there if it does not."

@@ -16,8 +16,9 @@ from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
+from kpsmigrate.tree import is_header
 
 
 def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iterator[Outcome]:
@@ -34,6 +35,9 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
     elif not rule.keeps_scope and _may_name_a_definition(site):
         message = "An unknown macro may build a name from that word. Write {new} by hand if it is meant."
         yield site.doubt(rule, "macro-argument", message)._replace(quiet=True)  # harmless if `from` lives on
+    elif name.before in TAGS and _is_alias(site.moves.beside(rule.new, view.source)):
+        message = f"{{new}} is an alias, which cannot follow `{name.before}`. Edit it by hand."
+        yield site.doubt(rule, "definition", message)
     elif later := _later_declaration_of_new(site, rule):
         if not later.target or view.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
@@ -47,11 +51,15 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         yield from _unchanged_definition(site, rule, declaration)
 
 
+def _is_alias(declarations: list[Declaration]) -> bool:
+    return {each.kind for each in declarations} == {Kind.ALIAS}
+
+
 def _unchanged_definition(site: Site, rule: NameRule, declaration: Declaration) -> Iterator[Doubt]:
-    """A definition in the root takes its references along, also where this run may not touch it."""
+    """A definition outside PATH takes its references along. One that the rule leaves out lives on."""
     source = declaration.view.source
     known: dict[Declaration, bool] = source.memos[rule, _unchanged_definition]
-    if declaration not in known and source.path in site.code.tree:
+    if declaration not in known and source.path in site.code.tree and rule.applies_to(source.path):
         known[declaration] = any(each.ends for each in follow_definition(site.moves, rule, declaration))
     if known.get(declaration):
         yield outside_paths(rule.id, source.path, declaration.offset)._replace(ends=Ending.IN_ROOT)
@@ -146,6 +154,10 @@ def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
         return site.doubt(
             rule, "name-clash", "A parameter of this macro has a word of {new}. Rename it first."
         )
+    if rule.keeps_scope and _is_hidden_where_pasted(site, rule):
+        return site.doubt(
+            rule, "name-clash", "A local hides {new} where this file is included. Rename it first."
+        )
     if rule.keeps_scope and not _is_captured(site, rule):
         return site.change(rule, site.last_word_edit(rule), *more)
     new = site.moves.renamed(rule.old)
@@ -167,6 +179,19 @@ def _is_captured(site: Site, rule: NameRule) -> bool:
     words, rooted = site.name.spelling
     renamed = site.resolve(Spelling((*words[:-1], rule.new[-1]), rooted))
     return any(meaning.declaration and not site.moves.becomes_new(meaning, rule) for meaning in renamed)
+
+
+def _is_hidden_where_pasted(site: Site, rule: NameRule) -> bool:
+    """A fragment that is included inside a function sees its locals."""
+    path, code = site.view.source.path, site.code
+    if not is_header(path) or path.endswith((".h", ".hpp", ".cuh")) or len(site.name.parts) > 1:
+        return False
+    return any(
+        meaning.declaration and meaning.declaration.is_local
+        for includer, offset in code.visibility.includers(path)
+        for view in code.outline(includer).views[:1]
+        for meaning in code.lookup.resolve(view, offset, Spelling(rule.new[-1:]))
+    )
 
 
 def _comments_within(text: str, start: int, end: int) -> list[Copy]:

@@ -9,6 +9,8 @@ from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import Moves, change, doubt
 from kpsmigrate.kinds.name.rule import NameRule
 
+TAGS = ("struct", "class", "union", "enum")
+
 
 class Site:
     def __init__(self, moves: Moves, view: View, position: int, word: str) -> None:
@@ -32,7 +34,7 @@ class Site:
         return [] if is_inner else self.code.arguments.roles(self.view, name.start, name.end)
 
     def resolve(self, spelling: Spelling) -> list[Meaning]:
-        is_tag = self.name.before in ("struct", "class", "union", "enum")  # which no variable can hide
+        is_tag = self.name.before in TAGS  # which no variable can hide
         return self.code.lookup.resolve(self.view, self.name.start, spelling, self.is_scope or is_tag)
 
     def last_word_edit(self, rule: NameRule) -> Edit:

@@ -4,6 +4,7 @@ from kpsmigrate.changes import Doubt
 from kpsmigrate.cpp.arguments import Use
 from kpsmigrate.cpp.associated import takes_own_type
 from kpsmigrate.cpp.declarations import Declaration, Kind
+from kpsmigrate.cpp.declaring import declaration_at
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.meanings import Meaning
@@ -83,6 +84,19 @@ def rival_by_arguments(site: Site, rule: NameRule, meanings: list[Meaning]) -> s
         if is_free and takes_own_type(other.view, other.position, name[:-1]):
             return written(name)
     return None
+
+
+def is_open_call(site: Site) -> bool:
+    """Whether the namespaces of a call's arguments are searched too."""
+    name = site.name
+    if (
+        not _is_bare_call(site)
+        or name.is_member_access
+        or declaration_at(site.view, name.start, name.parts[0].text)
+    ):
+        return False
+    meanings = site.resolve(name.spelling)
+    return all(_lets_arguments_in(meaning.declaration) for meaning in meanings if meaning.declaration)
 
 
 def _is_bare_call(site: Site) -> bool:

@@ -31,6 +31,12 @@ def test_a_use_that_the_rule_excludes():
     assert_held(excluding, {"geo.h": HEADER, "a.cc": USER}, ["geo.h:3 outside-paths"])
 
 
+@pytest.mark.parametrize("header", ["int Area(), Size();", "#define Area() 1\n#define Size() 1"])
+def test_a_definition_that_the_rule_excludes_lives_on(header):
+    files = {"geo.h": header, "a.cc": '#include "geo.h"\nint a = «Area→Size»();\n'}
+    assert_marked(rule("Area", "Size", 'exclude = ["geo.h"]'), files)
+
+
 def test_a_file_that_cannot_be_read_holds_only_the_names_that_it_spells():
     files = {"geo.h": HEADER, "a.cc": USER.encode("utf-16"), "b.cc": "int Other();\n"}
     findings = ["a.cc:1 utf-16", "geo.h:3 utf-16"]
@@ -97,6 +103,9 @@ def test_a_use_that_no_token_shows(member, use):
         ("Makefile", "CXXFLAGS += -O2 -DTRACE\n"),
         ("CMakeLists.txt", "target_compile_definitions(app PRIVATE TRACE=1)\n"),
         ("setup.py", 'Extension("app", define_macros=[("TRACE", "1")])\n'),
+        ("CMakeLists.txt", "list(APPEND APP_DEFS V=$(V) TRACE)\n"),
+        ("meson.build", "conf.set('TRACE', 1)\n"),
+        (".bazelrc", "build --copt=-DTRACE\n"),
         ("generate.py", 'print("#if TRACE\\nint depth;\\n#endif")\n'),
     ],
 )
@@ -136,6 +145,164 @@ def test_a_private_function_may_be_looked_up_from_another_file():
 def test_a_name_that_a_macro_pastes_together():
     text = "int get_area();\n#define GET(x) get_##x()\nint a = GET(area);\nint b = GET(side);\n"
     assert_held(rule("get_area", "area"), text, ["main.cc:1 token-paste"])
+
+
+HELD = {
+    "generic-paste": "int vec_add(); ⚠token-paste\n#define CAT(a, b) a##b\nint a = CAT(vec_, add)();",
+    "paste-of-a-macro": """
+        int vec_add(); ⚠token-paste
+        #define JOIN_(a, b) a##_##b
+        #define JOIN(a, b) JOIN_(a, b)
+        #define PREFIX vec
+        #define CALL(name) JOIN(PREFIX, name)()
+        int a = CALL(add);
+        """,
+    "listed": 'int vec_add();\n#define ALL(X) X(vec_add)\nint a = Find("vec_add"); ⚠spelled-elsewhere',
+    "string-with-a-prefix": """
+        int vec_add();
+        #define EXPORT(f) Add("op." #f, f)
+        int a = EXPORT(vec_add);
+        int b = Find("op.vec_add"); ⚠spelled-elsewhere
+        """,
+    "string-of-another-macro": """
+        int vec_add();
+        #define EXPORT(f) Add(#f, f)
+        #define FIND(f) Find(#f)
+        int a = EXPORT(vec_add);
+        int b = FIND(vec_add); ⚠spelled-elsewhere
+        """,
+    "assembly": 'int vec_add();\nvoid f() { asm volatile("call vec_add"); } ⚠spelled-elsewhere',
+    "pragma-operator": 'int vec_add();\n_Pragma("omp declare target(vec_add)") ⚠spelled-elsewhere',
+    "weak-alias": "int vec_add();\n#pragma weak sum = vec_add ⚠spelled-elsewhere",
+    "same-c-symbol": {
+        "a.c": "int vec_add(void) { return 1; } ⚠definition",
+        "b.cc": 'namespace c { extern "C" { int vec_add(); } }',
+    },
+    "new-c-symbol": {
+        "a.c": "int vec_add(void) { return 1; } ⚠name-clash",
+        "b.cc": 'namespace c { extern "C" int plus() { return 2; } }',
+    },
+    "header-in-a-namespace": {
+        "a.h": "int vec_add();",
+        "a.c": '#include "a.h"',
+        "b.cc": 'namespace c {\n#include "a.h"\n}\nint b = c::vec_add(); ⚠unresolved',
+    },
+    "forced-include": {
+        "pch.h": "namespace v { int vec_add(); }\nusing namespace v;",
+        "a.cc": "int a = sizeof(&vec_add); ⚠unresolved",
+    },
+    "flag-for-the-new-name": {"a.cc": "int vec_add(); ⚠name-clash", "Makefile": "FLAGS = -Dplus=1"},
+    "local-around-a-fragment": {
+        "a.cc": 'static int vec_add();\nvoid f(int plus) {\n#include "body.inc"\n}',
+        "body.inc": "plus += vec_add(); ⚠name-clash",
+    },
+    "fragment-by-angle-brackets": {
+        "src/a.cc": "int vec_add();\n#include <ops.tab>",
+        "tables/ops.tab": "int a = vec_add(); ⚠not-yet-declared",
+    },
+    "computed-include": {
+        "a.cc": 'int vec_add(); ⚠out-of-sight\n#define LIST "ops.list"\n#include LIST',
+        "ops.list": "int a = vec_add();",
+    },
+}
+
+
+@pytest.mark.parametrize("case", HELD)
+def test_a_hidden_use_holds_the_rename(case):
+    scope = "v::" if case == "forced-include" else ""
+    assert assert_marked(rule(f"{scope}vec_add", f"{scope}plus"), HELD[case]).held
+
+
+WHOLE = {
+    "other-paste": "int @();\n#define CAT(a, b) a##b\nint a = CAT(vec_, sub)(), add;",
+    "string-of-a-call": 'int @();\n#define CHECK(c) Check(#c, c)\nint a = CHECK(@()), b = Find("vec_add");',
+    "member-of-a-parameter": "int @();\ntemplate <class T> int f() { return T::vec_add; }",
+    "module-of-that-name": {
+        "a.cppm": "export module vec_add;\nexport int @();",
+        "b.cc": "import vec_add;\nint b = @();",
+    },
+    "fragment-in-an-include-folder": {
+        "src/a.cc": 'int @();\n#include "ops.tab"',
+        "tables/ops.tab": "int a = @();",
+    },
+    "private-to-a-unit-and-its-fragment": {
+        "a.cc": 'static int @();\n#include "a.def"',
+        "a.def": "int a = @();",
+    },
+    "target-and-prose": {
+        "a.cc": "int @();",
+        "CMakeLists.txt": "target_compile_definitions(vec_add PRIVATE FAST)",
+        "vec.pc.in": "Name: vec_add",
+        "run.py": 'print("vec_add failed; giving up")',
+    },
+}
+
+
+@pytest.mark.parametrize("case", WHOLE)
+def test_a_look_alike_holds_nothing(case):
+    files = WHOLE[case] if isinstance(WHOLE[case], dict) else {"main.cc": WHOLE[case]}
+    marked = {path: text.replace("@", "«vec_add→plus»") for path, text in files.items()}
+    assert_marked(rule("vec_add", "plus"), marked)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "text"),
+    [
+        ("FAST", "QUICK", "#define FAST 1 ⚠name-clash\n#ifdef QUICK\n#endif\n"),
+        ("NDEBUG", "RELEASE", "#define NDEBUG ⚠implicit-use\n#include <assert.h>\n"),
+        ("Os::kLinux", "Os::linux", "enum class Os { kLinux }; ⚠name-clash\n"),
+        (
+            "g::len",
+            "g::norm",
+            "namespace g { struct P; int len(P*); } ⚠name-clash\nint f(g::P* p) { return norm(p); }",
+        ),
+        (
+            "g::trade",
+            "g::swap",
+            "namespace g { struct P; void trade(P&, P&); } ⚠implicit-use\nint a = std::sort(0, 0);",
+        ),
+    ],
+)
+def test_a_name_that_others_rely_on(old, new, text):
+    assert assert_marked(rule(old, new), text).held
+
+
+@pytest.mark.parametrize(
+    ("scope", "text"),
+    [("txn", "namespace txn { int @(); }"), ("Txn", "struct Txn { static int @(int id); };")],
+)
+def test_a_function_that_a_range_for_cannot_call(scope, text):
+    loop = "\nvoid f(int (&all)[2]) { for (int x : all) {} }"
+    assert_marked(rule(f"{scope}::begin", f"{scope}::start"), text.replace("@", "«begin→start»") + loop)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "files"),
+    [
+        ("get_a", "fetch_a", "int fetch_a();\n#define GET(x) get_##x()\nint a = GET(a); ⚠token-paste"),
+        (
+            "S::begin",
+            "S::first",
+            "struct S { int* first(); };\nvoid f(S s) { for (int x : s) {} } ⚠implicit-use",
+        ),
+        (
+            "FAST",
+            "QUICK",
+            {"a.cc": "#ifdef QUICK\n#endif\n", "Makefile": "FLAGS = -DFAST ⚠spelled-elsewhere"},
+        ),
+    ],
+)
+def test_what_a_partial_run_left_is_still_reported(old, new, files):
+    assert_marked(rule(old, new), files)
+
+
+def test_an_alias_cannot_follow_a_class_key():
+    library = "namespace a { namespace n { struct Half {}; } using Half = n::Half; }\n"
+    assert_marked(rule("a::n::Half", "a::Half"), library + "struct a::n::Half x; ⚠definition\n")
+
+
+def test_a_prototype_follows_a_definition_that_has_its_new_name():
+    assert_marked(rule("crc", "sum"), {"a.c": "int sum(void) { return 1; }", "b.c": "int «crc→sum»(void);"})
 
 
 def test_a_skip_comment_on_a_doubtful_site_releases_the_rest():
