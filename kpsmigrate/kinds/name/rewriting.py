@@ -10,6 +10,7 @@ from kpsmigrate.cpp.heads import is_defined_name, namespace_at, namespace_block
 from kpsmigrate.cpp.index import members_in
 from kpsmigrate.cpp.lexer import lex_directive
 from kpsmigrate.cpp.names import Spelling, starts_with, words_after, written
+from kpsmigrate.cpp.standard_library import standard_library
 from kpsmigrate.cpp.statements import declaration_end
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.definitions import follow_definition
@@ -38,6 +39,8 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
     elif name.before in TAGS and _is_alias(site.moves.beside(rule.new, view.source)):
         message = f"{{new}} is an alias, which cannot follow `{name.before}`. Edit it by hand."
         yield site.doubt(rule, "definition", message)
+    elif declaration and declaration.kind is Kind.CLASS and _is_c_library_name(rule):
+        yield site.doubt(rule, "name-clash", "The C library's {new} would hide the class. Edit it by hand.")
     elif later := _later_declaration_of_new(site, rule):
         if not later.target or view.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
@@ -49,6 +52,10 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         yield _as_declaration(site, rule, _needing(site, rule, declaration, _respelled(site, rule)))
     if declaration and not site.moves.context.may_change(declaration.view.source.path, rule):
         yield from _unchanged_definition(site, rule, declaration)
+
+
+def _is_c_library_name(rule: NameRule) -> bool:
+    return not rule.keeps_scope and len(rule.new) == 1 and rule.new[0] in standard_library().global_names
 
 
 def _is_alias(declarations: list[Declaration]) -> bool:

@@ -301,6 +301,15 @@ def test_an_alias_cannot_follow_a_class_key():
     assert_marked(rule("a::n::Half", "a::Half"), library + "struct a::n::Half x; ⚠definition\n")
 
 
+def test_a_c_function_would_hide_a_class_of_its_name():
+    library = "#include <stdlib.h>\nnamespace a { struct abs {}; }\nusing a::abs;"
+    assert_marked(
+        rule("a::abs", "abs"),
+        {"a.h": library, "a.cc": '#include "a.h"\nauto x = a::abs(); ⚠name-clash'},
+        paths=["a.cc"],
+    )
+
+
 def test_a_prototype_follows_a_definition_that_has_its_new_name():
     assert_marked(rule("crc", "sum"), {"a.c": "int sum(void) { return 1; }", "b.c": "int «crc→sum»(void);"})
 
