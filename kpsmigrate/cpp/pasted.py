@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import filterfalse
 
@@ -49,16 +50,18 @@ def pasted_through_macros(code: Codebase) -> Iterator[str]:
 
 def ignored_includes(tree: Tree) -> Iterator[str]:
     """The files under the root that a source includes, and that the listing lacks."""
+    by_folder: dict[str, set[bytes]] = defaultdict(set)
     for path, names in tree.gather(INCLUDED_NAMES, tree.sources).items():
-        for name in map(os.fsdecode, names.split(b"\n")):
-            if "." in name and not tree.named(name.rpartition("/")[2]):
-                places = (
-                    posixpath.normpath(posixpath.join(folder, name))
-                    for folder in (posixpath.dirname(path), "")
-                )
-                yield from (
-                    p for p in places if not p.startswith(("..", "/")) and os.path.isfile(tree.location(p))
-                )
+        by_folder[path.rpartition("/")[0]].update(names.split(b"\n"))
+    every = set().union(*by_folder.values())
+    unlisted = {
+        name for name in every if b"." in name and not tree.named(os.fsdecode(name).rpartition("/")[2])
+    }
+    for folder, included in (("", every), *by_folder.items()):
+        for name in included & unlisted:
+            path = posixpath.normpath(posixpath.join(folder, os.fsdecode(name)))
+            if not path.startswith(("..", "/")) and os.path.isfile(tree.location(path)):
+                yield path
 
 
 def _fragments(tree: Tree, name: str) -> list[str]:
