@@ -26,7 +26,7 @@ class Dependents:
         self._ways, is_nominated = _ways_into(code, {scope[-1] for scope in scopes if scope})
         self._is_seen_anywhere = is_nominated or () in scopes or bool(code.macros.namespace_openers)
         self._find_ways = WordFinder(self._ways).whole_words
-        self._unscoped = {*offer.macros, *offer.members}
+        self._unscoped = {*offer.macros, *offer.members, *offer.carriers}
         self._find_words = WordFinder(named).whole_words
         callers = {name for name, body in code.macros.bodies_holding(named) if any(self._candidates(body))}
         self._unscoped |= callers | code.macros.names_reaching(callers)

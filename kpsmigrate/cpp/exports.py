@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declaration_at, declarations_of
-from kpsmigrate.cpp.directives import macro_name, operand_of
+from kpsmigrate.cpp.directives import Directive, macro_name, operand_of
 from kpsmigrate.cpp.heads import BlockKind, head_of
 from kpsmigrate.cpp.lexer import words_in
 from kpsmigrate.cpp.names import FullName
@@ -20,6 +21,16 @@ _MAY_BE_REPEATED = re.compile(r"\b(?:inline|static|constexpr|template|__device__
 _LOCAL_PRAGMA = re.compile(
     r"once|(?:GCC|clang)(?:diagnostic|system_header)|nv_diag|warning|unroll|omp|message"
 )
+
+
+class Statement(NamedTuple):
+    """Where one statement of a namespace stands."""
+
+    view: View
+    block: Block
+    start: int
+    end: int
+    body: Block | None
 
 
 class Export(NamedTuple):
@@ -49,8 +60,10 @@ class Exports(NamedTuple):
 def exports_of(source: Outline) -> Exports:
     known: dict[None, Exports] = source.memos[exports_of]
     if not known:
-        statements = {e.offset: e for view in source.views for e in _statements(view, view.block_at(0))}
-        known[None] = Exports(list(statements.values()), macros_of(source), _lasting_pragma(source))
+        statements = {each.start: export_of(each) for each in statements_of(source)}
+        known[None] = Exports(
+            list(statements.values()), guard_of(source) | macros_of(source), _lasting_pragma(source)
+        )
     return known[None]
 
 
@@ -59,13 +72,37 @@ def macros_of(source: Outline) -> dict[str, int]:
     return {macro_name(source.text, line): line.start for line in reversed(lines[bool(source.guard) :])}
 
 
+def guard_of(source: Outline) -> dict[str, int]:
+    """As `macros_of`, for the macro of the include guard."""
+    lines = (directive for directive in source.directives if directive.keyword == "define")
+    return {macro_name(source.text, line): line.start for line in islice(lines, bool(source.guard))}
+
+
+def final_macros(source: Outline) -> dict[str, str | None]:
+    """What each of its macros stands for at the end of the file. None for one that is undefined there."""
+    undefined = {macro_name(source.text, d): d.start for d in source.directives if d.keyword == "undef"}
+    final: dict[str, str | None] = dict.fromkeys(undefined)
+    for macro in source.macros[bool(source.guard) :]:
+        if macro.body_start > undefined.get(macro.name, -1):
+            final[macro.name] = " ".join(macro.body.code.split())
+    return final
+
+
+def lasting_pragmas(source: Outline) -> list[Directive]:
+    return [p for p in source.pragmas if not _LOCAL_PRAGMA.match(operand_of(source.text, p))]
+
+
+def statements_of(source: Outline) -> Iterator[Statement]:
+    return (statement for view in source.views for statement in _statements(view, view.block_at(0)))
+
+
 def _lasting_pragma(source: Outline) -> int | None:
-    lasting = [p for p in source.pragmas if not _LOCAL_PRAGMA.match(operand_of(source.text, p))]
+    lasting = lasting_pragmas(source)
     is_restored = bool(lasting) and "pop" in operand_of(source.text, lasting[-1])
     return lasting[0].start if lasting and not is_restored else None
 
 
-def _statements(view: View, block: Block) -> Iterator[Export]:
+def _statements(view: View, block: Block) -> Iterator[Statement]:
     position = block.open + 1
     while (start := view.next_token(position)[1]) < block.close:
         head_end = _HEAD_END.search(view.code, start)
@@ -73,7 +110,7 @@ def _statements(view: View, block: Block) -> Iterator[Export]:
         body = view.block_at(head_end.end()) if head_end[0] == "{" else None
         if body and head_of(view, body).kind is BlockKind.NAMESPACE:
             if view.code[start : max(start, head_of(view, body).start)].strip():  # a macro with no `;`
-                yield _export(view, block, start, head_of(view, body).start, None)
+                yield Statement(view, block, start, head_of(view, body).start, None)
             yield from _statements(view, body)
             position = body.close + 1
             continue
@@ -81,11 +118,12 @@ def _statements(view: View, block: Block) -> Iterator[Export]:
         if body and head_of(view, body).kind is not BlockKind.CODE:
             end = declaration_end(view, body.close + 1)  # `typedef struct { ... } Name;`
         if view.code[start] != ";" and not view.code.startswith("static_assert", start):
-            yield _export(view, block, start, end, body)
+            yield Statement(view, block, start, end, body)
         position = max(end, start) + 1
 
 
-def _export(view: View, block: Block, start: int, end: int, body: Block | None) -> Export:
+def export_of(statement: Statement) -> Export:
+    view, block, start, end, body = statement
     head_end = body.open if body else end
     words = list(words_in(view.code, start, head_end))
     is_enum = body is not None and head_of(view, body).leaks

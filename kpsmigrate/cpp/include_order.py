@@ -1,28 +1,24 @@
 """Whether two `#include` lines can change places."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache, cached_property, reduce
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, reduce
 from itertools import combinations
-from operator import or_
+from operator import and_, or_
 from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import Include
-from kpsmigrate.cpp.exports import macros_of
+from kpsmigrate.cpp.exports import final_macros, guard_of, macros_of
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.reliance import Offer
+from kpsmigrate.cpp.side_effects import Overload, SideEffects, inherits_macro
 from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library, std_members
+from kpsmigrate.cpp.switches import first_switch, is_library_header, is_system_switch
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.words import vocabulary
-
-# The macros that configure system headers.
-_SYSTEM_SWITCH = re.compile(
-    r"NDEBUG|NOMINMAX|UNICODE|WIN32_\w+|_(?:[A-Z]\w*_SOURCE|GLIBCXX_\w+|LIBCPP_\w+|FILE_OFFSET_BITS|USE_MATH_DEFINES|CRT_\w+|WIN32_\w+|_STDC_\w+)"
-)
 
 
 class _Read(NamedTuple):
@@ -30,6 +26,12 @@ class _Read(NamedTuple):
 
     files: FileSet
     libraries: set[str]  # headers outside the root
+
+
+def _is_definition(declaration: Declaration) -> bool:
+    if declaration.kind is Kind.CLASS:
+        return declaration.body is not None
+    return declaration.kind in (Kind.FUNCTION, Kind.FIELD)
 
 
 class IncludeOrder:
@@ -40,6 +42,12 @@ class IncludeOrder:
         self._loose_words = cache(self._find_loose_words)
         self._offer = cache(lambda path: Offer(code, path))
         self._macros = cache(lambda path: macros_of(code.outline(path)))
+        self._guard = cache(lambda path: guard_of(code.outline(path)))
+        self._effects = cache(lambda path: SideEffects(code, path))
+        self._final_macros = cache(lambda path: final_macros(code.outline(path)))
+        self._called_at_start = cache(self._find_called_at_start)
+        self._is_inherited = cache(self._find_is_inherited)
+        self._homes = cache(self._find_homes)
         self._declarations = cache(self._find_declarations)
         self._std_members = cache(lambda path: std_members(code.outline(path)))
 
@@ -77,21 +85,15 @@ class IncludeOrder:
                 )
                 or self._configures(one, other)
                 or self._configures(other, one)
+                or self._interferes(source.path, one.files, other.files)
             ):
                 return True
         return False
 
     def _read_by(self, line: Include, file: str | None, earlier: _Read) -> _Read:
-        """A header that is missing from a folder of the root is still to be made, and is no library's."""
         if file:
             return _Read(self._code.visibility.closure(file) & ~earlier.files, set())
-        return _Read(
-            0, set() if line.quoted and line.name.partition("/")[0] in self._top_folders else {line.name}
-        )
-
-    @cached_property
-    def _top_folders(self) -> set[str]:
-        return {path.partition("/")[0] for path in self._code.tree.paths}
+        return _Read(0, {line.name} if is_library_header(self._code, line.name, line.quoted) else set())
 
     def _is_relied_on(self, providers: FileSet, users: FileSet, was_read_first: bool) -> bool:
         visibility = self._code.visibility
@@ -102,10 +104,11 @@ class IncludeOrder:
             for word in self._loose_words(user):
                 holders = self._spelling[word] & providers
                 for path in visibility.paths(holders) if holders else ():
+                    is_macro = word in self._macros(path) or word in self._guard(path)
                     if was_read_first:
-                        is_offered = word in self._macros(path) or self._declares(path, word, user)
+                        is_offered = is_macro or self._declares(path, word, user)
                     else:  # a macro may come to replace a word, unless that is the compiler's own
-                        is_offered = word in self._macros(path) and not word.startswith("__")
+                        is_offered = is_macro and not word.startswith("__")
                     if is_offered and self._uses(user, word, path, users):
                         return True
         return False
@@ -148,14 +151,108 @@ class IncludeOrder:
         return read.libraries | visibility.outside_headers(visibility.paths(read.files), None)
 
     def _configures(self, one: _Read, other: _Read) -> bool:
-        """As `EIGEN_USE_GPU` does for <Eigen/Core>, which cannot be read."""
-        if not other.libraries:
-            return False
-        prefixes = {
-            word for name in other.libraries for word in re.split(r"\W", name.upper().removesuffix(".H"))
-        }
         names = (name for path in self._code.visibility.paths(one.files) for name in self._macros(path))
-        return any(_SYSTEM_SWITCH.fullmatch(name) or name.partition("_")[0] in prefixes for name in names)
+        return bool(first_switch(names, other.libraries))
+
+    def _interferes(self, includer: str, first: FileSet, second: FileSet) -> bool:
+        """Whether the files of one line act on those of a later one in a way that no loose word shows."""
+        only_first, only_second = first & ~second, second & ~first
+        if not (only_first and only_second):
+            return False
+        paths = self._code.visibility.paths
+        return (
+            any(
+                self._is_inherited(name, includer) for name in self._macros_set_apart(only_first, only_second)
+            )
+            or any(self._lends_usings(path, only_second) for path in paths(only_first))
+            or any(self._lends_usings(path, only_first) for path in paths(only_second))
+            or any(
+                self._is_applied(overload, path, only_first, only_second)
+                for path in paths(only_first)
+                for overload in self._effects(path).overloads
+            )
+            or self._initialise_alike(only_first, only_second)
+        )
+
+    def _macros_set_apart(self, one: FileSet, other: FileSet) -> Iterator[str]:
+        """Of a `#define` and an `#undef`, or of two definitions, the later one holds."""
+        visibility = self._code.visibility
+        for own, rivals in ((one, other), (other, one)):
+            for path in visibility.paths(own):
+                for name, body in self._effects(path).contested_macros.items():
+                    holders = self._spelling[name] & rivals
+                    for rival in visibility.paths(holders) if holders else ():
+                        if self._final_macros(rival).get(name, body) != body:
+                            yield name
+
+    def _find_is_inherited(self, macro: str, includer: str) -> bool:
+        """Whether some code beside a file reads a macro without setting it first."""
+        code = self._code
+        files = list(code.visibility.paths(code.visibility.compiled_with(includer)))
+        sources = map(code.outline, code.files_holding(macro, files))
+        return is_system_switch(macro) or any(inherits_macro(source, macro) for source in sources)
+
+    def _lends_usings(self, provider: str, users: FileSet) -> bool:
+        """Whether a using-directive or using-declaration changes what a word of some users means."""
+        paths = self._code.visibility.paths
+        for declaration in (each for using in self._effects(provider).usings for each in using.declarations):
+            if declaration.kind is not Kind.DIRECTIVE:
+                words: Iterable[str] = [declaration.name]
+            elif declaration.target and declaration.target.words == ("std",):
+                if any(map(self._has_bare_standard_name, paths(users))):
+                    return True
+                continue
+            else:
+                words = self._offer(provider).declared
+            for word in words:
+                holders = self._spelling[word] & users
+                if holders and any(self._uses(user, word, provider, users) for user in paths(holders)):
+                    return True
+        return False
+
+    def _has_bare_standard_name(self, path: str) -> bool:
+        members = self._std_members(path)
+        return "" not in members and any(map(standard_library().lists, set(self._words(path)) - members))
+
+    def _is_applied(self, overload: Overload, provider: str, providers: FileSet, users: FileSet) -> bool:
+        """Whether some users may apply an operator or specialisation to types that they have without it."""
+        visibility = self._code.visibility
+        homes = {word: self._homes(word, provider) for word in overload.words}
+        if any(files and not files & ~providers for files in homes.values()):
+            return False
+        types = [word for word, files in homes.items() if files]
+        types = types or [
+            word for word in overload.words if overload.symbol and standard_library().lists(word)
+        ]
+        naming = [self._spelling[word] & ~homes[word] & users for word in types]
+        if not overload.symbol:  # it takes all of its arguments to pick a specialisation
+            return bool(naming and reduce(and_, naming))
+        is_literal = overload.symbol == '""'
+        candidates = visibility.paths(reduce(or_, naming, 0))
+        return any(is_literal or overload.symbol in self._code.outline(user).code for user in candidates)
+
+    def _initialise_alike(self, one: FileSet, other: FileSet) -> bool:
+        """Variables are set up in their order, which shows where both sides call into one header."""
+        paths = self._code.visibility.paths
+        first = reduce(or_, map(self._called_at_start, paths(one)))
+        return bool(first) and any(first & self._called_at_start(path) for path in paths(other))
+
+    def _find_called_at_start(self, path: str) -> FileSet:
+        code, files = self._code, 0
+        for word in self._effects(path).initialisers:
+            files |= self._homes(word, path)
+            files |= code.visibility.of(m.source.path for m in code.macros.definitions(word) if m.parameters)
+        return files
+
+    def _find_homes(self, word: str, path: str) -> FileSet:
+        """Those of a file and its includes that define a class, function or variable of this name."""
+        visibility = self._code.visibility
+        self._learn(closure := visibility.closure(path))
+        return visibility.of(
+            holder
+            for holder in visibility.paths(self._spelling[word] & closure)
+            if any(map(_is_definition, self._declarations(holder, word)))
+        )
 
     def _find_loose_words(self, path: str) -> list[str]:
         """Its macros, and the words that none of its includes spells. Only those can come from outside."""

@@ -7,10 +7,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.completeness import carriers_of, deletes, may_look_behind_pointer
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.directives import Arms
-from kpsmigrate.cpp.exports import Export, Exports, exports_of
+from kpsmigrate.cpp.exports import Export, Exports, exports_of, guard_of
 from kpsmigrate.cpp.index import namespace_members
 from kpsmigrate.cpp.lexer import lex_directive, words_in
 from kpsmigrate.cpp.macros import Macro
@@ -37,13 +38,25 @@ class Offer:
         self._source = code.outline(path)
         own = exports_of(self._source)
         others = _exports_alike(code, own, kept & ~code.visibility.closure(path))
-        repeated = {(each.scope, each.text) for exports in others for each in exports.statements}
-        self.statements = [each for each in own.statements if (each.scope, each.text) not in repeated]
+        self._kept_statements = [each for exports in others for each in exports.statements]
+        repeated = {
+            (each.scope, each.text, has_body)
+            for each in self._kept_statements
+            for has_body in (False, each.has_body)
+        }
+        self.statements = [
+            each for each in own.statements if (each.scope, each.text, each.has_body) not in repeated
+        ]
         self.macros = {name for name in own.macros if not any(name in each.macros for each in others)}
         self.declared: dict[str, list[Declaration]] = {}
         for declaration in self._declarations():
             self.declared.setdefault(declaration.name, []).append(declaration)
         self._words_behind = cache(self._find_words_behind)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those that code may need. Hardly any code tests an include guard."""
+        return {*self.declared, *self.macros}.difference(guard_of(self._source))
 
     def unnamed_effect(self, classes: Iterable[str]) -> int | None:
         """Where it does something that no name shows. What concerns only some `classes` does not count."""
@@ -79,6 +92,15 @@ class Offer:
                     for word in words_in(each.view.code, each.body.open, each.body.close):
                         members[word.text] |= forwarding
         return members
+
+    @cached_property
+    def carriers(self) -> dict[str, bool]:
+        """What the kept files declare with a class that they leave incomplete."""
+        classes = (each for each in chain.from_iterable(self.declared.values()) if each.kind is Kind.CLASS)
+        lost = (
+            each for each in classes if each.view.source is self._source and not self._has_kept_body(each)
+        )
+        return carriers_of(lost, self._kept_statements)
 
     def _members_of(self, namespace: FullName) -> Iterator[Declaration]:
         code = self._code
@@ -127,8 +149,10 @@ class Offer:
             return not any(macro.body_start < offset for macro in own)
         # `#ifndef A` and `#define A 1` lead to the same, whichever file has them first.
         test = source.directive_at(offset)
-        following = source.directives[source.directives.index(test) + 1 :][:1] if test else []
-        is_default = test and test.keyword == "ifndef" and any([m.directive] == following for m in own)
+        following = source.directives[source.directives.index(test) + 1 :][:2] if test else []
+        if word in guard_of(self._source) and [each.keyword for each in following] == ["include", "endif"]:
+            return False  # such a test only saves reading the header again
+        is_default = test and test.keyword == "ifndef" and any([m.directive] == following[:1] for m in own)
         bodies = {tuple(macro.body.code.split()) for macro in (*own, *self._source.macros_named(word))}
         return not (is_default and len(bodies) == 1)
 
@@ -164,6 +188,9 @@ class Offer:
         declared = declarations_of(view, word).by_position.get(position)
         if name.is_member_access:
             return bool(self.members.get(word, 0) & self._code.visibility.closure(user.source.path))
+        is_carried = word in self.carriers and not declared
+        if is_carried and (self.carriers[word] or may_look_behind_pointer(view, name.start)):
+            return True
         if word not in self.declared or name.is_dependent:
             return False
         if declared and declared.kind not in (Kind.USING, Kind.SPECIALISATION):
@@ -180,6 +207,7 @@ class Offer:
         )
         if any(meaning.declaration and meaning.declaration.is_local for meaning in with_it):
             return False
+        after = "" if after == "*" and deletes(user) else after
         return _entities(with_it) != _entities(without) or any(
             self._adds_to(offered, with_it, len(name.parts) == 1, after)
             for offered in self.declared[word]
@@ -194,7 +222,12 @@ class Offer:
             return is_meant or (is_bare and after == "(")  # its arguments may lead there
         if not is_meant or offered.kind is not Kind.CLASS or not offered.body or after in ("*", "&", "&&"):
             return False
-        return not any(rival.body for rival in self._code.index(offered.name).members(name[:-1], self._kept))
+        return not self._has_kept_body(offered)
+
+    def _has_kept_body(self, offered: Declaration) -> bool:
+        return any(
+            rival.body for rival in self._code.index(offered.name).members(offered.scope or (), self._kept)
+        )
 
 
 def _exports_alike(code: Codebase, own: Exports, files: FileSet) -> list[Exports]:

@@ -26,6 +26,8 @@ class StandardLibrary:
             for name in names.split():
                 self.global_names[name] += (header, f"c{header[:-2]}")
                 self._std_names[name].append(f"c{header[:-2]}")
+        self._with_stddef = frozenset(table["with_stddef"].split())
+        self._with_string = frozenset(table["with_string"].split())
         self._company: dict[str, str] = table["company"]
         self.macros = frozenset(filter(_is_macro, self.global_names))
         self.words = frozenset((*self._everywhere, *self._std_names, *table["members"]["words"].split()))
@@ -49,6 +51,21 @@ class StandardLibrary:
         if is_there or (name.endswith("_t") and any(map(is_cpp_header, included))):
             return None
         return name if name in headers else headers[0]
+
+    def loses_member(self, name: str, header: str, included: Collection[str]) -> bool:
+        """Whether a member of `std` comes from one header, and from none of `included`."""
+        if not self.lists(name):
+            return name == header and header not in included
+        return not self.missing_header(name, {header}) and bool(self.missing_header(name, included))
+
+    def brings_global(self, name: str, included: Collection[str]) -> bool:
+        """Whether some headers declare a name of the C library, as `<string>` does `printf` in practice."""
+        headers = self.global_names.get(name, [])
+        if any(header in included for header in headers):
+            return True
+        if "stddef.h" in headers and name != "offsetof":
+            return any(map(is_cpp_header, included)) or not self._with_stddef.isdisjoint(included)
+        return not self._with_string.isdisjoint(headers) and not self.missing_header("string", included)
 
 
 @cache

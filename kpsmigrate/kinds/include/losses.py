@@ -1,80 +1,85 @@
 """What the readers of an `#include` line would lose with its old header, and how they can keep it."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from functools import cache, reduce
 from operator import or_
 
 from kpsmigrate.changes import cite, readable
 from kpsmigrate.cpp.declarations import Kind
 from kpsmigrate.cpp.dependents import Dependents
-from kpsmigrate.cpp.exports import exports_of
+from kpsmigrate.cpp.exports import exports_of, final_macros
 from kpsmigrate.cpp.include_graph import IncludeLine
-from kpsmigrate.cpp.lexer import words_in
+from kpsmigrate.cpp.library_uses import LibraryUses
 from kpsmigrate.cpp.reliance import Offer, Use
-from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library, std_members
+from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
+from kpsmigrate.cpp.switches import first_switch, is_library_header, is_system_switch
 from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.cpp.wrappers import wrappers_at
 from kpsmigrate.kinds.include.blocks import Line
+from kpsmigrate.kinds.include.gains import Gains
 from kpsmigrate.kinds.include.generators import GeneratedCode
 from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.kinds.include.libraries import LibraryLosses
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled
+from kpsmigrate.kinds.include.readers import MIGRATE_FIRST, cite_previewed, in_use, users_of
+from kpsmigrate.kinds.include.sequence import in_old_order
+from kpsmigrate.kinds.include.unseen_readers import UnseenReaders
+from kpsmigrate.kinds.include.wrapping import lost_wrapper
 from kpsmigrate.planning.preview import Preview
 
 
 class Losses:
     """The old header's includes are read as they were, and all else as it will be."""
 
-    def __init__(self, preview: Preview, moves: Moves) -> None:
+    def __init__(self, preview: Preview, moves: Moves, unseen: UnseenReaders) -> None:
         self._preview, self._moves = preview, moves
         self._before, self._after = preview.before, preview.after
         self.offer = cache(lambda path, kept: Offer(self._after, path, kept))
         self.generated = GeneratedCode(self._after)
         self.dependents = cache(lambda offer: Dependents(self._after, offer))
-        self.lacks_standard_header = cache(self._find_lacks_standard_header)
+        self.library = LibraryUses(self._after)
+        self.unseen = cache(lambda offer, path: unseen.needing(self._after, offer, path))
+        self.libraries_beside = cache(self._find_libraries_beside)
+        self.switches = cache(self._find_switches)
+        self._gains, self._library_losses = Gains(preview), LibraryLosses(preview, self.library)
 
     def mended(self, path: str, line: Line, move: Move) -> Move:
         """The move with the includes that must come along, or with the reason why the line has to stay."""
         old = self._before.includes.resolve(path, *line.header)
+        if problem := self._gains.language_problem(path, line, move):
+            return move._replace(problem=problem)
         if old is None:
-            return move._replace(problem=self._library_problem(path, line, move))
+            problem = self._library_losses.problem(path, line, move)
+            return move._replace(problem=problem or self._gains.clash(path, old, move))
         loss = _Loss(self, self._preview, path, line, old, move.headers)
-        if problem := self._absent_successor(path, old, move):
+        if problem := self._absent_successor(path, old, move) or loss.wrapper_problem():
             return move._replace(problem=problem)
         kept = list(self._kept_of(loss, path, old, {old}))
-        if problem := next((each for each in kept if isinstance(each, Problem)), None):
+        problem = next((each for each in kept if isinstance(each, Problem)), None)
+        if problem := problem or self._gains.clash(path, old, move):
             return move._replace(problem=problem)
         added = (each for each in kept if isinstance(each, Header))
-        return move._replace(headers=list(dict.fromkeys((*added, *move.headers))))
+        return move._replace(headers=in_old_order(self._before, path, old, move.headers, added))
 
     def _kept_of(self, loss: "_Loss", path: str, old: str, entered: set[str]) -> Iterator[Header | Problem]:
         """The includes of an old header that must come along. Another old header is seen through."""
-        if problem := loss.problem_in(old):
+        if problem := loss.problem_in(old) or loss.unseen_problem(old):
             yield problem
             return
         for line in self._before.includes.lines_of(old):
-            if line.file not in entered and (needed := loss.problem_behind(old, line)):
-                header = None if line.arms else self._spelled_from(path, line)
+            if line.file in entered:
+                continue
+            needed = loss.problem_behind(old, line)
+            if needed or loss.may_serve_unseen(line):
+                wrappers = wrappers_at(self._before.outline(old), line.include.directive.start)
+                header = None if line.arms or wrappers else self._spelled_from(path, line)
                 if header and line.file and self._moves.of(path, header):
                     entered.add(line.file)
                     yield from self._kept_of(loss, path, line.file, entered)
-                else:
-                    yield header if header and not self._moves.of(path, header) else needed
-
-    def _library_problem(self, path: str, line: Line, move: Move) -> Problem | None:
-        """An old header outside the root cannot be read, but its rule can say what it provides."""
-        visibility = self._after.visibility
-        for user in sorted(visibility.paths(visibility.compiled_with(path))) if move.rule.provides else ():
-            source = self._after.outline(user)
-            for view in (*source.views[:1], *(macro.body for macro in source.macros)):
-                for position, word in words_in(view.code, 0, len(view.code)):
-                    if any(fnmatchcase(word, glob) for glob in move.rule.provides):
-                        offset = self._preview.offsets(user).backward(view.base + position)
-                        place = cite(user, self._before.tree.read(user), offset)
-                        use = f"`{readable(word)}`, which {place} uses"
-                        advice = "Migrate that first, or add the header's folder to `include-dirs`."
-                        message = f"{readable(line.header.name)} may be needed for {use}. {advice}"
-                        return Problem("include-in-use", message, line.header.name)
-        return None
+                elif header and not self._moves.of(path, header):
+                    yield header
+                elif needed:
+                    yield needed
 
     def _absent_successor(self, path: str, old: str, move: Move) -> Problem | None:
         """The old header may itself include a new one that a build generates."""
@@ -95,15 +100,18 @@ class Losses:
         fitting = (each for each in candidates if self._before.includes.resolve(path, *each) == line.file)
         return next(fitting, None)
 
-    def _find_lacks_standard_header(self, path: str) -> bool:
-        """Whether a file uses a member of `std` that its own includes are not known to bring."""
-        visibility, library, names = (
-            self._after.visibility,
-            standard_library(),
-            std_members(self._after.outline(path)),
-        )
-        included = visibility.outside_headers(visibility.paths(visibility.closure(path, surely=True)), ())
-        return any(not library.lists(name) or library.missing_header(name, included) for name in names)
+    def _find_libraries_beside(self, path: str) -> set[str]:
+        """The outside headers that share a translation unit with a file."""
+        code = self._after
+        files = code.visibility.paths(code.visibility.compiled_with(path))
+        lines = {line.include[1:] for file in files for line in code.includes.lines_of(file) if not line.file}
+        return {name for name, quoted in lines if is_library_header(code, name, quoted)}
+
+    def _find_switches(self, offer: Offer) -> list[str]:
+        """The offered macros that look as if they only turn something on or off."""
+        macros = final_macros(self._after.outline(offer.path))
+        offered = ((name, body) for name, body in macros.items() if name in offer.macros)
+        return [name for name, body in offered if body in ("", "0", "1") or is_system_switch(name)]
 
 
 class _Loss:
@@ -118,11 +126,18 @@ class _Loss:
         files = filter(None, (self._after.includes.resolve(path, *header) for header in headers))
         self._kept = reduce(or_, (visibility.read_through(file, arms, path) for file in files), 0)
         start, size = preview.offsets(path).forward(line.start), len(self._after.tree.read(path))
-        self._provided = self._kept | visibility.read_before(path, start, arms) | visibility.bit(path)
+        self._earlier = visibility.read_before(path, start, arms) | visibility.bit(path)
+        self._provided = self._kept | self._earlier
         self._at_end = self._provided | visibility.read_before(path, size, arms)
         self._arms, self._end = arms, preview.offsets(path).forward(line.end)
-        self._named = {header.name for header in headers}
+        self._headers, self._named = headers, {header.name for header in headers}
         self._lost = list(self._behind(old))
+
+    def wrapper_problem(self) -> Problem | None:
+        still_read = self._at_end & ~self._earlier
+        what = lost_wrapper(self._preview, self._path, self._lost, self._headers, still_read)
+        advice = "Move that into the included header, or edit this line by hand."
+        return self._problem(what, advice) if what else None
 
     def problem_behind(self, includer: str, line: IncludeLine) -> Problem | None:
         """Why an include of a lost header is still needed."""
@@ -142,30 +157,70 @@ class _Loss:
         offer = self._losses.offer(header, self._kept)
         is_gone = not self._at_end & self._after.visibility.bit(header)
         if is_gone and (effect := offer.unnamed_effect(self._lost_classes())) is not None:
-            return self._problem(f"{self._cite(header, effect)}, which acts without being named")
+            place = cite_previewed(self._preview, header, effect)
+            return self._problem(f"{place}, which acts without being named")
         for user in self._users():
             use = self._losses.dependents(offer).first_use(user)
             if use and self._comes_by_this_line(use, header):
                 return self._problem_of(use, header)
         generated = self._losses.generated.first_use(offer, self._path) if is_gone else None
-        return self._problem_of(generated, header) if generated else None
+        if generated:
+            return self._problem_of(generated, header)
+        return self._switch_problem(offer)
+
+    def unseen_problem(self, header: str) -> Problem | None:
+        """Why a file that is not among the sources may need what one header itself declares."""
+        if header not in self._lost or self._at_end & self._after.visibility.bit(header):
+            return None
+        if unseen := self._losses.unseen(self._losses.offer(header, self._kept), self._path):
+            message = f"{unseen[0]} may need what {header} declares through this line. {unseen[1]}"
+            return Problem("out-of-sight", message, self._old)
+        return None
+
+    def may_serve_unseen(self, line: IncludeLine) -> bool:
+        """That is reason enough to add an include, but not to hold a line."""
+        return any(map(self.unseen_problem, self._behind(line.file, past=self._old) if line.file else ()))
+
+    def _switch_problem(self, offer: Offer) -> Problem | None:
+        visibility, macros = self._after.visibility, self._after.macros
+        lost = [
+            name
+            for name in self._losses.switches(offer)
+            if not any(visibility.bit(m.source.path) & self._provided for m in macros.definitions(name))
+        ]
+        if switch := lost and first_switch(lost, self._losses.libraries_beside(self._path)):
+            what = f"`{switch}` from {offer.path}, which configures headers outside the root"
+            return self._problem(what, "Define it above this line, and run again.")
+        return None
 
     def _problem_of(self, use: Use, header: str) -> Problem:
-        return self._problem(f"`{readable(use.word)}` from {header}, which {self._cite(*use[:2])} uses")
+        place = cite_previewed(self._preview, use.path, use.offset)
+        return self._problem(f"`{readable(use.word)}` from {header}, which {place} uses")
 
     def _outside_problem(self, includer: str, line: IncludeLine) -> Problem | None:
         visibility, name = self._after.visibility, line.include.name
         # Nothing shows what uses a library, so it has to come no later than it did.
         files = self._at_end if is_cpp_header(name) else self._provided & ~visibility.bit(self._path)
-        own = self._after.includes.sure_lines(self._path, self._arms)
-        included = visibility.outside_headers(visibility.paths(files), self._arms)
+        arms = (*self._arms, *line.arms)
+        own = self._after.includes.sure_lines(self._path, arms)
+        included = visibility.outside_headers(visibility.paths(files), arms)
         included |= {each.include.name for each in own if each.include.directive.start < self._end}
         if self._old not in self._lost or name in included or name in self._named:
             return None
-        if is_cpp_header(name) and not any(map(self._losses.lacks_standard_header, self._users())):
+        if not self._may_be_used(line):
             return None
         place = cite(includer, self._before.tree.read(includer), line.include.directive.start)
-        return self._problem(f"what {place} includes from outside the root")
+        what = f"{readable(str(Header(name, line.include.quoted)))}, which {place} includes"
+        return self._problem(what, "Include it above this line in the same way, and run again.")
+
+    def _may_be_used(self, line: IncludeLine) -> bool:
+        """A line's condition cannot come along, so its header has to show some sign of use."""
+        library, name = self._losses.library, line.include.name
+        if not (is_cpp_header(name) or line.arms):
+            return True
+        if standard_library().has_header(name) and any(map(library.lacks_standard_header, self._users())):
+            return True
+        return not is_cpp_header(name) and any(map(library.first_unexplained, self._users()))
 
     def _behind(self, first: str, past: str = "") -> Iterator[str]:
         """A header and what it includes, short of the files that the line's readers still have."""
@@ -184,12 +239,7 @@ class _Loss:
                 )
 
     def _users(self) -> Iterator[str]:
-        visibility = self._after.visibility
-        yield self._path
-        readers = visibility.readers(self._path)
-        yield from readers[1:]
-        others = visibility.compiled_with(self._path) & ~visibility.of((*readers, *self._lost))
-        yield from sorted(visibility.paths(others))
+        return users_of(self._after, self._path, self._lost)
 
     def _comes_by_this_line(self, use: Use, header: str) -> bool:
         """A header that does not include the line may still live on it, if some unit reads the line first."""
@@ -206,9 +256,5 @@ class _Loss:
         lines = self._before.includes.sure_lines(use.path, ())
         return any(line.file == header and line.include.directive.start < offset for line in lines)
 
-    def _cite(self, path: str, offset: int) -> str:
-        return cite(path, self._before.tree.read(path), self._preview.offsets(path).backward(offset))
-
-    def _problem(self, what: str) -> Problem:
-        message = f"Without {self._old}, this line's readers would lose {what}. Migrate that first."
-        return Problem("include-in-use", message, self._old)
+    def _problem(self, what: str, advice: str = MIGRATE_FIRST) -> Problem:
+        return in_use(self._old, what, advice)

@@ -12,12 +12,14 @@ from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.reliance import redefines
 from kpsmigrate.kinds.base import CppMatcher, Deletion, Revisions
 from kpsmigrate.kinds.include.blocks import Line, blocks_of
+from kpsmigrate.kinds.include.computed import MAY_COMPUTE_INCLUDE
 from kpsmigrate.kinds.include.generators import GENERATED_INCLUDES
 from kpsmigrate.kinds.include.losses import Losses
 from kpsmigrate.kinds.include.mentions import build_files, header_macros, header_tests
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled, on_disk
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
+from kpsmigrate.kinds.include.unseen_readers import UnseenReaders
 from kpsmigrate.planning.context import Context
 from kpsmigrate.planning.preview import Preview
 from kpsmigrate.searches import Search
@@ -33,6 +35,7 @@ class IncludeMatcher(CppMatcher):
         self._context = context
         self._moves = Moves(rules, context.code)
         self._order = IncludeOrder(context.code)
+        self._unseen = UnseenReaders(context.tree)
         self._mended: dict[tuple[str, int], Move] = {}  # by the place of a line
         self._is_superseded = cache(self._find_superseded)
         self.words = {
@@ -52,7 +55,8 @@ class IncludeMatcher(CppMatcher):
         from kpsmigrate.kinds.include.retiring import OldHeaders
 
         old = OldHeaders(self._rules, self._context.code)
-        return [*searches, old.search] if old.aliases else searches
+        computed = Search(MAY_COMPUTE_INCLUDE, self._context.code.files)
+        return [*searches, old.search, computed] if old.aliases else searches
 
     def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
         if _DOTTED.issuperset(words) and not self._may_start_inside(source):
@@ -81,7 +85,7 @@ class IncludeMatcher(CppMatcher):
         for change in () if self._context.partial else preview.changes:
             if change.rule in own and self._context.tree.is_source(change.path):
                 by_path[change.path].append(change)
-        losses = Losses(preview, self._moves) if by_path else None
+        losses = Losses(preview, self._moves, self._unseen) if by_path else None
         return {
             outcome: replacing
             for path, changes in by_path.items()

@@ -14,6 +14,7 @@ from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.names import FullName, name_ending_at
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Deletion
+from kpsmigrate.kinds.include.computed import ComputedIncludes
 from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.mentions import (
     INCLUDE_IN_STRING,
@@ -65,6 +66,8 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
         for word in words:
             holders[word].append(path)
     users = {header: _users(migrated.code, header, holders[_file_name(header)]) for header in doomed}
+    computed = ComputedIncludes(migrated.code)
+    users = {header: paths | computed.users(header) for header, paths in users.items()}
     while doomed:
         # A header that stays may need others in its turn.
         needed = {path for path in doomed if users[path] - doomed.keys()} or _with_used_aliases(

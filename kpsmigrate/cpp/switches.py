@@ -1,0 +1,32 @@
+"""Macros that configure headers outside the root, which cannot be read."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from kpsmigrate.cpp.codebase import Codebase
+
+_SYSTEM_SWITCH = re.compile(
+    r"NDEBUG|NOMINMAX|UNICODE|WIN32_\w+|_(?:[A-Z]\w*_SOURCE|GLIBCXX_\w+|LIBCPP_\w+|FILE_OFFSET_BITS|USE_MATH_DEFINES|CRT_\w+|WIN32_\w+|_STDC_\w+)"
+)
+
+
+def is_system_switch(macro: str) -> bool:
+    return bool(_SYSTEM_SWITCH.fullmatch(macro))
+
+
+def first_switch(macros: Iterable[str], libraries: Collection[str]) -> str | None:
+    """One that may configure one of some headers, as `EIGEN_USE_GPU` does for <Eigen/Core>."""
+    if not libraries:
+        return None
+    prefixes = {word for name in libraries for word in re.split(r"\W", name.upper().removesuffix(".H"))}
+    return next(
+        (name for name in macros if is_system_switch(name) or name.partition("_")[0] in prefixes), None
+    )
+
+
+def is_library_header(code: Codebase, name: str, quoted: bool) -> bool:
+    """A header that is missing from a folder of the root is still to be made, and is no library's."""
+    folders: dict[None, set[str]] = code.memos[is_library_header]
+    if not folders:
+        folders[None] = {path.partition("/")[0] for path in code.tree.paths}
+    return not (quoted and name.partition("/")[0] in folders[None])

@@ -1,0 +1,58 @@
+"""What stands around an `#include` line, and so changes what its header means."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kpsmigrate.cpp.directives import operand_of
+from kpsmigrate.cpp.exports import lasting_pragmas
+from kpsmigrate.cpp.heads import BlockKind, head_of
+from kpsmigrate.cpp.outline import Outline
+
+_LINKAGE = re.compile(r'extern\s*"')
+
+
+class Wrapper(NamedTuple):
+    text: str  # as a message names it
+    is_linkage: bool = False
+    is_body: bool = False  # of a class or function, whose part the included text then is
+
+
+def wrappers_at(source: Outline, offset: int) -> frozenset[Wrapper]:
+    known: dict[int, frozenset[Wrapper]] = source.memos[wrappers_at]
+    if offset not in known:
+        known[offset] = frozenset((*_blocks(source, offset), *_pragmas(source, offset)))
+    return known[offset]
+
+
+def states_linkage(source: Outline) -> bool:
+    return bool(_LINKAGE.search(source.code))
+
+
+def _blocks(source: Outline, offset: int) -> Iterator[Wrapper]:
+    for view in source.views if source.code[:offset].strip() else ():
+        block = view.block_at(offset)
+        while block.parent:
+            head = head_of(view, block)
+            if head.kind is not BlockKind.NAMESPACE:
+                yield Wrapper("a pair of braces", is_body=True)
+            elif _LINKAGE.match(view.code, head.start):
+                yield Wrapper('`extern "C"`', is_linkage=True)
+            else:
+                yield Wrapper(f"`{' '.join(('namespace', '::'.join(head.scope or ()))).strip()}`")
+            block = block.parent
+
+
+def _pragmas(source: Outline, offset: int) -> Iterator[Wrapper]:
+    """Those that no `pop` has ended by then."""
+    pushed: list[list[str]] = [[]]
+    for pragma in (each for each in lasting_pragmas(source) if each.start < offset):
+        operand = operand_of(source.text, pragma)
+        written = " ".join(source.text[pragma.operand : pragma.end].split())
+        if "push" in operand:
+            pushed.append([written])
+        elif "pop" in operand:
+            pushed = pushed[:-1] or [[]]
+        elif len(pushed) > 1:
+            pushed[-1].append(written)
+    return (Wrapper(f"`#pragma {written}`") for level in pushed for written in level)

@@ -1,0 +1,51 @@
+"""Which headers an `#include` that macros put together may name."""
+
+import posixpath
+import re
+
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.directives import Directive
+from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.disk import Question
+from kpsmigrate.kinds.include.moves import as_spelled
+from kpsmigrate.words import AnchoredPattern
+
+_COMPUTED = AnchoredPattern(b"include", rb"(?:_next)?(?:[ \t]|\\\r?\n)+[A-Za-z_]\w*+[ \t]*+(?:[(\r\n/\\]|\Z)")
+MAY_COMPUTE_INCLUDE = Question(lambda data: any(_COMPUTED.matches(data)), "computed includes")
+_PIECE = re.compile(r"\w+")
+
+
+class ComputedIncludes:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._pieces = [
+            (source.path, self._pieces_of(source, directive))
+            for source in map(code.outline, code.tree.gather(MAY_COMPUTE_INCLUDE, code.files))
+            for directive in source.directives
+            if directive.keyword in ("include", "include_next")
+            and not source.text.startswith(('"', "<"), directive.operand)
+        ]
+
+    def users(self, header: str) -> set[str]:
+        """The files with a line whose words, pasted together in any way, spell the header's name."""
+        stem = _PIECE.findall(as_spelled(posixpath.splitext(posixpath.basename(header))[0]))
+        return {path for path, pieces in self._pieces if all(_is_made_of(word, pieces) for word in stem)}
+
+    def _pieces_of(self, source: Outline, directive: Directive) -> set[str]:
+        """A macro that is just a header's name is left out, since that can be resolved."""
+        words = _PIECE.findall(source.text, directive.operand, directive.end)
+        for word in words:
+            for macro in self._code.macros.definitions(word):
+                body = macro.source.text[macro.body_start : macro.directive.end]
+                if not body.lstrip().startswith(('"', "<")) or macro.parameters is not None:
+                    new = set(_PIECE.findall(body)).difference(words, macro.parameters or ())
+                    words += new
+        return set(words)
+
+
+def _is_made_of(word: str, pieces: set[str]) -> bool:
+    ends = {0}
+    for start in range(len(word)):
+        if start in ends:
+            ends.update(start + len(piece) for piece in pieces if word.startswith(piece, start))
+    return len(word) in ends
