@@ -35,6 +35,8 @@ class LibraryUses:
                 if use := use or ("" in members and self._first_free_use(source, word)) or None:
                     return use
             is_lost = library.brings_global(word, {header}) and not library.brings_global(word, included)
+            if "" not in members and not source.path.endswith(".c"):
+                is_lost |= library.loses_overloads(word, header, included)
             if is_lost and (use := self._first_free_use(source, word)):
                 return use
         return None

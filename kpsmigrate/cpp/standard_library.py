@@ -11,6 +11,7 @@ from kpsmigrate.cpp.lexer import WORD
 from kpsmigrate.cpp.outline import Outline
 
 _STD_MEMBER = re.compile(rf"\bstd\s*::\s*({WORD})|\bnamespace\s+std\s*;")
+_OVERLOAD_ABS = frozenset(("math.h", "stdlib.h"))
 
 
 class StandardLibrary:
@@ -57,6 +58,14 @@ class StandardLibrary:
         if not self.lists(name):
             return name == header and header not in included
         return not self.missing_header(name, {header}) and bool(self.missing_header(name, included))
+
+    def loses_overloads(self, name: str, header: str, included: Collection[str]) -> bool:
+        """Only `<math.h>` puts `sqrt(float)` in the global namespace, and `<cmath>` need not."""
+        if name == "abs":
+            return header in _OVERLOAD_ABS and _OVERLOAD_ABS.isdisjoint(included)
+        has_one_type = name in self.macros or (name.endswith("f") and name[:-1] in self.global_names)
+        is_math = header == "math.h" and header in self.global_names.get(name, ())
+        return is_math and not has_one_type and header not in included
 
     def brings_global(self, name: str, included: Collection[str]) -> bool:
         """Whether some headers declare a name of the C library, as `<string>` does `printf` in practice."""

@@ -136,12 +136,28 @@ def test_a_conditional_library_keeps_the_line_only_for_words_that_nothing_declar
 def test_c_gets_no_cpp_header(old, new):
     files = {
         "a.c": f"#include <{old}> ⚠include-in-use\n",
-        "b.cc": f"#include «<{old}>→{new}»\ndouble root = sqrt(2);\n",
+        "b.cc": f"#include «<{old}>→{new}»\ndouble turn = 2 * M_PI;\n",
     }
     assert_marked(rule(old, new), files)
 
 
-def test_nor_from_the_include_key():
+def test_global_overloads_come_only_with_the_c_header():
+    files = {
+        "needs.cc": "#include <math.h> ⚠include-in-use\nauto side = floor(2.5f);\n",
+        "free.cc": "#include <«math.h→cmath»>\nauto side = std::floor(2.5f) + floorf(2.5f);\n",
+    }
+    assert_marked(rule("math.h", "<cmath>"), files)
+
+
+def test_a_header_that_c_reads_gets_no_cpp_with_an_edit():
+    rules = (
+        '[[rule]]\nkind = "pattern"\nfrom = "Gcd($A, $B)"\nto = "std::gcd($A, $B)"\ninclude = "<numeric>"\n'
+    )
+    files = {"a.h": "static int F(int n) { return Gcd(n, 6); } ⚠include-needed\n", "a.c": '#include "a.h"\n'}
+    assert_marked(rules, files)
+
+
+def test_the_include_key_adds_no_cpp_header_to_c():
     rules = '[[rule]]\nkind = "pattern"\nfrom = "Old()"\nto = "New()"\ninclude = "new.h"\n'
     files = {
         "new.h": "template <class T = int> T New();\n",
