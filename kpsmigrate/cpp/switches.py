@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 from kpsmigrate.cpp.codebase import Codebase
 
 _SYSTEM_SWITCH = re.compile(
-    r"NDEBUG|NOMINMAX|UNICODE|WIN32_\w+|_(?:[A-Z]\w*_SOURCE|GLIBCXX_\w+|LIBCPP_\w+|FILE_OFFSET_BITS|USE_MATH_DEFINES|CRT_\w+|WIN32_\w+|_STDC_\w+)"
+    r"NDEBUG|NOMINMAX|_?UNICODE|_?WIN32_\w+|_[A-Z]\w*_SOURCE|_(?:FILE_OFFSET|TIME)_BITS|_USE_MATH_DEFINES"
+    r"|_(?:_STDC|CRT|GLIBCXX|LIBCPP)_\w+"
 )
 
 

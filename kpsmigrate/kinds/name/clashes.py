@@ -1,6 +1,5 @@
 """What already has a rule's new name, where the definition itself cannot see it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -15,6 +14,7 @@ from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName, common_depth, starts_with, written
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
+from kpsmigrate.cpp.switches import is_system_switch
 from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
@@ -23,10 +23,6 @@ from kpsmigrate.kinds.name.symbols import SYMBOLS, in_other_namespaces, in_other
 from kpsmigrate.kinds.name.unresolved import is_open_call
 
 _GNU_WORDS = ("asm", "i386", "linux", "typeof", "unix")  # keywords and macros of GCC's default dialects
-_LIBRARY_SWITCH = re.compile(
-    r"NDEBUG|NOMINMAX|WIN32_LEAN_AND_MEAN|_?UNICODE|_[A-Z]+_SOURCE\w*|_(?:FILE_OFFSET|TIME)_BITS|_USE_MATH_DEFINES"
-    r"|_(?:_STDC|CRT|GLIBCXX|LIBCPP|WIN32)_\w+"
-)
 
 
 def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Doubt]:
@@ -123,11 +119,11 @@ def macro_clashes(code: Codebase, rule: NameRule, renamed: Sequence[Macro]) -> I
                     message = f"The macro would replace the `{{new}}` there. {RENAME_ONE}"
                     yield blocker(rule, source, offset, "name-clash", message)
     place = renamed[0].source, renamed[0].directive.operand
-    is_standard = word in standard_library().words or _LIBRARY_SWITCH.fullmatch(word)
+    is_standard = word in standard_library().words or is_system_switch(word)
     if is_standard and visibility.outside_headers(visibility.paths(files), None):
         message = "The standard headers use the word {new}, so no macro can have it. Choose another name."
         yield blocker(rule, *place, "name-clash", message)
-    if _LIBRARY_SWITCH.fullmatch(rule.old[0]):
+    if is_system_switch(rule.old[0]):
         yield blocker(
             rule, *place, "implicit-use", "The system's headers test {old}, so it has to keep its name."
         )

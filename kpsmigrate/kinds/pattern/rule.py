@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -18,6 +19,8 @@ from kpsmigrate.tables import Table
 if TYPE_CHECKING:
     from kpsmigrate.planning.context import Context
 
+_CPP_ONLY = re.compile(r"::|\w+_cast|new|delete|nullptr|template|decltype|throw")
+
 
 class PatternRule(Rule):
     keys = ("message", "include", "declared-by")
@@ -31,6 +34,8 @@ class PatternRule(Rule):
         if ("to" in table) == bool(self.message):
             table.fail('give either to = "..." to rewrite the matches, or message = "..." to report them.')
         self.new = Pattern(table, "to") if "to" in table else None
+        written = (token for token in (self.new.tokens if self.new else ()) if token not in self.old.tokens)
+        self.cpp_only = next(filter(_CPP_ONLY.fullmatch, written), None)  # a token that it brings in
         self.include = read_include_key(table)
         self.declared_by = read_declared_by(table)
         if self.new:

@@ -91,6 +91,10 @@ class ViewScan:
         view, position = self._view, match.span[0]
         if any(defines(view, position, name.spelling) for name in rule.new_names):
             return None
+        if rule.cpp_only and view.source.is_c(view.base + position):
+            raise Declined(
+                "pattern-misfit", f"A C compiler reads this, and C has no `{rule.cpp_only}`. Edit it by hand."
+            )
         check_class_name(match)
         check_captures(match, rule.new)
         rooted = [name.position for name in rule.new_names if needs_root(view, position, name, rule.include)]

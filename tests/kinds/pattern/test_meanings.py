@@ -126,3 +126,11 @@ def test_hidden_namespace_gets_a_leading_scope():
 @pytest.mark.parametrize("code", ["int f(int New) { return Old(New); }", "#define CALL(New) Old(New)"])
 def test_hidden_function_is_a_finding(code):
     assert_migrates(BARE, f"int New(int);\n{code}", findings=["main.cc:2 pattern-unavailable"])
+
+
+@pytest.mark.parametrize("new", ["lib::Pick($X)", "static_cast<int>($X)", "Pick($X, nullptr)"])
+def test_cpp_is_not_written_where_a_c_compiler_reads(new):
+    use = "#include <lib.h>\nint f(void) { return Old(1); }\n"
+    files = {"a.c": '#include "shared.h"\n', "shared.h": use, "b.cc": use}
+    after = {"b.cc": use.replace("Old(1)", new.replace("$X", "1"))}
+    assert_migrates(rule("Old($X)", new), files, after, ["shared.h:2 pattern-misfit"])
