@@ -1,11 +1,10 @@
-"""Which headers a C compiler cannot read, and which it must."""
+"""Which headers a C compiler cannot read."""
 
 import re
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.exports import exports_of
 from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.tree import is_header
 
 _CPP_STATEMENT = re.compile(r"(?:template|class|using|enum class)\b|.*::")
 
@@ -19,16 +18,6 @@ def is_cpp_only(code: Codebase, includer: str, name: str, quoted: bool) -> bool:
     return any(map(_has_cpp_name, visibility.outside_headers(files, ()))) or any(
         _declares_cpp(code.outline(path)) for path in files
     )
-
-
-def is_compiled_as_c(source: Outline) -> bool:
-    """Unlike `Outline.is_c`, this holds for a header into which an edit has put C++."""
-    code, visibility = source.codebase, source.codebase.visibility
-    if source.is_c(0):
-        return True
-    own = visibility.bit(source.path)
-    units = code.tree.ending_in((".c",)) if is_header(source.path) and visibility.read_by_c & own else ()
-    return any(visibility.closure(unit, surely=True) & own for unit in units)
 
 
 def _has_cpp_name(header: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kpsmigrate.changes import Change, Doubt, Edit, Outcome, replace
 from kpsmigrate.cpp.directives import operand_of
-from kpsmigrate.cpp.languages import is_compiled_as_c, is_cpp_only
+from kpsmigrate.cpp.languages import is_cpp_only
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.kinds.include.blocks import Line, blocks_of, is_own_header, line_ending, order_of, text_start
@@ -75,7 +75,7 @@ def add_header(source: Outline, header: Header, sites: list[tuple[int, Rule]]) -
         elif _MODULE_DECLARATION.match(source.code):
             message = f"This module now needs {header}. Put `module;` and the include above its declaration."
             yield Doubt(rule.id, source.path, offset, "include-needed", message)
-        elif is_compiled_as_c(source) and is_cpp_only(source.codebase, "", *header):
+        elif source.is_c(offset) and is_cpp_only(source.codebase, "", *header):
             message = f"This needs {header}, which is C++, but a C compiler reads this file. Edit it by hand."
             yield Doubt(rule.id, source.path, offset, "include-needed", message)
         elif file and resolve(source.path, *header) != file:

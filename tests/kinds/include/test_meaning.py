@@ -153,7 +153,7 @@ def test_a_header_that_c_reads_gets_no_cpp_with_an_edit():
     rules = (
         '[[rule]]\nkind = "pattern"\nfrom = "Gcd($A, $B)"\nto = "std::gcd($A, $B)"\ninclude = "<numeric>"\n'
     )
-    files = {"a.h": "static int F(int n) { return Gcd(n, 6); } ⚠include-needed\n", "a.c": '#include "a.h"\n'}
+    files = {"a.h": "static int F(int n) { return Gcd(n, 6); } ⚠pattern-misfit\n", "a.c": '#include "a.h"\n'}
     assert_marked(rules, files)
 
 
