@@ -7,8 +7,8 @@ from functools import cached_property
 from kpsmigrate.changes import Doubt
 from kpsmigrate.cpp.arguments import Role, Use, call_around
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.lexer import whole_word
-from kpsmigrate.cpp.names import Name, name_ending_at
+from kpsmigrate.cpp.lexer import Span, whole_word
+from kpsmigrate.cpp.names import name_ending_at
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.view import View
 from kpsmigrate.kinds.name.moves import filled_in
@@ -21,18 +21,25 @@ _TAKES_CODE = re.compile(r"_Pragma|_*(?:asm|volatile)_*|goto")
 _SYMBOL_PRAGMA = re.compile(r"\s*(?:weak|redefine_extname|comment\s*\(\s*linker)\b")
 _LITERAL_BEFORE = re.compile(r'"([^"\n]*)"\s*#\s*\Z')
 _LITERAL_AFTER = re.compile(r'\w+\s*"([^"\n]*)"')
+_REST_OF_ARGUMENT = re.compile(r"((?:::\w+)*+)\s*[,)]")
 _REACH = 200  # characters read on either side of a word
 
 
 def in_literals(code: Codebase, rule: NameRule, paths: Sequence[str]) -> Iterator[Doubt]:
     word, literals = rule.old[-1], _Literals(code, rule)
-    for source in (
-        map(code.outline, code.files_holding(word, paths)) if word != rule.new[-1] or rule.old[:-1] else ()
-    ):
-        for match in re.finditer(re.escape(word), source.text):
-            if use := literals.use_at(source, match.start()):
+    for path in code.files_holding(word, paths):
+        for offset in _candidates(code.tree.read(path).decode("latin-1"), word):
+            if use := literals.use_at(code.outline(path), offset):
                 message = filled_in(rule, f"{use}. Change it by hand, or add a skip comment.")
-                yield Doubt(rule.id, source.path, match.start(), "spelled-elsewhere", message)
+                yield Doubt(rule.id, path, offset, "spelled-elsewhere", message)
+
+
+def _candidates(text: str, word: str) -> Iterator[int]:
+    """Most files have none, and so need not be lexed."""
+    for match in re.finditer(re.escape(word), text):
+        line = text[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
+        if '"' in line or "pragma" in line or _REST_OF_ARGUMENT.match(text, match.end()):
+            yield match.start()
 
 
 class _Literals:
@@ -52,11 +59,9 @@ class _Literals:
             position = offset - view.base
             if not view.code.startswith(self._word, position):
                 return self._in_literal(view, offset, is_whole)
-            is_declared_name = is_whole and self._word not in self._code.macros
-            if is_declared_name and self._code.arguments.is_only_spelled(
-                view, position, position + len(self._word)
-            ):
-                return self._as_string(_argument(view, position, self._word))
+            span = None if self._word in self._code.macros else _argument(view, position, self._word)
+            if span and self._code.arguments.is_only_spelled(view, *span):
+                return self._as_string(view.code[span[0] : span[1]])
         return None
 
     def _in_literal(self, view: View, offset: int, is_whole: bool) -> str | None:
@@ -79,22 +84,25 @@ class _Literals:
         """The strings that `#` makes of the old name, or made before it was renamed."""
         code, strings = self._code, set[str]()
         for word, paths in code.files_naming({self._word, self._rule.new[-1]}).items():
-            for source in map(code.outline, paths):
-                for offset in source.offsets_of(word):
-                    for view in source.views_at(offset)[:1]:
-                        if spelled := _argument(view, offset - view.base, word):
-                            name = name_ending_at(view, offset - view.base, word)
-                            strings.update(self._strings_of(view, name, spelled[: -len(word)] + self._word))
+            for path in paths:
+                for offset in _candidates(code.tree.read(path).decode("latin-1"), word):
+                    for view in code.outline(path).views_at(offset)[:1]:
+                        strings.update(self._strings_at(view, offset - view.base, word))
         return strings
 
-    def _strings_of(self, view: View, name: Name, spelled: str) -> Iterator[str]:
-        roles, call = self._code.arguments.roles(view, name.start, name.end), call_around(view, name.start)
+    def _strings_at(self, view: View, position: int, word: str) -> Iterator[str]:
+        if not (span := _argument(view, position, word)):
+            return
+        (start, end), word_end = span, position + len(word)
+        roles, call = self._code.arguments.roles(view, start, end), call_around(view, start)
         quoting = [role for role in roles if role.use is Use.STRING]
         # Any macro may be passed to a list such as `#define OPS(X) X(add)`.
         is_listed = call and view.macro and view.macro.has_parameter(call.name)
         if is_listed or 0 < len(quoting) < len(roles):
-            meanings = self._code.lookup.resolve(view, name.start, name.spelling)
+            spelling = name_ending_at(view, position, word).spelling
+            meanings = self._code.lookup.resolve(view, start, spelling, end > word_end)
             if any(self._rule.old in each.names or self._rule.new in each.names for each in meanings):
+                spelled = view.code[start:position] + self._word + view.code[word_end:end]
                 yield spelled
                 yield from (_with_neighbours(role, spelled) for role in quoting)
 
@@ -106,12 +114,13 @@ def _views_around(source: Outline, offset: int) -> list[View]:
     return [] if source.directive_at(offset) else source.views[:1]
 
 
-def _argument(view: View, position: int, word: str) -> str:
-    """The name that ends in a word, if that is all of an argument."""
-    if not view.code.startswith(word, position) or view.next_token(position + len(word))[0] not in (",", ")"):
-        return ""
+def _argument(view: View, position: int, word: str) -> Span | None:
+    """The qualified name around a word, if that is all of an argument."""
+    rest = _REST_OF_ARGUMENT.match(view.code, position + len(word))
+    if not rest or not whole_word(word).match(view.code, position):
+        return None
     name = name_ending_at(view, position, word)
-    return view.code[name.start : name.end] if name.before in ("(", ",") else ""
+    return (name.start, rest.end(1)) if name.before in ("(", ",") else None
 
 
 def _with_neighbours(role: Role, spelled: str) -> str:

@@ -134,6 +134,11 @@ def test_a_literal_counts_only_where_a_macro_makes_the_same_string():
     assert_marked(rule("Area", "Size"), 'int «Area→Size»();\nint b = Find("Area");\n')
 
 
+def test_the_string_may_hold_a_namespace_that_moves():
+    text = "namespace geo { int Area(); }\n#define EXPORT(f) Add(#f, f)\nint a = EXPORT(geo::Area);\n"
+    assert_held(rule("geo", "shapes"), text + 'int b = Find("geo::Area");\n', ["main.cc:4 spelled-elsewhere"])
+
+
 def test_a_private_function_may_be_looked_up_from_another_file():
     files = {
         "a.cc": "static int Area() { return 1; }\n#define EXPORT(f) Add(#f, f)\nint a = EXPORT(Area);\n",
