@@ -12,6 +12,7 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import Declaration, Kind
 from kpsmigrate.cpp.directives import Arms
 from kpsmigrate.cpp.heads import head_of
+from kpsmigrate.cpp.lexer import whole_word
 from kpsmigrate.cpp.names import Spelling
 from kpsmigrate.cpp.outline import Outline
 from kpsmigrate.cpp.places import Place
@@ -204,7 +205,7 @@ class Availability:
             or bool(self._old_origins(place))
         )
         if head != "std" and (scopes := self._declared_scopes(place)):
-            if is_old_declared or any(map(_is_closed, scopes)):
+            if is_old_declared or any(_is_closed(each) or self._still_spells_old(each) for each in scopes):
                 return gap
             if not self._library_headers:
                 return None
@@ -225,6 +226,11 @@ class Availability:
         library = standard_library()
         is_standard = not rest and bool(outside) and head in library.global_names
         return gap if all(map(library.has_header, outside)) and not is_standard else None
+
+    def _still_spells_old(self, scope: Declaration) -> bool:
+        """Then the class's file may declare the member in a way that lookup cannot read."""
+        code = scope.view.source.code
+        return scope.kind is Kind.CLASS and any(whole_word(old[-1]).search(code) for old in self._replaced)
 
     def _from_library(self, place: Place, given: Arms) -> Gap | None:
         visibility, source = self._code.visibility, place.view.source

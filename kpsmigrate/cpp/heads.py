@@ -154,9 +154,11 @@ def _class(view: View, outer: FullName | None, key: re.Match[str], rest: str, st
     match = _CLASS_HEAD.fullmatch(_blank_attributes(rest))
     if not match:
         return _CODE
-    spelled = list(re.finditer(QUALIFIED, match[1]))
+    spelled, macros = list(re.finditer(QUALIFIED, match[1])), view.source.codebase.macros
+    if len(spelled) > 1 and macros.is_decoration(spelled[-1][0]) and spelled[-2][0] not in macros:
+        spelled.pop()  # it stands for `final`, or for an enum's underlying type
     # `struct stat info{}` and `struct tm now() {` declare no class.
-    if not all(view.source.codebase.macros.may_decorate(word[0]) for word in spelled[:-1]) or (
+    if not all(macros.may_decorate(word[0]) for word in spelled[:-1]) or (
         spelled and "(" in rest[spelled[-1].end() : match.end(1)] + rest[match.end(1) :].partition(":")[0]
     ):
         return _CODE

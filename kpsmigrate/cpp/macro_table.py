@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _TYPE_KEYWORDS = frozenset(
     ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
 )
+_SPECIFIERS = KEYWORDS | {"final", "override", "sealed"}
 
 
 class MacroTable:
@@ -153,10 +154,10 @@ class MacroTable:
 
     def _decorates(self, macro: Macro) -> bool:
         body = macro.body.code.strip()
-        if body.endswith((";", "{", "}", "]]", '"')):
+        if body.endswith((";", "{", "}", "]]", '"')) or re.match(":[^:]", body):
             return True
         words = re.findall(WORD, re.sub(r"\(.*\)", " ", body, flags=re.DOTALL))
         return "decltype" not in words and all(
-            word not in _TYPE_KEYWORDS and (word in KEYWORDS or word[0] == "_" or self.is_decoration(word))
+            word not in _TYPE_KEYWORDS and (word in _SPECIFIERS or word[0] == "_" or self.is_decoration(word))
             for word in words
         )

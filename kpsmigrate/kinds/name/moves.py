@@ -72,10 +72,14 @@ class Moves:
 
     def ending(self, rule: NameRule, declaration: Declaration) -> Ending:
         """Where the old name is gone once this declaration of it has followed the rule."""
-        code, view = self.context.code, declaration.view
+        code, view, word = self.context.code, declaration.view, declaration.name
         if not is_private(declaration):
             return Ending.IN_ROOT
-        included = code.index(declaration.name).holders(rule.old[:-1], Place(view, len(view.code)).files)
+        files = Place(view, len(view.code)).files & ~code.visibility.bit(view.source.path)
+        if declaration.kind is Kind.CLASS:  # in C, any mention of a tag declares it
+            included = code.visibility.of(code.files_naming([word])[word]) & files
+        else:
+            included = code.index(word).holders(rule.old[:-1], files)
         return Ending.IN_ROOT if included else Ending.IN_FILE
 
     def beside(self, name: FullName, source: Outline) -> list[Declaration]:

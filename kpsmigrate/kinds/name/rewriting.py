@@ -76,10 +76,21 @@ def _needing(site: Site, rule: NameRule, declaration: Declaration | None, outcom
     """A shim that names `to` shows that it is in sight. Of a namespace, it is a member that is needed."""
     if isinstance(outcome, Doubt) or (declaration and site.moves.forwards_to_new(rule, declaration)):
         return outcome
+    if declaration is None and _declares_own_tag(site, rule):
+        return outcome._replace(ends=Ending.IN_ROOT)
     is_namespace = declaration is not None and declaration.kind is Kind.NAMESPACE
     member = words_after(site.view, site.name.end)[:1] if is_namespace else ()
     old = (*rule.old, *member)
     return outcome._replace(needs=(Need(site.moves.renamed(old), True, (old,), declaration is None),))
+
+
+def _declares_own_tag(site: Site, rule: NameRule) -> bool:
+    """As `typedef struct Old Handle;` does, ahead of a definition in the root that takes the new name."""
+    if site.name.before not in TAGS or len(site.name.parts) > 1 or not rule.keeps_scope:
+        return False
+    declared = site.code.index(rule.old[-1]).members(rule.old[:-1], site.code.visibility.everything)
+    paths = (each.view.source.path for each in declared if each.kind is Kind.CLASS)
+    return any(path in site.code.tree and rule.applies_to(path) for path in paths)
 
 
 def follow_last_word(site: Site, rule: NameRule) -> Iterator[Outcome]:

@@ -315,6 +315,29 @@ def test_a_c_function_would_hide_a_class_of_its_name():
     )
 
 
+def test_an_opaque_handle_is_one_change_with_its_struct():
+    files = {"a.h": "typedef struct @ Handle;\n", "a.c": '#include "a.h"\nstruct @ { int n; };\n'}
+    assert_marked(
+        rule("job", "task"), {path: text.replace("@", "«job→task»") for path, text in files.items()}
+    )
+    plain = {path: text.replace("@", "job") for path, text in files.items()}
+    assert_held(rule("job", "task"), plain, ["a.c:2 outside-paths"], paths=["a.c"])
+    assert_held(rule("job", "task"), plain, ["a.h:1 outside-paths"], paths=["a.h"])
+
+
+def test_a_macro_for_final_hides_no_class():
+    text = (
+        "#define FINAL final\n#define BYTE : char\nstruct Box FINAL { enum E BYTE { @ }; };\nint n = Box::@;"
+    )
+    assert_marked(rule("Box::kSide", "Box::kEdge"), text.replace("@", "«kSide→kEdge»"))
+
+
+def test_a_member_that_lookup_cannot_read_keeps_its_uses():
+    header = "struct Box;\n#define OPEN(name) struct name\nOPEN(Box) { enum { kSide }; };\n"
+    user = '#include "box.h"\nint n = Box::kSide; ⚠not-yet-declared\n'
+    assert_marked(rule("Box::kSide", "Box::kEdge"), {"box.h": header, "a.cc": user})
+
+
 def test_a_prototype_follows_a_definition_that_has_its_new_name():
     assert_marked(rule("crc", "sum"), {"a.c": "int sum(void) { return 1; }", "b.c": "int «crc→sum»(void);"})
 
