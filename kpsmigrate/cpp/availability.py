@@ -60,6 +60,14 @@ class _Origin(NamedTuple):
         return self.source.conditionals.at(self.offset)
 
 
+def _holds(source: Outline, pattern: re.Pattern[str]) -> bool:
+    """Each site asks, so a file is searched once."""
+    known: dict[re.Pattern[str], bool] = source.memos[_holds]
+    if pattern not in known:
+        known[pattern] = pattern.search(source.code) is not None
+    return known[pattern]
+
+
 def _is_closed(scope: Declaration) -> bool:
     """Whether all its members are in the root. A namespace can go on outside."""
     if scope.kind is Kind.CLASS:
@@ -193,7 +201,7 @@ class Availability:
         """For a name that no header of the root declares."""
         source, (head, *rest) = place.view.source, self._name.words
         gap = Gap(Reason.UNDECLARED, source, place.position)
-        if _IMPORT.search(source.code):  # lookup does not follow modules
+        if _holds(source, _IMPORT):  # lookup does not follow modules
             return None if self._code.declares(self._name.words) or not self._is_own else gap
         if self._is_own:
             # Lookup sees no declaration that a macro makes, under either name.
@@ -229,8 +237,8 @@ class Availability:
 
     def _still_spells_old(self, scope: Declaration) -> bool:
         """Then the class's file may declare the member in a way that lookup cannot read."""
-        code = scope.view.source.code
-        return scope.kind is Kind.CLASS and any(whole_word(old[-1]).search(code) for old in self._replaced)
+        words = (whole_word(old[-1]) for old in self._replaced)
+        return scope.kind is Kind.CLASS and any(_holds(scope.view.source, word) for word in words)
 
     def _from_library(self, place: Place, given: Arms) -> Gap | None:
         visibility, source = self._code.visibility, place.view.source

@@ -53,7 +53,7 @@ def _of_scope(declaration: Declaration) -> Iterator[Obstacle]:
     if declaration.in_macro_call:
         yield Obstacle("macro-argument", "A macro decides how far this variable reaches. Rename it by hand.")
     scope = view.base + declaration.start, view.base + declaration.end
-    if "_Pragma" in source.text and any(
+    if any(
         whole_word(declaration.name).search(pragma[0]) for pragma in _PRAGMA.finditer(source.text, *scope)
     ):
         yield Obstacle("macro-argument", "A _Pragma in its scope may name it. Rename it by hand.")
