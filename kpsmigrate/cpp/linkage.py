@@ -10,6 +10,7 @@ from kpsmigrate.cpp.statements import body_after
 from kpsmigrate.cpp.view import Block, View
 from kpsmigrate.tree import is_header
 
+SYMBOLS = (Kind.FUNCTION, Kind.FIELD)  # the kinds that the linker sees
 _STATIC = re.compile(r"\bstatic\b")
 _CONSTANT = re.compile(r"\b(?:constexpr\b|const\b[^*]*$)")
 _EXTERN_C = re.compile(r'extern\s*"C"')
@@ -36,7 +37,7 @@ def is_private(declaration: Declaration) -> bool:
 def has_c_linkage(declaration: Declaration) -> bool:
     """Whether the linker knows it by its last word alone, whatever its namespace."""
     view, source = declaration.view, declaration.view.source
-    is_symbol = declaration.kind in (Kind.FUNCTION, Kind.FIELD) and not declaration.of_class
+    is_symbol = declaration.kind in SYMBOLS and not declaration.of_class
     if not is_symbol or not has_external_linkage(declaration):
         return False
     starts, block = [view.statement_start(declaration.position)], view.block_at(declaration.position)
@@ -63,7 +64,7 @@ def has_external_linkage(declaration: Declaration) -> bool:
     if declaration.of_class or kind is Kind.NAMESPACE:
         return True
     is_c = view.source.path.endswith(".c")
-    if kind not in (Kind.FUNCTION, Kind.FIELD):
+    if kind not in SYMBOLS:
         return kind in (Kind.CLASS, Kind.SPECIALISATION) and not is_c
     specifiers = flatten(view.code[view.statement_start(declaration.position) : declaration.position])
     is_constant = kind is Kind.FIELD and not is_c and _CONSTANT.search(specifiers)

@@ -212,10 +212,10 @@ class _Run:
 
     def _is_all_in_sight(self, scanner: Scanner, results: Sequence[Outcome | Deletion]) -> bool:
         retiring = {result.rule for result in results}
-        for doubt in self._unlisted_sites([rule for rule in scanner.context.rules if rule.id in retiring]):
-            self._notes.append(f"nothing is retired, since {doubt.path} may need it. {doubt.message}")
-            return False
-        return True
+        unseen = self._unlisted_sites([rule for rule in scanner.context.rules if rule.id in retiring])
+        if unseen:
+            self._notes.append(f"nothing is retired, since {unseen[0].path} may need it. {unseen[0].message}")
+        return not unseen
 
 
 def _inputs(tree: Tree, rules: list[Rule], paths: frozenset[str]) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.declaring import declarations_of
 from kpsmigrate.cpp.index import namespace_members
-from kpsmigrate.cpp.linkage import has_external_linkage
+from kpsmigrate.cpp.linkage import SYMBOLS, has_external_linkage
 from kpsmigrate.cpp.macros import Macro
 from kpsmigrate.cpp.names import FullName, common_depth, starts_with, written
 from kpsmigrate.cpp.outline import Outline
@@ -19,7 +19,7 @@ from kpsmigrate.cpp.visibility import FileSet
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.kinds.name.symbols import SYMBOLS, in_other_namespaces, in_other_units
+from kpsmigrate.kinds.name.symbols import in_other_namespaces, in_other_units
 from kpsmigrate.kinds.name.unresolved import is_open_call
 
 _GNU_WORDS = ("asm", "i386", "linux", "typeof", "unix")  # keywords and macros of GCC's default dialects

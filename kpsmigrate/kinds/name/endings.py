@@ -46,25 +46,21 @@ class Endings:
 
     def _without_declaration(self, rule: NameRule, has_changes: bool) -> list[Doubt]:
         """The name has ended already, or else a build file defines it or a macro pastes it together."""
-        left = [*self._spellings(rule, self._context.selected), *self._unspelled_uses(rule)]
+        pastes = list(in_pastes(self._code, rule))
+        left = [*self._spellings(rule, self._context.selected), *self._unspelled_uses(rule, pastes)]
         if left and self._code.declares(rule.new):
             return [] if self._code.declares(rule.old) else left
-        hidden = (
-            [
-                *self._in_other_files(rule, self._code.tree, only_definitions=True),
-                *in_pastes(self._code, rule),
-            ]
-            if has_changes or (len(rule.old) == 1 and self._code.files_holding(rule.new[-1]))
-            else []
-        )
+        if not has_changes and not (len(rule.old) == 1 and self._code.files_holding(rule.new[-1])):
+            return []
+        hidden = [*self._in_other_files(rule, self._code.tree, only_definitions=True), *pastes]
         if hidden and not self._code.declares(rule.old) and not self._code.declares(rule.new):
             return [doubt._replace(ends=Ending.IN_ROOT) for doubt in hidden]
         return []
 
-    def _unspelled_uses(self, rule: NameRule) -> Iterator[Doubt]:
+    def _unspelled_uses(self, rule: NameRule, pastes: list[Doubt]) -> Iterator[Doubt]:
         """Those that a run with --partial has left behind."""
         code, word = self._code, rule.old[-1]
-        doubts = list(in_pastes(code, rule))
+        doubts = list(pastes)
         if is_protocol_word(word) and rule.keeps_scope:
             renamed = code.index(rule.new[-1]).members(rule.new[:-1], code.visibility.everything)
             doubts += by_protocol(self._moves, rule, word, renamed)
@@ -116,17 +112,16 @@ class Endings:
         self, rule: NameRule, paths: Container[str], only_definitions: bool = False
     ) -> Iterator[Doubt]:
         """Kernels in Python files and templates have been scanned, and may have outcomes of their own."""
-        outcomes = self._outcomes[rule.id]
         for path, words in self._holders.items():
-            if rule.old[-1] in words and path in paths:
-                own = (o for o in outcomes if o.path == path)
-                edits = [edit for o in own for edit in (o.edits if isinstance(o, Change) else ())]
-                is_scanned = any(isinstance(o, Doubt) and o.path == path for o in outcomes)
-                for doubt in (
-                    () if is_scanned else in_other_file(self._code.tree, rule, path, only_definitions)
-                ):
-                    if not any(edit.start <= doubt.offset < edit.end for edit in edits):
-                        yield doubt
+            if rule.old[-1] not in words or path not in paths:
+                continue
+            own = [outcome for outcome in self._outcomes[rule.id] if outcome.path == path]
+            if any(isinstance(outcome, Doubt) for outcome in own):
+                continue
+            edits = [edit for outcome in own if isinstance(outcome, Change) for edit in outcome.edits]
+            for doubt in in_other_file(self._code.tree, rule, path, only_definitions):
+                if not any(edit.start <= doubt.offset < edit.end for edit in edits):
+                    yield doubt
 
     def _may_be_spelled(self, rule: NameRule) -> bool:
         """A quick test for a rule that matches nothing. Only files that may change are worth a report."""

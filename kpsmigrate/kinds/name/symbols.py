@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from kpsmigrate.changes import Doubt
 from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.linkage import has_c_linkage, has_external_linkage, is_prototype
+from kpsmigrate.cpp.linkage import SYMBOLS, has_c_linkage, has_external_linkage, is_prototype
 from kpsmigrate.cpp.names import FullName, written
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Moves, blocker, clashes
 from kpsmigrate.kinds.name.rule import NameRule
 
-SYMBOLS = (Kind.FUNCTION, Kind.FIELD)
 _CONFUSED = "is declared there too, and the linker would confuse them. " + RENAME_ONE
 
 
