@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--eigen", type=Path, help="the folder that holds Eigen/")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    print_row("Tree", "Kind", "`diff`", "`apply`", "`check`", "`verify`")
+    print_row("SourceTree", "Kind", "`diff`", "`apply`", "`check`", "`verify`")
     print_row(*["---"] * 6)
     for files in (5, 200):
         with TemporaryDirectory() as folder:

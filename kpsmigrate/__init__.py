@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kpsmigrate.changes import Finding
-    from kpsmigrate.errors import UserError
+    from kpsmigrate.core.errors import UserError
+    from kpsmigrate.core.outcomes import Finding
+    from kpsmigrate.core.plan import FileResult, HeldChange, Plan, PlannedEdit
     from kpsmigrate.migration import Migration, open_migration
-    from kpsmigrate.planning import FileResult, HeldChange, Plan, PlannedEdit
     from kpsmigrate.writing.undoing import undo
 
 __version__ = "0.1.0"
@@ -23,7 +23,7 @@ __all__ = [
     "undo",
 ]
 
-_HOMES = ("errors", "changes", "planning", "migration", "writing.undoing")
+_HOMES = ("core.errors", "core.outcomes", "core.plan", "migration", "writing.undoing")
 
 
 def __getattr__(name: str) -> Any:

@@ -7,19 +7,19 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kpsmigrate.config import CONFIG_NAME, locate_root, open_project
-from kpsmigrate.errors import UserError
-from kpsmigrate.listing import Listing, list_root
-from kpsmigrate.planning import Plan
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import RuleFile, load_rules, pack_names, select_rules
-from kpsmigrate.selection import select_paths
-from kpsmigrate.tree import Tree
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.plan import Plan
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import RuleFile, load_rules, pack_names, select_rules
+from kpsmigrate.workspace.config import CONFIG_NAME, locate_root, open_project
+from kpsmigrate.workspace.listing import Listing, list_root
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.selection import select_paths
+from kpsmigrate.workspace.tree import SourceTree
 from kpsmigrate.writing.journal import is_interrupted
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.settling import Arbiter, Reviewer
+    from kpsmigrate.engine.conflicts import Arbiter, Reviewer
 
 _INTERRUPTED = (
     "a run was interrupted while it wrote (or is still writing), so the tree may be half migrated. "
@@ -29,7 +29,7 @@ _INTERRUPTED = (
 
 class Migration(NamedTuple):
     project: Project
-    tree: Tree
+    tree: SourceTree
     rule_files: list[RuleFile]
     paths: list[str]  # the files that may change
     notes: list[str]  # on files that were left out
@@ -118,7 +118,7 @@ def open_listed(
             f"or set `rules` in {CONFIG_NAME}."
         )
     listing = get_listing()
-    tree = Tree(project, listing.paths, listing.closed)
+    tree = SourceTree(project, listing.paths, listing.closed)
     selected, notes = select_paths(tree, listing, paths, since)
     notes += (
         f"{CONFIG_NAME}: `include-dirs`: {folder} is not a folder, so its headers give no context."

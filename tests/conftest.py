@@ -18,4 +18,4 @@ def _private_cache(tmp_path_factory):
 def lookup_path(request, monkeypatch):
     """A run over a small share of a tree follows each file's includes. A large one surveys all headers."""
     if request.param == "small-run":
-        monkeypatch.setattr("kpsmigrate.planning.scanning._SMALL_SHARE", 0)
+        monkeypatch.setattr("kpsmigrate.engine.scanning._SMALL_SHARE", 0)

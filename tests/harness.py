@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import dedent
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 _EDIT = re.compile("«(.*?)→(.*?)»", re.DOTALL)
 _FINDING = re.compile(" *⚠([a-z0-9-]+)")
@@ -37,7 +37,7 @@ def assert_migrates(rules, before, after=None, findings=(), paths=None, partial=
     before = as_files(before)
     rule_files = [parse_rules(dedent(text)) for text in ([rules] if isinstance(rules, str) else rules)]
     with TemporaryDirectory() as folder:
-        tree = Tree(Project(Path(folder), **settings), []).with_contents(before)
+        tree = SourceTree(Project(Path(folder), **settings), []).with_contents(before)
         plan = plan_migration(tree, rule_files, paths, partial=partial)
         results = {path: result.after for path, result in plan.files.items()}
         assert _readable(before | results) == _readable(before | as_files(after or {}))

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import load_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import load_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 CASES = sorted(
     path.parent for path in (Path(__file__).parents[1] / "fixtures/conformance").glob("*/case.toml")
@@ -25,7 +25,7 @@ def read_files(root):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(case, tmp_path):
     rules = load_rules([str(case / "rules.toml")])
-    tree = Tree(Project(tmp_path), []).with_contents(read_files(case / "before"))
+    tree = SourceTree(Project(tmp_path), []).with_contents(read_files(case / "before"))
     plan = plan_migration(tree, rules, partial=True)  # these cases judge single edits
     migrated = tree.with_contents({path: result.after for path, result in plan.files.items()})
     assert {path: migrated.read(path) for path in migrated.paths} == read_files(case / "after")

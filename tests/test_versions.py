@@ -1,7 +1,7 @@
 import pytest
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.rulefiles import load_rules
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.kinds.loading import load_rules
 from kpsmigrate.verify.suites.manifest import load_suite
 
 

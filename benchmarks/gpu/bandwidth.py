@@ -14,10 +14,10 @@ import numpy as np
 from common import compile_kernel, require_device
 from cupyx.profiler import benchmark
 
-from kpsmigrate.bundled_data import SUITE
 from kpsmigrate.verify.gpu.running import load_kernel, start_kernel, upload
 from kpsmigrate.verify.launch import Output
 from kpsmigrate.verify.suites.manifest import load_suite
+from kpsmigrate.workspace.bundled_data import SUITE
 
 OPERATORS = {"multiply_float32": cupy.multiply, "bias_add": cupy.add}
 

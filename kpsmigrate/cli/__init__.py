@@ -7,7 +7,7 @@ import traceback
 from contextlib import suppress
 from typing import NoReturn
 
-from kpsmigrate.errors import Stopped, UserError
+from kpsmigrate.core.errors import Stopped, UserError
 
 _ALLOCATIONS_PER_COLLECTION = 500_000
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from kpsmigrate.cli.undo import undo_command
-from kpsmigrate.project import Project
+from kpsmigrate.workspace.project import Project
 
 _DATABASE = "compile_commands.json"
 _USUAL_PLACES = ("", "*/", "build/*/", "out/*/", "out/build/*/")

@@ -30,8 +30,8 @@ from kpsmigrate.cli.verify import (
 from kpsmigrate.verify.options import GpuUse, read_options
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning import Plan
-    from kpsmigrate.tree import Tree
+    from kpsmigrate.core.plan import Plan
+    from kpsmigrate.workspace.tree import SourceTree
 
 
 def apply(
@@ -59,7 +59,7 @@ def apply(
     from kpsmigrate.cli.running import make_plan, summarise
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.cli.undo import undo_command
-    from kpsmigrate.config import locate_root
+    from kpsmigrate.workspace.config import locate_root
     from kpsmigrate.writing.applying import require_at_rest, write_plan
     from kpsmigrate.writing.state import locked
 
@@ -82,7 +82,7 @@ def apply(
         say("Your own files were compiled, and passed." if was_compiled else not_compiled(migration.project))
 
 
-def _show_findings(plan: "Plan", tree: "Tree", output: Format) -> None:
+def _show_findings(plan: "Plan", tree: "SourceTree", output: Format) -> None:
     from kpsmigrate.cli.running import show_for_programs
     from kpsmigrate.cli.terminal import painter, show
 

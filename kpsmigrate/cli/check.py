@@ -32,12 +32,12 @@ def check(
     jobs: Jobs = 0,
 ) -> None:
     """List the edits and findings that remain, and exit 1 if any do."""
-    from kpsmigrate.answers import kept_answers
     from kpsmigrate.cli.opening import open_for_command
     from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
     from kpsmigrate.cli.terminal import painter, say, show
     from kpsmigrate.reports.edits import edit_lines, placed_edits
     from kpsmigrate.reports.findings import finding_lines
+    from kpsmigrate.workspace.query_cache import kept_answers
 
     migration = open_for_command(rules, paths, root, select, since, jobs)
     with kept_answers(migration.tree, migration.paths, jobs):

@@ -23,12 +23,12 @@ from kpsmigrate.cli.options import (
     Select,
     Since,
 )
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 
 if TYPE_CHECKING:
+    from kpsmigrate.core.plan import Plan
     from kpsmigrate.migration import Migration
-    from kpsmigrate.planning import Plan
-    from kpsmigrate.tree import Tree
+    from kpsmigrate.workspace.tree import SourceTree
 
 
 class Colour(StrEnum):
@@ -77,9 +77,9 @@ def diff(
     summarise(plan)
 
 
-def _refuse_to_replace_input(file: Path, tree: "Tree") -> None:
+def _refuse_to_replace_input(file: Path, tree: "SourceTree") -> None:
     """In `diff --output src/a.cc` the file's name was forgotten, and a PATH took its place."""
-    from kpsmigrate.python.modules import PYTHON_SUFFIXES
+    from kpsmigrate.workspace.project import PYTHON_SUFFIXES
 
     path = file.resolve().as_posix() if file.is_file() else ""
     if path and (tree.is_source(path) or path.endswith((*PYTHON_SUFFIXES, ".toml"))):
@@ -93,7 +93,9 @@ def _printing_to(file: Path) -> Iterator[None]:
         yield
 
 
-def _show_for_people(plan: "Plan", tree: "Tree", as_counts: bool, colour: Colour, may_page: bool) -> None:
+def _show_for_people(
+    plan: "Plan", tree: "SourceTree", as_counts: bool, colour: Colour, may_page: bool
+) -> None:
     from kpsmigrate.cli.terminal import is_terminal, page, painter, show
     from kpsmigrate.reports.findings import finding_lines
     from kpsmigrate.reports.preview import file_preview, statistics

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from kpsmigrate.cli.options import Jobs, Root
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 
 if TYPE_CHECKING:
     from kpsmigrate.learn.examples import Examples
@@ -62,17 +62,17 @@ def learn(
 
 def _from_shims(paths: list[str], root: Path | None, jobs: int) -> bool:
     from kpsmigrate.cli.terminal import say, show_bytes
-    from kpsmigrate.config import locate_root, open_project
     from kpsmigrate.learn.printing import rule_file_text
     from kpsmigrate.learn.shims import shim_drafts
     from kpsmigrate.learn.summaries import shim_summary
-    from kpsmigrate.listing import list_root
-    from kpsmigrate.selection import select_paths
-    from kpsmigrate.tree import Tree
+    from kpsmigrate.workspace.config import locate_root, open_project
+    from kpsmigrate.workspace.listing import list_root
+    from kpsmigrate.workspace.selection import select_paths
+    from kpsmigrate.workspace.tree import SourceTree
 
     project = open_project(locate_root(root, paths))
     listing = list_root(project.root)
-    tree = Tree(project, listing.paths)
+    tree = SourceTree(project, listing.paths)
     selected, notes = select_paths(tree, listing, paths, None)
     for note in notes:
         say(note, "note")
@@ -88,11 +88,11 @@ def _from_examples(examples: Examples, jobs: int, most_listed: int | None) -> bo
 
     from kpsmigrate.cli.progress import progress_bar
     from kpsmigrate.cli.terminal import say, show_bytes
+    from kpsmigrate.kinds.loading import parse_rules
     from kpsmigrate.learn.learning import STEPS, learn_rules
     from kpsmigrate.learn.outcome import reproduction
     from kpsmigrate.learn.printing import rule_file_text
     from kpsmigrate.learn.summaries import summary
-    from kpsmigrate.rulefiles import parse_rules
 
     for note in examples.notes:
         say(note, "note")

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kpsmigrate.config import locate_root
-from kpsmigrate.listing import list_root
-from kpsmigrate.parallel import meanwhile
+from kpsmigrate.workspace.config import locate_root
+from kpsmigrate.workspace.listing import list_root
+from kpsmigrate.workspace.parallel import meanwhile
 
 if TYPE_CHECKING:
     from kpsmigrate.migration import Migration

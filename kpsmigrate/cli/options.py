@@ -18,7 +18,7 @@ def complete_rules(incomplete: str) -> list[str]:
     """Packs, rule files and the folders on the way to them."""
     from glob import escape, glob
 
-    from kpsmigrate.rulefiles import pack_names
+    from kpsmigrate.kinds.loading import pack_names
 
     start = escape(incomplete)
     return [*pack_names(), *glob(f"{start}*.toml"), *glob(f"{start}*/"), *glob(f"{start}*/*.toml")]

@@ -3,17 +3,19 @@
 import sys
 from collections.abc import Collection, Sequence
 
-from kpsmigrate.changes import Change, Doubt, Finding, Locator, Outcome, splice
 from kpsmigrate.cli.terminal import painter, say, show
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.edits import splice
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.outcomes import Change, Diagnostic, Finding, Outcome
+from kpsmigrate.core.plan import FileResult
+from kpsmigrate.core.rule_ids import shown_id
+from kpsmigrate.core.text import Locator
+from kpsmigrate.editing.composition import compose_files
 from kpsmigrate.kinds.base import Deletion
-from kpsmigrate.planning import FileResult
-from kpsmigrate.planning.composing import compose_files
-from kpsmigrate.planning.ids import shown_id
 from kpsmigrate.reports.findings import finding_lines
 from kpsmigrate.reports.preview import file_preview
 from kpsmigrate.reports.text import Style
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.tree import SourceTree
 
 _ANSWERS = {"yes": True, "no": False, "all": True, "quit": False}
 _HELP = "y: accept it. n: skip it. a: accept it and the rest. q: skip it and the rest. Ctrl-C: write nothing."
@@ -27,28 +29,39 @@ class Questioner:
     def __init__(self) -> None:
         self._standing_answer: bool | None = None
         self._accepted: dict[tuple[Change | Deletion, ...], bool] = {}
-        self._verdicts: dict[Doubt, str] = {}
+        self._verdicts: dict[Diagnostic, str] = {}
 
-    def __call__(self, group: Sequence[Change | Deletion], tree: Tree) -> bool:
+    def __call__(self, group: Sequence[Change | Deletion], tree: SourceTree) -> bool:
         if tuple(group) not in self._accepted:
             self._accepted[tuple(group)] = self._ask(group, tree)
         return self._accepted[tuple(group)]
 
-    def arbitrate(self, doubt: Doubt, tree: Tree) -> list[Outcome]:
+    def arbitrate(self, diagnostic: Diagnostic, tree: SourceTree) -> list[Outcome]:
         """Asks about a site that holds a change back."""
-        edit = Change(doubt.rule, doubt.path, doubt.offset, doubt.fix, doubt.ties, doubt.ends)
-        if doubt not in self._verdicts and self._standing_answer is None:
-            place = Locator(tree.read(doubt.path))(doubt.offset)
-            finding = Finding(doubt.path, *place, shown_id(doubt.rule), doubt.code, doubt.message)
+        edit = Change(
+            diagnostic.rule,
+            diagnostic.path,
+            diagnostic.offset,
+            diagnostic.fix,
+            diagnostic.atomic_groups,
+            diagnostic.ends,
+        )
+        if diagnostic not in self._verdicts and self._standing_answer is None:
+            place = Locator(tree.read(diagnostic.path))(diagnostic.offset)
+            finding = Finding(
+                diagnostic.path, *place, shown_id(diagnostic.rule), diagnostic.code, diagnostic.message
+            )
             show(finding_lines([finding], tree.read, painter(sys.stderr)), sys.stderr)
-            _show_results([edit] if doubt.fix else [], tree)
-            choices = _VERDICTS if doubt.fix else _VERDICTS[1:]
+            _show_results([edit] if diagnostic.fix else [], tree)
+            choices = _VERDICTS if diagnostic.fix else _VERDICTS[1:]
             listed = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
-            self._verdicts[doubt] = _choose(f"This holds a change back. {listed}: ", choices, _VERDICT_HELP)
-        verdict = self._verdicts.get(doubt, "wait")
-        return [] if verdict == "leave" else [edit if verdict == "edit" else doubt]
+            self._verdicts[diagnostic] = _choose(
+                f"This holds a change back. {listed}: ", choices, _VERDICT_HELP
+            )
+        verdict = self._verdicts.get(diagnostic, "wait")
+        return [] if verdict == "leave" else [edit if verdict == "edit" else diagnostic]
 
-    def _ask(self, group: Sequence[Change | Deletion], tree: Tree) -> bool:
+    def _ask(self, group: Sequence[Change | Deletion], tree: SourceTree) -> bool:
         if self._standing_answer is not None:
             return self._standing_answer
         _show_results(group, tree)
@@ -59,12 +72,12 @@ class Questioner:
         return _ANSWERS[answer]
 
 
-def _show_results(group: Sequence[Change | Deletion], tree: Tree) -> None:
+def _show_results(group: Sequence[Change | Deletion], tree: SourceTree) -> None:
     for path, result in _results(group, tree).items():
         show(file_preview(path, result, painter(sys.stderr)), sys.stderr)
 
 
-def _results(group: Sequence[Change | Deletion], tree: Tree) -> dict[str, FileResult]:
+def _results(group: Sequence[Change | Deletion], tree: SourceTree) -> dict[str, FileResult]:
     changes = [member for member in group if isinstance(member, Change)]
     after: dict[str, bytes | None] = {member.path: None for member in group}
     for path, composition in compose_files(tree, changes).items():

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 from kpsmigrate.cli.options import Root, Rules, Select, complete_rules
 
 if TYPE_CHECKING:
-    from kpsmigrate.rulefiles import RuleFile
+    from kpsmigrate.kinds.loading import RuleFile
 
 Names = Annotated[
     list[str] | None,
@@ -29,10 +29,10 @@ def rules(
 ) -> None:
     """List the packs, explain one, or test a rule file's examples."""
     from kpsmigrate.cli.terminal import painter, show
-    from kpsmigrate.config import open_project
+    from kpsmigrate.kinds.loading import load_rules, pack_names, select_rules
     from kpsmigrate.migration import choose_rules
     from kpsmigrate.reports.rules import explanation, pack_lines
-    from kpsmigrate.rulefiles import load_rules, pack_names, select_rules
+    from kpsmigrate.workspace.config import open_project
 
     named = [*(names or ()), *(more_names or ())]
     if schema:
@@ -50,7 +50,7 @@ def rules(
 
 def _test(files: Sequence["RuleFile"]) -> None:
     from kpsmigrate.cli.terminal import painter, say, show
-    from kpsmigrate.examples import try_examples
+    from kpsmigrate.engine.examples import try_examples
     from kpsmigrate.reports.rules import failure_lines
     from kpsmigrate.reports.text import count
 

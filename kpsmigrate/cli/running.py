@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kpsmigrate.changes import Finding
 from kpsmigrate.cli.options import Format
 from kpsmigrate.cli.progress import progress_bar
 from kpsmigrate.cli.terminal import say, show
-from kpsmigrate.git import path_from_top
+from kpsmigrate.core.outcomes import Finding
 from kpsmigrate.reports.edits import placed_edits, waiting_edits
 from kpsmigrate.reports.text import count
+from kpsmigrate.workspace.git import path_from_top
 
 if TYPE_CHECKING:
+    from kpsmigrate.core.plan import HeldChange, Plan
     from kpsmigrate.migration import Migration
-    from kpsmigrate.planning import HeldChange, Plan
-    from kpsmigrate.tree import Tree
+    from kpsmigrate.workspace.tree import SourceTree
 
 
 def make_plan(
@@ -41,7 +41,7 @@ def make_plan(
 
 
 def show_for_programs(
-    plan: Plan, tree: Tree, output: Format, written: bool = False, lists_waiting: bool = False
+    plan: Plan, tree: SourceTree, output: Format, written: bool = False, lists_waiting: bool = False
 ) -> None:
     """Edits that are `written` are nothing to annotate, so only JSON lists them."""
     from kpsmigrate.reports import machine

@@ -11,8 +11,8 @@ from kpsmigrate.cli.options import Root
 def undo(root: Root = None) -> None:
     """Take the last apply back, also an interrupted one."""
     from kpsmigrate.cli.terminal import say, show
-    from kpsmigrate.config import locate_root
     from kpsmigrate.reports.text import count, printable
+    from kpsmigrate.workspace.config import locate_root
     from kpsmigrate.writing import undoing
     from kpsmigrate.writing.journal import recorded_runs
 
@@ -33,6 +33,6 @@ def undo_command(root: Path) -> str:
     """What undoes a run in `root` from the current folder."""
     from shlex import quote
 
-    from kpsmigrate.config import locate_root
+    from kpsmigrate.workspace.config import locate_root
 
     return "kpsmigrate undo" + ("" if locate_root() == root else f" --root {quote(os.path.relpath(root))}")

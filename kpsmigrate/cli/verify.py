@@ -19,12 +19,12 @@ from kpsmigrate.cli.options import (
     Select,
     Since,
 )
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.options import GpuUse, Options, read_options
 
 if TYPE_CHECKING:
+    from kpsmigrate.core.plan import Plan
     from kpsmigrate.migration import Migration
-    from kpsmigrate.planning import Plan
     from kpsmigrate.verify.verdicts import Report
 
 Suites = Annotated[
@@ -81,13 +81,13 @@ def verify(
     """Compare the machine code before and after the rules, or after a git revision. No source is written."""
     from kpsmigrate.cli.progress import progress_bar
     from kpsmigrate.cli.running import make_plan
-    from kpsmigrate.config import locate_root, open_project
+    from kpsmigrate.core.plan import Plan
+    from kpsmigrate.kinds.loading import select_rules
     from kpsmigrate.migration import choose_rules, open_migration
-    from kpsmigrate.planning import Plan
-    from kpsmigrate.rulefiles import select_rules
-    from kpsmigrate.tree import Tree
     from kpsmigrate.verify.subjects import choose_subjects
     from kpsmigrate.verify.verifying import verify_migration, verify_revision
+    from kpsmigrate.workspace.config import locate_root, open_project
+    from kpsmigrate.workspace.tree import SourceTree
 
     options = read_options(architectures or (), gpu, strict, jobs, shard)
     if base is not None and (paths or select or since):
@@ -100,7 +100,7 @@ def verify(
         raise UserError("there is no change to verify. Pass --rules with a pack or a file, or --base REF.")
     if subjects.is_empty or (base is not None and subjects.is_only_bundled):
         raise UserError(f"there is no code of yours to compare. {_HOW_TO_CHOOSE}")
-    tree, plan = Tree(project, []), Plan()
+    tree, plan = SourceTree(project, []), Plan()
     opening = functools.partial(open_migration, rules or (), paths or (), root=project.root, since=since)
     if base is None and not subjects.is_only_bundled:
         migration = opening(select=select or ())
@@ -163,8 +163,8 @@ def verify_before_writing(
 
 def _show(report: "Report", root: Path, output: Format) -> None:
     from kpsmigrate.cli.terminal import show
-    from kpsmigrate.git import path_from_top
     from kpsmigrate.verify.reporting import as_findings, as_json
+    from kpsmigrate.workspace.git import path_from_top
 
     if output is Format.TEXT:
         _show_text(report, sys.stdout)

@@ -1,59 +1,64 @@
 """The C++ of a tree. Everything is read when it is first asked for."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import filterfalse
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from kpsmigrate.cpp.arguments import Arguments
-from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration
-from kpsmigrate.cpp.expansions import Expansions
-from kpsmigrate.cpp.include_graph import IncludeGraph, through_includes
-from kpsmigrate.cpp.index import NameIndex
-from kpsmigrate.cpp.lookup import Lookup
-from kpsmigrate.cpp.macro_table import MacroTable
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.names import FullName
-from kpsmigrate.cpp.nesting import Nesting
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.survey import Survey
-from kpsmigrate.cpp.view import Memos
-from kpsmigrate.cpp.visibility import FileSet, Visibility
-from kpsmigrate.searches import Search
-from kpsmigrate.tree import Tree
-from kpsmigrate.words import VECTORISED_WORDS, WordFinder, vocabulary
+from kpsmigrate.core.memos import Memos
+from kpsmigrate.cpp.preprocess.include_graph import IncludeGraph, through_includes
+from kpsmigrate.cpp.preprocess.macro_table import MacroTable
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.visibility import FileSet, Visibility
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration
+from kpsmigrate.cpp.semantics.expansions import Expansions
+from kpsmigrate.cpp.semantics.global_lookup import GlobalLookup
+from kpsmigrate.cpp.semantics.index import NameIndex
+from kpsmigrate.cpp.semantics.lookup import Lookup
+from kpsmigrate.cpp.semantics.macro_arguments import Arguments
+from kpsmigrate.cpp.semantics.nesting import Nesting
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.workspace.prefetching import Prefetch
+from kpsmigrate.workspace.tree import SourceTree
+from kpsmigrate.workspace.words import VECTORISED_WORDS, WordFinder, vocabulary
 
 Result = TypeVar("Result")
 
-_KEPT_OUTLINES = 256
+_KEPT_SOURCE_FILES = 256
 _MAX_READINGS = 4
-_INDEXES_BEFORE_CONCORDANCE = 100
+_INDEXES_BEFORE_WORD_INDEX = 100
 
 
 class Codebase:
-    def __init__(self, tree: Tree) -> None:
+    """The `assumed` names count as declared where lookup finds nothing, since headers may be missing."""
+
+    def __init__(self, tree: SourceTree, assumed: Collection[FullName] = ()) -> None:
         self.tree = tree
+        self._given = assumed
+        self.sought = frozenset(name[-1] for name in assumed)
+        self.assumed = frozenset(name[:depth] for name in assumed for depth in range(1, len(name) + 1))
+        self.assumed_by_word: dict[str, set[FullName]] = {}
+        for name in self.assumed:
+            self.assumed_by_word.setdefault(name[-1], set()).add(name)
         self.is_widely_read = True  # if not, a survey of all headers costs more than it saves
-        self.memos: Memos = defaultdict(dict)
-        self.includes = IncludeGraph(tree, self.outline_for_includes)
+        self.memos = Memos()
+        self.includes = IncludeGraph(tree, self.source_file_for_includes)
         self.macros = MacroTable(self)
         self.visibility = Visibility(self)
         self.expansions = Expansions(self)
         self.arguments = Arguments(self.macros)
-        self.survey = Survey(self)
+        self.global_lookup = GlobalLookup(self)
         self.lookup = Lookup(self)
         self.nesting = Nesting(self)
-        self.assumed: set[FullName] = set()
-        self.assumed_by_word: dict[str, set[FullName]] = {}
-        self.sought: set[str] = set()  # the last words of the assumed names
         self._indexes: dict[str, NameIndex] = {}
-        # An outline lives while something refers to it, so that memory stays low in a large tree.
-        self._outlines: WeakValueDictionary[str, Outline] = WeakValueDictionary()
-        self._latest: deque[Outline] = deque(maxlen=_KEPT_OUTLINES)
+        # A source file lives while something refers to it, so that memory stays low in a large tree.
+        self._source_files: WeakValueDictionary[str, SourceFile] = WeakValueDictionary()
+        self._latest: deque[SourceFile] = deque(maxlen=_KEPT_SOURCE_FILES)
         self._readings: Counter[str] = Counter()
-        self._kept: list[Outline] = []  # those that are asked for again and again
+        self._kept: list[SourceFile] = []  # those that are asked for again and again
         self._private: set[str] = set()  # the visited files that nothing else has asked for
 
     @cached_property
@@ -69,46 +74,54 @@ class Codebase:
     def units(self) -> list[str]:
         return list(filterfalse(set(self.tree.headers).__contains__, self.tree.sources))
 
-    def outline(self, path: str) -> Outline:
+    def source_file(self, path: str) -> SourceFile:
         self._private.discard(path)
-        outline = self._outlines.get(path)
-        if outline is None:
-            outline = self._read(path)
-            self._latest.append(outline)
+        source_file = self._source_files.get(path)
+        if source_file is None:
+            source_file = self._read(path)
+            self._latest.append(source_file)
             self._readings[path] += 1
             if self._readings[path] == _MAX_READINGS:
-                self._kept.append(outline)
-        return outline
+                self._kept.append(source_file)
+        return source_file
 
-    def visit(self, path: str, use: Callable[[Outline], Result]) -> Result:
+    def visit(self, path: str, use: Callable[[SourceFile], Result]) -> Result:
         """Most files are of no use to others. Freeing one at once lets the next reuse its memory."""
-        if path in self._outlines:
-            return use(self.outline(path))
+        if path in self._source_files:
+            return use(self.source_file(path))
         self._private.add(path)
-        result = use(outline := self._read(path))
+        result = use(source_file := self._read(path))
         if path in self._private:
-            outline.forget_views()
+            source_file.forget_variants()
         return result
 
-    def _read(self, path: str) -> Outline:
-        outline = self._outlines[path] = Outline(self, path, self.tree.read(path).decode("latin-1"))
-        return outline
+    def _read(self, path: str) -> SourceFile:
+        source_file = self._source_files[path] = SourceFile(
+            self, path, self.tree.read(path).decode("latin-1")
+        )
+        return source_file
 
-    def outline_for_includes(self, path: str) -> Outline:
+    def source_file_for_includes(self, path: str) -> SourceFile:
         """Includes stand at the top, and little else is asked of most files that are included."""
-        if outline := self._outlines.get(path):
-            return outline
-        return Outline(self, path, through_includes(self.tree.read(path)))
+        if source_file := self._source_files.get(path):
+            return source_file
+        return SourceFile(self, path, through_includes(self.tree.read(path)))
+
+    def with_contents(self, contents: Mapping[str, bytes | None]) -> "Codebase":
+        """This code with files replaced, added or (for None) removed."""
+        changed = Codebase(self.tree.with_contents(contents), self._given)
+        changed.is_widely_read = self.is_widely_read
+        return changed
 
     def index(self, name: str) -> NameIndex:
         if name not in self._indexes:
             self._indexes[name] = index = NameIndex(self, name)
-            if len(self._indexes) > _INDEXES_BEFORE_CONCORDANCE and name != DIRECTIVES:
-                index.confine(self.visibility.of(self._concordance.get(name.encode("latin-1"), ())))
+            if len(self._indexes) > _INDEXES_BEFORE_WORD_INDEX and name != DIRECTIVES:
+                index.confine(self.visibility.of(self._word_index.get(name.encode("latin-1"), ())))
         return self._indexes[name]
 
     @cached_property
-    def _concordance(self) -> dict[bytes, list[str]]:
+    def _word_index(self) -> dict[bytes, list[str]]:
         """The headers that hold each word. Moving a namespace asks about every word in it."""
         holders = defaultdict(list)
         for path in self.headers:
@@ -116,14 +129,7 @@ class Codebase:
                 holders[word].append(path)
         return holders
 
-    def assume(self, name: FullName) -> None:
-        """Take a name and its scopes as declared where lookup finds nothing: headers may be missing."""
-        self.sought.add(name[-1])
-        for depth in range(1, len(name) + 1):
-            self.assumed.add(name[:depth])
-            self.assumed_by_word.setdefault(name[depth - 1], set()).add(name[:depth])
-
-    def declarations_in_root(self, name: FullName, source: Outline) -> list[Declaration]:
+    def declarations_in_root(self, name: FullName, source: SourceFile) -> list[Declaration]:
         """The declarations of a full name in one file and in every header."""
         files = self.visibility.headers | self.visibility.bit(source.path)
         return self.index(name[-1]).members(name[:-1], files)
@@ -141,21 +147,21 @@ class Codebase:
 
     def files_holding(self, text: str, paths: Sequence[str] | None = None) -> list[str]:
         """The files in which some text occurs, out of `paths` or the whole root."""
-        return list(self.tree.gather(WordFinder([text]).question, self.files if paths is None else paths))
+        return list(self.tree.gather(WordFinder([text]).query, self.files if paths is None else paths))
 
     def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""
         files: dict[str, list[str]] = {word: [] for word in words}
         for search in self.naming_searches(words):
-            for path, found in self.tree.gather(search.question, search.paths).items():
+            for path, found in self.tree.gather(search.query, search.paths).items():
                 for word in found:
                     files[word].append(path)
         return files
 
-    def naming_searches(self, words: Collection[str]) -> list[Search]:
+    def naming_searches(self, words: Collection[str]) -> list[Prefetch]:
         ordered = sorted(words)
         groups = (ordered[n : n + VECTORISED_WORDS] for n in range(0, len(ordered), VECTORISED_WORDS))
-        return [Search(WordFinder(group).naming, self.files) for group in groups]
+        return [Prefetch(WordFinder(group).naming, self.files) for group in groups]
 
     @cached_property
     def _find_block_macros(self) -> WordFinder:

@@ -6,10 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from kpsmigrate.changes import Replacement, splice
-from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, Conditionals, Directive, read_directives
-from kpsmigrate.cpp.lexer import Span, lex
-from kpsmigrate.cpp.variants import dropped_spans
+from kpsmigrate.core.edits import Replacement, splice
+from kpsmigrate.cpp.preprocess.arms import dropped_spans
+from kpsmigrate.cpp.preprocess.directives import (
+    ALTERNATIVES,
+    OPENERS,
+    Conditionals,
+    Directive,
+    read_directives,
+)
+from kpsmigrate.cpp.preprocess.lexer import Span, lex
 from kpsmigrate.formatting.excerpts import Excerpt, Passage
 from kpsmigrate.formatting.pointers import pointer_side
 from kpsmigrate.formatting.reach import has_label, is_one_statement, statement_lines

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import Span
 from kpsmigrate.formatting.pointers import attached_pointers
 from kpsmigrate.formatting.spans import line_start, skip_space
 

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import chain, compress
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import Span
 from kpsmigrate.formatting.cutting import cut
 from kpsmigrate.formatting.excerpts import Excerpt, join_excerpts, split_output
 from kpsmigrate.formatting.preambles import are_formatted, preamble_of
 from kpsmigrate.formatting.program import run
 from kpsmigrate.formatting.spans import numbered
 from kpsmigrate.formatting.styles import ExcerptStyle, excerpt_style
-from kpsmigrate.parallel import available_cores, parallel_map
+from kpsmigrate.workspace.parallel import available_cores, parallel_map
 
 # The cost of `--lines` is counted in bytes times ranges. A second is about 50 million.
 MAX_COST = 2_000_000_000

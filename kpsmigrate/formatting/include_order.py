@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
+from kpsmigrate.core.plan import Plan
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.include_order import IncludeOrder
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.visibility import INCLUDED_NAMES
-from kpsmigrate.planning.plan import Plan
-from kpsmigrate.tree import Tree
+from kpsmigrate.cpp.headers.include_order import IncludeOrder
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.visibility import INCLUDED_NAMES
+from kpsmigrate.workspace.tree import SourceTree
 
 _NOTE = "{}: stands unformatted, since formatting would reorder includes that depend on each other."
 
 
-def with_safe_includes(formatted: Plan, plain: Plan, tree: Tree) -> Plan:
+def with_safe_includes(formatted: Plan, plain: Plan, tree: SourceTree) -> Plan:
     """`formatted` is the `plain` plan after clang-format."""
     names = INCLUDED_NAMES.answer
     reordered = {
@@ -27,7 +27,7 @@ def with_safe_includes(formatted: Plan, plain: Plan, tree: Tree) -> Plan:
     code = Codebase(tree.with_contents({path: result.after for path, result in plain.files.items()}))
     order, unsafe = IncludeOrder(code), []
     for path, after in reordered.items():
-        source, sorted_source = code.outline(path), Outline(code, path, after.decode("latin-1"))
+        source, sorted_source = code.source_file(path), SourceFile(code, path, after.decode("latin-1"))
         if order.matters(source, 0, source.includes, sorted_source.includes):
             unsafe.append(path)
     files = formatted.files | {path: plain.files[path] for path in unsafe}

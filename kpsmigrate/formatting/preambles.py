@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kpsmigrate.cpp.lexer import Span, lex
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.cpp.preprocess.lexer import Span, lex
 from kpsmigrate.formatting.program import run
 from kpsmigrate.formatting.spans import skip_space
 

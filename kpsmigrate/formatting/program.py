@@ -4,8 +4,8 @@ import os
 import shutil
 import subprocess
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.project import Project
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.workspace.project import Project
 
 
 def find_program(project: Project) -> str | None:

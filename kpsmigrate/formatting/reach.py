@@ -2,7 +2,7 @@
 
 import re
 
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import Span
 from kpsmigrate.formatting.spans import line_start, skip_space
 
 # Stopping too early is safe, so these are all the line ends after which a statement might begin.

@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kpsmigrate.core.globs import path_filter
+from kpsmigrate.core.plan import FileResult, Plan
+from kpsmigrate.editing.skip_comments import exempt_text
+from kpsmigrate.engine.scanning import Progress
 from kpsmigrate.formatting.formatter import Formatter, Source
 from kpsmigrate.formatting.program import find_program
 from kpsmigrate.formatting.spans import changed_lines
 from kpsmigrate.formatting.styles import IGNORE_FILES, STYLE_FILES, Nearest
-from kpsmigrate.globs import path_filter
-from kpsmigrate.planning.plan import FileResult, Plan
-from kpsmigrate.planning.scanning import Progress
-from kpsmigrate.planning.skips import exempt_text
-from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
+from kpsmigrate.workspace.tree import SourceTree
 
 _NO_PROGRAM = "clang-format is not on PATH, so the edits stand unformatted."
 _SKIP_MOVES = "{}: stands unformatted, since formatting would change what a skip comment exempts."
@@ -44,7 +44,7 @@ def reflow(plan: Plan, project: Project, jobs: int = 0, progress: Progress | Non
 
 
 def _governed_sources(plan: Plan, project: Project) -> Iterator[tuple[str, Source]]:
-    tree, is_template = Tree(project, []), path_filter(project.templates)
+    tree, is_template = SourceTree(project, []), path_filter(project.templates)
     style_folder, ignore_folder = Nearest(STYLE_FILES), Nearest(IGNORE_FILES)
     for path, (_, data, changed) in plan.files.items():
         if not data or not tree.is_source(path) or is_template(path):

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import Span
 
 _SPACE = re.compile(r"\s*+", re.ASCII)
 _END = itemgetter(1)

@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
-from kpsmigrate.changes import Doubt, Outcome
-from kpsmigrate.globs import path_filter
-from kpsmigrate.tables import Table
+from kpsmigrate.core.globs import path_filter
+from kpsmigrate.core.outcomes import Diagnostic, Outcome
+from kpsmigrate.core.tables import Table
 
 if TYPE_CHECKING:
-    from kpsmigrate.cpp.outline import Outline
-    from kpsmigrate.planning.context import Context
-    from kpsmigrate.planning.preview import Preview
-    from kpsmigrate.searches import Search
+    from kpsmigrate.cpp.preprocess.source_file import SourceFile
+    from kpsmigrate.kinds.context import Context
+    from kpsmigrate.kinds.preview import Preview
+    from kpsmigrate.workspace.prefetching import Prefetch
 
 COMMON_KEYS = ("kind", "id", "description", "paths", "exclude", "example", "from", "to")
 
@@ -57,6 +57,11 @@ class Rule(ABC):
         """Code that needs what this rule ends spells the last of these, and its project spells them all."""
         return ()
 
+    @property
+    def cpp_names(self) -> Iterable[tuple[str, ...]]:
+        """The full names that it speaks of. Lookup takes them as declared where it finds no header."""
+        return ()
+
     def applies_to(self, path: str) -> bool:
         return (not self.paths or path_filter(self.paths)(path)) and not path_filter(self.exclude)(path)
 
@@ -78,7 +83,7 @@ class CppMatcher(Matcher):
     takes_whole_words: ClassVar[bool] = False  # then a file with `ctx` only inside `dev_ctx` is not scanned
 
     @abstractmethod
-    def scan(self, source: Outline, words: Collection[str]) -> Iterable[Outcome]:
+    def scan(self, source: SourceFile, words: Collection[str]) -> Iterable[Outcome]:
         """Match one file or embedded fragment, in which `words` of this matcher's occur."""
 
     def conclude(self, outcomes: Sequence[Outcome], words: Collection[str]) -> Iterable[Outcome]:
@@ -97,7 +102,7 @@ class CppMatcher(Matcher):
         """Remarks on the rules themselves, given all outcomes of the pass."""
         return ()
 
-    def foresee(self) -> Iterable[Search]:
+    def foresee(self) -> Iterable[Prefetch]:
         """Searches that it will probably make. They join the first reading of a large tree."""
         return ()
 
@@ -115,13 +120,13 @@ class Deletion(NamedTuple):
     path: str
 
 
-def outside_paths(rule: str, path: str, offset: int) -> Doubt:
+def outside_paths(rule: str, path: str, offset: int) -> Diagnostic:
     """A site that must change with the rest, in a file that may not."""
     message = (
         "That file has the old name, and this run may not change it. Add it to PATH, or take it out of "
         "`exclude`. To migrate a part at a time, pass --partial."
     )
-    return Doubt(rule, path, offset, "outside-paths", message, quiet=True)
+    return Diagnostic(rule, path, offset, "outside-paths", message, quiet=True)
 
 
 def _read_example(table: Table) -> Example:

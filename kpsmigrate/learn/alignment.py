@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import Span
 from kpsmigrate.learn.tokens import STATEMENT_ENDS, Tokens, is_name
 
 _MOST_CELLS = 3_000_000_000  # of the table that aligns two stretches; larger ones count as one difference

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.learn.drafts import Backing, Draft, Site
+from kpsmigrate.learn.drafts import Backing, Draft, ExampleSite
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.trials import try_drafts
 
@@ -70,7 +70,7 @@ class Chooser:
         draft.exclude = tuple(map(_exactly, sorted(paths)))
         return self._is_supported(draft, [site for site in evidence.confirmed if site.path not in paths])
 
-    def _is_supported(self, draft: Draft, sites: list[Site]) -> bool:
+    def _is_supported(self, draft: Draft, sites: list[ExampleSite]) -> bool:
         if draft.backing >= Backing.FIRM:
             return bool(sites) or draft.backing is Backing.IMPLIED
         examples, is_likely = self._examples, draft.backing is Backing.LIKELY

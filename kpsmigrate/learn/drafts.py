@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from kpsmigrate.changes import Change, readable
+from kpsmigrate.core.outcomes import Change
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import readable
 from kpsmigrate.kinds import rule_class
 from kpsmigrate.kinds.base import Rule
-from kpsmigrate.tables import Table
 
 
 class Backing(IntEnum):
@@ -20,7 +21,7 @@ class Backing(IntEnum):
     IMPLIED = auto()  # another rule calls for it, so it needs no examples of its own
 
 
-class Site(NamedTuple):
+class ExampleSite(NamedTuple):
     path: str
     start: int
     end: int
@@ -28,8 +29,8 @@ class Site(NamedTuple):
 
 @dataclass
 class Evidence:
-    confirmed: list[Site] = field(default_factory=list)
-    contradicted: list[Site] = field(default_factory=list)
+    confirmed: list[ExampleSite] = field(default_factory=list)
+    contradicted: list[ExampleSite] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)  # the confirmed ones
 
     @property

@@ -5,18 +5,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.editing.input_checks import opaque_files
 from kpsmigrate.learn.alignment import Alignment
 from kpsmigrate.learn.tokens import Tokens
-from kpsmigrate.planning.admission import opaque_files
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.tree import SourceTree
 
 _MANY_FILES = 10
 _VERY_MANY_FILES = 300
 STAND_IN = "  // stands in for what the patch leaves out"  # ends such a line
 
 
-def is_stand_in(source: Outline, offset: int) -> bool:
+def is_stand_in(source: SourceFile, offset: int) -> bool:
     return source.text.endswith(STAND_IN, 0, source.text.find("\n", offset))
 
 
@@ -28,7 +28,7 @@ class Pair(NamedTuple):
 class Example:
     """One file before and after."""
 
-    def __init__(self, old: Outline, new: Outline) -> None:
+    def __init__(self, old: SourceFile, new: SourceFile) -> None:
         self.path = old.path
         self.old = old
         self.new = new
@@ -42,7 +42,7 @@ class Examples:
     """`is_bare` says that the trees hold only the pieces that a patch shows."""
 
     def __init__(
-        self, old: Tree, new: Tree, pairs: Iterable[Pair], title: str, is_bare: bool = False
+        self, old: SourceTree, new: SourceTree, pairs: Iterable[Pair], title: str, is_bare: bool = False
     ) -> None:
         self.old = Codebase(old)
         self.new = Codebase(new)
@@ -58,7 +58,7 @@ class Examples:
         self.deleted = {pair.old for pair in changed if pair.new is None}
         self.moved = {pair.old: pair.new for pair in changed if pair.new and pair.new != pair.old}
         self.files = {
-            path: Example(self.old.outline(path), self.new.outline(new_path))
+            path: Example(self.old.source_file(path), self.new.source_file(new_path))
             for path, new_path in changed
             if new_path and old.read(path) != new.read(new_path) and unreadable.isdisjoint((path, new_path))
         }

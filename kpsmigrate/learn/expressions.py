@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.statements import simple_statement_end
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.syntax.statements import simple_statement_end
 from kpsmigrate.kinds.pattern import precedence as roles
 from kpsmigrate.kinds.pattern.items import Item
 from kpsmigrate.kinds.pattern.levels import Level, Reader
@@ -46,7 +46,7 @@ class Node:
 class StatementReader:
     """`renamed` holds, by index, what other rules make of tokens."""
 
-    def __init__(self, source: Outline, tokens: Tokens, renamed: Mapping[int, str]) -> None:
+    def __init__(self, source: SourceFile, tokens: Tokens, renamed: Mapping[int, str]) -> None:
         self.source = source
         self.tokens = tokens
         self._renamed = renamed
@@ -59,27 +59,29 @@ class StatementReader:
     def around(self, index: int) -> Node | None:
         """The statement that holds a token, without the block that it may head."""
         offset = self.tokens.starts[min(index, len(self.tokens) - 1)]
-        view = next(iter(self.source.views_at(offset)), None)
-        if view is None:
+        variant = next(iter(self.source.variants_at(offset)), None)
+        if variant is None:
             return None
-        position = offset - view.base
-        while (opening := view.enclosing(position)) >= 0 and view.code[opening] != "{":
+        position = offset - variant.base
+        while (opening := variant.enclosing(position)) >= 0 and variant.code[opening] != "{":
             position = opening
-        start = view.statement_start(position)
-        if (view.base, start) not in self._read:
-            level = Reader(view).level("{", (start, simple_statement_end(view, position)))
+        start = variant.statement_start(position)
+        if (variant.base, start) not in self._read:
+            level = Reader(variant).level("{", (start, simple_statement_end(variant, position)))
             blocks = (
                 at for at, item in enumerate(level.items) if item.text == "{" and item.role is roles.BREAK
             )
             end = next(blocks, len(level.items))
-            span = self.tokens.touching(*(view.base + at for at in level.extent(0, end))) if end else (0, 0)
+            span = (
+                self.tokens.touching(*(variant.base + at for at in level.extent(0, end))) if end else (0, 0)
+            )
             is_readable = 0 < span[1] - span[0] <= _MOST_TOKENS
-            self._read[view.base, start] = self._run(level, 0, end) if is_readable else None
-        return self._read[view.base, start]
+            self._read[variant.base, start] = self._run(level, 0, end) if is_readable else None
+        return self._read[variant.base, start]
 
     def _node(self, label: str, level: Level, first: int, end: int, *children: Node) -> Node:
         start, stop = level.extent(first, end)
-        return Node(label, level.view.base + start, level.view.base + stop, children, self)
+        return Node(label, level.variant.base + start, level.variant.base + stop, children, self)
 
     def _run(self, level: Level, first: int, end: int) -> Node:
         items = level.items

@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 
-from kpsmigrate.cpp.heads import namespace_at
-from kpsmigrate.cpp.lexer import WORD, whole_word
-from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.preprocess.lexer import WORD, whole_word
+from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.naming import Mention
 
@@ -35,10 +35,10 @@ class ScopeGuesser:
 
     def _folder_scope(self, mention: Mention, head: str) -> FullName:
         """`lib::ops`, for `io::Read` inside lib::ops in a file that includes from `ops/io/`."""
-        view = mention.view
-        around = namespace_at(view, mention.name.start)
+        variant = mention.variant
+        around = namespace_at(variant, mention.name.start)
         folder = whole_word(f"{around[-1]}/{head}") if around else None
-        return around if folder and any(folder.search(line.name) for line in view.source.includes) else ()
+        return around if folder and any(folder.search(line.name) for line in variant.source.includes) else ()
 
     @cached_property
     def _qualified_names(self) -> set[FullName]:

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rapidfuzz.fuzz import ratio
 
-from kpsmigrate.cpp.names import common_depth
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.syntax.names import common_depth
+from kpsmigrate.editing.headers import Header
 from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.kinds.include.retiring import forwarded_names
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Example, Examples
-from kpsmigrate.tree import is_header
+from kpsmigrate.workspace.tree import is_header
 
 _LEAST_LIKENESS = 85  # percent
 _LEAST_SHARE = 0.8  # that counts as nearly all
 
 
-def headers_of(source: Outline) -> dict[Header, str | None]:
+def headers_of(source: SourceFile) -> dict[Header, str | None]:
     """The included headers, each with its file. One beside the includer is named from the root."""
     headers = {}
     for line in source.includes:
@@ -77,7 +77,7 @@ def _draft(examples: Examples, header: Header, file: str | None, droppers: list[
 def _forwarded_files(examples: Examples, file: str | None) -> set[str]:
     """What a header includes, if before or after the change it does nothing but forward."""
     for code in (examples.new, examples.old):
-        if file and file in code.tree and forwarded_names(code.outline(file)) is not None:
+        if file and file in code.tree and forwarded_names(code.source_file(file)) is not None:
             return {included for _, included in code.includes.included_by(file)}
     return set()
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
-from kpsmigrate.changes import Replacement
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.core.edits import Replacement
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.learn.examples import Example, is_stand_in
 from kpsmigrate.learn.includes import headers_of
 from kpsmigrate.learn.tokens import Tokens, is_alike
@@ -62,7 +62,7 @@ def _holds(tokens: list[str], wanted: list[str]) -> bool:
     return any(all(map(is_alike, tokens[start : start + len(wanted)], wanted)) for start in starts)
 
 
-def judge_includes(example: Example, result: Outline) -> Iterable[Verdict]:
+def judge_includes(example: Example, result: SourceFile) -> Iterable[Verdict]:
     """One verdict for each header that `result` no longer includes."""
     old, new, got = (headers_of(source).keys() for source in (example.old, example.new, result))
     replaced = Verdict.CONFIRMED if got - old <= new else Verdict.UNKNOWN

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.cpp.directives import operand_of
+from kpsmigrate.cpp.preprocess.directives import operand_of
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.swaps import Swap, Swaps

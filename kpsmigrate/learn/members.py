@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from kpsmigrate.cpp.lexer import WORD, whole_word_pattern
-from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.preprocess.lexer import WORD, whole_word_pattern
+from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.naming import Mention
 
@@ -13,7 +13,7 @@ _MOST_MEMBERS = 40
 
 def keeps_members(examples: Examples, old: FullName, new: FullName, site: Mention) -> bool:
     """Whether the new tree declares one of the most used members in `old` and not also in `new`."""
-    code, source = examples.new, site.view.source
+    code, source = examples.new, site.variant.source
     member = re.compile(rf"{whole_word_pattern(old[-1])}::({WORD})")
     texts = (
         examples.old.tree.read(path).decode("latin-1") for path in examples.old.files_holding(f"{old[-1]}::")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.learn.drafts import Draft
-from kpsmigrate.words import WordFinder
+from kpsmigrate.workspace.words import WordFinder
 
 _INCLUDE = re.compile(rb'include[ \t]*["<]([^">\n]+)')
 _NAMESPACE = re.compile(rb"namespace ([\w:]+) *\{")

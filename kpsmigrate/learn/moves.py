@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.fuzz import ratio
 
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.names import FullName, common_depth
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.syntax.names import FullName, common_depth
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.guessing import ScopeGuesser
 from kpsmigrate.learn.naming import Mention
 from kpsmigrate.learn.swaps import Swap, Swaps, reopenings
 from kpsmigrate.learn.tokens import last_word
-from kpsmigrate.words import WordFinder
+from kpsmigrate.workspace.words import WordFinder
 
 _MOST_LOOKUPS = 16  # for one pair of spellings
 _LEAST_LIKENESS = 60  # percent, of two words of which only one swap is seen
@@ -81,16 +81,18 @@ def _spread(swaps: list[Swap]) -> list[Swap]:
 
 def _may_be_global(mention: Mention) -> bool:
     """An undeclared `count` is some variable, while `count(`, `Count` and `a::count` are names for a rule."""
-    name, view = mention.name, mention.view
+    name, variant = mention.name, mention.variant
     if name.is_member_access or name.is_dependent or mention.local:
         return False
     if is_head(mention):
         return False  # its blocks may have changed in depth too
     word = name.parts[-1].text
-    if view.macro and view.macro.has_parameter(word):
+    if variant.macro and variant.macro.has_parameter(word):
         return False
-    is_plain = len(name.parts) == 1 and word.islower() and view.next_token(name.end)[0] not in ("(", "<", "{")
-    return not is_plain or bool(mention.declares) or any(m.declaration for m in mention.meanings())
+    is_plain = (
+        len(name.parts) == 1 and word.islower() and variant.next_token(name.end)[0] not in ("(", "<", "{")
+    )
+    return not is_plain or bool(mention.declares) or any(m.declaration for m in mention.bindings())
 
 
 def is_head(mention: Mention) -> bool:
@@ -102,7 +104,7 @@ def _names(old: Mention, new: Mention) -> tuple[FullName, FullName] | None:
     before, after = old.full_names(), new.full_names()
     if not before or not after or before[0] == after[0] or bool(old.declares) != bool(new.declares):
         return None
-    is_unknown = not any(meaning.declaration for meaning in (*old.meanings(), *new.meanings()))
+    is_unknown = not any(binding.declaration for binding in (*old.bindings(), *new.bindings()))
     shorter, longer = sorted((before[0], after[0]), key=len)
     if is_unknown and len(shorter) == 1 and longer[-1:] == shorter:
         return None

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz.fuzz import ratio
 
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import FullName, Spelling, written
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.macros import is_renamed_macro, macro_drafts
@@ -15,7 +15,7 @@ from kpsmigrate.learn.members import keeps_members
 from kpsmigrate.learn.moves import Move, find_moves, is_head
 from kpsmigrate.learn.naming import Mention
 from kpsmigrate.learn.swaps import Swap, Swaps
-from kpsmigrate.tree import is_header
+from kpsmigrate.workspace.tree import is_header
 
 _LEAST_LIKENESS = 80  # percent
 _MOST_SAMPLES = 8
@@ -68,7 +68,7 @@ class _Drafter:
         samples = [*samples[:_MOST_SAMPLES], f"Use({written(moves[0].old)});"]
         target = "::" * _wants_root(new, [(before, after) for _, _, before, after in seen]) + written(new)
         draft = Draft("name", written(old), target, backing, samples)
-        if self._examples.is_bare and not any(m.declaration for m in _meanings(seen[0][2], old)):
+        if self._examples.is_bare and not any(m.declaration for m in _bindings(seen[0][2], old)):
             draft.remarks.append("The patch does not declare this name. Check that `from` is its full name.")
         draft.origins = [swap.example.path for _, swap, _, _ in seen]
         return draft
@@ -77,10 +77,14 @@ class _Drafter:
         swaps = [swap for move in moves for swap, _, _ in move.seen]
         _, before, after = moves[0].seen[0]
         was = {
-            meaning.trail[-1] for meaning in _meanings(before, old) if meaning.declaration and meaning.trail
+            binding.alias_chain[-1]
+            for binding in _bindings(before, old)
+            if binding.declaration and binding.alias_chain
         }
         now = {
-            meaning.trail[-1] for meaning in _meanings(after, new) if meaning.declaration and meaning.trail
+            binding.alias_chain[-1]
+            for binding in _bindings(after, new)
+            if binding.declaration and binding.alias_chain
         }
         if was & now:
             return Backing.SAME
@@ -103,19 +107,19 @@ class _Drafter:
 
     def _is_gone(self, old: FullName, before: Mention, after: Mention) -> bool:
         """Of something that headers gave to other files, and that is no mere member of a class."""
-        declared = self._examples.old.declarations_in_root(old, before.view.source)
-        is_shared = any(is_header(each.view.source.path) and not each.of_class for each in declared)
-        return is_shared and not self._examples.new.declarations_in_root(old, after.view.source)
+        declared = self._examples.old.declarations_in_root(old, before.variant.source)
+        is_shared = any(is_header(each.variant.source.path) and not each.of_class for each in declared)
+        return is_shared and not self._examples.new.declarations_in_root(old, after.variant.source)
 
 
-def _meanings(mention: Mention, name: FullName) -> list[Meaning]:
-    return mention.meanings(Spelling(name, rooted=True))
+def _bindings(mention: Mention, name: FullName) -> list[Binding]:
+    return mention.bindings(Spelling(name, rooted=True))
 
 
 def _is_namespace(mention: Mention, name: FullName) -> bool:
     """Where nothing declares it, going by its spelling."""
-    code, source = mention.view.source.codebase, mention.view.source
-    own_names = (meaning.trail[-1] for meaning in _meanings(mention, name) if meaning.trail)
+    code, source = mention.variant.source.codebase, mention.variant.source
+    own_names = (binding.alias_chain[-1] for binding in _bindings(mention, name) if binding.alias_chain)
     kinds = {declared.kind for own in own_names for declared in code.declarations_in_root(own, source)}
     return Kind.NAMESPACE in kinds if kinds else name[-1].islower()
 
@@ -124,7 +128,8 @@ def _wants_root(new: FullName, seen: list[tuple[Mention, Mention]]) -> bool:
     """Whether the examples always add a leading `::`, even where the engine would see no need."""
     added = [after for before, after in seen if not before.name.rooted]
     return all(after.name.rooted for after in added) and any(
-        not after.view.source.codebase.lookup.is_hidden(after.view, after.name.start, new) for after in added
+        not after.variant.source.codebase.lookup.is_hidden(after.variant, after.name.start, new)
+        for after in added
     )
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kpsmigrate.changes import Locator, readable
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.core.text import Locator, readable
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.learn.alignment import Alignment, Difference
 from kpsmigrate.learn.examples import Example, Examples, is_stand_in
 from kpsmigrate.learn.includes import headers_of
 from kpsmigrate.learn.tokens import Tokens
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.rulefiles import RuleFile
 
 _JOINING_GAP = 3  # tokens between differences that are listed as one
 _MOST_SHOWN = 60  # characters of a side
@@ -41,7 +41,7 @@ def reproduction(examples: Examples, rule_files: Sequence[RuleFile], jobs: int) 
     for path, example in examples.files.items():
         wanted = left = list(_differences(example, example.old, example.alignment))
         if result := plan.files.get(path):
-            migrated = Outline(examples.old, path, (result.after or b"").decode("latin-1"))
+            migrated = SourceFile(examples.old, path, (result.after or b"").decode("latin-1"))
             left = list(
                 _differences(example, migrated, Alignment(Tokens.of_file(migrated), example.alignment.new))
             )
@@ -53,7 +53,7 @@ def reproduction(examples: Examples, rule_files: Sequence[RuleFile], jobs: int) 
     return Reproduction(changes, reproduced, files, exact_files, leftovers)
 
 
-def _differences(example: Example, source: Outline, alignment: Alignment) -> Iterator[Leftover]:
+def _differences(example: Example, source: SourceFile, alignment: Alignment) -> Iterator[Leftover]:
     path, text = example.new.path, example.new.text
     old, new = headers_of(source), headers_of(example.new)
     gone, came = [h for h in old if h not in new], [h for h in new if h not in old]

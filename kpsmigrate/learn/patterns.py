@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
 
-from kpsmigrate.changes import Copy, Edit, readable
+from kpsmigrate.core.edits import Copy, Edit
+from kpsmigrate.core.text import readable
 from kpsmigrate.learn.alignment import Alignment, Difference
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.expressions import Node, StatementReader
 from kpsmigrate.learn.rewrites import rewrites
-from kpsmigrate.learn.shapes import Instance, Rewrite, Shape
+from kpsmigrate.learn.shapes import CallShape, Instance, Rewrite
 from kpsmigrate.learn.tokens import is_name, last_word
 
 _MOST_SAMPLES = 4
@@ -24,8 +25,8 @@ def pattern_drafts(examples: Examples, settled: Sequence[Draft]) -> list[Draft]:
     pairs = [
         pair for example, renamed in _renamings(examples, settled) for pair in _rewrites(example, renamed)
     ]
-    closed: dict[Shape, list[Instance]] = defaultdict(list)
-    open_ended: dict[Shape, dict[Shape, list[Instance]]] = defaultdict(lambda: defaultdict(list))
+    closed: dict[CallShape, list[Instance]] = defaultdict(list)
+    open_ended: dict[CallShape, dict[CallShape, list[Instance]]] = defaultdict(lambda: defaultdict(list))
     for old, new in _recurring(examples, pairs):
         if (exact := Rewrite(old, new).instance()) and (
             wide := Rewrite(old, new, open_ended=True).instance()
@@ -108,8 +109,8 @@ def _recurring(examples: Examples, pairs: list[tuple[Node, Node]]) -> Iterator[t
             yield from held
 
 
-def _unspaced(shape: Shape) -> Shape:
-    return Shape(shape.old[::2], shape.new[::2], shape.lists)
+def _unspaced(shape: CallShape) -> CallShape:
+    return CallShape(shape.old[::2], shape.new[::2], shape.lists)
 
 
 def _by_dropped_text(instances: list[Instance]) -> list[list[Instance]]:

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.changes import readable
-from kpsmigrate.examples import try_examples
+from kpsmigrate.core.text import readable
+from kpsmigrate.engine.examples import try_examples
+from kpsmigrate.kinds.loading import parse_rules
 from kpsmigrate.learn.drafts import Draft
-from kpsmigrate.parallel import parallel_map
 from kpsmigrate.reports.text import printable
-from kpsmigrate.rulefiles import parse_rules
+from kpsmigrate.workspace.parallel import parallel_map
 
 _WIDTH = 100
 _LONGEST_SAMPLE = 90

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.names import written
-from kpsmigrate.cpp.statements import simple_statement_end
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.syntax.names import written
+from kpsmigrate.cpp.syntax.statements import simple_statement_end
 from kpsmigrate.learn.expressions import CALL, CALLS, LEAF, NEW, SEQUENCE, Node
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens, is_name
@@ -23,14 +23,14 @@ class Hole(NamedTuple):
     is_list: bool = False
 
 
-class Shape(NamedTuple):
+class CallShape(NamedTuple):
     old: Parts
     new: Parts
     lists: frozenset[int]
 
 
 class Instance(NamedTuple):
-    shape: Shape
+    shape: CallShape
     fillings: dict[int, str]
     path: str
     is_alias: bool  # the new side is declared as another name for the old
@@ -104,7 +104,7 @@ class Rewrite:
         sides = (self.old, old), (self.new, new)
         if any(_is_local(node, at) for node, holes in sides for at in _fixed_tokens(node, holes)):
             return None
-        shape = Shape(*self._texts(old, new), frozenset(hole.number for hole in old if hole.is_list))
+        shape = CallShape(*self._texts(old, new), frozenset(hole.number for hole in old if hole.is_list))
         tokens = self.old.reader.tokens
         fillings = {hole.number: tokens.spelled(*tokens.touching(hole.start, hole.end)) for hole in old}
         first = tokens.touching(self.old.start, self.old.end)[0]
@@ -196,17 +196,17 @@ def _is_local(node: Node, index: int) -> bool:
     mention = _mention(node, index)
     if mention is None:
         return False
-    macro = mention.view.macro
+    macro = mention.variant.macro
     return bool(mention.local or (macro and macro.has_parameter(mention.name.parts[0].text)))
 
 
 def _is_alias(name: Node, meant: Node) -> bool:
     first = name.reader.tokens.touching(name.start, name.end)[0]
     mention = _mention(name, first) if name.label == LEAF else None
-    for alias in (meaning.declaration for meaning in mention.meanings()) if mention else ():
+    for alias in (binding.declaration for binding in mention.bindings()) if mention else ():
         if alias and alias.kind is Kind.ALIAS:
-            view, position = alias.view, alias.position
-            text = view.code[view.statement_start(position) : simple_statement_end(view, position)]
+            variant, position = alias.variant, alias.position
+            text = variant.code[variant.statement_start(position) : simple_statement_end(variant, position)]
             forms = ("using", alias.name, "=", *meant.key), ("typedef", *meant.key, alias.name)
             return tuple(Tokens(text).unqualified) in forms
     return False
@@ -223,7 +223,7 @@ def _full_name(node: Node, index: int) -> str:
         return text  # it goes on from template arguments, as in `A<T>::b`
     is_member = (
         mention
-        and any(m.declaration and m.declaration.of_class for m in mention.meanings())
+        and any(m.declaration and m.declaration.of_class for m in mention.bindings())
         and "::" not in text
     )
     names = mention.full_names() if mention and not is_member else []

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import cast
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.names import FullName, written
+from kpsmigrate.cpp.syntax.names import FullName, written
 from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.kinds.include.retiring import forwarded_names
 from kpsmigrate.kinds.include.rule import IncludeRule
@@ -16,19 +16,19 @@ from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.includes import with_folder_rules
 from kpsmigrate.learn.mentions import count_mentions
-from kpsmigrate.parallel import parallel_map
 from kpsmigrate.reports.text import count
-from kpsmigrate.tree import Tree, is_header
+from kpsmigrate.workspace.parallel import parallel_map
+from kpsmigrate.workspace.tree import SourceTree, is_header
 
 _MOST_TARGETS = 3
 
 
-def shim_drafts(tree: Tree, paths: Sequence[str], jobs: int) -> list[Draft]:
+def shim_drafts(tree: SourceTree, paths: Sequence[str], jobs: int) -> list[Draft]:
     """The rules that retire the shims among `paths`, the most used first."""
     code = Codebase(tree)
     headers = [path for path in paths if tree.is_source(path) and is_header(path)]
     holders = [path for path in headers if may_hold_alias(tree.read(path))]
-    found = parallel_map(lambda path: aliases_in(code.outline(path)), holders, jobs)
+    found = parallel_map(lambda path: aliases_in(code.source_file(path)), holders, jobs)
     shims = _unanimous([shim for held in found for shim in held])
     drafts = [*map(_name_draft, shims.values()), *_include_drafts(code, headers, shims)]
     mentions = count_mentions(code, drafts)
@@ -82,7 +82,7 @@ def _forwards(code: Codebase, path: str, shims: dict[FullName, Alias]) -> list[t
     data = code.tree.read(path)
     if b"include" not in data:
         return []
-    header = code.outline(path)
+    header = code.source_file(path)
     names = forwarded_names(header)
     if names is None or not shims.keys() >= set(names):
         return []
@@ -130,7 +130,7 @@ def lost_aliases(examples: Examples, headers: Sequence[Draft]) -> list[Draft]:
         for path in old.tree.sources
         if path not in new.tree and any(rule.covers(path[max(path.find(rule.old), 0) :]) for rule in rules)
     ]
-    forwarders = [header for header in map(old.outline, paths) if forwarded_names(header)]
+    forwarders = [header for header in map(old.source_file, paths) if forwarded_names(header)]
     shims = _unanimous([shim for header in forwarders for shim in aliases_in(header)])
     drafts = [
         _name_draft(shim)

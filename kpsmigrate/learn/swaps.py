@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.names import FullName
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens
@@ -101,10 +101,10 @@ def _namespace_names(tokens: Tokens) -> list[str]:
     return [name for keyword, name in pairwise(tokens.texts) if keyword == "namespace"]
 
 
-def _namespace_at(source: Outline, offset: int) -> _Namespace | None:
+def _namespace_at(source: SourceFile, offset: int) -> _Namespace | None:
     """The one whose block holds an offset directly."""
-    for view in source.views[:1]:
-        head = head_of(view, view.block_at(offset))
+    for variant in source.variants[:1]:
+        head = head_of(variant, variant.block_at(offset))
         if head.kind is BlockKind.NAMESPACE and head.names and head.scope and head.names[-1].start >= 0:
             return _Namespace(head.scope, head.names[-1].start)
     return None

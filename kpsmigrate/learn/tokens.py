@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import Self
 
-from kpsmigrate.cpp.lexer import BOM, KEYWORDS, WORD, Span, lex_directive
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.preprocess.lexer import BOM, KEYWORDS, WORD, Span, lex_directive
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
 # A qualified name is one token, and so is a string that is split over lines. `return ::a` is two.
 _NAME = rf"(?:::\s*)?{WORD}(?:(?:::|\s+::(?=\s))\s*{WORD})*+"
@@ -32,7 +32,7 @@ class Tokens:
         ]
 
     @classmethod
-    def of_file(cls, source: Outline) -> Self:
+    def of_file(cls, source: SourceFile) -> Self:
         pieces: list[str] = []
         position = 0
         for line in source.includes:

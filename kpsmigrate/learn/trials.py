@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
-from kpsmigrate.changes import Change, splice
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.edits import splice
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.outcomes import Change
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.editing.composition import compose
+from kpsmigrate.engine.scanning import Scanner
 from kpsmigrate.kinds.base import Rule
+from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.pattern.rule import PatternRule
-from kpsmigrate.learn.drafts import Draft, Evidence, Site
+from kpsmigrate.learn.drafts import Draft, Evidence, ExampleSite
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.judging import Verdict, judge_edit, judge_includes
-from kpsmigrate.planning.composing import compose
-from kpsmigrate.planning.context import Context
-from kpsmigrate.planning.scanning import Scanner
 
 
 def try_drafts(
@@ -37,7 +38,6 @@ def try_drafts(
 
 def _scan(examples: Examples, paths: Collection[str], rules: list[Rule], jobs: int) -> Iterator[Change]:
     context = Context(examples.old.tree, rules, lambda: paths, jobs)
-    context.code = examples.old  # whose lookups are warm
     return (
         outcome for outcome in Scanner(context).scan(None) if isinstance(outcome, Change) and outcome.edits
     )
@@ -82,8 +82,8 @@ def _record_includes(example: Example, changes: list[Change], evidence: Evidence
     code = example.old.codebase
     data = code.tree.read(example.path)
     result = splice(data, (replacement for replacement, _ in compose(data, changes).replacements))
-    for verdict in judge_includes(example, Outline(code, example.path, result.decode("latin-1"))):
-        _record(evidence, {verdict}, Site(example.path, changes[0].offset, changes[0].offset))
+    for verdict in judge_includes(example, SourceFile(code, example.path, result.decode("latin-1"))):
+        _record(evidence, {verdict}, ExampleSite(example.path, changes[0].offset, changes[0].offset))
 
 
 def _record_edits(
@@ -97,11 +97,11 @@ def _record_edits(
             verdicts[id(change)].add(judge_edit(example, replacements, index))
     for change in changes:
         evidence, edit = drafts[change.rule].evidence, change.edits[0]
-        if _record(evidence, verdicts[id(change)], Site(example.path, edit.start, edit.end)):
+        if _record(evidence, verdicts[id(change)], ExampleSite(example.path, edit.start, edit.end)):
             evidence.changes.append(change)
 
 
-def _record(evidence: Evidence, verdicts: set[Verdict], site: Site) -> bool:
+def _record(evidence: Evidence, verdicts: set[Verdict], site: ExampleSite) -> bool:
     """Whether the site is confirmed."""
     if Verdict.CONTRADICTED in verdicts:
         evidence.contradicted.append(site)

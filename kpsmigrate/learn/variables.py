@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declarators import UNKNOWN_TYPE, DeclaredType
-from kpsmigrate.cpp.lexer import KEYWORDS
-from kpsmigrate.cpp.names import written
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.syntax.declarators import UNKNOWN_TYPE, DeclaredType
+from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import is_stand_in
 from kpsmigrate.learn.swaps import Swap, Swaps

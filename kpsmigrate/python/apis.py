@@ -3,7 +3,10 @@
 import re
 from typing import NamedTuple
 
-from kpsmigrate.words import disjoint_search
+from kpsmigrate.workspace.disk import FileQuery
+from kpsmigrate.workspace.project import PYTHON_SUFFIXES
+from kpsmigrate.workspace.tree import SourceTree
+from kpsmigrate.workspace.words import disjoint_search, holds_word
 
 Parameter = tuple[int | None, str]  # its position and its keyword
 
@@ -78,3 +81,12 @@ _MARK = (
 def find_marks(data: bytes) -> list[str]:
     """Each name that is asked of a module, and "" for each mention of an interface or language comment."""
     return [name.decode() for name in re.findall(_MARK, data)] if _FIND_STARTS(data) else []
+
+
+KERNEL_MARKS = FileQuery(find_marks, "kernel marks")
+
+
+def may_embed(tree: SourceTree, word: str) -> bool:
+    """Whether a template or a kernel in a Python file may use a word, so that it must not be retired."""
+    embedding = (*tree.templates, *tree.gather(KERNEL_MARKS, tree.ending_in(PYTHON_SUFFIXES)))
+    return any(holds_word(tree.read(path), word) for path in embedding)

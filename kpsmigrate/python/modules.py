@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.project import PYTHON_SUFFIXES
+from kpsmigrate.workspace.tree import SourceTree
 
 Dotted = tuple[str, ...]
 
-PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
 
 _INIT = re.compile(r"(?:^|/)__init__\.pyi?$")
 _CODE_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?+[ \t]*+[^#\s]", re.M)
@@ -35,7 +35,7 @@ def _stem(path: str) -> str:
 class Modules:
     """`tops` are known to be top-level names, so a folder of that name is a package without `__init__`."""
 
-    def __init__(self, tree: Tree, tops: Collection[str] = ()) -> None:
+    def __init__(self, tree: SourceTree, tops: Collection[str] = ()) -> None:
         self.tree = tree
         self._tops = tops
         self._alone: dict[str, bool] = {}

@@ -13,7 +13,9 @@ from typing import Any, TypeVar
 import libcst as cst
 from libcst._nodes.internal import CodegenState
 
-from kpsmigrate.changes import Change, Doubt, Edit
+from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic
+from kpsmigrate.core.reasons import Reason
 from kpsmigrate.python.depth import is_too_deep
 
 Span = tuple[int, int]
@@ -162,8 +164,12 @@ class Source:
     def edit(self, span: Span, text: str) -> Edit:
         return Edit(self.offset(span[0]), self.offset(span[1]), (text.encode(self.encoding),))
 
-    def change(self, rule: str, position: int, edits: Iterable[Edit], ties: Iterable[str] = ()) -> Change:
-        return Change(rule, self.path, self.offset(position), tuple(edits), tuple(ties))
+    def change(
+        self, rule: str, position: int, edits: Iterable[Edit], atomic_groups: Iterable[AtomicGroup] = ()
+    ) -> Change:
+        return Change(rule, self.path, self.offset(position), tuple(edits), tuple(atomic_groups))
 
-    def doubt(self, rule: str, position: int, code: str, message: str, ties: Iterable[str] = ()) -> Doubt:
-        return Doubt(rule, self.path, self.offset(position), code, message, tuple(ties))
+    def diagnostic(
+        self, rule: str, position: int, code: Reason, message: str, atomic_groups: Iterable[AtomicGroup] = ()
+    ) -> Diagnostic:
+        return Diagnostic(rule, self.path, self.offset(position), code, message, tuple(atomic_groups))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from kpsmigrate.changes import Locator
-from kpsmigrate.planning import Plan, PlannedEdit
+from kpsmigrate.core.plan import Plan, PlannedEdit
+from kpsmigrate.core.text import Locator
 from kpsmigrate.reports.text import Painter, Style, decode
 
 _LONGEST_QUOTE = 70

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import groupby
 from unicodedata import east_asian_width
 
-from kpsmigrate.changes import Finding
-from kpsmigrate.planning import Plan
+from kpsmigrate.core.outcomes import Finding
+from kpsmigrate.core.plan import Plan
 from kpsmigrate.reports.hunks import Block, Comparison, follow_index
 from kpsmigrate.reports.text import Painter, Style, decode, printable
 from kpsmigrate.reports.words import WordComparison

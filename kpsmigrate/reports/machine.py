@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from kpsmigrate import __version__
-from kpsmigrate.changes import Finding
-from kpsmigrate.planning import HeldChange
+from kpsmigrate.core.outcomes import Finding
+from kpsmigrate.core.plan import HeldChange
 from kpsmigrate.reports.edits import PlacedEdit
 from kpsmigrate.reports.text import printable
 

@@ -6,9 +6,9 @@ import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kpsmigrate.git import path_from_top
-from kpsmigrate.planning import FileResult, Plan
+from kpsmigrate.core.plan import FileResult, Plan
 from kpsmigrate.reports.hunks import Block, Comparison
+from kpsmigrate.workspace.git import path_from_top
 
 NO_NEWLINE = b"\\ No newline at end of file\n"
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from kpsmigrate.planning import FileResult
+from kpsmigrate.core.plan import FileResult
 from kpsmigrate.reports.hunks import Block, Comparison
 from kpsmigrate.reports.text import Painter, Style, line_text, printable
 from kpsmigrate.reports.words import Word, WordComparison

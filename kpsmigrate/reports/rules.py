@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from kpsmigrate.examples import Trial
+from kpsmigrate.engine.examples import Trial
 from kpsmigrate.kinds.base import Rule
+from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.reports.text import Painter, Style, count, decode
-from kpsmigrate.rulefiles import RuleFile
 
 _SHOWN_ELSEWHERE = ("kind", "id", "description", "example")
 

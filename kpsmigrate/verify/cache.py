@@ -2,7 +2,7 @@
 
 import os
 
-from kpsmigrate.cache import PACKAGE, Cache
+from kpsmigrate.workspace.cache import PACKAGE, Cache
 
 _CACHE = Cache("verify", PACKAGE / "verify")
 key_of, recall, remember = _CACHE.key_of, _CACHE.recall, _CACHE.remember

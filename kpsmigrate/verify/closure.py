@@ -12,7 +12,7 @@ from hashlib import sha256
 from threading import Lock
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import lex
+from kpsmigrate.cpp.preprocess.lexer import lex
 from kpsmigrate.verify.sides import Changes, Side, Versions, is_under
 
 PRECOMPILED = (".gch", ".pch")  # a compiler takes these in place of the headers beside them

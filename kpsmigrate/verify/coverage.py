@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TypeVar
 
-from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, read_directives
-from kpsmigrate.cpp.lexer import BOM, lex
+from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, read_directives
+from kpsmigrate.cpp.preprocess.lexer import BOM, lex
 from kpsmigrate.verify.declarations import Declaration, Kind, read_declarations, without_layout
 from kpsmigrate.verify.sides import Changes, Versions
 from kpsmigrate.verify.verdicts import Gap, Mark

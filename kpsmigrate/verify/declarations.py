@@ -10,9 +10,9 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from kpsmigrate.cpp.directives import macro_name, read_directives
-from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.lexer import KEYWORDS, WORD, Span, lex, lex_directive
+from kpsmigrate.cpp.preprocess.directives import macro_name, read_directives
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, Span, lex, lex_directive
+from kpsmigrate.cpp.syntax.flatten import flatten
 
 _BRACKET_OR_END = re.compile(r"[{}();]")
 _BRACE = re.compile(r"[{}]")

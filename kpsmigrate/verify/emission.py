@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from kpsmigrate.cpp.names import common_depth
+from kpsmigrate.cpp.syntax.names import common_depth
 from kpsmigrate.verify.closure import Closure
 from kpsmigrate.verify.code.graph import Node, source_words
 from kpsmigrate.verify.code.lines import Lines, Place

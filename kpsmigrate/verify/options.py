@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 
 DEFAULT_ARCHITECTURES = ("sm_80", "sm_90", "sm_120")
 

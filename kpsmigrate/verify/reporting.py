@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from kpsmigrate.changes import Finding
+from kpsmigrate.core.outcomes import Finding
 from kpsmigrate.reports.machine import Failure
 from kpsmigrate.reports.text import Painter, Style, count
 from kpsmigrate.verify.verdicts import Difference, Gap, Report, Respelling, Result, Verdict

@@ -8,9 +8,9 @@ from subprocess import run
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.git import git, git_paths, top_level
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.sides import Changes, is_under
+from kpsmigrate.workspace.git import git, git_paths, top_level
 
 _LARGEST_FILE = 64 << 20
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"

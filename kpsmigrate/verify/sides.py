@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning import FileResult
+    from kpsmigrate.core.plan import FileResult
 
 
 class Side(IntEnum):

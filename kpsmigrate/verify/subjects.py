@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kpsmigrate.bundled_data import SUITE
-from kpsmigrate.errors import UserError
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import RuleFile
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.kinds.loading import RuleFile
+from kpsmigrate.workspace.bundled_data import SUITE
+from kpsmigrate.workspace.project import Project
 
 
 class Subjects(NamedTuple):

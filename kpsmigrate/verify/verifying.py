@@ -6,12 +6,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.globs import path_filter
-from kpsmigrate.planning import Plan
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import RuleFile
-from kpsmigrate.tree import Tree
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.globs import path_filter
+from kpsmigrate.core.plan import Plan
+from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.verify.closure import Sources
 from kpsmigrate.verify.coverage import gaps, touches
 from kpsmigrate.verify.naming import readable
@@ -27,6 +25,8 @@ from kpsmigrate.verify.suites.pairing import (
     paired_with_revision,
 )
 from kpsmigrate.verify.verdicts import Evidence, Mark, Report, Result, Verdict
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 if TYPE_CHECKING:
     from kpsmigrate.verify.units.database import Database
@@ -35,7 +35,7 @@ _MOST_RULES_NAMED = 5
 
 
 def verify_migration(
-    tree: Tree, rule_files: Sequence[RuleFile], plan: Plan, subjects: Subjects, options: Options
+    tree: SourceTree, rule_files: Sequence[RuleFile], plan: Plan, subjects: Subjects, options: Options
 ) -> Report:
     """Where only the bundled suite is compared, the tree and the plan play no part and may be empty."""
     project = tree.project
@@ -69,7 +69,7 @@ def verify_revision(project: Project, ref: str, subjects: Subjects, options: Opt
     sources = Sources(revision.changes, [revision.top, *(str(suite.path.parent) for suite in suites)])
     paired = [paired_with_revision(suite, revision.changes) for suite in suites]
     report, marks = _gather(project, paired, databases, sources, subjects, options)
-    is_source, marked = Tree(project, []).is_source, {mark.path for mark in marks}
+    is_source, marked = SourceTree(project, []).is_source, {mark.path for mark in marks}
     code = {
         path: versions for path, versions in revision.changes.items() if is_source(path) or path in marked
     }
@@ -99,10 +99,10 @@ def _read(subjects: Subjects, project: Project) -> tuple[list[Suite], "list[Data
     from kpsmigrate.verify.units.database import read_database
 
     paths = filter(None, (subjects.database, subjects.base_database))
-    return suites, [read_database(path, Tree(project, []).is_source) for path in paths]
+    return suites, [read_database(path, SourceTree(project, []).is_source) for path in paths]
 
 
-def _is_part_of(suite: Suite, tree: Tree) -> bool:
+def _is_part_of(suite: Suite, tree: SourceTree) -> bool:
     """Whether the project's own plan is what migrates the suite."""
     project = tree.project
     if suite.is_bundled:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from kpsmigrate.parallel import available_cores
 from kpsmigrate.verify.options import Item, Progress
+from kpsmigrate.workspace.parallel import available_cores
 
 Outcome = TypeVar("Outcome")
 

@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kpsmigrate.disk import read_file
-from kpsmigrate.errors import UserError
-from kpsmigrate.parallel import available_cores, parallel_map
-from kpsmigrate.planning import Plan
-from kpsmigrate.project import STATE_FOLDER
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.plan import Plan
+from kpsmigrate.workspace.disk import read_file
+from kpsmigrate.workspace.parallel import available_cores, parallel_map
+from kpsmigrate.workspace.project import STATE_FOLDER
 from kpsmigrate.writing.journal import KEPT_RUNS, Entry, Journal, Run, digest, is_interrupted, recorded_runs
 from kpsmigrate.writing.moving import move, swap
 from kpsmigrate.writing.state import require_inside

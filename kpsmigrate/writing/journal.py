@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.git import current_branch
-from kpsmigrate.project import STATE_FOLDER
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.workspace.git import current_branch
+from kpsmigrate.workspace.project import STATE_FOLDER
 from kpsmigrate.writing.moving import sync
 from kpsmigrate.writing.state import require_inside, state_folder
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.project import STATE_FOLDER
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.workspace.project import STATE_FOLDER
 
 _PATIENCE_S = 5.0
 _held: set[int] = set()

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from kpsmigrate.errors import Stopped
+from kpsmigrate.core.errors import Stopped
 
 
 @contextmanager

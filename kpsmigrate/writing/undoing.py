@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kpsmigrate.config import locate_root
-from kpsmigrate.errors import UserError
-from kpsmigrate.git import current_branch
-from kpsmigrate.project import STATE_FOLDER
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.workspace.config import locate_root
+from kpsmigrate.workspace.git import current_branch
+from kpsmigrate.workspace.project import STATE_FOLDER
 from kpsmigrate.writing.journal import Entry, Journal, Run, digest, recorded_runs
 from kpsmigrate.writing.moving import PARTIAL_SUFFIX, move
 from kpsmigrate.writing.state import locked

@@ -5,7 +5,8 @@ import os
 
 import pytest
 
-from kpsmigrate import answers, disk
+from kpsmigrate.workspace import disk
+from kpsmigrate.workspace import query_cache as answers
 from tests.harness import write_files
 
 RULES = '[[rule]]\nkind = "name"\nfrom = "lib::Old"\nto = "lib::New"\n'

@@ -4,10 +4,10 @@ import tomllib
 import pytest
 from jsonschema import Draft7Validator
 
-from kpsmigrate.bundled_data import PACKS
 from kpsmigrate.kinds import KINDS, rule_class
 from kpsmigrate.kinds.base import COMMON_KEYS
-from kpsmigrate.rulefiles import pack_names
+from kpsmigrate.kinds.loading import pack_names
+from kpsmigrate.workspace.bundled_data import PACKS
 from tests.cli.support import RULES
 from tests.harness import write_files
 

@@ -3,10 +3,10 @@
 import re
 import subprocess
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.harness import write_files
 
 CONFIGURATIONS = ("-DARM", "-UARM")
@@ -43,7 +43,9 @@ def machine_code(folder, files, *flags):
 
 
 def migrated(folder, files, rules):
-    tree = Tree(Project(folder), []).with_contents({path: text.encode() for path, text in files.items()})
+    tree = SourceTree(Project(folder), []).with_contents(
+        {path: text.encode() for path, text in files.items()}
+    )
     plan = plan_migration(tree, [parse_rules(rules)])
     results = {path: result.after for path, result in plan.files.items()}
     assert not plan_migration(tree.with_contents(results), [parse_rules(rules)]).files

@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.compiler.programs import PRELUDE, Program, behaviour, without_errors
 
 SEEDS = range(int(os.environ.get("SEEDS", "12")))
@@ -22,7 +22,9 @@ def test_the_program_builds_and_behaves_as_before(seed, tmp_path):
         files = without_errors(tmp_path, program.files)
         if files and isinstance(expected := behaviour(tmp_path, files), list) and expected:
             break
-    tree = Tree(Project(tmp_path), []).with_contents({p: t.encode() for p, t in (files | PRELUDE).items()})
+    tree = SourceTree(Project(tmp_path), []).with_contents(
+        {p: t.encode() for p, t in (files | PRELUDE).items()}
+    )
     changed = 0
     for kind in KINDS:
         rules, paths = program.choose_rules(kind), program.choose_paths()

@@ -7,10 +7,10 @@ import time
 from itertools import count, takewhile
 from pathlib import Path
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 RULES = parse_rules("""
 rule = [
@@ -60,7 +60,7 @@ def test_bytes_outside_the_edits_survive(tmp_path):
     for seed in seeds():
         chance = random.Random(seed)
         files = {"main.cc": mutated(chance), "lib.h": mutated(chance)}
-        plan = plan_migration(Tree(Project(tmp_path), []).with_contents(files), [RULES])
+        plan = plan_migration(SourceTree(Project(tmp_path), []).with_contents(files), [RULES])
         for path, result in plan.files.items():
             edited += 1
             spans = [(edit.start, edit.end) for edit in plan.edits if edit.path == path]

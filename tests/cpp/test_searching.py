@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.include_graph import through_includes
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.project import Project
-from kpsmigrate.tree import Tree
-from kpsmigrate.words import AnchoredPattern, WordFinder
+from kpsmigrate.cpp.preprocess.include_graph import through_includes
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
+from kpsmigrate.workspace.words import AnchoredPattern, WordFinder
 from tests.harness import write_files
 
 TEXTS = st.text("ab_ ;", max_size=30)
@@ -49,8 +49,10 @@ def test_anchored_patterns(text):
 
 @given(st.lists(st.sampled_from([*PIECES, "\n#include ", '\n#include "c.h"'])).map("".join))
 def test_the_start_of_a_file_holds_all_includes(text):
-    code = Codebase(Tree(Project(Path()), []))
-    whole, start = (Outline(code, "a.h", each).includes for each in (text, through_includes(text.encode())))
+    code = Codebase(SourceTree(Project(Path()), []))
+    whole, start = (
+        SourceFile(code, "a.h", each).includes for each in (text, through_includes(text.encode()))
+    )
     assert [(line.directive.start, *line[1:]) for line in start] == [
         (line.directive.start, *line[1:]) for line in whole
     ]
@@ -59,16 +61,16 @@ def test_the_start_of_a_file_holds_all_includes(text):
 def test_a_replaced_file_is_searched_anew(tmp_path):
     (tmp_path / "a.h").write_text("word")
     (tmp_path / "b.h").write_text("none")
-    tree, question = Tree(Project(tmp_path)), WordFinder(["word"]).question
-    assert list(tree.gather(question, tree.paths)) == ["a.h"]
-    assert list(tree.with_contents({"a.h": b"none", "b.h": b"word"}).gather(question, tree.paths)) == ["b.h"]
-    assert list(tree.gather(question, tree.paths)) == ["a.h"]
+    tree, query = SourceTree(Project(tmp_path)), WordFinder(["word"]).query
+    assert list(tree.gather(query, tree.paths)) == ["a.h"]
+    assert list(tree.with_contents({"a.h": b"none", "b.h": b"word"}).gather(query, tree.paths)) == ["b.h"]
+    assert list(tree.gather(query, tree.paths)) == ["a.h"]
 
 
 def test_a_replaced_file_has_its_own_includes_and_macros(tmp_path):
     """Trees that are made from one another share what they know of the other files."""
     write_files(tmp_path, {"a.h": '#include "b.h"\n#define ONE\n', "b.h": "", "c.h": ""})
-    before = Tree(Project(tmp_path))
+    before = SourceTree(Project(tmp_path))
     after = before.with_contents({"a.h": b'#include "c.h"\n#define TWO\n'})
     for tree, included, macro in [(before, "b.h", "ONE"), (after, "c.h", "TWO"), (before, "b.h", "ONE")]:
         code = Codebase(tree)

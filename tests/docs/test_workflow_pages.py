@@ -7,8 +7,8 @@ from typer.main import get_command
 
 import kpsmigrate
 from kpsmigrate.cli.app import build_app
-from kpsmigrate.config import CONFIG_KEYS, open_project
-from kpsmigrate.project import HEADER_SUFFIXES, UNIT_SUFFIXES
+from kpsmigrate.workspace.config import CONFIG_KEYS, open_project
+from kpsmigrate.workspace.project import HEADER_SUFFIXES, UNIT_SUFFIXES
 from tests.docs.walking import DOCS, blocks, follow, shell
 from tests.harness import write_files
 

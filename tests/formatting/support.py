@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from kpsmigrate.planning import FileResult, Plan
+from kpsmigrate.core.plan import FileResult, Plan
 from tests.harness import as_files
 
 needs_clang_format = pytest.mark.skipif(not shutil.which("clang-format"), reason="needs clang-format")

@@ -8,7 +8,7 @@ import pytest
 
 from kpsmigrate.formatting import reflow
 from kpsmigrate.formatting.formatter import Formatter
-from kpsmigrate.project import Project
+from kpsmigrate.workspace.project import Project
 from tests.formatting.support import by_lines, clang_format, needs_clang_format, renaming
 from tests.harness import write_files
 

@@ -1,9 +1,9 @@
 import pytest
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.plan import FileResult, Plan
 from kpsmigrate.formatting import formatter, reflow
-from kpsmigrate.planning import FileResult, Plan
-from kpsmigrate.project import Project
+from kpsmigrate.workspace.project import Project
 from tests.formatting.support import LONG, needs_clang_format, renaming
 from tests.harness import write_files
 

@@ -4,13 +4,13 @@ import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kpsmigrate.examples import try_examples
+from kpsmigrate.engine.examples import try_examples
+from kpsmigrate.kinds.loading import parse_rules
 from kpsmigrate.learn.examples import Examples, Pair
 from kpsmigrate.learn.learning import learn_rules
 from kpsmigrate.learn.printing import rule_file_text
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.harness import as_files
 
 
@@ -18,7 +18,7 @@ def learned_text(before, after):
     """Files that `after` omits stay as they are."""
     before, after = as_files(before), as_files(after)
     with TemporaryDirectory() as folder:
-        old = Tree(Project(Path(folder)), []).with_contents(before)
+        old = SourceTree(Project(Path(folder)), []).with_contents(before)
         pairs = [Pair(path, None if data is None else path) for path, data in after.items() if path in before]
         rules = learn_rules(Examples(old, old.with_contents(after), pairs, "a test"), jobs=1).rules
     return rule_file_text("Learned", rules) if rules else ""

@@ -4,14 +4,14 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kpsmigrate.kinds.loading import parse_rules
 from kpsmigrate.learn.alignment import Alignment
 from kpsmigrate.learn.learning import learn_rules
 from kpsmigrate.learn.outcome import reproduction
 from kpsmigrate.learn.printing import rule_file_text
 from kpsmigrate.learn.sources.patches import patch_examples
 from kpsmigrate.learn.tokens import Tokens
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
+from kpsmigrate.workspace.project import Project
 from tests.harness import assert_migrates
 from tests.learn.support import in_function, learned_text
 

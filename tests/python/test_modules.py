@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from kpsmigrate.project import Project
 from kpsmigrate.python.modules import Modules
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.harness import as_files
 
 STRAY = {"src/__init__.py": "# Licence\n", "src/lib/__init__.py": "from lib.a import f\n", "src/lib/a.py": ""}
@@ -28,5 +28,5 @@ STRAY = {"src/__init__.py": "# Licence\n", "src/lib/__init__.py": "from lib.a im
     ],
 )
 def test_module_names(files, path, name):
-    tree = Tree(Project(Path("/root")), []).with_contents(as_files({path: ""} | files))
+    tree = SourceTree(Project(Path("/root")), []).with_contents(as_files({path: ""} | files))
     assert ".".join(Modules(tree, {"lib"}).name_of(path)) == name

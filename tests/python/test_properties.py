@@ -9,17 +9,17 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.python.support import rule
 
 SEEDED = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
 
 def migrate(rules, path, text):
-    tree = Tree(Project(Path("/nowhere")), []).with_contents({path: text.encode()})
+    tree = SourceTree(Project(Path("/nowhere")), []).with_contents({path: text.encode()})
     plan = plan_migration(tree, [parse_rules(rules)])
     return plan.files[path].after.decode() if plan.files else text, plan.findings
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from kpsmigrate.planning import FileResult, Plan
+from kpsmigrate.core.plan import FileResult, Plan
 from kpsmigrate.reports.hunks import Comparison, differing_blocks
 from kpsmigrate.reports.patch import file_patch
 from kpsmigrate.writing.applying import write_plan

@@ -5,7 +5,7 @@ import pytest
 import sarif_om
 
 from kpsmigrate import __version__
-from kpsmigrate.changes import Finding
+from kpsmigrate.core.outcomes import Finding
 from kpsmigrate.reports.edits import PlacedEdit
 from kpsmigrate.reports.machine import Failure, as_sarif
 

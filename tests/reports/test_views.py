@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from kpsmigrate.changes import Finding
-from kpsmigrate.planning import FileResult, Plan, PlannedEdit
+from kpsmigrate.core.outcomes import Finding
+from kpsmigrate.core.plan import FileResult, Plan, PlannedEdit
 from kpsmigrate.reports import machine
 from kpsmigrate.reports.edits import placed_edits
 from kpsmigrate.reports.findings import finding_lines, findings_after

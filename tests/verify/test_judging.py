@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.gpu import supervising
 from kpsmigrate.verify.gpu.device import DeviceError
 from kpsmigrate.verify.gpu.judging import Run, judge

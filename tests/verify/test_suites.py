@@ -6,14 +6,14 @@ import sys
 
 import pytest
 
-from kpsmigrate.bundled_data import SUITE
+from kpsmigrate.kinds.loading import load_rules, pack_names
 from kpsmigrate.migration import open_migration
-from kpsmigrate.rulefiles import load_rules, pack_names
 from kpsmigrate.verify.gpu import sanitizing, supervising
 from kpsmigrate.verify.gpu.device import Device
 from kpsmigrate.verify.gpu.messages import Outcome
 from kpsmigrate.verify.suites import checking
 from kpsmigrate.verify.verdicts import Verdict
+from kpsmigrate.workspace.bundled_data import SUITE
 from tests.verify.support import manifest, needs_nvrtc
 
 pytestmark = needs_nvrtc

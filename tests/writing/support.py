@@ -3,7 +3,7 @@
 import os
 import stat
 
-from kpsmigrate.planning import FileResult, Plan
+from kpsmigrate.core.plan import FileResult, Plan
 from tests.harness import write_files
 
 BEFORE = {

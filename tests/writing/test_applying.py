@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.planning import FileResult, Plan
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.plan import FileResult, Plan
 from kpsmigrate.writing import applying, state
 from kpsmigrate.writing.applying import write_plan
 from kpsmigrate.writing.journal import KEPT_RUNS, digest, is_interrupted, recorded_runs

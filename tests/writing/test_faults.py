@@ -11,7 +11,7 @@ import signal
 
 import pytest
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.writing import moving
 from kpsmigrate.writing.applying import write_plan
 from kpsmigrate.writing.journal import is_interrupted

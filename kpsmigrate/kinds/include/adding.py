@@ -5,15 +5,23 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from kpsmigrate.changes import Change, Doubt, Edit, Outcome, replace
-from kpsmigrate.cpp.directives import operand_of
-from kpsmigrate.cpp.languages import is_cpp_only
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.core.edits import Edit, replace
+from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
+from kpsmigrate.cpp.headers.languages import is_cpp_only
+from kpsmigrate.cpp.preprocess.directives import operand_of
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.editing.composition import compose
+from kpsmigrate.editing.headers import Header, added_header
+from kpsmigrate.editing.include_blocks import (
+    Line,
+    blocks_of,
+    is_own_header,
+    line_ending,
+    order_of,
+    text_start,
+)
 from kpsmigrate.kinds.base import Rule
-from kpsmigrate.kinds.include.blocks import Line, blocks_of, is_own_header, line_ending, order_of, text_start
-from kpsmigrate.kinds.include.headers import Header, added_header
-from kpsmigrate.planning.composing import compose
-from kpsmigrate.planning.context import Context
+from kpsmigrate.kinds.context import Context
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
 _BEFORE_BLANK_LINE = re.compile(r"\n(?=[ \t]*\r?\n)")
@@ -30,7 +38,7 @@ def add_includes(migrated: Context, changes: Sequence[Change]) -> Iterator[Outco
         by_path[change.path].append(change)
     for path, landed in by_path.items():
         if migrated.tree.is_source(path) and any(change.rule in rules for change in landed):
-            source = migrated.code.outline(path)
+            source = migrated.code.source_file(path)
             sites: dict[Header, list[tuple[int, Rule]]] = defaultdict(list)
             for offset, rule in _edited_offsets(landed, rules):
                 if not source.comment_at(offset):
@@ -51,7 +59,7 @@ def _edited_offsets(changes: list[Change], rules: dict[str, Rule]) -> Iterator[t
         shift += len(text) - (end - start)
 
 
-def add_header(source: Outline, header: Header, sites: list[tuple[int, Rule]]) -> Iterator[Outcome]:
+def add_header(source: SourceFile, header: Header, sites: list[tuple[int, Rule]]) -> Iterator[Outcome]:
     resolve = source.codebase.includes.resolve
     file = resolve("", *header)
     if file == source.path:
@@ -71,22 +79,22 @@ def add_header(source: Outline, header: Header, sites: list[tuple[int, Rule]]) -
             continue
         if source.path.endswith((".inc", ".def")) and not source.guard and not source.directives:
             message = f"This file is pasted into others, which now need {header}. Include it there."
-            yield Doubt(rule.id, source.path, offset, "include-needed", message)
+            yield Diagnostic(rule.id, source.path, offset, "include-needed", message)
         elif _MODULE_DECLARATION.match(source.code):
             message = f"This module now needs {header}. Put `module;` and the include above its declaration."
-            yield Doubt(rule.id, source.path, offset, "include-needed", message)
+            yield Diagnostic(rule.id, source.path, offset, "include-needed", message)
         elif source.is_c(offset) and is_cpp_only(source.codebase, "", *header):
             message = f"This needs {header}, which is C++, but a C compiler reads this file. Edit it by hand."
-            yield Doubt(rule.id, source.path, offset, "include-needed", message)
+            yield Diagnostic(rule.id, source.path, offset, "include-needed", message)
         elif file and resolve(source.path, *header) != file:
             message = f"This needs {file}, but here {header} would mean another file. Include it by hand."
-            yield Doubt(rule.id, source.path, offset, "include-hidden", message)
+            yield Diagnostic(rule.id, source.path, offset, "include-hidden", message)
         else:
             yield Change(rule.id, source.path, offset, (_insertion(source, blocks, header, offset),))
         return
 
 
-def _insertion(source: Outline, blocks: list[list[Line]], header: Header, needed: int) -> Edit:
+def _insertion(source: SourceFile, blocks: list[list[Line]], header: Header, needed: int) -> Edit:
     fragment = _GLOBAL_FRAGMENT.match(source.code)
     code = _CODE.search(source.code, fragment.end() if fragment else 0)
     limit = min(needed, code.start() if code else needed)
@@ -106,7 +114,7 @@ def _insertion(source: Outline, blocks: list[list[Line]], header: Header, needed
     return replace(blank.end(), blank.end(), line + ending * (2 if blank[0] else 1))
 
 
-def _best_block(source: Outline, blocks: list[list[Line]], header: Header) -> list[Line]:
+def _best_block(source: SourceFile, blocks: list[list[Line]], header: Header) -> list[Line]:
     """The one with the most similar header. Failing that, system headers go first and others last."""
 
     def likeness(other: Header) -> tuple[bool, bool, int]:
@@ -119,7 +127,7 @@ def _best_block(source: Outline, blocks: list[list[Line]], header: Header) -> li
     return max(candidates, key=lambda block: max(likeness(line.header) for line in block))
 
 
-def _place_in(source: Outline, block: list[Line], header: Header) -> int:
+def _place_in(source: SourceFile, block: list[Line], header: Header) -> int:
     order = order_of(source, block)
     if order is None:
         alike = [line for line in block if line.header.quoted == header.quoted]
@@ -129,7 +137,7 @@ def _place_in(source: Outline, block: list[Line], header: Header) -> int:
     return next((line.start for line in block[first:] if key(line.header) > key(header)), block[-1].end)
 
 
-def _preamble_end(source: Outline, limit: int) -> int:
+def _preamble_end(source: SourceFile, limit: int) -> int:
     """After the include guard, else after the opening comment if a blank line sets it apart."""
     text, directives = source.text, source.directives
     ends = [

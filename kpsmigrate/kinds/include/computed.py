@@ -4,14 +4,14 @@ import posixpath
 import re
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.directives import Directive
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.disk import Question
+from kpsmigrate.cpp.preprocess.directives import Directive
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.kinds.include.moves import as_spelled
-from kpsmigrate.words import AnchoredPattern
+from kpsmigrate.workspace.disk import FileQuery
+from kpsmigrate.workspace.words import AnchoredPattern
 
 _COMPUTED = AnchoredPattern(b"include", rb"(?:_next)?(?:[ \t]|\\\r?\n)+[A-Za-z_]\w*+[ \t]*+(?:[(\r\n/\\]|\Z)")
-MAY_COMPUTE_INCLUDE = Question(lambda data: any(_COMPUTED.matches(data)), "computed includes")
+MAY_COMPUTE_INCLUDE = FileQuery(lambda data: any(_COMPUTED.matches(data)), "computed includes")
 _PIECE = re.compile(r"\w+")
 
 
@@ -20,7 +20,7 @@ class ComputedIncludes:
         self._code = code
         self._pieces = [
             (source.path, self._pieces_of(source, directive))
-            for source in map(code.outline, code.tree.gather(MAY_COMPUTE_INCLUDE, code.files))
+            for source in map(code.source_file, code.tree.gather(MAY_COMPUTE_INCLUDE, code.files))
             for directive in source.directives
             if directive.keyword in ("include", "include_next")
             and not source.text.startswith(('"', "<"), directive.operand)
@@ -31,7 +31,7 @@ class ComputedIncludes:
         stem = _PIECE.findall(as_spelled(posixpath.splitext(posixpath.basename(header))[0]))
         return {path for path, pieces in self._pieces if all(_is_made_of(word, pieces) for word in stem)}
 
-    def _pieces_of(self, source: Outline, directive: Directive) -> set[str]:
+    def _pieces_of(self, source: SourceFile, directive: Directive) -> set[str]:
         """A macro that is just a header's name is left out, since that can be resolved."""
         words = _PIECE.findall(source.text, directive.operand, directive.end)
         for word in words:

@@ -6,19 +6,19 @@ from functools import cache, reduce
 from itertools import product
 from operator import or_
 
-from kpsmigrate.changes import readable
+from kpsmigrate.core.text import readable
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.exports import Export, exports_of, final_macros
-from kpsmigrate.cpp.languages import is_cpp_only
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.reliance import Use
-from kpsmigrate.kinds.include.blocks import Line
+from kpsmigrate.cpp.headers.exports import Export, exports_of, final_macros
+from kpsmigrate.cpp.headers.languages import is_cpp_only
+from kpsmigrate.cpp.headers.reliance import Use
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.editing.include_blocks import Line
 from kpsmigrate.kinds.include.moves import Move, Problem
 from kpsmigrate.kinds.include.readers import cite_previewed, users_of
-from kpsmigrate.planning.preview import Preview
-from kpsmigrate.words import WordFinder
+from kpsmigrate.kinds.preview import Preview
+from kpsmigrate.workspace.words import WordFinder
 
 _TOKEN = re.compile(r"\w+|\S")
 _HIDE_A_CLASS = (Kind.FUNCTION, Kind.FIELD, Kind.CONSTANT)
@@ -30,7 +30,7 @@ class Gains:
         self._gain = cache(lambda path: _Gain(self._after, path))
 
     def language_problem(self, path: str, line: Line, move: Move) -> Problem | None:
-        for header in move.headers if self._before.outline(path).is_c(line.offset) else ():
+        for header in move.headers if self._before.source_file(path).is_c(line.offset) else ():
             if is_cpp_only(self._after, path, *header) and not is_cpp_only(self._before, path, *line.header):
                 problem = f"{readable(str(header))} is C++, but a C compiler reads this line."
                 return Problem("include-in-use", f"{problem} Add a skip comment, or edit it by hand.")
@@ -57,7 +57,7 @@ class _Gain:
     """Of one header. Only what no `#if` holds is sure to meet."""
 
     def __init__(self, code: Codebase, path: str) -> None:
-        self._code, source = code, code.outline(path)
+        self._code, source = code, code.source_file(path)
         self._declared: dict[str, list[tuple[Export, Declaration]]] = {}
         for export, declaration in _unconditional(source):
             self._declared.setdefault(declaration.name, []).append((export, declaration))
@@ -75,20 +75,20 @@ class _Gain:
         clashes = (
             Use(path, offset, word)
             for word in words
-            for source in [self._code.outline(path)]
+            for source in [self._code.source_file(path)]
             for offset in (*self._redefinitions(source, word), *self._redeclarations(source, word))
             if not source.conditionals.at(offset)
         )
         return next(clashes, None)
 
-    def _redefinitions(self, source: Outline, word: str) -> Iterator[int]:
+    def _redefinitions(self, source: SourceFile, word: str) -> Iterator[int]:
         own = source.macros_named(word)
         if word in self._macros and own and final_macros(source)[word] not in (None, self._macros[word]):
             yield own[-1].directive.start
         if word in self._replacing and word not in self._macros[word].split():
             yield from (each.offset for each in _declarations(source, word) if not each.in_macro_call)
 
-    def _redeclarations(self, source: Outline, word: str) -> Iterator[int]:
+    def _redeclarations(self, source: SourceFile, word: str) -> Iterator[int]:
         gained = self._declared.get(word, [])
         scopes = {declaration.scope for _, declaration in gained}
         if gained and any(not each.is_local and each.scope in scopes for each in _declarations(source, word)):
@@ -96,11 +96,11 @@ class _Gain:
             yield from (one[1].offset for one, other in product(own, gained) if _clash(*one, *other))
 
 
-def _declarations(source: Outline, word: str) -> Iterable[Declaration]:
-    return (each for view in source.views for each in declarations_of(view, word).all)
+def _declarations(source: SourceFile, word: str) -> Iterable[Declaration]:
+    return (each for variant in source.variants for each in declarations_of(variant, word).all)
 
 
-def _unconditional(source: Outline) -> Iterator[tuple[Export, Declaration]]:
+def _unconditional(source: SourceFile) -> Iterator[tuple[Export, Declaration]]:
     for export in exports_of(source).statements:
         yield from (
             (export, each) for each in export.declarations if not each.arms and not each.in_macro_call
@@ -131,10 +131,10 @@ def _signature(statement: Export, function: Declaration) -> list[str]:
     """Its parameters without their names. A template is told apart by all of its head."""
     if statement.text.startswith("template"):
         return [statement.text]
-    view = function.view
-    opening = view.next_token(function.position + len(function.name))[1]
+    variant = function.variant
+    opening = variant.next_token(function.position + len(function.name))[1]
     return [
         token[0]
-        for token in _TOKEN.finditer(view.code, opening, view.closing(opening))
-        if not (token[0].isidentifier() and token.start() in declarations_of(view, token[0]).by_position)
+        for token in _TOKEN.finditer(variant.code, opening, variant.closing(opening))
+        if not (token[0].isidentifier() and token.start() in declarations_of(variant, token[0]).by_position)
     ]

@@ -5,14 +5,14 @@ from functools import cached_property, reduce
 from operator import or_
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.reliance import Offer, Use
-from kpsmigrate.cpp.visibility import FileSet
-from kpsmigrate.disk import Question
-from kpsmigrate.kinds.include.mentions import INCLUDE_IN_STRING, build_files
-from kpsmigrate.tree import is_header
-from kpsmigrate.words import WordFinder
+from kpsmigrate.cpp.headers.reliance import Offer, Use
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.editing.header_mentions import INCLUDE_IN_STRING, build_files
+from kpsmigrate.workspace.disk import FileQuery
+from kpsmigrate.workspace.tree import is_header
+from kpsmigrate.workspace.words import WordFinder
 
-GENERATED_INCLUDES = Question(
+GENERATED_INCLUDES = FileQuery(
     lambda data: INCLUDE_IN_STRING.findall(data.decode("latin-1")) if b"#include" in data else [],
     "generated includes",
 )

@@ -4,14 +4,14 @@ from fnmatch import fnmatchcase
 from functools import reduce
 from operator import or_
 
-from kpsmigrate.changes import readable
-from kpsmigrate.cpp.lexer import words_in
-from kpsmigrate.cpp.library_uses import LibraryUses
-from kpsmigrate.cpp.standard_library import standard_library
-from kpsmigrate.kinds.include.blocks import Line
+from kpsmigrate.core.text import readable
+from kpsmigrate.cpp.headers.library_uses import LibraryUses
+from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.editing.include_blocks import Line
 from kpsmigrate.kinds.include.moves import Move, Problem
 from kpsmigrate.kinds.include.readers import cite_previewed, in_use, users_of
-from kpsmigrate.planning.preview import Preview
+from kpsmigrate.kinds.preview import Preview
 
 
 class LibraryLosses:
@@ -25,11 +25,11 @@ class LibraryLosses:
         """An old header outside the root cannot be read, but its rule can say what it provides."""
         visibility = self._after.visibility
         for user in sorted(visibility.paths(visibility.compiled_with(path))) if move.rule.provides else ():
-            source = self._after.outline(user)
-            for view in (*source.views[:1], *(macro.body for macro in source.macros)):
-                for position, word in words_in(view.code, 0, len(view.code)):
+            source = self._after.source_file(user)
+            for variant in (*source.variants[:1], *(macro.body for macro in source.macros)):
+                for position, word in words_in(variant.code, 0, len(variant.code)):
                     if any(fnmatchcase(word, glob) for glob in move.rule.provides):
-                        place = cite_previewed(self._preview, user, view.base + position)
+                        place = cite_previewed(self._preview, user, variant.base + position)
                         use = f"`{readable(word)}`, which {place} uses"
                         advice = "Migrate that first, or add the header's folder to `include-dirs`."
                         message = f"{readable(line.header.name)} may be needed for {use}. {advice}"

@@ -4,28 +4,28 @@ from collections.abc import Iterator
 from functools import cache, reduce
 from operator import or_
 
-from kpsmigrate.changes import cite, readable
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.dependents import Dependents
-from kpsmigrate.cpp.exports import exports_of, final_macros
-from kpsmigrate.cpp.include_graph import IncludeLine
-from kpsmigrate.cpp.library_uses import LibraryUses
-from kpsmigrate.cpp.reliance import Offer, Use
-from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
-from kpsmigrate.cpp.switches import first_switch, is_library_header, is_system_switch
-from kpsmigrate.cpp.visibility import FileSet
-from kpsmigrate.cpp.wrappers import wrappers_at
-from kpsmigrate.kinds.include.blocks import Line
+from kpsmigrate.core.text import cite, readable
+from kpsmigrate.cpp.headers.dependents import Dependents
+from kpsmigrate.cpp.headers.exports import exports_of, final_macros
+from kpsmigrate.cpp.headers.library_uses import LibraryUses
+from kpsmigrate.cpp.headers.reliance import Offer, Use
+from kpsmigrate.cpp.headers.standard_library import is_cpp_header, standard_library
+from kpsmigrate.cpp.headers.switches import first_switch, is_library_header, is_system_switch
+from kpsmigrate.cpp.headers.wrappers import wrappers_at
+from kpsmigrate.cpp.preprocess.include_graph import IncludeLine
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.editing.headers import Header
+from kpsmigrate.editing.include_blocks import Line
 from kpsmigrate.kinds.include.gains import Gains
 from kpsmigrate.kinds.include.generators import GeneratedCode
-from kpsmigrate.kinds.include.headers import Header
 from kpsmigrate.kinds.include.libraries import LibraryLosses
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled
 from kpsmigrate.kinds.include.readers import MIGRATE_FIRST, cite_previewed, in_use, users_of
 from kpsmigrate.kinds.include.sequence import in_old_order
 from kpsmigrate.kinds.include.unseen_readers import UnseenReaders
 from kpsmigrate.kinds.include.wrapping import lost_wrapper
-from kpsmigrate.planning.preview import Preview
+from kpsmigrate.kinds.preview import Preview
 
 
 class Losses:
@@ -71,7 +71,7 @@ class Losses:
                 continue
             needed = loss.problem_behind(old, line)
             if needed or loss.may_serve_unseen(line):
-                wrappers = wrappers_at(self._before.outline(old), line.include.directive.start)
+                wrappers = wrappers_at(self._before.source_file(old), line.include.directive.start)
                 header = None if line.arms or wrappers else self._spelled_from(path, line)
                 if header and line.file and self._moves.of(path, header):
                     entered.add(line.file)
@@ -109,7 +109,7 @@ class Losses:
 
     def _find_switches(self, offer: Offer) -> list[str]:
         """The offered macros that look as if they only turn something on or off."""
-        macros = final_macros(self._after.outline(offer.path))
+        macros = final_macros(self._after.source_file(offer.path))
         offered = ((name, body) for name, body in macros.items() if name in offer.macros)
         return [name for name, body in offered if body in ("", "0", "1") or is_system_switch(name)]
 
@@ -122,7 +122,7 @@ class _Loss:
     ) -> None:
         self._losses, self._preview, self._path, self._old = losses, preview, path, old
         self._before, self._after = preview.before, preview.after
-        visibility, arms = self._after.visibility, self._before.outline(path).conditionals.at(line.offset)
+        visibility, arms = self._after.visibility, self._before.source_file(path).conditionals.at(line.offset)
         files = filter(None, (self._after.includes.resolve(path, *header) for header in headers))
         self._kept = reduce(or_, (visibility.read_through(file, arms, path) for file in files), 0)
         start, size = preview.offsets(path).forward(line.start), len(self._after.tree.read(path))
@@ -233,7 +233,7 @@ class _Loss:
     def _lost_classes(self) -> Iterator[str]:
         """Whoever uses an operator of such a class needs the class too, which is found by its name."""
         for path in self._lost:
-            for export in exports_of(self._after.outline(path)).statements:
+            for export in exports_of(self._after.source_file(path)).statements:
                 yield from (
                     each.name for each in export.declarations if each.kind is Kind.CLASS and each.body
                 )

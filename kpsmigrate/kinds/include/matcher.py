@@ -5,24 +5,25 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
-from kpsmigrate.changes import Change, Doubt, Ending, Outcome, replace
-from kpsmigrate.cpp.directives import operand_of
-from kpsmigrate.cpp.include_order import IncludeOrder
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.reliance import redefines
+from kpsmigrate.core.edits import replace
+from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome
+from kpsmigrate.cpp.headers.include_order import IncludeOrder
+from kpsmigrate.cpp.headers.reliance import redefines
+from kpsmigrate.cpp.preprocess.directives import operand_of
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.editing.header_mentions import build_files, header_macros, header_tests
+from kpsmigrate.editing.include_blocks import Line, blocks_of
 from kpsmigrate.kinds.base import CppMatcher, Deletion, Revisions
-from kpsmigrate.kinds.include.blocks import Line, blocks_of
+from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.include.computed import MAY_COMPUTE_INCLUDE
 from kpsmigrate.kinds.include.generators import GENERATED_INCLUDES
 from kpsmigrate.kinds.include.losses import Losses
-from kpsmigrate.kinds.include.mentions import build_files, header_macros, header_tests
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled, on_disk
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.kinds.include.unseen_readers import UnseenReaders
-from kpsmigrate.planning.context import Context
-from kpsmigrate.planning.preview import Preview
-from kpsmigrate.searches import Search
+from kpsmigrate.kinds.preview import Preview
+from kpsmigrate.workspace.prefetching import Prefetch
 
 _DELIMITERS = '"<'
 _DOTS = ("./", "../")
@@ -48,17 +49,17 @@ class IncludeMatcher(CppMatcher):
             self._inner_folders, starts = _relative_starts(folders, context.tree.paths)
             self.words |= starts
 
-    def foresee(self) -> Iterable[Search]:
-        searches = [Search(GENERATED_INCLUDES, build_files(self._context.tree))]
+    def foresee(self) -> Iterable[Prefetch]:
+        searches = [Prefetch(GENERATED_INCLUDES, build_files(self._context.tree))]
         if not any(rule.retire for rule in self._rules):
             return searches
         from kpsmigrate.kinds.include.retiring import OldHeaders
 
         old = OldHeaders(self._rules, self._context.code)
-        computed = Search(MAY_COMPUTE_INCLUDE, self._context.code.files)
+        computed = Prefetch(MAY_COMPUTE_INCLUDE, self._context.code.files)
         return [*searches, old.search, computed] if old.aliases else searches
 
-    def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
+    def scan(self, source: SourceFile, words: Collection[str]) -> Iterator[Outcome]:
         if _DOTTED.issuperset(words) and not self._may_start_inside(source):
             return
         blocks = blocks_of(source)
@@ -67,9 +68,9 @@ class IncludeMatcher(CppMatcher):
             move = self._move_of(source.path, line)
             if move and line.include.directive.keyword == "include_next":
                 problem = "#include_next depends on the order of the include folders. Edit this line by hand."
-                yield Doubt(move.rule.id, source.path, line.offset, "include-next", problem)
+                yield Diagnostic(move.rule.id, source.path, line.offset, "include-next", problem)
             elif move and move.problem:
-                yield _doubt(move.rule, source, line.offset, move.problem)
+                yield _diagnostic(move.rule, source, line.offset, move.problem)
             elif move:
                 moves[line] = move
         if moves:
@@ -90,7 +91,9 @@ class IncludeMatcher(CppMatcher):
             outcome: replacing
             for path, changes in by_path.items()
             if losses
-            for outcome, replacing in self._revised(self._context.code.outline(path), changes, losses).items()
+            for outcome, replacing in self._revised(
+                self._context.code.source_file(path), changes, losses
+            ).items()
         }
 
     def retire(self, migrated: Context) -> Iterable[Deletion]:
@@ -101,7 +104,7 @@ class IncludeMatcher(CppMatcher):
     def _move_of(self, path: str, line: Line) -> Move | None:
         return self._mended.get((path, line.offset)) or self._moves.of(path, line.header)
 
-    def _revised(self, source: Outline, changes: list[Change], losses: Losses) -> Revisions:
+    def _revised(self, source: SourceFile, changes: list[Change], losses: Losses) -> Revisions:
         edits = [edit for change in changes for edit in change.edits]
         mended = {}
         for line in (line for block in blocks_of(source) for line in block):
@@ -120,7 +123,7 @@ class IncludeMatcher(CppMatcher):
             old: [new for new in after if new not in before] for old in gone[:1]
         }
 
-    def _ends(self, source: Outline, line: Line, move: Move) -> bool:
+    def _ends(self, source: SourceFile, line: Line, move: Move) -> bool:
         resolve = self._context.code.includes.resolve
         old, new = resolve(source.path, *line.header), (resolve(source.path, *each) for each in move.headers)
         return bool(old) and any(self._is_superseded(old, file) for file in new if file)
@@ -135,12 +138,12 @@ class IncludeMatcher(CppMatcher):
             code, closure(new) & ~closure(old), old
         )
 
-    def _may_start_inside(self, source: Outline) -> bool:
+    def _may_start_inside(self, source: SourceFile) -> bool:
         """Whether a file's includes may be looked for inside a rule's folder. Else they must name it."""
         has_include_folders = len(self._context.code.includes.search_path) > 1
         return has_include_folders or source.path.rpartition("/")[0] in self._inner_folders
 
-    def _follow_tests(self, source: Outline) -> Iterator[Outcome]:
+    def _follow_tests(self, source: SourceFile) -> Iterator[Outcome]:
         for test, header in header_tests(source):
             move = self._moves.of(source.path, header)
             if move is None:
@@ -150,7 +153,7 @@ class IncludeMatcher(CppMatcher):
                     "include-tested",
                     f"No header takes the place of {header}. Remove this test by hand.",
                 )
-                yield _doubt(move.rule, source, test.start(), move.problem or dropped)
+                yield _diagnostic(move.rule, source, test.start(), move.problem or dropped)
                 continue
             opening, closing = (
                 source.text[test.start() : test.start(1)],
@@ -160,23 +163,25 @@ class IncludeMatcher(CppMatcher):
             edit = replace(*test.span(), tests if len(move.headers) == 1 else f"({tests})")
             yield Change(move.rule.id, source.path, test.start(), (edit,))
 
-    def _report_macros(self, source: Outline) -> Iterator[Doubt]:
+    def _report_macros(self, source: SourceFile) -> Iterator[Diagnostic]:
         for macro, header in header_macros(source):
             if (move := self._moves.of(source.path, header)) and self._is_included(macro.name):
                 message = f"An #include names {header} through {macro.name}. Edit this definition by hand."
-                yield Doubt(move.rule.id, source.path, macro.directive.start, "include-computed", message)
+                yield Diagnostic(
+                    move.rule.id, source.path, macro.directive.start, "include-computed", message
+                )
 
     def _is_included(self, macro: str) -> bool:
         code = self._context.code
         return any(
             directive.keyword == "include" and operand_of(source.text, directive) == macro
-            for source in map(code.outline, code.files_holding(macro))
+            for source in map(code.source_file, code.files_holding(macro))
             for directive in source.directives
         )
 
 
-def _doubt(rule: IncludeRule, source: Outline, offset: int, problem: Problem) -> Doubt:
-    return Doubt(rule.id, source.path, offset, problem.code, problem.message, cause=problem.cause)
+def _diagnostic(rule: IncludeRule, source: SourceFile, offset: int, problem: Problem) -> Diagnostic:
+    return Diagnostic(rule.id, source.path, offset, problem.code, problem.message, cause=problem.cause)
 
 
 def _relative_starts(rules: Sequence[IncludeRule], paths: Sequence[str]) -> tuple[set[str], set[str]]:

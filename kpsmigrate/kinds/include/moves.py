@@ -5,13 +5,14 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from kpsmigrate.core.reasons import Reason
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.editing.headers import Header
 from kpsmigrate.kinds.include.rule import IncludeRule
 
 
 class Problem(NamedTuple):
-    code: str
+    code: Reason
     message: str
     cause: str = ""  # lines with one cause are one finding
 

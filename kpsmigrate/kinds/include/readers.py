@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from kpsmigrate.changes import cite
+from kpsmigrate.core.text import cite
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.kinds.include.moves import Problem
-from kpsmigrate.planning.preview import Preview
+from kpsmigrate.kinds.preview import Preview
 
 MIGRATE_FIRST = "Migrate that first."
 

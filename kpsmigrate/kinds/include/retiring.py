@@ -6,29 +6,29 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, macro_name, operand_of
-from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.lexer import WORD
-from kpsmigrate.cpp.names import FullName, name_ending_at
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.kinds.base import Deletion
-from kpsmigrate.kinds.include.computed import ComputedIncludes
-from kpsmigrate.kinds.include.headers import Header
-from kpsmigrate.kinds.include.mentions import (
+from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, macro_name, operand_of
+from kpsmigrate.cpp.preprocess.lexer import WORD
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.cpp.syntax.names import FullName, name_ending_at
+from kpsmigrate.editing.header_mentions import (
     INCLUDE_IN_STRING,
     build_files,
     header_macros,
     header_tests,
     names_file,
 )
+from kpsmigrate.editing.headers import Header
+from kpsmigrate.kinds.base import Deletion
+from kpsmigrate.kinds.context import Context
+from kpsmigrate.kinds.include.computed import ComputedIncludes
 from kpsmigrate.kinds.include.moves import Moves, as_spelled, on_disk
 from kpsmigrate.kinds.include.rule import IncludeRule
-from kpsmigrate.planning.context import Context
-from kpsmigrate.searches import Search
-from kpsmigrate.tree import Tree
-from kpsmigrate.words import WordFinder
+from kpsmigrate.workspace.prefetching import Prefetch
+from kpsmigrate.workspace.tree import SourceTree
+from kpsmigrate.workspace.words import WordFinder
 
 _STATEMENT = re.compile(r"\s*+([^;{}]*+)([;{}]|\Z)")
 _OPENS_SCOPE = re.compile(r'namespace\b([\w\s:]*)|inline\s+namespace\b[\w\s]*|extern\s*" *"\s*|')
@@ -45,15 +45,15 @@ class OldHeaders:
 
     def __init__(self, rules: Sequence[IncludeRule], code: Codebase) -> None:
         self.rules = dict(_covered_headers(rules, code))
-        forwarded = ((path, forwarded_names(code.outline(path))) for path in self.rules)
+        forwarded = ((path, forwarded_names(code.source_file(path))) for path in self.rules)
         self.aliases = {path: names for path, names in forwarded if names is not None}
         self._code = code
 
     @property
-    def search(self) -> Search:
+    def search(self) -> Prefetch:
         """For the files that hold the name of such a header, or of one of its aliases."""
         words = [*map(_file_name, self.aliases), *(n[-1] for names in self.aliases.values() for n in names)]
-        return Search(WordFinder(words).question, [*self._code.files, *build_files(self._code.tree)])
+        return Prefetch(WordFinder(words).query, [*self._code.files, *build_files(self._code.tree)])
 
 
 def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Deletion]:
@@ -62,7 +62,7 @@ def retired_headers(rules: Sequence[IncludeRule], migrated: Context) -> list[Del
     if not doomed:
         return []
     holders, search = defaultdict(list), old.search
-    for path, words in migrated.tree.gather(search.question, search.paths).items():
+    for path, words in migrated.tree.gather(search.query, search.paths).items():
         for word in words:
             holders[word].append(path)
     users = {header: _users(migrated.code, header, holders[_file_name(header)]) for header in doomed}
@@ -92,7 +92,7 @@ def _file_name(path: str) -> str:
     return as_spelled(posixpath.basename(path))
 
 
-def forwarded_names(header: Outline) -> list[FullName] | None:
+def forwarded_names(header: SourceFile) -> list[FullName] | None:
     """The aliases that a header declares. None if it does more than forward."""
     if header.path in header.codebase.tree.disk.errors or not _has_only_forwarding_directives(header):
         return None
@@ -110,7 +110,7 @@ def forwarded_names(header: Outline) -> list[FullName] | None:
     return names if len(scopes) == 1 else None
 
 
-def _has_only_forwarding_directives(header: Outline) -> bool:
+def _has_only_forwarding_directives(header: SourceFile) -> bool:
     guard = header.guard and operand_of(header.text, header.guard)
     return all(
         directive.keyword in ("include", "endif", *OPENERS, *ALTERNATIVES)
@@ -130,14 +130,14 @@ def _users(code: Codebase, header: str, holders: list[str]) -> set[str]:
         path
         for path in holders
         if (
-            _includes(code.outline(path), header)
+            _includes(code.source_file(path), header)
             if tree.is_source(path) or path.endswith(".def")
             else names_file(tree, path, header)
         )
     }
 
 
-def _includes(source: Outline, file: str) -> bool:
+def _includes(source: SourceFile, file: str) -> bool:
     """An include that cannot be resolved counts if it could mean the file."""
     headers = [Header(line.name, line.quoted) for line in source.includes]
     headers += (header for _, header in (*header_tests(source), *header_macros(source)))
@@ -155,13 +155,11 @@ def _includes(source: Outline, file: str) -> bool:
 
 
 def _with_used_aliases(
-    tree: Tree, doomed: dict[str, list[FullName]], holders: dict[str, list[str]]
+    tree: SourceTree, doomed: dict[str, list[FullName]], holders: dict[str, list[str]]
 ) -> set[str]:
     """The headers with an alias that some code would miss if they all went."""
-    rest = Codebase(tree.with_contents(dict.fromkeys(doomed)))
     aliases = {name for names in doomed.values() for name in names}
-    for name in aliases:
-        rest.assume(name)
+    rest = Codebase(tree.with_contents(dict.fromkeys(doomed)), aliases)
     staying = {
         word: [p for p in holders[word] if p not in doomed and tree.is_source(p)] for *_, word in aliases
     }
@@ -171,19 +169,19 @@ def _with_used_aliases(
 
 def _is_missed(code: Codebase, alias: FullName, holders: list[str]) -> bool:
     word = alias[-1]
-    for source in map(code.outline, holders):
+    for source in map(code.source_file, holders):
         for offset in source.offsets_of(word):
-            for view in source.views_at(offset):
-                name = name_ending_at(view, offset - view.base, word)
-                declared = declarations_of(view, word).by_position.get(offset - view.base)
+            for variant in source.variants_at(offset):
+                name = name_ending_at(variant, offset - variant.base, word)
+                declared = declarations_of(variant, word).by_position.get(offset - variant.base)
                 if (
                     name.before == "."  # after `->`, it may be a return type
                     or name.is_dependent
                     or (declared and declared.kind is not Kind.USING)
                 ):
                     continue
-                is_scope = view.next_token(name.end)[0] == "::"
-                meanings = code.lookup.resolve(view, offset - view.base, name.spelling, is_scope)
-                if any(alias in meaning.trail and meaning.declaration is None for meaning in meanings):
+                is_scope = variant.next_token(name.end)[0] == "::"
+                bindings = code.lookup.resolve(variant, offset - variant.base, name.spelling, is_scope)
+                if any(alias in binding.alias_chain and binding.declaration is None for binding in bindings):
                     return True
     return False

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from kpsmigrate.changes import Change, Copy, Edit
-from kpsmigrate.cpp.directives import Include, operand_of
-from kpsmigrate.cpp.include_order import IncludeOrder
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.kinds.include.blocks import Line, line_ending, order_of
-from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.core.edits import Copy, Edit
+from kpsmigrate.core.outcomes import AtomicGroup, Change
+from kpsmigrate.cpp.headers.include_order import IncludeOrder
+from kpsmigrate.cpp.preprocess.directives import Include, operand_of
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.editing.headers import Header
+from kpsmigrate.editing.include_blocks import Line, line_ending, order_of
+from kpsmigrate.editing.skip_comments import Skip, read_skips
 from kpsmigrate.kinds.include.moves import Move
-from kpsmigrate.planning.skips import Skip, read_skips
 
 _TOOL_COMMENT = re.compile(r"NOLINT|IWYU")
 _GUARDED_BY_CUSTOM = re.compile(r"(?!cassert$|assert\.h$)(?:.*/)?(?:[^./]*|.*\.(?:h|hh|hpp|hxx|cuh))")
@@ -32,7 +33,7 @@ def _as_includes(entries: list[_Entry]) -> list[Include]:
 
 
 class Rewriter:
-    def __init__(self, source: Outline, moves: Mapping[Line, Move], order: IncludeOrder) -> None:
+    def __init__(self, source: SourceFile, moves: Mapping[Line, Move], order: IncludeOrder) -> None:
         self._source = source
         self._order = order
         tree = source.codebase.tree
@@ -56,8 +57,10 @@ class Rewriter:
                 for entry in entries:
                     self._earlier[self._identity(entry)].append(entry)
         # A copy may go only if the line that makes it needless is written.
-        ties = (f"include {self._source.path}",) * self._has_dropped_copy
-        yield from (change._replace(ties=ties) for change in changes)
+        atomic_groups = (
+            (AtomicGroup("include lines", path=self._source.path),) if self._has_dropped_copy else ()
+        )
+        yield from (change._replace(atomic_groups=atomic_groups) for change in changes)
         for line, move in self._skipped.items():  # these never land, but show that their comments are in use
             edit = self._edit([line], [_Entry(line, header, move) for header in move.headers])
             yield Change(move.rule.id, self._source.path, line.offset, (edit,))
@@ -116,12 +119,12 @@ class Rewriter:
     def _file(self, header: Header) -> str | None:
         return self._source.codebase.includes.resolve(self._source.path, *header)
 
-    def _outline(self, entry: _Entry) -> Outline | None:
+    def _source_file(self, entry: _Entry) -> SourceFile | None:
         file = self._file(entry.header)
-        return self._source.codebase.outline(file) if file else None
+        return self._source.codebase.source_file(file) if file else None
 
     def _is_guarded(self, entry: _Entry) -> bool:
-        header = self._outline(entry)
+        header = self._source_file(entry)
         if header is None:
             return bool(_GUARDED_BY_CUSTOM.fullmatch(entry.header.name))
         return bool(header.guard) or any(

@@ -6,14 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import as_source_text
-from kpsmigrate.cpp.lexer import WORD
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
+from kpsmigrate.cpp.preprocess.lexer import WORD
+from kpsmigrate.editing.headers import Header, added_header, read_header
 from kpsmigrate.kinds.base import Matcher, Rule
-from kpsmigrate.kinds.include.headers import Header, added_header, read_header
-from kpsmigrate.tables import Table
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.context import Context
+    from kpsmigrate.kinds.context import Context
 
 
 class IncludeRule(Rule):

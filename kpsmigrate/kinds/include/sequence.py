@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.kinds.include.headers import Header
+from kpsmigrate.editing.headers import Header
 
 
 def in_old_order(
@@ -26,7 +26,7 @@ def in_old_order(
 
 def _reading_order(code: Codebase, path: str, entered: set[str]) -> Iterator[str]:
     """Files and outside headers. A file counts as read where its own code starts, or else at its end."""
-    text = code.outline(path).code
+    text = code.source_file(path).code
     for line in code.includes.lines_of(path):
         if ";" in text[: line.include.directive.start]:
             yield path

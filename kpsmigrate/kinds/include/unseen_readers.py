@@ -5,18 +5,18 @@ import posixpath
 from collections.abc import Callable
 
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.reliance import Offer
+from kpsmigrate.cpp.headers.reliance import Offer
+from kpsmigrate.editing.input_checks import objective_cpp
+from kpsmigrate.editing.out_of_sight import OutOfSight
 from kpsmigrate.kinds.include.moves import as_spelled
-from kpsmigrate.planning.admission import objective_cpp
-from kpsmigrate.planning.unseen import OutOfSight
-from kpsmigrate.tree import Tree, is_header
-from kpsmigrate.words import WordFinder
+from kpsmigrate.workspace.tree import SourceTree, is_header
+from kpsmigrate.workspace.words import WordFinder
 
 _READ_AS_CPP = 'That file is Objective-C++. To have it read, set suffixes = [".mm"] in kpsmigrate.toml.'
 
 
 class UnseenReaders:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
         self._out_of_sight = OutOfSight(tree)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from kpsmigrate.changes import cite, readable
+from kpsmigrate.core.text import cite, readable
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.include_graph import IncludeLine
-from kpsmigrate.cpp.visibility import FileSet
-from kpsmigrate.cpp.wrappers import Wrapper, states_linkage, wrappers_at
-from kpsmigrate.kinds.include.headers import Header
-from kpsmigrate.planning.preview import Preview
+from kpsmigrate.cpp.headers.wrappers import Wrapper, states_linkage, wrappers_at
+from kpsmigrate.cpp.preprocess.include_graph import IncludeLine
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.editing.headers import Header
+from kpsmigrate.kinds.preview import Preview
 
 
 def lost_wrapper(
@@ -38,14 +38,14 @@ def lost_wrapper(
 
 def _wrapped_lines(code: Codebase, path: str) -> Iterator[tuple[IncludeLine, Wrapper]]:
     for line in code.includes.lines_of(path):
-        wrappers = wrappers_at(code.outline(path), line.include.directive.start)
+        wrappers = wrappers_at(code.source_file(path), line.include.directive.start)
         yield from ((line, wrapper) for wrapper in sorted(wrappers) if not wrapper.is_body)
 
 
 def _has_effect(code: Codebase, reader: str, line: IncludeLine, wrapper: Wrapper) -> bool:
     if not wrapper.is_linkage:
         return True
-    return not reader.endswith(".c") and not (line.file and states_linkage(code.outline(line.file)))
+    return not reader.endswith(".c") and not (line.file and states_linkage(code.source_file(line.file)))
 
 
 def _is_repeated(code: Codebase, files: FileSet, line: IncludeLine, wrapper: Wrapper) -> bool:

@@ -9,24 +9,24 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from kpsmigrate.changes import Change, Outcome
-from kpsmigrate.cpp.arguments import Use
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.index import namespace_members
-from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import FullName
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.references import is_looked_up
-from kpsmigrate.cpp.view import Block, View
+from kpsmigrate.core.outcomes import Change, Outcome
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.index import namespace_members
+from kpsmigrate.cpp.semantics.macro_arguments import Use
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.references import is_looked_up
+from kpsmigrate.editing.composition import compose_files
 from kpsmigrate.kinds.name.moves import Definition, Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
-from kpsmigrate.parallel import parallel_map
-from kpsmigrate.planning.composing import compose_files
-from kpsmigrate.planning.preview import Preview
-from kpsmigrate.words import WordFinder
+from kpsmigrate.kinds.preview import Preview
+from kpsmigrate.workspace.parallel import parallel_map
+from kpsmigrate.workspace.words import WordFinder
 
 
 class Recheck:
@@ -49,7 +49,9 @@ class Recheck:
         new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
         introduced = WordFinder([*new_scopes, rule.new[-1]])
         definitions = self._definitions(rule)
-        blocks = (_moved_blocks(rule, offsets, code.outline(path)) for path, offsets in definitions.items())
+        blocks = (
+            _moved_blocks(rule, offsets, code.source_file(path)) for path, offsets in definitions.items()
+        )
         merging = self._files_that_see_members(rule) if any(chain.from_iterable(blocks)) else set()
         members = WordFinder(self._moved_members(rule, definitions) if merging else ())
         found = {}
@@ -85,7 +87,7 @@ class Recheck:
         return {*opening, *directing, *including}
 
     def _moved_members(self, rule: NameRule, definitions: dict[str, list[int]]) -> set[str]:
-        def in_file(source: Outline) -> set[str]:
+        def in_file(source: SourceFile) -> set[str]:
             blocks = _moved_blocks(rule, definitions[source.path], source)
             return {member.name for block in blocks for member in namespace_members(*block)}
 
@@ -94,82 +96,86 @@ class Recheck:
     def _in_file(self, rule: NameRule, path: str, words: list[tuple[int, str]]) -> Iterator[Outcome]:
         offsets = self._preview.offsets(path)
         for offset, word in words:
-            views = [] if offsets.touches(offset) else self._before.outline(path).views_at(offset)
-            if not views:
+            variants = [] if offsets.touches(offset) else self._before.source_file(path).variants_at(offset)
+            if not variants:
                 continue
-            site = Site(self._moves, views[0], offset - views[0].base, word)
+            site = Site(self._moves, variants[0], offset - variants[0].base, word)
             if _is_bare_use(site):
-                yield from self._compare(rule, site, self._meanings_after(site, offsets.forward(offset)))
+                yield from self._compare(rule, site, self._bindings_after(site, offsets.forward(offset)))
 
-    def _meanings_after(self, site: Site, offset: int) -> list[Meaning]:
-        views = self._after.outline(site.view.source.path).views_at(offset)
+    def _bindings_after(self, site: Site, offset: int) -> list[Binding]:
+        variants = self._after.source_file(site.variant.source.path).variants_at(offset)
         resolve, spelling = self._after.lookup.resolve, site.name.spelling
-        return [m for view in views[:1] for m in resolve(view, offset - view.base, spelling, site.is_scope)]
+        return [
+            m
+            for variant in variants[:1]
+            for m in resolve(variant, offset - variant.base, spelling, site.is_scope)
+        ]
 
-    def _compare(self, rule: NameRule, site: Site, after: list[Meaning]) -> Iterator[Outcome]:
+    def _compare(self, rule: NameRule, site: Site, after: list[Binding]) -> Iterator[Outcome]:
         before = site.resolve(site.name.spelling)
         if self._takes_outside_name(site, before, after):
             message = (
                 "Nothing in the root declares this, so it is a library's, which {new} would hide or join."
             )
-            yield site.doubt(rule, "name-clash", f"{message} Choose another name, or qualify it.")
+            yield site.diagnostic(rule, "name-clash", f"{message} Choose another name, or qualify it.")
             return
         if self._is_kept(before, after):
             return
         meant: set[FullName | None] = {m.names[-1] if m.names and m.declaration else None for m in before}
         name = meant.pop() if len(meant) == 1 else None
-        may_change = self._moves.context.may_change(site.view.source.path, rule)
+        may_change = self._moves.context.may_change(site.variant.source.path, rule)
         is_plain = {role.use for role in site.roles} <= {Use.PLAIN, Use.STRING}
         if (
             name
             and may_change
             and is_plain
-            and (edit := qualifier_edit(self._moves, site.view, site.name.start, name))
+            and (edit := qualifier_edit(self._moves, site.variant, site.name.start, name))
         ):
             yield site.change(rule, edit)
         else:
-            yield site.doubt(
+            yield site.diagnostic(
                 rule, "name-clash", "{new} will hide what this name means now. Qualify it by hand."
             )
 
-    def _takes_outside_name(self, site: Site, before: list[Meaning], after: list[Meaning]) -> bool:
+    def _takes_outside_name(self, site: Site, before: list[Binding], after: list[Binding]) -> bool:
         """With no header from outside the root, it can only be a site that was migrated early."""
         if any(m.declaration or not m.names for m in before) or not any(m.declaration for m in after):
             return False
         visibility = site.code.visibility
-        files = visibility.paths(visibility.closure(site.view.source.path))
+        files = visibility.paths(visibility.closure(site.variant.source.path))
         return not self._moves.context.partial and bool(visibility.outside_headers(files, None))
 
-    def _is_kept(self, before: list[Meaning], after: list[Meaning]) -> bool:
-        old = [set(map(self._moves.renamed, meaning.trail)) for meaning in before]
-        new = {meaning.trail[-1] for meaning in after if meaning.trail and meaning.declaration}
+    def _is_kept(self, before: list[Binding], after: list[Binding]) -> bool:
+        old = [set(map(self._moves.renamed, binding.alias_chain)) for binding in before]
+        new = {binding.alias_chain[-1] for binding in after if binding.alias_chain and binding.declaration}
         is_nothing_lost = len(before) == 1 or len(after) >= len(set(map(frozenset, old)))
         # An alias outside PATH goes on naming `from`.
-        return is_nothing_lost and new <= set().union(*old, *(meaning.trail for meaning in before))
+        return is_nothing_lost and new <= set().union(*old, *(binding.alias_chain for binding in before))
 
 
-def _moved_blocks(rule: NameRule, offsets: list[int], source: Outline) -> Iterator[tuple[View, Block]]:
+def _moved_blocks(rule: NameRule, offsets: list[int], source: SourceFile) -> Iterator[tuple[Variant, Block]]:
     return (
-        (view, found.body)
+        (variant, found.body)
         for offset in offsets
-        for view in source.views_at(offset)
-        for found in declarations_of(view, rule.old[-1]).all
+        for variant in source.variants_at(offset)
+        for found in declarations_of(variant, rule.old[-1]).all
         if found.offset == offset and found.kind is Kind.NAMESPACE and found.body
     )
 
 
-def _opens(namespace: FullName, source: Outline) -> bool:
-    declared = (found for view in source.views for found in declarations_of(view, namespace[-1]).all)
+def _opens(namespace: FullName, source: SourceFile) -> bool:
+    declared = (found for variant in source.variants for found in declarations_of(variant, namespace[-1]).all)
     return any(found.body and found.scope == namespace[:-1] for found in declared)
 
 
 def _is_bare_use(site: Site) -> bool:
-    view, name = site.view, site.name
+    variant, name = site.variant, site.name
     uses = {role.use for role in site.roles}
     return (
         len(name.parts) == 1
-        and is_looked_up(view, name.parts[0].start, name.end)
+        and is_looked_up(variant, name.parts[0].start, name.end)
         and not (uses and uses <= {Use.MEMBER, Use.STRING})
-        and not (view.macro and view.macro.has_parameter(name.parts[0].text))
-        and name.start not in declarations_of(view, name.parts[0].text).by_position
+        and not (variant.macro and variant.macro.has_parameter(name.parts[0].text))
+        and name.start not in declarations_of(variant, name.parts[0].text).by_position
     )

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from kpsmigrate.changes import Doubt
-from kpsmigrate.cpp.associated import takes_own_type
+from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.index import namespace_members
-from kpsmigrate.cpp.linkage import SYMBOLS, has_external_linkage
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.names import FullName, common_depth, starts_with, written
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.standard_library import is_cpp_header, standard_library
-from kpsmigrate.cpp.switches import is_system_switch
-from kpsmigrate.cpp.visibility import FileSet
+from kpsmigrate.cpp.headers.standard_library import is_cpp_header, standard_library
+from kpsmigrate.cpp.headers.switches import is_system_switch
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.cpp.semantics.associated import takes_own_type
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.index import namespace_members
+from kpsmigrate.cpp.semantics.linkage import SYMBOLS, has_external_linkage
+from kpsmigrate.cpp.syntax.names import FullName, common_depth, starts_with, written
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -25,7 +25,7 @@ from kpsmigrate.kinds.name.unresolved import is_open_call
 _GNU_WORDS = ("asm", "i386", "linux", "typeof", "unix")  # keywords and macros of GCC's default dialects
 
 
-def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Doubt]:
+def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Diagnostic]:
     code = moves.context.code
     if renamed[0].kind is Kind.NAMESPACE:
         yield from _merged_members(code, rule)
@@ -40,7 +40,7 @@ def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declarat
             if is_expanded and code.visibility.bit(macro.source.path) & _compiled_with(code, renamed):
                 message = f"The macro there would replace the new name. {RENAME_ONE}"
                 yield blocker(rule, macro.source, macro.directive.operand, "name-clash", message)
-    place = renamed[0].view.source, renamed[0].offset
+    place = renamed[0].variant.source, renamed[0].offset
     if rule.new[-1] in _GNU_WORDS or (rule.new[-1] == "restrict" and place[0].is_c(place[1])):
         yield blocker(
             rule, *place, "name-clash", "Compilers reserve that word. Choose another name than {new}."
@@ -60,13 +60,13 @@ def declaration_clashes(moves: Moves, rule: NameRule, renamed: Sequence[Declarat
 
 def rule_clashes(
     moves: Moves, rule: NameRule, renamed: Declaration, earlier: Sequence[NameRule]
-) -> Iterator[Doubt]:
+) -> Iterator[Diagnostic]:
     """Each rule is checked against the code as it is, so two that bring in one word could miss each other."""
     for other in earlier:
         is_parallel = rule.keeps_scope and other.keeps_scope and rule.old[-1] == other.old[-1]
         if not is_parallel and _may_meet(moves.context.code, rule, other):
             message = f"{{new}} may clash with {written(other.new)}. Put their rules in separate files."
-            yield blocker(rule, renamed.view.source, renamed.offset, "name-clash", message)
+            yield blocker(rule, renamed.variant.source, renamed.offset, "name-clash", message)
 
 
 def _may_meet(code: Codebase, one: NameRule, other: NameRule) -> bool:
@@ -82,7 +82,11 @@ def _may_meet(code: Codebase, one: NameRule, other: NameRule) -> bool:
     everything = code.visibility.everything
     openers = (code.index(rule.old[-1]).openers(rule.old[:-1], everything) for rule in (one, other))
     members = [
-        {member for path in code.visibility.paths(files) for member in _members(code.outline(path), rule.old)}
+        {
+            member
+            for path in code.visibility.paths(files)
+            for member in _members(code.source_file(path), rule.old)
+        }
         for rule, files in zip((one, other), openers, strict=True)
     ]
     return not members[0].isdisjoint(members[1])
@@ -98,23 +102,23 @@ def _opens(code: Codebase, rule: NameRule, name: FullName) -> bool:
     return name != rule.new or all(each.kind is Kind.NAMESPACE for each in declared)
 
 
-def macro_clashes(code: Codebase, rule: NameRule, renamed: Sequence[Macro]) -> Iterator[Doubt]:
+def macro_clashes(code: Codebase, rule: NameRule, renamed: Sequence[Macro]) -> Iterator[Diagnostic]:
     """A macro would replace every word that is spelled as its new name."""
     word, visibility = rule.new[0], code.visibility
     files = 0
     for macro in renamed:
         files |= visibility.compiled_with(macro.source.path)
     needs_call = all(macro.parameters is not None for macro in renamed)
-    for source in map(code.outline, code.files_holding(word, list(visibility.paths(files)))):
+    for source in map(code.source_file, code.files_holding(word, list(visibility.paths(files)))):
         first = min((m.body_start for m in renamed if m.source is source), default=0)
         for offset in (at for at in source.offsets_of(word) if at > first):
             directive = source.directive_at(offset)
             if directive and directive.keyword.startswith(("if", "elif")) and not source.comment_at(offset):
                 message = f"The macro would decide the test of `{{new}}` there. {RENAME_ONE}"
                 yield blocker(rule, source, offset, "name-clash", message)
-            for view in source.views_at(offset)[:1]:
-                is_parameter = view.macro and view.macro.has_parameter(word)
-                is_called = view.next_token(offset - view.base + len(word))[0] == "("
+            for variant in source.variants_at(offset)[:1]:
+                is_parameter = variant.macro and variant.macro.has_parameter(word)
+                is_called = variant.next_token(offset - variant.base + len(word))[0] == "("
                 if not is_parameter and (is_called or not needs_call):
                     message = f"The macro would replace the `{{new}}` there. {RENAME_ONE}"
                     yield blocker(rule, source, offset, "name-clash", message)
@@ -129,7 +133,7 @@ def macro_clashes(code: Codebase, rule: NameRule, renamed: Sequence[Macro]) -> I
         )
 
 
-def _as_constructor(code: Codebase, rule: NameRule, renamed: Declaration) -> Iterator[Doubt]:
+def _as_constructor(code: Codebase, rule: NameRule, renamed: Declaration) -> Iterator[Diagnostic]:
     """No member can have the name of its class."""
     word = rule.new[-1]
     members = (
@@ -137,48 +141,52 @@ def _as_constructor(code: Codebase, rule: NameRule, renamed: Declaration) -> Ite
     )
     for each in (*members, *([renamed] if renamed.of_class and rule.new[-2:] == (word, word) else [])):
         message = "A class and its member would have the same name. Choose another."
-        yield blocker(rule, each.view.source, each.offset, "name-clash", message)
+        yield blocker(rule, each.variant.source, each.offset, "name-clash", message)
 
 
 def _compiled_with(code: Codebase, declarations: Sequence[Declaration]) -> FileSet:
     files = 0
-    for path in {declaration.view.source.path for declaration in declarations}:
+    for path in {declaration.variant.source.path for declaration in declarations}:
         files |= code.visibility.compiled_with(path)
     return files
 
 
-def _taken_calls(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Doubt]:
+def _taken_calls(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Diagnostic]:
     """The types of their arguments could lead other calls to a function that takes their word."""
     code, word, scope = moves.context.code, rule.new[-1], rule.new[:-1]
     free = (each for each in renamed if each.kind is Kind.FUNCTION and not each.of_class)
-    if not scope or not any(takes_own_type(each.view, each.position, scope) for each in free):
+    if not scope or not any(takes_own_type(each.variant, each.position, scope) for each in free):
         return
     message = f"The types of its arguments may lead that call to {{new}}. {RENAME_ONE}"
     paths = list(code.visibility.paths(_compiled_with(code, renamed)))
-    for source in map(code.outline, code.files_holding(word, paths)):
+    for source in map(code.source_file, code.files_holding(word, paths)):
         for offset in source.offsets_of(word):
-            for view in source.views_at(offset)[:1]:
-                position = offset - view.base
-                if view.code.startswith(word, position) and is_open_call(Site(moves, view, position, word)):
+            for variant in source.variants_at(offset)[:1]:
+                position = offset - variant.base
+                if variant.code.startswith(word, position) and is_open_call(
+                    Site(moves, variant, position, word)
+                ):
                     yield blocker(rule, source, offset, "name-clash", message)
 
 
-def _merged_members(code: Codebase, rule: NameRule) -> Iterator[Doubt]:
+def _merged_members(code: Codebase, rule: NameRule) -> Iterator[Diagnostic]:
     """Each block that moves has been compared with the headers. This leaves the other units."""
     everything = code.visibility.everything
     units = code.index(rule.new[-1]).openers(rule.new[:-1], everything & ~code.visibility.headers)
-    names = {name for path in code.visibility.paths(units) for name in _members(code.outline(path), rule.new)}
+    names = {
+        name for path in code.visibility.paths(units) for name in _members(code.source_file(path), rule.new)
+    }
     for *inner, word in sorted(names):
         if renamed := code.index(word).members((*rule.old, *inner), everything):
             yield from in_other_units(rule, renamed, (*rule.new, *inner, word))
 
 
-def _members(source: Outline, namespace: FullName) -> Iterator[FullName]:
+def _members(source: SourceFile, namespace: FullName) -> Iterator[FullName]:
     """From the namespace on."""
-    for view in source.views:
-        for block in declarations_of(view, namespace[-1]).all:
+    for variant in source.variants:
+        for block in declarations_of(variant, namespace[-1]).all:
             if block.body and block.scope == namespace[:-1]:
-                for member in namespace_members(view, block.body):
+                for member in namespace_members(variant, block.body):
                     if member.kind is not Kind.NAMESPACE:
                         yield (*(member.scope or ())[len(namespace) :], member.name)
 

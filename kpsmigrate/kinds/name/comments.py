@@ -2,10 +2,11 @@
 
 import re
 
-from kpsmigrate.changes import Change, Remark, replace
-from kpsmigrate.cpp.lexer import WORD, WORD_CHARACTERS
-from kpsmigrate.cpp.names import Spelling, starts_with, written
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.core.edits import replace
+from kpsmigrate.core.outcomes import Change, Remark
+from kpsmigrate.cpp.preprocess.lexer import WORD, WORD_CHARACTERS
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.syntax.names import Spelling, starts_with, written
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 
@@ -16,7 +17,7 @@ _CLOSING_COMMENT = re.compile(r"\};?\s*/[/*]+\s*(?:end\s+(?:of\s+)?)?namespace\s
 
 
 def rename_in_text(
-    moves: Moves, rule: NameRule, source: Outline, text_start: int, offset: int, *, is_prose: bool
+    moves: Moves, rule: NameRule, source: SourceFile, text_start: int, offset: int, *, is_prose: bool
 ) -> Change | None:
     text, word = source.text, rule.old[-1]
     qualifier = _REVERSED_QUALIFIER.match(text[max(text_start, offset - _MAX_QUALIFIER) : offset][::-1])
@@ -40,13 +41,13 @@ def rename_in_text(
     )
 
 
-def _means_old(rule: NameRule, source: Outline, offset: int, spelling: Spelling) -> bool:
+def _means_old(rule: NameRule, source: SourceFile, offset: int, spelling: Spelling) -> bool:
     words = spelling.words
-    if (words == rule.old and len(words) > 1) or not source.views:
+    if (words == rule.old and len(words) > 1) or not source.variants:
         return words == rule.old
-    meanings = source.codebase.lookup.resolve(source.views[0], offset, spelling)
-    if any(rule.old in meaning.names for meaning in meanings):
+    bindings = source.codebase.lookup.resolve(source.variants[0], offset, spelling)
+    if any(rule.old in binding.names for binding in bindings):
         return True
     # Prose needs no declaration in sight.
-    is_unknown = all(meaning.names == (words,) and not meaning.declaration for meaning in meanings)
+    is_unknown = all(binding.names == (words,) and not binding.declaration for binding in bindings)
     return is_unknown and len(words) > 1 and not spelling.rooted and rule.old[-len(words) :] == words

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
 
-from kpsmigrate.changes import Change, Doubt, Ending, Outcome, Remark
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.visibility import FileSet
-from kpsmigrate.kinds.include.mentions import build_files
+from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome, Remark
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.editing.header_mentions import build_files
 from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
 from kpsmigrate.kinds.name.leftovers import Leftovers
 from kpsmigrate.kinds.name.literals import in_literals
@@ -18,7 +18,7 @@ from kpsmigrate.kinds.name.pastes import in_pastes, may_be_pasted
 from kpsmigrate.kinds.name.protocols import by_protocol, is_protocol_word, unseen_uses
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spellings import as_flag, in_other_file
-from kpsmigrate.words import WordFinder
+from kpsmigrate.workspace.words import WordFinder
 
 
 class Endings:
@@ -32,19 +32,19 @@ class Endings:
             if not isinstance(outcome, Remark):
                 self._outcomes[outcome.rule].append(outcome)
 
-    def doubts(self, rule: NameRule) -> Iterator[Doubt]:
+    def diagnostics(self, rule: NameRule) -> Iterator[Diagnostic]:
         changes = [outcome for outcome in self._outcomes[rule.id] if isinstance(outcome, Change)]
         if definitions := [change for change in changes if change.ends]:
             if not self._context.partial:
                 yield from self._obstacles(rule, definitions)
-            for doubt in self._spellings(rule, self._code.tree):
-                yield doubt._replace(ends=Ending.IN_EVERY_FILE)
+            for diagnostic in self._spellings(rule, self._code.tree):
+                yield diagnostic._replace(ends=Ending.IN_EVERY_FILE)
         elif changes and not all(change.needs or len(rule.old) == 1 for change in changes):
             return  # a shim keeps the old name alive
         elif (changes or self._may_be_spelled(rule)) and not self._code.declares(rule.old, self._headers):
             yield from self._without_declaration(rule, bool(changes))
 
-    def _without_declaration(self, rule: NameRule, has_changes: bool) -> list[Doubt]:
+    def _without_declaration(self, rule: NameRule, has_changes: bool) -> list[Diagnostic]:
         """The name has ended already, or else a build file defines it or a macro pastes it together."""
         pastes = list(in_pastes(self._code, rule))
         left = [*self._spellings(rule, self._context.selected), *self._unspelled_uses(rule, pastes)]
@@ -54,24 +54,24 @@ class Endings:
             return []
         hidden = [*self._in_other_files(rule, self._code.tree, only_definitions=True), *pastes]
         if hidden and not self._code.declares(rule.old) and not self._code.declares(rule.new):
-            return [doubt._replace(ends=Ending.IN_ROOT) for doubt in hidden]
+            return [diagnostic._replace(ends=Ending.IN_ROOT) for diagnostic in hidden]
         return []
 
-    def _unspelled_uses(self, rule: NameRule, pastes: list[Doubt]) -> Iterator[Doubt]:
+    def _unspelled_uses(self, rule: NameRule, pastes: list[Diagnostic]) -> Iterator[Diagnostic]:
         """Those that a run with --partial has left behind."""
         code, word = self._code, rule.old[-1]
-        doubts = list(pastes)
+        diagnostics = list(pastes)
         if is_protocol_word(word) and rule.keeps_scope:
             renamed = code.index(rule.new[-1]).members(rule.new[:-1], code.visibility.everything)
-            doubts += by_protocol(self._moves, rule, word, renamed)
-        selected = (doubt for doubt in doubts if doubt.path in self._context.selected)
-        return (doubt._replace(quiet=False, cause=doubt.code) for doubt in selected)
+            diagnostics += by_protocol(self._moves, rule, word, renamed)
+        selected = (diagnostic for diagnostic in diagnostics if diagnostic.path in self._context.selected)
+        return (diagnostic._replace(quiet=False, cause=diagnostic.code) for diagnostic in selected)
 
     def has_ended_in_paths(self, rule: NameRule) -> bool:
         """Whether a run with --partial has renamed the definition, which lies in a file that may change."""
         return self._code.declares(rule.new, self._selected) and not self._code.declares(rule.old)
 
-    def _obstacles(self, rule: NameRule, definitions: list[Change]) -> Iterator[Doubt]:
+    def _obstacles(self, rule: NameRule, definitions: list[Change]) -> Iterator[Diagnostic]:
         code = self._code
         in_sources = [change for change in definitions if code.tree.is_source(change.path)]
         renamed = [found for change in in_sources for found in self._defined_by(change, rule.old[-1])]
@@ -83,7 +83,7 @@ class Endings:
             yield from unseen_uses(self._moves, rule, declarations)
             yield from as_flag(code.tree, rule)
             if declarations[0].kind is not Kind.NAMESPACE:
-                yield from Leftovers(self._moves, rule, declarations, self._all_outcomes).doubts()
+                yield from Leftovers(self._moves, rule, declarations, self._all_outcomes).diagnostics()
         yield from in_pastes(code, rule)
         for word in rule.new:
             self._defining[word].append(rule)
@@ -94,14 +94,17 @@ class Endings:
         )
 
     def _defined_by(self, change: Change, word: str) -> list[Declaration | Macro]:
-        source = self._code.outline(change.path)
+        source = self._code.source_file(change.path)
         if (macro := source.macro_at(change.offset)) and macro.directive.operand == change.offset:
             return [macro]
-        views = source.views_at(change.offset)[:1]
-        found = (declarations_of(view, word).by_position.get(change.offset - view.base) for view in views)
+        variants = source.variants_at(change.offset)[:1]
+        found = (
+            declarations_of(variant, word).by_position.get(change.offset - variant.base)
+            for variant in variants
+        )
         return list(filter(None, found))
 
-    def _spellings(self, rule: NameRule, paths: Container[str]) -> Iterator[Doubt]:
+    def _spellings(self, rule: NameRule, paths: Container[str]) -> Iterator[Diagnostic]:
         yield from self._in_other_files(rule, paths)
         if rule.old[-1] in self._met_words:
             yield from in_literals(
@@ -110,18 +113,18 @@ class Endings:
 
     def _in_other_files(
         self, rule: NameRule, paths: Container[str], only_definitions: bool = False
-    ) -> Iterator[Doubt]:
+    ) -> Iterator[Diagnostic]:
         """Kernels in Python files and templates have been scanned, and may have outcomes of their own."""
         for path, words in self._holders.items():
             if rule.old[-1] not in words or path not in paths:
                 continue
             own = [outcome for outcome in self._outcomes[rule.id] if outcome.path == path]
-            if any(isinstance(outcome, Doubt) for outcome in own):
+            if any(isinstance(outcome, Diagnostic) for outcome in own):
                 continue
             edits = [edit for outcome in own if isinstance(outcome, Change) for edit in outcome.edits]
-            for doubt in in_other_file(self._code.tree, rule, path, only_definitions):
-                if not any(edit.start <= doubt.offset < edit.end for edit in edits):
-                    yield doubt
+            for diagnostic in in_other_file(self._code.tree, rule, path, only_definitions):
+                if not any(edit.start <= diagnostic.offset < edit.end for edit in edits):
+                    yield diagnostic
 
     def _may_be_spelled(self, rule: NameRule) -> bool:
         """A quick test for a rule that matches nothing. Only files that may change are worth a report."""
@@ -142,4 +145,4 @@ class Endings:
     @cached_property
     def _holders(self) -> dict[str, set[str]]:
         tree = self._code.tree
-        return tree.gather(WordFinder(self._moves.by_word).question, build_files(tree))
+        return tree.gather(WordFinder(self._moves.by_word).query, build_files(tree))

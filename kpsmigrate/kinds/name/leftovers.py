@@ -4,25 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.changes import Change, Doubt, Outcome
-from kpsmigrate.cpp.arguments import Use
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import head_of
-from kpsmigrate.cpp.lexer import whole_word
-from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import Spelling
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.references import is_looked_up
-from kpsmigrate.cpp.standard_library import standard_library
-from kpsmigrate.cpp.statements import in_initialiser_list
+from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
+from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.macro_arguments import Use
+from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.references import is_looked_up
+from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.members import initialised, may_be_base, may_reach
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.parallel import parallel_map
-from kpsmigrate.tree import is_header
+from kpsmigrate.workspace.parallel import parallel_map
+from kpsmigrate.workspace.tree import is_header
 
 _UNKNOWN = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."
 _MAY_OVERRIDE = "This may override {old}. If it does, rename it by hand."
@@ -52,7 +52,7 @@ class Leftovers:
         )
         self._is_function = any(each.kind is Kind.FUNCTION for each in renamed)
 
-    def doubts(self) -> Iterator[Doubt]:
+    def diagnostics(self) -> Iterator[Diagnostic]:
         word, tree = self._rule.old[-1], self._code.tree
         paths = [
             path for path in self._code.files_naming([word])[word] if path in tree and self._has_rest(path)
@@ -60,34 +60,36 @@ class Leftovers:
         found = parallel_map(
             lambda path: self._code.visit(path, self._in_file), paths, self._moves.context.jobs
         )
-        return (doubt for doubts in found for doubt in doubts)
+        return (diagnostic for diagnostics in found for diagnostic in diagnostics)
 
     def _has_rest(self, path: str) -> bool:
         word, text = self._rule.old[-1], self._code.tree.read(path).decode("latin-1")
         return any(match.end() not in self._handled[path] for match in whole_word(word).finditer(text))
 
-    def _in_file(self, source: Outline) -> list[Doubt]:
+    def _in_file(self, source: SourceFile) -> list[Diagnostic]:
         word, handled = self._rule.old[-1], self._handled[source.path]
         sites = (
-            Site(self._moves, view, offset - view.base, word)
+            Site(self._moves, variant, offset - variant.base, word)
             for offset in source.offsets_of(word)
             if offset + len(word) not in handled
-            for view in source.views_at(offset)[:1]
-            if view.code.startswith(word, offset - view.base)
-            and not (view.macro and view.macro.has_parameter(word))
+            for variant in source.variants_at(offset)[:1]
+            if variant.code.startswith(word, offset - variant.base)
+            and not (variant.macro and variant.macro.has_parameter(word))
         )
-        doubts = [
-            site.doubt(self._rule, "unresolved", message)
+        diagnostics = [
+            site.diagnostic(self._rule, "unresolved", message)
             for site in sites
             if (message := self._problem(site))
         ]
         if self._moves.context.may_change(source.path, self._rule):
-            return doubts
-        return [outside_paths(doubt.rule, doubt.path, doubt.offset) for doubt in doubts]
+            return diagnostics
+        return [
+            outside_paths(diagnostic.rule, diagnostic.path, diagnostic.offset) for diagnostic in diagnostics
+        ]
 
     def _problem(self, site: Site) -> str | None:
-        view, name = site.view, site.name
-        declared = declarations_of(view, self._rule.old[-1]).by_position.get(name.parts[-1].start)
+        variant, name = site.variant, site.name
+        declared = declarations_of(variant, self._rule.old[-1]).by_position.get(name.parts[-1].start)
         if declared and declared.kind is not Kind.USING:
             return self._of_declaration(site, declared)
         if self._is_explained(site) or not (
@@ -98,65 +100,72 @@ class Leftovers:
 
     def _has_no_other_source(self, site: Site) -> bool:
         """Then a header brings it in some way that only the build knows, such as `-include`."""
-        path, code, library, word = site.view.source.path, self._code, standard_library(), self._rule.old[-1]
+        path, code, library, word = (
+            site.variant.source.path,
+            self._code,
+            standard_library(),
+            self._rule.old[-1],
+        )
         if self._is_member or is_header(path) or word in library.words or word in library.global_names:
             return False
         outside = code.visibility.outside_headers(code.visibility.paths(code.visibility.closure(path)), None)
-        return any(is_header(each.view.source.path) for each in self._renamed) and all(
+        return any(is_header(each.variant.source.path) for each in self._renamed) and all(
             library.has_header(name) or code.tree.named(name.rpartition("/")[2]) for name in outside
         )
 
     def _of_declaration(self, site: Site, declared: Declaration) -> str | None:
-        view = site.view
+        variant = site.variant
         if not self._is_function or site.after != "(":
             return None
         if not self._is_member:  # `int Fetch(int);` in a function
-            is_prototype = declared.kind is Kind.VARIABLE and _TYPES_ONLY.match(view.code, site.after_at)
+            is_prototype = declared.kind is Kind.VARIABLE and _TYPES_ONLY.match(variant.code, site.after_at)
             return _MAY_DECLARE if is_prototype else None
-        body = view.block_at(declared.position)
-        if view.macro and not body.parent:
+        body = variant.block_at(declared.position)
+        if variant.macro and not body.parent:
             return _MAY_OVERRIDE if may_reach(site, self._renamed) else None
-        bases = self._code.lookup.qualified.ancestors(view, body) if declared.of_class else []
-        is_open = any(not base.trail for base in bases) or any(
-            not base.name for base in head_of(view, body).bases
+        bases = self._code.lookup.qualified.ancestors(variant, body) if declared.of_class else []
+        is_open = any(not base.alias_chain for base in bases) or any(
+            not base.name for base in head_of(variant, body).bases
         )
         return _MAY_OVERRIDE if is_open and may_reach(site, self._renamed) else None
 
     def _is_explained(self, site: Site) -> bool:
-        view, name, rule = site.view, site.name, self._rule
+        variant, name, rule = site.variant, site.name, self._rule
         is_bare = len(name.parts) == 1 and not name.rooted
         if is_bare and (name.is_member_access or name.is_dependent) and not site.is_scope:
-            before = view.previous_token(view.previous_token(name.start)[1])[0]
+            before = variant.previous_token(variant.previous_token(name.start)[1])[0]
             # `this->x` has been looked up, and `{ a } -> C` names a concept.
             return before == "this" if self._is_member else before != "}"
         uses = {role.use for role in site.roles}
         if uses and uses <= ({Use.STRING} if self._is_member else {Use.STRING, Use.MEMBER}):
             return True
-        if is_bare and in_initialiser_list(view, name.start):
+        if is_bare and in_initialiser_list(variant, name.start):
             return bool(initialised(site)) or not self._is_member
-        if is_bare and not site.is_pasted and not is_looked_up(view, name.start, name.end):
+        if is_bare and not site.is_pasted and not is_looked_up(variant, name.start, name.end):
             return True
-        if self._code.macros.active(rule.old[-1], view.source, view.base + name.start):
+        if self._code.macros.active(rule.old[-1], variant.source, variant.base + name.start):
             return True
-        if any(meaning.declaration for meaning in site.resolve(name.spelling)):
+        if any(binding.declaration for binding in site.resolve(name.spelling)):
             return not (self._is_member and Use.QUALIFIED in uses)
         if is_bare:  # it may be a library's, which the old name does not hide here
             return False
         owners = (
-            self._code.lookup.resolve(view, name.start, Spelling(name.spelling.words[:-1], name.rooted), True)
+            self._code.lookup.resolve(
+                variant, name.start, Spelling(name.spelling.words[:-1], name.rooted), True
+            )
             if len(name.parts) > 1
             else []
         )
         return not any(self._may_hold_old(owner) for owner in owners)
 
-    def _may_hold_old(self, owner: Meaning) -> bool:
+    def _may_hold_old(self, owner: Binding) -> bool:
         """Lookup does not follow all ways into a class, an alias or a namespace around an include."""
         declared = owner.declaration
         if declared is None:
-            return any(name[-1] == self._rule.old[-1] for name in owner.trail)
+            return any(name[-1] == self._rule.old[-1] for name in owner.alias_chain)
         if declared.kind is Kind.NAMESPACE:
-            block, lines = declared.body, declared.view.source.includes
+            block, lines = declared.body, declared.variant.source.includes
             return bool(block and any(block.open < line.directive.start < block.close for line in lines))
         if declared.kind is Kind.TYPE_PARAMETER and not self._is_member:
             return any(each.kind is Kind.CONSTANT or may_be_base(each) for each in self._renamed)
-        return self._is_member or not declared.body or self._rule.old in owner.trail
+        return self._is_member or not declared.body or self._rule.old in owner.alias_chain

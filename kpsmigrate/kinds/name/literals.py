@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from kpsmigrate.changes import Doubt
-from kpsmigrate.cpp.arguments import Role, Use, call_around
+from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.lexer import Span, whole_word
-from kpsmigrate.cpp.names import name_ending_at
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.macro_arguments import ArgumentRole, Use, call_around
+from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.kinds.name.moves import filled_in
 from kpsmigrate.kinds.name.rule import NameRule
 
@@ -25,13 +25,13 @@ _REST_OF_ARGUMENT = re.compile(r"((?:::\w+)*+)\s*[,)]")
 _REACH = 200  # characters read on either side of a word
 
 
-def in_literals(code: Codebase, rule: NameRule, paths: Sequence[str]) -> Iterator[Doubt]:
+def in_literals(code: Codebase, rule: NameRule, paths: Sequence[str]) -> Iterator[Diagnostic]:
     word, literals = rule.old[-1], _Literals(code, rule)
     for path in code.files_holding(word, paths):
         for offset in _candidates(code.tree.read(path).decode("latin-1"), word):
-            if use := literals.use_at(code.outline(path), offset):
+            if use := literals.use_at(code.source_file(path), offset):
                 message = filled_in(rule, f"{use}. Change it by hand, or add a skip comment.")
-                yield Doubt(rule.id, path, offset, "spelled-elsewhere", message)
+                yield Diagnostic(rule.id, path, offset, "spelled-elsewhere", message)
 
 
 def _candidates(text: str, word: str) -> Iterator[int]:
@@ -46,7 +46,7 @@ class _Literals:
     def __init__(self, code: Codebase, rule: NameRule) -> None:
         self._code, self._rule, self._word = code, rule, rule.old[-1]
 
-    def use_at(self, source: Outline, offset: int) -> str | None:
+    def use_at(self, source: SourceFile, offset: int) -> str | None:
         text = source.text
         directive = source.directive_at(offset)
         if source.comment_at(offset) or (directive and directive.keyword == "include"):
@@ -55,18 +55,18 @@ class _Literals:
         if directive and directive.keyword == "pragma":
             is_symbol = is_whole and _SYMBOL_PRAGMA.match(text, directive.operand)
             return "This may name the symbol {old}" if is_symbol else None
-        for view in source.views_at(offset)[:1] or _views_around(source, offset):
-            position = offset - view.base
-            if not view.code.startswith(self._word, position):
-                return self._in_literal(view, offset, is_whole)
-            span = None if self._word in self._code.macros else _argument(view, position, self._word)
-            if span and self._code.arguments.is_only_spelled(view, *span):
-                return self._as_string(view.code[span[0] : span[1]])
+        for variant in source.variants_at(offset)[:1] or _variants_around(source, offset):
+            position = offset - variant.base
+            if not variant.code.startswith(self._word, position):
+                return self._in_literal(variant, offset, is_whole)
+            span = None if self._word in self._code.macros else _argument(variant, position, self._word)
+            if span and self._code.arguments.is_only_spelled(variant, *span):
+                return self._as_string(variant.code[span[0] : span[1]])
         return None
 
-    def _in_literal(self, view: View, offset: int, is_whole: bool) -> str | None:
-        text, start = view.source.text, max(0, offset - _REACH)
-        call = call_around(view, offset - view.base) if is_whole else None
+    def _in_literal(self, variant: Variant, offset: int, is_whole: bool) -> str | None:
+        text, start = variant.source.text, max(0, offset - _REACH)
+        call = call_around(variant, offset - variant.base) if is_whole else None
         if call and _TAKES_CODE.fullmatch(call.name) and (call.name == "_Pragma" or not self._rule.old[:-1]):
             return "The compiler reads this as code, so it may name {old}"
         opening, closing = text.rfind('"', start, offset), text.find('"', offset, offset + _REACH)
@@ -86,44 +86,44 @@ class _Literals:
         for word, paths in code.files_naming({self._word, self._rule.new[-1]}).items():
             for path in paths:
                 for offset in _candidates(code.tree.read(path).decode("latin-1"), word):
-                    for view in code.outline(path).views_at(offset)[:1]:
-                        strings.update(self._strings_at(view, offset - view.base, word))
+                    for variant in code.source_file(path).variants_at(offset)[:1]:
+                        strings.update(self._strings_at(variant, offset - variant.base, word))
         return strings
 
-    def _strings_at(self, view: View, position: int, word: str) -> Iterator[str]:
-        if not (span := _argument(view, position, word)):
+    def _strings_at(self, variant: Variant, position: int, word: str) -> Iterator[str]:
+        if not (span := _argument(variant, position, word)):
             return
         (start, end), word_end = span, position + len(word)
-        roles, call = self._code.arguments.roles(view, start, end), call_around(view, start)
+        roles, call = self._code.arguments.roles(variant, start, end), call_around(variant, start)
         quoting = [role for role in roles if role.use is Use.STRING]
         # Any macro may be passed to a list such as `#define OPS(X) X(add)`.
-        is_listed = call and view.macro and view.macro.has_parameter(call.name)
+        is_listed = call and variant.macro and variant.macro.has_parameter(call.name)
         if is_listed or 0 < len(quoting) < len(roles):
-            spelling = name_ending_at(view, position, word).spelling
-            meanings = self._code.lookup.resolve(view, start, spelling, end > word_end)
-            if any(self._rule.old in each.names or self._rule.new in each.names for each in meanings):
-                spelled = view.code[start:position] + self._word + view.code[word_end:end]
+            spelling = name_ending_at(variant, position, word).spelling
+            bindings = self._code.lookup.resolve(variant, start, spelling, end > word_end)
+            if any(self._rule.old in each.names or self._rule.new in each.names for each in bindings):
+                spelled = variant.code[start:position] + self._word + variant.code[word_end:end]
                 yield spelled
                 yield from (_with_neighbours(role, spelled) for role in quoting)
 
 
-def _views_around(source: Outline, offset: int) -> list[View]:
+def _variants_around(source: SourceFile, offset: int) -> list[Variant]:
     """For a place in a literal, which is blank in all of them."""
     if macro := source.macro_at(offset):
         return [macro.body] if offset >= macro.body_start else []
-    return [] if source.directive_at(offset) else source.views[:1]
+    return [] if source.directive_at(offset) else source.variants[:1]
 
 
-def _argument(view: View, position: int, word: str) -> Span | None:
+def _argument(variant: Variant, position: int, word: str) -> Span | None:
     """The qualified name around a word, if that is all of an argument."""
-    rest = _REST_OF_ARGUMENT.match(view.code, position + len(word))
-    if not rest or not whole_word(word).match(view.code, position):
+    rest = _REST_OF_ARGUMENT.match(variant.code, position + len(word))
+    if not rest or not whole_word(word).match(variant.code, position):
         return None
-    name = name_ending_at(view, position, word)
+    name = name_ending_at(variant, position, word)
     return (name.start, rest.end(1)) if name.before in ("(", ",") else None
 
 
-def _with_neighbours(role: Role, spelled: str) -> str:
+def _with_neighbours(role: ArgumentRole, spelled: str) -> str:
     """As `"op." #name` joins them."""
     assert role.body
     text, offset = role.body.source.text, role.body.base + role.position

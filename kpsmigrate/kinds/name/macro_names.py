@@ -3,57 +3,62 @@
 import re
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Change, Doubt, Ending, Need, Outcome, replace
-from kpsmigrate.cpp.directives import ALTERNATIVES, OPENERS, Directive
-from kpsmigrate.cpp.lexer import lex_directive
-from kpsmigrate.cpp.linkage import is_out_of_reach, is_own_unit
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.names import written
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.view import View
+from kpsmigrate.core.edits import replace
+from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Need, Outcome
+from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, Directive
+from kpsmigrate.cpp.preprocess.lexer import lex_directive
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.linkage import is_out_of_reach, is_own_unit
+from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.kinds.base import outside_paths
-from kpsmigrate.kinds.name.moves import change, doubt
+from kpsmigrate.kinds.context import Context
+from kpsmigrate.kinds.name.moves import change, diagnostic
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.planning.context import Context
 
 _EXPANDING = (*OPENERS, *ALTERNATIVES, "undef", "include", "line")
 _SAVED_MACRO = re.compile(r'(?:push|pop)_macro\s*\(\s*"')
 
 
-def is_macro_use(rule: NameRule, view: View, position: int) -> bool:
+def is_macro_use(rule: NameRule, variant: Variant, position: int) -> bool:
     word = rule.old[0]
-    if len(rule.old) > 1 or (view.macro and view.macro.has_parameter(word)):
+    if len(rule.old) > 1 or (variant.macro and variant.macro.has_parameter(word)):
         return False
-    macros = view.source.codebase.macros.active(word, view.source, view.base + position)
+    macros = variant.source.codebase.macros.active(word, variant.source, variant.base + position)
     # A function-like macro is also passed by name to another one, which calls it.
-    is_called = view.next_token(position + len(word))[0] in ("(", ",", ")", "", "##")
+    is_called = variant.next_token(position + len(word))[0] in ("(", ",", ")", "", "##")
     return any(is_called or macro.parameters is None for macro in macros)
 
 
-def rename_use(rule: NameRule, view: View, position: int) -> Outcome:
-    offset = view.base + position
-    if "##" in (view.previous_token(position)[0], view.next_token(position + len(rule.old[0]))[0]):
+def rename_use(rule: NameRule, variant: Variant, position: int) -> Outcome:
+    offset = variant.base + position
+    if "##" in (variant.previous_token(position)[0], variant.next_token(position + len(rule.old[0]))[0]):
         message = "It is an operand of ##. Write {new} by hand if it is meant."
-        return doubt(rule, view.source, offset, "token-paste", message)
-    if view.macro and any(map(view.macro.has_parameter, rule.new)):
+        return diagnostic(rule, variant.source, offset, "token-paste", message)
+    if variant.macro and any(map(variant.macro.has_parameter, rule.new)):
         message = "A parameter of this macro has a word of {new}. Rename it first."
-        return doubt(rule, view.source, offset, "name-clash", message)
-    macros = view.source.codebase.macros.active(rule.old[0], view.source, offset)
+        return diagnostic(rule, variant.source, offset, "name-clash", message)
+    macros = variant.source.codebase.macros.active(rule.old[0], variant.source, offset)
     is_in_sight = bool(macros) and all(is_shim_macro(rule, macro) for macro in macros)
     needs = () if is_in_sight else (Need(rule.new, True, (rule.old,), is_assumed=not macros),)
-    return _renamed(rule, view.source, offset)._replace(needs=needs)
+    return _renamed(rule, variant.source, offset)._replace(needs=needs)
 
 
-def unchanged_definitions(context: Context, rule: NameRule, view: View, position: int) -> Iterator[Doubt]:
+def unchanged_definitions(
+    context: Context, rule: NameRule, variant: Variant, position: int
+) -> Iterator[Diagnostic]:
     """A definition outside PATH takes its uses along. One that the rule leaves out lives on."""
-    for macro in context.code.macros.active(rule.old[0], view.source, view.base + position):
+    for macro in context.code.macros.active(rule.old[0], variant.source, variant.base + position):
         path = macro.source.path
         is_outside = path in context.tree and path not in context.selected and rule.applies_to(path)
         if is_outside and not is_shim_macro(rule, macro):
             yield outside_paths(rule.id, path, macro.directive.operand)._replace(ends=Ending.IN_ROOT)
 
 
-def rename_in_directive(rule: NameRule, source: Outline, directive: Directive, offset: int) -> Outcome | None:
+def rename_in_directive(
+    rule: NameRule, source: SourceFile, directive: Directive, offset: int
+) -> Outcome | None:
     """For a word outside comments and macro bodies."""
     word = rule.old[0]
     own = source.macros_named(word)
@@ -69,7 +74,7 @@ def rename_in_directive(rule: NameRule, source: Outline, directive: Directive, o
         return None  # as in the `#ifndef` around a definition that stays
     if len(rule.new) > 1:
         message = "The preprocessor tests {old} here, and cannot test {new}. Edit it by hand."
-        return doubt(rule, source, offset, "definition", message)
+        return diagnostic(rule, source, offset, "definition", message)
     return _renamed(rule, source, offset)
 
 
@@ -100,11 +105,13 @@ def _of_definition(rule: NameRule, macro: Macro) -> Outcome | None:
     if is_shim_macro(rule, macro):
         return None
     if len(rule.new) > 1:
-        return doubt(rule, source, offset, "definition", "A macro cannot be named {new}. Replace it by hand.")
+        return diagnostic(
+            rule, source, offset, "definition", "A macro cannot be named {new}. Replace it by hand."
+        )
     message = "{new} is defined already. Merge this definition of {old} into it, or remove it, by hand."
-    return doubt(rule, source, offset, "name-clash", message)
+    return diagnostic(rule, source, offset, "name-clash", message)
 
 
-def _renamed(rule: NameRule, source: Outline, offset: int) -> Change:
+def _renamed(rule: NameRule, source: SourceFile, offset: int) -> Change:
     text = "::" * rule.rooted + written(rule.new)
     return change(rule, source, replace(offset, offset + len(rule.old[0]), text))

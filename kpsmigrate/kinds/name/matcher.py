@@ -3,16 +3,17 @@
 import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from kpsmigrate.changes import Change, Doubt, Ending, Outcome
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.directives import is_pragma_operand
-from kpsmigrate.cpp.names import name_ending_at
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.survey import DECLARING_START
-from kpsmigrate.cpp.view import View
+from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome
+from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.global_lookup import DECLARING_START
+from kpsmigrate.cpp.syntax.names import name_ending_at
+from kpsmigrate.editing.header_mentions import build_files
 from kpsmigrate.kinds.base import CppMatcher
-from kpsmigrate.kinds.include.mentions import build_files
+from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.comments import rename_in_text
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.endings import Endings
@@ -23,13 +24,12 @@ from kpsmigrate.kinds.name.macro_names import (
     unchanged_definitions,
 )
 from kpsmigrate.kinds.name.misspellings import misspelled
-from kpsmigrate.kinds.name.moves import Definition, Moves, doubt
+from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
 from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.planning.context import Context
-from kpsmigrate.searches import MANY_FILES, Search, search_ahead
-from kpsmigrate.words import WordFinder
+from kpsmigrate.workspace.prefetching import MANY_FILES, Prefetch, search_ahead
+from kpsmigrate.workspace.words import WordFinder
 
 
 class NameMatcher(CppMatcher):
@@ -40,11 +40,11 @@ class NameMatcher(CppMatcher):
         self._landed: Sequence[Outcome] = ()
         self.words = self._moves.by_word.keys()
 
-    def foresee(self) -> Iterable[Search]:
+    def foresee(self) -> Iterable[Prefetch]:
         code = self._moves.context.code
         return [
-            Search(DECLARING_START, code.units),
-            Search(WordFinder(self.words).question, build_files(code.tree)),
+            Prefetch(DECLARING_START, code.units),
+            Prefetch(WordFinder(self.words).query, build_files(code.tree)),
         ]
 
     def prepare(self, words: Collection[str]) -> None:
@@ -52,10 +52,10 @@ class NameMatcher(CppMatcher):
         if sought := {word for rule in met for word in (*rule.old, *rule.new)}:
             code = context.code
             code.tree.hold(code.headers)
-            searches = [*code.survey.searches(sought), *code.naming_searches(code.expansions.related)]
+            searches = [*code.global_lookup.searches(sought), *code.naming_searches(code.expansions.related)]
             search_ahead(code.tree, searches, context.jobs)
 
-    def scan(self, source: Outline, words: Collection[str]) -> Iterator[Outcome]:
+    def scan(self, source: SourceFile, words: Collection[str]) -> Iterator[Outcome]:
         for word in words:
             rules = [rule for rule in self._moves.by_word[word] if rule.applies_to(source.path)]
             for offset in source.offsets_of(word) if rules else ():
@@ -66,7 +66,7 @@ class NameMatcher(CppMatcher):
     def conclude(self, outcomes: Sequence[Outcome], words: Collection[str]) -> Iterator[Outcome]:
         self._landed = outcomes
         endings = Endings(self._moves, outcomes, words)
-        yield from (doubt for rule in self._moves.rules for doubt in endings.doubts(rule))
+        yield from (diagnostic for rule in self._moves.rules for diagnostic in endings.diagnostics(rule))
         defining = {outcome.rule for outcome in outcomes if isinstance(outcome, Definition)}
         if rules := [rule for rule in self._moves.rules if rule.id in defining]:
             from kpsmigrate.kinds.name.capturing import Recheck
@@ -95,19 +95,19 @@ class NameMatcher(CppMatcher):
 
         return retire_aliases(self._moves, self._landed, migrated)
 
-    def _at(self, source: Outline, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
-        views = source.views_at(offset)
-        if len(views) == 1 and (views[0].balanced or views[0].macro or source.fragment):
-            yield from self._in_view(views[0], offset, rules)
-        elif views:
-            yield from self._in_doubtful_views(views, offset, rules)
-        elif source.code[offset] != " " and not source.views:
+    def _at(self, source: SourceFile, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
+        variants = source.variants_at(offset)
+        if len(variants) == 1 and (variants[0].balanced or variants[0].macro or source.fragment):
+            yield from self._in_variant(variants[0], offset, rules)
+        elif variants:
+            yield from self._in_doubtful_variants(variants, offset, rules)
+        elif source.code[offset] != " " and not source.variants:
             message = "The file's #if arms combine in too many ways. If this is {old}, edit it by hand."
-            yield doubt(rules[0], source, offset, "unbalanced", message)
+            yield diagnostic(rules[0], source, offset, "unbalanced", message)
         else:
             yield from filter(None, (self._outside_code(source, offset, rule) for rule in rules))
 
-    def _outside_code(self, source: Outline, offset: int, rule: NameRule) -> Outcome | None:
+    def _outside_code(self, source: SourceFile, offset: int, rule: NameRule) -> Outcome | None:
         if comment := source.comment_at(offset):
             return rename_in_text(self._moves, rule, source, comment[0], offset, is_prose=True)
         directive = source.directive_at(offset)
@@ -116,51 +116,55 @@ class NameMatcher(CppMatcher):
         if len(rule.old) > 1:
             return None
         if source.code[offset] != " ":  # a macro that opens or closes a block
-            return rename_use(rule, View(source, source.code), offset)
+            return rename_use(rule, Variant(source, source.code), offset)
         return rename_in_directive(rule, source, directive, offset) if directive else None
 
-    def _in_doubtful_views(self, views: list[View], offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
+    def _in_doubtful_variants(
+        self, variants: list[Variant], offset: int, rules: list[NameRule]
+    ) -> Iterator[Outcome]:
         """All variants of a file must agree. Where braces do not pair up, only a full name is sure."""
-        readings = [list(self._in_view(view, offset, rules)) for view in views]
-        source, word = views[0].source, rules[0].old[-1]
+        readings = [list(self._in_variant(variant, offset, rules)) for variant in variants]
+        source, word = variants[0].source, rules[0].old[-1]
         yield from (outcome for reading in readings for outcome in reading if outcome.path != source.path)
         readings = [[outcome for outcome in reading if outcome.path == source.path] for reading in readings]
         outcomes = [outcome for reading in readings for outcome in reading]
         ends = max((outcome.ends for outcome in outcomes), default=Ending.NOWHERE)
-        spelled = name_ending_at(views[0], offset, word).spelling.words
+        spelled = name_ending_at(variants[0], offset, word).spelling.words
         partial = [r for r in rules if r.old[-len(spelled) :] == spelled and r.old != spelled]
-        if not views[0].balanced and not source.fragment and partial:
+        if not variants[0].balanced and not source.fragment and partial:
             message = "The file's braces do not pair up. If this is {old}, edit it by hand."
-            yield doubt(partial[0], source, offset, "unbalanced", message)._replace(ends=ends)
+            yield diagnostic(partial[0], source, offset, "unbalanced", message)._replace(ends=ends)
         elif merged := _merged_definition(readings):
             yield merged
-            yield from dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Doubt))
-        elif doubts := [outcome for outcome in outcomes if isinstance(outcome, Doubt)]:
-            yield doubts[0]._replace(ends=ends)
+            yield from dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Diagnostic))
+        elif diagnostics := [outcome for outcome in outcomes if isinstance(outcome, Diagnostic)]:
+            yield diagnostics[0]._replace(ends=ends)
         elif all(reading == readings[0] for reading in readings):
             yield from readings[0]
         else:
             rule = next(rule for rule in rules if rule.id == outcomes[0].rule)
             message = "The #if arms around it disagree on how to write {new} here. Edit it by hand."
-            yield doubt(rule, source, offset, "ambiguous", message)._replace(ends=ends)
+            yield diagnostic(rule, source, offset, "ambiguous", message)._replace(ends=ends)
 
-    def _in_view(self, view: View, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
-        position, word = offset - view.base, rules[0].old[-1]
-        if not view.code.startswith(word, position):
-            yield from filter(None, (self._outside_code(view.source, offset, rule) for rule in rules))
+    def _in_variant(self, variant: Variant, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
+        position, word = offset - variant.base, rules[0].old[-1]
+        if not variant.code.startswith(word, position):
+            yield from filter(None, (self._outside_code(variant.source, offset, rule) for rule in rules))
             return
         for rule in rules:
-            if is_macro_use(rule, view, position):
-                if not view.source.codebase.arguments.is_only_spelled(view, position, position + len(word)):
-                    yield rename_use(rule, view, position)
-                    yield from unchanged_definitions(self._moves.context, rule, view, position)
+            if is_macro_use(rule, variant, position):
+                if not variant.source.codebase.arguments.is_only_spelled(
+                    variant, position, position + len(word)
+                ):
+                    yield rename_use(rule, variant, position)
+                    yield from unchanged_definitions(self._moves.context, rule, variant, position)
                 return
-        declaration = declarations_of(view, word).by_position.get(position)
+        declaration = declarations_of(variant, word).by_position.get(position)
         if declaration:
             for rule in rules:
                 yield from follow_definition(self._moves, rule, declaration)
         if not declaration or declaration.kind is Kind.USING:
-            yield from follow_reference(Site(self._moves, view, position, word), rules)
+            yield from follow_reference(Site(self._moves, variant, position, word), rules)
 
 
 def _merged_definition(readings: list[list[Outcome]]) -> Definition | None:
@@ -173,7 +177,7 @@ def _merged_definition(readings: list[list[Outcome]]) -> Definition | None:
     return Definition(*changes[0]._replace(edits=edits)) if agree else None
 
 
-def _changes_nothing(outcome: Outcome, source: Outline) -> bool:
+def _changes_nothing(outcome: Outcome, source: SourceFile) -> bool:
     return isinstance(outcome, Change) and all(
         parts == (source.text[start:end].encode("latin-1"),) for start, end, parts in outcome.edits
     )

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Outcome
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.index import members_in
-from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import FullName, Spelling, name_ending_at
-from kpsmigrate.cpp.statements import in_initialiser_list
+from kpsmigrate.core.outcomes import Outcome
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.index import members_in
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at
+from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
@@ -20,16 +20,16 @@ _UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}
 
 def special_member_of(site: Site) -> Spelling | None:
     """The class, where a name is the last `A` of `A::A`, `A::~A`, `p->~A` or `struct A { ~A`."""
-    view, name = site.view, site.name
+    variant, name = site.variant, site.name
     if name.before != "~":
         is_repeated = len(name.parts) > 1 and name.parts[-1].text == name.parts[-2].text
         return _class_before(site) if is_repeated and site.after in ("(", ";") else None
-    tilde = view.previous_token(name.start)[1]
-    before = view.previous_token(tilde)[0]
+    tilde = variant.previous_token(name.start)[1]
+    before = variant.previous_token(tilde)[0]
     if before == "::":
-        words, rooted = name_ending_at(view, tilde, "~").spelling
+        words, rooted = name_ending_at(variant, tilde, "~").spelling
         return Spelling(words[:-1], rooted) if len(words) > 1 else name.spelling
-    in_class = head_of(view, view.block_at(tilde)).kind is BlockKind.CLASS and before not in "=(,"
+    in_class = head_of(variant, variant.block_at(tilde)).kind is BlockKind.CLASS and before not in "=(,"
     return name.spelling if before in (".", "->") or in_class else None
 
 
@@ -37,29 +37,29 @@ def _class_before(site: Site) -> Spelling | None:
     """In `log::log(x)`, the first may be a namespace."""
     words, rooted = site.name.spelling
     owner = Spelling(words[:-1], rooted)
-    meanings = site.code.lookup.resolve(site.view, site.name.start, owner, scope_only=True)
-    return None if any(m.declaration and m.declaration.kind is Kind.NAMESPACE for m in meanings) else owner
+    bindings = site.code.lookup.resolve(site.variant, site.name.start, owner, scope_only=True)
+    return None if any(m.declaration and m.declaration.kind is Kind.NAMESPACE for m in bindings) else owner
 
 
-def initialised(site: Site) -> list[Meaning]:
+def initialised(site: Site) -> list[Binding]:
     """The field that the `x` of `A(int x) : x(x) {}` names. No parameter hides it."""
-    view, name, lookup = site.view, site.name, site.code.lookup
-    if len(name.parts) > 1 or site.after not in ("(", "{") or not in_initialiser_list(view, name.start):
+    variant, name, lookup = site.variant, site.name, site.code.lookup
+    if len(name.parts) > 1 or site.after not in ("(", "{") or not in_initialiser_list(variant, name.start):
         return []
-    word, block = name.parts[0].text, view.block_at(name.start)
-    if head_of(view, block).kind is BlockKind.CLASS:
-        own = [each for each in declarations_of(view, word).of_classes if each.start == block.open]
-        meanings = lookup.qualified.meanings_of(own)
+    word, block = name.parts[0].text, variant.block_at(name.start)
+    if head_of(variant, block).kind is BlockKind.CLASS:
+        own = [each for each in declarations_of(variant, word).of_classes if each.start == block.open]
+        bindings = lookup.qualified.bindings_of(own)
     else:
-        owners = lookup.owners(view, name.start)
-        meanings = [m for owner in owners for m in lookup.qualified.member(site.place, owner, word, False)]
-    return [each for each in meanings if each.declaration and each.declaration.kind is Kind.FIELD]
+        owners = lookup.owners(variant, name.start)
+        bindings = [m for owner in owners for m in lookup.qualified.member(site.place, owner, word, False)]
+    return [each for each in bindings if each.declaration and each.declaration.kind is Kind.FIELD]
 
 
 def class_scopes(site: Site) -> set[FullName | None]:
     """Those in sight that have a class of this name."""
     word = site.name.parts[-1].text
-    declared = [*site.code.index(word).everywhere(site.place.files), *members_in(site.view, word)]
+    declared = [*site.code.index(word).everywhere(site.place.files), *members_in(site.variant, word)]
     return {found.scope for found in declared if found.kind is Kind.CLASS}
 
 
@@ -69,39 +69,39 @@ def destructor_call(site: Site, rule: NameRule) -> Iterator[Outcome]:
     if scopes == {rule.old[:-1]}:
         yield site.change(rule, site.last_word_edit(rule))
     elif rule.old[:-1] in scopes and word != rule.new[-1]:
-        yield site.doubt(rule, "member-access", _UNKNOWN_OBJECT)
+        yield site.diagnostic(rule, "member-access", _UNKNOWN_OBJECT)
 
 
 def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     """`this->f` is looked up in the class. The type of any other object is unknown, as is `T` in `T::f`."""
-    view = site.view
-    is_own = view.previous_token(view.previous_token(site.name.start)[1])[0] == "this"
+    variant = site.variant
+    is_own = variant.previous_token(variant.previous_token(site.name.start)[1])[0] == "this"
     for rule in rules:
-        declared = site.moves.declarations(rule, view.source)
+        declared = site.moves.declarations(rule, variant.source)
         if not any(found.of_class or _may_name_base(site, rule, found) for found in declared):
             continue
-        meanings = site.resolve(site.name.spelling) if is_own else []
-        is_other = any(meaning.declaration and rule.old not in meaning.names for meaning in meanings)
-        if meanings and rule.keeps_scope and all(rule.old in meaning.names for meaning in meanings):
+        bindings = site.resolve(site.name.spelling) if is_own else []
+        is_other = any(binding.declaration and rule.old not in binding.names for binding in bindings)
+        if bindings and rule.keeps_scope and all(rule.old in binding.names for binding in bindings):
             yield site.change(rule, site.last_word_edit(rule))
         elif not is_other and may_reach(site, declared):
-            yield site.doubt(rule, "member-access", _UNKNOWN_OBJECT)
+            yield site.diagnostic(rule, "member-access", _UNKNOWN_OBJECT)
 
 
 def may_reach(site: Site, declared: list[Declaration]) -> bool:
     """A template, or a header that lives on its includers, can use what it does not include."""
-    view, visibility = site.view, site.code.visibility
-    files = visibility.of(each.view.source.path for each in declared)
-    if view.macro or files & (site.place.files | visibility.bit(view.source.path)):
+    variant, visibility = site.variant, site.code.visibility
+    files = visibility.of(each.variant.source.path for each in declared)
+    if variant.macro or files & (site.place.files | visibility.bit(variant.source.path)):
         return True
-    if _GENERIC.search(view.code, 0, site.name.start):
-        return bool(files & visibility.compiled_with(view.source.path))
-    return bool(visibility.preceding(view.source.path, files))
+    if _GENERIC.search(variant.code, 0, site.name.start):
+        return bool(files & visibility.compiled_with(variant.source.path))
+    return bool(visibility.preceding(variant.source.path, files))
 
 
 def may_be_base(declared: Declaration) -> bool:
-    view = declared.view
-    is_enum = declared.body is not None and head_of(view, declared.body).kind is BlockKind.ENUM
+    variant = declared.variant
+    is_enum = declared.body is not None and head_of(variant, declared.body).kind is BlockKind.ENUM
     return declared.kind is Kind.CLASS and not is_enum
 
 
@@ -124,7 +124,7 @@ def overrides(rule: NameRule, member: Declaration) -> bool:
 
 def inherited_members(member: Declaration, word: str) -> list[Declaration]:
     """What the bases of a member's class declare under a word, at any depth."""
-    view, code = member.view, member.view.source.codebase
-    bases = code.lookup.qualified.ancestors(view, view.block_at(member.position))
-    names = ((*base.trail[-1], word) for base in bases if base.trail)
-    return [found for name in names for found in code.declarations_in_root(name, view.source)]
+    variant, code = member.variant, member.variant.source.codebase
+    bases = code.lookup.qualified.ancestors(variant, variant.block_at(member.position))
+    names = ((*base.alias_chain[-1], word) for base in bases if base.alias_chain)
+    return [found for name in names for found in code.declarations_in_root(name, variant.source)]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.changes import readable
+from kpsmigrate.core.rule_ids import shown_id
+from kpsmigrate.core.text import readable
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.names import FullName, written
+from kpsmigrate.cpp.syntax.names import FullName, written
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.planning.ids import shown_id
-from kpsmigrate.words import vocabulary
+from kpsmigrate.workspace.words import vocabulary
 
 _MOST_RULES = 10  # each costs a search of the root
 _MOST_SHOWN = 3

@@ -4,18 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from kpsmigrate.changes import Change, Doubt, Edit, Ending, readable
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.linkage import is_private
-from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import FullName, common_depth, written
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.places import Place
+from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.core.outcomes import Change, Diagnostic, Ending
+from kpsmigrate.core.reasons import Reason
+from kpsmigrate.core.text import readable
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.linkage import is_private
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.syntax.names import FullName, common_depth, written
+from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.planning.context import Context
-from kpsmigrate.tree import is_header
+from kpsmigrate.workspace.tree import is_header
 
 RENAME_ONE = "Rename one of the two, or add a skip comment there if they never meet."
+_FORWARDS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 
 
 class Definition(Change):
@@ -32,8 +37,6 @@ class Moves:
         self.gained_scopes = cache(self._find_gained_scopes)
         for rule in rules:
             self.by_word[rule.old[-1]].append(rule)
-            context.code.assume(rule.old)
-            context.code.assume(rule.new)
 
     def _find_renamed(self, name: FullName) -> FullName:
         """A full name as it is after the pass."""
@@ -48,41 +51,43 @@ class Moves:
         after = self.renamed(namespace)
         return [after[:depth] for depth in range(common_depth(namespace, after) + 1, len(after) + 1)]
 
-    def becomes_new(self, meaning: Meaning, rule: NameRule) -> bool:
+    def becomes_new(self, binding: Binding, rule: NameRule) -> bool:
         """Whether something is `to` after the pass, or another name for it."""
         new = self.renamed(rule.old)
-        return any(name == rule.new or self.renamed(name) == new for name in meaning.trail)
+        return any(name == rule.new or self.renamed(name) == new for name in binding.alias_chain)
 
-    def is_reexported(self, rule: NameRule, source: Outline) -> bool:
+    def is_reexported(self, rule: NameRule, source: SourceFile) -> bool:
         """Whether `to` is declared as an alias of `from`, whose definition then has no need to move."""
         code = self.context.code
         declared = code.declarations_in_root(rule.new, source)
-        return any(rule.old in target.trail for found in declared for target in code.lookup.targets(found))
+        return any(
+            rule.old in target.alias_chain for found in declared for target in code.lookup.targets(found)
+        )
 
     def forwards_to_new(self, rule: NameRule, declaration: Declaration) -> bool:
         """Whether it is an alias that leads through `to`, which must then have been in sight."""
-        known: dict[Declaration, bool] = declaration.view.memos[rule]
-        if declaration not in known:
+        known = declaration.variant.memos[_FORWARDS]
+        if (rule, declaration) not in known:
             targets = self.context.code.lookup.targets(declaration)
             is_moving = self.renamed(rule.new) != rule.new  # by another rule
-            known[declaration] = (
-                bool(targets) and not is_moving and all(rule.new in target.trail for target in targets)
+            known[rule, declaration] = (
+                bool(targets) and not is_moving and all(rule.new in target.alias_chain for target in targets)
             )
-        return known[declaration]
+        return known[rule, declaration]
 
     def ending(self, rule: NameRule, declaration: Declaration) -> Ending:
         """Where the old name is gone once this declaration of it has followed the rule."""
-        code, view, word = self.context.code, declaration.view, declaration.name
+        code, variant, word = self.context.code, declaration.variant, declaration.name
         if not is_private(declaration):
             return Ending.IN_ROOT
-        files = Place(view, len(view.code)).files & ~code.visibility.bit(view.source.path)
+        files = LookupContext(variant, len(variant.code)).files & ~code.visibility.bit(variant.source.path)
         if declaration.kind is Kind.CLASS:  # in C, any mention of a tag declares it
             included = code.visibility.of(code.files_naming([word])[word]) & files
         else:
             included = code.index(word).holders(rule.old[:-1], files)
         return Ending.IN_ROOT if included else Ending.IN_FILE
 
-    def beside(self, name: FullName, source: Outline) -> list[Declaration]:
+    def beside(self, name: FullName, source: SourceFile) -> list[Declaration]:
         """The declarations of a full name that may be compiled together with a file."""
         code = self.context.code
         visibility, own = code.visibility, code.visibility.bit(source.path)
@@ -93,13 +98,13 @@ class Moves:
             files |= visibility.of(path for path in visibility.paths(units) if visibility.closure(path) & own)
         return index.members(name[:-1], files)
 
-    def declarations(self, rule: NameRule, source: Outline) -> list[Declaration]:
+    def declarations(self, rule: NameRule, source: SourceFile) -> list[Declaration]:
         """Those of `from`. Once they are renamed, what may have meant them still needs a look."""
         return self.beside(rule.old, source) or (self.beside(rule.new, source) if rule.keeps_scope else [])
 
     def is_taken(self, rule: NameRule, declaration: Declaration) -> bool:
         """Whether a declaration of `from` cannot take the new name."""
-        return any(clashes(declaration, other) for other in self.beside(rule.new, declaration.view.source))
+        return any(clashes(declaration, other) for other in self.beside(rule.new, declaration.variant.source))
 
     def stays(self, rule: NameRule, declaration: Declaration | None) -> bool:
         """Whether this is the definition of a type, function or constant that cannot follow the rule."""
@@ -115,22 +120,22 @@ def clashes(one: Declaration, other: Declaration) -> bool:
         return bool(one.body and other.body)
     if Kind.USING in kinds:
         using, plain = (one, other) if one.kind is Kind.USING else (other, one)
-        targets = using.view.source.codebase.lookup.targets(using)
-        return not any((*(plain.scope or ()), plain.name) in target.trail for target in targets)
+        targets = using.variant.source.codebase.lookup.targets(using)
+        return not any((*(plain.scope or ()), plain.name) in target.alias_chain for target in targets)
     return kinds != {Kind.NAMESPACE} and Kind.SPECIALISATION not in kinds
 
 
-def change(rule: NameRule, source: Outline, *edits: Edit) -> Change:
+def change(rule: NameRule, source: SourceFile, *edits: Edit) -> Change:
     return Change(rule.id, source.path, edits[0].start, edits)
 
 
-def doubt(rule: NameRule, source: Outline, offset: int, code: str, message: str) -> Doubt:
-    return Doubt(rule.id, source.path, offset, code, filled_in(rule, message))
+def diagnostic(rule: NameRule, source: SourceFile, offset: int, code: Reason, message: str) -> Diagnostic:
+    return Diagnostic(rule.id, source.path, offset, code, filled_in(rule, message))
 
 
-def blocker(rule: NameRule, source: Outline, offset: int, code: str, message: str) -> Doubt:
+def blocker(rule: NameRule, source: SourceFile, offset: int, code: Reason, message: str) -> Diagnostic:
     """A doubt that matters only because it holds a change back. It is reported at the declaration."""
-    return doubt(rule, source, offset, code, message)._replace(quiet=True)
+    return diagnostic(rule, source, offset, code, message)._replace(quiet=True)
 
 
 def filled_in(rule: NameRule, message: str) -> str:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from kpsmigrate.changes import Doubt
-from kpsmigrate.cpp.arguments import call_around
+from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.lexer import WORD_CHARACTERS
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.cpp.preprocess.lexer import WORD_CHARACTERS
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.kinds.name.moves import blocker
 from kpsmigrate.kinds.name.rule import NameRule
 
@@ -23,7 +23,7 @@ def may_be_pasted(code: Codebase, word: str) -> bool:
     return any(next(_ways(macro, word), None) for macro in code.macros.pasting(word))
 
 
-def in_pastes(code: Codebase, rule: NameRule) -> Iterator[Doubt]:
+def in_pastes(code: Codebase, rule: NameRule) -> Iterator[Diagnostic]:
     """As `GETTER(size)` spells `get_size`, given `#define GETTER(x) get_##x`."""
     word, seen = rule.old[-1], set()
     message = "A macro may paste {old} together there. Edit that by hand, or add a skip comment there."
@@ -37,9 +37,11 @@ def in_pastes(code: Codebase, rule: NameRule) -> Iterator[Doubt]:
     callers = cache(lambda name: {name, *code.macros.names_reaching({name})})
 
     @cache
-    def arguments(piece: str, name: str) -> list[tuple[Outline, int]]:
+    def arguments(piece: str, name: str) -> list[tuple[SourceFile, int]]:
         sites = (
-            (source, at) for source in map(code.outline, holders[piece]) for at in source.offsets_of(piece)
+            (source, at)
+            for source in map(code.source_file, holders[piece])
+            for at in source.offsets_of(piece)
         )
         return [site for site in sites if _is_argument(*site, piece, callers(name))]
 
@@ -81,15 +83,15 @@ def _is_macro_body(code: Codebase, word: str) -> bool:
     return any(body.strip().decode("latin-1") == word for _, body in code.macros.bodies_holding([word]))
 
 
-def _is_argument(source: Outline, offset: int, word: str, macros: set[str]) -> bool:
+def _is_argument(source: SourceFile, offset: int, word: str, macros: set[str]) -> bool:
     """Also of a macro's parameter, as in the list `#define FIELDS(X) X(size)`."""
     if not source.text[max(0, offset - 200) : offset].rstrip(" \t\r\n\\").endswith(("(", ",", "*/")):
         return False
-    for view in source.views_at(offset)[:1]:
-        start = offset - view.base
-        if view.code.startswith(word, start) and view.next_token(start + len(word))[0] in ",)":
-            call = call_around(view, start)
-            is_parameter = view.macro is not None and view.macro.has_parameter(word)
-            is_listed = call and view.macro and view.macro.has_parameter(call.name)
+    for variant in source.variants_at(offset)[:1]:
+        start = offset - variant.base
+        if variant.code.startswith(word, start) and variant.next_token(start + len(word))[0] in ",)":
+            call = call_around(variant, start)
+            is_parameter = variant.macro is not None and variant.macro.has_parameter(word)
+            is_listed = call and variant.macro and variant.macro.has_parameter(call.name)
             return bool(call and not is_parameter and (call.name in macros or is_listed))
     return False

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Ending, Outcome
-from kpsmigrate.cpp.arguments import Use, call_around
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.heads import head_of
-from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import Spelling
-from kpsmigrate.cpp.references import is_looked_up
-from kpsmigrate.cpp.standard_library import standard_library
-from kpsmigrate.cpp.statements import in_initialiser_list
+from kpsmigrate.core.outcomes import Ending, Outcome
+from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.macro_arguments import Use, call_around
+from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.references import is_looked_up
+from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
 from kpsmigrate.kinds.name.inheriting import inherited_as
 from kpsmigrate.kinds.name.members import (
@@ -36,7 +36,9 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     if owner := special_member_of(site):
         yield from _special_member(site, rules, owner)
     elif (
-        name.is_member_access and len(name.parts) == 1 and not is_looked_up(site.view, name.start, name.end)
+        name.is_member_access
+        and len(name.parts) == 1
+        and not is_looked_up(site.variant, name.start, name.end)
     ) or name.is_dependent:
         yield from member_access(site, rules)
     elif len(name.parts) == 1 and {role.use for role in site.roles} - {Use.STRING} == {Use.MEMBER}:
@@ -49,57 +51,64 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
 
 
 def _looked_up(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
-    meanings = site.resolve(site.name.spelling)
-    matched = [(rule, found) for rule in rules if (found := _matching(site, rule, meanings))]
-    if bases := inherited_as(site, rules, meanings, is_found=bool(matched)):
-        renaming = (rule for rule in rules if any(rule.old in base.trail for base in bases))
+    bindings = site.resolve(site.name.spelling)
+    matched = [(rule, found) for rule in rules if (found := _matching(site, rule, bindings))]
+    if bases := inherited_as(site, rules, bindings, is_found=bool(matched)):
+        renaming = (rule for rule in rules if any(rule.old in base.alias_chain for base in bases))
         yield from (site.change(rule, site.last_word_edit(rule)) for rule in renaming)
         return
     for rule, matching in matched:
-        yield from _matched(site, rule, matching, [m for m in meanings if m not in matching])
+        yield from _matched(site, rule, matching, [m for m in bindings if m not in matching])
     if matched:
         return
-    if len(site.name.parts) > 1 and not any(meaning.names for meaning in meanings):
+    if len(site.name.parts) > 1 and not any(binding.names for binding in bindings):
         yield from member_access(site, rules)
-    elif doubt := unresolved(site, rules, meanings):
-        yield doubt
+    elif diagnostic := unresolved(site, rules, bindings):
+        yield diagnostic
 
 
 def _is_name(site: Site) -> bool:
-    view, name = site.view, site.name
+    variant, name = site.variant, site.name
     is_bare = len(name.parts) == 1 and not name.rooted and not site.is_pasted
-    return not is_bare or is_looked_up(view, name.start, name.end) or in_initialiser_list(view, name.start)
+    return (
+        not is_bare or is_looked_up(variant, name.start, name.end) or in_initialiser_list(variant, name.start)
+    )
 
 
 def _special_member(site: Site, rules: list[NameRule], owner: Spelling) -> Iterator[Outcome]:
     """A constructor or destructor is named after its class, with no qualifier of its own."""
-    view = site.view
-    is_call = site.name.before == "~" and view.previous_token(view.previous_token(site.name.start)[1])[0] in (
+    variant = site.variant
+    is_call = site.name.before == "~" and variant.previous_token(variant.previous_token(site.name.start)[1])[
+        0
+    ] in (
         ".",
         "->",
     )
     if is_call and len(class_scopes(site)) > 1:
         yield from (outcome for rule in rules for outcome in destructor_call(site, rule))
         return
-    for _, trail, declared in site.code.lookup.resolve(site.view, site.name.start, owner, scope_only=True):
-        is_unknown = not declared and trail == (site.name.spelling.words,)
+    for _, alias_chain, declared in site.code.lookup.resolve(
+        site.variant, site.name.start, owner, scope_only=True
+    ):
+        is_unknown = not declared and alias_chain == (site.name.spelling.words,)
         is_own = declared and declared.kind is Kind.CLASS and not site.name.is_member_access
         for rule in rules:
-            if rule.old in trail and not (is_own and site.moves.stays(rule, declared)):
+            if rule.old in alias_chain and not (is_own and site.moves.stays(rule, declared)):
                 yield site.change(rule, site.last_word_edit(rule))
             elif is_unknown and site.name.before == "~":
                 yield from destructor_call(site, rule)
 
 
-def _matching(site: Site, rule: NameRule, meanings: list[Meaning]) -> list[Meaning]:
+def _matching(site: Site, rule: NameRule, bindings: list[Binding]) -> list[Binding]:
     return [
-        meaning
-        for meaning in meanings
-        if rule.old in meaning.names
+        binding
+        for binding in bindings
+        if rule.old in binding.names
         or (
-            (declared := meaning.declaration)
+            (declared := binding.declaration)
             and (
-                _follows_using(site, rule, declared) or (declared.view.macro and declares_old(rule, declared))
+                _follows_using(site, rule, declared)
+                or (declared.variant.macro and declares_old(rule, declared))
             )
         )
     ]
@@ -109,7 +118,7 @@ def _follows_using(site: Site, rule: NameRule, using: Declaration | None, depth:
     """`using old::A;` becomes `using new::B;`, so its uses become `B`."""
     if not using or using.kind is not Kind.USING or rule.old[-1] == rule.new[-1] or depth > _MAX_USING_CHAIN:
         return False
-    return site.moves.context.may_change(using.view.source.path, rule) and any(
+    return site.moves.context.may_change(using.variant.source.path, rule) and any(
         rule.old in target.names or _follows_using(site, rule, target.declaration, depth + 1)
         for target in site.code.lookup.targets(using)
     )
@@ -117,14 +126,15 @@ def _follows_using(site: Site, rule: NameRule, using: Declaration | None, depth:
 
 def _declares_old(site: Site, rule: NameRule) -> bool:
     """As `DECLARE(Old)` does in the scope of `from`, given `#define DECLARE(name) struct name {}`."""
-    view = site.view
+    variant = site.variant
     declared = [role.declaration for role in site.roles if role.declaration]
     return (
         rule.keeps_scope
-        and not view.macro
-        and head_of(view, view.block_at(site.name.start)).scope == rule.old[:-1]
+        and not variant.macro
+        and head_of(variant, variant.block_at(site.name.start)).scope == rule.old[:-1]
         and not any(
-            d.view.enclosing(d.position) >= 0 or site.moves.beside(rule.new, view.source) for d in declared
+            d.variant.enclosing(d.position) >= 0 or site.moves.beside(rule.new, variant.source)
+            for d in declared
         )
     )
 
@@ -137,32 +147,36 @@ def _may_be_standard(site: Site, rule: NameRule) -> bool:
 
 def _is_listed(site: Site, rule: NameRule) -> bool:
     """As in `#define COLOURS(X) X(Red)`, from which an enum may be made."""
-    view, name = site.view, site.name
-    if not (view.macro and rule.keeps_scope and len(name.parts) == 1 and name.before in ("(", ",")):
+    variant, name = site.variant, site.name
+    if not (variant.macro and rule.keeps_scope and len(name.parts) == 1 and name.before in ("(", ",")):
         return False
-    call = call_around(view, name.start)
-    return bool(call and view.macro.has_parameter(call.name) and not site.moves.beside(rule.new, view.source))
+    call = call_around(variant, name.start)
+    return bool(
+        call and variant.macro.has_parameter(call.name) and not site.moves.beside(rule.new, variant.source)
+    )
 
 
-def _matched(site: Site, rule: NameRule, matching: list[Meaning], others: list[Meaning]) -> Iterator[Outcome]:
+def _matched(site: Site, rule: NameRule, matching: list[Binding], others: list[Binding]) -> Iterator[Outcome]:
     uses = {role.use for role in roles} if (roles := site.roles) else _PLAIN
-    direct = [meaning for meaning in matching if rule.old in meaning.names]
+    direct = [binding for binding in matching if rule.old in binding.names]
     if uses <= _NO_REFERENCE:
         return
     if Use.PASTED in uses or site.is_pasted:
-        yield site.doubt(rule, "token-paste", "It is an operand of ##. Write {new} by hand if it is meant.")
+        yield site.diagnostic(
+            rule, "token-paste", "It is an operand of ##. Write {new} by hand if it is meant."
+        )
     elif not uses <= _WHOLE or (Use.DECLARED in uses and not _declares_old(site, rule)):
         message = "The macro also declares or qualifies this word. Write {new} by hand if it is meant."
-        yield site.doubt(rule, "macro-argument", message)
+        yield site.diagnostic(rule, "macro-argument", message)
     elif others and any(m.declaration and not site.moves.becomes_new(m, rule) for m in others):
         message = "It means {old} in some #if arms or macro expansions only. Qualify it, or edit it by hand."
-        yield site.doubt(rule, "ambiguous", message)
+        yield site.diagnostic(rule, "ambiguous", message)
     elif direct and not direct[0].declaration and _may_be_standard(site, rule):
         message = "No declaration of it is in sight, so this may be the C library's or {old}. Qualify it."
-        yield site.doubt(rule, "unresolved", message)
+        yield site.diagnostic(rule, "unresolved", message)
     elif direct and (rival := rival_by_arguments(site, rule, direct)):
         message = f"The types of its arguments may lead this call to {rival} instead. Qualify it, or edit it."
-        yield site.doubt(rule, "ambiguous", message)
+        yield site.diagnostic(rule, "ambiguous", message)
     elif direct:
         is_definition = not direct[0].declaration and (Use.DECLARED in uses or _is_listed(site, rule))
         for outcome in rewrite(site, rule, direct[0].declaration):

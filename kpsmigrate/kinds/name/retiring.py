@@ -3,25 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.changes import Change, Outcome, replace
+from kpsmigrate.core.edits import replace
+from kpsmigrate.core.outcomes import Change, Outcome
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.declarations import REDIRECTIONS, Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.heads import head_of
-from kpsmigrate.cpp.lexer import WORD, Span
-from kpsmigrate.cpp.names import FullName, name_ending_at, starts_with, token_after_name
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.references import is_looked_up
-from kpsmigrate.cpp.statements import simple_statement_end
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import WORD, Span
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with, token_after_name
+from kpsmigrate.cpp.syntax.references import is_looked_up
+from kpsmigrate.cpp.syntax.statements import simple_statement_end
+from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.definitions import declares_old, is_shim
 from kpsmigrate.kinds.name.macro_names import is_shim_macro
 from kpsmigrate.kinds.name.moves import Moves, change
 from kpsmigrate.kinds.name.namespaces import is_shim_block
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.planning.context import Context
-from kpsmigrate.python.scanning import may_embed
+from kpsmigrate.python.apis import may_embed
 
 _STATEMENT = re.compile(r"(?:\btemplate\s*<\s*>\s*)?\b(?:using|typedef|namespace)\b[^,]*;")
 _BLANK_LINE = re.compile(r"\r?\n|\Z")
@@ -40,24 +41,24 @@ def _touched_aliases(rule: NameRule, changes: list[Change], code: Codebase) -> s
     """The path and name of each alias that a rewritten name went through, or was the target of."""
     aliases: list[Declaration | None] = []
     for path, start in ((c.path, c.offset) for c in changes if code.tree.is_source(c.path)):
-        for view in code.outline(path).views_at(start):
-            position = start - view.base
-            head = re.compile(WORD).match(view.code, position)
+        for variant in code.source_file(path).variants_at(start):
+            position = start - variant.base
+            head = re.compile(WORD).match(variant.code, position)
             if head:
-                spelling = name_ending_at(view, position, head[0]).spelling
-                aliases += (m.declaration for m in code.lookup.resolve(view, position, spelling, True))
-            statement = view.statement_start(position), simple_statement_end(view, position)
-            if re.search(r"\b(?:using|typedef|namespace)\b", view.code[statement[0] : position]):
-                words = set(re.findall(WORD, view.code[slice(*statement)]))
-                declared = (d for word in words for d in declarations_of(view, word).all)
+                spelling = name_ending_at(variant, position, head[0]).spelling
+                aliases += (m.declaration for m in code.lookup.resolve(variant, position, spelling, True))
+            statement = variant.statement_start(position), simple_statement_end(variant, position)
+            if re.search(r"\b(?:using|typedef|namespace)\b", variant.code[statement[0] : position]):
+                words = set(re.findall(WORD, variant.code[slice(*statement)]))
+                declared = (d for word in words for d in declarations_of(variant, word).all)
                 aliases += (
                     d for d in declared if statement[0] <= d.position < statement[1] and _names_old(rule, d)
                 )
-    return {(d.view.source.path, d.name) for d in aliases if d and d.kind in REDIRECTIONS}
+    return {(d.variant.source.path, d.name) for d in aliases if d and d.kind in REDIRECTIONS}
 
 
 def _names_old(rule: NameRule, alias: Declaration) -> bool:
-    return any(rule.old in target.names for target in alias.view.source.codebase.lookup.targets(alias))
+    return any(rule.old in target.names for target in alias.variant.source.codebase.lookup.targets(alias))
 
 
 def _retire(moves: Moves, rule: NameRule, touched: set[tuple[str, str]]) -> Iterator[Outcome]:
@@ -66,10 +67,13 @@ def _retire(moves: Moves, rule: NameRule, touched: set[tuple[str, str]]) -> Iter
     for path, name in sorted(candidates):
         if not moves.context.may_change(path, rule):
             continue
-        source = code.outline(path)
+        source = code.source_file(path)
         renamed = rule.new[-1] if (path, name) in touched and name == word else name
         for declared in (
-            d for view in source.views[:1] for n in {name, renamed} for d in declarations_of(view, n).all
+            d
+            for variant in source.variants[:1]
+            for n in {name, renamed}
+            for d in declarations_of(variant, n).all
         ):
             is_dead = _is_shim(moves, rule, declared) or (
                 (path, name) in touched and _is_related(rule, declared)
@@ -85,62 +89,67 @@ def _is_shim(moves: Moves, rule: NameRule, declared: Declaration) -> bool:
     if declared.name != rule.old[-1] or not declares_old(rule, declared):
         return False
     if declared.kind is Kind.NAMESPACE and declared.body:
-        return is_shim_block(moves, rule, declared.view, declared.body)
+        return is_shim_block(moves, rule, declared.variant, declared.body)
     return is_shim(moves, rule, declared)
 
 
 def _is_related(rule: NameRule, alias: Declaration) -> bool:
-    targets = alias.view.source.codebase.lookup.targets(alias) if alias.kind in REDIRECTIONS else []
-    names = (name for target in targets for name in target.trail)
+    targets = alias.variant.source.codebase.lookup.targets(alias) if alias.kind in REDIRECTIONS else []
+    names = (name for target in targets for name in target.alias_chain)
     return not alias.of_class and any(name == rule.new or starts_with(rule.old, name) for name in names)
 
 
 def _span(declared: Declaration) -> Span | None:
     """None for a statement that declares other names too."""
-    view = declared.view
+    variant = declared.variant
     if declared.body:
-        return head_of(view, declared.body).start, declared.body.close + 1
-    start, end = view.statement_start(declared.position), simple_statement_end(view, declared.position) + 1
-    statement = _STATEMENT.search(flatten(view.code[start:end]))
+        return head_of(variant, declared.body).start, declared.body.close + 1
+    start, end = (
+        variant.statement_start(declared.position),
+        simple_statement_end(variant, declared.position) + 1,
+    )
+    statement = _STATEMENT.search(flatten(variant.code[start:end]))
     return (start + statement.start(), end) if statement else None
 
 
 def _is_used(alias: Declaration) -> bool:
-    source = alias.view.source
+    source = alias.variant.source
     code = source.codebase
     name = None if alias.scope is None else (*alias.scope, alias.name)
     if name and may_embed(code.tree, alias.name):
         return True
-    for user in map(code.outline, code.files_holding(alias.name)) if name else [source]:
+    for user in map(code.source_file, code.files_holding(alias.name)) if name else [source]:
         for offset in user.offsets_of(alias.name):
-            if any(_may_mean(view, offset - view.base, alias, name) for view in user.views_at(offset)):
+            if any(
+                _may_mean(variant, offset - variant.base, alias, name) for variant in user.variants_at(offset)
+            ):
                 return True
     return False
 
 
-def _may_mean(view: View, position: int, alias: Declaration, name: FullName | None) -> bool:
-    own = declarations_of(view, alias.name).by_position.get(position)
+def _may_mean(variant: Variant, position: int, alias: Declaration, name: FullName | None) -> bool:
+    own = declarations_of(variant, alias.name).by_position.get(position)
     if own and (own.kind is not Kind.USING or own is alias):
         return False
-    spelled = name_ending_at(view, position, alias.name)
-    is_member = spelled.is_member_access and not is_looked_up(view, spelled.start, spelled.parts[0].end)
+    spelled = name_ending_at(variant, position, alias.name)
+    is_member = spelled.is_member_access and not is_looked_up(variant, spelled.start, spelled.parts[0].end)
     if is_member or spelled.is_dependent:
         return alias.of_class
-    scope_only = token_after_name(view, spelled.end)[0] == "::"
-    meanings = view.source.codebase.lookup.resolve(view, spelled.start, spelled.spelling, scope_only)
-    is_unknown = len(spelled.parts) == 1 and not any(meaning.declaration for meaning in meanings)
-    return is_unknown or any(meaning.declaration is alias or name in meaning.names for meaning in meanings)
+    scope_only = token_after_name(variant, spelled.end)[0] == "::"
+    bindings = variant.source.codebase.lookup.resolve(variant, spelled.start, spelled.spelling, scope_only)
+    is_unknown = len(spelled.parts) == 1 and not any(binding.declaration for binding in bindings)
+    return is_unknown or any(binding.declaration is alias or name in binding.names for binding in bindings)
 
 
 def _is_macro_used(code: Codebase, word: str) -> bool:
-    for source in map(code.outline, code.files_holding(word)):
+    for source in map(code.source_file, code.files_holding(word)):
         defined = {macro.directive.operand for macro in source.macros_named(word)}
         if any(at not in defined and not source.comment_at(at) for at in source.offsets_of(word)):
             return True
     return may_embed(code.tree, word)
 
 
-def _removal(rule: NameRule, source: Outline, span: Span) -> Change:
+def _removal(rule: NameRule, source: SourceFile, span: Span) -> Change:
     """Takes the whole lines where nothing else is on them, and leaves no two blank lines together."""
     (start, end), text = span, source.text
     line_start = text.rfind("\n", 0, start) + 1

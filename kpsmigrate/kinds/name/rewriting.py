@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Copy, Doubt, Edit, Ending, Need, Outcome
-from kpsmigrate.cpp.arguments import call_around
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.heads import is_defined_name, namespace_at, namespace_block
-from kpsmigrate.cpp.index import members_in
-from kpsmigrate.cpp.lexer import lex_directive
-from kpsmigrate.cpp.names import Spelling, starts_with, words_after, written
-from kpsmigrate.cpp.standard_library import standard_library
-from kpsmigrate.cpp.statements import declaration_end
+from kpsmigrate.core.edits import Copy, Edit
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.core.outcomes import Diagnostic, Ending, Need, Outcome
+from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.preprocess.lexer import lex_directive
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.index import members_in
+from kpsmigrate.cpp.semantics.macro_arguments import call_around
+from kpsmigrate.cpp.syntax.heads import is_defined_name, namespace_at, namespace_block
+from kpsmigrate.cpp.syntax.names import Spelling, starts_with, words_after, written
+from kpsmigrate.cpp.syntax.statements import declaration_end
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.moves import Definition
@@ -19,38 +21,46 @@ from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
-from kpsmigrate.tree import is_header
+from kpsmigrate.workspace.tree import is_header
+
+_UNCHANGED: Memo[tuple[NameRule, Declaration], bool] = Memo()
 
 
 def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iterator[Outcome]:
-    view, name = site.view, site.name
+    variant, name = site.variant, site.name
     if has_moved(site, rule):
         return
     stays = declaration is not None and site.moves.stays(rule, declaration)
-    is_definition = is_defined_name(view, name.start)
+    is_definition = is_defined_name(variant, name.start)
     if stays and declaration and _belongs_to(site, rule, declaration, is_definition):
         return
     if is_definition and (stays or not _is_enclosed_by_new(site, rule)):
         message = "This defines a part of {old} where {new} cannot be defined. Move it by hand."
-        yield site.doubt(rule, "definition", message)
+        yield site.diagnostic(rule, "definition", message)
     elif not rule.keeps_scope and _may_name_a_definition(site):
         message = "An unknown macro may build a name from that word. Write {new} by hand if it is meant."
-        yield site.doubt(rule, "macro-argument", message)._replace(quiet=True)  # harmless if `from` lives on
-    elif name.before in TAGS and _is_alias(site.moves.beside(rule.new, view.source)):
+        yield site.diagnostic(rule, "macro-argument", message)._replace(
+            quiet=True
+        )  # harmless if `from` lives on
+    elif name.before in TAGS and _is_alias(site.moves.beside(rule.new, variant.source)):
         message = f"{{new}} is an alias, which cannot follow `{name.before}`. Edit it by hand."
-        yield site.doubt(rule, "definition", message)
+        yield site.diagnostic(rule, "definition", message)
     elif declaration and declaration.kind is Kind.CLASS and _is_c_library_name(rule):
-        yield site.doubt(rule, "name-clash", "The C library's {new} would hide the class. Edit it by hand.")
+        yield site.diagnostic(
+            rule, "name-clash", "The C library's {new} would hide the class. Edit it by hand."
+        )
     elif later := _later_declaration_of_new(site, rule):
-        if not later.target or view.statement_start(later.position) > name.start:
+        if not later.target or variant.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
-            yield site.doubt(rule, "not-yet-declared", message)._replace(cause=view.source.path)
+            yield site.diagnostic(rule, "not-yet-declared", message)._replace(cause=variant.source.path)
     elif is_definition and not (declaration and declaration.target):
-        qualifiers, doubts = qualify_inside(site.moves, rule, view, name.end, declaration_end(view, name.end))
-        yield from (_needing(site, rule, declaration, _respelled(site, rule, *qualifiers)), *doubts)
+        qualifiers, diagnostics = qualify_inside(
+            site.moves, rule, variant, name.end, declaration_end(variant, name.end)
+        )
+        yield from (_needing(site, rule, declaration, _respelled(site, rule, *qualifiers)), *diagnostics)
     else:
         yield _as_declaration(site, rule, _needing(site, rule, declaration, _respelled(site, rule)))
-    if declaration and not site.moves.context.may_change(declaration.view.source.path, rule):
+    if declaration and not site.moves.context.may_change(declaration.variant.source.path, rule):
         yield from _unchanged_definition(site, rule, declaration)
 
 
@@ -62,24 +72,24 @@ def _is_alias(declarations: list[Declaration]) -> bool:
     return {each.kind for each in declarations} == {Kind.ALIAS}
 
 
-def _unchanged_definition(site: Site, rule: NameRule, declaration: Declaration) -> Iterator[Doubt]:
+def _unchanged_definition(site: Site, rule: NameRule, declaration: Declaration) -> Iterator[Diagnostic]:
     """A definition outside PATH takes its references along. One that the rule leaves out lives on."""
-    source = declaration.view.source
-    known: dict[Declaration, bool] = source.memos[rule, _unchanged_definition]
-    if declaration not in known and source.path in site.code.tree and rule.applies_to(source.path):
-        known[declaration] = any(each.ends for each in follow_definition(site.moves, rule, declaration))
-    if known.get(declaration):
+    source = declaration.variant.source
+    known = source.memos[_UNCHANGED]
+    if (rule, declaration) not in known and source.path in site.code.tree and rule.applies_to(source.path):
+        known[rule, declaration] = any(each.ends for each in follow_definition(site.moves, rule, declaration))
+    if known.get((rule, declaration)):
         yield outside_paths(rule.id, source.path, declaration.offset)._replace(ends=Ending.IN_ROOT)
 
 
 def _needing(site: Site, rule: NameRule, declaration: Declaration | None, outcome: Outcome) -> Outcome:
     """A shim that names `to` shows that it is in sight. Of a namespace, it is a member that is needed."""
-    if isinstance(outcome, Doubt) or (declaration and site.moves.forwards_to_new(rule, declaration)):
+    if isinstance(outcome, Diagnostic) or (declaration and site.moves.forwards_to_new(rule, declaration)):
         return outcome
     if declaration is None and _declares_own_tag(site, rule):
         return outcome._replace(ends=Ending.IN_ROOT)
     is_namespace = declaration is not None and declaration.kind is Kind.NAMESPACE
-    member = words_after(site.view, site.name.end)[:1] if is_namespace else ()
+    member = words_after(site.variant, site.name.end)[:1] if is_namespace else ()
     old = (*rule.old, *member)
     return outcome._replace(needs=(Need(site.moves.renamed(old), True, (old,), declaration is None),))
 
@@ -89,7 +99,7 @@ def _declares_own_tag(site: Site, rule: NameRule) -> bool:
     if site.name.before not in TAGS or len(site.name.parts) > 1 or not rule.keeps_scope:
         return False
     declared = site.code.index(rule.old[-1]).members(rule.old[:-1], site.code.visibility.everything)
-    paths = (each.view.source.path for each in declared if each.kind is Kind.CLASS)
+    paths = (each.variant.source.path for each in declared if each.kind is Kind.CLASS)
     return any(path in site.code.tree and rule.applies_to(path) for path in paths)
 
 
@@ -102,62 +112,67 @@ def follow_last_word(site: Site, rule: NameRule) -> Iterator[Outcome]:
 
 def _as_declaration(site: Site, rule: NameRule, outcome: Outcome) -> Outcome:
     """A using-declaration of `from` comes to declare the last word of `to` in its own scope."""
-    view, word = site.view, rule.new[-1]
-    if word == rule.old[-1] or site.after not in (";", ",") or isinstance(outcome, Doubt):
+    variant, word = site.variant, rule.new[-1]
+    if word == rule.old[-1] or site.after not in (";", ",") or isinstance(outcome, Diagnostic):
         return outcome
-    using = declarations_of(view, rule.old[-1]).by_position.get(site.name.parts[-1].start)
+    using = declarations_of(variant, rule.old[-1]).by_position.get(site.name.parts[-1].start)
     if using is None:
         return outcome
-    others = [other for other in declarations_of(view, word).around(using.end) if other.end == using.end]
-    others += site.moves.beside((*using.scope, word), view.source) if using.scope is not None else ()
-    meanings = site.code.lookup.qualified.meanings_of(others)
-    if all(site.moves.becomes_new(meaning, rule) for meaning in meanings):
+    others = [other for other in declarations_of(variant, word).around(using.end) if other.end == using.end]
+    others += site.moves.beside((*using.scope, word), variant.source) if using.scope is not None else ()
+    bindings = site.code.lookup.qualified.bindings_of(others)
+    if all(site.moves.becomes_new(binding, rule) for binding in bindings):
         return Definition(*outcome)
-    return site.doubt(rule, "name-clash", f"This would declare `{word}` twice in one scope. Edit it by hand.")
+    return site.diagnostic(
+        rule, "name-clash", f"This would declare `{word}` twice in one scope. Edit it by hand."
+    )
 
 
 def has_moved(site: Site, rule: NameRule) -> bool:
     """With `a` to `a::v2`, that holds for the `a` of `a::v2::T`."""
     if starts_with(rule.new, rule.old):
-        return words_after(site.view, site.name.end)[:1] == (rule.new[len(rule.old)],)
+        return words_after(site.variant, site.name.end)[:1] == (rule.new[len(rule.old)],)
     return len(rule.new) > 1 and site.name.spelling.words == rule.new
 
 
 def _belongs_to(site: Site, rule: NameRule, definition: Declaration, is_definition: bool) -> bool:
     """Whether a reference is inside a definition that stays, or beside it with `to` out of sight."""
-    view, position, body = site.view, site.name.start, definition.body
+    variant, position, body = site.variant, site.name.start, definition.body
     if is_definition:
-        return site.moves.is_reexported(rule, view.source)
-    if any(rule.old in owner.names for owner in site.code.lookup.owners(view, position)):
+        return site.moves.is_reexported(rule, variant.source)
+    if any(rule.old in owner.names for owner in site.code.lookup.owners(variant, position)):
         return True
-    if definition.view.source is not view.source:
+    if definition.variant.source is not variant.source:
         return False
-    is_inside = body is not None and body.open < view.base + position < body.close
+    is_inside = body is not None and body.open < variant.base + position < body.close
     return is_inside or not site.place.members(rule.new[:-1], rule.new[-1])
 
 
 def _may_name_a_definition(site: Site) -> bool:
     """As in `TEST(Blob, Copies) {`, where the root does not define `TEST`. No qualified name would do."""
-    view, name = site.view, site.name
+    variant, name = site.variant, site.name
     is_whole_argument = (
-        len(name.parts) == 1 and name.before in ("(", ",") and view.next_token(name.end)[0] in (",", ")")
+        len(name.parts) == 1 and name.before in ("(", ",") and variant.next_token(name.end)[0] in (",", ")")
     )
-    call = call_around(view, name.start) if is_whole_argument else None
+    call = call_around(variant, name.start) if is_whole_argument else None
     if not call or call.name in site.code.macros or not site.code.macros.may_decorate(call.name):
         return False
-    block = view.block_at(name.start)
-    return namespace_block(view, block) is block and view.next_token(view.closing(call.opening) + 1)[0] == "{"
+    block = variant.block_at(name.start)
+    return (
+        namespace_block(variant, block) is block
+        and variant.next_token(variant.closing(call.opening) + 1)[0] == "{"
+    )
 
 
 def _is_enclosed_by_new(site: Site, rule: NameRule) -> bool:
-    around = namespace_at(site.view, site.name.start)
+    around = namespace_at(site.variant, site.name.start)
     return starts_with(site.moves.renamed(rule.old), site.moves.renamed(around))
 
 
 def _later_declaration_of_new(site: Site, rule: NameRule) -> Declaration | None:
     """As for `namespace core { using old::Clamp; }` itself, and for all the code above it."""
-    view, position = site.view, site.name.start
-    own = [d for d in members_in(view, rule.new[-1]) if d.scope == rule.new[:-1] and not d.of_class]
+    variant, position = site.variant, site.name.start
+    own = [d for d in members_in(variant, rule.new[-1]) if d.scope == rule.new[:-1] and not d.of_class]
     if not own or any(declaration.start <= position for declaration in own):
         return None
     is_moved_here = any(d.kind is Kind.NAMESPACE for d in site.place.members(rule.old[:-1], rule.old[-1]))
@@ -167,28 +182,30 @@ def _later_declaration_of_new(site: Site, rule: NameRule) -> Declaration | None:
 
 
 def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
-    view, name = site.view, site.name
-    if view.macro and any(map(view.macro.has_parameter, rule.new[-1:] if rule.keeps_scope else rule.new)):
-        return site.doubt(
+    variant, name = site.variant, site.name
+    if variant.macro and any(
+        map(variant.macro.has_parameter, rule.new[-1:] if rule.keeps_scope else rule.new)
+    ):
+        return site.diagnostic(
             rule, "name-clash", "A parameter of this macro has a word of {new}. Rename it first."
         )
     if rule.keeps_scope and _is_hidden_where_pasted(site, rule):
-        return site.doubt(
+        return site.diagnostic(
             rule, "name-clash", "A local hides {new} where this file is included. Rename it first."
         )
     if rule.keeps_scope and not _is_captured(site, rule):
         return site.change(rule, site.last_word_edit(rule), *more)
     new = site.moves.renamed(rule.old)
-    needs_colons = not name.rooted and (rule.rooted or is_hidden(site.moves, view, name.start, new))
-    if (needs_colons or len(new) > 1) and view.source.is_c(view.base + name.start):
+    needs_colons = not name.rooted and (rule.rooted or is_hidden(site.moves, variant, name.start, new))
+    if (needs_colons or len(new) > 1) and variant.source.is_c(variant.base + name.start):
         message = "{new} needs a :: here, which C does not have. Rename what hides it, or edit it by hand."
-        return site.doubt(rule, "hidden-name", message)
-    colons = leading_colons(view, name.start) if needs_colons else ""
+        return site.diagnostic(rule, "hidden-name", message)
+    colons = leading_colons(variant, name.start) if needs_colons else ""
     if colons is None:
         message = "{new} needs a leading :: here, which would join it to the type before it. Edit it by hand."
-        return site.doubt(rule, "hidden-name", message)
-    start, end = view.base + name.parts[0].start, view.base + name.end
-    comments = _comments_within(view.source.text, start, end)
+        return site.diagnostic(rule, "hidden-name", message)
+    start, end = variant.base + name.parts[0].start, variant.base + name.end
+    comments = _comments_within(variant.source.text, start, end)
     return site.change(rule, Edit(start, end, (*comments, (colons + written(new)).encode("latin-1"))), *more)
 
 
@@ -196,19 +213,19 @@ def _is_captured(site: Site, rule: NameRule) -> bool:
     """In `void f(int New) { Old(); }`, a bare `New` would be the parameter."""
     words, rooted = site.name.spelling
     renamed = site.resolve(Spelling((*words[:-1], rule.new[-1]), rooted))
-    return any(meaning.declaration and not site.moves.becomes_new(meaning, rule) for meaning in renamed)
+    return any(binding.declaration and not site.moves.becomes_new(binding, rule) for binding in renamed)
 
 
 def _is_hidden_where_pasted(site: Site, rule: NameRule) -> bool:
     """A fragment that is included inside a function sees its locals."""
-    path, code = site.view.source.path, site.code
+    path, code = site.variant.source.path, site.code
     if not is_header(path) or path.endswith((".h", ".hpp", ".cuh")) or len(site.name.parts) > 1:
         return False
     return any(
-        meaning.declaration and meaning.declaration.is_local
+        binding.declaration and binding.declaration.is_local
         for includer, offset in code.visibility.includers(path)
-        for view in code.outline(includer).views[:1]
-        for meaning in code.lookup.resolve(view, offset, Spelling(rule.new[-1:]))
+        for variant in code.source_file(includer).variants[:1]
+        for binding in code.lookup.resolve(variant, offset, Spelling(rule.new[-1:]))
     )
 
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import as_source_text
-from kpsmigrate.cpp.lexer import is_rule_identifier
-from kpsmigrate.cpp.names import FullName, starts_with
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
+from kpsmigrate.cpp.preprocess.lexer import is_rule_identifier
+from kpsmigrate.cpp.syntax.names import FullName, starts_with
+from kpsmigrate.editing.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.base import Matcher, Rule
-from kpsmigrate.kinds.include.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.include.rule import added_header_feeds
-from kpsmigrate.tables import Table
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.context import Context
+    from kpsmigrate.kinds.context import Context
 
 
 class NameRule(Rule):
@@ -35,6 +35,10 @@ class NameRule(Rule):
     @property
     def ended_words(self) -> tuple[str, ...]:
         return self.old
+
+    @property
+    def cpp_names(self) -> tuple[FullName, ...]:
+        return self.old, self.new
 
     def feeds(self, other: Rule) -> bool:
         if isinstance(other, NameRule):

@@ -6,14 +6,14 @@ import warnings
 from collections.abc import Iterator
 from functools import cache
 
-from kpsmigrate.changes import Doubt
-from kpsmigrate.cpp.lexer import Span, whole_word
-from kpsmigrate.kinds.include.mentions import FOREIGN_CODE, build_files
+from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
+from kpsmigrate.editing.header_mentions import FOREIGN_CODE, build_files
 from kpsmigrate.kinds.name.moves import RENAME_ONE, filled_in
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.python.modules import PYTHON_SUFFIXES
-from kpsmigrate.tree import Tree
-from kpsmigrate.words import WordFinder
+from kpsmigrate.workspace.project import PYTHON_SUFFIXES
+from kpsmigrate.workspace.tree import SourceTree
+from kpsmigrate.workspace.words import WordFinder
 
 _TEMPLATE_SUFFIXES = ("in", "j2", "jinja", "jinja2", "template", "tmpl", "tpl")
 _FLAG = re.compile(
@@ -32,7 +32,9 @@ _LONGEST_WORD = 80
 _CONTEXT = 2100  # characters read back from a word
 
 
-def in_other_file(tree: Tree, rule: NameRule, path: str, only_definitions: bool) -> Iterator[Doubt]:
+def in_other_file(
+    tree: SourceTree, rule: NameRule, path: str, only_definitions: bool
+) -> Iterator[Diagnostic]:
     """With `only_definitions`, just the flags and settings that define a macro."""
     text, word = tree.read(path).decode("latin-1"), rule.old[-1]
     may_generate = not only_definitions and path not in tree.templates  # which the rules have run on
@@ -50,18 +52,18 @@ def in_other_file(tree: Tree, rule: NameRule, path: str, only_definitions: bool)
         )
         if is_generated or (len(rule.old) == 1 and _is_defined(text, start, word, line)):
             message = "This spells {old}, and no rule changes it. Change it by hand, or add a skip comment."
-            yield Doubt(rule.id, path, start, "spelled-elsewhere", filled_in(rule, message), cause=path)
+            yield Diagnostic(rule.id, path, start, "spelled-elsewhere", filled_in(rule, message), cause=path)
 
 
-def as_flag(tree: Tree, rule: NameRule) -> Iterator[Doubt]:
+def as_flag(tree: SourceTree, rule: NameRule) -> Iterator[Diagnostic]:
     """A macro that the build defines would replace the new name of a declaration."""
     word = rule.new[-1]
-    paths = tree.gather(WordFinder([word]).question, build_files(tree)) if word != rule.old[-1] else {}
+    paths = tree.gather(WordFinder([word]).query, build_files(tree)) if word != rule.old[-1] else {}
     for path in paths:
         for start, line in _occurrences(tree.read(path).decode("latin-1"), word):
             if line.endswith(("-D", "/D")) and not _COMMENT.search(line):
                 message = f"The macro that it defines would replace the new name. {RENAME_ONE}"
-                yield Doubt(rule.id, path, start, "name-clash", message, quiet=True)
+                yield Diagnostic(rule.id, path, start, "name-clash", message, quiet=True)
 
 
 def _occurrences(text: str, word: str) -> Iterator[tuple[int, str]]:
@@ -83,7 +85,7 @@ def _is_defined(text: str, start: int, word: str, line: str) -> bool:
     return is_quoted or bool(_FLAG.search(line) or _DEFINITION_LIST.search(before))
 
 
-def _is_code(tree: Tree, path: str) -> bool:
+def _is_code(tree: SourceTree, path: str) -> bool:
     """Whether a file is code that names symbols, or a template that may become some."""
     name, _, suffix = path.rpartition("/")[2].lower().rpartition(".")
     if suffix not in _TEMPLATE_SUFFIXES:

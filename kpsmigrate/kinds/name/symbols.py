@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.changes import Doubt
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.linkage import SYMBOLS, has_c_linkage, has_external_linkage, is_prototype
-from kpsmigrate.cpp.names import FullName, written
+from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.linkage import SYMBOLS, has_c_linkage, has_external_linkage, is_prototype
+from kpsmigrate.cpp.syntax.names import FullName, written
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Moves, blocker, clashes
 from kpsmigrate.kinds.name.rule import NameRule
 
 _CONFUSED = "is declared there too, and the linker would confuse them. " + RENAME_ONE
 
 
-def in_other_units(rule: NameRule, renamed: Sequence[Declaration], new: FullName) -> Iterator[Doubt]:
+def in_other_units(rule: NameRule, renamed: Sequence[Declaration], new: FullName) -> Iterator[Diagnostic]:
     """The linker would take two such things for one, or refuse them. Mere prototypes are meant to be one."""
-    code = renamed[0].view.source.codebase
+    code = renamed[0].variant.source.codebase
     for other in code.index(new[-1]).members(new[:-1], code.visibility.everything):
         if all(map(is_prototype, renamed)) and other.kind is Kind.FUNCTION and has_c_linkage(other):
             continue
@@ -22,10 +22,12 @@ def in_other_units(rule: NameRule, renamed: Sequence[Declaration], new: FullName
         if has_external_linkage(other) and any(
             has_external_linkage(own) and clashes(own, other) for own in rivals
         ):
-            yield blocker(rule, other.view.source, other.offset, "name-clash", f"{written(new)} {_CONFUSED}")
+            yield blocker(
+                rule, other.variant.source, other.offset, "name-clash", f"{written(new)} {_CONFUSED}"
+            )
 
 
-def in_other_namespaces(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Doubt]:
+def in_other_namespaces(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Diagnostic]:
     """With C linkage, a word is one symbol in all namespaces."""
     if rule.old[-1] == rule.new[-1] or not any(map(has_c_linkage, renamed)):
         return
@@ -35,7 +37,7 @@ def in_other_namespaces(moves: Moves, rule: NameRule, renamed: Sequence[Declarat
             name = (*(other.scope or ()), word)
             if name[:-1] == rule.old[:-1] or not has_c_linkage(other):
                 continue
-            place = other.view.source, other.offset
+            place = other.variant.source, other.offset
             if word == rule.new[-1] and not is_prototype(other):
                 yield blocker(rule, *place, "name-clash", f"{written(name)} {_CONFUSED}")
             elif word == rule.old[-1] and moves.renamed(name)[-1] != rule.new[-1]:

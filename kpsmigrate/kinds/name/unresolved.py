@@ -1,61 +1,63 @@
 """Names that lookup does not lead to a rule's `from`, and that may mean it all the same."""
 
-from kpsmigrate.changes import Doubt
-from kpsmigrate.cpp.arguments import Use
-from kpsmigrate.cpp.associated import takes_own_type
-from kpsmigrate.cpp.declarations import Declaration, Kind
-from kpsmigrate.cpp.declaring import declaration_at
-from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.index import members_in
-from kpsmigrate.cpp.meanings import Meaning
-from kpsmigrate.cpp.names import Spelling, name_ending_at, written
+from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.semantics.associated import takes_own_type
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declaration_at
+from kpsmigrate.cpp.semantics.index import members_in
+from kpsmigrate.cpp.semantics.macro_arguments import Use
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.names import Spelling, name_ending_at, written
 from kpsmigrate.kinds.name.members import may_reach
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
 
-def unresolved(site: Site, rules: list[NameRule], meanings: list[Meaning]) -> Doubt | None:
+def unresolved(site: Site, rules: list[NameRule], bindings: list[Binding]) -> Diagnostic | None:
     words, rooted = site.name.spelling
     for rule in rules:
         if len(words) == 1 and _is_qualified_by_macro(site, rule):
-            return site.doubt(
+            return site.diagnostic(
                 rule, "macro-argument", "A macro turns this into {old}. Edit the macro by hand."
             )
         is_new = len(words) > 1 and rule.new[-len(words) :] == words
         if rooted or is_new or rule.old[-len(words) :] != words:
             continue
-        if (len(words) > 1 or site.is_scope or site.view.source.fragment) and not _is_known(site, meanings):
+        if (len(words) > 1 or site.is_scope or site.variant.source.fragment) and not _is_known(
+            site, bindings
+        ):
             message = "No declaration of it is in sight, and it may be {old}. Qualify it, or edit it by hand."
-            return site.doubt(rule, "unresolved", message)
-        if len(words) == 1 and _may_be_found_by_arguments(site, rule, meanings):
+            return site.diagnostic(rule, "unresolved", message)
+        if len(words) == 1 and _may_be_found_by_arguments(site, rule, bindings):
             message = (
                 "The types of its arguments may lead this call to {old}. Qualify it, or edit it by hand."
             )
-            return site.doubt(rule, "unresolved", message)
-        if len(words) == 1 and _has_lost_its_meaning(site, rule, meanings):
+            return site.diagnostic(rule, "unresolved", message)
+        if len(words) == 1 and _has_lost_its_binding(site, rule, bindings):
             message = "This meant {old} if it was written before that became {new}. Qualify it, or edit it."
-            return site.doubt(rule, "unresolved", message)
+            return site.diagnostic(rule, "unresolved", message)
     return None
 
 
-def _has_lost_its_meaning(site: Site, rule: NameRule, meanings: list[Meaning]) -> bool:
+def _has_lost_its_binding(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
     """Once `a::f` is `a::g`, an `f` in `a` that was left behind finds `::f`."""
-    scopes = [meaning.declaration.scope for meaning in meanings if meaning.declaration]
+    scopes = [binding.declaration.scope for binding in bindings if binding.declaration]
     if (
         not rule.keeps_scope
         or not scopes
         or any(scope is None or len(scope) >= len(rule.old) - 1 for scope in scopes)
     ):
         return False
-    if site.moves.beside(rule.old, site.view.source):
+    if site.moves.beside(rule.old, site.variant.source):
         return False
     return any(each.declaration and rule.new in each.names for each in site.resolve(Spelling(rule.new[-1:])))
 
 
-def _is_known(site: Site, meanings: list[Meaning]) -> bool:
+def _is_known(site: Site, bindings: list[Binding]) -> bool:
     """Lookup takes what nothing declares as a global name, which says nothing."""
     words = site.name.spelling.words
-    return any(meaning.declaration or meaning.names != (words,) for meaning in meanings)
+    return any(binding.declaration or binding.names != (words,) for binding in bindings)
 
 
 def _is_qualified_by_macro(site: Site, rule: NameRule) -> bool:
@@ -70,18 +72,18 @@ def _is_qualified_by_macro(site: Site, rule: NameRule) -> bool:
     return False
 
 
-def rival_by_arguments(site: Site, rule: NameRule, meanings: list[Meaning]) -> str | None:
+def rival_by_arguments(site: Site, rule: NameRule, bindings: list[Binding]) -> str | None:
     """A function of another namespace that a bare call of `from` may also find."""
     word = rule.old[-1]
     if not _is_bare_call(site) or not all(
-        m.declaration and _lets_arguments_in(m.declaration) for m in meanings
+        m.declaration and _lets_arguments_in(m.declaration) for m in bindings
     ):
         return None
-    meant = {name for meaning in meanings for name in meaning.trail}
-    for other in (*site.code.index(word).everywhere(site.place.files), *members_in(site.view, word)):
+    meant = {name for binding in bindings for name in binding.alias_chain}
+    for other in (*site.code.index(word).everywhere(site.place.files), *members_in(site.variant, word)):
         name = (*(other.scope or ()), word)
         is_free = other.kind is Kind.FUNCTION and not other.of_class and name not in meant
-        if is_free and takes_own_type(other.view, other.position, name[:-1]):
+        if is_free and takes_own_type(other.variant, other.position, name[:-1]):
             return written(name)
     return None
 
@@ -92,23 +94,23 @@ def is_open_call(site: Site) -> bool:
     if (
         not _is_bare_call(site)
         or name.is_member_access
-        or declaration_at(site.view, name.start, name.parts[0].text)
+        or declaration_at(site.variant, name.start, name.parts[0].text)
     ):
         return False
-    meanings = site.resolve(name.spelling)
-    return all(_lets_arguments_in(meaning.declaration) for meaning in meanings if meaning.declaration)
+    bindings = site.resolve(name.spelling)
+    return all(_lets_arguments_in(binding.declaration) for binding in bindings if binding.declaration)
 
 
 def _is_bare_call(site: Site) -> bool:
-    view, name = site.view, site.name
+    variant, name = site.variant, site.name
     if (
         site.after != "("
         or len(name.parts) > 1
         or name.rooted
-        or view.next_token(site.after_at + 1)[0] == ")"
+        or variant.next_token(site.after_at + 1)[0] == ")"
     ):
         return False
-    return head_of(view, view.block_at(name.start)).kind is not BlockKind.CLASS
+    return head_of(variant, variant.block_at(name.start)).kind is not BlockKind.CLASS
 
 
 def _lets_arguments_in(found: Declaration) -> bool:
@@ -118,16 +120,16 @@ def _lets_arguments_in(found: Declaration) -> bool:
     )
 
 
-def _may_be_found_by_arguments(site: Site, rule: NameRule, meanings: list[Meaning]) -> bool:
-    view = site.view
+def _may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
+    variant = site.variant
     if not _is_bare_call(site):
         return False
-    found = [meaning.declaration for meaning in meanings if meaning.declaration]
-    if not all(map(_lets_arguments_in, found)) or not all(meaning.trail for meaning in meanings):
+    found = [binding.declaration for binding in bindings if binding.declaration]
+    if not all(map(_lets_arguments_in, found)) or not all(binding.alias_chain for binding in bindings):
         return False
     scope = rule.old[:-1]
-    declared = site.moves.declarations(rule, view.source)
+    declared = site.moves.declarations(rule, variant.source)
     functions = [each for each in declared if each.kind is Kind.FUNCTION and not each.of_class]
     if found:
-        functions = [each for each in functions if takes_own_type(each.view, each.position, scope)]
+        functions = [each for each in functions if takes_own_type(each.variant, each.position, scope)]
     return bool(functions) and may_reach(site, functions)

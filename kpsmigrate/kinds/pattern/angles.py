@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.lexer import is_identifier
-from kpsmigrate.cpp.names import name_ending_at
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.kinds.pattern.items import BUILT_IN, Item, collapse
 
 _ONLY_STARTS_OPERAND = re.compile(r"""\.?\d|["']|(?:[!~]|sizeof|nullptr|true|false|this|new|\w+_cast)$""")
@@ -20,8 +20,8 @@ _VARIABLES = (Kind.VARIABLE, Kind.FIELD, Kind.CONSTANT)
 class AngleReader:
     """`templates` are words that are known to take template arguments."""
 
-    def __init__(self, view: View, templates: Collection[str]) -> None:
-        self._view = view
+    def __init__(self, variant: Variant, templates: Collection[str]) -> None:
+        self._variant = variant
         self._templates = templates
         self._grouped: list[Item] = []
         self._opened: list[int] = []
@@ -48,9 +48,9 @@ class AngleReader:
     def _follows_pasted_name(self, opener: Item) -> bool:
         """As in `CAT(a, b)<T>`."""
         last = self._grouped[-1]
-        if last.text != "(" or last.end != opener.start or not self._view.macro or len(self._grouped) < 2:
+        if last.text != "(" or last.end != opener.start or not self._variant.macro or len(self._grouped) < 2:
             return False
-        return self._grouped[-2].text in self._view.source.codebase.macros
+        return self._grouped[-2].text in self._variant.source.codebase.macros
 
     def _closes(self, first: int, closer: Item, following: Item) -> bool:
         name, opener = self._grouped[first - 1 : first + 1]
@@ -83,12 +83,12 @@ class AngleReader:
         return not is_member and ((is_called and not has_logic) or opener.end == inside[0].start)
 
     def _is_variable(self, name: Item) -> bool:
-        nearest = next(declarations_of(self._view, name.text).around(name.start), None)
+        nearest = next(declarations_of(self._variant, name.text).around(name.start), None)
         return nearest is not None and nearest.kind in _VARIABLES
 
     def _is_type(self, name: Item) -> bool:
-        spelling = name_ending_at(self._view, name.start, name.text).spelling
-        meanings = self._view.source.codebase.lookup.resolve(self._view, name.start, spelling)
+        spelling = name_ending_at(self._variant, name.start, name.text).spelling
+        meanings = self._variant.source.codebase.lookup.resolve(self._variant, name.start, spelling)
         declared = [meaning.declaration for meaning in meanings if meaning.declaration]
         # Outside the root, go by the `_t` and `_v` of the standard library's traits.
         return any(d.kind not in _VARIABLES for d in declared) or name.text.endswith(("_t", "_v"))

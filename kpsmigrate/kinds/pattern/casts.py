@@ -2,10 +2,10 @@
 
 import re
 
-from kpsmigrate.cpp.declarations import Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.names import spelling_of
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.names import spelling_of
 from kpsmigrate.kinds.pattern.items import BUILT_IN, Item
 from kpsmigrate.kinds.pattern.precedence import BINARY
 
@@ -16,20 +16,20 @@ _SURELY_TYPE = re.compile(
 )
 
 
-def is_cast(view: View, group: Item, following: Item) -> bool:
+def is_cast(variant: Variant, group: Item, following: Item) -> bool:
     if following.text not in ("(", "*", "&", "-", "+", "++", "--"):
         is_operand = following.is_word or following.is_string or following.text.lstrip(".")[:1].isdigit()
         return following.text in ("!", "~", "::") or (is_operand and following.text not in BINARY)
     if group.end - group.start > _MAX_TYPE:
         return False
-    inside = view.code[group.start + 1 : group.end - 1]
+    inside = variant.code[group.start + 1 : group.end - 1]
     if _SURELY_TYPE.match(inside):
         return True
     spelling = spelling_of(inside)
     if spelling is None:
         return False
     word = spelling.words[-1]
-    declared = declarations_of(view, word)
+    declared = declarations_of(variant, word)
     if nearest := next(declared.around(group.start), None) or next(iter(declared.of_namespaces), None):
         return nearest.kind in (Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER)
     # `(Kind)(x)` is far more common than `(Function)(x)`, and `(std::max)(a, b)` is lower case.

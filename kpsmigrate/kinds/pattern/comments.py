@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import Span, tokens
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import Span, tokens
+from kpsmigrate.cpp.preprocess.variant import Variant
 
 
 class Comments(NamedTuple):
@@ -16,9 +16,9 @@ class Comments(NamedTuple):
     loose: list[Span]
 
 
-def comments_in(view: View, match: Span, captures: list[Span]) -> Comments:
+def comments_in(variant: Variant, match: Span, captures: list[Span]) -> Comments:
     comments = Comments(defaultdict(list), defaultdict(list), defaultdict(list), [])
-    text = view.source.text
+    text = variant.source.text
     ordered = sorted(range(len(captures)), key=captures.__getitem__)
     for left, right in zip([None, *ordered], [*ordered, None], strict=True):
         start = match[0] if left is None else captures[left][1]
@@ -27,8 +27,8 @@ def comments_in(view: View, match: Span, captures: list[Span]) -> Comments:
             if not token.text.startswith(("//", "/*")):
                 continue
             span = token.start, token.start + len(token.text.rstrip("\r"))
-            code_before = view.code[start - view.base : token.start - view.base].strip()
-            code_after = view.code[token.end - view.base : end - view.base].strip()
+            code_before = variant.code[start - variant.base : token.start - variant.base].strip()
+            code_after = variant.code[token.end - variant.base : end - variant.base].strip()
             ends_line = token.text.startswith("//") and "\n" not in text[start : token.start]
             if left is not None and code_before in ("", ",") and ends_line:
                 comments.after_comma[left].append(span)

@@ -2,11 +2,11 @@
 
 import re
 
-from kpsmigrate.cpp.declaring import declaration_at
-from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.lexer import is_identifier
-from kpsmigrate.cpp.names import Spelling
-from kpsmigrate.cpp.statements import holds_parameters
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
+from kpsmigrate.cpp.semantics.declaring import declaration_at
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.statements import holds_parameters
 from kpsmigrate.kinds.pattern.declining import Declined
 from kpsmigrate.kinds.pattern.items import BUILT_IN
 from kpsmigrate.kinds.pattern.levels import Level
@@ -95,7 +95,7 @@ def _after_marks(level: Level, first: int, end: int) -> int:
 def _starts_declaration(level: Level, first: int) -> bool:
     """Whether only a declaration can stand here: a parameter or a member, but not its initialiser."""
     if level.opener == "<":
-        is_listed = level.view.previous_token(level.span[0] - 1)[0] == "template"
+        is_listed = level.variant.previous_token(level.span[0] - 1)[0] == "template"
     elif level.opener == "(":
         is_listed = _holds_parameters(level, first)
     else:
@@ -104,17 +104,17 @@ def _starts_declaration(level: Level, first: int) -> bool:
 
 
 def _holds_parameters(level: Level, first: int) -> bool:
-    view = level.view
-    if is_macro(view, level.callee):
+    variant = level.variant
+    if is_macro(variant, level.callee):
         return False
     if level.callee == ")" and _is_outside_functions(level, first):
         opening = level.span[0] - 1
-        if _NAMED_BY_MACRO.fullmatch(view.code, view.statement_start(opening), opening):
+        if _NAMED_BY_MACRO.fullmatch(variant.code, variant.statement_start(opening), opening):
             return True
-    has_body = view.next_token(level.span[1] + 1)[0] in (*_AFTER_SIGNATURE, ":")
+    has_body = variant.next_token(level.span[1] + 1)[0] in (*_AFTER_SIGNATURE, ":")
     if has_body and is_identifier(level.callee) and _is_outside_functions(level, first):
-        return view.previous_token(view.previous_token(level.span[0] - 1)[1])[0] not in (":", ",", "?")
-    return holds_parameters(view, level.span[0] - 1)
+        return variant.previous_token(variant.previous_token(level.span[0] - 1)[1])[0] not in (":", ",", "?")
+    return holds_parameters(variant, level.span[0] - 1)
 
 
 def _is_declarator(level: Level, index: int) -> bool:
@@ -124,14 +124,14 @@ def _is_declarator(level: Level, index: int) -> bool:
     following = level.text_at(index + 1 + (level.text_at(index + 1) == "("))
     if not is_identifier(item.text) or (following in BINARY and following not in (",", "=", "<")):
         return False
-    return declaration_at(level.view, item.start, item.text) is not None
+    return declaration_at(level.variant, item.start, item.text) is not None
 
 
 def _is_outside_functions(level: Level, index: int) -> bool:
-    view = level.view
-    if not level.opener and (view.macro or view.source.fragment):
+    variant = level.variant
+    if not level.opener and (variant.macro or variant.source.fragment):
         return False
-    return head_of(view, view.block_at(level.items[index].start)).kind is not BlockKind.CODE
+    return head_of(variant, variant.block_at(level.items[index].start)).kind is not BlockKind.CODE
 
 
 def _is_signature(name: WrittenName) -> bool:
@@ -148,7 +148,7 @@ def _is_signature(name: WrittenName) -> bool:
     is_bit_width = level.text_at(name.first - 1) == ":" and level.items[name.first - 2].apart
     if level.text_at(start - 1) == "=" or (is_bit_width and following in (";", ",")):
         return False
-    if head_of(level.view, level.view.block_at(name.position)).kind is BlockKind.CLASS or following in (
+    if head_of(level.variant, level.variant.block_at(name.position)).kind is BlockKind.CLASS or following in (
         ":",
         "=",
     ):
@@ -164,7 +164,7 @@ def _is_function_type(name: WrittenName) -> bool:
     level = name.level
     if level.opener != "<":
         return (level.text_at(name.first - 3), level.text_at(name.first - 1)) == ("using", "=")
-    template = level.view.previous_token(level.span[0] - 1)[0]
+    template = level.variant.previous_token(level.span[0] - 1)[0]
     inside = level.inside(level.items[name.after])
     lasts = (inside.items[end - 1] for _, end in inside.arguments)
     return "function" in template.lower() or any(

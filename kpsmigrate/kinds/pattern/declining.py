@@ -7,8 +7,9 @@ from bisect import bisect_left
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.lexer import Span
-from kpsmigrate.cpp.outline import Outline
+from kpsmigrate.core.reasons import Reason
+from kpsmigrate.cpp.preprocess.lexer import Span
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.matching import Capture, Match
@@ -19,7 +20,7 @@ _EFFECT = re.compile(r"[{,]\s*\.\s*\w+\s*=|\[\s*=|(<<=|>>=)|<=>|[=!<>]=|(\+\+|--
 
 
 class Declined(Exception):
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: Reason, message: str) -> None:
         super().__init__(message)
         self.code = code
 
@@ -49,11 +50,11 @@ def check_captures(match: Match, new: Pattern) -> None:
 
 
 def _has_effect(capture: Capture) -> bool:
-    return any(mark[1] or mark[2] for mark in _EFFECT.finditer(capture.level.view.code, *capture.span))
+    return any(mark[1] or mark[2] for mark in _EFFECT.finditer(capture.level.variant.code, *capture.span))
 
 
 def _is_pack(capture: Capture) -> bool:
-    macro = capture.level.view.macro
+    macro = capture.level.variant.macro
     rest = macro.parameters[-1] if macro and macro.variadic and macro.parameters else "..."
     items = capture.level.items[capture.first : capture.end]
     return items[-1].text == "..." or any(item.text == rest != "..." for item in items)
@@ -61,17 +62,17 @@ def _is_pack(capture: Capture) -> bool:
 
 def copied_span(capture: Capture) -> Span:
     """In the file. A list takes the `#if` lines around its first and last arguments along."""
-    level, view = capture.level, capture.level.view
+    level, variant = capture.level, capture.level.variant
     start, end = capture.span
-    if capture.name.startswith("$$$") and not view.macro:
+    if capture.name.startswith("$$$") and not variant.macro:
         before = level.items[capture.first - 1].end if capture.first else level.span[0]
         after = level.items[capture.end].start if capture.end < len(level.items) else level.span[1]
-        start = before if directives_in(view.source, before, start) else start
-        end = after if directives_in(view.source, end, after) else end
-    return view.base + start, view.base + end
+        start = before if directives_in(variant.source, before, start) else start
+        end = after if directives_in(variant.source, end, after) else end
+    return variant.base + start, variant.base + end
 
 
-def directives_in(source: Outline, start: int, end: int) -> list[int]:
+def directives_in(source: SourceFile, start: int, end: int) -> list[int]:
     if source.text.find("#", start, end) < 0:
         return []
     first, last = (bisect_left(source.directives, (offset,)) for offset in (start, end))
@@ -79,8 +80,8 @@ def directives_in(source: Outline, start: int, end: int) -> list[int]:
 
 
 def _check_directives(match: Match, kept: list[Span]) -> None:
-    source = match.level.view.source
-    offsets = [] if match.level.view.macro else directives_in(source, *match.span)
+    source = match.level.variant.source
+    offsets = [] if match.level.variant.macro else directives_in(source, *match.span)
     if offsets:
         arms = source.conditionals.at
         whole = [(start, end) for start, end in kept if arms(start) == arms(end)]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.cpp.lexer import Span
-from kpsmigrate.cpp.names import FullName
+from kpsmigrate.cpp.preprocess.lexer import Span
+from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.kinds.pattern.items import Item
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.pattern import Pattern, names_at

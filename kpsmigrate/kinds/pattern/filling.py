@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import Span
 from kpsmigrate.kinds.pattern.comments import comments_in
 from kpsmigrate.kinds.pattern.declining import Declined
-from kpsmigrate.kinds.pattern.fitting import Fitter, Place, Shape, shape_of
+from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, Slot, shape_of
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.matching import Capture
 from kpsmigrate.kinds.pattern.output import Output
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 class Filler:
     def __init__(self, rewrite: Rewrite, fitter: Fitter) -> None:
-        view = rewrite.match.level.view
+        variant = rewrite.match.level.variant
         self._rewrite = rewrite
         self._new = rewrite.new
         self._fitter = fitter
         self._numbers = {capture.name: number for number, capture in [*enumerate(rewrite.captures)][::-1]}
-        self._comments = comments_in(view, (rewrite.start, rewrite.end), rewrite.spans)
-        self._output = Output(view, rewrite.start)
+        self._comments = comments_in(variant, (rewrite.start, rewrite.end), rewrite.spans)
+        self._output = Output(variant, rewrite.start)
         self._shape = shape_of(self._new.level, 0, len(self._new.items))
 
     def fill(self) -> tuple[Output, Shape]:
@@ -46,7 +46,7 @@ class Filler:
         output.finish()
         return output, self._shape
 
-    def _fillings(self) -> Iterator[tuple[Span, Place | str]]:
+    def _fillings(self) -> Iterator[tuple[Span, Slot | str]]:
         """What takes the place of parts of the replacement's text."""
         yield from (((position, position), "::") for position in self._rewrite.rooted)
         for level, index in self._new.places:
@@ -54,7 +54,7 @@ class Filler:
             if self._needs_template_keyword(level, index):
                 yield (item.start, item.start), "template "
             if item.text in self._numbers:
-                yield (item.start, item.end), Place(level, index, index + 1)
+                yield (item.start, item.end), Slot(level, index, index + 1)
             elif item.is_capture:
                 yield self._with_comma(level, index), ""
 
@@ -72,7 +72,7 @@ class Filler:
             return items[index - 2].end, items[index].end
         return items[index].start, items[index + 2].start if level.text_at(index + 2) else items[index].end
 
-    def _write_capture(self, place: Place) -> None:
+    def _write_capture(self, place: Slot) -> None:
         number = self._numbers[place.level.items[place.first].text]
         start, end = span = self._rewrite.spans[number]
         output, comments = self._output, self._comments
@@ -88,7 +88,7 @@ class Filler:
         output.comments(comments.after.pop(number, []), " ")
         output.comments_after_comma(comments.after_comma.pop(number, []))
 
-    def _fit(self, capture: Capture, inner: list[Rewrite], place: Place) -> bool:
+    def _fit(self, capture: Capture, inner: list[Rewrite], place: Slot) -> bool:
         """Whether a capture needs parentheses in a place. Without them, its shape shows in the whole."""
         if capture.level.text_at(capture.first) == "##" and place.level.text_at(place.first - 1) != ",":
             raise Declined("pattern-pasted", "The ## here would lose the comma before it. Edit this by hand.")
@@ -107,11 +107,11 @@ class Filler:
             self._shape = self._shape.showing(shape._replace(has_greater=shape.has_greater and is_at_top))
         return False
 
-    def _shape_in(self, place: Place, capture: Capture, inner: list[Rewrite]) -> Shape:
+    def _shape_in(self, place: Slot, capture: Capture, inner: list[Rewrite]) -> Shape:
         """That of a capture once the matches in it are rewritten and its macros are expanded."""
         if len(inner) == 1 and inner[0].fills_capture:
             return inner[0].shape
-        origin = Place(capture.level, capture.first, capture.end)
+        origin = Slot(capture.level, capture.first, capture.end)
         shape = shape_of(*origin)
         for each in inner:
             if each.match.level is capture.level:

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import whole_word
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.kinds.pattern.declining import Declined, directives_in
 from kpsmigrate.kinds.pattern.levels import Level, Reader
 from kpsmigrate.kinds.pattern.pattern import is_macro
@@ -45,7 +45,7 @@ def shape_of(level: Level, first: int, end: int) -> Shape:
     return Shape(
         precedence,
         has_comma=any(
-            item.text == "," or (item.text != "(" and _has_comma(level.view, item.inner)) for item in items
+            item.text == "," or (item.text != "(" and _has_comma(level.variant, item.inner)) for item in items
         ),
         has_greater=any(item.text in (">", ">>") for item in items),
         is_compound_type=precedence == NAME and is_compound,
@@ -53,16 +53,16 @@ def shape_of(level: Level, first: int, end: int) -> Shape:
     )
 
 
-def _has_comma(view: View, span: tuple[int, int] | None) -> bool:
+def _has_comma(variant: Variant, span: tuple[int, int] | None) -> bool:
     depth = 0
-    for mark in _COMMA_OR_PARENTHESIS.finditer(view.code, *span) if span else ():
+    for mark in _COMMA_OR_PARENTHESIS.finditer(variant.code, *span) if span else ():
         if mark[0] == "," and not depth:
             return True
         depth += {"(": 1, ")": -1, ",": 0}[mark[0]]
     return False
 
 
-class Place(NamedTuple):
+class Slot(NamedTuple):
     """Some items of a level: a match in the code, or a capture in a replacement."""
 
     level: Level
@@ -81,12 +81,12 @@ class Place(NamedTuple):
 class Fitter:
     """For one site. Macros are those that are active there."""
 
-    def __init__(self, view: View, position: int) -> None:
-        self._view = view
-        self._offset = view.base + position
-        self._macros = view.source.codebase.macros
+    def __init__(self, variant: Variant, position: int) -> None:
+        self._variant = variant
+        self._offset = variant.base + position
+        self._macros = variant.source.codebase.macros
 
-    def needs_parentheses(self, shape: Shape, place: Place, former: Shape) -> bool:
+    def needs_parentheses(self, shape: Shape, place: Slot, former: Shape) -> bool:
         """`former` is what is known to do in this place, whatever macros make of it."""
         demand = place.demand
         if shape.is_braces and demand > ASSIGNMENT:
@@ -111,26 +111,26 @@ class Fitter:
         )
 
     def _active(self, word: str) -> list[Macro]:
-        return self._macros.active(word, self._view.source, self._offset) if word in self._macros else []
+        return self._macros.active(word, self._variant.source, self._offset) if word in self._macros else []
 
-    def _splits_at_commas(self, place: Place) -> bool:
+    def _splits_at_commas(self, place: Slot) -> bool:
         level = place.level
-        view, position = level.view, level.items[place.first].start
-        opening = view.enclosing(position)
-        while opening >= 0 and view.code[opening] != "(":
-            opening = view.enclosing(opening)
-        callee = view.previous_token(opening)[0] if opening >= 0 else ""
+        variant, position = level.variant, level.items[place.first].start
+        opening = variant.enclosing(position)
+        while opening >= 0 and variant.code[opening] != "(":
+            opening = variant.enclosing(opening)
+        callee = variant.previous_token(opening)[0] if opening >= 0 else ""
         macros = [macro for macro in self._active(callee) if macro.parameters]
         if not macros:
-            return callee not in self._macros and is_macro(self._view, callee)
+            return callee not in self._macros and is_macro(self._variant, callee)
         number = len(level.reader.level("(", (opening + 1, position)).arguments)
         return any(not macro.variadic or max(number, 1) < len(macro.parameters or ()) for macro in macros)
 
-    def _hidden_demand(self, place: Place, depth: int) -> int:
+    def _hidden_demand(self, place: Slot, depth: int) -> int:
         """What the preprocessor may put next to a place: `#define HALF(x) x / 2` divides its argument."""
         level, first, end = place
-        view = level.view
-        if view.macro and not level.opener:
+        variant = level.variant
+        if variant.macro and not level.opener:
             is_at_edge = first == 0 or end == len(level.items)
             return POSTFIX if is_at_edge and not level.has_statements else COMMA
         if depth == 0 and _has_conditional_neighbour(place):
@@ -140,10 +140,10 @@ class Fitter:
         uses = (use for macro in self._active(level.callee) for use in _uses_of_argument(macro, place))
         return max((max(use.demand, self._hidden_demand(use, depth + 1)) for use in uses), default=COMMA)
 
-    def expanded_precedence(self, place: Place, depth: int = 0) -> int:
+    def expanded_precedence(self, place: Slot, depth: int = 0) -> int:
         """The precedence once macros are expanded: with `#define N 1 + 2`, `N` is a sum."""
         precedence = NAME
-        macro = place.level.view.macro
+        macro = place.level.variant.macro
         for item in place.level.items[place.first : place.end]:
             if not (item.role.starts and item.is_word):
                 continue
@@ -151,7 +151,7 @@ class Fitter:
                 return ASSIGNMENT
             for inner in self._active(item.text) if depth < _MAX_MACRO_DEPTH else ():
                 body = Reader(inner.body).top
-                whole = Place(body, 0, len(body.items))
+                whole = Slot(body, 0, len(body.items))
                 own = body.precedence(0, whole.end) or NAME
                 precedence = min(
                     precedence, own, NAME if inner is macro else self.expanded_precedence(whole, depth + 1)
@@ -159,28 +159,28 @@ class Fitter:
         return precedence
 
 
-def _uses_of_argument(macro: Macro, place: Place) -> Iterator[Place]:
+def _uses_of_argument(macro: Macro, place: Slot) -> Iterator[Slot]:
     number = bisect_right(place.level.arguments, place.first, key=lambda run: run[0]) - 1
     parameter = macro.parameter_for(number)
     reader = Reader(macro.body)
     for use in whole_word(parameter).finditer(macro.body.code) if parameter else ():
         found = reader.locate(use.start())
         if found and found[0].text_at(found[1] - 1) != "#":
-            yield Place(*found, found[1] + 1)
+            yield Slot(*found, found[1] + 1)
 
 
-def _has_conditional_neighbour(place: Place) -> bool:
+def _has_conditional_neighbour(place: Slot) -> bool:
     """In the middle of a statement, an `#if` makes it unsure what comes before or after."""
-    level, view = place.level, place.level.view
+    level, variant = place.level, place.level.variant
     start, end = level.extent(place.first, place.end)
-    if view.macro:
+    if variant.macro:
         return False
-    if directives_in(view.source, end, view.next_token(end)[1]):
+    if directives_in(variant.source, end, variant.next_token(end)[1]):
         return level.text_at(place.end) not in ("", ",", ";")
-    if not directives_in(view.source, view.previous_token(start)[1], start):
+    if not directives_in(variant.source, variant.previous_token(start)[1], start):
         return False
-    arms = view.source.conditionals.at(start)
-    before = view.previous_token(arms[-1].conditional if arms else start)[0]
+    arms = variant.source.conditionals.at(start)
+    before = variant.previous_token(arms[-1].conditional if arms else start)[0]
     return before not in ("", ";", "{", "}", "(", ",", "=", ":", "else", "return")
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kpsmigrate.cpp.lexer import KEYWORDS, WORD, Span, tokens
-from kpsmigrate.cpp.statements import body_after, is_lambda_introducer
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, Span, tokens
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.statements import body_after, is_lambda_introducer
 from kpsmigrate.kinds.pattern.precedence import OPERAND, Role
 
 LAMBDA_HEAD = "lambda head"  # the text of the group between a lambda's `]` and its `{`
@@ -52,12 +52,12 @@ class Item:
         return self.text.startswith("$$$")
 
 
-def bracketed_items(view: View, start: int, end: int) -> list[Item]:
+def bracketed_items(variant: Variant, start: int, end: int) -> list[Item]:
     """Tokens, with the groups that need no guessing."""
     items: list[Item] = []
     marked = False
     while start < end:
-        for item in _up_to_group(view, start, end):
+        for item in _up_to_group(variant, start, end):
             if item.text == "template" and items and items[-1].text in ACCESSORS:
                 marked = True
                 continue
@@ -69,15 +69,15 @@ def bracketed_items(view: View, start: int, end: int) -> list[Item]:
     return items
 
 
-def _up_to_group(view: View, start: int, end: int) -> Iterator[Item]:
+def _up_to_group(variant: Variant, start: int, end: int) -> Iterator[Item]:
     """Stops after an item that reaches past its first token."""
-    code = view.code
+    code = variant.code
     for at, text in tokens(code, start, end):
         if text in CLOSERS:
-            close = min(view.closing(at), end)
+            close = min(variant.closing(at), end)
             yield Item(text, at, min(close + 1, end), (at + 1, close))
-            if text == "[" and is_lambda_introducer(view, at):
-                body = min(body_after(view, close + 1)[0], end)
+            if text == "[" and is_lambda_introducer(variant, at):
+                body = min(body_after(variant, close + 1)[0], end)
                 yield Item(LAMBDA_HEAD, close + 1, body, (close + 1, body))
             return
         if text == "operator" and (name := _OPERATOR_NAME.match(code, at, end)):
@@ -86,7 +86,9 @@ def _up_to_group(view: View, start: int, end: int) -> Iterator[Item]:
         if text == "<" and code.startswith("<<", at, end):
             yield _shift_or_launch(code, at, end)
             return
-        literal = view.source.text[view.base + at : view.base + at + len(text)] if text[0] == '"' else text
+        literal = (
+            variant.source.text[variant.base + at : variant.base + at + len(text)] if text[0] == '"' else text
+        )
         yield Item(literal, at, at + len(text))
 
 
@@ -100,15 +102,15 @@ def _shift_or_launch(code: str, at: int, end: int) -> Item:
 def with_conditionals(items: list[Item]) -> list[Item]:
     """`? a :` becomes one item, which then is a binary operator like any other."""
     grouped: list[Item] = []
-    questions: list[int] = []
+    queries: list[int] = []
     for item in items:
-        if item.text == ":" and questions:
-            collapse(grouped, questions.pop(), item)
+        if item.text == ":" and queries:
+            collapse(grouped, queries.pop(), item)
             continue
         if item.text == "?":
-            questions.append(len(grouped))
+            queries.append(len(grouped))
         elif item.text == ";":
-            questions.clear()
+            queries.clear()
         grouped.append(item)
     return grouped
 

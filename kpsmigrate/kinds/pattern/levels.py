@@ -6,9 +6,9 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
-from kpsmigrate.cpp.lexer import Span, is_identifier
-from kpsmigrate.cpp.statements import simple_statement_end
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import Span, is_identifier
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.statements import simple_statement_end
 from kpsmigrate.kinds.pattern.angles import AngleReader
 from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, Item, bracketed_items, with_conditionals
 from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, COMMA, NAME, NO_EXPRESSION
@@ -16,14 +16,14 @@ from kpsmigrate.kinds.pattern.roles import RoleReader
 
 
 class Reader:
-    """Reads the levels of one view, each once."""
+    """Reads the levels of one variant, each once."""
 
-    def __init__(self, view: View, templates: Collection[str] = ()) -> None:
-        self.view = view
+    def __init__(self, variant: Variant, templates: Collection[str] = ()) -> None:
+        self.variant = variant
         self.templates = templates
         self._levels: dict[tuple[str, Span], Level] = {}
         self._statements: dict[int, Span] = {}  # the last that was read in each block
-        self._closing = cache(view.closing)
+        self._closing = cache(variant.closing)
 
     def level(self, opener: str, span: Span) -> Level:
         if (opener, span) not in self._levels:
@@ -32,7 +32,7 @@ class Reader:
 
     @cached_property
     def top(self) -> Level:
-        return self.level("", (0, len(self.view.code)))
+        return self.level("", (0, len(self.variant.code)))
 
     def locate(self, position: int, whole_blocks: bool = False) -> tuple[Level, int] | None:
         """The level and the index of the item that starts at a position."""
@@ -47,35 +47,35 @@ class Reader:
         return None
 
     def _around(self, position: int, whole_blocks: bool) -> Level:
-        view = self.view
-        opening = view.enclosing(position)
-        opener = view.code[opening] if opening >= 0 else ""
-        if whole_blocks or opener in ("(", "[") or (view.macro and not opener):
+        variant = self.variant
+        opening = variant.enclosing(position)
+        opener = variant.code[opening] if opening >= 0 else ""
+        if whole_blocks or opener in ("(", "[") or (variant.macro and not opener):
             return self.level(opener, (opening + 1, self._closing(opening))) if opener else self.top
         start, end = self._statements.get(opening, (0, 0))
         if not start <= position < end:
-            self._statements[opening] = _between_semicolons(view, position, opening + 1)
+            self._statements[opening] = _between_semicolons(variant, position, opening + 1)
         return self.level(opener, self._statements[opening])
 
 
-def _between_semicolons(view: View, position: int, first: int) -> Span:
+def _between_semicolons(variant: Variant, position: int, first: int) -> Span:
     """No expression reaches past these, so the rest of a block need not be read."""
-    start = view.statement_start(position)
-    while start > first and view.code[start - 1] == "}":
-        start = view.statement_start(max(view.opening(start - 1), 0))
-    end = simple_statement_end(view, position)
-    return start, end + view.code.startswith(";", end)
+    start = variant.statement_start(position)
+    while start > first and variant.code[start - 1] == "}":
+        start = variant.statement_start(max(variant.opening(start - 1), 0))
+    end = simple_statement_end(variant, position)
+    return start, end + variant.code.startswith(";", end)
 
 
 class Level:
     def __init__(self, reader: Reader, opener: str, span: Span) -> None:
         self.reader = reader
-        self.view = view = reader.view
+        self.variant = variant = reader.variant
         self.opener = opener
         self.span = span
-        items = AngleReader(view, reader.templates).group(bracketed_items(view, *span))
+        items = AngleReader(variant, reader.templates).group(bracketed_items(variant, *span))
         self.items = with_conditionals(items)
-        RoleReader(view, self.items, opener == LAMBDA_HEAD).assign()
+        RoleReader(variant, self.items, opener == LAMBDA_HEAD).assign()
 
     def inside(self, group: Item) -> Level:
         assert group.inner
@@ -105,12 +105,12 @@ class Level:
 
     @property
     def is_closed(self) -> bool:
-        return self.opener not in CLOSERS or self.view.code.startswith(CLOSERS[self.opener], self.span[1])
+        return self.opener not in CLOSERS or self.variant.code.startswith(CLOSERS[self.opener], self.span[1])
 
     @cached_property
     def callee(self) -> str:
         """The token before the bracket."""
-        return self.view.previous_token(self.span[0] - 1)[0] if self.opener == "(" else ""
+        return self.variant.previous_token(self.span[0] - 1)[0] if self.opener == "(" else ""
 
     @cached_property
     def _edge(self) -> int:
@@ -143,5 +143,5 @@ class Level:
         return self.precedence(first, end) >= max(self.demand(first, end), COMMA)
 
     def extent(self, first: int, end: int) -> Span:
-        """Where some items are in the view."""
+        """Where some items are in the variant."""
         return self.items[first].start, self.items[end - 1].end

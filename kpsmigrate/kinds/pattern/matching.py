@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import Span, tokens
-from kpsmigrate.cpp.names import Spelling
+from kpsmigrate.cpp.preprocess.lexer import Span, tokens
+from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.kinds.pattern.levels import Level
 from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, WrittenName, name_start, names_at
 from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, BREAK, NAME, NO_EXPRESSION, POINTER, TAIL
@@ -25,14 +25,14 @@ class Capture(NamedTuple):
 
     @property
     def span(self) -> Span:
-        """In the view."""
+        """In the variant."""
         return self.level.extent(self.first, self.end)
 
     def tokens(self) -> list[str]:
         if self.is_empty:
             return []
-        view = self.level.view
-        text = view.source.text[view.base + self.span[0] : view.base + self.span[1]]
+        variant = self.level.variant
+        text = variant.source.text[variant.base + self.span[0] : variant.base + self.span[1]]
         return [token for _, token in tokens(text) if not token.startswith(("//", "/*"))]
 
 
@@ -58,7 +58,7 @@ class Match(NamedTuple):
         return self.level.extent(self.first, self.end)
 
 
-class Search:
+class PatternSearch:
     """For a match whose anchor is one item of the code."""
 
     def __init__(self, pattern: Pattern, level: Level, index: int) -> None:
@@ -232,12 +232,12 @@ def _bind(bindings: Bindings, capture: Capture) -> Bindings | None:
 
 
 def _is_parameter(level: Level, word: str) -> bool:
-    return level.view.macro is not None and level.view.macro.has_parameter(word)
+    return level.variant.macro is not None and level.variant.macro.has_parameter(word)
 
 
 def _has_conditional_comma(level: Level) -> bool:
-    view = level.view
-    if view.macro or view.source.text.find("#", *level.span) < 0:
+    variant = level.variant
+    if variant.macro or variant.source.text.find("#", *level.span) < 0:
         return False
-    arms = view.source.conditionals.at
+    arms = variant.source.conditionals.at
     return any(item.text == "," and arms(item.start) != arms(level.span[0]) for item in level.items)

@@ -2,10 +2,10 @@
 
 import re
 
-from kpsmigrate.changes import Copy
-from kpsmigrate.cpp.lexer import Span, tokens
-from kpsmigrate.cpp.view import View
-from kpsmigrate.kinds.include.blocks import line_ending
+from kpsmigrate.core.edits import Copy
+from kpsmigrate.cpp.preprocess.lexer import Span, tokens
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.editing.include_blocks import line_ending
 
 _INDENT = re.compile(r"[ \t]*")
 
@@ -19,10 +19,10 @@ def would_join(left: str, right: str) -> bool:
 
 
 class Output:
-    def __init__(self, view: View, offset: int) -> None:
-        self._view = view
+    def __init__(self, variant: Variant, offset: int) -> None:
+        self._variant = variant
         self._offset = offset
-        self._text = view.source.text
+        self._text = variant.source.text
         self._after_comma: list[Span] = []
         self._at_line_start = False
         self.parts: list[bytes | Copy] = []
@@ -72,4 +72,4 @@ class Output:
         start = text.rfind("\n", 0, self._offset) if above is None else text.find("\n", above)
         indent = _INDENT.match(text, start + 1)
         assert indent
-        return " \\" * bool(self._view.macro) + line_ending(text, self._offset) + indent[0]
+        return " \\" * bool(self._variant.macro) + line_ending(text, self._offset) + indent[0]

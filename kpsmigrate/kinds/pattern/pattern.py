@@ -7,18 +7,18 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from kpsmigrate.changes import as_source_text
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.lexer import KEYWORDS, is_identifier, tokens, whole_word_pattern
-from kpsmigrate.cpp.names import Spelling
-from kpsmigrate.cpp.outline import Outline
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier, tokens, whole_word_pattern
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, LAUNCH, Item
 from kpsmigrate.kinds.pattern.levels import Level, Reader
 from kpsmigrate.kinds.pattern.precedence import BREAK, COMMA, ROOT, SCOPE, TAIL
-from kpsmigrate.project import Project
-from kpsmigrate.tables import Table
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 ANONYMOUS = ("$_", "$$$", "$$$_")
 MAX_TOKENS = 250
@@ -50,12 +50,12 @@ class WrittenName(NamedTuple):
 
     @property
     def is_macro(self) -> bool:
-        return is_macro(self.level.view, self.spelling.words[-1])
+        return is_macro(self.level.variant, self.spelling.words[-1])
 
 
-def is_macro(view: View, word: str) -> bool:
+def is_macro(variant: Variant, word: str) -> bool:
     """Going by its spelling where the root does not define it."""
-    return word in view.source.codebase.macros or word == "assert" or (len(word) > 2 and word.isupper())
+    return word in variant.source.codebase.macros or word == "assert" or (len(word) > 2 and word.isupper())
 
 
 def names_at(level: Level, first: int) -> list[WrittenName]:
@@ -86,19 +86,19 @@ def name_start(level: Level, index: int) -> int:
 
 @cache
 def _no_code() -> Codebase:
-    return Codebase(Tree(Project(Path()), []))
+    return Codebase(SourceTree(Project(Path()), []))
 
 
 class Pattern:
     def __init__(self, table: Table, key: str) -> None:
         self._table, self._key = table, key
         self.text = as_source_text(table.text(key).replace("\r\n", "\n").strip())
-        source = Outline(_no_code(), "", self.text)
+        source = SourceFile(_no_code(), "", self.text)
         self.tokens = [token.text for token in tokens(source.code)]
         self._check_tokens(source)
         words = [token for token in self.tokens if is_identifier(token)]
         self.templates = {word for word in words if f"{word}<" in source.code}
-        self.level = Reader(View(source, source.code), self.templates).top
+        self.level = Reader(Variant(source, source.code), self.templates).top
         self.items = self.level.items
         self.precedence = self.level.precedence(0, len(self.items))
         self.uses = Counter(token for token in self.tokens if token[0] == "$")
@@ -141,14 +141,14 @@ class Pattern:
         anchor = self.items[self.anchor]
         if anchor.is_string:
             return re.compile('"')
-        first, *rest = (token.text for token in tokens(self.level.view.code, anchor.start))
+        first, *rest = (token.text for token in tokens(self.level.variant.code, anchor.start))
         head = whole_word_pattern(first) if anchor.is_word else re.escape(first)
         return re.compile(r"\s*".join((head, *map(re.escape, _fixed_tokens(rest)))))
 
     def fail(self, problem: str) -> NoReturn:
         self._table.fail(f"`{self._key}` {problem}")
 
-    def _check_tokens(self, source: Outline) -> None:
+    def _check_tokens(self, source: SourceFile) -> None:
         if len(self.tokens) > MAX_TOKENS:
             self.fail(f"has more than {MAX_TOKENS} tokens. Put a capture in the place of its long parts.")
         if source.directives:

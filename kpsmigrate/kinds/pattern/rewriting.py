@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from kpsmigrate.changes import Edit
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.core.edits import Edit
+from kpsmigrate.cpp.preprocess.lexer import Span
 from kpsmigrate.kinds.pattern.declining import copied_span
 from kpsmigrate.kinds.pattern.filling import Filler
-from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, Place, shape_of
+from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, Slot, shape_of
 from kpsmigrate.kinds.pattern.matching import Match, is_controlled
 from kpsmigrate.kinds.pattern.output import would_join
 from kpsmigrate.kinds.pattern.precedence import BREAK, NO_EXPRESSION
@@ -26,9 +26,9 @@ class Rewrite:
     def __init__(self, rule: PatternRule, match: Match, rooted: list[int]) -> None:
         assert rule.new
         self.rule, self.new, self.match, self.rooted = rule, rule.new, match, rooted
-        self._view = match.level.view
-        self._place = Place(match.level, match.first, match.end)
-        self.start, self.end = (self._view.base + position for position in match.span)
+        self._variant = match.level.variant
+        self._place = Slot(match.level, match.first, match.end)
+        self.start, self.end = (self._variant.base + position for position in match.span)
         self.captures = match.captures
         self.spans = [copied_span(capture) for capture in self.captures]
         self.outer: Rewrite | None = None
@@ -42,7 +42,7 @@ class Rewrite:
         return self.outer is not None and (self.start, self.end) in self.outer.spans
 
     def edit(self) -> Edit:
-        fitter = Fitter(self._view, self.match.span[0])
+        fitter = Fitter(self._variant, self.match.span[0])
         output, self.shape = Filler(self, fitter).fill()
         opening, closing = self._braces() if self.rule.old.is_statement else self._parentheses(fitter)
         self.edges = opening[:1] or output.first, closing[-1:] or output.last
@@ -71,7 +71,7 @@ class Rewrite:
 
     def _spaces(self) -> tuple[str, str]:
         """Those that keep tokens apart. At the edge of a capture, the outer match sees to that."""
-        text = self._view.source.text
+        text = self._variant.source.text
         edges = {offset for span in self.outer.spans for offset in span} if self.outer else set()
         before = self.start not in edges and would_join(text[self.start - 1 : self.start], self.edges[0])
         after = self.end not in edges and would_join(self.edges[1], text[self.end : self.end + 1])
@@ -79,9 +79,9 @@ class Rewrite:
 
     def _with_line(self) -> Span:
         """A statement that goes takes its line along, if it has one to itself."""
-        text, start = self._view.source.text, self.start
+        text, start = self._variant.source.text, self.start
         while start and text[start - 1] in " \t":
             start -= 1
         rest = _REST_OF_LINE.match(text, self.end)
-        is_alone = text[start - 1 : start] in ("", "\n") and not self._view.macro and not self.outer
+        is_alone = text[start - 1 : start] in ("", "\n") and not self._variant.macro and not self.outer
         return (start, rest.end()) if rest and is_alone else (self.start, self.end)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import Span
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.rule import PatternRule
 

@@ -2,10 +2,10 @@
 
 import re
 
-from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.lexer import KEYWORDS
-from kpsmigrate.cpp.names import name_ending_at
-from kpsmigrate.cpp.view import View
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.kinds.pattern import precedence as roles
 from kpsmigrate.kinds.pattern.casts import is_cast
 from kpsmigrate.kinds.pattern.items import ACCESSORS, BUILT_IN, LAMBDA_HEAD, LAUNCH, Item
@@ -21,8 +21,8 @@ _NOTHING = Item(";", 0, 0, role=roles.BREAK)
 
 
 class RoleReader:
-    def __init__(self, view: View, items: list[Item], in_lambda_head: bool) -> None:
-        self._view = view
+    def __init__(self, variant: Variant, items: list[Item], in_lambda_head: bool) -> None:
+        self._variant = variant
         self._items = items
         self._awaits_return_type = in_lambda_head  # so that `->` is no member access
         self._awaits_body = False  # so that `{` is no initialiser
@@ -45,7 +45,7 @@ class RoleReader:
         return self._is_statement_macro(self._items[index - 2].text, ())
 
     def _is_statement_macro(self, name: str, callers: tuple[str, ...]) -> bool:
-        macros = [] if name in callers else self._view.source.codebase.macros.definitions(name)
+        macros = [] if name in callers else self._variant.source.codebase.macros.definitions(name)
         return any(
             _STATEMENT_MACRO.fullmatch(body)
             or (
@@ -98,7 +98,7 @@ class RoleReader:
         if not previous.role.ends or previous.role.precedence < roles.NAME:
             return roles.ROOT
         is_spaced = previous.is_word and previous.end < item.start and following.is_word
-        name = name_ending_at(self._view, following.start, following.text) if is_spaced else None
+        name = name_ending_at(self._variant, following.start, following.text) if is_spaced else None
         return roles.ROOT if name and name.start == item.start else roles.SCOPE
 
     def _group_role(self, previous: Item, item: Item, following: Item) -> Role:
@@ -109,7 +109,7 @@ class RoleReader:
             return roles.SUFFIX
         if text == "{":
             return self._brace_role(previous)
-        if previous.text in CONTROL or self._view.code.startswith("[[", item.start):
+        if previous.text in CONTROL or self._variant.code.startswith("[[", item.start):
             return roles.BREAK
         if previous.text == "decltype":
             return roles.TEMPLATE_ARGUMENTS
@@ -118,7 +118,7 @@ class RoleReader:
         if (previous.text, text) in (("new", "("), ("delete", "[")):
             return previous.role._replace(starts=False)
         may_cast = text == "(" and previous.text not in ("sizeof", "alignof", "...")
-        return roles.PREFIX if may_cast and is_cast(self._view, item, following) else roles.PRIMARY
+        return roles.PREFIX if may_cast and is_cast(self._variant, item, following) else roles.PRIMARY
 
     def _brace_role(self, previous: Item) -> Role:
         if previous.role.ends:

@@ -7,17 +7,17 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import Need
-from kpsmigrate.cpp.declaring import declarations_of
+from kpsmigrate.core.outcomes import Need
+from kpsmigrate.core.tables import Table
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.editing.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.base import Matcher, Rule
-from kpsmigrate.kinds.include.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.include.rule import added_header_feeds
 from kpsmigrate.kinds.pattern.feeding import could_match, could_mean
 from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, WrittenName
-from kpsmigrate.tables import Table
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.context import Context
+    from kpsmigrate.kinds.context import Context
 
 _CPP_ONLY = re.compile(r"::|\w+_cast|new|delete|nullptr|template|decltype|throw")
 
@@ -72,8 +72,12 @@ class PatternRule(Rule):
                 is_assumed=True,
             )
             for name in self.new_names
-            if not declarations_of(name.level.view, name.spelling.words[0]).all
+            if not declarations_of(name.level.variant, name.spelling.words[0]).all
         )
+
+    @property
+    def cpp_names(self) -> list[tuple[str, ...]]:
+        return [name.spelling.words for name in self.old.names if len(name.spelling.words) > 1]
 
     def feeds(self, other: Rule) -> bool:
         if self.new is None:

@@ -1,10 +1,11 @@
-"""Finding the matches in one view, and settling which of them are rewritten."""
+"""Finding the matches in one variant, and settling which of them are rewritten."""
 
-from kpsmigrate.changes import Change, Copy, Doubt, Edit, Outcome
+from kpsmigrate.core.edits import Copy, Edit
+from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
 from kpsmigrate.kinds.pattern.declaring import check_class_name, is_declaration
 from kpsmigrate.kinds.pattern.declining import Declined, check_captures
 from kpsmigrate.kinds.pattern.levels import Reader
-from kpsmigrate.kinds.pattern.matching import Match, Search
+from kpsmigrate.kinds.pattern.matching import Match, PatternSearch
 from kpsmigrate.kinds.pattern.meanings import defines, means, needs_root
 from kpsmigrate.kinds.pattern.rewriting import Rewrite
 from kpsmigrate.kinds.pattern.rivals import Found, is_within, narrowest
@@ -16,11 +17,13 @@ MAX_NESTING = 100
 class ViewScan:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._view = reader.view
+        self._variant = reader.variant
         self._outcomes: list[Outcome] = []
 
     def run(self, rules: list[PatternRule]) -> list[Outcome]:
-        anchors = [(hit.start(), rule) for rule in rules for hit in rule.old.needle.finditer(self._view.code)]
+        anchors = [
+            (hit.start(), rule) for rule in rules for hit in rule.old.needle.finditer(self._variant.code)
+        ]
         anchors.sort(key=lambda anchor: anchor[0])
         found = [Found(rule, match) for position, rule in anchors if (match := self._match(rule, position))]
         for rewrite in reversed(self._nest(narrowest(found))):
@@ -28,18 +31,20 @@ class ViewScan:
         return self._outcomes
 
     def _decline(
-        self, rule: PatternRule, position: int, reason: Declined, ties: tuple[str, ...] = ()
+        self, rule: PatternRule, position: int, reason: Declined, atomic_groups: tuple[AtomicGroup, ...] = ()
     ) -> None:
-        view = self._view
+        variant = self._variant
         self._outcomes.append(
-            Doubt(rule.id, view.source.path, view.base + position, reason.code, str(reason), ties)
+            Diagnostic(
+                rule.id, variant.source.path, variant.base + position, reason.code, str(reason), atomic_groups
+            )
         )
 
     def _match(self, rule: PatternRule, position: int) -> Match | None:
         located = self._reader.locate(position, whole_blocks=";" in rule.old.tokens)
         if located is None:
             return None
-        search = Search(rule.old, *located)
+        search = PatternSearch(rule.old, *located)
         match = search.run()
         if match is None:
             if search.undecided:
@@ -60,7 +65,7 @@ class ViewScan:
         rewrites = []
         around: list[Rewrite] = []
         for rule, match in found:
-            start, end = (self._view.base + position for position in match.span)
+            start, end = (self._variant.base + position for position in match.span)
             while around and around[-1].end <= start:
                 around.pop()
             outer = around[-1] if around else None
@@ -88,34 +93,36 @@ class ViewScan:
             raise Declined(
                 "pattern-too-deep", f"This lies inside {MAX_NESTING} other matches. Run the rule again."
             )
-        view, position = self._view, match.span[0]
-        if any(defines(view, position, name.spelling) for name in rule.new_names):
+        variant, position = self._variant, match.span[0]
+        if any(defines(variant, position, name.spelling) for name in rule.new_names):
             return None
-        if rule.cpp_only and view.source.is_c(view.base + position):
+        if rule.cpp_only and variant.source.is_c(variant.base + position):
             raise Declined(
                 "pattern-misfit", f"A C compiler reads this, and C has no `{rule.cpp_only}`. Edit it by hand."
             )
         check_class_name(match)
         check_captures(match, rule.new)
-        rooted = [name.position for name in rule.new_names if needs_root(view, position, name, rule.include)]
+        rooted = [
+            name.position for name in rule.new_names if needs_root(variant, position, name, rule.include)
+        ]
         return Rewrite(rule, match, rooted)
 
     def _write(self, rewrite: Rewrite) -> None:
-        path = self._view.source.path
+        path = self._variant.source.path
         try:
             edit = rewrite.edit()
         except Declined as reason:
-            self._decline(rewrite.rule, rewrite.match.span[0], reason, _ties(path, rewrite))
+            self._decline(rewrite.rule, rewrite.match.span[0], reason, _atomic_groups(path, rewrite))
             return
-        if not _changes_nothing(self._view.source.text, edit):
-            change = Change(rewrite.rule.id, path, rewrite.start, (edit,), _ties(path, rewrite))
+        if not _changes_nothing(self._variant.source.text, edit):
+            change = Change(rewrite.rule.id, path, rewrite.start, (edit,), _atomic_groups(path, rewrite))
             self._outcomes.append(change._replace(needs=rewrite.rule.needs(tuple(rewrite.rooted))))
 
 
-def _ties(path: str, rewrite: Rewrite) -> tuple[str, ...]:
+def _atomic_groups(path: str, rewrite: Rewrite) -> tuple[AtomicGroup, ...]:
     """In `F(G(x))`, the parentheses that `G` may now need are part of the edit of `F`."""
     return tuple(
-        f"pattern {path} {each.start} {each.end}"
+        AtomicGroup("nested match", path=path, span=(each.start, each.end))
         for each in (rewrite, *rewrite.inner)
         if each.fills_capture and each.shape != each.former
     )

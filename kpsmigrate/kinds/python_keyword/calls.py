@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 
 import libcst as cst
 
-from kpsmigrate.changes import Doubt, Outcome
+from kpsmigrate.core.outcomes import AtomicGroup, Diagnostic, Outcome
+from kpsmigrate.core.reasons import Reason
 from kpsmigrate.kinds.python_keyword.rule import CONSTRUCTORS, PythonKeywordRule
 from kpsmigrate.python import syntax
 from kpsmigrate.python.flow import Flow, Value, class_of_self
@@ -34,16 +35,16 @@ class Calls:
         home = flow.modules.home_of(function[:-1])
         self.is_method = len(function) - len(home) > 1 if home else function[-2].lstrip("_")[:1].isupper()
         # A definition and its calls work only if they change together.
-        self.ties = [f"python-keyword:{'.'.join(function)}:{rule.old}"] if home else []
+        self.atomic_groups = [AtomicGroup("keyword", rule.id, ".".join(function))] if home else []
 
     def _identities(self, name: Dotted) -> set[Dotted]:
         """What runs when a name is called."""
         names = (name, *((*name, member) for member in CONSTRUCTORS)) if name else ()
         return {self.flow.canonical(name) for name in names}
 
-    def doubt(self, node: cst.CSTNode, code: str, message: str, holding: bool = False) -> Doubt:
-        return self.source.doubt(
-            self.rule.id, self.source.start(node), code, message, self.ties if holding else ()
+    def diagnostic(self, node: cst.CSTNode, code: Reason, message: str, holding: bool = False) -> Diagnostic:
+        return self.source.diagnostic(
+            self.rule.id, self.source.start(node), code, message, self.atomic_groups if holding else ()
         )
 
     def outcomes(self, spellings: Collection[str]) -> Iterator[Outcome]:
@@ -110,21 +111,23 @@ class Calls:
         names = [name for name, _, _ in passed]
         for name, node, span in passed:
             if name == old and not certain:
-                yield self.doubt(
+                yield self.diagnostic(
                     node, "unknown-callee", f"This may call {function}. If it does, write `{new}`."
                 )
             elif name == old and new in names:
-                yield self.doubt(
+                yield self.diagnostic(
                     node,
                     "name-clash",
                     f"This call passes `{new}` as well. Keep one of the two.",
                     holding=True,
                 )
             elif name == old:
-                yield self.source.change(self.rule.id, span[0], [self.source.edit(span, new)], self.ties)
+                yield self.source.change(
+                    self.rule.id, span[0], [self.source.edit(span, new)], self.atomic_groups
+                )
             elif name is None and certain and old not in names and new not in names:
                 message = f"These may hold `{old}`, which {function} now calls `{new}`. Check their origin."
-                yield self.doubt(node, "unpacked-keywords", message)
+                yield self.diagnostic(node, "unpacked-keywords", message)
 
     def _keywords(self, call: cst.Call) -> Iterator[tuple[str | None, cst.CSTNode, tuple[int, int]]]:
         """Each keyword, where it is passed and where it is spelled. None stands for any."""

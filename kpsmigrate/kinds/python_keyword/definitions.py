@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from kpsmigrate.changes import Ending, Outcome
+from kpsmigrate.core.outcomes import Ending, Outcome
 from kpsmigrate.kinds.python_keyword.calls import Calls, defined_name
 from kpsmigrate.python import syntax
 from kpsmigrate.python.flow import Value
@@ -25,7 +25,7 @@ def rename_parameters(calls: Calls) -> Iterator[Outcome]:
             )
         elif rule.old in parameters and calls.is_method and _overrides(calls, value, function):
             message = f"This overrides {'.'.join(rule.function)}. Give it a rule of its own."
-            yield calls.doubt(parameters[rule.old].name, "override", message)
+            yield calls.diagnostic(parameters[rule.old].name, "override", message)
     yield from _fields(calls)
 
 
@@ -40,10 +40,10 @@ def _rename(calls: Calls, parameter: cst.Param) -> Iterator[Outcome]:
     imported = any(binding.imported for binding in lookup.variable(rule.old, scope))
     if imported or lookup.rivals(rule.new, scope, [use.node for use in uses]) != []:
         message = f"`{rule.new}` already means something else in this function. Rename that first."
-        yield calls.doubt(parameter.name, "name-clash", message, holding=True)
+        yield calls.diagnostic(parameter.name, "name-clash", message, holding=True)
     else:
         edits = (source.edit(use.spans[0], rule.new) for use in uses)
-        change = source.change(rule.id, source.start(parameter.name), edits, calls.ties)
+        change = source.change(rule.id, source.start(parameter.name), edits, calls.atomic_groups)
         yield change._replace(ends=Ending.IN_ROOT)
 
 
@@ -56,7 +56,7 @@ def _read_by_key(calls: Calls, function: cst.FunctionDef) -> Iterator[Outcome]:
     inside = [node for node in strings if function.params.star_kwarg and function in source.ancestors(node)]
     if inside and all(syntax.string_value(node) == rule.old for node in inside):
         message = f"The function reads `{rule.old}` from its `**` parameter. Make it read `{rule.new}`."
-        yield calls.doubt(inside[0], "unpacked-keywords", message, holding=True)
+        yield calls.diagnostic(inside[0], "unpacked-keywords", message, holding=True)
 
 
 def _overrides(calls: Calls, value: Value, function: cst.FunctionDef) -> bool:
@@ -80,4 +80,4 @@ def _fields(calls: Calls) -> Iterator[Outcome]:
             constructors = (f for f in source.all(cst.FunctionDef) if f.name.value == "__init__")
             if not any(source.parent(f) is owner.body for f in constructors):
                 message = f"This field is the keyword. Rename it and its uses to `{rule.new}`."
-                yield calls.doubt(name, "definition-must-move", message, holding=True)
+                yield calls.diagnostic(name, "definition-must-move", message, holding=True)

@@ -6,14 +6,16 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import Outcome, as_source_text
+from kpsmigrate.core.outcomes import Outcome
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
 from kpsmigrate.kinds.base import Rule
-from kpsmigrate.python.matching import PythonMatcher, holds_word, read_dotted
+from kpsmigrate.kinds.python_base import PythonMatcher, read_dotted
 from kpsmigrate.python.modules import Modules
-from kpsmigrate.tables import Table
+from kpsmigrate.workspace.words import holds_word
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.context import Context
+    from kpsmigrate.kinds.context import Context
     from kpsmigrate.python.source import Source
 
 CONSTRUCTORS = ("__init__", "__new__")

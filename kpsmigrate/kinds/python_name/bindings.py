@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 import libcst as cst
 from libcst.metadata import ClassScope, Scope
 
-from kpsmigrate.changes import Outcome
+from kpsmigrate.core.outcomes import AtomicGroup, Outcome
+from kpsmigrate.kinds.python_name.reexports import Takers
 from kpsmigrate.kinds.python_name.rule import Moves
 from kpsmigrate.kinds.python_name.statements import StatementWriter, Target, target_of
-from kpsmigrate.kinds.python_name.takers import Takers
 from kpsmigrate.python import syntax
 from kpsmigrate.python.lookup import Binding, Imported, Lookup, Use, is_within
 
@@ -37,7 +37,7 @@ class Bindings:
         }
         self.added: dict[Imported, list[Target]] = defaultdict(list)  # by the import that they follow
         self.moved: dict[Imported, Target] = {}  # also where the line goes, as another one says the same
-        self.causes: dict[Imported, tuple[str, str]] = {}  # the rule and the tie of each import that changes
+        self.causes: dict[Imported, tuple[str, AtomicGroup]] = {}  # with the rule that changes each
         self._written = Counter(self.targets.values())
         self._claimed: dict[str, tuple[tuple[str, ...], set[Variable]]] = {}
         self._collect(names)
@@ -56,14 +56,15 @@ class Bindings:
     def of(self, variable: Variable) -> list[Binding]:
         return self.lookup.variable(variable[1], variable[0])
 
-    def tie(self, variable: Variable) -> str:
-        return f"python:{self.source.path}:{self.source.start(self.of(variable)[0].name)}"
+    def atomic_group(self, variable: Variable) -> AtomicGroup:
+        start = self.source.start(self.of(variable)[0].name)
+        return AtomicGroup("imported name", path=self.source.path, span=(start, start))
 
     def retarget(self, binding: Binding, target: Target | None, rule: str) -> None:
         assert binding.imported
         if target != self.targets[binding.imported]:
             self.targets[binding.imported] = target
-            self.causes[binding.imported] = rule, self.tie(variable_of(binding))
+            self.causes[binding.imported] = rule, self.atomic_group(variable_of(binding))
 
     def is_taken(self, variable: Variable) -> bool:
         """Whether other code may reach the variable as an attribute of its module or class."""
@@ -111,7 +112,7 @@ class Bindings:
         assert binding.imported
         if target not in self.added[binding.imported]:
             self.added[binding.imported].append(target)
-            self.causes[binding.imported] = rule, self.tie(variable_of(binding))
+            self.causes[binding.imported] = rule, self.atomic_group(variable_of(binding))
 
     def would_repeat(self, imported: Imported, target: Target) -> bool:
         """Whether the move makes a duplicate that was none before."""
@@ -149,7 +150,9 @@ class Bindings:
                 added = [target for imported in names for target in self.added.get(imported, ())]
                 if edits := writer.edits({imported: self.targets[imported] for imported in names}, added):
                     rule_id = causes[0][0] if causes else rule.id  # type: ignore[union-attr]
-                    yield self.source.change(rule_id, writer.span[0], edits, (tie for _, tie in causes))
+                    yield self.source.change(
+                        rule_id, writer.span[0], edits, (atomic_group for _, atomic_group in causes)
+                    )
 
 
 def _only_imports(line: cst.CSTNode) -> bool:

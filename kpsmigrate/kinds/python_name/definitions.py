@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from kpsmigrate.changes import Ending, Outcome
+from kpsmigrate.core.outcomes import Ending, Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings, Variable
-from kpsmigrate.kinds.python_name.rule import PythonNameRule, definition_tie
+from kpsmigrate.kinds.python_name.rule import PythonNameRule, definition_atomic_group
 from kpsmigrate.python import syntax
 from kpsmigrate.python.modules import starts_with
 
@@ -25,10 +25,12 @@ def rename_definition(bindings: Bindings, variable: Variable) -> Iterator[Outcom
     elif not all(binding.meaning == own and binding.imported for binding in bindings.of(variable)):
         message = f"`{new[-1]}` already means something else where `{name}` is used. Rename that first."
         position = lookup.source.start(bindings.of(variable)[0].name)
-        yield lookup.source.doubt(rule.id, position, "name-clash", message, [definition_tie(rule.id)])
+        yield lookup.source.diagnostic(
+            rule.id, position, "name-clash", message, [definition_atomic_group(rule.id)]
+        )
 
 
-def definition_doubts(bindings: Bindings) -> Iterator[Outcome]:
+def definition_diagnostics(bindings: Bindings) -> Iterator[Outcome]:
     """Definitions that would have to leave their module, and members, which any object may be asked for."""
     lookup, source = bindings.lookup, bindings.source
     for rule in bindings.moves.rules:
@@ -41,8 +43,10 @@ def definition_doubts(bindings: Bindings) -> Iterator[Outcome]:
             advice = "Move it there." if len(inner) == 1 else "Change it, and its uses on instances, by hand."
             message = f"This must become {'.'.join(rule.new)}. {advice}"
             if len(inner) > 1 or rule.new[:-1] != bindings.moves(lookup.module):
-                doubt = source.doubt(rule.id, source.start(definition), "definition-must-move", message)
-                yield doubt._replace(ends=Ending.IN_ROOT)
+                diagnostic = source.diagnostic(
+                    rule.id, source.start(definition), "definition-must-move", message
+                )
+                yield diagnostic._replace(ends=Ending.IN_ROOT)
 
 
 def _definitions(bindings: Bindings, inner: tuple[str, ...]) -> Iterator[cst.Name]:

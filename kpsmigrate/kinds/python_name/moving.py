@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.changes import Outcome
+from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings, Variable
-from kpsmigrate.kinds.python_name.definitions import definition_doubts, rename_definition
+from kpsmigrate.kinds.python_name.definitions import definition_diagnostics, rename_definition
+from kpsmigrate.kinds.python_name.reexports import Takers
 from kpsmigrate.kinds.python_name.rule import Moves
 from kpsmigrate.kinds.python_name.statements import target_of
 from kpsmigrate.kinds.python_name.strings import string_outcomes
-from kpsmigrate.kinds.python_name.takers import Takers
 from kpsmigrate.kinds.python_name.uses import UseWriter
 from kpsmigrate.python import syntax
 from kpsmigrate.python.lookup import Binding, Lookup
@@ -27,7 +27,7 @@ def move_names(source: Source, moves: Moves, modules: Modules, takers: Takers) -
     for variable in bindings.uses:
         yield from UseWriter(bindings, variable).outcomes()
     yield from bindings.statement_changes()
-    yield from definition_doubts(bindings)
+    yield from definition_diagnostics(bindings)
     yield from string_outcomes(bindings)
 
 
@@ -72,12 +72,12 @@ def _move_imports(bindings: Bindings, variable: Variable) -> Iterator[Outcome]:
                 message = (
                     f"`{target.full[0]}` or `{old.local}` means something else here too. Rename that first."
                 )
-                yield bindings.source.doubt(
+                yield bindings.source.diagnostic(
                     rule.id,
                     bindings.source.start(binding.name),
                     "name-clash",
                     message,
-                    [bindings.tie(variable)],
+                    [bindings.atomic_group(variable)],
                 )
                 target = target._replace(local=target.full[0])
         bindings.retarget(binding, None if bindings.would_repeat(imported, target) else target, rule.id)

@@ -6,15 +6,17 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import Change, Doubt, Ending, Outcome, as_source_text
+from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Ending, Outcome
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
 from kpsmigrate.kinds.base import Rule
-from kpsmigrate.kinds.python_name.takers import Takers
-from kpsmigrate.python.matching import PythonMatcher, holds_word, read_dotted
+from kpsmigrate.kinds.python_base import PythonMatcher, read_dotted
+from kpsmigrate.kinds.python_name.reexports import Takers
 from kpsmigrate.python.modules import Dotted, Modules, starts_with
-from kpsmigrate.tables import Table
+from kpsmigrate.workspace.words import holds_word
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.context import Context
+    from kpsmigrate.kinds.context import Context
     from kpsmigrate.python.source import Source
 
 _RELATIVE_IMPORT = re.compile(rb"from[\s\\]*\.")
@@ -51,8 +53,8 @@ class PythonNameRule(Rule):
         return _Matcher(rules, context)
 
 
-def definition_tie(rule: str) -> str:
-    return f"python-name:{rule}"
+def definition_atomic_group(rule: str) -> AtomicGroup:
+    return AtomicGroup("definition", rule)
 
 
 class Moves:
@@ -101,8 +103,8 @@ class _Matcher(PythonMatcher):
         moves = Moves(rule for rule in self.rules if rule.applies_to(source.path))
         for outcome in move_names(source, moves, self.modules, self.takers):
             tied = outcome.rule in self._renaming and isinstance(outcome, Change)
-            ties = (*outcome.ties, definition_tie(outcome.rule))
-            yield outcome._replace(ties=ties, ends=Ending.IN_ROOT) if tied else outcome
+            atomic_groups = (*outcome.atomic_groups, definition_atomic_group(outcome.rule))
+            yield outcome._replace(atomic_groups=atomic_groups, ends=Ending.IN_ROOT) if tied else outcome
 
     def _renames_definition(self, rule: PythonNameRule) -> bool:
         """Whether the new name exists only once the rule has renamed the old one's definition."""
@@ -122,4 +124,6 @@ class _Matcher(PythonMatcher):
                 what = "package" if "__init__." in path else "module"
                 message = f"This {what} must become {'.'.join(rule.new)}. Move it there with `git mv`."
                 quiet = not self.context.may_change(path, rule)
-                yield Doubt(rule.id, path, 0, "module-must-move", message, quiet=quiet, ends=Ending.IN_ROOT)
+                yield Diagnostic(
+                    rule.id, path, 0, "module-must-move", message, quiet=quiet, ends=Ending.IN_ROOT
+                )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from kpsmigrate.changes import Edit
+from kpsmigrate.core.edits import Edit
 from kpsmigrate.kinds.python_name.rule import Moves
 from kpsmigrate.python.lookup import Imported, Lookup
 from kpsmigrate.python.modules import Dotted, starts_with

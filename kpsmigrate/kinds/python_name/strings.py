@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from kpsmigrate.changes import Outcome
+from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings
 from kpsmigrate.python import syntax
 from kpsmigrate.python.modules import Dotted
@@ -29,7 +29,7 @@ def string_outcomes(bindings: Bindings) -> Iterator[Outcome]:
             rule := bindings.moves.rule_for(_looked_up(bindings, string, parts))
         ):
             message = f"{'.'.join(rule.old)} is now {'.'.join(rule.new)}. Change this string by hand."
-            yield source.doubt(rule.id, source.start(string), "name-in-string", message)
+            yield source.diagnostic(rule.id, source.start(string), "name-in-string", message)
 
 
 def _exports(bindings: Bindings) -> Iterator[Outcome]:
@@ -42,13 +42,13 @@ def _exports(bindings: Bindings) -> Iterator[Outcome]:
             rule = moves.rule_for(bindings.of(variable)[0].meaning) or rule
             assert rule
             edit = source.edit(span, bindings.renamed[variable])
-            yield source.change(rule.id, span[0], [edit], [bindings.tie(variable)])
+            yield source.change(rule.id, span[0], [edit], [bindings.atomic_group(variable)])
         elif rule and rule.old == own and variable not in bindings.uses:
             if rule.new[:-1] == moves(lookup.module):
                 yield source.change(rule.id, span[0], [source.edit(span, rule.new[-1])])
             else:
                 message = f"This is now {'.'.join(rule.new)}. Import it here, or take it out of `__all__`."
-                yield source.doubt(rule.id, span[0], "name-in-string", message)
+                yield source.diagnostic(rule.id, span[0], "name-in-string", message)
 
 
 def _starred(bindings: Bindings) -> Iterator[Outcome]:
@@ -60,7 +60,7 @@ def _starred(bindings: Bindings) -> Iterator[Outcome]:
                 message = (
                     f"This may come from `from {'.'.join(origin)} import *`. Import it by name and run again."
                 )
-                yield bindings.source.doubt(rule.id, use.spans[0][0], "star-import", message)
+                yield bindings.source.diagnostic(rule.id, use.spans[0][0], "star-import", message)
                 break
 
 
@@ -71,7 +71,7 @@ def _doctests(bindings: Bindings) -> Iterator[Outcome]:
         for position, name in _example_names(source.text, source.span(string)):
             if rule := bindings.moves.rule_for(name):
                 message = f"{'.'.join(rule.old)} is now {'.'.join(rule.new)}. Change this example by hand."
-                yield source.doubt(rule.id, position, "name-in-string", message)
+                yield source.diagnostic(rule.id, position, "name-in-string", message)
                 break
 
 

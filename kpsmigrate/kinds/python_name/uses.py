@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from kpsmigrate.changes import Edit, Outcome
+from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings, Variable
 from kpsmigrate.kinds.python_name.rule import PythonNameRule
 from kpsmigrate.kinds.python_name.statements import Target, target_of
@@ -41,18 +42,20 @@ class UseWriter:
         changing = self.variable in self.bindings.renamed or any(
             b.imported in self.bindings.causes for b in self.imports
         )
-        ties = [self.bindings.tie(self.variable)] if changing else []
+        atomic_groups = [self.bindings.atomic_group(self.variable)] if changing else []
         for use, rule, parts in respelled:
             if not rule or parts == use.parts:
                 continue
             edits = self._edits(use, parts) if parts else None
             if edits:
-                yield self.source.change(rule.id, use.spans[0][0], edits, ties)
+                yield self.source.change(rule.id, use.spans[0][0], edits, atomic_groups)
             else:
                 message = (
                     f"This may mean {'.'.join(rule.old)}, but cannot be respelled safely. Change it by hand."
                 )
-                yield self.source.doubt(rule.id, use.spans[0][0], "ambiguous-name", message, ties)
+                yield self.source.diagnostic(
+                    rule.id, use.spans[0][0], "ambiguous-name", message, atomic_groups
+                )
 
     def _respell(self, use: Use) -> tuple[PythonNameRule | None, Dotted | None]:
         """The new spelling, or None where the readings disagree."""

@@ -10,17 +10,19 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
-from kpsmigrate.cpp.arguments import Role, Use, argument_spans, call_around
-from kpsmigrate.cpp.declarations import Declaration, Declarations, Kind
-from kpsmigrate.cpp.declaring import declarations_of
-from kpsmigrate.cpp.directives import Arms, exclusive, is_pragma_operand
-from kpsmigrate.cpp.heads import BlockKind, head_of
-from kpsmigrate.cpp.lexer import Span, whole_word
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.names import Spelling
-from kpsmigrate.cpp.references import is_looked_up
-from kpsmigrate.cpp.statements import statement_end
-from kpsmigrate.cpp.view import View
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.core.reasons import Reason
+from kpsmigrate.cpp.preprocess.directives import Arms, exclusive, is_pragma_operand
+from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Declaration, Declarations, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.macro_arguments import ArgumentRole, Use, argument_spans, call_around
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.references import is_looked_up
+from kpsmigrate.cpp.syntax.statements import statement_end
 
 _position = attrgetter("position")
 _TYPE_KEYS = ("struct", "class", "union", "enum")
@@ -32,20 +34,20 @@ class Usage(NamedTuple):
     position: int
     bound: list[Declaration]  # several where `#if` arms disagree; none for a member or a global
     macro: Macro | None = None  # the macro that is expanded here and reads the word
-    problem: str = ""  # the code of a finding
+    problem: Reason | None = None  # the code of a finding
 
 
-class Bindings:
-    """Of one word in one view."""
+class VariableScopes:
+    """Of one word in one variant."""
 
-    def __init__(self, view: View, word: str) -> None:
-        self.view = view
+    def __init__(self, variant: Variant, word: str) -> None:
+        self.variant = variant
         self.word = word
         self.origins: dict[Declaration, Macro] = {}  # of the declarations that an expanded macro makes
-        self._own = declarations_of(view, word)
+        self._own = declarations_of(variant, word)
         self.scopes = self._own
         self._declared_by_argument: list[Declaration] = []
-        is_parameter = view.macro is not None and view.macro.has_parameter(word)
+        is_parameter = variant.macro is not None and variant.macro.has_parameter(word)
         mentions = [] if is_parameter else list(self._mentions())
         mentions += self._expansions()
         self.declarations = [*self._own.all, *self._declared_by_argument, *self.origins]
@@ -60,31 +62,31 @@ class Bindings:
     def around(self, position: int) -> list[Declaration]:
         """The declarations that reach a position in some configuration, innermost first."""
         found = list(self.scopes.around(position))
-        if found and (arms := self.view.source.conditionals.at(self.view.base + position)):
+        if found and (arms := self.variant.source.conditionals.at(self.variant.base + position)):
             return [declaration for declaration in found if not exclusive(declaration.arms, arms)]
         return found
 
     def _mentions(self) -> Iterator[Usage]:
-        view, word = self.view, self.word
-        arguments = view.source.codebase.arguments
-        for match in whole_word(word).finditer(view.code):
+        variant, word = self.variant, self.word
+        arguments = variant.source.codebase.arguments
+        for match in whole_word(word).finditer(variant.code):
             start, end = match.span()
-            if start in self._own.by_position or not is_looked_up(view, start, end):
+            if start in self._own.by_position or not is_looked_up(variant, start, end):
                 continue
-            if view.next_token(end)[0] == "::" or view.previous_token(start)[0] in _TYPE_KEYS:
+            if variant.next_token(end)[0] == "::" or variant.previous_token(start)[0] in _TYPE_KEYS:
                 continue
-            roles = arguments.roles(view, start, end)
+            roles = arguments.roles(variant, start, end)
             yield from self._in_argument(start, roles) if roles else [Usage(start, [])]
-        if not view.macro:
+        if not variant.macro:
             yield from self._in_pragmas()
 
-    def _in_argument(self, position: int, roles: list[Role]) -> Iterator[Usage]:
+    def _in_argument(self, position: int, roles: list[ArgumentRole]) -> Iterator[Usage]:
         uses = {role.use for role in roles} - {Use.STRING}
-        problem = "macro-argument" if uses - {Use.PLAIN, Use.DECLARED} else ""
+        problem: Reason | None = "macro-argument" if uses - {Use.PLAIN, Use.DECLARED} else None
         if declared := [role.declaration for role in roles if role.declaration]:
-            call = call_around(self.view, position)
+            call = call_around(self.variant, position)
             assert call
-            close = self.view.closing(call.opening)
+            close = self.variant.closing(call.opening)
             end = max(self._end_in_caller(each, call.position, close + 1) or close for each in declared)
             own = self._in_caller(declared[0], call.position, (call.position, end))
             own.position, own.in_macro_call = position, bool(problem)
@@ -93,7 +95,7 @@ class Bindings:
             yield Usage(position, [], problem=problem)
 
     def _in_pragmas(self) -> Iterator[Usage]:
-        source = self.view.source
+        source = self.variant.source
         for pragma in source.pragmas:
             for match in whole_word(self.word).finditer(source.text, pragma.operand, pragma.end):
                 is_operand = is_pragma_operand(source.text, pragma, match.start())
@@ -101,14 +103,14 @@ class Bindings:
                     yield Usage(match.start(), [])
 
     def _expansions(self) -> Iterator[Usage]:
-        view = self.view
-        table = view.source.codebase.macros
-        # The file's own code, since a view has braces in place of a macro that opens a block.
-        code = view.code if view.macro else view.source.code
+        variant = self.variant
+        table = variant.source.codebase.macros
+        # The file's own code, since a variant has braces in place of a macro that opens a block.
+        code = variant.code if variant.macro else variant.source.code
         for position, name in table.reaching(self.word).whole_words(code.encode("latin-1")):
-            if view.code[position] == " " or (view.macro and view.macro.has_parameter(name)):
+            if variant.code[position] == " " or (variant.macro and variant.macro.has_parameter(name)):
                 continue
-            for macro in table.active(name, view.source, view.base + position):
+            for macro in table.active(name, variant.source, variant.base + position):
                 inner = bindings_of(macro.body, self.word)
                 if inner and any(not usage.bound for usage in inner.usages):
                     yield Usage(position, [], macro)
@@ -118,11 +120,11 @@ class Bindings:
 
     def _reach(self, macro: Macro, declaration: Declaration, position: int) -> Iterator[Span]:
         """The parts of the caller that see a macro's declaration: arguments, and what follows the call."""
-        view, after = self.view, position + len(macro.name)
-        token, opening = view.next_token(after)
+        variant, after = self.variant, position + len(macro.name)
+        token, opening = variant.next_token(after)
         if macro.parameters is not None and token == "(":
-            after = view.closing(opening) + 1
-            for number, span in enumerate(argument_spans(view, opening)):
+            after = variant.closing(opening) + 1
+            for number, span in enumerate(argument_spans(variant, opening)):
                 parameter = macro.parameter_for(number)
                 if parameter and whole_word(parameter).search(
                     macro.body.code, declaration.start, declaration.end
@@ -132,24 +134,24 @@ class Bindings:
             yield after, end
 
     def _end_in_caller(self, declaration: Declaration, position: int, after: int) -> int | None:
-        view, body = self.view, declaration.view
+        variant, body = self.variant, declaration.variant
         if not outlives_macro(declaration):
             return None
-        if view.code[position] in "{}" or body.block_at(declaration.position).parent:
-            return view.block_at(after).close
+        if variant.code[position] in "{}" or body.block_at(declaration.position).parent:
+            return variant.block_at(after).close
         heads_statement = body.enclosing(declaration.position) >= 0  # `for (int i = 0; i < n; ++i)`
-        return statement_end(view, after) if heads_statement else view.block_at(position).close
+        return statement_end(variant, after) if heads_statement else variant.block_at(position).close
 
     def _in_caller(self, declaration: Declaration, position: int, span: Span) -> Declaration:
-        view, body = self.view, declaration.view
-        in_function = view.macro or head_of(view, view.block_at(position)).kind is BlockKind.CODE
+        variant, body = self.variant, declaration.variant
+        in_function = variant.macro or head_of(variant, variant.block_at(position)).kind is BlockKind.CODE
         is_member = not in_function and body.enclosing(declaration.position) < 0
         kind = Kind.FIELD if is_member else declaration.kind
         return replace(
             declaration,
             name=self.word,
             kind=kind,
-            view=view,
+            variant=variant,
             position=position,
             start=span[0],
             end=span[1],
@@ -160,9 +162,9 @@ class Bindings:
         visible = self.around(usage.position)
         if not visible:
             return usage
-        view, position = self.view, usage.position
-        conditionals = view.source.conditionals
-        arms = conditionals.at(view.base + position)
+        variant, position = self.variant, usage.position
+        conditionals = variant.source.conditionals
+        arms = conditionals.at(variant.base + position)
         candidates: list[Arms] = []
         for count, declaration in enumerate(visible, 1):
             candidates.append(declaration.arms)
@@ -172,11 +174,13 @@ class Bindings:
                     return usage
                 visible = visible[:count]
                 break
-        meanings = view.source.codebase.lookup.resolve(view, position, Spelling((self.word,)))
-        found = {meaning.declaration for meaning in meanings if meaning.declaration}
+        bindings = variant.source.codebase.lookup.resolve(variant, position, Spelling((self.word,)))
+        found = {binding.declaration for binding in bindings if binding.declaration}
         if found and found.isdisjoint(visible) and visible[0] in self._own.all:
             return usage  # a local class inherits the name
-        problem = "ambiguous" if any(declaration.scope is not None for declaration in found) else ""
+        problem: Reason | None = (
+            "ambiguous" if any(declaration.scope is not None for declaration in found) else None
+        )
         return usage._replace(bound=visible, problem=usage.problem or problem)
 
     def _holds_derived_class(self, declaration: Declaration) -> bool:
@@ -186,18 +190,21 @@ class Bindings:
     @cached_property
     def _derived_classes(self) -> list[int]:
         return sorted(
-            match.start() for head in _CLASSES_WITH_BASES for match in head.finditer(self.view.code)
+            match.start() for head in _CLASSES_WITH_BASES for match in head.finditer(self.variant.code)
         )
 
 
+_SCOPES: Memo[str, VariableScopes | None] = Memo()
+
+
 def outlives_macro(declaration: Declaration) -> bool:
-    return declaration.view.macro is not None and declaration.end >= len(declaration.view.code)
+    return declaration.variant.macro is not None and declaration.end >= len(declaration.variant.code)
 
 
-def bindings_of(view: View, word: str) -> Bindings | None:
+def bindings_of(variant: Variant, word: str) -> VariableScopes | None:
     """None for a macro that is met again inside its own expansion."""
-    known: dict[str, Bindings | None] = view.memos[Bindings]
+    known = variant.memos[_SCOPES]
     if word not in known:
         known[word] = None
-        known[word] = Bindings(view, word)
+        known[word] = VariableScopes(variant, word)
     return known[word]

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from kpsmigrate.changes import as_source_text
-from kpsmigrate.cpp.lexer import is_rule_identifier
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
+from kpsmigrate.cpp.preprocess.lexer import is_rule_identifier
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.variable.type_filter import TypeFilter
-from kpsmigrate.tables import Table
 
 if TYPE_CHECKING:
-    from kpsmigrate.planning.context import Context
+    from kpsmigrate.kinds.context import Context
 
 
 class VariableRule(Rule):

@@ -5,19 +5,20 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from kpsmigrate.changes import as_source_text
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.declarations import Declaration
-from kpsmigrate.cpp.declarators import DeclaredType
-from kpsmigrate.cpp.declaring import candidate_search
-from kpsmigrate.cpp.flatten import flatten
-from kpsmigrate.cpp.lexer import whole_word_pattern
-from kpsmigrate.cpp.macro_table import MacroTable
-from kpsmigrate.cpp.names import FullName, spelling_of
-from kpsmigrate.cpp.places import Place
-from kpsmigrate.cpp.statements import simple_statement_end
-from kpsmigrate.cpp.visibility import FileSet
-from kpsmigrate.tables import Table
+from kpsmigrate.cpp.preprocess.lexer import whole_word_pattern
+from kpsmigrate.cpp.preprocess.macro_table import MacroTable
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.semantics.declaring import candidate_search
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.syntax.declarators import DeclaredType
+from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.cpp.syntax.names import FullName, spelling_of
+from kpsmigrate.cpp.syntax.statements import simple_statement_end
 
 _GLOB = r"[\w$*?\x80-\xff]+"
 _ENTRY = re.compile(rf"\s*(!?)\s*(?:::)?({_GLOB}(?:::{_GLOB}|(?: \w+)+)*)(?:\s+([&*]))?\s*")
@@ -26,6 +27,7 @@ _CAST = re.compile(
     r"\s*[=({]?\s*(\*?)\s*(?:(?:static|dynamic|reinterpret|const)_cast\s*<(\s*)>\s*\(\s*\)"
     r"|\((\s*)\)\s*[\w&*(](?:[\w:.\s()\[\]]|->)*)\s*(?:,|\Z)"
 )
+_OPENING: Memo[str, FileSet] = Memo()
 
 
 class _Entry(NamedTuple):
@@ -95,15 +97,15 @@ def _is_hit(entry: _Entry, declared: DeclaredType, declaration: Declaration) -> 
     """`gpu::Stream` also means a bare `Stream` that lookup finds in `gpu`."""
     if len(entry.globs) <= len(declared.name.words):
         return True
-    view, qualifier = declaration.view, entry.globs[-len(declared.name.words) - 1]
-    code, place = view.source.codebase, Place(view, declaration.position)
+    variant, qualifier = declaration.variant, entry.globs[-len(declared.name.words) - 1]
+    code, place = variant.source.codebase, LookupContext(variant, declaration.position)
     if not entry.excludes:
-        meanings = code.lookup.resolve(view, declaration.position, declared.name, scope_only=True)
-    elif _opens_or_imports(qualifier, declared.name.words[0]).search(view.source.code):
-        meanings = code.lookup.at(place.seeing(_opening(code, qualifier)), declared.name, scope_only=True)
+        bindings = code.lookup.resolve(variant, declaration.position, declared.name, scope_only=True)
+    elif _opens_or_imports(qualifier, declared.name.words[0]).search(variant.source.code):
+        bindings = code.lookup.at(place.seeing(_opening(code, qualifier)), declared.name, scope_only=True)
     else:
         return False  # only what a file itself says can overrule the type that it spells
-    return any(len(name) >= len(entry.globs) and entry.fits(name) for m in meanings for name in m.trail)
+    return any(len(name) >= len(entry.globs) and entry.fits(name) for m in bindings for name in m.alias_chain)
 
 
 @cache
@@ -114,7 +116,7 @@ def _opens_or_imports(namespace: str, word: str) -> re.Pattern[str]:
 
 def _opening(code: Codebase, namespace: str) -> FileSet:
     """The headers that may declare something in a namespace."""
-    known: dict[str, FileSet] = code.memos[_opening]
+    known = code.memos[_OPENING]
     if namespace not in known:
         opens = re.compile(rf"{_last_word_pattern(namespace)}(?:::\w+)*\s*\{{".encode("latin-1"))
         holding = code.files_holding(max(re.split(r"[*? ]", namespace), key=len), code.headers)
@@ -124,11 +126,11 @@ def _opening(code: Codebase, namespace: str) -> FileSet:
 
 def _type_of(declaration: Declaration) -> DeclaredType | None:
     """`auto` has the type of a cast that initialises it."""
-    declared, view = declaration.type, declaration.view
+    declared, variant = declaration.type, declaration.variant
     if declared is None or declared.name.words != ("auto",):
         return declared
     start = declaration.position + len(declaration.name)
-    initialiser = view.code[start : simple_statement_end(view, start)].strip()
+    initialiser = variant.code[start : simple_statement_end(variant, start)].strip()
     if initialiser.startswith(("(", "{")):
         initialiser = initialiser[1:-1]
     cast = _CAST.match(flatten(initialiser))

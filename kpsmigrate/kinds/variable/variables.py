@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from kpsmigrate.cpp.declarations import Declaration
-from kpsmigrate.cpp.lexer import whole_word
-from kpsmigrate.cpp.macros import Macro
-from kpsmigrate.cpp.view import View
-from kpsmigrate.grouping import connected
+from kpsmigrate.core.grouping import connected
+from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.kinds.variable.bindings import Usage, bindings_of, outlives_macro
 
 
@@ -16,7 +16,7 @@ class Variable:
 
     written: list[Declaration] = field(default_factory=list)
     expanded: list[Declaration] = field(default_factory=list)  # made by a macro that is expanded here
-    usages: list[tuple[View, Usage]] = field(default_factory=list)
+    usages: list[tuple[Variant, Usage]] = field(default_factory=list)
     macros: list[Macro] = field(default_factory=list)  # that share the name with it
 
     @property
@@ -27,37 +27,41 @@ class Variable:
     def offset(self) -> int:
         if declarations := self.written or self.expanded:
             return min(declaration.offset for declaration in declarations)
-        view, usage = self.usages[0]
-        return view.base + usage.position
+        variant, usage = self.usages[0]
+        return variant.base + usage.position
 
     @property
     def spelled_at(self) -> set[int]:
-        used = {view.base + usage.position for view, usage in self.usages if not usage.macro}
+        used = {variant.base + usage.position for variant, usage in self.usages if not usage.macro}
         return used | {declaration.offset for declaration in self.written}
 
 
-def variables_in(views: list[View], word: str) -> list[Variable]:
-    """`views` are the variants of one file, or one macro body."""
-    parts = [part for view in views for part in _parts(view, word)]
-    if len(views) == 1 and all(len(usage.bound) < 2 for part in parts for _, usage in part.usages):
+def variables_in(variants: list[Variant], word: str) -> list[Variable]:
+    """`variants` are the variants of one file, or one macro body."""
+    parts = [part for variant in variants for part in _parts(variant, word)]
+    if len(variants) == 1 and all(len(usage.bound) < 2 for part in parts for _, usage in part.usages):
         return parts
     return [_merged(group) for group in connected(parts, _links)]
 
 
-def _parts(view: View, word: str) -> list[Variable]:
-    bindings = bindings_of(view, word)
+def _parts(variant: Variant, word: str) -> list[Variable]:
+    bindings = bindings_of(variant, word)
     assert bindings
     parts = {}
     for declaration in bindings.declarations:
         origin = bindings.origins.get(declaration)
         part = Variable(expanded=[declaration], macros=[origin]) if origin else Variable([declaration])
-        if view.macro and _is_seen_by_callers(declaration, view.macro):
-            part.macros.append(view.macro)
+        if variant.macro and _is_seen_by_callers(declaration, variant.macro):
+            part.macros.append(variant.macro)
         parts[declaration] = part
     unbound = []
     for usage in bindings.usages:
-        part = parts[usage.bound[0]] if usage.bound else Variable(macros=[view.macro] if view.macro else [])
-        part.usages.append((view, usage))
+        part = (
+            parts[usage.bound[0]]
+            if usage.bound
+            else Variable(macros=[variant.macro] if variant.macro else [])
+        )
+        part.usages.append((variant, usage))
         if usage.macro and usage.macro not in part.macros:
             part.macros.append(usage.macro)
         if not usage.bound:

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.git import git, git_paths, read_blobs, top_level
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.learn.examples import Examples, Pair
-from kpsmigrate.project import Project
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.git import git, git_paths, read_blobs, top_level
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 _FILE_MODES = ("100644", "100755")
 
@@ -19,10 +19,10 @@ def commit_examples(project: Project, revisions: str, is_wanted: Callable[[Pair]
     if not top_level(root):
         raise UserError(f"--commit: {root} is not in a git repository. Run it in one, or pass --root.")
     old, new = _ends(root, revisions)
-    empty = Tree(project, [])
+    empty = SourceTree(project, [])
     old_blobs, new_blobs = (_source_blobs(empty, commit) for commit in (old, new))
     blobs = {blob: path for side in (old_blobs, new_blobs) for path, blob in side.items()}
-    contents = _on_disk(Tree(project, []), blobs)
+    contents = _on_disk(SourceTree(project, []), blobs)
     contents |= read_blobs(root, [blob for blob in blobs if blob not in contents])
     before, after = (
         empty.with_contents({path: contents[blob] for path, blob in side.items()})
@@ -56,13 +56,13 @@ def _commit(root: Path, name: str, problem: str = "") -> str:
         ) from error
 
 
-def _source_blobs(tree: Tree, commit: str) -> dict[str, str]:
+def _source_blobs(tree: SourceTree, commit: str) -> dict[str, str]:
     entries = (entry.split(None, 2) for entry in git_paths(tree.project.root, "ls-tree", "-r", commit))
     files = (rest.split("\t", 1) for mode, _, rest in entries if mode in _FILE_MODES)
     return {path: blob for blob, path in files if tree.is_source(path)}
 
 
-def _on_disk(work_tree: Tree, paths: dict[str, str]) -> dict[str, bytes]:
+def _on_disk(work_tree: SourceTree, paths: dict[str, str]) -> dict[str, bytes]:
     """The blobs that the work tree holds unchanged. Hashing one is far quicker than unpacking it."""
     found = {}
     for blob, path in paths.items():

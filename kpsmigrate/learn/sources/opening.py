@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from kpsmigrate.config import locate_root, open_project
-from kpsmigrate.errors import UserError
-from kpsmigrate.globs import path_filter
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.globs import path_filter
 from kpsmigrate.learn.examples import Examples, Pair
 from kpsmigrate.learn.sources.commits import commit_examples
 from kpsmigrate.learn.sources.patches import patch_examples
 from kpsmigrate.learn.sources.trees import tree_examples
+from kpsmigrate.workspace.config import locate_root, open_project
 
 
 class _Scopes:

@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.learn.examples import Examples, Pair
 from kpsmigrate.learn.sources.hunks import FilePatch, Side, bare_lines, read_patch
 from kpsmigrate.learn.sources.stitching import stitch
-from kpsmigrate.project import Project
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 _MOST_STRIPPED = 8
 
@@ -24,7 +24,7 @@ def patch_examples(project: Project, data: bytes, name: str, is_wanted: Callable
         raise UserError(
             f"--patch: {name} holds no hunk. Give a unified diff, as `git diff` or `diff -u` prints."
         )
-    tree = Tree(project)
+    tree = SourceTree(project)
     files = [
         file
         for file in (_under_its_own_name(tree, file) for file in files)
@@ -34,12 +34,12 @@ def patch_examples(project: Project, data: bytes, name: str, is_wanted: Callable
     in_tree = _in_tree(tree, files)
     texts = _stitched(files) if in_tree is None else in_tree
     pairs = [Pair(file.old, file.new) for file in files if file.old]
-    base = Tree(project, []) if in_tree is None else tree
+    base = SourceTree(project, []) if in_tree is None else tree
     old, new = (base.with_contents(_contents(files, texts, side)) for side in (0, 1))
     return Examples(old, new, filter(is_wanted, pairs), f"the patch {name}", is_bare=in_tree is None)
 
 
-def _under_its_own_name(tree: Tree, file: FilePatch) -> FilePatch:
+def _under_its_own_name(tree: SourceTree, file: FilePatch) -> FilePatch:
     """`diff -u a.cc.orig a.cc` and `diff -u a.cc.1 a.cc.2` compare versions of a.cc."""
     if file.is_rename or not file.old or not file.new or file.old == file.new:
         return file
@@ -48,7 +48,7 @@ def _under_its_own_name(tree: Tree, file: FilePatch) -> FilePatch:
     return replace(file, old=names[0], new=names[0]) if len(names) == 1 else file
 
 
-def _from_root(tree: Tree, files: list[FilePatch]) -> list[FilePatch]:
+def _from_root(tree: SourceTree, files: list[FilePatch]) -> list[FilePatch]:
     """Drops leading folders, as `patch -p` does, if that makes every changed file one of the root's."""
     for depth in range(_MOST_STRIPPED + 1):
         stripped = [replace(f, old=_without(f.old, depth), new=_without(f.new, depth)) for f in files]
@@ -80,7 +80,7 @@ def _stitched(files: Iterable[FilePatch]) -> list[Texts]:
     ]
 
 
-def _in_tree(tree: Tree, files: Sequence[FilePatch]) -> list[Texts] | None:
+def _in_tree(tree: SourceTree, files: Sequence[FilePatch]) -> list[Texts] | None:
     """None unless the root holds every file as it was before the patch, or as it is after."""
     texts = []
     for file in files:
@@ -102,7 +102,7 @@ def _in_tree(tree: Tree, files: Sequence[FilePatch]) -> list[Texts] | None:
     )
 
 
-def _patched(tree: Tree, path: str, hunks: list[tuple[Side, Side]]) -> Texts | None:
+def _patched(tree: SourceTree, path: str, hunks: list[tuple[Side, Side]]) -> Texts | None:
     """Each hunk goes where its lines are, as near as can be to where it says."""
     if path not in tree:
         return None

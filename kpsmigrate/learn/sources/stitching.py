@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import lex
+from kpsmigrate.cpp.preprocess.lexer import lex
 from kpsmigrate.learn.examples import STAND_IN
 from kpsmigrate.learn.sources.hunks import Side
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from rapidfuzz.distance import Indel
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.learn.examples import Examples, Pair
-from kpsmigrate.project import Project
-from kpsmigrate.tree import Tree
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 _LEAST_LIKENESS = 0.5  # of the lines of a file that moved, as git has it
 _MOST_NAMESAKES = 20
@@ -24,20 +24,20 @@ def tree_examples(project: Project, old: Path, new: Path, is_wanted: Callable[[P
     return Examples(before, after, pairs, f"{old} and {new}")
 
 
-def _open(project: Project, folder: Path) -> Tree:
+def _open(project: Project, folder: Path) -> SourceTree:
     if not os.path.isdir(folder):
         raise UserError(f"--trees: {folder} is not a folder. Name the tops of the old and the new tree.")
-    # Absolute include folders are this project's view of one release, and would blur the two.
+    # Absolute include folders are this project's variant of one release, and would blur the two.
     inside = tuple(
         name for name in project.include_dirs if not os.path.isabs(name) and (folder / name).is_dir()
     )
-    tree = Tree(replace(project, root=folder.resolve(), include_dirs=inside))
+    tree = SourceTree(replace(project, root=folder.resolve(), include_dirs=inside))
     if not tree.sources:
         raise UserError(f"--trees: {folder} holds no C++ or CUDA source. Check the path, and `suffixes`.")
     return tree
 
 
-def _pairs(old: Tree, new: Tree) -> Iterator[Pair]:
+def _pairs(old: SourceTree, new: SourceTree) -> Iterator[Pair]:
     """A file that is gone has moved if a new one has its name and most of its lines."""
     arrived = defaultdict(list)
     for path in new.sources:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.gpu.device import DeviceError
 from kpsmigrate.verify.gpu.messages import Fault, Outcome, Step, Task
 from kpsmigrate.verify.options import Progress

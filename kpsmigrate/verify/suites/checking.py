@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.cache import recall, remember
 from kpsmigrate.verify.closure import Sources
 from kpsmigrate.verify.diagnostics import judge_repair

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from kpsmigrate.listing import walk
 from kpsmigrate.verify.cache import key_of
 from kpsmigrate.verify.closure import Closure, Sources
 from kpsmigrate.verify.sides import is_under
@@ -12,6 +11,7 @@ from kpsmigrate.verify.suites.manifest import Kernel
 from kpsmigrate.verify.suites.nvrtc import Toolchain
 from kpsmigrate.verify.suites.pairing import PairedSuite
 from kpsmigrate.verify.verdicts import Comparison, Mark, Result
+from kpsmigrate.workspace.listing import walk
 
 
 class Program(NamedTuple):

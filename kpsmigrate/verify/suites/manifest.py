@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kpsmigrate.bundled_data import SUITE
-from kpsmigrate.tables import Table
+from kpsmigrate.core.tables import Table
+from kpsmigrate.workspace.bundled_data import SUITE
 
 FORMAT_VERSION = 1
 SIZES = (0, 1, 31, 257, 4099, 65536, 1_000_003)

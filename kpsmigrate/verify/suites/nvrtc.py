@@ -14,7 +14,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.cache import file_identity, key_of, recall, remember
 
 _SEARCH_VARIABLES = ("LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX")

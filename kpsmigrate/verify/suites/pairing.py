@@ -7,22 +7,22 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from kpsmigrate.bundled_data import PACKS
-from kpsmigrate.cache import PACKAGE, code_digest
-from kpsmigrate.changes import Change
-from kpsmigrate.errors import UserError
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.core.outcomes import Change
+from kpsmigrate.core.plan import FileResult, Plan
+from kpsmigrate.core.tables import Table
+from kpsmigrate.engine.conflicts import Reviewer
+from kpsmigrate.engine.planner import plan_migration
 from kpsmigrate.kinds.base import Deletion
-from kpsmigrate.listing import walk
-from kpsmigrate.planning import FileResult, Plan
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.planning.settling import Reviewer
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import RuleFile, load_rules
-from kpsmigrate.tables import Table
-from kpsmigrate.tree import Tree
+from kpsmigrate.kinds.loading import RuleFile, load_rules
 from kpsmigrate.verify.cache import file_identity, key_of, recall, remember
 from kpsmigrate.verify.sides import Changes, planned_changes
 from kpsmigrate.verify.suites.manifest import Kernel, Suite, read_suite
+from kpsmigrate.workspace.bundled_data import PACKS
+from kpsmigrate.workspace.cache import PACKAGE, code_digest
+from kpsmigrate.workspace.listing import walk
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 _ENTRIES_START = b"\n\nvoid kpsmigrate_entries() {\n"
 _ENTRY = re.compile(rb"^kpsmigrate_use\((.*?)\);$", re.M | re.S)
@@ -61,7 +61,9 @@ def paired_with_revision(suite: Suite, changes: Changes) -> PairedSuite:
     return PairedSuite(suite, (old.search_path, suite.search_path), pairs, False, {})
 
 
-def paired_in_project(suite: Suite, tree: Tree, rule_files: Sequence[RuleFile], plan: Plan) -> PairedSuite:
+def paired_in_project(
+    suite: Suite, tree: SourceTree, rule_files: Sequence[RuleFile], plan: Plan
+) -> PairedSuite:
     """The project's plan changes the sources, so only the entries are migrated here."""
     held = {change.rule for change in plan.held}
     landing = [replace(file, rules=tuple(r for r in file.rules if r.id not in held)) for file in rule_files]
@@ -71,7 +73,7 @@ def paired_in_project(suite: Suite, tree: Tree, rule_files: Sequence[RuleFile], 
 def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFile]) -> PairedSuite:
     """The suite's folder is migrated as a root of its own."""
     own = Project(suite.path.parent, include_dirs=suite.search_path[1:], suffixes=project.suffixes)
-    tree = Tree(own, Tree(own, walk(own.root)).sources)
+    tree = SourceTree(own, SourceTree(own, walk(own.root)).sources)
     if not suite.is_bundled:  # it may read headers anywhere, so no key could cover it
         return _migrated_alone(suite, tree, rule_files)
     rule_files = list(map(_whole_pack, rule_files))
@@ -88,10 +90,10 @@ def _engine() -> list[object]:
     return [code_digest(PACKAGE), *(file_identity(spec.origin or "") for spec in specs)]
 
 
-def _migrated_alone(suite: Suite, tree: Tree, rule_files: Sequence[RuleFile]) -> PairedSuite:
+def _migrated_alone(suite: Suite, tree: SourceTree, rule_files: Sequence[RuleFile]) -> PairedSuite:
     busy: set[str] = set()
 
-    def note_rules(changes: Sequence[Change | Deletion], _: Tree) -> bool:
+    def note_rules(changes: Sequence[Change | Deletion], _: SourceTree) -> bool:
         busy.update(change.rule for change in changes)  # the plan names one rule for edits that overlap
         return True
 
@@ -116,7 +118,7 @@ def _paired(suite: Suite, entries: dict[str, str]) -> PairedSuite:
     return PairedSuite(suite, (suite.search_path, suite.search_path), pairs, True, {})
 
 
-def _by_source(suite: Suite, tree: Tree) -> dict[str, list[Kernel]]:
+def _by_source(suite: Suite, tree: SourceTree) -> dict[str, list[Kernel]]:
     kernels: dict[str, list[Kernel]] = {}
     for kernel in suite.kernels:
         if (path := os.path.relpath(os.path.realpath(kernel.source), tree.project.root)) in tree:
@@ -126,7 +128,7 @@ def _by_source(suite: Suite, tree: Tree) -> dict[str, list[Kernel]]:
 
 def _migrate(
     suite: Suite,
-    tree: Tree,
+    tree: SourceTree,
     rule_files: Sequence[RuleFile],
     paths: Iterable[str],
     review: Reviewer | None = None,

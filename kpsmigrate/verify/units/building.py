@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from kpsmigrate.cpp.lexer import lex
+from kpsmigrate.cpp.preprocess.lexer import lex
 from kpsmigrate.verify.code.comparing import compare_objects
 from kpsmigrate.verify.code.graph import Graph
 from kpsmigrate.verify.code.host import is_same_but_for_lines, read_object

@@ -2,7 +2,6 @@
 
 import os
 
-from kpsmigrate.project import Project
 from kpsmigrate.reports.text import count
 from kpsmigrate.verify.closure import Sources
 from kpsmigrate.verify.options import Options
@@ -14,6 +13,7 @@ from kpsmigrate.verify.units.reach import Reach
 from kpsmigrate.verify.units.scheduling import Schedule
 from kpsmigrate.verify.units.surroundings import check_surroundings
 from kpsmigrate.verify.verdicts import Evidence, Mark, Result, Verdict
+from kpsmigrate.workspace.project import Project
 
 
 def check_units(

@@ -10,9 +10,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.tree import is_header
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.closure import PRECOMPILED
+from kpsmigrate.workspace.tree import is_header
 
 MODULE_SUFFIXES = (".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp")
 _ALSO_PREPROCESSED = (".S", ".m", ".mm", *MODULE_SUFFIXES)

@@ -9,16 +9,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from kpsmigrate.changes import as_source_text
-from kpsmigrate.cpp.lexer import WORD, tokens
-from kpsmigrate.listing import list_files
-from kpsmigrate.project import Project
-from kpsmigrate.tree import Tree
+from kpsmigrate.core.text import as_source_text
+from kpsmigrate.cpp.preprocess.lexer import WORD, tokens
 from kpsmigrate.verify.closure import read_file
 from kpsmigrate.verify.code.graph import Role
 from kpsmigrate.verify.declarations import read_declarations
 from kpsmigrate.verify.sides import Changes, Side, shown_path
 from kpsmigrate.verify.verdicts import Difference, Result, Verdict
+from kpsmigrate.workspace.listing import list_files
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 _ALSO_CODE = (".def", ".in")
 _DATA = (".py", ".pyi", ".json", ".yaml", ".yml")
@@ -43,19 +43,19 @@ def check_keys(results: list[Result], project: Project, changes: Changes) -> Non
             # A function's old name is not seen to go where the unit holds it as a literal too.
             for old in [_text_of(before)] if _text_of(before) else texts.old_names:
                 if place := texts.asking_for(old):
-                    _doubt(result, kind, f'"{old}" changes, but {place} still spells it')
+                    _diagnostic(result, kind, f'"{old}" changes, but {place} still spells it')
             if place := texts.already_holding(_text_of(after)):
-                _doubt(result, kind, f"becomes {after}, which {place} already spelled")
+                _diagnostic(result, kind, f"becomes {after}, which {place} already spelled")
         for old, _, role in result.renamings:
             if role & Role.DEFINITION and (place := texts.loading(old)):
-                _doubt(result, "symbol", f'"{old}" changes, but {place} still spells it')
+                _diagnostic(result, "symbol", f'"{old}" changes, but {place} still spells it')
 
 
 def _text_of(spelling: str) -> str:
     return spelling.removeprefix("_ZTS").removeprefix('"').removesuffix('"')
 
 
-def _doubt(result: Result, kind: str, detail: str) -> None:
+def _diagnostic(result: Result, kind: str, detail: str) -> None:
     result.decide(Verdict.UNPROVEN, "A name changes that the program may look up as text.")
     if (difference := Difference("text", "", kind, detail)) not in result.differences:
         result.differences.append(difference)
@@ -66,7 +66,7 @@ class _Texts:
 
     def __init__(self, project: Project, changes: Changes) -> None:
         self._root, self._changes = project.root, changes
-        self._is_source = Tree(project, []).is_source
+        self._is_source = SourceTree(project, []).is_source
         self.asking_for = cache(self._asking_for)
         self.already_holding = cache(self._already_holding)
 

@@ -39,15 +39,15 @@ def check_links(units: Sequence[Linked], programs: Programs) -> None:
     """Takes `identical` back from the units whose renamings are not borne out."""
     holders = _Holders(units, programs)
     for unit, entry in _renamings(units):
-        if entry.role & Role.DEFINITION and (doubt := holders.clash(unit, entry) or _outside_use(entry)):
-            doubt_renaming(unit.result, entry, f"becomes {entry.after}, but {doubt}")
+        if entry.role & Role.DEFINITION and (diagnostic := holders.clash(unit, entry) or _outside_use(entry)):
+            diagnostic_renaming(unit.result, entry, f"becomes {entry.after}, but {diagnostic}")
         elif entry.role & Role.SHARED_STATE and _may_be_another_variable(entry, unit.closure):
             detail = f"gives way to {entry.after}, which seems to be another variable and not its new name"
-            doubt_renaming(unit.result, entry, detail)
+            diagnostic_renaming(unit.result, entry, detail)
     while unfounded := unfounded_references(units, programs):
         for result, entry in unfounded:
             detail = f"gives way to {entry.after}, and no identical unit shows that it was renamed so"
-            doubt_renaming(result, entry, detail)
+            diagnostic_renaming(result, entry, detail)
 
 
 def unfounded_references(units: Sequence[Linked], programs: Programs) -> list[tuple[Result, Renaming]]:
@@ -64,7 +64,7 @@ def unfounded_references(units: Sequence[Linked], programs: Programs) -> list[tu
     ]
 
 
-def doubt_renaming(result: Result, entry: Renaming, detail: str) -> None:
+def diagnostic_renaming(result: Result, entry: Renaming, detail: str) -> None:
     result.decide(Verdict.UNPROVEN, "The instructions are the same, but may be linked to something else.")
     result.differences.append(Difference("link", entry.before, "symbol", detail))
 

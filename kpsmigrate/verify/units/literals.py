@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from kpsmigrate.changes import Replacement, splice
+from kpsmigrate.core.edits import Replacement, splice
 from kpsmigrate.verify.verdicts import Respelling
 
 OTHER_LINE = "-D__LINE__=987654321"

@@ -9,13 +9,13 @@ from collections.abc import Collection, Set
 from enum import Enum, auto
 from functools import cache
 
-from kpsmigrate.changes import Replacement, splice
-from kpsmigrate.cpp.lexer import lex
+from kpsmigrate.core.edits import Replacement, splice
+from kpsmigrate.cpp.preprocess.lexer import lex
 from kpsmigrate.verify.closure import Source, without_splices
 from kpsmigrate.verify.code.graph import source_words
 from kpsmigrate.verify.sides import Changes, Side
 from kpsmigrate.verify.units.reach import Candidate
-from kpsmigrate.words import vocabulary
+from kpsmigrate.workspace.words import vocabulary
 
 _PASTING_LINE = re.compile(rb"^[ \t]*(?:#|%:)[ \t]*define\b.*(?:##|%:%:).*", re.M)
 _PASTED = re.compile(rb"(\w+)\s*(?=##|%:%:)|(?:##|%:%:)\s*(\w+)")

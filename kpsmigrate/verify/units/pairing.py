@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.tree import is_header
+from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.sides import Changes, Side
 from kpsmigrate.verify.units.commands import Command, read_command
 from kpsmigrate.verify.units.database import Database, Unit
 from kpsmigrate.verify.units.precompiled import Precompiled
+from kpsmigrate.workspace.tree import is_header
 
 _LEAST_LIKENESS = 50  # percent, as for git's renames
 

@@ -8,9 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kpsmigrate.project import HEADER_SUFFIXES
 from kpsmigrate.verify.units.commands import Command
 from kpsmigrate.verify.units.running import CompileError, list_dependencies
+from kpsmigrate.workspace.project import HEADER_SUFFIXES
 
 
 class Precompiled:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from kpsmigrate.parallel import available_cores
 from kpsmigrate.verify.cache import key_of, recall, remember
 from kpsmigrate.verify.coverage import touches, unemitted, unread
 from kpsmigrate.verify.options import Options
@@ -16,6 +15,7 @@ from kpsmigrate.verify.units.programs import target_of
 from kpsmigrate.verify.units.reach import Candidate
 from kpsmigrate.verify.verdicts import Mark, Result, Verdict
 from kpsmigrate.verify.working import in_threads
+from kpsmigrate.workspace.parallel import available_cores
 
 # Once something is proved, a second look only shortens the list of gaps, so it gets little time.
 _FEWEST_SECOND_LOOKS = 3

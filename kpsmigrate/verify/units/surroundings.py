@@ -10,7 +10,7 @@ from kpsmigrate.verify.units.database import Database, Unit
 from kpsmigrate.verify.units.linking import (
     Linked,
     check_links,
-    doubt_renaming,
+    diagnostic_renaming,
     renamed_definitions,
     unfounded_references,
 )
@@ -20,7 +20,7 @@ from kpsmigrate.verify.units.reach import Candidate, Reach
 from kpsmigrate.verify.units.scheduling import Schedule
 from kpsmigrate.verify.verdicts import Verdict
 from kpsmigrate.verify.working import in_threads
-from kpsmigrate.words import vocabulary
+from kpsmigrate.workspace.words import vocabulary
 
 
 def check_surroundings(
@@ -37,9 +37,9 @@ def check_surroundings(
         around += bystanders
         for unit in bystanders:
             if unit.build.verdict:
-                _doubt_all(own, f"{unit.result.name} may have either name. {unit.result.reason}")
+                _diagnostic_all(own, f"{unit.result.name} may have either name. {unit.result.reason}")
         for source in _foreign_users(database.foreign, symbols):
-            _doubt_all(own, f"{shown_path(source, schedule.root)} spells a renamed symbol")
+            _diagnostic_all(own, f"{shown_path(source, schedule.root)} spells a renamed symbol")
     check_links([*own, *around], programs)
     return len(around)
 
@@ -103,8 +103,10 @@ def _foreign_users(units: list[Unit], symbols: set[str]) -> Iterator[str]:
     )
 
 
-def _doubt_all(own: list[Linked], why: str) -> None:
+def _diagnostic_all(own: list[Linked], why: str) -> None:
     for unit in own:
         defined = (entry for entry in unit.result.renamings if entry.role & Role.DEFINITION)
         if unit.result.verdict is Verdict.IDENTICAL and (entry := next(defined, None)):
-            doubt_renaming(unit.result, entry, f"becomes {entry.after}, but {' '.join(why.splitlines()[:2])}")
+            diagnostic_renaming(
+                unit.result, entry, f"becomes {entry.after}, but {' '.join(why.splitlines()[:2])}"
+            )

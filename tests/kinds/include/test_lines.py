@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.rulefiles import parse_rules
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.kinds.loading import parse_rules
 from tests.harness import assert_migrates
 
 GUARDED = "#pragma once\n"

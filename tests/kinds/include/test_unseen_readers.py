@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.harness import assert_marked, write_files
 from tests.kinds.include.test_losses import FORWARDS, MOVE, NEW
 
@@ -37,7 +37,7 @@ def test_a_header_keeps_what_a_file_out_of_sight_may_need(tmp_path, hide, extra,
     )
     git(tmp_path, "init")
     hide(tmp_path)
-    plan = plan_migration(Tree(Project(tmp_path)), [parse_rules(MOVE)], None)
+    plan = plan_migration(SourceTree(Project(tmp_path)), [parse_rules(MOVE)], None)
     assert [(each.path, each.code) for each in plan.findings] == [(path, "out-of-sight") for path in held]
     assert set(plan.files) == {"a.cc", "inner.h"}.difference(held)
 

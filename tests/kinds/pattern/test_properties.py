@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.kinds.pattern.support import rule
 
 BINARY = [
@@ -92,7 +92,7 @@ def expression(choose, depth):
 
 
 def migrate(rules, text, folder):
-    tree = Tree(Project(folder), []).with_contents({"main.cc": text.encode()})
+    tree = SourceTree(Project(folder), []).with_contents({"main.cc": text.encode()})
     plan = plan_migration(tree, [parse_rules(rules)])
     return (plan.files["main.cc"].after.decode() if plan.files else text), plan.findings
 

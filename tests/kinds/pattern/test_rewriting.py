@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from kpsmigrate.planning.planner import plan_migration
-from kpsmigrate.project import Project
-from kpsmigrate.rulefiles import parse_rules
-from kpsmigrate.tree import Tree
+from kpsmigrate.engine.planner import plan_migration
+from kpsmigrate.kinds.loading import parse_rules
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 from tests.harness import assert_migrates
 from tests.kinds.pattern.support import assert_body, rule
 
@@ -169,7 +169,7 @@ def test_edits_of_other_kinds_inside_captures():
 def test_nesting_has_a_limit():
     code = "int x = a" + ".f()" * 101 + ";"
     plan = plan_migration(
-        Tree(Project(Path()), []).with_contents({"a.cc": code.encode()}),
+        SourceTree(Project(Path()), []).with_contents({"a.cc": code.encode()}),
         [parse_rules(rule("$X.f()", "$X.g()"))],
     )
     assert plan.files["a.cc"].after.decode() == "int x = a.f()" + ".g()" * 100 + ";"

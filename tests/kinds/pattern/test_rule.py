@@ -1,7 +1,7 @@
 import pytest
 
-from kpsmigrate.errors import UserError
-from kpsmigrate.rulefiles import parse_rules
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.kinds.loading import parse_rules
 from tests.harness import assert_migrates
 from tests.kinds.pattern.support import rule
 

@@ -1,0 +1,77 @@
+"""Edits to a file, as data. Offsets count bytes."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+
+class Copy(NamedTuple):
+    """Original bytes that an edit carries along. Other edits inside them still apply."""
+
+    start: int
+    end: int
+
+
+class Edit(NamedTuple):
+    """Replace the bytes from `start` to `end` with the concatenation of `parts`."""
+
+    start: int
+    end: int
+    parts: tuple[bytes | Copy, ...]
+
+
+class Replacement(NamedTuple):
+    """An edit with its copies filled in."""
+
+    start: int
+    end: int
+    text: bytes
+
+
+def replace(start: int, end: int, text: str) -> Edit:
+    """An edit from source text, which holds one character for each byte."""
+    return Edit(start, end, (text.encode("latin-1"),))
+
+
+def splice(data: bytes, replacements: Iterable[Replacement]) -> bytes:
+    """Apply replacements that are in order and do not overlap."""
+    pieces: list[bytes] = []
+    position = 0
+    for start, end, text in replacements:
+        pieces += (data[position:start], text)
+        position = end
+    pieces.append(data[position:])
+    return b"".join(pieces)
+
+
+class OffsetMap:
+    """Follows offsets through replacements. One that lies inside a replacement goes to its start."""
+
+    def __init__(self, replacements: Sequence[Replacement]) -> None:
+        self.old: list[Span] = [(start, end) for start, end, _ in replacements]
+        self.new: list[Span] = []
+        shift = 0
+        for start, end, text in replacements:
+            self.new.append((start + shift, start + shift + len(text)))
+            shift += len(text) - (end - start)
+
+    def forward(self, offset: int) -> int:
+        return _translate(offset, self.old, self.new)
+
+    def backward(self, offset: int) -> int:
+        return _translate(offset, self.new, self.old)
+
+    def touches(self, offset: int) -> bool:
+        """Whether a replacement holds an old offset, or ends at it."""
+        index = bisect_right(self.old, offset, key=itemgetter(0)) - 1
+        return index >= 0 and offset <= self.old[index][1]
+
+
+def _translate(offset: int, source: list[Span], target: list[Span]) -> int:
+    index = bisect_right(source, offset, key=itemgetter(0)) - 1
+    if index < 0:
+        return offset
+    return target[index][0] if offset < source[index][1] else offset - source[index][1] + target[index][1]

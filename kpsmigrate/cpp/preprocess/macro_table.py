@@ -1,0 +1,165 @@
+"""The macros of a whole root, by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.preprocess.directives import exclusive
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.raw_macros import DEFINITIONS, RawMacros
+from kpsmigrate.workspace.tree import is_header
+from kpsmigrate.workspace.words import WordFinder
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+    from kpsmigrate.cpp.preprocess.source_file import SourceFile
+
+_TYPE_KEYWORDS = frozenset(
+    ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
+)
+_SPECIFIERS = KEYWORDS | {"final", "override", "sealed"}
+
+
+class MacroTable:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self.memos = code.memos
+        self._definitions: dict[str, list[Macro]] = {}
+        self._decorations: dict[str, bool] = {}
+        self._reaching: dict[str, WordFinder] = {}
+
+    @cached_property
+    def _raw(self) -> RawMacros:
+        tree = self._code.tree
+        return tree.derive(RawMacros, tree.gather(DEFINITIONS, self._code.files))
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self.definitions(name))
+
+    def definitions(self, name: str) -> list[Macro]:
+        if name not in self._raw.paths:
+            return []
+        if name not in self._definitions:
+            source_files = map(self._code.source_file, dict.fromkeys(self._raw.paths[name]))
+            self._definitions[name] = [
+                macro for source_file in source_files for macro in source_file.macros_named(name)
+            ]
+        return self._definitions[name]
+
+    def mentioning(self, word: str) -> list[Macro]:
+        """The macros in whose definitions a word may stand."""
+        return self._defined_at(self._raw.holders([word]))
+
+    def bodies_holding(self, words: Iterable[str]) -> list[tuple[str, bytes]]:
+        """The name and raw text of each definition in which one of the words stands."""
+        return self._raw.bodies_holding(words)
+
+    def pasting(self, word: str) -> list[Macro]:
+        """The macros that paste a parameter to text that a word holds."""
+        return self._defined_at(self._raw.pasting(word.encode("latin-1")))
+
+    def joining(self) -> list[Macro]:
+        """The macros that paste their parameters together, as `#define CAT(a, b) a##b` does."""
+        return self._defined_at(self._raw.joining)
+
+    def _defined_at(self, places: Iterable[tuple[str, str]]) -> list[Macro]:
+        return [macro for name, path in places for macro in self._code.source_file(path).macros_named(name)]
+
+    def reaching(self, word: str) -> WordFinder:
+        """Finds the names of macros that may expand to `word`, directly or through others."""
+        if word not in self._reaching:
+            self._reaching[word] = WordFinder(self.names_reaching({word}))
+        return self._reaching[word]
+
+    def names_reaching(self, words: Collection[str]) -> set[str]:
+        names: set[str] = set()
+        while words := {name for name, _ in self._raw.holders(words)} - names:
+            names |= words
+        return names
+
+    def files_mentioning(self, words: Iterable[str]) -> set[str]:
+        """Those that may define a macro with one of the words in its body."""
+        return {path for _, path in self._raw.holders(filter(None, words))}
+
+    @cached_property
+    def unbalanced(self) -> dict[str, Macro]:
+        """The macros that open or close a block, such as `BEGIN_NAMESPACE`."""
+        found: dict[str, Macro] = {}
+        for name in self._raw.unbalanced:
+            for macro in self.definitions(name):
+                if macro.body.code.count("{") != macro.body.code.count("}"):
+                    found.setdefault(name, macro)
+        return found
+
+    @cached_property
+    def namespace_openers(self) -> list[str]:
+        """The macros through which a file can open a namespace without spelling its name."""
+        return [name for name, macro in self.unbalanced.items() if "namespace" in macro.body.code]
+
+    def count(self, name: str) -> int:
+        """At most how many definitions a name has. Reads no file."""
+        return len(self._raw.paths.get(name, ()))
+
+    def namespace_named_by(self, word: str) -> tuple[str, ...]:
+        """The components that `namespace WORD {` opens, which differ where the word is a macro."""
+        bodies = (
+            "".join(macro.body.code.split()) for macro in self.definitions(word) if macro.parameters is None
+        )
+        return tuple(
+            next((body for body in bodies if re.fullmatch(f"{WORD}(::{WORD})*", body)), word).split("::")
+        )
+
+    def active(self, name: str, source: SourceFile, offset: int) -> list[Macro]:
+        """The definitions that a use of a macro can mean."""
+        if name not in self._raw.paths and not source.macros:
+            return []
+        own = source.macros_named(name)
+        if not source.directive_at(offset):
+            conditionals = source.conditionals
+            arms = conditionals.at(offset)
+            own = [
+                m for m in own if m.body_start < offset and not exclusive(conditionals.at(m.body_start), arms)
+            ]
+            for count in range(1, len(own) + 1):
+                if conditionals.cover([conditionals.at(macro.body_start) for macro in own[-count:]], arms):
+                    return own[-count:]
+        elsewhere = [macro for macro in self.definitions(name) if macro.source.path != source.path]
+        if not elsewhere:
+            return own
+        first = elsewhere[0].source
+        if not own and is_header(first.path) and elsewhere[-1].source is first:  # all in one header
+            return elsewhere
+        visibility = self._code.visibility
+        files = visibility.at(source, offset, everything=bool(source.directive_at(offset)))
+        visible = [macro for macro in elsewhere if visibility.bit(macro.source.path) & files]
+        # A header that is not reached may still come in through a generated or forced include.
+        fallback = [macro for macro in elsewhere if is_header(macro.source.path) or is_header(source.path)]
+        return own + visible or fallback
+
+    def may_decorate(self, word: str) -> bool:
+        """As `is_decoration`, and going by its spelling for a word that the root does not define."""
+        if word in self:
+            return self.is_decoration(word)
+        return word.startswith("__") or (len(word) > 2 and word.isupper() and word.isidentifier())
+
+    def is_decoration(self, name: str) -> bool:
+        """Whether a word is a macro for attributes, specifiers or statements, and so is no type."""
+        if name not in self._decorations:
+            self._decorations[name] = False  # a macro may name itself
+            definitions = self.definitions(name)
+            self._decorations[name] = bool(definitions) and all(map(self._decorates, definitions))
+        return self._decorations[name]
+
+    def _decorates(self, macro: Macro) -> bool:
+        body = macro.body.code.strip()
+        if body.endswith((";", "{", "}", "]]", '"')) or re.match(":[^:]", body):
+            return True
+        words = re.findall(WORD, re.sub(r"\(.*\)", " ", body, flags=re.DOTALL))
+        return "decltype" not in words and all(
+            word not in _TYPE_KEYWORDS and (word in _SPECIFIERS or word[0] == "_" or self.is_decoration(word))
+            for word in words
+        )

@@ -1,0 +1,60 @@
+"""Macro definitions."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.preprocess.directives import Directive, macro_name
+from kpsmigrate.cpp.preprocess.lexer import WORD, WORD_CHARACTERS, Lexed, Span, lex_directive
+from kpsmigrate.cpp.preprocess.variant import Variant
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.preprocess.source_file import SourceFile
+
+_PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)*+")
+
+
+class Macro:
+    def __init__(self, source: SourceFile, directive: Directive) -> None:
+        self.source = source
+        self.directive = directive
+        self.name = macro_name(source.text, directive)
+        self.body_start = directive.operand + len(self.name)
+        self.parameters: tuple[str, ...] | None = None  # None for an object-like macro
+        self.variadic = False
+        close = source.text.find(")", self.body_start, directive.end)
+        if source.text.startswith("(", self.body_start) and close >= 0:
+            listed = lex_directive(source.text[self.body_start : close]).code
+            self.variadic = "..." in listed
+            unnamed = ("__VA_ARGS__",) if re.search(r"[(,]\s*\.\.\.", listed) else ()
+            self.parameters = (*re.findall(WORD, listed), *unnamed)
+            self.body_start = close + 1
+
+    @cached_property
+    def _lexed(self) -> Lexed:
+        return lex_directive(self.source.text[self.body_start : self.directive.end])
+
+    @cached_property
+    def body(self) -> Variant:
+        return Variant(self.source, self._lexed.code, self)
+
+    @property
+    def comments(self) -> list[Span]:
+        return [(self.body_start + start, self.body_start + end) for start, end in self._lexed.comments]
+
+    def has_parameter(self, name: str) -> bool:
+        return name in (self.parameters or ())
+
+    def may_expand(self, name: str) -> bool:
+        """Whether its body has a word by itself, or pasted only to parameters, which may be empty."""
+        pastes = (re.split(r"\s*##\s*", words) for words in _PASTED_WORDS.findall(self.body.code))
+        return any([word for word in words if not self.has_parameter(word)] == [name] for words in pastes)
+
+    def parameter_for(self, argument: int) -> str | None:
+        """The parameter that receives an argument, counted from 0."""
+        parameters = self.parameters or ()
+        if argument < len(parameters):
+            return parameters[argument]
+        return parameters[-1] if self.variadic and parameters else None

@@ -1,0 +1,1 @@
+"""Declarations, name lookup and types."""

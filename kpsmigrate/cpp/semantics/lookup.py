@@ -1,0 +1,186 @@
+"""C++ name lookup. It returns every candidate, since `#if` arms and macro expansions can disagree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.cpp.semantics.bindings import OPAQUE, Binding, undeclared
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
+from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
+from kpsmigrate.cpp.syntax.heads import defined_name_qualifier, namespace_at, namespace_block
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_of, starts_with
+from kpsmigrate.cpp.syntax.statements import declaration_end
+from kpsmigrate.workspace.tree import is_header
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+
+_MAX_SIGNATURE = 4000  # characters searched for the name of an out-of-line definition
+_TARGETS: Memo[Declaration, list[Binding]] = Memo()
+_OWNERS: Memo[int, tuple[list[Binding], int]] = Memo()
+
+
+class Lookup:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self.qualified = QualifiedLookup(self)
+        self._unqualified = UnqualifiedLookup(self)
+
+    def resolve(
+        self, variant: Variant, position: int, spelling: Spelling, scope_only: bool = False
+    ) -> list[Binding]:
+        """What a name means if written at a position. `scope_only` is for one that `::` follows."""
+        may_expand = len(spelling.words) > 1 and self._code.macros.count(spelling.words[0])
+        if may_expand and (expanded := self._expanded(variant, position, spelling)):
+            return [m for each in expanded for m in self._resolve(variant, position, each, scope_only)]
+        return self._resolve(variant, position, spelling, scope_only)
+
+    def _expanded(self, variant: Variant, position: int, spelling: Spelling) -> list[Spelling]:
+        """What `NS::f` stands for, given `#define NS ::lib`."""
+        table, (word, *rest) = self._code.macros, spelling.words
+        if variant.macro and variant.macro.has_parameter(word):
+            return []
+        macros = table.active(word, variant.source, variant.base + position)
+        bodies = dict.fromkeys(spelling_of(macro.body.code) for macro in macros if macro.parameters is None)
+        return [Spelling((*body.words, *rest), body.rooted or spelling.rooted) for body in bodies if body]
+
+    def _resolve(
+        self, variant: Variant, position: int, spelling: Spelling, scope_only: bool
+    ) -> list[Binding]:
+        if variant.macro:
+            return list(dict.fromkeys(self._in_macro(variant, position, spelling, scope_only)))
+        return self._in_file(variant, position, (), spelling, scope_only)
+
+    def is_hidden(self, variant: Variant, position: int, name: FullName) -> bool:
+        """Whether a full name needs a leading `::` here, as `common::f` does where `cinn::common` exists."""
+        head, resolve = Spelling(name[:1]), self._in_macro if variant.macro else self.resolve
+        for binding in resolve(variant, position, head, len(name) > 1):
+            if head.words not in binding.alias_chain:
+                return True
+        return False
+
+    def targets(self, declaration: Declaration) -> list[Binding]:
+        """What an alias, a using-declaration or a using-directive names."""
+        if declaration.target is None:
+            return []
+        variant, position = declaration.variant, declaration.position
+        known = variant.memos[_TARGETS]
+        if declaration not in known:
+            known[declaration] = []  # aliases can form a circle
+            before = position - (declaration.start <= position)  # a typedef does not see itself
+            scope_only = declaration.kind is not Kind.USING
+            known[declaration] = self.resolve(variant, before, declaration.target, scope_only)
+        return known[declaration]
+
+    def owners(self, variant: Variant, position: int) -> list[Binding]:
+        """The class or namespace `A` of the definition `void A::f() { ... }` around a position."""
+        block, anchor = variant.block_at(position), position
+        namespace = namespace_block(variant, block)
+        while block is not namespace and block.parent:
+            anchor, block = block.open, block.parent
+        while (opening := variant.enclosing(anchor)) > block.open:
+            anchor = opening
+        start = variant.statement_start(anchor)
+        known = variant.memos[_OWNERS]
+        if start not in known:
+            known[start] = [], 0
+            end = declaration_end(variant, start)
+            end = variant.opening(end) if variant.code[end : end + 1] == "}" else end
+            if qualifier := defined_name_qualifier(variant, start, min(end, start + _MAX_SIGNATURE)):
+                spelling, at, after = qualifier
+                known[start] = self.resolve(variant, at, spelling, scope_only=True), after
+        owners, after = known[start]
+        return owners if position >= after else []
+
+    def at(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
+        """What a name means among just the files that a place sees."""
+        (word, *rest), unqualified = spelling.words, self._unqualified
+        if spelling.rooted:
+            return self.qualified.descend(place, [undeclared(())], spelling.words, scope_only)
+        only = scope_only or bool(rest)
+        heads = unqualified.in_blocks(place, word, only) or unqualified.in_namespaces(place, word, only)
+        return self.qualified.descend(place, heads, tuple(rest), scope_only)
+
+    def _in_macro(
+        self, variant: Variant, position: int, spelling: Spelling, scope_only: bool
+    ) -> Iterator[Binding]:
+        """A name that the body does not declare means what it means where the macro is expanded."""
+        assert variant.macro
+        word, head_only = spelling.words[0], scope_only or len(spelling.words) > 1
+        if variant.macro.has_parameter(word):
+            yield OPAQUE
+            return
+        place = LookupContext(variant, position)
+        if not spelling.rooted and (local := self._unqualified.in_blocks(place, word, head_only)):
+            yield from self.qualified.descend(place, local, spelling.words[1:], scope_only)
+            return
+        inner = namespace_at(variant, position)
+        is_expanded = False
+        for site in () if spelling.rooted else self._code.expansions.sites(variant.macro, word, head_only):
+            is_expanded = True
+            yield from self._in_file(*site, inner, spelling, scope_only)
+        for outer in () if is_expanded else variant.source.variants:
+            yield from self._in_file(outer, variant.macro.directive.start, inner, spelling, scope_only)
+
+    def _in_file(
+        self, variant: Variant, position: int, inner: FullName, spelling: Spelling, scope_only: bool
+    ) -> list[Binding]:
+        if not inner and (
+            sole := self._code.global_lookup.sole_binding(variant, position, spelling, scope_only)
+        ):
+            return [sole]
+        place = LookupContext(variant, position, inner)
+        own = self.at(place, spelling, scope_only)
+        is_settled = all(d and d.is_local and d.variant is variant for _, _, d in own)
+        if is_settled or not is_header(variant.source.path) or variant.source.fragment:
+            return own
+        return list(dict.fromkeys(self._with_includers(place, own, spelling, scope_only)))
+
+    def _with_includers(
+        self, place: LookupContext, own: list[Binding], spelling: Spelling, scope_only: bool
+    ) -> list[Binding]:
+        """A header also sees what its includers read before it, which matters only if some file could."""
+        code, path = self._code, place.variant.source.path
+        declared = [binding for binding in own if binding.declaration]
+        candidates = code.visibility.headers | code.global_lookup.declaring_before_includes(spelling.words[0])
+        everywhere = place.seeing(candidates & ~code.visibility.bit(path))
+        # Once the header declares the whole name, only another meaning of its first word can change it.
+        asked = spelling._replace(words=spelling.words[:1]) if len(declared) == len(own) else spelling
+        only = scope_only or asked != spelling
+        others, known = self.at(everywhere, asked, only), {m.alias_chain for m in self.at(place, asked, only)}
+        possible = {binding.alias_chain for binding in others}
+        if possible == known:
+            return own if declared else others
+        if len(declared) == len(own) and {alias_chain[-1:] for alias_chain in possible} == {
+            alias_chain[-1:] for alias_chain in known
+        }:
+            return own  # other names for the same thing
+        new_names = {name for alias_chain in possible - known for name in alias_chain}
+        rivals = [
+            files
+            for name in new_names
+            if (files := code.index(name[-1]).adding(name[:-1], everywhere.files, place.files))
+        ]
+        rivals += self._less_direct_rivals(place, everywhere.files, asked.words, new_names)
+        before = reduce(or_, (code.visibility.preceding(path, files) for files in rivals), 0)
+        return declared + self.at(place.seeing(place.files | before), spelling, scope_only)
+
+    def _less_direct_rivals(
+        self, place: LookupContext, files: FileSet, words: FullName, names: set[FullName]
+    ) -> list[FileSet]:
+        """The files that give a qualifier its meaning, and those whose directives lead to `names`."""
+        code, around = self._code, namespace_at(place.variant, place.position)
+        is_direct = all(name[-1] != words[-1] or starts_with(around, name[: -len(words)]) for name in names)
+        indexes = map(code.index, (*words[:-1], *([] if is_direct else [DIRECTIVES])))
+        groups = (
+            index.adding(scope, files, place.files) for index in indexes for scope in index.scopes(files)
+        )
+        return list(filter(None, groups))

@@ -1,0 +1,85 @@
+"""A point in the code, with what it can see."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from kpsmigrate.cpp.preprocess.directives import Arms, exclusive
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.preprocess.visibility import FileSet
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.index import members_in
+from kpsmigrate.cpp.syntax.names import FullName
+
+_NAMES_NAMESPACE = re.compile(r"\s*(?:using\s+namespace|namespace\s+\w+\s*=)\s*(\w+)\s*;")
+
+
+class LookupContext:
+    """`inner` holds the namespaces that a macro expanded here opens around the name."""
+
+    def __init__(self, variant: Variant, position: int, inner: FullName = ()) -> None:
+        self.variant = variant
+        self.position = position
+        self.inner = inner
+        self.arms: Arms = variant.source.conditionals.at(variant.base + position)
+        self._code = variant.source.codebase
+
+    @cached_property
+    def files(self) -> FileSet:
+        """The other files that it sees."""
+        return self._included(surely=False)
+
+    def _included(self, surely: bool) -> FileSet:
+        source, offset = self.variant.source, self.variant.base + self.position
+        # Headers that come after a macro's definition may be read before it is expanded.
+        return self._code.visibility.at(source, offset, surely, everything=bool(source.directive_at(offset)))
+
+    def seeing(self, files: FileSet) -> "LookupContext":
+        place = LookupContext(self.variant, self.position, self.inner)
+        place.files = files
+        return place
+
+    def sees(self, declaration: Declaration) -> bool:
+        """For a declaration of its own variant."""
+        comes_first = declaration.start <= self.position or declaration.of_class
+        is_compiled = not (self.arms and exclusive(declaration.arms, self.arms))
+        return comes_first and is_compiled and self._considers(declaration)
+
+    def _considers(self, declaration: Declaration) -> bool:
+        """`using namespace a;` and `namespace b = a;` look past an `a` that is no namespace."""
+        is_namespace = declaration.kind in (Kind.NAMESPACE, Kind.DIRECTIVE)
+        if is_namespace or declaration.name != self._wanted_namespace:
+            return True
+        return declaration.variant.previous_token(declaration.position)[0] == "namespace"
+
+    @cached_property
+    def _wanted_namespace(self) -> str | None:
+        match = _NAMES_NAMESPACE.match(self.variant.code, self.variant.statement_start(self.position))
+        return match[1] if match and self.position < match.end() else None
+
+    def members(self, scope: FullName, word: str) -> list[Declaration]:
+        """What a namespace or class itself declares under a name."""
+        own = [
+            d for d in members_in(self.variant, word) if scope in (d.scope, d.other_scope) and self.sees(d)
+        ]
+        return [*own, *filter(self._considers, self._code.index(word).members(scope, self.files))]
+
+    def sees_class_member(self, word: str) -> bool:
+        own = declarations_of(self.variant, word).of_classes
+        return bool(own) or self._code.index(word).has_class_members(self.files)
+
+    def is_sure_of(self, declarations: list[Declaration]) -> bool:
+        """Whether one of them is there in every configuration that compiles this place."""
+        own = [declaration.arms for declaration in declarations if declaration.variant is self.variant]
+        if own and self.variant.source.conditionals.cover(own, self.arms):
+            return True
+        foreign = {
+            (d.name, d.scope) for d in declarations if d.variant is not self.variant and d.scope is not None
+        }
+        by_file = defaultdict(list)
+        for name, scope in foreign:
+            borrowed = self.files & ~self._included(surely=False)
+            for found in self._code.index(name).members(scope, self._included(surely=True) | borrowed):
+                by_file[found.variant.source].append(found.arms)
+        return any(source.conditionals.cover(arms, self.arms) for source, arms in by_file.items())

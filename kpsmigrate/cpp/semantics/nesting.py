@@ -1,0 +1,50 @@
+"""Headers that are included inside a namespace, so that their code belongs to it."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.preprocess.lexer import WORD
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.syntax.names import FullName, common_depth
+from kpsmigrate.workspace.tree import is_header
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+
+_FIRST_NAMESPACE = re.compile(rf"\s*+namespace\s++({WORD})")
+_ONCE = re.compile(r"pragma\s+once")
+
+
+class Nesting:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._around: dict[str, FullName] = {}
+
+    def around(self, source: SourceFile) -> FullName:
+        """The namespace that holds every `#include` of a file. Only rules that name a scope need it."""
+        if source.path not in self._around:
+            self._around[source.path] = ()  # includes can form a circle
+            if self._code.assumed and self._may_be_nested(source):
+                scopes = self._scopes_of_includes(source.path) or [()]
+                self._around[source.path] = scopes[0][: common_depth(min(scopes), max(scopes))]
+        return self._around[source.path]
+
+    def _may_be_nested(self, source: SourceFile) -> bool:
+        """Finding the includers is slow. It pays where a header has no guard, or opens an inner namespace."""
+        code = self._code
+        if source.fragment or not is_header(source.path) or not code.tree.is_source(source.path):
+            return False
+        if (first := _FIRST_NAMESPACE.match(source.code)) and first[1] in code.assumed_by_word:
+            return (first[1],) not in code.assumed
+        return not (_ONCE.search(source.text) or source.guard)
+
+    def _scopes_of_includes(self, path: str) -> list[FullName]:
+        return [
+            namespace_at(variant, offset)
+            for includer, offset in self._code.visibility.includers(path)
+            if includer != path
+            for variant in self._code.source_file(includer).variants[:1]
+        ]

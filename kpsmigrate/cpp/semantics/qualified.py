@@ -1,0 +1,155 @@
+"""Lookup inside a namespace or class: through its aliases, using-directives and bases."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.bindings import OPAQUE, Binding, joined, undeclared, unique
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind, considered
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.names import FullName
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.semantics.lookup import Lookup
+
+_BASES: Memo[tuple[Block, bool], list[Binding]] = Memo()
+
+
+class QualifiedLookup:
+    """`scope_only` is for a word that `::` follows, which no variable or function can hide."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+
+    def descend(
+        self, place: LookupContext, owners: list[Binding], words: FullName, scope_only: bool
+    ) -> list[Binding]:
+        for number, word in enumerate(words, 1):
+            only = scope_only or number < len(words)
+            owners = [
+                member
+                for owner in owners
+                for member in self.member(place, owner, word, only)
+                or self._bases_named(owner, word)
+                or [undeclared(*joined(owner.alias_chain, word))]
+            ]
+        return owners
+
+    def _bases_named(self, owner: Binding, word: str) -> list[Binding]:
+        """A class inherits the names of its bases, so `Derived::Base` is the base."""
+        declared = owner.declaration
+        if not declared or not declared.body or declared.kind is not Kind.CLASS:
+            return []
+        names = joined(owner.alias_chain, word)
+        return [
+            Binding(names, unique(names + base.alias_chain), base.declaration)
+            for base in self.ancestors(declared.variant, declared.body)
+            if base.alias_chain and base.alias_chain[-1][-1] == word
+        ]
+
+    def member(
+        self,
+        place: LookupContext,
+        owner: Binding,
+        word: str,
+        scope_only: bool,
+        visited: set[FullName] | None = None,
+    ) -> list[Binding]:
+        visited = set() if visited is None else visited
+        if not owner.alias_chain or owner.alias_chain[-1] in visited:
+            return []
+        scope, names = owner.alias_chain[-1], joined(owner.alias_chain, word)
+        visited.add(scope)
+        if declared := declared_in(place, owner.alias_chain, word, scope_only):
+            return self.bindings_of(declared, names)
+        others = [
+            m for directive in place.members(scope, DIRECTIVES) for m in self._lookup.targets(directive)
+        ]
+        if scope and place.sees_class_member(word):
+            classes = (d for d in place.members(scope[:-1], scope[-1]) if d.kind is Kind.CLASS)
+            others += (base for d in classes if d.body for base in self._bases_of(d.variant, d.body))
+        return [
+            Binding(unique(names + found.names), unique(names + found.alias_chain), found.declaration)
+            for other in others
+            for found in self.member(place, other, word, scope_only, visited)
+        ]
+
+    def inherited(self, place: LookupContext, body: Block, word: str, scope_only: bool) -> list[Binding]:
+        """What the bases of a class in the place's own variant declare under a name."""
+        if not head_of(place.variant, body).bases or not place.sees_class_member(word):
+            return []
+        return [
+            m
+            for base in self._bases_of(place.variant, body)
+            for m in self.member(place, base, word, scope_only)
+        ]
+
+    def ancestors(self, variant: Variant, body: Block) -> list[Binding]:
+        """The bases of a class, and theirs. Those that depend on a template parameter count too."""
+        found = list(self._bases_of(variant, body, dependent_too=True))
+        for base in found:
+            classes = [base.declaration] if base.declaration and base.declaration.body else []
+            if base.alias_chain and not classes:  # an alias
+                classes = variant.source.codebase.declarations_in_root(base.alias_chain[-1], variant.source)
+            inherited = (self._bases_of(d.variant, d.body, dependent_too=True) for d in classes if d.body)
+            found += (each for bases in inherited for each in bases if each not in found)
+        return found
+
+    def _bases_of(self, variant: Variant, body: Block, dependent_too: bool = False) -> list[Binding]:
+        """Lookup does not enter a base that depends on a template parameter."""
+        key = body, dependent_too
+        known = variant.memos[_BASES]
+        if key not in known:
+            known[key] = []  # a class may name itself
+            head = head_of(variant, body)
+            known[key] = [
+                binding
+                for spelling, arguments in head.bases
+                if spelling and (dependent_too or not _depends(variant, body, arguments))
+                for binding in self._lookup.resolve(variant, head.start, spelling, scope_only=True)
+            ]
+        return known[key]
+
+    def bindings_of(
+        self, declarations: list[Declaration], spelled: tuple[FullName, ...] = ()
+    ) -> list[Binding]:
+        bindings: dict[tuple[FullName, ...] | Declaration, Binding] = {}
+        # A definition says more than a forward declaration, so it is the one that stands for both.
+        for declaration in sorted(declarations, key=lambda each: each.body is None):
+            scopes = (scope for scope in (declaration.other_scope, declaration.scope) if scope is not None)
+            names = unique(spelled + joined(scopes, declaration.name))
+            # The members of an inline namespace are filed under the one around it.
+            is_merged = (
+                _is_inline(declaration) and names[-1] not in declaration.variant.source.codebase.assumed
+            )
+            fallback = undeclared(names[-1][:-1]) if is_merged else OPAQUE
+            for target in self._lookup.targets(declaration) or [fallback]:
+                alias_chain = unique(names + target.alias_chain)
+                bindings.setdefault(alias_chain or declaration, Binding(names, alias_chain, declaration))
+        return list(bindings.values())
+
+
+def declared_in(
+    place: LookupContext, scopes: Sequence[FullName], word: str, scope_only: bool
+) -> list[Declaration]:
+    found = [declaration for scope in scopes for declaration in place.members(scope, word)]
+    for name in () if found else place.variant.source.codebase.assumed_by_word.get(word, ()):
+        # An inline namespace that a rule spells keeps its members under its own name.
+        if len(name) > 2 and name[:-2] in scopes and any(map(_is_inline, place.members(name[:-2], name[-2]))):
+            found += place.members(name[:-1], word)
+    return considered(found, scope_only)
+
+
+def _is_inline(declaration: Declaration) -> bool:
+    body = declaration.body
+    return body is not None and declaration.name in head_of(declaration.variant, body).inline
+
+
+def _depends(variant: Variant, body: Block, arguments: tuple[str, ...]) -> bool:
+    around = (d for word in arguments for d in declarations_of(variant, word).around(body.open))
+    return any(d.scope is None and d.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT) for d in around)

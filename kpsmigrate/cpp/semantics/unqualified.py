@@ -1,0 +1,139 @@
+"""Lookup of a bare word, from the innermost scope outward."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.semantics.bindings import Binding, joined, undeclared
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, REDIRECTIONS, VALUES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.index import members_in
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.semantics.qualified import declared_in
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
+from kpsmigrate.cpp.syntax.names import FullName, common_depth, starts_with
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.semantics.lookup import Lookup
+
+_Trail = tuple[FullName, ...]
+
+
+class UnqualifiedLookup:
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._qualified = lookup.qualified
+
+    def in_blocks(self, place: LookupContext, word: str, scope_only: bool) -> list[Binding]:
+        """Locals, template parameters, and the members of enclosing classes and their bases."""
+        variant, position = place.variant, place.position
+        block = variant.block_at(position)
+        visible = [
+            found
+            for found in declarations_of(variant, word).around(position)
+            if place.sees(found)
+            and not (scope_only and found.kind in VALUES)
+            # Outside its functions' bodies, a class sees only the types above.
+            and not (found.of_class and found.start == block.open and _not_yet_declared(found, position))
+        ]
+        while not (visible and visible[0].start >= block.open):
+            if not block.parent or head_of(variant, block).kind is BlockKind.NAMESPACE:
+                break
+            if inherited := self._qualified.inherited(place, block, word, scope_only):
+                return inherited
+            block = block.parent
+        for count in range(1, len(visible) + 1):
+            if place.is_sure_of(visible[:count]):
+                return self._qualified.bindings_of(visible[:count])
+        outer = self.in_namespaces(place, word, scope_only) if visible and not variant.macro else []
+        return self._qualified.bindings_of(visible) + [binding for binding in outer if binding.declaration]
+
+    def in_namespaces(self, place: LookupContext, word: str, scope_only: bool) -> list[Binding]:
+        scope = around = namespace_at(place.variant, place.position) + place.inner
+        if _is_declared_off_the_path(place, word, scope):
+            for owner in self._lookup.owners(place.variant, place.position):
+                # An owner that nothing declares is taken as global, but is defined in this namespace.
+                scope = (
+                    owner.alias_chain[-1]
+                    if owner.alias_chain and starts_with(owner.alias_chain[-1], around)
+                    else around
+                )
+                if members := self._in_classes(place, scope, word, scope_only):
+                    return members
+        nominated = self._nominated(place, scope)
+        levels = [
+            [(scope[:depth],), *(alias_chain for alias_chain, level in nominated if level == depth)]
+            for depth in range(len(scope), -1, -1)
+        ]
+        if found := self._in_levels(place, levels, word, scope_only):
+            return found
+        assumed = place.variant.source.codebase.assumed
+        candidates = (joined(alias_chain, word) for level in levels for alias_chain in level)
+        return [undeclared(*next((names for names in candidates if assumed.intersection(names)), [(word,)]))]
+
+    def _in_classes(
+        self, place: LookupContext, scope: FullName, word: str, scope_only: bool
+    ) -> list[Binding]:
+        """In the class of an out-of-line definition, then in those that it is nested in."""
+        for depth in range(len(scope), 0, -1):
+            is_class = any(d.kind is Kind.CLASS for d in place.members(scope[: depth - 1], scope[depth - 1]))
+            if is_class and (
+                found := self._qualified.member(place, undeclared(scope[:depth]), word, scope_only)
+            ):
+                return found
+        return []
+
+    def _in_levels(
+        self, place: LookupContext, levels: list[list[_Trail]], word: str, scope_only: bool
+    ) -> list[Binding]:
+        """A declaration that only some configurations have does not end the search."""
+        found: list[Binding] = []
+        hiders: list[Declaration] = []
+        for level in levels:
+            declared = [
+                (alias_chain, d)
+                for alias_chain in level
+                for d in declared_in(place, alias_chain, word, scope_only)
+            ]
+            if declared and hiders and place.is_sure_of(hiders):
+                break
+            hiders = [declaration for _, declaration in declared] or hiders
+            for alias_chain in dict.fromkeys(alias_chain for alias_chain, _ in declared):
+                of_alias_chain = [declaration for each, declaration in declared if each == alias_chain]
+                found += self._qualified.bindings_of(of_alias_chain, joined(alias_chain, word))
+        return found
+
+    def _nominated(self, place: LookupContext, scope: FullName) -> list[tuple[_Trail, int]]:
+        """The namespaces that using-directives bring in, each with the depth at which its names appear."""
+        local = declarations_of(place.variant, DIRECTIVES).around(place.position)
+        pending = [(directive, scope) for directive in local if place.sees(directive)]
+        pending += (
+            (d, scope[:n]) for n in range(len(scope) + 1) for d in place.members(scope[:n], DIRECTIVES)
+        )
+        nominated: dict[tuple[_Trail, int], None] = {}
+        for directive, holder in pending:
+            for alias_chain in (
+                binding.alias_chain for binding in self._lookup.targets(directive) if binding.alias_chain
+            ):
+                key = alias_chain, common_depth(holder, alias_chain[-1])
+                if key not in nominated:
+                    nominated[key] = None
+                    pending += ((inner, holder) for inner in place.members(alias_chain[-1], DIRECTIVES))
+        return list(nominated)
+
+
+def _not_yet_declared(member: Declaration, position: int) -> bool:
+    if member.kind in VALUES:  # default arguments and initialisers see the whole class
+        return False
+    return position < member.position or (
+        member.kind in REDIRECTIONS and ";" not in member.variant.code[member.position : position]
+    )
+
+
+def _is_declared_off_the_path(place: LookupContext, word: str, scope: FullName) -> bool:
+    """If not, it is needless to find out which class an out-of-line definition belongs to."""
+    code = place.variant.source.codebase
+    scopes = code.index(word).scopes(place.files)
+    scopes += (declaration.scope or () for declaration in members_in(place.variant, word))
+    scopes += (name[:-1] for name in code.assumed_by_word.get(word, ()))
+    return not all(starts_with(scope, other) for other in scopes)

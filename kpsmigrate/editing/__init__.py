@@ -1,0 +1,1 @@
+"""What the rule kinds share when they edit files."""

@@ -1,0 +1,54 @@
+"""Headers as rules and `#include` lines name them."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from kpsmigrate.core.tables import Table
+from kpsmigrate.core.text import as_source_text
+
+_PATH = re.compile(r'[^\s"<>\\*](?:[^\x00-\x1f"<>\\*]*[^\s"<>\\*])?')
+
+
+class Header(NamedTuple):
+    name: str
+    quoted: bool
+
+    def with_slashes(self) -> "Header":
+        """Compilers on Windows take backslashes too."""
+        return self._replace(name=re.sub(r"\\+", "/", self.name)) if "\\" in self.name else self
+
+    def __str__(self) -> str:
+        return f'"{self.name}"' if self.quoted else f"<{self.name}>"
+
+
+def read_header(table: Table, key: str, text: str) -> Header:
+    """`a/b.h`, a folder `a/`, or `<memory>`."""
+    quoted = not (text.startswith("<") and text.endswith(">"))
+    name = text if quoted else text[1:-1]
+    if not _PATH.fullmatch(name):
+        table.fail(
+            f"`{key}`: {text!r} is no header path. "
+            f'Write it as an #include does, with forward slashes and no wildcards: {key} = "lib/a.h".'
+        )
+    plain = posixpath.normpath(name)
+    if plain.split("/")[0] in ("", ".", ".."):
+        table.fail(f"`{key}`: {text!r} must lie below the root or an include folder. Write it from there.")
+    return Header(as_source_text(plain + "/" * name.endswith("/")), quoted)
+
+
+def read_include_key(table: Table) -> str:
+    """The header that a rule adds where it edits, as `a/b.h` or `<memory>`; empty for none."""
+    if "include" not in table:
+        return ""
+    if added_header(table).name.endswith("/"):
+        table.fail('`include` names a folder. Name one header: include = "lib/a.h".')
+    return table.text("include")
+
+
+def read_declared_by(table: Table) -> tuple[str, ...]:
+    return tuple(read_header(table, "declared-by", text).name for text in table.texts("declared-by"))
+
+
+def added_header(table: Table) -> Header:
+    return read_header(table, "include", table.text("include"))
