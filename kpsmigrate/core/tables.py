@@ -51,6 +51,11 @@ class Table:
             if key not in known:
                 self.fail(f"unknown key {key!r}. {suggest(key, known)}")
 
+    def refuse(self, keys: Iterable[str], circumstance: str) -> None:
+        for key in keys:
+            if key in self.values:
+                self.fail(f"`{key}` has no effect {circumstance}. Remove it.")
+
     def text(self, key: str, default: str | None = None) -> str:
         """The string at `key`, which is required unless there is a default."""
         value = self.values.get(key, default)
@@ -81,6 +86,12 @@ class Table:
         if not isinstance(value, bool):
             self.fail(f"`{key}` must be true or false, without quotes.")
         return value
+
+    def table(self, key: str) -> "Table":
+        value = self.values.get(key, {})
+        if not isinstance(value, dict):
+            self.fail(f"`{key}` must be a table. Write {key} = {{ ... }}.")
+        return Table(value, f"{self.where}: {key}")
 
     def tables(self, key: str) -> list["Table"]:
         value = self.values.get(key, [])

@@ -27,16 +27,23 @@ from kpsmigrate.workspace.words import VECTORISED_WORDS, WordFinder, vocabulary
 
 Result = TypeVar("Result")
 
+PRELUDE = "/<declarations of the rule file>.h"
+
 _KEPT_SOURCE_FILES = 256
 _MAX_READINGS = 4
 _INDEXES_BEFORE_WORD_INDEX = 100
 
 
 class Codebase:
-    """The `assumed` names count as declared where lookup finds nothing, since headers may be missing."""
+    """The `assumed` names count as declared where lookup finds nothing, since headers may be missing.
 
-    def __init__(self, tree: SourceTree, assumed: Collection[FullName] = ()) -> None:
-        self.tree = tree
+    A `prelude` is read like a header that each file includes first.
+    """
+
+    def __init__(self, tree: SourceTree, assumed: Collection[FullName] = (), prelude: str = "") -> None:
+        self._real_tree = tree
+        self.preludes = [PRELUDE] if prelude else []
+        self.tree = tree.with_unlisted(PRELUDE, prelude.encode()) if prelude else tree
         self._given = assumed
         self.sought = frozenset(name[-1] for name in assumed)
         self.assumed = frozenset(name[:depth] for name in assumed for depth in range(1, len(name) + 1))
@@ -64,11 +71,11 @@ class Codebase:
     @cached_property
     def files(self) -> list[str]:
         """Every source that gives context, also those that may not change."""
-        return [*self.tree.sources, *sorted(self.includes.context_headers)]
+        return [*self.tree.sources, *sorted(self.includes.context_headers), *self.preludes]
 
     @cached_property
     def headers(self) -> list[str]:
-        return [*self.tree.headers, *sorted(self.includes.context_headers)]
+        return [*self.tree.headers, *sorted(self.includes.context_headers), *self.preludes]
 
     @cached_property
     def units(self) -> list[str]:
@@ -108,8 +115,8 @@ class Codebase:
         return SourceFile(self, path, through_includes(self.tree.read(path)))
 
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "Codebase":
-        """This code with files replaced, added or (for None) removed."""
-        changed = Codebase(self.tree.with_contents(contents), self._given)
+        """This code with files replaced, added or (for None) removed, and with no prelude."""
+        changed = Codebase(self._real_tree.with_contents(contents), self._given)
         changed.is_widely_read = self.is_widely_read
         return changed
 

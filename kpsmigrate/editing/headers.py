@@ -37,18 +37,13 @@ def read_header(table: Table, key: str, text: str) -> Header:
     return Header(as_source_text(plain + "/" * name.endswith("/")), quoted)
 
 
-def read_include_key(table: Table) -> str:
-    """The header that a rule adds where it edits, as `a/b.h` or `<memory>`; empty for none."""
-    if "include" not in table:
-        return ""
-    if added_header(table).name.endswith("/"):
-        table.fail('`include` names a folder. Name one header: include = "lib/a.h".')
-    return table.text("include")
+def read_include_key(table: Table) -> tuple[Header, ...]:
+    """The headers that a rule adds where it edits."""
+    headers = tuple(dict.fromkeys(read_header(table, "include", text) for text in table.texts("include")))
+    if any(header.name.endswith("/") for header in headers):
+        table.fail('`include` names a folder. Name a header: include = "lib/a.h".')
+    return headers
 
 
 def read_declared_by(table: Table) -> tuple[str, ...]:
     return tuple(read_header(table, "declared-by", text).name for text in table.texts("declared-by"))
-
-
-def added_header(table: Table) -> Header:
-    return read_header(table, "include", table.text("include"))

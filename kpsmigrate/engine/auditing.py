@@ -12,7 +12,6 @@ from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.editing.composition import Composition
-from kpsmigrate.editing.headers import added_header
 from kpsmigrate.engine.conflicts import diagnostic_about
 from kpsmigrate.engine.scanning import Scanner
 from kpsmigrate.kinds.base import Revisions, Rule
@@ -87,8 +86,8 @@ class _NeedCheck:
     def _diagnostics(self, change: Change, source: SourceFile) -> Iterator[Diagnostic]:
         rule = self._rules[change.rule]
         offset = min(self._preview.offsets(change.path).forward(change.offset), len(source.text) - 1)
-        if rule.include and self._is_strict and not source.comment_at(offset):
-            for outcome in add_header(source, added_header(rule.table), [(offset, rule)]):
+        for header in rule.include if self._is_strict and not source.comment_at(offset) else ():
+            for outcome in add_header(source, header, [(offset, rule)]):
                 if isinstance(outcome, Diagnostic):
                     yield diagnostic_about(change, outcome.code, outcome.message, cause=change.path)
         macro = source.macro_at(offset)
@@ -108,8 +107,10 @@ class _NeedCheck:
 
     def _find_availability(self, need: Need, rule: Rule) -> Availability:
         code = self._preview.after
-        added = (code.includes.resolve("", *added_header(rule.table)) or "") if rule.include else None
+        added = tuple(code.includes.resolve("", *header) or "" for header in rule.include)
         supply = Supply(rule.id in self._defining, added, rule.declared_by)
+        if rule.target:  # lookup may have found the old name in its declarations, which no compiler reads
+            need = need._replace(is_assumed=True)
         return Availability(code, need, supply, self._is_strict)
 
 

@@ -122,6 +122,7 @@ class _Run:
             rules = [rule for rule in rules if rule.id not in dropped]
         if rule_file.path.parent != PACKS:  # a pack is meant for many releases, so it may name what one lacks
             self._notes += (note for matcher in scanner.cpp_matchers for note in matcher.notes(found))
+        self._notes += scanner.targeting.notes()
         self._repeats.observe(self._history.tree, rules, found, settlement.changes)
         self._history.record(settlement)
         if any(rule.include for rule in rules):

@@ -10,6 +10,7 @@ from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.engine.embedded.scanning import PythonScanner
 from kpsmigrate.engine.limits import admitted
+from kpsmigrate.engine.targeting import Targeting
 from kpsmigrate.kinds.base import CppMatcher, Rule
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.workspace.disk import FileQuery
@@ -34,6 +35,7 @@ class Scanner:
         self.find_words = WordFinder(word for matcher in self.matchers for word in matcher.words)
         self.candidates = _candidates(self.find_words, self.cpp_matchers)
         self.python = PythonScanner(self)
+        self.targeting = Targeting(context)
         self._met_words: set[str] = set()
 
     def scan(self, progress: Progress | None) -> list[Outcome]:
@@ -83,12 +85,13 @@ class Scanner:
 
     def scan_cpp(self, source: SourceFile, words: set[str]) -> list[Outcome]:
         """What the C++ kinds make of a file or of an embedded fragment."""
-        return [
+        outcomes = [
             outcome
             for matcher in self.cpp_matchers
             if (own_words := sorted(word for word in words if word in matcher.words))
             for outcome in matcher.scan(source, own_words)
         ]
+        return self.targeting.screen(source, outcomes)
 
 
 def _candidates(find: WordFinder, matchers: list[CppMatcher]) -> FileQuery[set[str]]:

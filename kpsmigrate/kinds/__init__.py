@@ -12,9 +12,10 @@ KINDS = {
     "python-name": "python_name:PythonNameRule",
     "python-keyword": "python_keyword:PythonKeywordRule",
 }
+_REPORTING_KINDS = KINDS | {"name": "name.reporting:ReportedName"}
 
 
-def rule_class(kind: str) -> type[Rule]:
-    module, name = KINDS[kind].split(":")
+def rule_class(kind: str, only_reports: bool = False) -> type[Rule]:
+    module, name = (_REPORTING_KINDS if only_reports else KINDS)[kind].split(":")
     found: type[Rule] = getattr(import_module(f"{__name__}.{module}"), name)
     return found

@@ -13,11 +13,13 @@ from kpsmigrate.core.tables import Table
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.preprocess.source_file import SourceFile
+    from kpsmigrate.editing.headers import Header
     from kpsmigrate.kinds.context import Context
     from kpsmigrate.kinds.preview import Preview
+    from kpsmigrate.kinds.target import Target
     from kpsmigrate.workspace.prefetching import Prefetch
 
-COMMON_KEYS = ("kind", "id", "description", "paths", "exclude", "example", "from", "to")
+COMMON_KEYS = ("kind", "id", "description", "source", "paths", "exclude", "example", "from", "to")
 
 Revisions = Mapping[Outcome, Sequence[Outcome]]  # what takes the place of some outcomes
 
@@ -32,9 +34,10 @@ class Rule(ABC):
 
     keys: ClassVar[tuple[str, ...]] = ()  # besides the common ones
     reads_cpp: ClassVar[bool] = True
-    include = ""  # a header to add to each file that the rule edits
+    include: tuple[Header, ...] = ()  # the headers to add to each file that the rule edits
     declared_by: tuple[str, ...] = ()  # a library's headers, one of which a file needs for the new name
     retire = False
+    target: Target | None = None  # that of its rule file
 
     def __init__(self, table: Table) -> None:
         table.allow((*COMMON_KEYS, *self.keys))
@@ -42,6 +45,7 @@ class Rule(ABC):
         self.kind = table.text("kind")
         self.id = table.text("id", table.text("from"))
         self.description = table.text("description", "")
+        self.source = table.text("source", "")  # where the mapping comes from
         self.paths = table.globs("paths")
         self.exclude = table.globs("exclude")
         self.examples = tuple(map(_read_example, table.tables("example")))
@@ -60,6 +64,11 @@ class Rule(ABC):
     @property
     def cpp_names(self) -> Iterable[tuple[str, ...]]:
         """The full names that it speaks of. Lookup takes them as declared where it finds no header."""
+        return ()
+
+    @property
+    def replaced_names(self) -> Iterable[tuple[str, ...]]:
+        """The full names whose uses it replaces or reports."""
         return ()
 
     def applies_to(self, path: str) -> bool:

@@ -34,7 +34,9 @@ class Context:
 
     @cached_property
     def code(self) -> Codebase:
-        return Codebase(self.tree, [name for rule in self.rules for name in rule.cpp_names])
+        declarations = dict.fromkeys(rule.target.declarations for rule in self.rules if rule.target)
+        names = [name for rule in self.rules for name in rule.cpp_names]
+        return Codebase(self.tree, names, "".join(declarations))
 
     def probing(self, rules: Sequence[Rule], paths: Container[str]) -> "Context":
         """For learning what some rules would do to these files, if every file could change."""

@@ -8,11 +8,22 @@ from kpsmigrate.core.errors import UserError
 from kpsmigrate.core.tables import Table, suggest
 from kpsmigrate.kinds import KINDS, rule_class
 from kpsmigrate.kinds.base import Rule
+from kpsmigrate.kinds.target import read_target
 from kpsmigrate.workspace.bundled_data import PACKS
 
 FORMAT_VERSION = 1
 
-_NOT_OF_THE_MATCH = ("to", "id", "description", "example", "include", "retire", "comments", "macros")
+_NOT_OF_THE_MATCH = (
+    "to",
+    "id",
+    "description",
+    "source",
+    "example",
+    "include",
+    "retire",
+    "comments",
+    "macros",
+)
 
 
 @dataclass(frozen=True)
@@ -72,11 +83,15 @@ def _load(path: Path, loaded: dict[Path, RuleFile], extending: tuple[Path, ...])
 
 def _read(table: Table, path: Path) -> RuleFile:
     table.require_version(FORMAT_VERSION)
-    table.allow(("version", "description", "suite", "extend", "rule"))
+    table.allow(("version", "description", "suite", "extend", "target", "rule"))
     rules = tuple(map(_read_rule, table.tables("rule")))
     if not rules and not table.texts("extend"):
         table.fail("holds no rule. Add a [[rule]] table.")
     _refuse_contradictions(rules)
+    if "target" in table:
+        target = read_target(table.table("target"))
+        for rule in rules:
+            rule.target = target
     suite = (path.parent / table.text("suite")).resolve() if "suite" in table else None
     return RuleFile(path, table.text("description", ""), rules, suite)
 
@@ -99,4 +114,4 @@ def _read_rule(table: Table) -> Rule:
     kind = table.text("kind")
     if kind not in KINDS:
         table.fail(f"unknown kind {kind!r}. {suggest(kind, KINDS)}")
-    return rule_class(kind)(table)
+    return rule_class(kind, "message" in table)(table)

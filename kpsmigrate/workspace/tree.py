@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cache, cached_property
 from itertools import filterfalse
 from typing import TypeVar, cast
@@ -107,6 +108,13 @@ class SourceTree:
         tree = SourceTree(self.project, self.paths, self.closed_folders)
         tree.disk, tree.read, tree._replaced = self.disk, self.read, self._replaced
         tree._pasted = self._pasted.union(paths)
+        return tree
+
+    def with_unlisted(self, path: str, data: bytes) -> "SourceTree":
+        """This tree, in which one more file can be read that is none of its own."""
+        tree = copy(self)
+        tree._replaced = self._replaced | {path: data}
+        tree.read = _Overlay(self.disk, tree._replaced).__getitem__
         return tree
 
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "SourceTree":

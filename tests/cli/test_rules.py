@@ -61,7 +61,7 @@ def test_the_schema_has_the_keys_that_each_kind_accepts(schema):
         kind: {key for key in rule["properties"] if kind in limited.get(key, [kind])}
         for kind in rule["properties"]["kind"]["enum"]
     }
-    assert in_schema == {kind: {*COMMON_KEYS, *rule_class(kind).keys} for kind in KINDS}
+    assert in_schema == {kind: {*COMMON_KEYS, *rule_class(kind, only_reports=True).keys} for kind in KINDS}
 
 
 def test_the_schema_has_the_keys_of_a_file(tree, cli, schema):

@@ -15,7 +15,7 @@ def side(diff, dropped):
 
 
 @pytest.mark.parametrize(
-    "page", ["name-rules.md", "variable-rules.md", "include-rules.md", "pattern-rules.md"]
+    "page", ["rules.md", "name-rules.md", "variable-rules.md", "include-rules.md", "pattern-rules.md"]
 )
 def test_examples(page):
     examples = re.findall(r"```toml\n([^`]*)```\n\n```diff\n([^`]*)```", (DOCS / page).read_text())

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 from kpsmigrate.core.memos import Memo
@@ -38,7 +39,7 @@ class Supply(NamedTuple):
     """What a rule says about where its new name comes from."""
 
     is_own: bool  # the root defines it, so no library can stand in
-    added: str | None  # a header that each edited file gets; empty for one outside the root
+    added: tuple[str, ...]  # the headers that each edited file gets; "" for one outside the root
     headers: tuple[str, ...]  # those of a library that declare it
 
 
@@ -130,7 +131,7 @@ class Availability:
 
     def _is_in_sight(self, place: LookupContext, name: Spelling, given: Arms) -> bool:
         visibility, path = self._code.visibility, place.variant.source.path
-        added = visibility.read_through(self._added, given, path) if self._added else 0
+        added = reduce(or_, (visibility.read_through(file, given, path) for file in self._added if file), 0)
         if not self._is_strict:
             return any(self._origins(place.seeing(place.files | added), name))
         files = visibility.read_before(path, place.position, given) | added
@@ -219,9 +220,9 @@ class Availability:
                 return gap
             if not self._library_headers:
                 return None
-        if self._library_headers and self._added is None:
+        if self._library_headers and not self._added:
             return self._from_library(place, given)
-        if self._added is not None or not (is_old_declared or source.includes):
+        if self._added or not (is_old_declared or source.includes):
             return None
         visibility = self._code.visibility
         # A header that includes nothing lives on what its includers do.

@@ -95,7 +95,7 @@ class Visibility:
         here = conditionals.at(offset)
         seen = source.memos[_SEEN]
         if (key := (count, here, surely)) not in seen:
-            files = 0
+            files = self.of(self._code.preludes)
             for start, path in zip(starts[:count], paths, strict=False):
                 arms = conditionals.at(start)
                 if not arms or (conditionals.cover([arms], here) if surely else not exclusive(arms, here)):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.editing.headers import added_header
 from kpsmigrate.engine.embedded.placeholders import hidden_headers, hidden_names, hidden_use, loose_words
 from kpsmigrate.engine.embedded.symbols import (
     Symbol,
@@ -101,9 +100,8 @@ class _UnitScan:
         """What the `include` key of a rule asks for. A fragment with no directives has no place for it."""
         source = self.source
         changes = [o for o in found if isinstance(o, Change) and not source.comment_at(o.offset)]
-        for rule in (rule for rule in self.rules.values() if rule.include):
+        for rule, header in ((each, added) for each in self.rules.values() for added in each.include):
             sites = sorted(change.offset for change in changes if change.rule == rule.id)
-            header = added_header(rule.table)
             if sites and source.fragment and not source.includes:
                 message = f"This is part of other code, which now needs {header}. Include it there."
                 yield Diagnostic(rule.id, source.path, sites[0], "include-needed", message)

@@ -1,4 +1,4 @@
-"""Adding the header that a rule's `include` key names to the files that the rule edited."""
+"""Adding the headers that a rule's `include` key names to the files that the rule edited."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ from kpsmigrate.cpp.headers.languages import is_cpp_only
 from kpsmigrate.cpp.preprocess.directives import operand_of
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.composition import compose
-from kpsmigrate.editing.headers import Header, added_header
+from kpsmigrate.editing.headers import Header
 from kpsmigrate.editing.include_blocks import (
     Line,
     blocks_of,
@@ -41,8 +41,8 @@ def add_includes(migrated: Context, changes: Sequence[Change]) -> Iterator[Outco
             source = migrated.code.source_file(path)
             sites: dict[Header, list[tuple[int, Rule]]] = defaultdict(list)
             for offset, rule in _edited_offsets(landed, rules):
-                if not source.comment_at(offset):
-                    sites[added_header(rule.table)].append((offset, rule))
+                for header in () if source.comment_at(offset) else rule.include:
+                    sites[header].append((offset, rule))
             for header in sorted(sites, key=lambda header: header[::-1]):
                 yield from add_header(source, header, sites[header])
 
@@ -90,17 +90,34 @@ def add_header(source: SourceFile, header: Header, sites: list[tuple[int, Rule]]
             message = f"This needs {file}, but here {header} would mean another file. Include it by hand."
             yield Diagnostic(rule.id, source.path, offset, "include-hidden", message)
         else:
-            yield Change(rule.id, source.path, offset, (_insertion(source, blocks, header, offset),))
+            # A library that the build can do without is included under an `#if`.
+            beside = _blocks_around(source, blocks, sites) if rule.target else []
+            yield Change(rule.id, source.path, offset, (_insertion(source, blocks, beside, header, offset),))
         return
 
 
-def _insertion(source: SourceFile, blocks: list[list[Line]], header: Header, needed: int) -> Edit:
+def _blocks_around(
+    source: SourceFile, blocks: list[list[Line]], sites: list[tuple[int, Rule]]
+) -> list[list[Line]]:
+    """The conditional blocks that are read whenever any of the sites is compiled."""
+    arms = source.conditionals
+    return [
+        block
+        for block in blocks
+        if (own := arms.at(block[0].offset))
+        and all(arms.cover([own], arms.at(offset)) for offset, _ in sites)
+    ]
+
+
+def _insertion(
+    source: SourceFile, blocks: list[list[Line]], preferred: list[list[Line]], header: Header, needed: int
+) -> Edit:
     fragment = _GLOBAL_FRAGMENT.match(source.code)
     code = _CODE.search(source.code, fragment.end() if fragment else 0)
     limit = min(needed, code.start() if code else needed)
     text = source.text
     line = f"#include {header}"
-    usable = [
+    usable = [block for block in preferred if block[-1].end <= limit] or [
         block for block in blocks if block[-1].end <= limit and not source.conditionals.at(block[0].offset)
     ]
     if usable:

@@ -52,6 +52,8 @@ class Moves:
         """None where no rule applies, or where the header would include itself."""
         header = header.with_slashes()
         for rule, name, folder in self._readings(includer, header):
+            if rule.message:
+                return Move(rule, [], Problem("include-reported", rule.message))
             targets = rule.targets(name)
             if any(self.file_of(target) == includer for target in targets):
                 return None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from kpsmigrate.core.tables import Table
 from kpsmigrate.core.text import as_source_text
 from kpsmigrate.cpp.preprocess.lexer import WORD
-from kpsmigrate.editing.headers import Header, added_header, read_header
+from kpsmigrate.editing.headers import Header, read_header
 from kpsmigrate.kinds.base import Matcher, Rule
 
 if TYPE_CHECKING:
@@ -17,12 +17,15 @@ if TYPE_CHECKING:
 
 
 class IncludeRule(Rule):
-    keys = ("retire", "provides")
+    keys = ("retire", "provides", "message")
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
         self.old = read_header(table, "from", table.text("from")).name
-        if "to" not in table:
+        self.message = table.text("message", "")
+        if self.message:
+            table.refuse(("to", "retire", "provides"), "in a rule that only reports")
+        elif "to" not in table:
             table.fail('`to` is missing. Add to = "new/header.h", or to = [] to drop the line.')
         self.new = tuple(dict.fromkeys(read_header(table, "to", text) for text in table.texts("to")))
         self.retire = table.flag("retire")
@@ -64,7 +67,5 @@ class IncludeRule(Rule):
 
 
 def added_header_feeds(rule: Rule, other: Rule) -> bool:
-    """Whether `other` rewrites the header that `rule` adds with its `include` key."""
-    return (
-        bool(rule.include) and isinstance(other, IncludeRule) and other.covers(added_header(rule.table).name)
-    )
+    """Whether `other` rewrites a header that `rule` adds with its `include` key."""
+    return isinstance(other, IncludeRule) and any(other.covers(header.name) for header in rule.include)

@@ -40,6 +40,10 @@ class NameRule(Rule):
     def cpp_names(self) -> tuple[FullName, ...]:
         return self.old, self.new
 
+    @property
+    def replaced_names(self) -> tuple[FullName, ...]:
+        return (self.old,)
+
     def feeds(self, other: Rule) -> bool:
         if isinstance(other, NameRule):
             return other is not self and (

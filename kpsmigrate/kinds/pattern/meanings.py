@@ -135,7 +135,7 @@ def _own_declarations(variant: Variant, name: Spelling) -> list[Declaration]:
     return [d for d in declared if (*(d.scope or ()), d.name)[-len(name.words) :] == name.words]
 
 
-def needs_root(variant: Variant, position: int, name: WrittenName, added_header: str) -> bool:
+def needs_root(variant: Variant, position: int, name: WrittenName, adds_header: bool) -> bool:
     """Whether a name of the replacement takes a leading `::` here. Declines where it cannot be used."""
     spelling, words = name.spelling, name.spelling.words
     shown = "::".join(words)
@@ -153,9 +153,7 @@ def needs_root(variant: Variant, position: int, name: WrittenName, added_header:
     if len(words) > 1:
         if not variant.source.codebase.lookup.is_hidden(variant, position, words):
             return False
-        is_global = (
-            words[0] == "std" or added_header or _is_declared(variant, position, Spelling(words, True))
-        )
+        is_global = words[0] == "std" or adds_header or _is_declared(variant, position, Spelling(words, True))
         return bool(is_global) and not _is_declared(variant, position, spelling)
     is_hidden = name.is_called and _nearer_declaration(variant, position, shown) is not None
     if is_hidden and _is_declared(variant, _outermost_start(variant, position), spelling):

@@ -79,6 +79,11 @@ class PatternRule(Rule):
     def cpp_names(self) -> list[tuple[str, ...]]:
         return [name.spelling.words for name in self.old.names if len(name.spelling.words) > 1]
 
+    @property
+    def replaced_names(self) -> list[tuple[str, ...]]:
+        kept = {name.spelling.words for name in self.new.names} if self.new else set()
+        return [name.spelling.words for name in self.old.names if name.spelling.words not in kept]
+
     def feeds(self, other: Rule) -> bool:
         if self.new is None:
             return False

@@ -103,7 +103,9 @@ class ViewScan:
         check_class_name(match)
         check_captures(match, rule.new)
         rooted = [
-            name.position for name in rule.new_names if needs_root(variant, position, name, rule.include)
+            name.position
+            for name in rule.new_names
+            if needs_root(variant, position, name, bool(rule.include))
         ]
         return Rewrite(rule, match, rooted)
 
