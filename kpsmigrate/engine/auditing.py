@@ -109,9 +109,9 @@ class _NeedCheck:
         code = self._preview.after
         added = tuple(code.includes.resolve("", *header) or "" for header in rule.include)
         supply = Supply(rule.id in self._defining, added, rule.declared_by)
-        if rule.target:  # lookup may have found the old name in its declarations, which no compiler reads
-            need = need._replace(is_assumed=True)
-        return Availability(code, need, supply, self._is_strict)
+        # A target release has the new name, whatever shims for other releases suggest.
+        is_vouched_for = rule.target is not None and not rule.declared_by
+        return Availability(code, need, supply, self._is_strict and not is_vouched_for)
 
 
 def _explained(change: Change, need: Need, gap: Gap, macro: str) -> Diagnostic:

@@ -41,7 +41,7 @@ class Scanner:
     def scan(self, progress: Progress | None) -> list[Outcome]:
         outcomes = self.scan_files(progress)
         for matcher in self.cpp_matchers:
-            outcomes += list(matcher.conclude(outcomes, self._met_words))
+            outcomes += self.targeting.screen_endings(matcher.conclude(outcomes, self._met_words))
         return outcomes + self.python.conclude()
 
     def scan_files(self, progress: Progress | None) -> list[Outcome]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -42,6 +42,11 @@ class Targeting:
         if not self._rules:
             return outcomes
         return list(filter(None, (self._screened(source, outcome) for outcome in outcomes)))
+
+    def screen_endings(self, conclusions: Iterable[Outcome]) -> list[Outcome]:
+        """A library's name does not end in the root, so a `-D` that stands in for it holds nothing back."""
+        replacing = {rule.id for rule in self._rules.values() if rule.replaced_names}
+        return [outcome for outcome in conclusions if outcome.rule not in replacing]
 
     def notes(self) -> Iterator[str]:
         names = {(name, rule.target): None for rule in self._rules.values() for name in rule.replaced_names}

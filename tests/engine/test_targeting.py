@@ -116,6 +116,11 @@ def test_a_shim_for_the_old_release_does_not_hold_the_rest():
     )
 
 
+def test_a_flag_that_stands_in_for_the_old_name_holds_nothing_back():
+    flags = "CXXFLAGS = -DOLD_CHECK=NEW_CHECK\n"
+    assert_marked(RULES, {"Makefile": flags, "main.cc": "void f() { «OLD_CHECK→NEW_CHECK»(1); }\n"})
+
+
 def test_the_projects_own_definitions_keep_their_uses():
     plan = assert_marked(
         RULES,
