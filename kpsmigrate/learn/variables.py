@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.syntax.declarators import UNKNOWN_TYPE, DeclaredType
 from kpsmigrate.cpp.syntax.names import written
+from kpsmigrate.cpp.syntax.old_declarators import UNKNOWN_TYPE, DeclaredType
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import is_stand_in
 from kpsmigrate.learn.swaps import Swap, Swaps

@@ -126,6 +126,16 @@ def whole_word_pattern(word: str) -> str:
     return rf"{literal}{WORD_END}(?:(?<![{WORD_CHARACTERS}]{literal})|(?<=\A{BOM}{literal}))"
 
 
+def word_set(code: str) -> set[str]:
+    """The identifiers and keywords of code that holds no comments or literals."""
+    return set(_WHOLE_WORD.findall(code))
+
+
+def is_word(text: str) -> bool:
+    """Whether a token is an identifier or a keyword."""
+    return _WORD.fullmatch(text) is not None
+
+
 def is_identifier(text: str) -> bool:
     return _WORD.fullmatch(text) is not None and text not in KEYWORDS
 

@@ -146,6 +146,9 @@ class MacroTable:
             return self.is_decoration(word)
         return word.startswith("__") or (len(word) > 2 and word.isupper() and word.isidentifier())
 
+    def has_decoration(self, words: set[str]) -> bool:
+        return any(map(self.is_decoration, self._raw.paths.keys() & words))
+
     def is_decoration(self, name: str) -> bool:
         """Whether a word is a macro for attributes, specifiers or statements, and so is no type."""
         if name not in self._decorations:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
 _PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)*+")
+_SEPARATOR = re.compile(r"[(),]")
 
 
 class Macro:
@@ -58,3 +59,18 @@ class Macro:
         if argument < len(parameters):
             return parameters[argument]
         return parameters[-1] if self.variadic and parameters else None
+
+
+def argument_spans(variant: Variant, opening: int) -> list[Span]:
+    """As the preprocessor splits them: only parentheses protect a comma."""
+    spans = []
+    depth = 0
+    start = opening + 1
+    for mark in _SEPARATOR.finditer(variant.code, start):
+        if mark[0] != "(" and not depth:
+            spans.append((start, mark.start()))
+            start = mark.end()
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if depth < 0:
+            break
+    return spans

@@ -13,7 +13,7 @@ from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 
 if TYPE_CHECKING:
-    from kpsmigrate.cpp.syntax.declarators import DeclaredType
+    from kpsmigrate.cpp.syntax.old_declarators import DeclaredType
 
 DIRECTIVES = "using namespace"  # the name under which using-directives are filed
 

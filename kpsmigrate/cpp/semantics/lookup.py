@@ -16,7 +16,8 @@ from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
 from kpsmigrate.cpp.syntax.heads import defined_name_qualifier, namespace_at, namespace_block
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_of, starts_with
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, spelling_of, starts_with
+from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.statements import declaration_end
 from kpsmigrate.workspace.tree import is_header
 
@@ -58,6 +59,18 @@ class Lookup:
         if variant.macro:
             return list(dict.fromkeys(self._in_macro(variant, position, spelling, scope_only)))
         return self._in_file(variant, position, (), spelling, scope_only)
+
+    def names_type(self, word: Node) -> bool:
+        """For the syntax layer, where the file itself does not tell how a statement reads."""
+        return self._kinds_named(word) in ({Kind.CLASS}, {Kind.ALIAS}, {Kind.CLASS, Kind.ALIAS})
+
+    def names_variable(self, word: Node) -> bool:
+        return not self._kinds_named(word).isdisjoint((Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT))
+
+    def _kinds_named(self, word: Node) -> set[Kind]:
+        name = name_ending_at(word.variant, word.start, word.text)
+        bindings = self.resolve(word.variant, name.start, name.spelling)
+        return {binding.declaration.kind for binding in bindings if binding.declaration}
 
     def is_hidden(self, variant: Variant, position: int, name: FullName) -> bool:
         """Whether a full name needs a leading `::` here, as `common::f` does where `cinn::common` exists."""

@@ -1,18 +1,16 @@
 """What a macro does with a word that stands at the edge of one of its arguments."""
 
-import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
+from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
-from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declaration_at
 
-_SEPARATOR = re.compile(r"[(),]")
 _OFFSETOF = ("offsetof", "__builtin_offsetof")
 
 
@@ -36,21 +34,6 @@ class Call(NamedTuple):
     name: str
     position: int
     opening: int
-
-
-def argument_spans(variant: Variant, opening: int) -> list[Span]:
-    """As the preprocessor splits them: only parentheses protect a comma."""
-    spans = []
-    depth = 0
-    start = opening + 1
-    for mark in _SEPARATOR.finditer(variant.code, start):
-        if mark[0] != "(" and not depth:
-            spans.append((start, mark.start()))
-            start = mark.end()
-        depth += (mark[0] == "(") - (mark[0] == ")")
-        if depth < 0:
-            break
-    return spans
 
 
 def call_around(variant: Variant, position: int) -> Call | None:

@@ -5,10 +5,10 @@ import re
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, is_identifier
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
-from kpsmigrate.cpp.syntax.declarators import UNKNOWN_TYPE, DeclaredType, declared_type
 from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_of
 from kpsmigrate.cpp.syntax.names import Spelling, template_end, token_after_name
+from kpsmigrate.cpp.syntax.old_declarators import UNKNOWN_TYPE, DeclaredType, declared_type
 from kpsmigrate.cpp.syntax.statements import (
     body_after,
     callee_of,

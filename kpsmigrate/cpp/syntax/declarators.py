@@ -1,121 +1,184 @@
-"""Whether the code before a word makes it a declarator, and of what type. tree-sitter decides."""
+"""Declarators: which names a declaration declares, and what stands around each."""
 
-import re
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier, is_word
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.nodes import Node
 
-from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD
-from kpsmigrate.cpp.preprocess.macro_table import MacroTable
-from kpsmigrate.cpp.syntax.names import QUALIFIED, Spelling, spelling_of
-from kpsmigrate.cpp.syntax.parser import parse
-
-_NAME = "declared_"
-_LABELS = re.compile(r"\A.*(?<!:):(?!:)", re.DOTALL)
-_NOISE = re.compile(
-    r'\btemplate\s*<\s*>|\[\s*\]|" *"|\.\.\.|\{\s*\}|\b(?:else|do|friend|explicit|virtual|typename)\b'
+CLASSES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
+PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
+TYPE_PARAMETERS = (
+    "type_parameter_declaration",
+    "optional_type_parameter_declaration",
+    "variadic_type_parameter_declaration",
 )
-_CALL = re.compile(rf"({WORD})\s*\(\s*\)")
-_CONTROL = re.compile(r"\A.*\b(?:if|for|while)\b[\w\s]*\(\s*\)", re.DOTALL)
-_EXPRESSION = re.compile(
-    r"[^\w\s:<>*&,$\x80-\xff]|\b(?:return|new|delete|throw|sizeof|case|goto|co_\w+|operator|and|or|not|xor|bit(?:and|or)"
-    r"|compl|using|namespace|public|protected|private|requires|this|\d\w*)\b"
+OWNERS = frozenset(
+    (
+        *PARAMETERS,
+        "declaration",
+        "field_declaration",
+        "function_definition",
+        "type_definition",
+        "for_range_loop",
+        "template_instantiation",
+    )
 )
-_TYPE_KEYWORD = re.compile(
-    r"\b(?:auto|bool|char\w*|double|float|int|long|short|(?:un)?signed|void|wchar_t)\b"
+# These have no field for the declarator inside them.
+_PLAIN_LAYERS = frozenset(
+    (
+        "reference_declarator",
+        "parenthesized_declarator",
+        "variadic_declarator",
+        "attributed_declarator",
+        "structured_binding_declarator",
+    )
 )
-UNKNOWN_TYPE = "unknown_type_"
+_LAYERS = _PLAIN_LAYERS | {
+    "init_declarator",
+    "pointer_declarator",
+    "pointer_type_declarator",
+    "array_declarator",
+    "function_declarator",
+}
+_NAME_PARTS = (
+    "qualified_identifier",
+    "template_function",
+    "template_type",
+    "template_method",
+    "dependent_name",
+)
+_TRANSPARENT = ("parenthesized_declarator", "attributed_declarator", "variadic_declarator", "init_declarator")
+_BEFORE_NAME = frozenset(("*", "&", "&&", ">", ",", ")", "}", "]", "...", "[", "{", "("))
+_AFTER_NAME = frozenset((";", ",", ")", "=", "(", "[", "{", ":", ">", "]", "<", "}", "asm", ""))
+_BEFORE_OPERAND = frozenset(("return", "new", "delete", "throw", "case", "goto", "sizeof", "else", "do"))
 
 
-class DeclaredType(NamedTuple):
-    name: Spelling  # without cv-qualifiers and template arguments
-    reference: bool
-    pointer: bool
-    is_typedef: bool
-    may_be_expression: bool  # as `a * b` may
+class Declarator(NamedTuple):
+    """In `const int *a[2], b;`, `a` has the layers `[2]` and `*`, and the whole is its owner."""
+
+    name: Node  # with its qualifier and template arguments
+    layers: list[Node]  # from the name outward
+    owner: Node
+
+    @property
+    def type(self) -> Node | None:
+        """None for a constructor, a destructor and a conversion."""
+        return self.owner.field("type")
+
+    @property
+    def function(self) -> Node | None:
+        """Its function declarator, if it declares a function and not a pointer to one."""
+        first = next((layer for layer in self.layers if layer.type not in _TRANSPARENT), None)
+        return first if first and first.type == "function_declarator" else None
+
+    @property
+    def value(self) -> Node | None:
+        """Its initialiser or default."""
+        outermost = self.layers[-1] if self.layers else self.name
+        if outermost.type == "init_declarator":
+            return outermost.field("value")
+        values = (*self.owner.fields("value"), *self.owner.fields("default_value"))
+        later = [each.start for each in self.owner.fields("declarator") if each.start > outermost.start]
+        return next((v for v in values if outermost.end <= v.start < min(later, default=v.end)), None)
+
+    @property
+    def specifiers(self) -> set[str]:
+        """Such as `static`, `const` and `virtual`. They are those of the whole declaration."""
+        return {part.text for part in self.owner.parts if part.text in KEYWORDS or part.text.startswith("__")}
+
+    def has_layer(self, *types: str) -> bool:
+        return any(layer.type in types for layer in self.layers)
 
 
-_TYPES: Memo[tuple[str, bool, bool], DeclaredType | None] = Memo()
+def whole_name(node: Node) -> Node:
+    """`a::b<T>`, from `b`."""
+    while (parent := node.parent) and parent.type in _NAME_PARTS and last_part(parent) == node:
+        node = parent
+    return node
 
 
-def declared_type(
-    flat: str, macros: MacroTable, *, only_last: bool, strict: bool = False
-) -> DeclaredType | None:
-    """`flat` is flattened code from the start of a statement or list up to the word.
-
-    With `only_last`, commas separate parameters. With `strict`, no macro-like word is the type.
-    """
-    key = " ".join(flat.split()), only_last, strict  # blanked comments would make every regex slow
-    known = macros.memos[_TYPES]
-    if key not in known:
-        known[key] = _declared_type(macros, *key)
-    return known[key]
-
-
-def _declared_type(macros: MacroTable, flat: str, only_last: bool, strict: bool) -> DeclaredType | None:
-    first, comma, _ = flat.partition(",")
-    own = flat.rpartition(",")[2]
-    if only_last or not comma:
-        text = own
-    else:  # `Foo a(1), b = 2, *` gives `Foo a, *`
-        text = re.sub(r"(?:\(\s*\)|\{\s*\}|\[\s*\])+\s*$", "", first.partition("=")[0]) + "," + own
-    if "?" in text or "=" in text:
+def last_part(name: Node) -> Node | None:
+    """One step into a qualified name, or into a name with template arguments."""
+    if name.type not in _NAME_PARTS:
         return None
-    text = _NOISE.sub(" ", _CONTROL.sub("", _LABELS.sub("", text, 1), 1))
-    text = _CALL.sub(lambda call: _type_of_call(call[1], macros), text)
-    if _EXPRESSION.search(text):
-        return None
-    return _read(" ".join(_without_macros(text, macros, strict).split()))
+    return name.children[-1] if name.type == "dependent_name" else name.field("name")
 
 
-def _type_of_call(word: str, macros: MacroTable) -> str:
-    names_type = word in ("decltype", "typeof", "__typeof__") or (
-        word in macros and not macros.is_decoration(word)
-    )
-    return f" {UNKNOWN_TYPE} " if names_type else f" {word}() " if word == "sizeof" else " "
+def last_word(name: Node) -> Node:
+    """`b`, from `a::b<T>`."""
+    while inner := last_part(name):
+        name = inner
+    return name
 
 
-def _without_macros(text: str, macros: MacroTable, strict: bool) -> str:
-    """Of `API inline Foo UNUSED`, one word is the type and the rest are macros."""
-    specifiers, comma, declarators = text.partition(",")
-    separated = re.sub(
-        rf"\b({'|'.join(('const', 'volatile', 'static', 'inline', 'constexpr'))})\s*::", r"\1; ::", specifiers
-    )
-    names = [m for m in re.finditer(QUALIFIED, separated) if m[0] not in KEYWORDS][: -1 if comma else None]
-    kept = [name for name in names if not macros.is_decoration(name[0])]
-    likely = [name for name in kept if not macros.may_decorate(name[0]) and name[0] != UNKNOWN_TYPE]
-    has_keyword_type = _TYPE_KEYWORD.search(specifiers)
-    chosen = [] if has_keyword_type else (likely or ([] if strict else kept))[-1:]
-    for name in names:
-        if name not in chosen:
-            separated = separated[: name.start()] + " " * len(name[0]) + separated[name.end() :]
-    return separated.replace(";", "") + comma + declarators
+def declarator_of(word: Node) -> Declarator | None:
+    """None unless a word is the name that a declarator declares."""
+    node = name = whole_name(word)
+    layers: list[Node] = []
+    while not node.is_top and (parent := node.parent):
+        if parent.type not in _PLAIN_LAYERS and node not in parent.fields("declarator"):
+            break
+        if parent.type in OWNERS:
+            return Declarator(name, layers, parent)
+        if parent.type not in _LAYERS:
+            break
+        layers.append(node := parent)
+    return None
 
 
-@lru_cache(maxsize=4096)
-def _read(specifiers: str) -> DeclaredType | None:
-    code = f"{specifiers} {_NAME};"
-    root = parse(code)
-    node = root.child(0)
-    if root.has_error or node is None or node.type not in ("declaration", "type_definition"):
-        return None
-    type_node = node.child_by_field_name("type")
-    declarators = node.children_by_field_name("declarator")
-    if type_node is None or not declarators:
-        return None
-    written = _text(code, type_node)
-    marks = _text(code, declarators[-1])
-    plain = not KEYWORDS.intersection(re.findall(WORD, specifiers)) and "," not in specifiers
-    return DeclaredType(
-        name=spelling_of(written) or Spelling((written,)),
-        reference="&" in marks,
-        pointer="*" in marks,
-        is_typedef=node.type == "type_definition",
-        may_be_expression=plain and specifiers.endswith(("*", "&", ">")),
-    )
+def declarators_in(owner: Node) -> Iterator[Declarator]:
+    """Those that have a name."""
+    pending: list[tuple[Node, list[Node]]] = [(each, []) for each in reversed(owner.fields("declarator"))]
+    while pending:
+        node, layers = pending.pop()
+        if node.type in _LAYERS:
+            inner = node.children if node.type in _PLAIN_LAYERS else node.fields("declarator")
+            pending += ((each, [node, *layers]) for each in reversed(inner))
+        elif not node.type.startswith(("abstract_", "attribute_", "ms_")):
+            yield Declarator(node, layers, owner)
 
 
-def _text(code: str, node: Node) -> str:
-    return code[node.start_byte : node.end_byte]
+def may_be_declared(variant: Variant, position: int, word: str) -> bool:
+    """Rules out most words by the tokens beside them, so that few statements are parsed."""
+    before, before_at = variant.previous_token(position)
+    after, after_at = variant.next_token(position + len(word))
+    if after not in _AFTER_NAME and not (is_word(after) and _may_follow_name(variant, after)):
+        return False
+    if before not in _BEFORE_NAME:
+        return is_word(before) and before not in _BEFORE_OPERAND
+    if before == "(":
+        return after == ")" and _may_hold_declarator(variant, before_at, after_at)
+    if before in ("*", "&"):
+        earlier, at = variant.previous_token(before_at)
+        return earlier not in ("=", "return") and not (
+            earlier in ("(", ",") and _is_operand(variant, at, after_at)
+        )
+    return not (before == "," and _is_operand(variant, before_at, after_at))
+
+
+def _may_follow_name(variant: Variant, word: str) -> bool:
+    return word == "final" or (is_identifier(word) and variant.source.codebase.macros.may_decorate(word))
+
+
+def _may_hold_declarator(variant: Variant, opening: int, close: int) -> bool:
+    """As in `T (x);` and `int (max)(int a)`."""
+    callee, at = variant.previous_token(opening)
+    if variant.next_token(close + 1)[0] not in (";", "=", "(", "[", "{") or callee in (
+        "if",
+        "while",
+        "switch",
+    ):
+        return False
+    return variant.previous_token(at)[0] not in (".", "->", "=", "return", "<", "(", "!")
+
+
+def _is_operand(variant: Variant, mark: int, after: int) -> bool:
+    """Whether a word that starts an item of a list in parentheses is no declarator, as in `f(a, &b)`."""
+    opening = variant.enclosing(mark + 1)
+    if opening < 0 or variant.code[opening] != "(":
+        return False
+    if mark == opening:
+        return variant.next_token(variant.closing(opening) + 1)[0] not in ("(", "[")
+    return variant.code[after] == ")" or variant.previous_token(opening)[0] not in ("for", "if", "switch")

@@ -14,11 +14,11 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.cpp.preprocess.directives import Arms, exclusive, is_pragma_operand
 from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
-from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Declarations, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.macro_arguments import ArgumentRole, Use, argument_spans, call_around
+from kpsmigrate.cpp.semantics.macro_arguments import ArgumentRole, Use, call_around
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up

@@ -15,9 +15,9 @@ from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import candidate_search
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
-from kpsmigrate.cpp.syntax.declarators import DeclaredType
 from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.names import FullName, spelling_of
+from kpsmigrate.cpp.syntax.old_declarators import DeclaredType
 from kpsmigrate.cpp.syntax.statements import simple_statement_end
 
 _GLOB = r"[\w$*?\x80-\xff]+"

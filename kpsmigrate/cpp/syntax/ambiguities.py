@@ -1,0 +1,257 @@
+"""What the grammar cannot know: where the same tokens read two ways, what the names mean decides.
+
+Each repair is a stand-in that leaves the parser only the right reading.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, whole_word
+from kpsmigrate.cpp.syntax.declarators import (
+    CLASSES,
+    PARAMETERS,
+    TYPE_PARAMETERS,
+    Declarator,
+    declarator_of,
+    declarators_in,
+    last_word,
+    may_be_declared,
+    whole_name,
+)
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.parsing import Setting
+from kpsmigrate.cpp.syntax.stand_ins import StandIn
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.syntax.tree import Run
+
+_NAMES = ("identifier", "type_identifier", "qualified_identifier", "template_type", "template_function")
+_TYPE_NAMERS = (*CLASSES, *TYPE_PARAMETERS, "alias_declaration")
+_DECLARATION_HOLDERS = frozenset(
+    (
+        "template_declaration",
+        "friend_declaration",
+        "linkage_specification",
+        "namespace_definition",
+        "declaration_list",
+    )
+)
+_HOLDERS = _DECLARATION_HOLDERS | frozenset(
+    """compound_statement if_statement else_clause for_statement for_range_loop while_statement do_statement
+    case_statement labeled_statement init_statement condition_clause attributed_statement""".split()  # noqa: SIM905
+)
+_CANDIDATES: Memo[str, list[int]] = Memo()
+
+
+class Sort(Enum):
+    TYPE = auto()
+    VALUE = auto()
+    TEMPLATE = auto()  # of a function or a variable
+    UNKNOWN = auto()
+
+
+def repairs_for(run: Run, unrepaired_around: Callable[[int], Run]) -> list[StandIn]:
+    return list(_Repairs(run, unrepaired_around).find())
+
+
+class _Repairs:
+    def __init__(self, run: Run, unrepaired_around: Callable[[int], Run]) -> None:
+        self._run = run
+        self._variant = run.variant
+        self._unrepaired_around = unrepaired_around
+
+    def find(self) -> Iterator[StandIn]:
+        setting = self._run.setting
+        if setting in (Setting.FUNCTION, Setting.NAMESPACE, Setting.CLASS):
+            pending = [(node, setting is Setting.FUNCTION) for node in self._run.nodes]
+            for node, is_local in pending:
+                yield from self._of_statement(node, is_local)
+                if node.type in _HOLDERS and node.start not in self._run.parse.hidden:
+                    is_local = is_local or node.type not in _DECLARATION_HOLDERS
+                    pending += ((child, is_local) for child in node.children)
+        yield from self._comparisons()
+
+    def _of_statement(self, node: Node, is_local: bool) -> Iterator[StandIn]:
+        if node.type in ("declaration", "field_declaration"):
+            for number, declarator in enumerate(declarators_in(node)):
+                if declarator.function and (body := declarator.value) and body.type == "initializer_list":
+                    yield StandIn(body.end - 1, body.end - 1, ";")  # `void f() {};` has a body
+                elif node.type == "field_declaration":
+                    break
+                elif is_local and number == 0 and self._is_expression(declarator):
+                    yield StandIn(node.start, node.start, "return ")
+                elif (parameters := _parameters_of(declarator)) and self._are_arguments(declarator, is_local):
+                    yield StandIn(parameters.end - 1, parameters.end - 1, ",0")
+        elif node.type == "function_definition" and is_local:
+            yield from self._loop_macro(node)
+        elif node.type == "expression_statement" and node.children:
+            yield from self._parenthesised_declarator(node.children[0])
+
+    def _is_expression(self, declarator: Declarator) -> bool:
+        """As are `archive & x;`, `ok && f(x);`, `f(*p)(1);`, and `a * b;` where `a` is a variable."""
+        kind, layers = declarator.type, declarator.layers
+        if not kind or kind.type not in _NAMES or kind.start != declarator.owner.start or not layers:
+            return False
+        if declarator.value:
+            return False
+        if layers[-1].type == "reference_declarator":
+            return not _has_sure_parameter(layers)
+        if layers[-1].type == "pointer_declarator":
+            return self._sort_of(kind) is Sort.VALUE
+        is_bracketed = declarator.has_layer("parenthesized_declarator")
+        return is_bracketed and not _has_sure_parameter(layers) and not self._names_type(kind)
+
+    def _are_arguments(self, declarator: Declarator, is_local: bool) -> bool:
+        """`T x(y);` declares a function only if `y` is a type. In a function, that is the rare case."""
+        parameters = _parameters_of(declarator)
+        if not parameters or not parameters.children or _has_sure_parameter(declarator.layers):
+            return False
+        kind = declarator.type
+        if not kind or (kind.text == "void" and not declarator.has_layer("pointer_declarator")):
+            return False
+        sorts = {self._sort_of(name) for each in parameters.children if (name := each.field("type"))}
+        if Sort.VALUE in sorts or not is_local:
+            return Sort.VALUE in sorts
+        is_plain = all(not each.field("declarator") for each in parameters.children)
+        return not (sorts == {Sort.TYPE} and (is_plain or "(" not in parameters.text[1:]))
+
+    def _loop_macro(self, definition: Node) -> Iterator[StandIn]:
+        """A function holds no function, so `FOR_EACH(a, b) {` is a macro before a block."""
+        declarator = next(declarators_in(definition), None)
+        is_macro_top = self._variant.macro is not None and self._run.opening < 0
+        if declarator and not declarator.type and not is_macro_top and (inside := _parameters_of(declarator)):
+            yield StandIn(declarator.name.start, inside.start + 1, " ")
+            yield StandIn(inside.start + 1, inside.end - 1, "", hides=True)
+            yield StandIn(inside.end - 1, inside.end, " ")
+
+    def _parenthesised_declarator(self, node: Node) -> Iterator[StandIn]:
+        """`T (x);`, `T (x) = 1;` and `T (&x)[2] = y;` declare `x`."""
+        for kind, field in (("assignment_expression", "left"), ("subscript_expression", "argument")):
+            node = (node.field(field) or node) if node.type == kind else node
+        callee, arguments = node.field("function"), node.field("arguments")
+        if not callee or not arguments or callee.type not in (*_NAMES, "primitive_type"):
+            return
+        word = arguments.text[1:-1].strip().lstrip("*& ")
+        if (
+            is_identifier(word)
+            and not self._is_declared_beside(word, node.start)
+            and self._names_type(callee)
+        ):
+            yield StandIn(node.start, node.start, "const ")
+
+    def _comparisons(self) -> Iterator[StandIn]:
+        """`a < b && c > ::d` and `f(a < b, c > (d))` have no template, where `a` is a variable."""
+        run, code = self._run, self._variant.code
+        position = run.start
+        for stop, resume in (*run.parse.hidden.items(), (run.end, run.end)):
+            while (position := code.find("<", position, stop) + 1) and code.find(">", position, run.end) >= 0:
+                if self._variant.previous_token(position - 1)[0].isidentifier() and self._compares(
+                    position - 1
+                ):
+                    yield StandIn(position - 1, position, "<=")
+            position = resume
+
+    def _compares(self, position: int) -> bool:
+        angle = self._run.node_at(position)
+        arguments = angle and angle.parent
+        if not arguments or arguments.type != "template_argument_list":
+            return False
+        items, template = arguments.children, arguments.parent
+        name = template and template.field("name")
+        has_operator = any(item.type in ("binary_expression", "conditional_expression") for item in items)
+        if not template or not name or not (has_operator or len(items) > 1):
+            return False
+        before = self._variant.previous_token(name.start)[0]
+        if before in (".", "->"):
+            return any(_is_logical(item) for item in items)
+        sort = Sort.UNKNOWN if before == "::" else self._nearest(name.text, name.start)[0]
+        if sort is Sort.UNKNOWN and any(map(_is_logical, items)):
+            is_called = self._variant.next_token(arguments.end)[0] in ("::", "(")
+            return is_called and self._variant.source.codebase.lookup.names_variable(name)
+        return sort is Sort.VALUE
+
+    def _names_type(self, name: Node) -> bool:
+        if name.type == "primitive_type":
+            return True
+        macros = self._variant.source.codebase.macros
+        if name.text in macros or (sort := self._sort_of(name)) in (Sort.VALUE, Sort.TEMPLATE):
+            return False
+        return sort is Sort.TYPE or self._variant.source.codebase.lookup.names_type(last_word(name))
+
+    def _sort_of(self, name: Node) -> Sort:
+        """Going by this file alone, which settles nearly all cases and cannot lead in a circle."""
+        word = name.field("name") if name.type in ("template_type", "template_function") else name
+        return self._nearest(word.text, word.start)[0] if word and is_identifier(word.text) else Sort.UNKNOWN
+
+    def _is_declared_beside(self, word: str, position: int) -> bool:
+        """A scope cannot declare a name twice. That of a function's body holds its parameters too."""
+        variant, (sort, at) = self._variant, self._nearest(word, position)
+        block = variant.block_at(position)
+        is_parameter = variant.statement_start(max(block.open, 0)) <= at < block.open
+        return sort is Sort.VALUE and (is_parameter or variant.block_at(at) is block)
+
+    def _nearest(self, word: str, position: int) -> tuple[Sort, int]:
+        """What the innermost declaration of a word above a position makes it, and where that stands."""
+        variant, known = self._variant, self._variant.memos[_CANDIDATES]
+        if word not in known:
+            found = (match.start() for match in whole_word(word).finditer(variant.code))
+            known[word] = [
+                at
+                for at in found
+                if variant.previous_token(at)[0] != "(" and may_be_declared(variant, at, word)
+            ]
+        for index in reversed(range(bisect_left(known[word], position))):
+            at = known[word][index]
+            if variant.block_at(at).close < position:
+                continue
+            run = self._unrepaired_around(at)
+            node = run.node_at(at)
+            if node and (sort := _sort_declared(node, run.end > position)) is not Sort.UNKNOWN:
+                return sort, at
+        return Sort.UNKNOWN, -1
+
+
+def _sort_declared(word: Node, is_in_same_run: bool) -> Sort:
+    name = whole_name(word)
+    parent = None if name.is_top else name.parent
+    if parent and parent.type in _TYPE_NAMERS and name in (parent.field("name"), parent.children[0]):
+        return Sort.TYPE if is_in_same_run or parent.type not in TYPE_PARAMETERS else Sort.UNKNOWN
+    declarator = declarator_of(word)
+    if declarator is None or (declarator.owner.type in PARAMETERS and not is_in_same_run):
+        return Sort.UNKNOWN
+    if declarator.owner.type == "type_definition" or not declarator.type:
+        return Sort.TYPE
+    outer = None if declarator.owner.is_top else declarator.owner.parent
+    return Sort.TEMPLATE if outer and outer.type == "template_declaration" else Sort.VALUE
+
+
+def _parameters_of(declarator: Declarator) -> Node | None:
+    function = declarator.function
+    return function and function.field("parameters")
+
+
+def _has_sure_parameter(layers: list[Node]) -> bool:
+    lists = (layer.field("parameters") for layer in layers if layer.type == "function_declarator")
+    return any(_is_sure_parameter(each) for listed in lists if listed for each in listed.children)
+
+
+def _is_sure_parameter(parameter: Node) -> bool:
+    """Whether it cannot be an expression, as `int`, `const T&`, `T*` and `T x` cannot."""
+    kind, declarator = parameter.field("type"), parameter.field("declarator")
+    is_call = declarator is not None and declarator.type == "abstract_function_declarator"
+    if not kind or kind.start != parameter.start or (kind.type not in _NAMES and not is_call):
+        return True
+    sure = ("identifier", "abstract_pointer_declarator", "abstract_reference_declarator")
+    return declarator is not None and declarator.type in sure
+
+
+def _is_logical(item: Node) -> bool:
+    operator = item.field("operator")
+    return item.type == "conditional_expression" or (
+        operator is not None and operator.text in ("&&", "||", "and", "or")
+    )
