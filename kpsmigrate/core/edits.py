@@ -1,7 +1,7 @@
 """Edits to a file, as data. Offsets count bytes."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -21,6 +21,14 @@ class Edit(NamedTuple):
     start: int
     end: int
     parts: tuple[bytes | Copy, ...]
+
+    def altered(self) -> Iterator[Span]:
+        """The parts of its span that it does not carry along."""
+        start, parts = self.start, (*self.parts, Copy(self.end, self.end))
+        for copy in sorted(part for part in parts if isinstance(part, Copy)):
+            if start < min(copy.start, self.end):
+                yield start, min(copy.start, self.end)
+            start = max(start, min(copy.end, self.end))
 
 
 class Replacement(NamedTuple):

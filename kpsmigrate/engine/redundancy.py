@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from kpsmigrate.core.edits import Copy
 from kpsmigrate.core.outcomes import Change, Diagnostic
 
 
@@ -22,8 +21,8 @@ class Rewritten:
             if (edits := self._edits.get(change.path)) is not None:
                 edits += (
                     (origin(change.path, end), origin(change.path, start), change.rule)
-                    for start, end, parts in change.edits
-                    if start < end and Copy not in map(type, parts)
+                    for edit in change.edits
+                    for start, end in edit.altered()
                 )
         for edits in self._edits.values():
             edits.sort()

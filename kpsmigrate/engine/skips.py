@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
-from kpsmigrate.core.edits import Copy
 from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.core.text import Locator
 from kpsmigrate.cpp.preprocess.lexer import Span
@@ -58,13 +57,8 @@ def _covering(skips: list[Skip], start: int, end: int) -> tuple[int, int]:
 def _touched(outcome: Outcome) -> Iterator[Span]:
     """Where an outcome points, and the text that it alters. What it only carries along does not count."""
     yield outcome.offset, outcome.offset + 1
-    for start, end, parts in outcome.edits if isinstance(outcome, Change) else ():
-        if start == end:
-            yield start, end
-        for copy in sorted(part for part in (*parts, Copy(end, end)) if isinstance(part, Copy)):
-            if start < min(copy.start, end):
-                yield start, min(copy.start, end)
-            start = max(start, min(copy.end, end))
+    for edit in outcome.edits if isinstance(outcome, Change) else ():
+        yield from edit.altered() if edit.start < edit.end else [(edit.start, edit.end)]
 
 
 def judge_idle(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kpsmigrate.core.errors import UserError
 from kpsmigrate.kinds.loading import RuleFile
-from kpsmigrate.workspace.bundled_data import SUITE
+from kpsmigrate.workspace.bundled_data import is_bundled_suite
 from kpsmigrate.workspace.project import Project
 
 
@@ -28,7 +28,7 @@ class Subjects(NamedTuple):
     @property
     def is_only_bundled(self) -> bool:
         """Then the project's own files play no part."""
-        return not self.is_chosen and self.suites == [SUITE.resolve()]
+        return not self.is_chosen and bool(self.suites) and all(map(is_bundled_suite, self.suites))
 
 
 def choose_subjects(

@@ -1,4 +1,4 @@
-"""Where the bundled packs and the bundled suite are."""
+"""Where the bundled packs and the bundled suites are."""
 
 from pathlib import Path
 
@@ -8,3 +8,8 @@ _HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 PACKS = _HOME / "rules"
 SUITE = _HOME / "kernels" / "suite.toml"
+
+
+def is_bundled_suite(manifest: Path) -> bool:
+    """For a real path."""
+    return manifest.name == SUITE.name and SUITE.parent.resolve() in manifest.parents[:2]

@@ -42,8 +42,13 @@ def test_a_reported_definition_stays_and_holds_nothing_back():
 
 
 def test_a_rule_that_rewrites_the_name_settles_the_finding():
-    pattern = '[[rule]]\nkind = "pattern"\nfrom = "lib::Gone()"\nto = "0"\n'
-    assert_marked(GONE + pattern, "int a = «lib::Gone()→0»;\nint b = lib::Gone(1); ⚠name-reported\n")
+    assert_marked(
+        GONE + '[[rule]]\nkind = "pattern"\nfrom = "lib::Gone($X)"\nto = "Keep($X)"\n',
+        """
+        int a = «lib::Gone→Keep»(1);
+        int b = «lib::Gone→Keep»(lib::Gone()); ⚠name-reported
+        """,
+    )
 
 
 def test_a_header_is_reported_unless_a_narrower_rule_has_a_successor():

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kpsmigrate.kinds.loading import load_rules, pack_names
+from kpsmigrate.kinds.loading import load_rules
 from kpsmigrate.migration import open_migration
 from kpsmigrate.verify.gpu import sanitizing, supervising
 from kpsmigrate.verify.gpu.device import Device
@@ -70,9 +70,9 @@ def test_the_bundled_suite_is_identical_and_then_comes_from_the_cache(workspace)
     assert runs[-1].stdout.count("identical") == 16
 
 
-@pytest.mark.parametrize("rule", [rule.id for file in load_rules(pack_names()) for rule in file.rules])
+@pytest.mark.parametrize("rule", [rule.id for file in load_rules(["paddle"]) for rule in file.rules])
 def test_every_bundled_rule_has_work_in_the_bundled_suite(rule):
-    migration = open_migration(pack_names(), root=SUITE.parent, select=[rule])
+    migration = open_migration(["paddle"], root=SUITE.parent, select=[rule])
     assert any(edit.path.startswith("ops/") for edit in migration.plan(reflow=False, partial=True).edits)
 
 

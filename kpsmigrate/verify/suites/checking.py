@@ -22,6 +22,8 @@ from kpsmigrate.verify.working import in_threads
 def check_suite(paired: PairedSuite, sources: Sources, may_run: bool, options: Options) -> Evidence:
     """The suite's Python runs only if `may_run`. Every shard compiles all kernels, and judges its own."""
     suite, toolchain = paired.suite, find_toolchain()
+    if suite.is_bundled:
+        toolchain = toolchain.with_own_cccl()
     device = _choose_device(suite, may_run, options.gpu)
     if isinstance(device, Device):
         device = toolchain.misfit(device.architecture, device.driver) or device

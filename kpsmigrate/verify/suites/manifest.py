@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kpsmigrate.core.tables import Table
-from kpsmigrate.workspace.bundled_data import SUITE
+from kpsmigrate.workspace.bundled_data import is_bundled_suite
 
 FORMAT_VERSION = 1
 SIZES = (0, 1, 31, 257, 4099, 65536, 1_000_003)
@@ -42,7 +42,7 @@ class Suite(NamedTuple):
 
     @property
     def is_bundled(self) -> bool:
-        return self.path == SUITE.resolve()
+        return is_bundled_suite(self.path)
 
 
 def load_suite(path: Path) -> Suite:

@@ -42,6 +42,11 @@ class Toolchain(NamedTuple):
             return f"NVRTC {self.version} does not compile for this GPU, which is {architecture}"
         return None
 
+    def with_own_cccl(self) -> "Toolchain":
+        """Ours is the last release that takes the spellings of both CUDA 12 and CUDA 13."""
+        ours = [f"{folder}/cccl"] if (folder := _own_copy()) else []
+        return self._replace(search_path=tuple(dict.fromkeys((*ours, *self.search_path))))
+
 
 class Compiled(NamedTuple):
     cubin: bytes  # empty after an error

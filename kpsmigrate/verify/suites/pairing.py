@@ -102,7 +102,7 @@ def _migrated_alone(suite: Suite, tree: SourceTree, rule_files: Sequence[RuleFil
     # One change rewrites a whole block of includes in the name of one rule, so these cannot be told apart.
     if any(rule.kind == "include" and rule.id in busy for rule in rules):
         busy.update(rule.id for rule in rules if rule.kind == "include")
-    idle = [rule.id for rule in rules if rule.id not in busy]
+    idle = list(dict.fromkeys(rule.id for rule in rules if rule.id not in busy))
     return _paired(suite, entries)._replace(
         changes=planned_changes(tree.project.root, plan.files), idle_rules=idle
     )
