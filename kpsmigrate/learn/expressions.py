@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.syntax.statements import simple_statement_end
+from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 from kpsmigrate.kinds.pattern import precedence as roles
 from kpsmigrate.kinds.pattern.items import Item
 from kpsmigrate.kinds.pattern.levels import Level, Reader

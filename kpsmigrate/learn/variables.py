@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import Declaration, DeclaredType, Kind
+from kpsmigrate.cpp.semantics.objects import UNKNOWN_TYPE
 from kpsmigrate.cpp.syntax.names import written
-from kpsmigrate.cpp.syntax.old_declarators import UNKNOWN_TYPE, DeclaredType
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import is_stand_in
 from kpsmigrate.learn.swaps import Swap, Swaps

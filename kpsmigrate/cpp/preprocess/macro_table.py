@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.directives import exclusive
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, is_identifier
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.raw_macros import DEFINITIONS, RawMacros
 from kpsmigrate.workspace.tree import is_header
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _TYPE_KEYWORDS = frozenset(
     ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
 )
+_ATTRIBUTES = ("__global__", "__device__", "__host__", "__forceinline__", "__shared__", "__constant__")
 _SPECIFIERS = KEYWORDS | {"final", "override", "sealed"}
 
 
@@ -145,6 +146,15 @@ class MacroTable:
         if word in self:
             return self.is_decoration(word)
         return word.startswith("__") or (len(word) > 2 and word.isupper() and word.isidentifier())
+
+    def stands_for_no_name(self, word: str) -> bool:
+        """Whether a word is a macro for attributes that, unlike one for a namespace, qualifies nothing."""
+        if word in _ATTRIBUTES:
+            return True
+        bodies = (macro.body.code.strip(": \t") for macro in self.definitions(word))
+        return self.is_decoration(word) and not any(
+            is_identifier(b) and b not in _ATTRIBUTES and b not in self for b in bodies
+        )
 
     def has_decoration(self, words: set[str]) -> bool:
         return any(map(self.is_decoration, self._raw.paths.keys() & words))

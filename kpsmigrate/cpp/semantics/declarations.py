@@ -6,14 +6,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.directives import Arms
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
-
-if TYPE_CHECKING:
-    from kpsmigrate.cpp.syntax.old_declarators import DeclaredType
 
 DIRECTIVES = "using namespace"  # the name under which using-directives are filed
 
@@ -34,6 +31,12 @@ class Kind(IntEnum):
 
 VALUES = frozenset((Kind.FUNCTION, Kind.CONSTANT, Kind.FIELD, Kind.VARIABLE))  # ignored before `::`
 REDIRECTIONS = frozenset((Kind.ALIAS, Kind.USING))
+
+
+class DeclaredType(NamedTuple):
+    name: Spelling  # without cv-qualifiers and template arguments
+    reference: bool
+    pointer: bool
 
 
 @dataclass(eq=False, slots=True)

@@ -1,29 +1,32 @@
 """Finding the declarations of one name, by asking of each occurrence whether it is one."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import WORD, WORD_CHARACTERS, is_identifier, whole_word_pattern
+from kpsmigrate.cpp.preprocess.lexer import (
+    WORD_CHARACTERS,
+    is_identifier,
+    whole_word,
+    whole_word_pattern,
+)
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
-from kpsmigrate.cpp.semantics.objects import (
-    declare,
-    in_template_arguments,
-    object_declaration,
-    template_parameter,
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, DeclaredType, Kind
+from kpsmigrate.cpp.semantics.objects import declare, object_declaration
+from kpsmigrate.cpp.syntax.declarators import (
+    CLASSES,
+    TYPE_PARAMETERS,
+    declarator_of,
+    may_be_declared,
+    whole_name,
 )
-from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
-from kpsmigrate.cpp.syntax.names import name_ending_at, spelling_of, token_after_name
-from kpsmigrate.cpp.syntax.statements import simple_statement_end
+from kpsmigrate.cpp.syntax.names import Spelling, name_ending_at, spelling_in
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import node_at, run_around
 
-_DIRECTIVE = re.compile(r"using\s+namespace\b([^;{}]*);")
-_CLASS_KEYS = ("class", "struct", "union", "enum")
-_FORWARD = re.compile(
-    rf"(?:.*[):]|\s*)\s*(?:template\s*<\s*>\s*)?(?:enum\s+)?(?:class|struct|union|enum)\s+(?:{WORD}\s+)*",
-    re.DOTALL,
-)
+# A search that rules out most uses, also in raw text. The tree decides about the rest.
 _IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
 _AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
 _NAMES_BEFORE_WORD_INDEX = 30
@@ -40,7 +43,7 @@ def declarations_of(variant: Variant, name: str) -> Declarations:
         if name.partition(" ")[0] not in variant.code:  # much quicker than a regex
             declared = []
         elif name == DIRECTIVES:
-            declared = [_directive(variant, match) for match in _DIRECTIVE.finditer(variant.code)]
+            declared = list(_directives(variant))
         elif variant.macro and variant.macro.has_parameter(name):
             declared = []
         else:
@@ -69,60 +72,96 @@ def candidate_pattern(name: str) -> str:
 
 
 def declaration_at(variant: Variant, position: int, name: str) -> Declaration | None:
-    before, before_at = variant.previous_token(position)
-    after, after_at = variant.next_token(position + len(name))
-    if before in (".", "->", "~", "(", "##") or after == "##":
+    before, after = variant.previous_token(position)[0], variant.next_token(position + len(name))[0]
+    if before in (".", "->", "~", "##") or after == "##":
         return None
-    if before == "namespace" and after == "=":
-        return _alias(variant, position, name, after_at)
-    if before == "using" and (after in ("=", "[") or is_identifier(after)):
-        return _alias(variant, position, name, variant.code.find("=", after_at))
-    if before == "concept" and after == "=":
-        return declare(variant, position, name, Kind.ALIAS)
-    if before in ("class", "typename", "...") and (
-        parameter := template_parameter(variant, position, name, before_at)
-    ):
-        return parameter
-    if before == "::" and after in (";", ","):
-        return _using(variant, position, name)
-    if (after in ("{", ":", "::", "<", "[") or is_identifier(after)) and (
-        head := _in_head(variant, position, name)
-    ):
+    may_head_block = before not in ("(", "<", ",") and (
+        after in ("{", ":", "::", "<", "[") or is_identifier(after)
+    )
+    if may_head_block and (head := _in_head(variant, position, name)):
         return head
-    if before == "::" or after == "::":
+    if before == "::":
+        return _using(variant, position, name) if after in (";", ",") else None
+    word = node_at(variant, position) if may_be_declared(variant, position, name) else None
+    return _declared_by(word) if word and word.text == name else None
+
+
+def is_unreadable(variant: Variant, position: int, name: str) -> bool:
+    """Whether a word may be declared in a statement that cannot be parsed."""
+    before = variant.previous_token(position)[0]
+    if before in ("(", ",", "{", "[") or not may_be_declared(variant, position, name):
+        return False
+    return not run_around(variant, position).is_readable and not declaration_at(variant, position, name)
+
+
+def _declared_by(word: Node) -> Declaration | None:
+    if declarator := declarator_of(word):
+        return object_declaration(word, declarator)
+    variant, position, name = word.variant, word.start, whole_name(word)
+    parent = None if name.is_top else name.parent
+    if parent is None:
         return None
-    if (before in _CLASS_KEYS or is_identifier(before)) and (forward := _forward(variant, position, name)):
-        return forward
-    if before in ("{", ",") and head_of(variant, variant.block_at(position)).kind is BlockKind.ENUM:
-        return _enumerator(variant, position, name)
-    return object_declaration(variant, position, name, before, after)
+    is_its_name = name == parent.field("name")
+    if parent.type in CLASSES and is_its_name and _stands_alone(parent):
+        return declare(variant, position, word.text, Kind.CLASS if name == word else Kind.SPECIALISATION)
+    if parent.type in TYPE_PARAMETERS and name != parent.field("default_type"):
+        lists = (each for each in parent.ancestors() if each.type == "template_parameter_list")
+        template = next(lists, parent).parent or parent
+        return Declaration(word.text, Kind.TYPE_PARAMETER, variant, position, position, template.end - 1)
+    if parent.type in ("alias_declaration", "namespace_alias_definition") and is_its_name:
+        alias = declare(variant, position, word.text, Kind.ALIAS, start=parent.end - 1)
+        alias.target = spelling_in(parent.children[-1])
+        return alias
+    if parent.type == "concept_definition" and is_its_name:
+        return declare(variant, position, word.text, Kind.ALIAS)
+    if parent.type == "enumerator" and is_its_name:
+        return _enumerator(variant, position, word.text)
+    if parent.type == "lambda_capture_initializer" and word == parent.field("left"):
+        captures, function, *_ = parent.ancestors()
+        auto = DeclaredType(Spelling(("auto",)), reference=False, pointer=False)
+        return Declaration(
+            word.text, Kind.VARIABLE, variant, position, captures.end - 1, function.end - 1, type=auto
+        )
+    return None
 
 
-def _directive(variant: Variant, match: re.Match[str]) -> Declaration:
-    directive = declare(variant, match.start(), DIRECTIVES, Kind.DIRECTIVE, start=match.end())
-    directive.target = spelling_of(match[1])
-    return directive
+def _stands_alone(specifier: Node) -> bool:
+    """As in `class A;`. With a declarator, as in `struct stat info;`, the name is only used."""
+    variant = specifier.variant
+    if specifier.field("body") or variant.next_token(specifier.end)[0] != ";":
+        return False
+    holder = None if specifier.is_top else specifier.parent
+    return holder is None or holder.type not in (
+        "template_instantiation",
+        "type_descriptor",
+        "friend_declaration",
+    )
 
 
-def _alias(variant: Variant, position: int, name: str, equals: int) -> Declaration:
-    end = simple_statement_end(variant, position)
-    alias = declare(variant, position, name, Kind.ALIAS, start=end)
-    alias.target = spelling_of(variant.code[equals + 1 : end])
-    return alias
+def _directives(variant: Variant) -> Iterator[Declaration]:
+    for match in whole_word("using").finditer(variant.code):
+        keyword = variant.next_token(match.end())[0] == "namespace" and node_at(variant, match.start())
+        if keyword and (using := keyword.parent) and using.type == "using_declaration":
+            directive = declare(variant, match.start(), DIRECTIVES, Kind.DIRECTIVE, start=using.end)
+            directive.target = spelling_in(using.children[-1])
+            yield directive
 
 
 def _using(variant: Variant, position: int, name: str) -> Declaration | None:
-    spelled = name_ending_at(variant, position, name)
-    if spelled.before not in ("using", "typename", ","):
-        return None
-    statement = variant.code[variant.statement_start(spelled.start) : spelled.start]
-    if not re.search(r"\busing\b(?!\s+(?:namespace|enum)\b)[^=<]*$", statement):
+    word = "using" in variant.code[variant.statement_start(position) : position] and node_at(
+        variant, position
+    )
+    holder = whole_name(word).parent if word else None
+    if (
+        not holder
+        or holder.type != "using_declaration"
+        or {"namespace", "enum"} & {p.type for p in holder.parts}
+    ):
         return None
     using = declare(variant, position, name, Kind.USING, start=position + len(name))
-    if using.of_class and spelled.spelling.words[-2:] == (name, name):
-        return None  # `using Base::Base;` inherits constructors, which have no name
-    using.target = spelled.spelling
-    return using
+    using.target = name_ending_at(variant, position, name).spelling
+    # `using Base::Base;` inherits constructors, which have no name.
+    return None if using.of_class and using.target.words[-2:] == (name, name) else using
 
 
 def _in_head(variant: Variant, position: int, name: str) -> Declaration | None:
@@ -150,31 +189,8 @@ def _in_head(variant: Variant, position: int, name: str) -> Declaration | None:
     return declaration
 
 
-def _forward(variant: Variant, position: int, name: str) -> Declaration | None:
-    after = token_after_name(variant, position + len(name))[0]
-    if after not in (";", ":"):
-        return None
-    clause = variant.code[variant.statement_start(position) : position]
-    if not any(map(clause.__contains__, _CLASS_KEYS)):
-        return None
-    flat = flatten(clause)
-    if not _FORWARD.fullmatch(flat) or (after == ":" and "enum" not in flat):
-        return None
-    between = re.split(r"\b(?:class|struct|union|enum)\b", flat)[-1].split()
-    if not all(map(variant.source.codebase.macros.may_decorate, between)):
-        return None  # `struct stat info;`
-    is_specialisation = variant.next_token(position + len(name))[0] == "<"
-    return declare(variant, position, name, Kind.SPECIALISATION if is_specialisation else Kind.CLASS)
-
-
 def _enumerator(variant: Variant, position: int, name: str) -> Declaration | None:
     block = variant.block_at(position)
-    if (
-        variant.enclosing(position) != block.open
-        or not block.parent
-        or in_template_arguments(variant, position)
-    ):
-        return None
     head = head_of(variant, block)
     if not head.leaks:
         return Declaration(

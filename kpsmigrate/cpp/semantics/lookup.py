@@ -15,16 +15,14 @@ from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
-from kpsmigrate.cpp.syntax.heads import defined_name_qualifier, namespace_at, namespace_block
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, spelling_of, starts_with
+from kpsmigrate.cpp.syntax.heads import defined_name_at, namespace_at, namespace_block, qualifier_of
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, spelling_between, starts_with
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.syntax.statements import declaration_end
 from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_MAX_SIGNATURE = 4000  # characters searched for the name of an out-of-line definition
 _TARGETS: Memo[Declaration, list[Binding]] = Memo()
 _OWNERS: Memo[int, tuple[list[Binding], int]] = Memo()
 
@@ -50,7 +48,11 @@ class Lookup:
         if variant.macro and variant.macro.has_parameter(word):
             return []
         macros = table.active(word, variant.source, variant.base + position)
-        bodies = dict.fromkeys(spelling_of(macro.body.code) for macro in macros if macro.parameters is None)
+        bodies = dict.fromkeys(
+            spelling_between(macro.body, 0, len(macro.body.code))
+            for macro in macros
+            if macro.parameters is None
+        )
         return [Spelling((*body.words, *rest), body.rooted or spelling.rooted) for body in bodies if body]
 
     def _resolve(
@@ -105,11 +107,9 @@ class Lookup:
         known = variant.memos[_OWNERS]
         if start not in known:
             known[start] = [], 0
-            end = declaration_end(variant, start)
-            end = variant.opening(end) if variant.code[end : end + 1] == "}" else end
-            if qualifier := defined_name_qualifier(variant, start, min(end, start + _MAX_SIGNATURE)):
-                spelling, at, after = qualifier
-                known[start] = self.resolve(variant, at, spelling, scope_only=True), after
+            name = defined_name_at(variant, anchor)
+            if name and (qualifier := qualifier_of(name)):
+                known[start] = self.resolve(variant, name.start, qualifier[0], scope_only=True), qualifier[1]
         owners, after = known[start]
         return owners if position >= after else []
 

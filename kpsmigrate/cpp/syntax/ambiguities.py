@@ -74,6 +74,12 @@ class _Repairs:
                 if node.type in _HOLDERS and node.start not in self._run.parse.hidden:
                     is_local = is_local or node.type not in _DECLARATION_HOLDERS
                     pending += ((child, is_local) for child in node.children)
+        elif setting is Setting.ARGUMENTS:
+            yield from (
+                StandIn(each.start, each.start, "const ")
+                for each in self._run.nodes
+                if self._is_parameter(each)
+            )
         yield from self._comparisons()
 
     def _of_statement(self, node: Node, is_local: bool) -> Iterator[StandIn]:
@@ -91,6 +97,32 @@ class _Repairs:
             yield from self._loop_macro(node)
         elif node.type == "expression_statement" and node.children:
             yield from self._parenthesised_declarator(node.children[0])
+            arguments = node.children[0].field("arguments")
+            if (
+                arguments
+                and arguments.start not in self._run.parse.hidden
+                and any(map(self._is_parameter, arguments.children))
+            ):
+                yield StandIn(arguments.start + 1, arguments.end - 1, "_", hides=True)
+
+    def _is_parameter(self, argument: Node) -> bool:
+        """Whether `A& b` or `A* b = c`, as the argument of a macro, declares `b`."""
+        if argument.type != "binary_expression":
+            return False
+        variant, (left, operator, right) = self._variant, argument.parts
+        if operator.text not in ("*", "&", "&&") or left.type not in _NAMES:
+            return False
+        opening, macros = variant.enclosing(argument.start), variant.source.codebase.macros
+        callee = variant.previous_token(max(opening, 0))[0]
+        if not (callee in macros or macros.may_decorate(callee)) or self._sort_of(left) is Sort.VALUE:
+            return False
+        if right.type != "identifier":
+            return right.type == "assignment_expression"
+        outer = self._unrepaired_around(opening)
+        heads_block = variant.next_token(variant.closing(opening) + 1)[0] == "{"
+        return heads_block or (
+            outer.setting is not Setting.FUNCTION and "=" not in variant.code[outer.start : opening]
+        )
 
     def _is_expression(self, declarator: Declarator) -> bool:
         """As are `archive & x;`, `ok && f(x);`, `f(*p)(1);`, and `a * b;` where `a` is a variable."""

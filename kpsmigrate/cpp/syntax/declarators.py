@@ -146,6 +146,10 @@ def may_be_declared(variant: Variant, position: int, word: str) -> bool:
     after, after_at = variant.next_token(position + len(word))
     if after not in _AFTER_NAME and not (is_word(after) and _may_follow_name(variant, after)):
         return False
+    if after == "<" and "template" not in variant.code[variant.statement_start(position) : position]:
+        return False
+    if before in ("module", "import"):
+        return variant.previous_token(before_at)[0] not in ("", ";", "export")
     if before not in _BEFORE_NAME:
         return is_word(before) and before not in _BEFORE_OPERAND
     if before == "(":

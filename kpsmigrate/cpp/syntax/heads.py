@@ -1,15 +1,15 @@
 """What a block is, read from the text before its `{`."""
 
-import re
 from enum import Enum, auto
-from itertools import pairwise
 from typing import NamedTuple
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import WORD, Token
+from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.syntax.flatten import flatten
-from kpsmigrate.cpp.syntax.names import QUALIFIED, FullName, Spelling, spelling_of
+from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, declarators_in, last_part
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_in
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import body_of, node_at, run_around
 
 
 class BlockKind(Enum):
@@ -34,16 +34,7 @@ class Head(NamedTuple):
     leaks: bool = False  # its members belong to the enclosing scope too, as in `enum E {`
 
 
-_KEY = re.compile(r"\b(?:(?:inline\s+)?namespace|enum(?:\s+(?:class|struct))?|class|struct|union|extern)\b")
-_PLAIN_NAMESPACE = re.compile(r"\s*+namespace (\w+) ", re.ASCII)
-_ATTRIBUTE = re.compile(rf"\[\s*\]|\b{WORD}\s*\(\s*\)|\bfinal\b")
-_NAMESPACE_NAME = re.compile(rf"(?:inline\s+)?{WORD}(?:\s*::\s*(?:inline\s+)?{WORD})*")
-_CLASS_HEAD = re.compile(rf"((?:\s*{QUALIFIED})*+)\s*(?::(?!:)(.*))?", re.DOTALL)
-_ACCESS = re.compile(r"\b(?:public|protected|private|virtual)\b")
-_DEFINED_NAME = re.compile(
-    rf"(?<![\w:])((?:::\s*)?(?:{WORD}(?:\s*<\s*>)?\s*::\s*)++)(?:operator\b|~?\s*{WORD}(?:\s*<\s*>)?\s*(?:[(=\[{{]|\Z))"
-)
-_HEAD_END = re.compile(r"[;{}]")
+_NAME_NODES = ("qualified_identifier", "template_type", "nested_namespace_specifier")
 _HEADS: Memo[Block, Head] = Memo()
 _CODE = Head(BlockKind.CODE, None)
 
@@ -101,80 +92,63 @@ def _read(variant: Variant, block: Block) -> Head:
             () if variant.macro else variant.source.codebase.nesting.around(variant.source),
         )
     outer = head_of(variant, block.parent).scope
-    text = variant.macro_heads.get(block.open)
-    start = variant.statement_start(block.open) if text is None else -len(text) - 1
-    text = variant.code[start : block.open] if text is None else text
-    if (plain := _PLAIN_NAMESPACE.fullmatch(text)) and plain[1] not in variant.source.codebase.macros:
-        name = Token(start + plain.start(1), plain[1])
-        return Head(
-            BlockKind.NAMESPACE,
-            (*(outer or ()), plain[1]),
-            start + plain.start(1) - len("namespace "),
-            (name,),
-        )
-    keys = list(_KEY.finditer(flat := flatten(text))) if _KEY.search(text) else []
-    if not keys or flat[: keys[-1].start()].rstrip().endswith("->"):
+    name, name_at = variant.previous_token(block.open)
+    keyword, keyword_at = variant.previous_token(name_at)
+    is_plain = keyword == "namespace" and variant.previous_token(keyword_at)[0] in ("", ";", "{", "}")
+    if is_plain and name not in variant.source.codebase.macros:  # nearly every file has some
+        return Head(BlockKind.NAMESPACE, (*(outer or ()), name), keyword_at, (Token(name_at, name),))
+    body = body_of(variant, block)
+    owner = None if body is None or body.is_top else body.parent
+    if body is None or owner is None:
         return _CODE
-    key = keys[-1]
-    rest = flat[key.end() :]
-    if key[0] == "extern":
-        return (
-            Head(BlockKind.NAMESPACE, outer, start + key.start())
-            if re.fullmatch(r'\s*" *"\s*', rest)
-            else _CODE
-        )
-    if key[0].endswith("namespace"):
-        return _namespace(variant, outer, key, _blank_attributes(rest), start)
-    return _class(variant, outer, key, rest, start)
+    # The head of a block that a macro opens is not in the file, so it has no position there.
+    shift = 0 if body.variant is variant else -body.end
+    if owner.type == "linkage_specification":
+        return Head(BlockKind.NAMESPACE, outer, owner.start + shift)
+    names = tuple(Token(word.start + shift, word.text) for word in _words_of(owner.field("name")))
+    head = Head(BlockKind.CLASS, outer, owner.start + shift, names)
+    if owner.type == "namespace_definition":
+        return _namespace(head, owner)
+    return _class(head, owner) if owner.type in CLASSES else _CODE
 
 
-def _blank_attributes(flat: str) -> str:
-    return _ATTRIBUTE.sub(lambda match: " " * len(match[0]), flat)
-
-
-def _words(text: str, offset: int) -> tuple[Token, ...]:
-    return tuple(Token(offset + word.start(), word[0]) for word in re.finditer(WORD, text))
-
-
-def _namespace(variant: Variant, outer: FullName | None, key: re.Match[str], rest: str, start: int) -> Head:
-    macros = variant.source.codebase.macros
-    spelled = next(
-        (name for name in _NAMESPACE_NAME.finditer(rest) if not macros.is_decoration(name[0])), None
+def _words_of(name: Node | None) -> list[Node]:
+    """The components of a name, without their template arguments."""
+    if name is None or is_identifier(name.text):
+        return [name] if name else []
+    parts = (
+        name.children
+        if name.type in ("qualified_identifier", "nested_namespace_specifier")
+        else [last_part(name)]
     )
-    words = _words(spelled[0], start + key.end() + spelled.start()) if spelled else ()
-    names = tuple(word for word in words if word.text != "inline")
-    inline = {word.text for before, word in pairwise(words) if before.text == "inline"}
-    if key[0].startswith("inline"):
-        inline.update(name.text for name in names)
-    scope = outer or ()
-    for name in names:
-        if name.text not in inline or (*scope, name.text) in variant.source.codebase.assumed:
-            scope += macros.namespace_named_by(name.text)
-    return Head(BlockKind.NAMESPACE, scope, start + key.start(), names, frozenset(inline))
+    return [word for part in parts for word in _words_of(part)]
 
 
-def _class(variant: Variant, outer: FullName | None, key: re.Match[str], rest: str, start: int) -> Head:
-    match = _CLASS_HEAD.fullmatch(_blank_attributes(rest))
-    if not match:
-        return _CODE
-    spelled, macros = list(re.finditer(QUALIFIED, match[1])), variant.source.codebase.macros
-    if len(spelled) > 1 and macros.is_decoration(spelled[-1][0]) and spelled[-2][0] not in macros:
-        spelled.pop()  # it stands for `final`, or for an enum's underlying type
-    # `struct stat info{}` and `struct tm now() {` declare no class.
-    if not all(macros.may_decorate(word[0]) for word in spelled[:-1]) or (
-        spelled and "(" in rest[spelled[-1].end() : match.end(1)] + rest[match.end(1) :].partition(":")[0]
-    ):
-        return _CODE
-    names = _words(spelled[-1][0], start + key.end() + spelled[-1].start()) if spelled else ()
-    scope = None if outer is None else _joined(outer, tuple(name.text for name in names))
-    if key[0].startswith("enum"):
-        return Head(BlockKind.ENUM, scope, start + key.start(), names, leaks=key[0] == "enum")
-    bases = []
-    for base in re.compile("[^,]+").finditer(rest, match.start(2)) if match[2] else ():
-        written = variant.code[start + key.end() + base.start() : start + key.end() + base.end()]
-        arguments = tuple(re.findall(WORD, written.partition("<")[2]))
-        bases.append(Base(spelling_of(_ACCESS.sub("", base[0])), arguments))
-    return Head(BlockKind.CLASS, scope, start + key.start(), names, bases=tuple(bases))
+def _namespace(head: Head, definition: Node) -> Head:
+    variant, code = definition.variant, definition.variant.source.codebase
+    words = _words_of(definition.field("name"))
+    is_inline = definition.parts[0].type == "inline"
+    inline = frozenset(w.text for w in words if is_inline or variant.previous_token(w.start)[0] == "inline")
+    scope = head.scope or ()
+    for name in head.names:
+        if name.text not in inline or (*scope, name.text) in code.assumed:
+            scope += code.macros.namespace_named_by(name.text)
+    return head._replace(kind=BlockKind.NAMESPACE, scope=scope, inline=inline)
+
+
+def _class(head: Head, specifier: Node) -> Head:
+    if head.scope is not None:
+        head = head._replace(scope=_joined(head.scope, tuple(name.text for name in head.names)))
+    if specifier.type == "enum_specifier":
+        is_scoped = any(part.type in ("class", "struct") for part in specifier.parts)
+        return head._replace(kind=BlockKind.ENUM, leaks=not is_scoped)
+    clause = specifier.child("base_class_clause")
+    bases = (
+        Base(spelling_in(base), tuple(sorted(word_set(base.text.partition("<")[2]))))
+        for base in (clause.children if clause else ())
+        if base.type not in ("access_specifier", "attribute_declaration")
+    )
+    return head._replace(bases=tuple(bases))
 
 
 def _joined(outer: FullName, words: FullName) -> FullName:
@@ -184,15 +158,38 @@ def _joined(outer: FullName, words: FullName) -> FullName:
     return outer + words
 
 
-def defined_name_qualifier(variant: Variant, start: int, end: int) -> tuple[Spelling, int, int] | None:
-    """In the out-of-line definition `int A::B::f(...)` that starts at `start`: `A::B` and its span."""
-    if variant.code.find("::", start, end) < 0:
-        return None
-    flat = flatten(variant.code[start:end])
-    stop = re.search(r"->|(?<!:):(?!:)|(?<![=!<>+*/%&|^-])(?<!operator)=|\b(?:using|typedef)\b", flat)
-    match = _DEFINED_NAME.search(flat, 0, stop.start() if stop else len(flat))
-    spelling = match and spelling_of(match[1].rstrip()[:-2])
-    return (spelling, start + match.start(), start + match.end(1)) if match and spelling else None
+def defined_name_at(variant: Variant, position: int) -> Node | None:
+    """`A::f` in `int A::f(...) {`, for a position directly in that definition or at its `{`."""
+    run = run_around(variant, position)
+    node = next((each for each in run.nodes if position < each.end), None)
+    while node and node.type in (
+        "template_declaration",
+        "linkage_specification",
+        "namespace_definition",
+        "declaration_list",
+    ):
+        node = next(
+            (
+                each
+                for each in node.children
+                if position < each.end and each.type != "template_parameter_list"
+            ),
+            None,
+        )
+    names = [declarator.name for declarator in declarators_in(node)] if node else []
+    name = next((each for each in reversed(names) if each.start <= position), names[0] if names else None)
+    return name if name and name.type == "qualified_identifier" else None
+
+
+def qualifier_of(name: Node) -> tuple[Spelling, int] | None:
+    """`A::B` in `A::B::f`, and where the last component starts."""
+    words: FullName = ()
+    is_rooted = name.text.startswith("::")
+    while name.type == "qualified_identifier" and (inner := name.field("name")):
+        if scope := name.field("scope"):
+            words += (spelling_in(scope) or Spelling(("",))).words
+        name = inner
+    return (Spelling(words, is_rooted), name.start) if words and all(words) else None
 
 
 def is_defined_name(variant: Variant, position: int) -> bool:
@@ -204,13 +201,12 @@ def is_defined_name(variant: Variant, position: int) -> bool:
         or variant.enclosing(position) != block.open
     ):
         return False
-    start, end = variant.statement_start(position), _HEAD_END.search(variant.code, position)
-    if (
-        end
-        and end[0] == "{"
-        and (head := head_of(variant, variant.block_at(end.end()))).kind is not BlockKind.CODE
-    ):
-        return any(part.start in (position, position + 2) for part in head.names[:1])
-    qualifier = defined_name_qualifier(variant, start, end.start() if end else len(variant.code))
-    is_instantiation = re.match(r"\s*(?:extern\s+)?template\b(?!\s*<)", variant.code[start:position])
-    return qualifier is not None and qualifier[1] == position and not is_instantiation
+    name = node_at(variant, position)
+    while name and not name.is_top and (holder := name.parent):
+        if holder.type in (*CLASSES, "namespace_definition"):
+            return holder.field("body") is not None and holder.field("name") == name
+        if holder.start != position or holder.type not in _NAME_NODES:
+            declarator = declarator_of(name) if name.type == "qualified_identifier" else None
+            return declarator is not None and declarator.owner.type != "template_instantiation"
+        name = holder
+    return False

@@ -3,23 +3,21 @@
 import re
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, Token
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, Token, is_identifier, is_word
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.declarators import CLASSES
 from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.parsing import Setting
+from kpsmigrate.cpp.syntax.tree import node_at, parse_fragment, run_around
 
 FullName = tuple[str, ...]  # the components, from the global namespace
 
 # For flattened code, where template arguments are blank.
 QUALIFIED = rf"(?:::\s*)?{WORD}(?:\s*<\s*>)?(?:\s*::\s*(?:template\s+)?{WORD}(?:\s*<\s*>)?)*+"
 
-_ONE_TYPE = re.compile(
-    rf"\s*(?:(?:typename|const|volatile|struct|class|enum)\s+)*+({QUALIFIED})\s*(?:const\s*)?"
-)
-_WORD = re.compile(WORD)
-_CONTINUATION = re.compile(rf"(?:\s*::\s*{WORD})+")
-_SPACED_BEFORE_ROOT = re.compile(r"\s>\s+::\S")
-_LOGICAL = re.compile(r"(?:&&|\|\||\?|\band\b|\bor\b)\s*[^\s,.]")
-_ANGLE_OR_END = re.compile(r"[<>(){}\[\];]")
+_SEGMENTS = ("qualified_identifier", "nested_namespace_specifier")
+_WRAPPERS = ("type_descriptor", "dependent_type", "dependent_name")
 
 
 class Spelling(NamedTuple):
@@ -50,13 +48,33 @@ class Name(NamedTuple):
         return self.before == "::"
 
 
-def spelling_of(code: str) -> Spelling | None:
-    """The name that is the whole of a type, without template arguments. None for `T*` and the like."""
-    match = _ONE_TYPE.fullmatch(flatten(code))
-    words = tuple(word for word in _WORD.findall(match[1]) if word != "template") if match else ()
-    if not match or words[0] in KEYWORDS:
-        return None
-    return Spelling(words, match[1].startswith("::"))
+def spelling_in(node: Node) -> Spelling | None:
+    """The name that is the whole of a type or expression, without template arguments. None for `T*`."""
+    words: list[str] = []
+    is_rooted = False
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if is_identifier(part.text):
+            words.append(part.text)
+        elif part.type in _SEGMENTS:
+            is_rooted = is_rooted or (not words and part.text.startswith("::"))
+            pending += reversed(part.children)
+        elif part.type in _WRAPPERS and not part.field("declarator"):
+            pending.append(part.field("type") or part.children[-1])
+        elif part.type.startswith("template_") or part.type in CLASSES:
+            if (name := part.field("name")) is None:
+                return None
+            pending.append(name)
+        else:
+            return None
+    return Spelling(tuple(words), is_rooted)
+
+
+def spelling_between(variant: Variant, start: int, end: int) -> Spelling | None:
+    """As `spelling_in`, for code that is read as a type by itself, such as the body of a macro."""
+    run = parse_fragment(variant, (start, end), Setting.TYPE)
+    return spelling_in(run.nodes[0]) if run.is_readable and len(run.nodes) == 1 else None
 
 
 def name_ending_at(variant: Variant, position: int, word: str) -> Name:
@@ -73,68 +91,37 @@ def name_ending_at(variant: Variant, position: int, word: str) -> Name:
         before, at = variant.previous_token(colons)
         if before == ")" and variant.previous_token(max(variant.opening(at), 0))[0] == "decltype":
             return Name(parts, Spelling(words), start, end, "::")
-        is_template = before == ">" and not _ends_comparisons(variant, at)
-        word, start = (
-            variant.previous_token(max(template_start(variant, at), 0)) if is_template else (before, at)
-        )
-        if not _qualifies(variant, word, colons):
+        word, start = before, at
+        if before == ">" and (opening := template_start(variant, at)) >= 0:
+            word, start = variant.previous_token(opening)
+        elif before == ">" and not run_around(variant, at).is_readable:
+            return Name(parts, Spelling(words), parts[0].start, end, "::")
+        if not _qualifies(variant, word):
             return Name(parts, Spelling(words, True), colons, end, before)
         parts, words = (Token(start, word), *parts), (word, *words)
 
 
-def _ends_comparisons(variant: Variant, angle: int) -> bool:
-    """As in `a < b && c > ::d`, which has the tokens of `a<b && c>::d`."""
-    if (
-        not _SPACED_BEFORE_ROOT.match(variant.code, angle - 1)
-        or (start := template_start(variant, angle)) < 1
-    ):
-        return False
-    is_spaced = variant.code[start - 1].isspace() and variant.code[start + 1].isspace()
-    return is_spaced and _LOGICAL.search(flatten(variant.code[start + 1 : angle])) is not None
-
-
-def _qualifies(variant: Variant, word: str, at: int) -> bool:
+def _qualifies(variant: Variant, word: str) -> bool:
     """`S ::a` is `S::a`, but `return ::a` and `EXPORT ::a` start afresh."""
-    if word in KEYWORDS or not _WORD.fullmatch(word):
-        return False
-    stands_apart = variant.code[at - 1].isspace() and not variant.code[at + 2 : at + 3].isspace()
-    return not (stands_apart and variant.source.codebase.macros.may_decorate(word))
+    return is_identifier(word) and not variant.source.codebase.macros.stands_for_no_name(word)
 
 
 def template_start(variant: Variant, position: int) -> int:
     """The `<` that the `>` at `position` closes, or -1 if that is a comparison."""
-    code, size = variant.code, len(variant.code)
-    depth = 0
-    position += 1
-    while mark := _ANGLE_OR_END.search(variant.backward, size - position):
-        position = size - mark.end()
-        if mark[0] in ")]}":
-            position = max(variant.opening(position), 0)
-        elif mark[0] == ">":
-            depth += code[position - 1] != "-"
-        elif mark[0] != "<":
-            break
-        elif (depth := depth - 1) == 0:
-            return position
-    return -1
+    brackets = _template_brackets(variant, position)
+    return brackets.start if brackets else -1
 
 
 def template_end(variant: Variant, position: int) -> int:
     """The `>` that closes the `<` at `position`, or -1 if that is a comparison."""
-    depth = 0
-    while mark := _ANGLE_OR_END.search(variant.code, position):
-        position = mark.end()
-        if mark[0] in "([{":
-            position = variant.closing(mark.start()) + 1
-        elif mark[0] == "<" and depth and variant.code.startswith(("<", "="), position):
-            position += 1  # `<<` or `<=`
-        elif mark[0] == "<":
-            depth += 1
-        elif mark[0] != ">":
-            break
-        elif variant.code[position - 2] != "-" and (depth := depth - 1) == 0:
-            return mark.start()
-    return -1
+    brackets = _template_brackets(variant, position)
+    return brackets.end - 1 if brackets else -1
+
+
+def _template_brackets(variant: Variant, position: int) -> Node | None:
+    angle = node_at(variant, position)
+    holder = angle and angle.parent
+    return holder if holder and holder.type in ("template_argument_list", "template_parameter_list") else None
 
 
 def token_after_name(variant: Variant, end: int) -> tuple[str, int]:
@@ -147,8 +134,13 @@ def token_after_name(variant: Variant, end: int) -> tuple[str, int]:
 
 def words_after(variant: Variant, end: int) -> FullName:
     """The components that continue a name which ends at `end`."""
-    match = _CONTINUATION.match(variant.code, end)
-    return tuple(_WORD.findall(match[0])) if match else ()
+    words = []
+    while (colons := variant.next_token(end))[0] == "::" and is_word(
+        (word := variant.next_token(colons[1] + 2))[0]
+    ):
+        words.append(word[0])
+        end = word[1] + len(word[0])
+    return tuple(words)
 
 
 def starts_with(name: FullName, prefix: FullName) -> bool:
@@ -163,3 +155,16 @@ def common_depth(first: FullName, second: FullName) -> int:
 
 def written(name: FullName) -> str:
     return "::".join(name)
+
+
+_ONE_TYPE = re.compile(
+    rf"\s*(?:(?:typename|const|volatile|struct|class|enum)\s+)*+({QUALIFIED})\s*(?:const\s*)?"
+)
+
+
+def spelling_of(code: str) -> Spelling | None:
+    match = _ONE_TYPE.fullmatch(flatten(code))
+    words = tuple(word for word in re.findall(WORD, match[1]) if word != "template") if match else ()
+    if not match or words[0] in KEYWORDS:
+        return None
+    return Spelling(words, match[1].startswith("::"))

@@ -3,6 +3,7 @@
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import token_after_name
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list, starts_trailing_return
+from kpsmigrate.cpp.syntax.tree import node_at
 
 
 def is_looked_up(variant: Variant, start: int, end: int) -> bool:
@@ -21,6 +22,5 @@ def is_looked_up(variant: Variant, start: int, end: int) -> bool:
 
 
 def _is_label(variant: Variant, start: int, before: str) -> bool:
-    if before == ":":
-        return "?" not in variant.code[variant.statement_start(start) : start]
-    return before in ("", ";", "{", "}")
+    word = node_at(variant, start) if before in ("", ";", "{", "}", ":", ")", "else") else None
+    return word is not None and word.type == "statement_identifier"

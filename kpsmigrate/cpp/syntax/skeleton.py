@@ -6,14 +6,17 @@ A cut is made only where a statement surely ends. Two statements in one run cost
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import is_word, word_set
+from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 
 CLASS_KEYS = frozenset(("class", "struct", "union", "enum"))
 _STOP = re.compile("[;{]")
+_BRACKET_OR_END = re.compile(r"[(){}\[\];]")
 _CUTS: Memo[Block, list[int]] = Memo()
 _HAS_STATEMENTS: Memo[Block, bool] = Memo()
 
@@ -59,6 +62,24 @@ def runs_in(variant: Variant, block: Block) -> Iterator[Span]:
         yield start, position
 
 
+def list_items(variant: Variant, opening: int) -> Iterator[Span]:
+    """The arguments of a macro, with those together that may share template brackets or braces."""
+    spans = argument_spans(variant, opening)
+    depths = list(accumulate((_depth_change(variant.code[start:end]) for start, end in spans), initial=0))
+    first = 0
+    while first < len(spans):
+        closers = (last for last in range(first, len(spans)) if depths[last + 1] <= depths[first])
+        last = next(closers, first) if depths[-1] <= depths[first] else first
+        if variant.code[spans[first][0] : spans[last][1]].strip():
+            yield spans[first][0], spans[last][1]
+        first = last + 1
+
+
+def _depth_change(code: str) -> int:
+    marks = code.replace("->", "").replace("<<", "").replace("<=", "").replace(">=", "")
+    return sum(map(marks.count, "<{")) - sum(map(marks.count, ">}"))
+
+
 def _next_cut(variant: Variant, start: int, limit: int) -> int:
     code, position, depth = variant.code, start, 0
     while stop := _STOP.search(code, position, limit):
@@ -83,3 +104,10 @@ def _may_go_on(head: str) -> bool:
     words = word_set(head.partition("(")[0])
     is_function_template = "template" in words and head.rstrip().endswith((")", "const"))
     return "requires" in head or not (is_function_template or words.isdisjoint(CLASS_KEYS))
+
+
+def simple_statement_end(variant: Variant, position: int) -> int:
+    """The next `;` at this depth, else the bracket that closes around `position`."""
+    while (stop := _BRACKET_OR_END.search(variant.code, position)) and stop[0] in "([{":
+        position = variant.closing(stop.start()) + 1
+    return stop.start() if stop else len(variant.code)

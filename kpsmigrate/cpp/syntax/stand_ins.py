@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kpsmigrate.core.edits import Span
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, Token, is_identifier, is_word, tokens, word_set
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, inner_blocks
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, inner_blocks, simple_statement_end
 
 _NONE = Token(-1, "")
 _TYPEOF = ("typeof", "__typeof", "__typeof__")
@@ -129,10 +129,33 @@ class Preparation:
             found += self._pastes()
         if "::*" in text.replace(" ", ""):
             found += self._member_pointers()
+        if "->" in text and not words.isdisjoint(CLASS_KEYS):  # `[]() -> struct S {` defines no class
+            keys = (
+                key for arrow, key in pairwise(self._tokens) if arrow.text == "->" and key.text in CLASS_KEYS
+            )
+            found += (StandIn(key.start, key.end, " " * len(key.text)) for key in keys)
         has_class_key = not words.isdisjoint(CLASS_KEYS) and any(map(self._macros.may_decorate, words))
         if has_class_key or self._macros.has_decoration(words):
-            found += (part for use in self._macro_uses if self._surely_decorates(use) for part in _blank(use))
+            for use in filter(self._surely_decorates, self._macro_uses):
+                found += _blank(use, ";" if self._is_unbraced_body(use) else "")
         return found
+
+    def _is_unbraced_body(self, use: MacroUse) -> bool:
+        """As in `if (a) LEAVE int b;`, where the macro has the `;`."""
+        bodies = (macro.body.code.rstrip() for macro in self._macros.definitions(use.name.text))
+        return self._follows_control(use.name) and any(body.endswith((";", "}")) for body in bodies)
+
+    def _follows_control(self, token: Token) -> bool:
+        variant = self._variant
+        before, at = variant.previous_token(token.start)
+        if before == ")":
+            return variant.previous_token(max(variant.opening(at), 0))[0] in (
+                "if",
+                "for",
+                "while",
+                "constexpr",
+            )
+        return before in ("else", "do")
 
     def _surely_decorates(self, use: MacroUse) -> bool:
         """As in `class API Widget FINAL {` and `BEGIN_TRACE x = 1;`."""
@@ -183,6 +206,19 @@ class Preparation:
                 yield StandIn(start, end, "int")
             elif text == "[" and after.text == "[":
                 yield StandIn(start, variant.closing(start) + 1, " ")
+            elif (
+                is_word(after.text)
+                and text not in _BEFORE_OPERAND
+                and is_word(text)
+                and self._follows_control(token)
+            ):
+                close = simple_statement_end(variant, start) + 1  # `if (a) int b;` needs braces
+                if (
+                    close <= self._shown[-1][1]
+                    and not self._is_macro_like(text)
+                    and text not in ("goto", "if")
+                ):
+                    yield from (StandIn(start, start, "{"), StandIn(close, close, "}"))
             elif text == "," and is_using and "<" not in self.text:
                 yield StandIn(start, end, ";using ")
             elif (
@@ -253,9 +289,9 @@ class Preparation:
                 yield blanked + [part for use in types for part in _blank(use)[1:]]
 
 
-def _blank(use: MacroUse) -> list[StandIn]:
+def _blank(use: MacroUse, text: str = "") -> list[StandIn]:
     name, opening, end = use.name, use.opening, use.end
-    word = StandIn(name.start, name.end, " " * len(name.text))
+    word = StandIn(name.start, name.end, text.ljust(len(name.text)))
     if opening is None:
         return [word]
     return [

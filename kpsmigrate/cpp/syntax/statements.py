@@ -6,9 +6,26 @@ from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
-from kpsmigrate.cpp.syntax.names import template_start, token_after_name
+from kpsmigrate.cpp.syntax.names import template_start
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import node_at, run_around
 
-_STOP = re.compile(r"[(){}\[\];]")
+CONTROL_STATEMENTS = (
+    "if_statement",
+    "else_clause",
+    "for_statement",
+    "for_range_loop",
+    "while_statement",
+    "do_statement",
+    "switch_statement",
+)
+_STATEMENT_LISTS = (
+    "compound_statement",
+    "declaration_list",
+    "field_declaration_list",
+    "case_statement",
+    "labeled_statement",
+)
 _IN_SIGNATURE = re.compile(r"[(){}\[\];,=>]|->|::?")
 _CONTROL = ("if", "for", "while", "switch")
 _FUNCTION_ONLY = re.compile(r"\b(?:void\s+[\w#:\s]*$|template\s*<|inline\b|extern\b|__global__\b)")
@@ -16,55 +33,33 @@ _POINTER_DECLARATOR = re.compile(r"\(\s*(?:[\w:\s]*::\s*|\w+\s*)?[*&][\w\s*&]*\)
 _BRACKETED_NAME = re.compile(r"\(\s*(?:[\w:<>,\s]*::\s*)?(\w+)\s*\)")
 
 
-def simple_statement_end(variant: Variant, position: int) -> int:
-    """The next `;` at this depth, else the bracket that closes around `position`."""
-    while (stop := _STOP.search(variant.code, position)) and stop[0] in "([{":
-        position = variant.closing(stop.start()) + 1
-    return stop.start() if stop else len(variant.code)
+def statement_at(variant: Variant, position: int) -> Node | None:
+    """The innermost statement, member or declaration around a position, with its `template <...>`."""
+    run = run_around(variant, position)
+    node = run.node_at(position) or next((each for each in run.nodes if position < each.end), None)
+    while node and not node.is_top and (parent := node.parent):
+        is_body = parent.type in CONTROL_STATEMENTS and node.type.endswith(("statement", "loop"))
+        if is_body or parent.type in _STATEMENT_LISTS:
+            break
+        node = parent
+    return node
 
 
 def declaration_end(variant: Variant, position: int) -> int:
     """The `;` or the last `}` of the class, function or variable declaration that holds `position`."""
-    while (stop := _STOP.search(variant.code, position)) and stop[0] in "([{":
-        position = variant.closing(stop.start()) + 1
-        if stop[0] == "{" and variant.next_token(position)[0] not in (",", "{", "catch"):
-            return position - 1
-    return stop.start() if stop else len(variant.code)
+    run = run_around(variant, position)
+    statement = statement_at(variant, variant.next_token(position)[1]) if run.is_readable else None
+    return statement.end - 1 if statement else run.end - 1
 
 
 def statement_end(variant: Variant, position: int) -> int:
     """The last character of the statement that starts at `position`, with its `else`."""
-    waiting: list[str] = []  # the statements whose inner statement is being read
-    while True:
-        token, at = variant.next_token(position)
-        position = at + len(token)
-        if token in _CONTROL or token == "catch":
-            opening = variant.code.find("(", position)
-            position = variant.closing(opening) + 1 if opening >= 0 else position
-        if token in (*_CONTROL, "do", "try", "catch"):
-            waiting.append(token)
-            continue
-        end = variant.closing(at) if token == "{" else _macro_loop_end(variant, token, at)
-        while waiting:
-            keyword = waiting.pop()
-            token, at = variant.next_token(end + 1)
-            if keyword == "do":
-                end = simple_statement_end(variant, at)
-            elif (keyword, token) in (("if", "else"), ("try", "catch"), ("catch", "catch")):
-                position = at + len(token) * (token == "else")
-                break
-        else:
-            return end
-
-
-def _macro_loop_end(variant: Variant, token: str, at: int) -> int:
-    """The end of a simple statement, or of `FOR_EACH(x) { ... }`, which has no `;`."""
-    following, opening = variant.next_token(at + len(token))
-    if following == "(" and is_identifier(token):
-        following, brace = variant.next_token(variant.closing(opening) + 1)
-        if following == "{":
-            return variant.closing(brace)
-    return simple_statement_end(variant, at)
+    start = variant.next_token(position)[1]
+    if variant.code[start : start + 1] == "{":
+        return variant.closing(start)
+    run = run_around(variant, start)
+    statement = statement_at(variant, start) if run.is_readable else None
+    return statement.end - 1 if statement else run.end - 1
 
 
 def body_after(variant: Variant, position: int) -> tuple[int, bool]:
@@ -92,18 +87,6 @@ def _opens_body(variant: Variant, brace: int, after_initialisers: bool) -> bool:
         before, at = variant.previous_token(max(variant.opening(at), 0))
         return before != "requires" or variant.previous_token(at)[0] not in ("requires", "&&", "|", "!")
     return before != "requires"
-
-
-def function_end(variant: Variant, position: int) -> int:
-    """From the end of a parameter list: the last character that can use the parameters."""
-    end, has_body = body_after(variant, position)
-    if variant.code[end : end + 1] == ")" and variant.next_token(variant.opening(end) + 1)[0] in ("*", "&"):
-        outer, has_body = body_after(variant, end + 1)  # `int (*pick(int a))(int) {`
-        end = outer if has_body else end
-    if not has_body:
-        return end
-    is_try_block = "try" in variant.code[position:end].split()
-    return declaration_end(variant, end) if is_try_block else variant.closing(end)
 
 
 def callee_of(variant: Variant, opening: int) -> tuple[str, int]:
@@ -159,14 +142,13 @@ def holds_parameters(variant: Variant, opening: int) -> bool:
 
 def starts_trailing_return(variant: Variant, position: int) -> bool:
     """Whether the `->` at a position is that of `auto f() -> T`, and not of `f()->member`."""
-    before, at = variant.previous_token(position)
-    if variant.code[position] != "-" or before != ")":
-        return before in ("const", "mutable", "noexcept", "volatile", "constexpr", "&", "&&")
-    opening = max(variant.opening(at), 0)
-    callee, callee_at = callee_of(variant, opening)
-    if callee == "noexcept" or variant.previous_token(callee_at)[0] == "auto":
-        return True
-    return holds_parameters(variant, opening)
+    before = variant.previous_token(position)[0]
+    if variant.code[position] != "-" or before == "this" or is_identifier(before):
+        return False
+    arrow = node_at(variant, position)
+    return bool(
+        arrow and arrow.parent and arrow.parent.type in ("trailing_return_type", "compound_requirement")
+    )
 
 
 def is_lambda_introducer(variant: Variant, opening: int) -> bool:
@@ -193,26 +175,21 @@ def _is_subscript(variant: Variant, opening: int) -> bool:
     return before == ")" and not is_control_head(variant, max(variant.opening(at), 0))
 
 
-def parameters_after_capture(variant: Variant, position: int) -> tuple[int, int] | None:
-    """The parentheses of a lambda, where the word at `position` is one of its plain captures."""
-    before, at = variant.previous_token(position)
-    if (variant.previous_token(at)[0] if before == "&" else before) not in ("[", ","):
-        return None
-    if not is_lambda_introducer(variant, introducer := variant.enclosing(position)):
-        return None
-    token, opening = token_after_name(variant, variant.closing(introducer) + 1)
-    return (opening, variant.closing(opening)) if token == "(" else None
+def lambda_capturing(variant: Variant, position: int) -> Node | None:
+    """The lambda that has the word at `position` as one of its plain captures."""
+    word = variant.previous_token(position)[0] in ("[", ",", "&") and node_at(variant, position)
+    captures = word.parent if word else None
+    return captures.parent if captures and captures.type == "lambda_capture_specifier" else None
 
 
 def in_initialiser_list(variant: Variant, position: int) -> bool:
     """Whether the word at `position` names a member or base in `A(...) : x(1), y(2) {`."""
     if variant.previous_token(position)[0] not in (":", ","):
         return False
-    start = variant.statement_start(position)
-    flat = flatten(variant.code[start:position])
-    match = re.fullmatch(r"([^?]*\)[\w\s]*):(?!:)(?:[^?;]*,)?\s*", flat)
-    return (
-        match is not None
-        and not re.search(r"\b(?:case|default)\b", match[1])
-        and variant.code[start - 1 : start] != "("
-    )
+    if ":" not in variant.code[variant.statement_start(position) : position]:
+        return False
+    word = node_at(variant, position)
+    holder = word and word.parent
+    while holder and holder.start == position and holder.type != "field_initializer":
+        holder = holder.parent
+    return holder is not None and holder.type == "field_initializer" and holder.start == position

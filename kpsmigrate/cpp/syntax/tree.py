@@ -10,12 +10,18 @@ import tree_sitter
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import word_set
-from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.ambiguities import repairs_for
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.parsing import Parse, Setting, parse_span
-from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, has_statements, run_at, runs_in, statement_block
+from kpsmigrate.cpp.syntax.skeleton import (
+    CLASS_KEYS,
+    has_statements,
+    list_items,
+    run_at,
+    runs_in,
+    statement_block,
+)
 
 _HEAD_WORDS = CLASS_KEYS | {"namespace", "extern"}
 _IN_FILE = (Setting.NAMESPACE, Setting.CLASS, Setting.LIST)  # a file may be included anywhere
@@ -97,8 +103,7 @@ class Run:
             whole = _run(variant, span, opening, (*settings, *(_IN_MACRO if is_block else ())))
             if whole.is_readable or is_block:
                 return [whole]
-        spans = (each for each in argument_spans(variant, opening) if variant.code[slice(*each)].strip())
-        return [_run(variant, each, opening, _IN_ARGUMENT) for each in spans]
+        return [_run(variant, each, opening, _IN_ARGUMENT) for each in list_items(variant, opening)]
 
 
 _REPAIRED: Memo[Span, Run] = Memo()
@@ -179,7 +184,7 @@ def _run(variant: Variant, span: Span, opening: int, settings: Sequence[Setting]
     if span not in known:
         known[span] = run = _unrepaired(variant, span, opening, settings)  # lookup may come back here
         if repairs := repairs_for(run, partial(_unrepaired_around, variant)):
-            repaired = parse_span(variant, span, (run.setting,), repairs)
+            repaired = parse_span(variant, span, settings, repairs)
             if not repaired.flaws:
                 known[span] = Run(variant, span, opening, repaired)
     return known[span]

@@ -15,7 +15,7 @@ from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with, token_after_name
 from kpsmigrate.cpp.syntax.references import is_looked_up
-from kpsmigrate.cpp.syntax.statements import simple_statement_end
+from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.definitions import declares_old, is_shim
 from kpsmigrate.kinds.name.macro_names import is_shim_macro

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from kpsmigrate.cpp.preprocess.lexer import Span, is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.syntax.statements import simple_statement_end
+from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 from kpsmigrate.kinds.pattern.angles import AngleReader
 from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, Item, bracketed_items, with_conditionals
 from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, COMMA, NAME, NO_EXPRESSION

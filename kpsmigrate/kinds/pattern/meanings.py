@@ -11,7 +11,7 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import QUALIFIED, FullName, Spelling
-from kpsmigrate.cpp.syntax.statements import simple_statement_end
+from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 from kpsmigrate.kinds.pattern.declining import Declined
 from kpsmigrate.kinds.pattern.pattern import WrittenName
 

@@ -10,7 +10,8 @@ from kpsmigrate.cpp.preprocess.directives import exclusive
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.syntax.statements import callee_of, parameters_after_capture
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.statements import lambda_capturing
 from kpsmigrate.kinds.variable.bindings import VariableScopes, bindings_of
 from kpsmigrate.kinds.variable.rule import VariableRule
 from kpsmigrate.kinds.variable.variables import Variable
@@ -105,9 +106,9 @@ def _collides(
         inner = filter(only, others.around(usage.position)) if variant is others.variant else ()
         if any(other.start >= outermost for other in inner):
             return True
-        if variant is others.variant and (parameters := parameters_after_capture(variant, usage.position)):
-            beside = filter(only, others.around(parameters[1]))
-            if any(other.position > parameters[0] for other in beside):
+        if variant is others.variant and (parameters := _parameters_of_capturer(variant, usage.position)):
+            beside = filter(only, others.around(parameters.end - 1))
+            if any(other.position > parameters.start for other in beside):
                 return True
     return any(
         _redeclares(d, others, only) or _captures(d, others, only) or _repeats_capture(d, others, only)
@@ -121,12 +122,20 @@ def _repeats_capture(
     """A lambda cannot have a parameter and a capture of one name."""
     variant = others.variant
     opening = variant.enclosing(declaration.position)
-    if opening < 0 or variant.code[opening] != "(" or (callee := callee_of(variant, opening))[0] != "]":
+    if opening < 0 or variant.previous_token(opening)[0] not in ("]", ">"):
         return False
     return any(
-        parameters_after_capture(variant, usage.position) and (only is None or any(map(only, usage.bound)))
-        for usage in others.usages_between(variant.opening(callee[1]), callee[1])
+        (parameters := _parameters_of_capturer(variant, usage.position))
+        and parameters.start == opening
+        and (only is None or any(map(only, usage.bound)))
+        for usage in others.usages_between(variant.statement_start(opening), opening)
     )
+
+
+def _parameters_of_capturer(variant: Variant, position: int) -> Node | None:
+    function = lambda_capturing(variant, position)
+    declarator = function and function.field("declarator")
+    return declarator and declarator.field("parameters")
 
 
 def _redeclares(

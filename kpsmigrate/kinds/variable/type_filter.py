@@ -12,13 +12,12 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import whole_word_pattern
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.visibility import FileSet
-from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.semantics.declarations import Declaration, DeclaredType
 from kpsmigrate.cpp.semantics.declaring import candidate_search
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.names import FullName, spelling_of
-from kpsmigrate.cpp.syntax.old_declarators import DeclaredType
-from kpsmigrate.cpp.syntax.statements import simple_statement_end
+from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 
 _GLOB = r"[\w$*?\x80-\xff]+"
 _ENTRY = re.compile(rf"\s*(!?)\s*(?:::)?({_GLOB}(?:::{_GLOB}|(?: \w+)+)*)(?:\s+([&*]))?\s*")
