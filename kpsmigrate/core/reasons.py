@@ -65,6 +65,7 @@ Reason = Literal[
     "unknown-callee",
     "unknown-string",
     "unpacked-keywords",
+    "unparsed",
     "unreadable",
     "unresolved",
     "utf-16",

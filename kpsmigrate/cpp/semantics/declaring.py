@@ -24,7 +24,7 @@ from kpsmigrate.cpp.syntax.declarators import (
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import Spelling, name_ending_at, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.syntax.tree import node_at, run_around
+from kpsmigrate.cpp.syntax.tree import has_flaws, node_at, run_around
 
 # A search that rules out most uses, also in raw text. The tree decides about the rest.
 _IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
@@ -86,12 +86,17 @@ def declaration_at(variant: Variant, position: int, name: str) -> Declaration | 
     return _declared_by(word) if word and word.text == name else None
 
 
-def is_unreadable(variant: Variant, position: int, name: str) -> bool:
+def unparsed_in(variant: Variant, name: str) -> list[int]:
+    """Where a name may be declared in statements that cannot be parsed."""
+    declarations_of(variant, name)  # which parses them
+    return [at for at in _candidates(variant, name) if is_unparsed(variant, at, name)] if has_flaws(variant) else []
+
+
+def is_unparsed(variant: Variant, position: int, name: str) -> bool:
     """Whether a word may be declared in a statement that cannot be parsed."""
-    before = variant.previous_token(position)[0]
-    if before in ("(", ",", "{", "[") or not may_be_declared(variant, position, name):
+    if variant.previous_token(position)[0] in ("(", ",", "{", "[", "::"):
         return False
-    return not run_around(variant, position).is_readable and not declaration_at(variant, position, name)
+    return may_be_declared(variant, position, name) and not run_around(variant, position).is_readable
 
 
 def _declared_by(word: Node) -> Declaration | None:

@@ -1,5 +1,6 @@
 """What a declarator declares, and how far that can be seen: variables, parameters, functions and typedefs."""
 
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, DeclaredType, Kind
 from kpsmigrate.cpp.syntax.declarators import PARAMETERS, Declarator
@@ -49,6 +50,8 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
     owner = declarator.owner
     if declarator.type is None or owner.type == "template_instantiation":
         return None
+    if word.variant.previous_token(word.start)[0] == "(" and _is_macro_call(declarator.type):
+        return None  # `TEST(name) {`
     declaration = Declaration(word.text, Kind.VARIABLE, word.variant, word.start, word.start, owner.end - 1)
     if owner.type in PARAMETERS or (owner.is_top and _macro_call_around(owner)):
         _set_parameter_scope(declaration, owner)
@@ -62,24 +65,39 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
         declaration = in_block
     else:
         return None
-    if word.variant.macro and _is_left_open(word.variant, declaration.end):
+    if _is_left_open(word.variant, declaration.end):
         declaration.end = len(word.variant.code)
     declaration.type = _declared_type(declarator, declarator.type)
     return declaration
 
 
-def _is_left_open(body: Variant, end: int) -> bool:
-    """Whether a scope goes on after a macro, as that of `#define EACH(i) for (int i : all)` does."""
-    return not body.next_token(end + 1)[0] and body.previous_token(end + 1)[0] not in (";", "}")
+def _is_left_open(variant: Variant, end: int) -> bool:
+    """Whether a scope goes on after a piece of code, as that of `#define EACH(i) for (int i : all)` does."""
+    is_piece = variant.macro is not None or variant.source.fragment
+    return (
+        is_piece
+        and not variant.next_token(end + 1)[0]
+        and variant.previous_token(end + 1)[0] not in (";", "}")
+    )
 
 
 def _declared_type(declarator: Declarator, kind: Node) -> DeclaredType:
-    is_keyword = kind.type in ("sized_type_specifier", "placeholder_type_specifier", "primitive_type")
+    is_keyword = kind.type == "sized_type_specifier" or kind.text in KEYWORDS
     return DeclaredType(
-        spelling_in(kind) or Spelling((" ".join(kind.text.split()) if is_keyword else UNKNOWN_TYPE,)),
+        _type_name(kind) or Spelling((" ".join(kind.text.split()) if is_keyword else UNKNOWN_TYPE,)),
         reference=declarator.has_layer("reference_declarator"),
         pointer=declarator.has_layer("pointer_declarator", "pointer_type_declarator"),
     )
+
+
+def _type_name(kind: Node) -> Spelling | None:
+    return None if _is_macro_call(kind) else spelling_in(kind)
+
+
+def _is_macro_call(kind: Node) -> bool:
+    macros = kind.variant.source.codebase.macros
+    takes_arguments = any(macro.parameters is not None for macro in macros.definitions(kind.text))
+    return kind.variant.next_token(kind.end)[0] == "(" and (takes_arguments or macros.may_decorate(kind.text))
 
 
 def _controlled_by(owner: Node) -> Node | None:
@@ -112,7 +130,7 @@ def _in_block(word: Node, declarator: Declarator) -> Declaration | None:
     is_local = head.kind is BlockKind.CODE or (variant.macro is not None and not block.parent)
     declaration = declare(variant, word.start, word.text, _kind_of(word, declarator, is_local))
     if declaration.kind is Kind.ALIAS and not declarator.layers and declarator.type:
-        declaration.target = spelling_in(declarator.type)
+        declaration.target = _type_name(declarator.type)
     if (
         declaration.of_class
         and not owner.is_top
@@ -166,7 +184,7 @@ def _set_parameter_scope(parameter: Declaration, owner: Node) -> None:
 
 
 def _function_around(parameters: Node) -> Node:
-    """The function or lambda that a list of parameters belongs to, or only its declarator if it has no body."""
+    """The function or lambda of a list of parameters, or only its declarator if it has no body."""
     declarator = parameters.parent or parameters
     node: Node | None = declarator
     while node and node.type.endswith("declarator") and not node.is_top:

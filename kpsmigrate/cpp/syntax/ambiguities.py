@@ -5,13 +5,15 @@ Each repair is a stand-in that leaves the parser only the right reading.
 
 from __future__ import annotations
 
+import re
+from functools import cache
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, whole_word
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, whole_word_pattern
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
     PARAMETERS,
@@ -51,7 +53,7 @@ _CANDIDATES: Memo[str, list[int]] = Memo()
 class Sort(Enum):
     TYPE = auto()
     VALUE = auto()
-    TEMPLATE = auto()  # of a function or a variable
+    CALLABLE = auto()  # a function or a variable template, which template arguments may follow
     UNKNOWN = auto()
 
 
@@ -97,6 +99,7 @@ class _Repairs:
             yield from self._loop_macro(node)
         elif node.type == "expression_statement" and node.children:
             yield from self._parenthesised_declarator(node.children[0])
+            yield from self._initialised_pointer(node.children[0])
             arguments = node.children[0].field("arguments")
             if (
                 arguments
@@ -132,7 +135,10 @@ class _Repairs:
         if declarator.value:
             return False
         if layers[-1].type == "reference_declarator":
-            return not _has_sure_parameter(layers)
+            if not declarator.function or _has_sure_parameter(layers):
+                return not _has_sure_parameter(layers)
+            sort = self._sort_of(kind)
+            return sort is not Sort.TYPE if layers[-1].text.startswith("&&") else sort is Sort.VALUE
         if layers[-1].type == "pointer_declarator":
             return self._sort_of(kind) is Sort.VALUE
         is_bracketed = declarator.has_layer("parenthesized_declarator")
@@ -176,42 +182,54 @@ class _Repairs:
         ):
             yield StandIn(node.start, node.start, "const ")
 
+    def _initialised_pointer(self, node: Node) -> Iterator[StandIn]:
+        """Nobody throws a product away, so `T* p(q);` declares `p` unless `T` is a variable."""
+        if node.type == "binary_expression":
+            left, operator, right = node.parts
+            name = right.field("function")
+            is_declarator = operator.text in ("*", "&") and name is not None and name.type == "identifier"
+            if name and is_declarator and left.type in _NAMES and self._sort_of(left) is not Sort.VALUE:
+                yield StandIn(name.end, name.end, "=")
+
     def _comparisons(self) -> Iterator[StandIn]:
         """`a < b && c > ::d` and `f(a < b, c > (d))` have no template, where `a` is a variable."""
         run, code = self._run, self._variant.code
-        position = run.start
+        position, last = run.start, code.rfind(">", run.start, run.end)
         for stop, resume in (*run.parse.hidden.items(), (run.end, run.end)):
-            while (position := code.find("<", position, stop) + 1) and code.find(">", position, run.end) >= 0:
-                if self._variant.previous_token(position - 1)[0].isidentifier() and self._compares(
-                    position - 1
-                ):
-                    yield StandIn(position - 1, position, "<=")
+            while 0 <= (position := code.find("<", position, stop)) < last:
+                if self._compares(position):
+                    yield StandIn(position, position + 1, "<=")
+                position += 1
             position = resume
 
     def _compares(self, position: int) -> bool:
+        variant = self._variant
+        word, start = variant.previous_token(position)
+        if not is_identifier(word) or variant.code[position + 1] in "<=":
+            return False
+        before = variant.previous_token(start)[0]
+        sort = Sort.UNKNOWN if before in (".", "->", "::", "template") else self._nearest(word, start)[0]
+        rest = variant.code[position : self._run.end]
+        may_be_logical = any(mark in rest for mark in ("&&", "||", "?", " and ", " or "))
+        if sort is not Sort.VALUE and not (sort is Sort.UNKNOWN and may_be_logical and before != "template"):
+            return False
         angle = self._run.node_at(position)
         arguments = angle and angle.parent
         if not arguments or arguments.type != "template_argument_list":
             return False
-        items, template = arguments.children, arguments.parent
-        name = template and template.field("name")
-        has_operator = any(item.type in ("binary_expression", "conditional_expression") for item in items)
-        if not template or not name or not (has_operator or len(items) > 1):
-            return False
-        before = self._variant.previous_token(name.start)[0]
+        if sort is Sort.VALUE or not any(map(_is_logical, arguments.children)):
+            return sort is Sort.VALUE
         if before in (".", "->"):
-            return any(_is_logical(item) for item in items)
-        sort = Sort.UNKNOWN if before == "::" else self._nearest(name.text, name.start)[0]
-        if sort is Sort.UNKNOWN and any(map(_is_logical, items)):
-            is_called = self._variant.next_token(arguments.end)[0] in ("::", "(")
-            return is_called and self._variant.source.codebase.lookup.names_variable(name)
-        return sort is Sort.VALUE
+            return True
+        name = self._run.node_at(start)
+        is_called = variant.next_token(arguments.end)[0] in ("::", "(")
+        return is_called and name is not None and variant.source.codebase.lookup.names_variable(name)
 
     def _names_type(self, name: Node) -> bool:
         if name.type == "primitive_type":
             return True
         macros = self._variant.source.codebase.macros
-        if name.text in macros or (sort := self._sort_of(name)) in (Sort.VALUE, Sort.TEMPLATE):
+        if name.text in macros or (sort := self._sort_of(name)) in (Sort.VALUE, Sort.CALLABLE):
             return False
         return sort is Sort.TYPE or self._variant.source.codebase.lookup.names_type(last_word(name))
 
@@ -231,7 +249,7 @@ class _Repairs:
         """What the innermost declaration of a word above a position makes it, and where that stands."""
         variant, known = self._variant, self._variant.memos[_CANDIDATES]
         if word not in known:
-            found = (match.start() for match in whole_word(word).finditer(variant.code))
+            found = (match.start() for match in _not_before_bracket(word).finditer(variant.code))
             known[word] = [
                 at
                 for at in found
@@ -248,6 +266,11 @@ class _Repairs:
         return Sort.UNKNOWN, -1
 
 
+@cache
+def _not_before_bracket(word: str) -> re.Pattern[str]:
+    return re.compile(whole_word_pattern(word) + "(?![<.]|::|->)")
+
+
 def _sort_declared(word: Node, is_in_same_run: bool) -> Sort:
     name = whole_name(word)
     parent = None if name.is_top else name.parent
@@ -259,7 +282,9 @@ def _sort_declared(word: Node, is_in_same_run: bool) -> Sort:
     if declarator.owner.type == "type_definition" or not declarator.type:
         return Sort.TYPE
     outer = None if declarator.owner.is_top else declarator.owner.parent
-    return Sort.TEMPLATE if outer and outer.type == "template_declaration" else Sort.VALUE
+    is_template = outer is not None and outer.type == "template_declaration"
+    is_function = declarator.function is not None and word.run.setting is not Setting.FUNCTION
+    return Sort.CALLABLE if is_template or is_function else Sort.VALUE
 
 
 def _parameters_of(declarator: Declarator) -> Node | None:

@@ -137,8 +137,10 @@ def _namespace(head: Head, definition: Node) -> Head:
 
 
 def _class(head: Head, specifier: Node) -> Head:
+    if (name := specifier.field("name")) and not head.names:  # a macro pastes its name together
+        head = head._replace(scope=None, names=(Token(name.start, name.text),))
     if head.scope is not None:
-        head = head._replace(scope=_joined(head.scope, tuple(name.text for name in head.names)))
+        head = head._replace(scope=_joined(head.scope, tuple(part.text for part in head.names)))
     if specifier.type == "enum_specifier":
         is_scoped = any(part.type in ("class", "struct") for part in specifier.parts)
         return head._replace(kind=BlockKind.ENUM, leaks=not is_scoped)

@@ -79,6 +79,7 @@ class Preparation:
         sure += (block._replace(text="") for block in self._blocks)
         yield sure
         yield sure
+        yield sure + list(self._initialised_pointers())
         for hidden in (self._macro_arguments(), self._brackets()):
             for attributes in self._attribute_guesses():
                 yield sure + hidden + attributes
@@ -125,17 +126,24 @@ class Preparation:
         """For code that would parse without a flaw, and wrongly."""
         text, words = self.text, word_set(self.text)
         found: list[StandIn] = []
+        if (unclosed := text.count("{") - text.count("}")) > 0:  # a macro or a fragment may leave blocks open
+            found.append(StandIn(self._shown[-1][1], self._shown[-1][1], "}" * unclosed))
         if "#" in text:
             found += self._pastes()
         if "::*" in text.replace(" ", ""):
             found += self._member_pointers()
+        if "operator" in words and (macro := self._variant.macro):  # `operator OP(`, given `#define M(OP)`
+            symbols = (
+                b for a, b in pairwise(self._tokens) if a.text == "operator" and macro.has_parameter(b.text)
+            )
+            found += (StandIn(each.start, each.end, "+".ljust(len(each.text))) for each in symbols)
         if "->" in text and not words.isdisjoint(CLASS_KEYS):  # `[]() -> struct S {` defines no class
             keys = (
                 key for arrow, key in pairwise(self._tokens) if arrow.text == "->" and key.text in CLASS_KEYS
             )
             found += (StandIn(key.start, key.end, " " * len(key.text)) for key in keys)
         has_class_key = not words.isdisjoint(CLASS_KEYS) and any(map(self._macros.may_decorate, words))
-        if has_class_key or self._macros.has_decoration(words):
+        if has_class_key or "typedef" in words or self._macros.has_decoration(words):
             for use in filter(self._surely_decorates, self._macro_uses):
                 found += _blank(use, ";" if self._is_unbraced_body(use) else "")
         return found
@@ -159,6 +167,8 @@ class Preparation:
 
     def _surely_decorates(self, use: MacroUse) -> bool:
         """As in `class API Widget FINAL {` and `BEGIN_TRACE x = 1;`."""
+        if (use.before, use.after) == ("(", "*") and use.opening is None:  # `typedef int (STDCALL *F)();`
+            return "typedef" in self.text or self._macros.is_decoration(use.name.text)
         if self._macros.is_decoration(use.name.text):
             ends_head = use.opening is None and is_identifier(use.before) and use.after in ("{", ":")
             return ends_head or (is_word(use.after) and use.after not in ("else", "while"))
@@ -200,6 +210,8 @@ class Preparation:
             text, start, end = token.text, token.start, token.end
             if text == "->*" and before.text != "operator":
                 yield StandIn(start, end, ".* ")
+            elif text == "*" and after.text == "=":  # `void f(T* = 0)`
+                yield StandIn(end, end, "_")
             elif text in _TYPEOF:
                 yield StandIn(start, end, "decltype")
             elif text in ("unsigned", "signed", "long", "short") and after.text in ("(", "{"):
@@ -248,6 +260,13 @@ class Preparation:
             return False
         word, at = self._variant.next_token(token.end)
         return word != "::" and self._variant.next_token(at + len(word))[0] not in ("::", "<")
+
+    def _initialised_pointers(self) -> Iterator[StandIn]:
+        """The grammar takes `T* p = (a.b);` and not `T* p(a.b);`."""
+        for before, token, after in self._neighbours():
+            is_top = after.text == "(" and self._variant.enclosing(token.start) < self._shown[0][0]
+            if is_top and before.text in ("*", "&", "&&", "const") and is_identifier(token.text):
+                yield StandIn(token.end, token.end, "=")
 
     def _macro_arguments(self) -> list[StandIn]:
         return [StandIn(use.opening + 1, use.end - 1, "_", True) for use in self._macro_uses if use.opening]

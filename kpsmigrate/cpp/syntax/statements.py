@@ -4,6 +4,7 @@ import re
 
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.declarators import CLASSES
 from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import template_start
@@ -49,7 +50,10 @@ def declaration_end(variant: Variant, position: int) -> int:
     """The `;` or the last `}` of the class, function or variable declaration that holds `position`."""
     run = run_around(variant, position)
     statement = statement_at(variant, variant.next_token(position)[1]) if run.is_readable else None
-    return statement.end - 1 if statement else run.end - 1
+    if statement is None:
+        return run.end - 1
+    following, at = variant.next_token(statement.end)
+    return at if following == ";" and statement.type in CLASSES else statement.end - 1
 
 
 def statement_end(variant: Variant, position: int) -> int:

@@ -98,16 +98,18 @@ class Run:
         holder = bracket and bracket.parent
         callee, macros = variant.previous_token(opening)[0], variant.source.codebase.macros
         is_block = variant.code[opening] == "{"
+        settings: Sequence[Setting] = _IN_ARGUMENT
         if holder and (is_block or not (callee in macros or macros.may_decorate(callee))):
-            settings = (_INSIDE[holder.type],) if holder.type in _INSIDE else _IN_ARGUMENT
+            settings = (_INSIDE[holder.type],) if holder.type in _INSIDE else settings
             whole = _run(variant, span, opening, (*settings, *(_IN_MACRO if is_block else ())))
             if whole.is_readable or is_block:
                 return [whole]
-        return [_run(variant, each, opening, _IN_ARGUMENT) for each in list_items(variant, opening)]
+        return [_run(variant, each, opening, settings) for each in list_items(variant, opening)]
 
 
 _REPAIRED: Memo[Span, Run] = Memo()
 _UNREPAIRED: Memo[Span, Run] = Memo()
+_FLAWED: Memo[Span, Run] = Memo()
 _INNER: Memo[int, list[Run]] = Memo()
 _SETTINGS: Memo[Block, Setting] = Memo()
 
@@ -144,6 +146,11 @@ def runs_of(variant: Variant, block: Block) -> Iterator[Run]:
     )
 
 
+def has_flaws(variant: Variant) -> bool:
+    """Whether a statement that has been asked for so far cannot be parsed."""
+    return bool(variant.memos[_FLAWED])
+
+
 def parse_fragment(variant: Variant, span: Span, *settings: Setting) -> Run:
     """A span by itself, in the first of the settings that fits. It has nothing around it."""
     return Run(variant, span, -1, parse_span(variant, span, settings))
@@ -176,6 +183,8 @@ def _unrepaired(variant: Variant, span: Span, opening: int, settings: Sequence[S
     known = variant.memos[_UNREPAIRED]
     if span not in known:
         known[span] = Run(variant, span, opening, parse_span(variant, span, settings))
+        if not known[span].is_readable:
+            variant.memos[_FLAWED][span] = known[span]
     return known[span]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from kpsmigrate.cpp.semantics.declaring import unparsed_in
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.cpp.preprocess.directives import exclusive
 from kpsmigrate.cpp.preprocess.lexer import whole_word
@@ -22,6 +23,7 @@ class Obstacle(NamedTuple):
     message: str
 
 
+UNPARSED = Obstacle("unparsed", "A statement that may declare this variable cannot be parsed. Rename it by hand.")
 _PRAGMA = re.compile(r'_Pragma\s*\(\s*"[^"]*"')
 _OF_USAGE = {
     "macro-argument": "A macro pastes this name, or also uses it as a member. Rename it by hand.",
@@ -54,6 +56,8 @@ def _of_scope(declaration: Declaration) -> Iterator[Obstacle]:
     source = variant.source
     if declaration.in_macro_call:
         yield Obstacle("macro-argument", "A macro decides how far this variable reaches. Rename it by hand.")
+    if any(declaration.start <= at <= declaration.end for at in unparsed_in(variant, declaration.name)):
+        yield UNPARSED
     scope = variant.base + declaration.start, variant.base + declaration.end
     if any(
         whole_word(declaration.name).search(pragma[0]) for pragma in _PRAGMA.finditer(source.text, *scope)

@@ -9,9 +9,9 @@ from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
-from kpsmigrate.cpp.semantics.declaring import candidate_search, declarations_of
+from kpsmigrate.cpp.semantics.declaring import candidate_search, declarations_of, unparsed_in
 from kpsmigrate.kinds.variable.comments import assign_mentions, mentions_in_comments
-from kpsmigrate.kinds.variable.obstacles import is_wanted, obstacles
+from kpsmigrate.kinds.variable.obstacles import UNPARSED, is_wanted, obstacles
 from kpsmigrate.kinds.variable.rule import VariableRule
 from kpsmigrate.kinds.variable.variables import Variable, variables_in
 
@@ -41,7 +41,12 @@ class Renaming:
         wanted = list(filter(self.is_wanted, variables))
         mentions = mentions_in_comments(source, self.rule.old) if wanted and self.rule.comments else []
         assigned = assign_mentions(mentions, variables) if mentions else {}
-        return (self.outcome(source, variable, assigned.get(variable, ())) for variable in wanted)
+        yield from (self.outcome(source, variable, assigned.get(variable, ())) for variable in wanted)
+        known = {at for variable in wanted for at in variable.spelled_at}
+        for variant in variants:
+            for position in unparsed_in(variant, self.rule.old):
+                if variant.base + position not in known:
+                    yield Diagnostic(self.rule.id, source.path, variant.base + position, *UNPARSED)
 
     def variables(self, variants: list[Variant]) -> list[Variable]:
         return variables_in([variant for variant in variants if variant.balanced] or variants, self.rule.old)
