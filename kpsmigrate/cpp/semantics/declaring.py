@@ -89,7 +89,11 @@ def declaration_at(variant: Variant, position: int, name: str) -> Declaration | 
 def unparsed_in(variant: Variant, name: str) -> list[int]:
     """Where a name may be declared in statements that cannot be parsed."""
     declarations_of(variant, name)  # which parses them
-    return [at for at in _candidates(variant, name) if is_unparsed(variant, at, name)] if has_flaws(variant) else []
+    return (
+        [at for at in _candidates(variant, name) if is_unparsed(variant, at, name)]
+        if has_flaws(variant)
+        else []
+    )
 
 
 def is_unparsed(variant: Variant, position: int, name: str) -> bool:

@@ -52,6 +52,8 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
         return None
     if word.variant.previous_token(word.start)[0] == "(" and _is_macro_call(declarator.type):
         return None  # `TEST(name) {`
+    if owner.type in PARAMETERS and _is_in_false_type(owner):
+        return None
     declaration = Declaration(word.text, Kind.VARIABLE, word.variant, word.start, word.start, owner.end - 1)
     if owner.type in PARAMETERS or (owner.is_top and _macro_call_around(owner)):
         _set_parameter_scope(declaration, owner)
@@ -69,6 +71,15 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
         declaration.end = len(word.variant.code)
     declaration.type = _declared_type(declarator, declarator.type)
     return declaration
+
+
+def _is_in_false_type(parameter: Node) -> bool:
+    """A function type has no size and no cast, so in `sizeof(f(a * b))` and `(f(a * b)) - c` it is a call."""
+    function = parameter.parent and parameter.parent.parent
+    if not function or function.type != "abstract_function_declarator" or function.field("declarator"):
+        return False
+    holder = function.parent and function.parent.parent
+    return holder is not None and holder.type in ("cast_expression", "sizeof_expression")
 
 
 def _is_left_open(variant: Variant, end: int) -> bool:

@@ -6,10 +6,10 @@ Each repair is a stand-in that leaves the parser only the right reading.
 from __future__ import annotations
 
 import re
-from functools import cache
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
+from functools import cache
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
@@ -58,7 +58,7 @@ class Sort(Enum):
 
 
 def repairs_for(run: Run, unrepaired_around: Callable[[int], Run]) -> list[StandIn]:
-    return list(_Repairs(run, unrepaired_around).find())
+    return list(_Repairs(run, unrepaired_around).find()) if run.is_readable else []
 
 
 class _Repairs:
@@ -94,7 +94,9 @@ class _Repairs:
                 elif is_local and number == 0 and self._is_expression(declarator):
                     yield StandIn(node.start, node.start, "return ")
                 elif (parameters := _parameters_of(declarator)) and self._are_arguments(declarator, is_local):
-                    yield StandIn(parameters.end - 1, parameters.end - 1, ",0")
+                    is_indirect = declarator.has_layer("pointer_declarator", "reference_declarator")
+                    at, text = (parameters.start, "=") if is_indirect else (parameters.end - 1, ",0")
+                    yield StandIn(at, at, text)
         elif node.type == "function_definition" and is_local:
             yield from self._loop_macro(node)
         elif node.type == "expression_statement" and node.children:
@@ -110,9 +112,9 @@ class _Repairs:
 
     def _is_parameter(self, argument: Node) -> bool:
         """Whether `A& b` or `A* b = c`, as the argument of a macro, declares `b`."""
-        if argument.type != "binary_expression":
+        if not (operands := _binary_parts(argument)):
             return False
-        variant, (left, operator, right) = self._variant, argument.parts
+        variant, (left, operator, right) = self._variant, operands
         if operator.text not in ("*", "&", "&&") or left.type not in _NAMES:
             return False
         opening, macros = variant.enclosing(argument.start), variant.source.codebase.macros
@@ -184,8 +186,8 @@ class _Repairs:
 
     def _initialised_pointer(self, node: Node) -> Iterator[StandIn]:
         """Nobody throws a product away, so `T* p(q);` declares `p` unless `T` is a variable."""
-        if node.type == "binary_expression":
-            left, operator, right = node.parts
+        if operands := _binary_parts(node):
+            left, operator, right = operands
             name = right.field("function")
             is_declarator = operator.text in ("*", "&") and name is not None and name.type == "identifier"
             if name and is_declarator and left.type in _NAMES and self._sort_of(left) is not Sort.VALUE:
@@ -311,4 +313,11 @@ def _is_logical(item: Node) -> bool:
     operator = item.field("operator")
     return item.type == "conditional_expression" or (
         operator is not None and operator.text in ("&&", "||", "and", "or")
+    )
+
+
+def _binary_parts(node: Node) -> tuple[Node, Node, Node] | None:
+    left, operator, right = map(node.field, ("left", "operator", "right"))
+    return (
+        (left, operator, right) if node.type == "binary_expression" and left and operator and right else None
     )

@@ -68,7 +68,7 @@ def _disjoint(stand_ins: Iterable[StandIn]) -> tuple[StandIn, ...]:
     for each in sorted(
         stand_ins, key=lambda each: (each.start, each.start != each.end, -each.end, each.text)
     ):
-        if not kept or (each.start >= kept[-1].end and each[:2] != kept[-1][:2]):
+        if not kept or (each.start >= kept[-1].end and each != kept[-1]):
             kept.append(each)
     return tuple(kept)
 

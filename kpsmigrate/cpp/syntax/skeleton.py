@@ -26,7 +26,7 @@ def has_statements(variant: Variant, block: Block) -> bool:
     known = variant.memos[_HAS_STATEMENTS]
     if block not in known:
         is_bare = variant.code.find(";", block.open + 1, block.close) < 0
-        known[block] = not is_bare or block.parent is None or block.open in variant.macro_heads
+        known[block] = not is_bare or block.close == len(variant.code) or block.open in variant.macro_heads
     return known[block]
 
 

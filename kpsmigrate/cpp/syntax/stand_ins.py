@@ -327,7 +327,7 @@ def _is_reserved(use: MacroUse) -> bool:
 
 def _is_dispensable(before: str, word: str, after: str) -> bool:
     """Whether the tree has the same shape without a word that the grammar does not take there."""
-    if word in ("typename", "__extension__") or (word, after) == ("extern", "template"):
+    if word in ("typename", "export", "__extension__") or (word, after) == ("extern", "template"):
         return True
     if word == "else":
         return not before

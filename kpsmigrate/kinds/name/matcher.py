@@ -8,9 +8,10 @@ from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, is_unparsed
 from kpsmigrate.cpp.semantics.global_lookup import DECLARING_START
 from kpsmigrate.cpp.syntax.names import name_ending_at
+from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.editing.header_mentions import build_files
 from kpsmigrate.kinds.base import CppMatcher
 from kpsmigrate.kinds.context import Context
@@ -160,6 +161,10 @@ class NameMatcher(CppMatcher):
                     yield from unchanged_definitions(self._moves.context, rule, variant, position)
                 return
         declaration = declarations_of(variant, word).by_position.get(position)
+        if has_flaws(variant) and is_unparsed(variant, position, word):
+            message = "This statement cannot be parsed. If it declares or names {old}, edit it by hand."
+            yield from (diagnostic(rule, variant.source, offset, "unparsed", message) for rule in rules)
+            return
         if declaration:
             for rule in rules:
                 yield from follow_definition(self._moves, rule, declaration)

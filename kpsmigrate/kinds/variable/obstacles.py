@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from kpsmigrate.cpp.semantics.declaring import unparsed_in
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.cpp.preprocess.directives import exclusive
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import unparsed_in
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.statements import lambda_capturing
 from kpsmigrate.kinds.variable.bindings import VariableScopes, bindings_of
@@ -23,7 +23,9 @@ class Obstacle(NamedTuple):
     message: str
 
 
-UNPARSED = Obstacle("unparsed", "A statement that may declare this variable cannot be parsed. Rename it by hand.")
+UNPARSED = Obstacle(
+    "unparsed", "A statement that may declare this variable cannot be parsed. Rename it by hand."
+)
 _PRAGMA = re.compile(r'_Pragma\s*\(\s*"[^"]*"')
 _OF_USAGE = {
     "macro-argument": "A macro pastes this name, or also uses it as a member. Rename it by hand.",

@@ -24,6 +24,10 @@ ANY_TYPE = {
 }
 
 
+def test_a_statement_that_cannot_be_parsed_is_a_finding():
+    assert_marked(RULE, "void f() { odd thing ctx = 1 2; g(ctx); } ⚠unparsed")
+
+
 @pytest.mark.parametrize("text", ANY_TYPE.values(), ids=ANY_TYPE)
 def test_a_variable_is_renamed_wholly(text):
     assert_marked(RULE, text.replace("@", "«ctx→dev_ctx»"))
