@@ -4,6 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import filterfalse
+from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -22,6 +23,7 @@ from kpsmigrate.cpp.semantics.macro_arguments import Arguments
 from kpsmigrate.cpp.semantics.nesting import Nesting
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.workspace.prefetching import Prefetch
+from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
 from kpsmigrate.workspace.words import VECTORISED_WORDS, WordFinder, vocabulary
 
@@ -31,6 +33,7 @@ PRELUDE = "/<declarations of the rule file>.h"
 
 _KEPT_SOURCE_FILES = 256
 _MAX_READINGS = 4
+_LONE_PATH = "lone.cu"
 _INDEXES_BEFORE_WORD_INDEX = 100
 
 
@@ -178,3 +181,9 @@ class Codebase:
         macros = self.macros.unbalanced
         names = self._find_block_macros(code.encode("latin-1")) if macros else ()
         return {name: macros[name] for name in sorted(names)}
+
+
+def lone_source(data: bytes) -> SourceFile:
+    """A file by itself, with no tree around it."""
+    tree = SourceTree(Project(Path()), []).with_contents({_LONE_PATH: data})
+    return Codebase(tree).source_file(_LONE_PATH)

@@ -1,4 +1,4 @@
-"""A source file cut into its functions, other declarations and directives, by braces alone.
+"""A source file cut into its functions, other declarations and directives.
 
 The cuts only say which changes count as covered. No comparison of code depends on them.
 """
@@ -10,23 +10,18 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.directives import macro_name, read_directives
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, Span, lex, lex_directive
-from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.core.edits import Span
+from kpsmigrate.cpp.codebase import lone_source
+from kpsmigrate.cpp.preprocess.directives import macro_name
+from kpsmigrate.cpp.preprocess.lexer import lex_directive, word_set, words_in
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.syntax.declarators import CLASSES, Declarator, declarators_in, last_word
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.statements import statements_between, without_prefixes
 
-_BRACKET_OR_END = re.compile(r"[{}();]")
-_BRACE = re.compile(r"[{}]")
-_WORD = re.compile(WORD)
-_LEAD = re.compile(r"(?:\s|(?:public|protected|private)\s*:)*+")
-_NO_PARAMETERS = re.compile(
-    r"\b(?:__attribute__|alignas|__align__|__declspec|decltype|__launch_bounds__)\s*\( *\)"
-)
-_OPERATOR = re.compile(r"\boperator\b\s*(?:\(\s*\))?[^(]*")
-_SCOPE = re.compile(r'\b(?:(namespace)|class|struct|union)\b[^()=]*$|\b(extern)\s*" *"\s*$')
-_ENDS_IN_MEMBER = re.compile(r"\)[^:]*:(?!:).*[\w>]\s*$", re.S)  # as in `A() : size{`
-_DECLARED = re.compile(rf"({WORD})\s*(?:< *>\s*)?(?=[=(\[{{,;]|:(?!:)|final\b|$)")
-_LAMBDA = re.compile(r"=\s*\[ *\].*\}$", re.S)  # and not one that is called at once
-_MACRO_CALL = re.compile(rf"{WORD}\s*\(")
+_WITHOUT_CODE = ("static_assert_declaration", "template_instantiation", "access_specifier")
 _LAYOUT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')|//.*|/\*(?s:.*?)\*/|\s+|\\(?=\r?\n)""")
 
 
@@ -53,85 +48,83 @@ def without_layout(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def read_declarations(data: bytes) -> list[Declaration]:
-    return _Reader(data.decode("latin-1")).read()
+    return _Reader(lone_source(data)).read()
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
-        self._text, self._lexed = text, lex(text)
-        self._code = self._lexed.code
-        self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    def __init__(self, source: SourceFile) -> None:
+        self._source = source
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", source.text))]
         self._scopes: list[tuple[str, tuple[str, ...]]] = []  # each head, and the name if it is a class's
 
     def read(self) -> list[Declaration]:
-        return [*self._directives(), *self._statements()]
+        variants = self._source.variants or [Variant(self._source, self._source.code)]
+        statements = (each for variant in variants for each in self._in_block(variant, variant.block_at(0)))
+        return [*self._directives(), *sorted(set(statements), key=lambda each: (each.span, each.identity))]
 
     def _directives(self) -> Iterator[Declaration]:
-        for directive in read_directives(self._text, self._lexed.directives):
+        text = self._source.text
+        for directive in self._source.directives:
             span = directive.start, directive.end
-            code = lex_directive(self._text[directive.operand : directive.end]).code
+            code = lex_directive(text[directive.operand : directive.end]).code
             if directive.keyword == "define":
-                yield self._declaration(Kind.NAMED, span, (macro_name(self._text, directive),), code)
+                yield self._declaration(Kind.NAMED, span, (macro_name(text, directive),), code)
             else:
                 yield self._declaration(Kind.INERT, span, (), code)
 
-    def _statements(self) -> Iterator[Declaration]:
-        code = self._code
-        start = position = depth = 0
-        while mark := _BRACKET_OR_END.search(code, position):
-            position = mark.end()
-            if mark[0] in "()":
-                depth = depth + 1 if mark[0] == "(" else max(depth - 1, 0)
-            if depth or mark[0] == ")":
-                continue
-            lead = _LEAD.match(code, start)
-            start = lead.end() if lead else start
-            head = _top_level(code[start : mark.start()])
-            if mark[0] == "}":
-                del self._scopes[-1:]
-            elif mark[0] == ";":
-                if head:
-                    yield self._statement((start, position), head)
-            elif scope := _SCOPE.search(head):
-                names = () if scope[1] or scope[2] else tuple(_DECLARED.findall(scope[0])[:1])
-                if names:
-                    yield self._declaration(Kind.NAMED, (start, position), names)
-                self._scopes.append((without_layout(head), names))
-            else:
-                position = self._closing(position)
-                if not _has_parameters(head) or _ENDS_IN_MEMBER.search(head):
-                    continue
-                # What is evaluated while compiling leaves no instructions.
-                kind = Kind.NAMED if re.search(r"\bconst(?:expr|eval)\b", head) else Kind.FUNCTION
-                yield self._declaration(kind, (start, position), _function_name(head))
-            start = position
+    def _in_block(self, variant: Variant, block: Block) -> Iterator[Declaration]:
+        for (start, end), statement in statements_between(variant, block.open + 1, block.close):
+            start = (
+                variant.next_token(start + 1)[1] if variant.code[start] == ":" else start
+            )  # after `public`
+            brace = variant.code.find("{", start, end)
+            body = variant.block_at(brace + 1) if brace >= 0 else None
+            if body and head_of(variant, body).kind in (BlockKind.NAMESPACE, BlockKind.CLASS):
+                yield from self._scope(variant, body, (start, end))
+            elif start < end:
+                kind, names = self._classify(statement, variant.code[start:end])
+                yield self._declaration(kind, (start, end), names)
 
-    def _closing(self, position: int) -> int:
-        depth = 1
-        for brace in _BRACE.finditer(self._code, position):
-            depth += 1 if brace[0] == "{" else -1
-            if not depth:
-                return brace.end()
-        return len(self._code)
+    def _scope(self, variant: Variant, body: Block, span: Span) -> Iterator[Declaration]:
+        head = head_of(variant, body)
+        names = tuple(name.text for name in head.names[-1:] if head.kind is BlockKind.CLASS)
+        if names or variant.code[span[0] : max(head.start, 0)].strip():
+            yield self._declaration(Kind.NAMED, (span[0], body.open + 1), names)
+        self._scopes.append((without_layout(variant.code[span[0] : body.open]), names))
+        yield from self._in_block(variant, body)
+        self._scopes.pop()
+        if declared := _names(variant.code[body.close + 1 : span[1]]):
+            after = variant.next_token(body.close + 1)[1], span[1]
+            yield self._declaration(Kind.NAMED, after, declared + self._class_name)
 
-    def _statement(self, span: Span, head: str) -> Declaration:
-        code = self._code[span[0] : span[1]]
-        if re.match(r"static_assert\b|using\s+namespace\b|(?:__)?asm|template\b(?!\s*<)", head):
-            return self._declaration(Kind.INERT, span, ())
-        if _MACRO_CALL.match(head) or re.search(r"\benum\b|\btypedef\b.*\(", head):
-            return self._declaration(Kind.NAMED, span, _names(_WORD.findall(code)))
-        if _has_parameters(head):
-            # A default argument is code, and so is what follows the name in `Limit limit(3);`.
-            holds_code = re.search(r'\(\s*[\d"]|\([^)]*=', code)
-            return self._declaration(Kind.NAMED if holds_code else Kind.INERT, span, _function_name(head))
-        if _LAMBDA.search(head) and "constexpr" not in head:
-            return self._declaration(Kind.FUNCTION, span, _function_name(head.partition("=")[0]))
-        if re.search(r"\b(?:class|struct|union)\s+[\w:]+\s*$", head):
-            return self._declaration(Kind.INERT, span, tuple(_WORD.findall(head)[-1:]))
+    @property
+    def _class_name(self) -> tuple[str, ...]:
+        return self._scopes[-1][1] if self._scopes else ()
+
+    def _classify(self, statement: Node | None, code: str) -> tuple[Kind, tuple[str, ...]]:
+        if statement is None:
+            return (Kind.FUNCTION, ()) if code.endswith("}") else (Kind.NAMED, _names(code))
+        node = without_prefixes(statement)
+        declarators = list(declarators_in(node))
+        names = tuple(last_word(each.name).text.lstrip("~") for each in declarators)
+        is_directive = node.type == "using_declaration" and "namespace" in word_set(code)
+        if node.type in _WITHOUT_CODE or is_directive or code.startswith(("asm", "__asm")):
+            return Kind.INERT, ()
+        if node.type in CLASSES and not node.field("body"):
+            return Kind.INERT, _names(node.text)[-1:]
+        if declarators and (code.endswith("}") or _has_body(declarators[0])):
+            # What is evaluated while compiling leaves no instructions.
+            is_constant = not declarators[0].specifiers.isdisjoint(("constexpr", "consteval"))
+            return Kind.NAMED if is_constant else Kind.FUNCTION, names
+        if declarators and declarators[0].function and (declarators[0].type or self._class_name):
+            return Kind.NAMED if _has_default(declarators[0]) else Kind.INERT, names
+        if name := node.field("name") if node.type == "alias_declaration" else None:
+            return Kind.NAMED, (name.text,)
+        if not declarators or not declarators[0].type or "enum" in word_set(code):
+            return (Kind.FUNCTION, ()) if code.endswith("}") else (Kind.NAMED, _names(code))
         # A field that nothing names still takes room in its class.
-        is_field = self._scopes and not re.search(r"\b(?:static|using|typedef)\b", head)
-        names = _names(_DECLARED.findall(head.partition("=")[0]))
-        return self._declaration(Kind.NAMED, span, names + self._scopes[-1][1] if is_field else names)
+        is_field = node.type == "field_declaration" and "static" not in declarators[0].specifiers
+        return Kind.NAMED, names + self._class_name if is_field else names
 
     def _declaration(self, kind: Kind, span: Span, names: tuple[str, ...], code: str = "") -> Declaration:
         start, end = span
@@ -143,22 +136,22 @@ class _Reader:
             start - self._line_starts[line - 1] + 1,
             last_line,
             names,
-            frozenset(_WORD.findall(code or self._code[start:end])),
-            (*(head for head, _ in self._scopes), without_layout(self._text[start:end])),
+            frozenset(word_set(code or self._source.code[start:end])),
+            (*(head for head, _ in self._scopes), without_layout(self._source.text[start:end])),
         )
 
 
-def _top_level(head: str) -> str:
-    return _NO_PARAMETERS.sub(" ", flatten(_OPERATOR.sub("operator", head))).strip()
+def _has_body(declarator: Declarator) -> bool:
+    """As a function has, and a variable that holds a lambda which is not called at once."""
+    value, owner = declarator.value, declarator.owner
+    is_definition = owner.type == "function_definition" and owner.text.endswith("}")
+    return is_definition or (value is not None and value.type == "lambda_expression")
 
 
-def _has_parameters(head: str) -> bool:
-    return "(" in head.partition("=")[0]
+def _has_default(declarator: Declarator) -> bool:
+    parameters = declarator.function and declarator.function.field("parameters")
+    return parameters is not None and parameters.child("optional_parameter_declaration") is not None
 
 
-def _function_name(head: str) -> tuple[str, ...]:
-    return tuple(_DECLARED.findall(head.partition("(")[0])[-1:])
-
-
-def _names(words: list[str]) -> tuple[str, ...]:
-    return tuple(word for word in words if word not in KEYWORDS)
+def _names(code: str) -> tuple[str, ...]:
+    return tuple(word.text for word in words_in(code, 0, len(code)))

@@ -21,7 +21,7 @@ NOT_EMITTED = {
         "B",
     ),
     "constructor": ("struct S { int a, b; S(); S(int) : a{1}, b{«1→2»} {} }; S s;", "S"),
-    "operator": ("struct S { bool operator==(S) const { return «1→0»; } }; S s;", "operator"),
+    "operator": ("struct S { bool operator==(S) const { return «1→0»; } }; S s;", "operator=="),
     "constant": ("constexpr int kLimit = «1→2»;\ninline int Api() { return kLimit; }", "kLimit"),
     "constexpr function": ("constexpr int Api() { return «1→2»; }", "Api"),
     "generic lambda": ("auto api = [](auto x) { return x + «1→2»; };", "api"),

@@ -1,15 +1,16 @@
 """Uses that need a class's body although they do not name the class, as `delete Make()` does."""
 
-import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from kpsmigrate.cpp.headers.exports import Export
+from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.tree import node_at
 
-_DELETION = re.compile(r"\bdelete\s*[\w(*\[]")
-_LOOKS_INSIDE = re.compile(r"\b(?:sizeof|alignof|typeid|dynamic_cast)\b|(?:[=(,;{]|\breturn)\s*\*")
+_INSPECTIONS = frozenset(("sizeof", "alignof", "typeid", "dynamic_cast"))
 
 
 def carriers_of(classes: Iterable[Declaration], statements: Iterable[Export]) -> dict[str, bool]:
@@ -27,10 +28,19 @@ def carriers_of(classes: Iterable[Declaration], statements: Iterable[Export]) ->
 
 def may_look_behind_pointer(variant: Variant, position: int) -> bool:
     """Whether code may need what a pointer at a place points to, without naming a member."""
-    start = max(variant.statement_start(position) - 1, 0)
-    return bool(_LOOKS_INSIDE.search(variant.code, start, position)) or deletes(variant)
+    if deletes(variant) or _INSPECTIONS & word_set(
+        variant.code[variant.statement_start(position) : position]
+    ):
+        return True
+    word = node_at(variant, position)
+    above = takewhile(lambda node: not node.type.endswith("statement"), word.ancestors() if word else ())
+    return any(node.type == "pointer_expression" and node.text.startswith("*") for node in above)
 
 
 def deletes(variant: Variant) -> bool:
     """Deleting an object of an incomplete class builds, and skips its destructor."""
-    return bool(_DELETION.search(variant.code))
+    words = whole_word("delete").finditer(variant.code)
+    return any(
+        variant.previous_token(word.start())[0] != "=" or variant.next_token(word.end())[0] != ";"
+        for word in words
+    )

@@ -1,24 +1,24 @@
 """What a header gives to the files that are read after it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.directives import Directive, macro_name, operand_of
-from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.heads import head_of, namespace_runs
 from kpsmigrate.cpp.syntax.names import FullName
-from kpsmigrate.cpp.syntax.statements import declaration_end
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.statements import statements_between
 
-_HEAD_END = re.compile(r"[;{}]|\Z")
-_HAS_NO_EFFECT = re.compile(r"\b(?:const|constexpr|extern|template)\b")
-_MAY_BE_REPEATED = re.compile(r"\b(?:inline|static|constexpr|template|__device__|__forceinline__)\b")
+_WITHOUT_EFFECT = frozenset(("const", "constexpr", "extern", "template"))
+_REPEATABLE = frozenset(("inline", "static", "constexpr", "template", "__device__", "__forceinline__"))
 _LOCAL_PRAGMA = re.compile(
     r"once|(?:GCC|clang)(?:diagnostic|system_header)|nv_diag|warning|unroll|omp|message"
 )
@@ -32,6 +32,7 @@ class Statement(NamedTuple):
     start: int
     end: int
     body: Block | None
+    node: Node | None  # None if it cannot be read
 
 
 class Export(NamedTuple):
@@ -96,10 +97,22 @@ def lasting_pragmas(source: SourceFile) -> list[Directive]:
     return [p for p in source.pragmas if not _LOCAL_PRAGMA.match(operand_of(source.text, p))]
 
 
-def statements_of(source: SourceFile) -> Iterator[Statement]:
-    return (
-        statement for variant in source.variants for statement in _statements(variant, variant.block_at(0))
-    )
+def statements_of(source: SourceFile, may_matter: Callable[[str], bool] = bool) -> Iterator[Statement]:
+    """Those of its namespaces. Code that `may_matter` turns down is not parsed."""
+    for variant in source.variants:
+        for block, span in namespace_runs(variant, variant.block_at(0)):
+            text = variant.code[slice(*span)].strip()
+            for (start, end), node in statements_between(variant, *span) if text and may_matter(text) else ():
+                brace = variant.code.find("{", start, end)
+                if node is None or node.type != "static_assert_declaration":
+                    yield Statement(
+                        variant,
+                        block,
+                        start,
+                        end - 1,
+                        variant.block_at(brace + 1) if brace >= 0 else None,
+                        node,
+                    )
 
 
 def _lasting_pragma(source: SourceFile) -> int | None:
@@ -108,29 +121,9 @@ def _lasting_pragma(source: SourceFile) -> int | None:
     return lasting[0].start if lasting and not is_restored else None
 
 
-def _statements(variant: Variant, block: Block) -> Iterator[Statement]:
-    position = block.open + 1
-    while (start := variant.next_token(position)[1]) < block.close:
-        head_end = _HEAD_END.search(variant.code, start)
-        assert head_end
-        body = variant.block_at(head_end.end()) if head_end[0] == "{" else None
-        if body and head_of(variant, body).kind is BlockKind.NAMESPACE:
-            if variant.code[start : max(start, head_of(variant, body).start)].strip():  # a macro with no `;`
-                yield Statement(variant, block, start, head_of(variant, body).start, None)
-            yield from _statements(variant, body)
-            position = body.close + 1
-            continue
-        end = declaration_end(variant, start)
-        if body and head_of(variant, body).kind is not BlockKind.CODE:
-            end = declaration_end(variant, body.close + 1)  # `typedef struct { ... } Name;`
-        if variant.code[start] != ";" and not variant.code.startswith("static_assert", start):
-            yield Statement(variant, block, start, end, body)
-        position = max(end, start) + 1
-
-
 def export_of(statement: Statement) -> Export:
-    variant, block, start, end, body = statement
-    head_end = body.open if body else end
+    variant, block, start, end, body, _ = statement
+    head_end = body.open if body else end if variant.code[end] == ";" else end + 1
     words = list(words_in(variant.code, start, head_end))
     is_enum = body is not None and head_of(variant, body).leaks
     later = words_in(variant.code, body.open if is_enum else body.close, end) if body else ()
@@ -145,8 +138,8 @@ def export_of(statement: Statement) -> Export:
     acts_unnamed = (
         not declared
         or starts_with_macro
-        or (Kind.FIELD in kinds and not _HAS_NO_EFFECT.search(text))
-        or (Kind.FUNCTION in kinds and body is not None and not _MAY_BE_REPEATED.search(text))
+        or (Kind.FIELD in kinds and _WITHOUT_EFFECT.isdisjoint(word_set(text)))
+        or (Kind.FUNCTION in kinds and body is not None and _REPEATABLE.isdisjoint(word_set(text)))
     )
     scope = head_of(variant, block).scope or ()
     spelled = frozenset(word.text for word in words)

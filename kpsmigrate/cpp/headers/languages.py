@@ -1,12 +1,10 @@
 """Which headers a C compiler cannot read."""
 
-import re
-
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.headers.exports import exports_of
+from kpsmigrate.cpp.preprocess.lexer import Token, is_word, tokens
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
-_CPP_STATEMENT = re.compile(r"(?:template|class|using|enum class)\b|.*::")
+_CPP_WORDS = frozenset(("namespace", "template", "class", "using"))
 
 
 def is_cpp_only(code: Codebase, includer: str, name: str, quoted: bool) -> bool:
@@ -27,7 +25,11 @@ def _has_cpp_name(header: str) -> bool:
 def _declares_cpp(source: SourceFile) -> bool:
     """A namespace that only `#ifdef __cplusplus` opens does not count."""
     arms = source.conditionals.at
-    opens_namespace = any(not arms(at) for at in source.offsets_of("namespace") if source.code[at] != " ")
-    return opens_namespace or any(
-        _CPP_STATEMENT.match(each.text) and not arms(each.offset) for each in exports_of(source).statements
-    )
+    marks = (token for token in tokens(source.code) if token.text in _CPP_WORDS or token.text == "::")
+    return any(not arms(mark.start) and _is_cpp_mark(source.code, mark) for mark in marks)
+
+
+def _is_cpp_mark(code: str, mark: Token) -> bool:
+    """In C these words are names, which no other word follows."""
+    following = next(tokens(code, mark.end), mark).text
+    return mark.text == "::" or is_word(following) or following in ("{", "<")

@@ -1,22 +1,17 @@
 """What a header does to later ones that never spell a word of its own."""
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.exports import Export, Statement, export_of, final_macros, statements_of
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.syntax.declarators import declarators_in
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.statements import statements_between, without_prefixes
 
-_OPERATOR = re.compile(r'(?<!::)\boperator\s*(""|[^\w\s(]+)[^(]*\(')
-_SPECIALISATION = re.compile(rf"template\s*<[^;{{]*?>\s*(?:struct|class)\s+{WORD}\s*<|template\s*<\s*>")
-_USING = re.compile(r"using\b[^=]*$")
-_IS_CONSTANT = re.compile(r"\b(?:constexpr|constinit|template|using|typedef|operator)\b")
-_MAY_BE_VARIABLE = re.compile(r"[^(]*=|[^()]*$")
-_IS_CONSTRUCTED = re.compile(r'[^(]*\w[\s>*&]+\w+\s*\(\s*["\d]')
-_DEFINES_VARIABLE = re.compile(r"(?:^|[;}])\s*static\b(?![^;]*constexpr)[^;{]*\([^;{]*(?:;|$)")
+_CONSTANT = frozenset(("constexpr", "constinit", "extern"))
 _STREAMS = frozenset(("std", "istream", "ostream"))
 
 
@@ -35,7 +30,7 @@ class SideEffects:
         self.usings: list[Export] = []
         self.overloads: list[Overload] = []
         self.initialisers: set[str] = set()  # the words of the variables that are set up at run time
-        for statement in statements_of(code.source_file(path)):
+        for statement in statements_of(code.source_file(path), self._may_act):
             self._sort_in(statement)
 
     @cached_property
@@ -46,27 +41,51 @@ class SideEffects:
             name: body for name, body in macros.items() if body is None or self._code.macros.count(name) > 1
         }
 
-    def _sort_in(self, statement: Statement) -> None:
-        variant, _, start, end, body = statement
-        head = variant.code[start : body.open if body else end]
-        if _USING.match(head):
-            self.usings.append(export_of(statement))
-        elif operator := _OPERATOR.search(head):
-            self.overloads.append(Overload(operator[1], _names_in(head[operator.end() :]) - _STREAMS))
-        elif _SPECIALISATION.match(head):
-            self.overloads.append(Overload("", _names_in(head)))
-        elif not _IS_CONSTANT.search(head) and self._is_initialised(statement, head):
-            self.initialisers |= _names_in(variant.code[start:end])
-
-    def _is_initialised(self, statement: Statement, head: str) -> bool:
-        macros = self._code.macros.definitions(head.partition("(")[0].strip())
-        if macros:
-            return any(_DEFINES_VARIABLE.search(macro.body.code) for macro in macros)
-        if _IS_CONSTRUCTED.match(head) and not statement.body:
+    def _may_act(self, code: str) -> bool:
+        """Rules out the plain functions, classes and aliases that most headers consist of."""
+        head, _, rest = code.partition("{")
+        before, parenthesis, inside = head.partition("(")
+        if "operator" in head or "<>" in before.replace(" ", "") or rest.rpartition("}")[2].strip("; \n"):
             return True
-        if head.startswith(("class", "struct", "enum", "extern")) or not _MAY_BE_VARIABLE.match(head):
-            return False
-        return any(each.kind is Kind.FIELD for each in export_of(statement).declarations)
+        if not parenthesis:
+            return not head.startswith(("class ", "struct ", "enum ", "typedef "))
+        return (
+            "=" in before
+            or self._code.macros.count(before.strip()) > 0
+            or inside.lstrip()[:1] in '"0123456789'
+        )
+
+    def _sort_in(self, statement: Statement) -> None:
+        if statement.node is None:
+            return
+        node = without_prefixes(statement.node)
+        declarators = list(declarators_in(node))
+        name = node.field("name") or (declarators[0].name if declarators else None)
+        is_template = statement.node.type == "template_declaration"
+        if node.type == "using_declaration":
+            self.usings.append(export_of(statement))
+        elif name and name.type == "operator_name" and (function := declarators[0].function):
+            symbol = "".join(name.text.removeprefix("operator").split())
+            words = _names_in(function.text.removeprefix(name.text)) - _STREAMS
+            self.overloads.append(Overload('""' if symbol.startswith('"') else symbol, words))
+        elif is_template and name and (name.text.endswith(">") or not statement.node.children[0].children):
+            self.overloads.append(Overload("", _names_in(statement.node.text.partition("{")[0])))
+        elif not is_template and (_sets_up_variable(node) or self._expands_to_variable(statement)):
+            self.initialisers |= _names_in(statement.variant.code[statement.start : statement.end])
+
+    def _expands_to_variable(self, statement: Statement) -> bool:
+        macros = self._code.macros.definitions(statement.variant.next_token(statement.start)[0])
+        bodies = (macro.body for macro in macros if "static" in macro.body.code)
+        return any(
+            node and "(" in node.text and _sets_up_variable(node)
+            for body in bodies
+            for _, node in statements_between(body, 0, len(body.code))
+        )
+
+
+def _sets_up_variable(node: Node) -> bool:
+    variables = (each for each in declarators_in(node) if not each.function)
+    return node.type == "declaration" and any(_CONSTANT.isdisjoint(each.specifiers) for each in variables)
 
 
 def inherits_macro(source: SourceFile, name: str) -> bool:
@@ -77,4 +96,4 @@ def inherits_macro(source: SourceFile, name: str) -> bool:
 
 
 def _names_in(code: str) -> frozenset[str]:
-    return frozenset(re.findall(rf"\b{WORD}", code)) - KEYWORDS
+    return frozenset(word_set(code) - KEYWORDS)

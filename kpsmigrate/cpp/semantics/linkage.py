@@ -1,20 +1,14 @@
 """Which declarations other translation units can refer to."""
 
-import re
-
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.cpp.syntax.declarators import Declarator, declarator_of
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
-from kpsmigrate.cpp.syntax.statements import body_after
+from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.workspace.tree import is_header
 
 SYMBOLS = (Kind.FUNCTION, Kind.FIELD)  # the kinds that the linker sees
-_STATIC = re.compile(r"\bstatic\b")
-_CONSTANT = re.compile(r"\b(?:constexpr\b|const\b[^*]*$)")
-_EXTERN_C = re.compile(r'extern\s*"C"')
-_SHARED = re.compile(r"\b(?:extern|inline)\b")
 
 
 def is_own_unit(source: SourceFile) -> bool:
@@ -40,19 +34,24 @@ def has_c_linkage(declaration: Declaration) -> bool:
     is_symbol = declaration.kind in SYMBOLS and not declaration.of_class
     if not is_symbol or not has_external_linkage(declaration):
         return False
-    starts, block = [variant.statement_start(declaration.position)], variant.block_at(declaration.position)
-    while block.parent:
-        starts.append(variant.statement_start(block.open))
-        block = block.parent
-    heads = (variant.base + variant.next_token(start)[1] for start in starts)
-    return any(_EXTERN_C.match(source.text, head) for head in heads) or source.is_c(declaration.offset)
+    word = node_at(variant, declaration.position) if "extern" in variant.code else None
+    linkages = (
+        each.field("value")
+        for each in (word.ancestors() if word else ())
+        if each.type == "linkage_specification"
+    )
+    is_stated = any(name and source.text.startswith('"C"', variant.base + name.start) for name in linkages)
+    return is_stated or source.is_c(declaration.offset)
 
 
 def is_prototype(declaration: Declaration) -> bool:
-    variant = declaration.variant
-    after, opening = variant.next_token(declaration.position + len(declaration.name))
-    is_function = declaration.kind is Kind.FUNCTION and after == "("
-    return is_function and not body_after(variant, variant.closing(opening) + 1)[1]
+    declarator = _declarator_of(declaration) if declaration.kind is Kind.FUNCTION else None
+    return declarator is not None and declarator.owner.type != "function_definition"
+
+
+def _declarator_of(declaration: Declaration) -> Declarator | None:
+    word = node_at(declaration.variant, declaration.position)
+    return declarator_of(word) if word else None
 
 
 def has_external_linkage(declaration: Declaration) -> bool:
@@ -66,9 +65,18 @@ def has_external_linkage(declaration: Declaration) -> bool:
     is_c = variant.source.path.endswith(".c")
     if kind not in SYMBOLS:
         return kind in (Kind.CLASS, Kind.SPECIALISATION) and not is_c
-    specifiers = flatten(variant.code[variant.statement_start(declaration.position) : declaration.position])
-    is_constant = kind is Kind.FIELD and not is_c and _CONSTANT.search(specifiers)
-    return not _STATIC.search(specifiers) and not (is_constant and not _SHARED.search(specifiers))
+    declarator = _declarator_of(declaration)
+    if declarator is None:
+        return True
+    specifiers = declarator.specifiers
+    is_constant = kind is Kind.FIELD and not is_c and ("constexpr" in specifiers or _is_const(declarator))
+    return "static" not in specifiers and not (is_constant and specifiers.isdisjoint(("extern", "inline")))
+
+
+def _is_const(declarator: Declarator) -> bool:
+    """The variable itself, and not what it points to."""
+    pointer = next((layer for layer in declarator.layers if layer.type == "pointer_declarator"), None)
+    return "const" in ({part.text for part in pointer.children} if pointer else declarator.specifiers)
 
 
 def _is_in_unnamed_namespace(variant: Variant, block: Block) -> bool:

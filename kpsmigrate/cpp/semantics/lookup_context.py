@@ -1,6 +1,5 @@
 """A point in the code, with what it can see."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
 
@@ -11,8 +10,7 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.syntax.names import FullName
-
-_NAMES_NAMESPACE = re.compile(r"\s*(?:using\s+namespace|namespace\s+\w+\s*=)\s*(\w+)\s*;")
+from kpsmigrate.cpp.syntax.statements import statement_at
 
 
 class LookupContext:
@@ -55,8 +53,13 @@ class LookupContext:
 
     @cached_property
     def _wanted_namespace(self) -> str | None:
-        match = _NAMES_NAMESPACE.match(self.variant.code, self.variant.statement_start(self.position))
-        return match[1] if match and self.position < match.end() else None
+        variant = self.variant
+        first, start = variant.next_token(variant.statement_start(self.position))
+        statement = statement_at(variant, start) if first in ("using", "namespace") else None
+        if statement is None or statement.type not in ("using_declaration", "namespace_alias_definition"):
+            return None
+        is_of_namespace = any(part.type == "namespace" for part in statement.parts)
+        return statement.children[-1].text if is_of_namespace and self.position < statement.end else None
 
     def members(self, scope: FullName, word: str) -> list[Declaration]:
         """What a namespace or class itself declares under a name."""

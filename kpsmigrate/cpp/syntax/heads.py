@@ -1,14 +1,17 @@
 """What a block is, read from the text before its `{`."""
 
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, declarators_in, last_part
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.skeleton import runs_in
 from kpsmigrate.cpp.syntax.tree import body_of, node_at, run_around
 
 
@@ -74,6 +77,23 @@ def _is_namespace(variant: Variant, block: Block) -> bool:
         if code.find("namespace", start, end) < 0 and code.find("extern", start, end) < 0:
             return False
     return head_of(variant, block).kind is BlockKind.NAMESPACE
+
+
+def namespace_runs(variant: Variant, block: Block) -> Iterator[tuple[Block, Span]]:
+    """The runs of statements in a namespace and in those inside it. None is parsed for this."""
+    for start, end in runs_in(variant, block):
+        position = start
+        while (position := variant.code.find("{", position, end)) >= 0:
+            body = variant.block_at(position + 1)
+            if _is_namespace(variant, body):
+                yield (
+                    block,
+                    (start, body.open if body.open in variant.macro_heads else head_of(variant, body).start),
+                )
+                yield from namespace_runs(variant, body)
+                start = body.close + 1
+            position = body.close
+        yield block, (start, end)
 
 
 def namespace_of(variant: Variant, block: Block) -> FullName:

@@ -24,6 +24,7 @@ class Setting(Enum):
     LIST = ("_ _={", "};")
     ARGUMENTS = ("int _=_(", ");")
     PARAMETERS = ("void _(", ");")
+    REQUIREMENTS = ("bool _=requires{", "};")
     TYPE = ("using _=", ";")
 
 

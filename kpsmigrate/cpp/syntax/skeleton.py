@@ -90,7 +90,7 @@ def _next_cut(variant: Variant, start: int, limit: int) -> int:
         if depth > 0:
             continue
         following = variant.next_token(position)[0]
-        if following in ("else", "catch") or (
+        if following in ("else", "catch", "noexcept") or (
             following == "while" and "do" in word_set(code[start:position])
         ):
             continue

@@ -1,7 +1,9 @@
 """Where statements and functions end, and what a pair of parentheses is."""
 
 import re
+from collections.abc import Iterator
 
+from kpsmigrate.core.edits import Span
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import CLASSES
@@ -20,6 +22,7 @@ CONTROL_STATEMENTS = (
     "do_statement",
     "switch_statement",
 )
+_PREFIXES = ("template_declaration", "linkage_specification", "friend_declaration")
 _STATEMENT_LISTS = (
     "compound_statement",
     "declaration_list",
@@ -44,6 +47,29 @@ def statement_at(variant: Variant, position: int) -> Node | None:
             break
         node = parent
     return node
+
+
+def without_prefixes(statement: Node) -> Node:
+    """The declaration inside `template <...>`, `extern "C"` and `friend`."""
+    while (
+        statement.type in _PREFIXES
+        and statement.children
+        and statement.children[-1].type != "declaration_list"
+    ):
+        statement = statement.children[-1]
+    return statement
+
+
+def statements_between(variant: Variant, start: int, end: int) -> Iterator[tuple[Span, Node | None]]:
+    """Each statement, with the macros that lead it. One that cannot be read has no node."""
+    while (start := variant.next_token(start)[1]) < end:
+        if variant.code[start] == ";":
+            start += 1
+            continue
+        node = statement_at(variant, start) if run_around(variant, start).is_readable else None
+        stop = min(max(declaration_end(variant, start), start) + 1, end)
+        yield (start, stop), node if node and node.start < stop else None
+        start = stop
 
 
 def declaration_end(variant: Variant, position: int) -> int:

@@ -23,7 +23,7 @@ from kpsmigrate.cpp.syntax.skeleton import (
     statement_block,
 )
 
-_HEAD_WORDS = CLASS_KEYS | {"namespace", "extern"}
+_HEAD_WORDS = CLASS_KEYS | {"namespace", "extern", "requires"}
 _IN_FILE = (Setting.NAMESPACE, Setting.CLASS, Setting.LIST)  # a file may be included anywhere
 _IN_MACRO = (Setting.FUNCTION, Setting.CLASS, Setting.LIST, Setting.PARAMETERS, Setting.TYPE)
 _IN_ARGUMENT = (Setting.ARGUMENTS, Setting.TYPE, Setting.PARAMETERS, Setting.FUNCTION)
@@ -33,6 +33,7 @@ _INSIDE = {
     "enumerator_list": Setting.ENUM,
     "initializer_list": Setting.LIST,
     "compound_statement": Setting.FUNCTION,
+    "requirement_seq": Setting.REQUIREMENTS,
     "argument_list": Setting.ARGUMENTS,
     "parameter_list": Setting.PARAMETERS,
 }

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.headers.exports import export_of, statements_of
 from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, macro_name, operand_of
-from kpsmigrate.cpp.preprocess.lexer import WORD
+from kpsmigrate.cpp.preprocess.lexer import WORD, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.names import FullName, name_ending_at
 from kpsmigrate.editing.header_mentions import (
     INCLUDE_IN_STRING,
@@ -29,15 +29,6 @@ from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.workspace.prefetching import Prefetch
 from kpsmigrate.workspace.tree import SourceTree
 from kpsmigrate.workspace.words import WordFinder
-
-_STATEMENT = re.compile(r"\s*+([^;{}]*+)([;{}]|\Z)")
-_OPENS_SCOPE = re.compile(r'namespace\b([\w\s:]*)|inline\s+namespace\b[\w\s]*|extern\s*" *"\s*|')
-_ALIAS = re.compile(
-    rf"""(?:template\s*<\s*>\s*)?(?:using|namespace)\s+({WORD})[^=]*=.*
-    |using\b(?!\s+(?:namespace|enum)\b)[^,]*::\s*({WORD})\s*
-    |typedef\b[^,(]*\b({WORD})\s*""",
-    re.VERBOSE | re.DOTALL,
-)
 
 
 class OldHeaders:
@@ -96,18 +87,16 @@ def forwarded_names(header: SourceFile) -> list[FullName] | None:
     """The aliases that a header declares. None if it does more than forward."""
     if header.path in header.codebase.tree.disk.errors or not _has_only_forwarding_directives(header):
         return None
-    names = []
-    scopes: list[FullName] = [()]
-    for text, ending in _STATEMENT.findall(header.code):
-        if ending == ";" and (alias := _ALIAS.fullmatch(flatten(text))):
-            names.append((*scopes[-1], alias[1] or alias[2] or alias[3]))
-        elif ending == "{" and (head := _OPENS_SCOPE.fullmatch(text)):
-            scopes.append((*scopes[-1], *re.findall(WORD, head[1] or "")))
-        elif text or (ending == "}" and len(scopes) == 1):
+    if not header.variants or not all(variant.balanced for variant in header.variants):
+        return None
+    names: list[FullName] = []
+    for statement in statements_of(header):
+        export = export_of(statement)
+        is_alias = statement.node and not statement.body and "(" not in export.text.partition("=")[0]
+        if not is_alias or len(export.declarations) != 1 or export.declarations[0].kind not in REDIRECTIONS:
             return None
-        elif ending == "}":
-            scopes.pop()
-    return names if len(scopes) == 1 else None
+        names.append((*export.scope, export.declarations[0].name))
+    return None if "static_assert" in header.code or "concept" in word_set(header.code) else names
 
 
 def _has_only_forwarding_directives(header: SourceFile) -> bool:

@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 from kpsmigrate.core.edits import replace
 from kpsmigrate.core.outcomes import Change, Outcome
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.preprocess.lexer import WORD, Span
+from kpsmigrate.cpp.preprocess.lexer import Span, is_identifier, word_set, words_in
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.flatten import flatten
+from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with, token_after_name
 from kpsmigrate.cpp.syntax.references import is_looked_up
-from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
+from kpsmigrate.cpp.syntax.statements import statement_at
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.definitions import declares_old, is_shim
 from kpsmigrate.kinds.name.macro_names import is_shim_macro
@@ -24,7 +23,6 @@ from kpsmigrate.kinds.name.namespaces import is_shim_block
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.python.apis import may_embed
 
-_STATEMENT = re.compile(r"(?:\btemplate\s*<\s*>\s*)?\b(?:using|typedef|namespace)\b[^,]*;")
 _BLANK_LINE = re.compile(r"\r?\n|\Z")
 _REST_OF_LINE = re.compile(r"[ \t]*(?://[^\n]*)?\r?(?:\n|\Z)")
 
@@ -43,17 +41,18 @@ def _touched_aliases(rule: NameRule, changes: list[Change], code: Codebase) -> s
     for path, start in ((c.path, c.offset) for c in changes if code.tree.is_source(c.path)):
         for variant in code.source_file(path).variants_at(start):
             position = start - variant.base
-            head = re.compile(WORD).match(variant.code, position)
-            if head:
-                spelling = name_ending_at(variant, position, head[0]).spelling
+            if is_identifier(head := variant.next_token(position)[0]):
+                spelling = name_ending_at(variant, position, head).spelling
                 aliases += (m.declaration for m in code.lookup.resolve(variant, position, spelling, True))
-            statement = variant.statement_start(position), simple_statement_end(variant, position)
-            if re.search(r"\b(?:using|typedef|namespace)\b", variant.code[statement[0] : position]):
-                words = set(re.findall(WORD, variant.code[slice(*statement)]))
-                declared = (d for word in words for d in declarations_of(variant, word).all)
-                aliases += (
-                    d for d in declared if statement[0] <= d.position < statement[1] and _names_old(rule, d)
+            lead = word_set(variant.code[variant.statement_start(position) : position])
+            if not lead.isdisjoint(("using", "typedef", "namespace")) and (
+                statement := statement_at(variant, position)
+            ):
+                declared = (
+                    declaration_at(variant, *word)
+                    for word in words_in(variant.code, statement.start, statement.end)
                 )
+                aliases += (each for each in declared if each and _names_old(rule, each))
     return {(d.variant.source.path, d.name) for d in aliases if d and d.kind in REDIRECTIONS}
 
 
@@ -104,12 +103,12 @@ def _span(declared: Declaration) -> Span | None:
     variant = declared.variant
     if declared.body:
         return head_of(variant, declared.body).start, declared.body.close + 1
-    start, end = (
-        variant.statement_start(declared.position),
-        simple_statement_end(variant, declared.position) + 1,
-    )
-    statement = _STATEMENT.search(flatten(variant.code[start:end]))
-    return (start + statement.start(), end) if statement else None
+    statement = statement_at(variant, declared.position)
+    if statement is None:
+        return None
+    is_listed = variant.previous_token(statement.start)[0] == "," or not statement.text.endswith(";")
+    has_others = is_listed or len(statement.fields("declarator")) > 1
+    return None if has_others else (statement.start, statement.end)
 
 
 def _is_used(alias: Declaration) -> bool:
