@@ -104,14 +104,18 @@ def open_migration(
 def open_listed(
     root: Path,
     get_listing: Callable[[], Listing],
-    rules: Sequence[str],
+    rules: Sequence[str] | RuleFile,
     paths: Sequence[str | Path],
     select: Sequence[str],
     since: str | None,
     need_rules: bool = True,
 ) -> Migration:
     project = open_project(root)
-    rule_files = select_rules(choose_rules(project, rules), select)
+    if isinstance(rules, RuleFile):
+        rule_files, has_other_rules = [rules], True
+    else:
+        rule_files = select_rules(choose_rules(project, rules), select)
+        has_other_rules = bool(select or (rules and set(project.rules).difference(rules)))
     if need_rules and not rule_files:
         raise UserError(
             f"no rules are given. Pass --rules with a rule file or a pack ({', '.join(pack_names())}), "
@@ -127,7 +131,6 @@ def open_listed(
     )
     if is_interrupted(project.root):
         notes.append(_INTERRUPTED)
-    has_other_rules = bool(select or (rules and set(project.rules).difference(rules)))
     return Migration(project, tree, rule_files, selected, notes, has_other_rules)
 
 

@@ -39,7 +39,7 @@ def assert_migrates(rules, before, after=None, findings=(), paths=None, partial=
     with TemporaryDirectory() as folder:
         tree = SourceTree(Project(Path(folder), **settings), []).with_contents(before)
         plan = plan_migration(tree, rule_files, paths, partial=partial)
-        results = {path: result.after for path, result in plan.files.items()}
+        results = plan.contents()
         assert _readable(before | results) == _readable(before | as_files(after or {}))
         assert sorted(f"{f.path}:{f.line} {f.code}" for f in plan.findings) == sorted(findings)
         migrated = tree.with_contents(results | plan.state)
@@ -57,20 +57,21 @@ def _readable(files):
 def assert_marked(rules, marked, **options):
     """As `assert_migrates`, with both sides in one text.
 
-    `«old→new»` is an edit, and `⚠code` anywhere in a line is a finding on that line. A `⏸`
-    anywhere says that the change is not whole, so that its edits need --partial.
+    `«old→new»` is an edit, or in a path a move, and `⚠code` anywhere in a line is a finding on that line.
+    A `⏸` anywhere says that the change is not whole, so that its edits need --partial.
     """
     texts = {path: data.decode() for path, data in as_files(marked).items()}
     options.setdefault("partial", any("⏸" in text for text in texts.values()))
     texts = {path: re.sub(" *⏸", "", text) for path, text in texts.items()}
     findings = [
-        f"{path}:{number} {code}"
+        _EDIT.sub(r"\1", f"{path}:{number} {code}")
         for path, text in texts.items()
         for number, line in enumerate(_EDIT.sub(r"\1", text).split("\n"), 1)
         for code in _FINDING.findall(line)
     ]
     before, after = (
-        {path: _FINDING.sub("", _EDIT.sub(side, text)).encode() for path, text in texts.items()}
+        {_EDIT.sub(side, p): _FINDING.sub("", _EDIT.sub(side, text)).encode() for p, text in texts.items()}
         for side in (r"\1", r"\2")
     )
+    after = dict.fromkeys(before) | after
     return assert_migrates(rules, before, after, findings, **options)

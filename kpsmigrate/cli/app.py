@@ -8,7 +8,8 @@ from typer import Exit, Option, Typer
 
 from kpsmigrate import __version__
 
-_COMMANDS = ("diff", "apply", "check", "verify", "undo", "learn", "rules")  # each is in a module of its name
+# Each is in a module of its name.
+_COMMANDS = ("diff", "apply", "check", "verify", "undo", "rename", "mv", "learn", "rules")
 
 
 def build_app(arguments: Sequence[str] = ()) -> Typer:

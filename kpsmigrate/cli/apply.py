@@ -1,12 +1,14 @@
 """`kpsmigrate apply`."""
 
+import functools
 import sys
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.cli.options import (
     Format,
+    Interactive,
     Jobs,
     NoFormat,
     NoVerify,
@@ -31,6 +33,7 @@ from kpsmigrate.verify.options import GpuUse, read_options
 
 if TYPE_CHECKING:
     from kpsmigrate.core.plan import Plan
+    from kpsmigrate.migration import Migration
     from kpsmigrate.workspace.tree import SourceTree
 
 
@@ -41,7 +44,7 @@ def apply(
     since: Since = None,
     root: Root = None,
     partial: Partial = False,
-    interactive: Annotated[bool, Option("--interactive", "-i", help="Accept or skip each change.")] = False,
+    interactive: Interactive = False,
     no_format: NoFormat = False,
     no_verify: NoVerify = False,
     suites: Suites = None,
@@ -54,27 +57,49 @@ def apply(
     jobs: Jobs = 0,
 ) -> None:
     """Verify the migration, then rewrite the files: all of them or none."""
-    from kpsmigrate.cli.advice import not_compiled
     from kpsmigrate.cli.opening import open_for_command
-    from kpsmigrate.cli.running import make_plan, summarise
-    from kpsmigrate.cli.terminal import say
-    from kpsmigrate.cli.undo import undo_command
     from kpsmigrate.workspace.config import locate_root
-    from kpsmigrate.writing.applying import require_at_rest, write_plan
-    from kpsmigrate.writing.state import locked
 
     verification = read_options(architectures or (), gpu, strict, jobs)
     root = locate_root(root, paths or ())
+
+    def prove(migration: "Migration", plan: "Plan") -> bool:
+        return not no_verify and verify_before_writing(
+            migration, plan, suites or [], compile_commands, verification, base_compile_commands
+        )
+
+    opening = functools.partial(open_for_command, rules, paths, root, select, since, jobs)
+    apply_migration(root, opening, prove, Planning(not no_format, jobs, partial, interactive), output)
+
+
+class Planning(NamedTuple):
+    reflow: bool
+    jobs: int
+    partial: bool
+    interactive: bool
+
+
+def apply_migration(
+    root: Path,
+    opening: Callable[[], "Migration"],
+    prove: Callable[["Migration", "Plan"], bool],
+    planning: Planning,
+    output: Format,
+) -> None:
+    """The files are read under the root's lock. `prove` tells whether it compiled some of them."""
+    from kpsmigrate.cli.advice import not_compiled
+    from kpsmigrate.cli.running import make_plan, summarise
+    from kpsmigrate.cli.terminal import say
+    from kpsmigrate.cli.undo import undo_command
+    from kpsmigrate.writing.applying import require_at_rest, write_plan
+    from kpsmigrate.writing.state import locked
+
     with locked(root):
         require_at_rest(root)
-        migration = open_for_command(rules, paths, root, select, since, jobs)
-        plan = make_plan(migration, not no_format, jobs, partial, interactive)
-        was_compiled = False
-        if plan.files and not no_verify:
-            was_compiled = verify_before_writing(
-                migration, plan, suites or [], compile_commands, verification, base_compile_commands
-            )
-        write_plan(root, plan, jobs)
+        migration = opening()
+        plan = make_plan(migration, *planning)
+        was_compiled = bool(plan.files) and prove(migration, plan)
+        write_plan(root, plan, planning.jobs)
     _show_findings(plan, migration.tree, output)
     summarise(plan, written=True)
     if plan.files:
@@ -91,5 +116,5 @@ def _show_findings(plan: "Plan", tree: "SourceTree", output: Format) -> None:
     elif plan.findings:
         from kpsmigrate.reports.findings import finding_lines, findings_after
 
-        written = tree.with_contents({path: result.after for path, result in plan.files.items()})
+        written = tree.with_contents(plan.contents())
         show(finding_lines(findings_after(plan), written.read, painter(sys.stdout)))

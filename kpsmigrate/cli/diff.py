@@ -60,21 +60,34 @@ def diff(
 ) -> None:
     """Preview the migration. Piped, this is a patch for `git apply`."""
     from kpsmigrate.cli.opening import open_for_command
-    from kpsmigrate.cli.running import make_plan, show_for_programs, summarise
+    from kpsmigrate.cli.running import make_plan, summarise
 
     migration = open_for_command(rules, paths, root, select, since, jobs)
     if file:
         _refuse_to_replace_input(file, migration.tree)
     plan = make_plan(migration, not no_format and output is Format.TEXT, jobs, partial)
     with _printing_to(file) if file else nullcontext():
-        if output is not Format.TEXT:
-            show_for_programs(plan, migration.tree, output)
-        elif stat or colour is Colour.ALWAYS or sys.stdout.isatty():
-            may_page = not no_pager and bool(plan.files or plan.findings)
-            _show_for_people(plan, migration.tree, stat, colour, may_page)
-        else:
-            _show_patch(plan, migration)
+        show_plan(plan, migration, output, stat, colour, no_pager)
     summarise(plan)
+
+
+def show_plan(
+    plan: "Plan",
+    migration: "Migration",
+    output: Format,
+    stat: bool = False,
+    colour: Colour = Colour.AUTO,
+    no_pager: bool = False,
+) -> None:
+    from kpsmigrate.cli.running import show_for_programs
+
+    if output is not Format.TEXT:
+        show_for_programs(plan, migration.tree, output)
+    elif stat or colour is Colour.ALWAYS or sys.stdout.isatty():
+        may_page = not no_pager and bool(plan.files or plan.findings)
+        _show_for_people(plan, migration.tree, stat, colour, may_page)
+    else:
+        _show_patch(plan, migration)
 
 
 def _refuse_to_replace_input(file: Path, tree: "SourceTree") -> None:
@@ -102,9 +115,11 @@ def _show_for_people(
     from kpsmigrate.reports.text import Painter
 
     paint = painter(sys.stdout) if colour is Colour.AUTO else Painter(colour is Colour.ALWAYS)
-    previews = (file_preview(path, result, paint) for path, result in plan.files.items())
+    previews = (
+        file_preview(path, result, paint, plan.moves.get(path)) for path, result in plan.files.items()
+    )
     whole = chain(chain.from_iterable(previews), finding_lines(plan.findings, tree.read, paint))
-    lines = statistics(plan.files, paint) if as_counts else whole
+    lines = statistics(plan, paint) if as_counts else whole
     (page if may_page and is_terminal(sys.stdout) else show)(lines)
 
 

@@ -10,11 +10,12 @@ from kpsmigrate.workspace.listing import list_root
 from kpsmigrate.workspace.parallel import meanwhile
 
 if TYPE_CHECKING:
+    from kpsmigrate.kinds.loading import RuleFile
     from kpsmigrate.migration import Migration
 
 
 def open_for_command(
-    rules: Sequence[str] | None,
+    rules: "Sequence[str] | RuleFile | None",
     paths: Sequence[str] | None,
     root: Path | None,
     select: Sequence[str] | None,

@@ -52,6 +52,7 @@ Root = Annotated[
 Partial = Annotated[
     bool, Option("--partial", help="Take the sure sites of a change even if the tree would not build.")
 ]
+Interactive = Annotated[bool, Option("--interactive", "-i", help="Accept or skip each change.")]
 NoFormat = Annotated[bool, Option("--no-format", help="Do not run clang-format on the changed lines.")]
 NoVerify = Annotated[bool, Option("--no-verify", help="Do not compare kernels before writing.")]
 Jobs = Annotated[

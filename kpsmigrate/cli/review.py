@@ -73,8 +73,11 @@ class Questioner:
 
 
 def _show_results(group: Sequence[Change | Deletion], tree: SourceTree) -> None:
+    moves = {
+        member.path: member.moves_to for member in group if isinstance(member, Change) and member.moves_to
+    }
     for path, result in _results(group, tree).items():
-        show(file_preview(path, result, painter(sys.stderr)), sys.stderr)
+        show(file_preview(path, result, painter(sys.stderr), moves.get(path)), sys.stderr)
 
 
 def _results(group: Sequence[Change | Deletion], tree: SourceTree) -> dict[str, FileResult]:

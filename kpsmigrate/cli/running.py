@@ -61,11 +61,13 @@ def show_for_programs(
 
 def summarise(plan: Plan, written: bool = False) -> None:
     deleted = sum(result.after is None for result in plan.files.values())
-    edited = len(plan.files) - deleted
+    in_text = [edit.path for edit in plan.edits if edit.text is not None and not edit.moves_to]
     parts = []
-    if edited:
-        edits = count(len(plan.edits) - deleted, "edit")
-        parts.append(f"{'made' if written else 'would make'} {edits} in {count(edited, 'file')}")
+    if plan.moves:
+        parts.append(f"{'moved' if written else 'would move'} {count(len(plan.moves), 'file')}")
+    if in_text:
+        edits, files = count(len(in_text), "edit"), count(len(set(in_text)), "file")
+        parts.append(f"{'made' if written else 'would make'} {edits} in {files}")
     if deleted:
         parts.append(f"{'deleted' if written else 'would delete'} {count(deleted, 'file')}")
     waiting = sum(len(held.edits) for held in plan.held)

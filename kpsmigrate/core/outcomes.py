@@ -44,6 +44,7 @@ class Change(NamedTuple):
     atomic_groups: tuple[AtomicGroup, ...] = ()
     ends: Ending = Ending.NOWHERE
     needs: tuple[Need, ...] = ()
+    moves_to: str = ""  # the file's new path, if the change moves it
 
 
 class Remark(Change):

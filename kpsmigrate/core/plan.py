@@ -20,6 +20,7 @@ class PlannedEdit(NamedTuple):
     end: int
     rule: str
     text: bytes | None  # None deletes the file
+    moves_to: str = ""  # the new path, if this is the file's move and no edit of its text
 
 
 class HeldChange(NamedTuple):
@@ -39,3 +40,13 @@ class Plan:
     notes: list[str] = field(default_factory=list)  # one line each, for standard error
     # State files under .kpsmigrate/ that `apply` writes and `undo` restores along with the sources.
     state: dict[str, bytes] = field(default_factory=dict)
+    moves: dict[str, str] = field(default_factory=dict)  # the new path of each of the `files` that moves
+
+    def destination(self, path: str) -> str:
+        return self.moves.get(path, path)
+
+    def contents(self) -> dict[str, bytes | None]:
+        """What each path that changes holds afterwards. None is no file."""
+        gone = [path for path, result in self.files.items() if result.after is None or path in self.moves]
+        kept = {self.destination(p): after for p, (_, after, _) in self.files.items() if after is not None}
+        return {**dict.fromkeys(gone), **kept}

@@ -6,6 +6,8 @@ Reason = Literal[
     "ambiguous",
     "ambiguous-name",
     "binary",
+    "build-entry",
+    "cannot-move",
     "definition",
     "definition-must-move",
     "embedded-edit",
@@ -69,4 +71,5 @@ Reason = Literal[
     "unreadable",
     "unresolved",
     "utf-16",
+    "word-reported",
 ]

@@ -100,6 +100,17 @@ class Table:
         return [Table(item, f"{self.where}: {key} {number}") for number, item in enumerate(value, 1)]
 
 
+def as_toml(value: object) -> str:
+    """JSON's strings, lists and truth values are TOML's too."""
+    import json
+
+    if isinstance(value, str):
+        value = value.encode(errors="replace").decode()
+        if '"' in value and "'" not in value and value.isprintable():
+            return f"'{value}'"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse
 
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.preprocess.directives import operand_of
 from kpsmigrate.cpp.preprocess.lexer import lex_directive
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -44,6 +46,15 @@ def header_macros(source: SourceFile) -> Iterator[tuple[Macro, Header]]:
     for macro in source.macros:
         if body := _MACRO_BODY.fullmatch(source.text, macro.body_start, macro.directive.end):
             yield macro, _header(body[1])
+
+
+def includers_of(code: Codebase, macro: str) -> list[str]:
+    """The files that have `#include MACRO`."""
+    return [
+        source.path
+        for source in map(code.source_file, code.files_holding(macro))
+        if any(d.keyword == "include" and operand_of(source.text, d) == macro for d in source.directives)
+    ]
 
 
 def _header(delimited: str) -> Header:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.directives import Include
+from kpsmigrate.cpp.preprocess.directives import Include, operand_of
 from kpsmigrate.cpp.preprocess.lexer import BOM
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.headers import Header
@@ -13,6 +13,7 @@ from kpsmigrate.workspace.tree import is_header
 Order = Callable[[Header], tuple[int, str]]
 
 _FORMATTING_SWITCH = re.compile(r"clang-format (on|off)")
+_GUARDED_BY_CUSTOM = re.compile(r"(?!cassert$|assert\.h$)(?:.*/)?(?:[^./]*|.*\.(?:h|hh|hpp|hxx|cuh))")
 _ORDERS: tuple[Order, ...] = (
     lambda header: (2 if header.quoted else not header.name.endswith(".h"), header.name),  # Google's
     lambda header: (not header.quoted, header.name),  # LLVM's, and `sort`'s
@@ -73,6 +74,22 @@ def order_of(source: SourceFile, block: Sequence[Line]) -> tuple[Order, int] | N
 def is_own_header(source: SourceFile, header: Header) -> bool:
     stem, own = (path.rpartition("/")[2].partition(".")[0] for path in (header.name, source.path))
     return header.quoted and not is_header(source.path) and own in (stem, f"{stem}_test")
+
+
+def is_guarded(source: SourceFile, header: Header) -> bool:
+    file = source.codebase.includes.resolve(source.path, *header)
+    if file is None:
+        return bool(_GUARDED_BY_CUSTOM.fullmatch(header.name))
+    included = source.codebase.source_file(file)
+    return bool(included.guard) or any(
+        operand_of(included.text, pragma) == "once" and not included.conditionals.at(pragma.start)
+        for pragma in included.pragmas
+    )
+
+
+def is_pasted_code(source: SourceFile, header: Header) -> bool:
+    """A list of X-macro calls, say, whose place among its neighbours matters."""
+    return not _GUARDED_BY_CUSTOM.fullmatch(header.name) and not is_guarded(source, header)
 
 
 def line_ending(text: str, offset: int) -> str:

@@ -48,7 +48,7 @@ def plan_migration(
     """
     rules = [rule for rule_file in rule_files for rule in rule_file.rules]
     selected = frozenset(tree.paths if paths is None else paths)
-    passes = [rule_file for rule_file in rule_files if rule_file.rules]
+    passes = [stage for rule_file in rule_files for stage in rule_file.stages()]
     if any(rule.reads_cpp for rule in rules):
         tree = _first_reading(Context(tree, passes[0].rules, lambda: selected, jobs), rules, selected)
     run = _Run(tree, rules, selected, jobs, review, arbitrate, partial)
@@ -123,6 +123,7 @@ class _Run:
         if rule_file.path.parent != PACKS:  # a pack is meant for many releases, so it may name what one lacks
             self._notes += (note for matcher in scanner.cpp_matchers for note in matcher.notes(found))
         self._notes += scanner.targeting.notes()
+        self._notes += (note for matcher in scanner.tree_matchers for note in matcher.notes())
         self._repeats.observe(self._history.tree, rules, found, settlement.changes)
         self._history.record(settlement)
         if any(rule.include for rule in rules):
@@ -170,18 +171,23 @@ class _Run:
         ]
 
     def _context(self, rules: Sequence[Rule]) -> Context:
-        return Context(self._history.tree, rules, lambda: self._selected, self._jobs, self._judges.partial)
+        return Context(self._history.tree, rules, self._changeable, self._jobs, self._judges.partial)
+
+    def _changeable(self) -> frozenset[str]:
+        """The selected files, at their current paths."""
+        moved = self._history.first_paths
+        arrived = (path for path, first in moved.items() if first in self._selected)
+        return self._selected.difference(moved).union(arrived) if moved else self._selected
 
     def _scan_again(self, rules: Sequence[Rule], paths: set[str]) -> list[Outcome]:
         return Scanner(Context(self._history.tree, rules, lambda: paths, self._jobs)).scan(None)
 
     def _note_refusals(self, scanner: Scanner, found: list[Outcome]) -> None:
         context = scanner.context
-        self._refusals |= {
-            diagnostic.path: diagnostic
-            for diagnostic in found
-            if not diagnostic.rule and isinstance(diagnostic, Diagnostic)
-        }
+        for diagnostic in found:
+            if not diagnostic.rule and isinstance(diagnostic, Diagnostic):
+                path = self._history.first_path(diagnostic.path)
+                self._refusals[path] = diagnostic._replace(path=path)
         for file in self._opaque:
             if any(rule.applies_to(file.path) for rule in context.rules) and file.may_hold(
                 context.tree, scanner.find_words

@@ -11,7 +11,7 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.engine.embedded.scanning import PythonScanner
 from kpsmigrate.engine.limits import admitted
 from kpsmigrate.engine.targeting import Targeting
-from kpsmigrate.kinds.base import CppMatcher, Rule
+from kpsmigrate.kinds.base import CppMatcher, Rule, TreeMatcher
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.parallel import parallel_map
@@ -32,6 +32,7 @@ class Scanner:
             by_kind[type(rule)].append(rule)
         self.matchers = [kind.matcher(rules, context) for kind, rules in by_kind.items()]
         self.cpp_matchers = [matcher for matcher in self.matchers if isinstance(matcher, CppMatcher)]
+        self.tree_matchers = [matcher for matcher in self.matchers if isinstance(matcher, TreeMatcher)]
         self.find_words = WordFinder(word for matcher in self.matchers for word in matcher.words)
         self.candidates = _candidates(self.find_words, self.cpp_matchers)
         self.python = PythonScanner(self)
@@ -42,6 +43,7 @@ class Scanner:
         outcomes = self.scan_files(progress)
         for matcher in self.cpp_matchers:
             outcomes += self.targeting.screen_endings(matcher.conclude(outcomes, self._met_words))
+        outcomes += (outcome for matcher in self.tree_matchers for outcome in matcher.scan())
         return outcomes + self.python.conclude()
 
     def scan_files(self, progress: Progress | None) -> list[Outcome]:

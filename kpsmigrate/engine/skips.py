@@ -30,7 +30,8 @@ class Skips:
         @cache
         def exempts(path: str, rule: str, first: int, last: int) -> bool:
             used = [skip for skip in by_path[path][first:last] if skip.exempts(rule)]
-            self._used.update((path, self._history.origin(path, skip.offset)) for skip in used)
+            first_path = self._history.first_path(path)
+            self._used.update((first_path, self._history.origin(path, skip.offset)) for skip in used)
             return bool(used)
 
         return {

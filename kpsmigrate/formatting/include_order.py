@@ -24,10 +24,11 @@ def with_safe_includes(formatted: Plan, plain: Plan, tree: SourceTree) -> Plan:
     }
     if not reordered:
         return formatted
-    code = Codebase(tree.with_contents({path: result.after for path, result in plain.files.items()}))
+    code = Codebase(tree.with_contents(plain.contents()))
     order, unsafe = IncludeOrder(code), []
     for path, after in reordered.items():
-        source, sorted_source = code.source_file(path), SourceFile(code, path, after.decode("latin-1"))
+        source = code.source_file(plain.destination(path))
+        sorted_source = SourceFile(code, source.path, after.decode("latin-1"))
         if order.matters(source, 0, source.includes, sorted_source.includes):
             unsafe.append(path)
     files = formatted.files | {path: plain.files[path] for path in unsafe}

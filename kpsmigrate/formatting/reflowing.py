@@ -35,7 +35,7 @@ def reflow(plan: Plan, project: Project, jobs: int = 0, progress: Progress | Non
             notes.append(_TOO_LARGE.format(path))
         elif exempt_text(data) != exempt_text(source.data):
             notes.append(_SKIP_MOVES.format(path))
-        elif data == files[path].before:
+        elif data == files[path].before and path not in plan.moves:
             del files[path]
         else:
             files[path] = FileResult(files[path].before, data)
@@ -47,13 +47,14 @@ def _governed_sources(plan: Plan, project: Project) -> Iterator[tuple[str, Sourc
     tree, is_template = SourceTree(project, []), path_filter(project.templates)
     style_folder, ignore_folder = Nearest(STYLE_FILES), Nearest(IGNORE_FILES)
     for path, (_, data, changed) in plan.files.items():
-        if not data or not tree.is_source(path) or is_template(path):
+        place = plan.destination(path)
+        if not data or not changed or not tree.is_source(place) or is_template(place):
             continue
-        location = os.path.abspath(tree.location(path))
+        location = os.path.abspath(tree.location(place))
         folder = os.path.dirname(location)
         if (styled := style_folder(folder)) and (lines := changed_lines(data, changed)):
             # clang-format reads a user's own suffix and ignore patterns by the file's real name.
             ignorable = bool(ignore_folder(folder)) and os.path.isfile(location)
-            plain = path.lower().endswith(HEADER_SUFFIXES + UNIT_SUFFIXES) and not ignorable
-            peer = os.path.join(styled, "excerpts.c" if path.endswith(".c") else "excerpts.cc")
+            plain = place.lower().endswith(HEADER_SUFFIXES + UNIT_SUFFIXES) and not ignorable
+            peer = os.path.join(styled, "excerpts.c" if place.endswith(".c") else "excerpts.cc")
             yield path, Source(location, data, lines, peer if plain else None, ignorable)

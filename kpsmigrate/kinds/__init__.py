@@ -9,6 +9,8 @@ KINDS = {
     "variable": "variable.rule:VariableRule",
     "include": "include.rule:IncludeRule",
     "pattern": "pattern.rule:PatternRule",
+    "file": "file.rule:FileRule",
+    "word": "word.rule:WordRule",
     "python-name": "python_name:PythonNameRule",
     "python-keyword": "python_keyword:PythonKeywordRule",
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
+from enum import IntEnum
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from kpsmigrate.core.globs import path_filter
@@ -24,6 +25,14 @@ COMMON_KEYS = ("kind", "id", "description", "source", "paths", "exclude", "examp
 Revisions = Mapping[Outcome, Sequence[Outcome]]  # what takes the place of some outcomes
 
 
+class Stage(IntEnum):
+    """The rules of one file run in this order, and those of one stage match the same text."""
+
+    WORDS = 0  # so that a string or a flag that they change holds no rename back
+    CODE = 1
+    FILES = 2  # so that all other rules know a file by its old path
+
+
 class Example(NamedTuple):
     before: str
     after: str
@@ -34,6 +43,7 @@ class Rule(ABC):
 
     keys: ClassVar[tuple[str, ...]] = ()  # besides the common ones
     reads_cpp: ClassVar[bool] = True
+    stage: ClassVar[Stage] = Stage.CODE
     include: tuple[Header, ...] = ()  # the headers to add to each file that the rule edits
     declared_by: tuple[str, ...] = ()  # a library's headers, one of which a file needs for the new name
     retire = False
@@ -86,6 +96,17 @@ class Rule(ABC):
 
 class Matcher(ABC):
     words: Collection[str]  # a file that holds none of these, even inside a longer word, is never scanned
+
+
+class TreeMatcher(Matcher):
+    """Finds its own way through the tree, since it reads other files than code too."""
+
+    @abstractmethod
+    def scan(self) -> Iterable[Outcome]: ...
+
+    def notes(self) -> Iterable[str]:
+        """Remarks on what the scan met."""
+        return ()
 
 
 class CppMatcher(Matcher):

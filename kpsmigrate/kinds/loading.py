@@ -7,7 +7,7 @@ from pathlib import Path
 from kpsmigrate.core.errors import UserError
 from kpsmigrate.core.tables import Table, suggest
 from kpsmigrate.kinds import KINDS, rule_class
-from kpsmigrate.kinds.base import Rule
+from kpsmigrate.kinds.base import Rule, Stage
 from kpsmigrate.kinds.target import read_target
 from kpsmigrate.workspace.bundled_data import PACKS
 
@@ -28,12 +28,17 @@ _NOT_OF_THE_MATCH = (
 
 @dataclass(frozen=True)
 class RuleFile:
-    """The rules of one file, which match the same text in one pass."""
+    """The rules of one file. Those of one stage match the same text in one pass."""
 
     path: Path
     description: str
     rules: tuple[Rule, ...]
     suite: Path | None
+
+    def stages(self) -> list["RuleFile"]:
+        """Its passes, in running order."""
+        parts = (tuple(rule for rule in self.rules if rule.stage is stage) for stage in Stage)
+        return [replace(self, rules=rules) for rules in parts if rules]
 
 
 def pack_names() -> list[str]:

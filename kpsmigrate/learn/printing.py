@@ -1,10 +1,10 @@
 """Writing drafts as a rule file."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kpsmigrate.core.tables import as_toml
 from kpsmigrate.core.text import readable
 from kpsmigrate.engine.examples import try_examples
 from kpsmigrate.kinds.loading import parse_rules
@@ -17,7 +17,7 @@ _LONGEST_SAMPLE = 90
 
 
 def rule_file_text(description: str, drafts: Sequence[Draft], jobs: int = 1) -> str:
-    lines = [f"description = {_value(description)}"]
+    lines = [f"description = {as_toml(description)}"]
     examples = parallel_map(_example, drafts, jobs)
     for draft, name, example in zip(drafts, rule_ids(drafts), examples, strict=True):
         lines += ("", *(f"# {printable(remark)}" for remark in draft.remarks), *_table(draft, name))
@@ -78,16 +78,7 @@ def _is_whole(sample: str) -> bool:
 
 
 def _entry(key: str, value: object) -> str:
-    line = f"{key} = {_value(value)}"
+    line = f"{key} = {as_toml(value)}"
     if len(line) > _WIDTH and isinstance(value, list):
-        return "\n".join((f"{key} = [", *(f"  {_value(item)}," for item in value), "]"))
+        return "\n".join((f"{key} = [", *(f"  {as_toml(item)}," for item in value), "]"))
     return line
-
-
-def _value(value: object) -> str:
-    """JSON's strings, lists and truth values are TOML's too."""
-    if isinstance(value, str):
-        value = value.encode(errors="replace").decode()
-        if '"' in value and "'" not in value and value.isprintable():
-            return f"'{value}'"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

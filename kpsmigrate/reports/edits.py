@@ -21,9 +21,12 @@ class PlacedEdit(NamedTuple):
     before: str
     after: str | None  # None deletes the file
     waits: bool = False  # for a finding that holds its change back
+    moves_to: str | None = None  # for a file's move, which replaces no text
 
     @property
     def message(self) -> str:
+        if self.moves_to:
+            return f"Move this file to {self.moves_to}."
         if self.after is None:
             return "Delete this file."
         before, after = _quote(self.before), _quote(self.after)
@@ -45,9 +48,10 @@ def _placed(planned: Iterable[PlannedEdit], read: Callable[[str], bytes]) -> Ite
     for path, edits in groupby(planned, lambda edit: edit.path):
         data = read(path)
         starts, ends = Locator(data), Locator(data)
-        for _, start, end, rule, text in edits:
+        for _, start, end, rule, text, moves_to in edits:
             after = None if text is None else decode(text)
-            yield PlacedEdit(path, *starts(start), *ends(end), rule, decode(data[start:end]), after)
+            before = decode(data[start:end])
+            yield PlacedEdit(path, *starts(start), *ends(end), rule, before, after, moves_to=moves_to or None)
 
 
 def edit_lines(edits: Iterable[PlacedEdit], paint: Painter) -> Iterator[str]:

@@ -37,10 +37,12 @@ def findings_after(plan: Plan) -> list[Finding]:
         return index + down + 1, across + 1
 
     def cite(match: re.Match[str]) -> str:
-        return f"{match[1]}:{follow(match[1], int(match[2]), 1)[0]}" if match[1] in plan.files else match[0]
+        if match[1] not in plan.files:
+            return match[0]
+        return f"{plan.destination(match[1])}:{follow(match[1], int(match[2]), 1)[0]}"
 
     return [
-        Finding(path, *follow(path, line, column), rule, code, _CITATION.sub(cite, message))
+        Finding(plan.destination(path), *follow(path, line, column), rule, code, _CITATION.sub(cite, message))
         for path, line, column, rule, code, message in plan.findings
     ]
 

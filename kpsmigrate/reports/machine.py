@@ -30,7 +30,7 @@ class Failure(Finding):
 def as_json(edits: Sequence[PlacedEdit], findings: Sequence[Finding], held: Sequence[HeldChange]) -> str:
     return json.dumps(
         {
-            "edits": [edit._asdict() for edit in edits],
+            "edits": list(map(_json_edit, edits)),
             "findings": [finding._asdict() for finding in findings],
             "held": [
                 {"rule": rule, "edits": len(waiting), "files": len({edit.path for edit in waiting})}
@@ -38,6 +38,10 @@ def as_json(edits: Sequence[PlacedEdit], findings: Sequence[Finding], held: Sequ
             ],
         }
     )
+
+
+def _json_edit(edit: PlacedEdit) -> dict[str, Any]:
+    return {key: value for key, value in edit._asdict().items() if key != "moves_to" or value}
 
 
 def as_github(sites: Sequence[Site], prefix: str) -> Iterator[str]:

@@ -17,7 +17,12 @@ _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 def plan_patch(plan: Plan, root: Path) -> bytes:
     prefix = path_from_top(root)
     return b"".join(
-        file_patch(prefix + path, result, result.after is None and _is_executable(root / path))
+        file_patch(
+            prefix + path,
+            result,
+            result.after is None and _is_executable(root / path),
+            prefix + plan.destination(path),
+        )
         for path, result in plan.files.items()
     )
 
@@ -26,9 +31,12 @@ def _is_executable(place: Path) -> bool:
     return bool(place.stat().st_mode & stat.S_IXUSR)
 
 
-def file_patch(path: str, result: FileResult, executable: bool = False) -> bytes:
-    old_name, new_name = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+def file_patch(path: str, result: FileResult, executable: bool = False, new_path: str = "") -> bytes:
+    new_path = new_path or path
+    old_name, new_name = _quoted(f"a/{path}"), _quoted(f"b/{new_path}")
     pieces = [b"diff --git %s %s\n" % (old_name, new_name)]
+    if new_path != path:
+        pieces.append(b"rename from %s\nrename to %s\n" % (_quoted(path), _quoted(new_path)))
     if result.after is None:
         pieces.append(b"deleted file mode %s\n" % (b"100755" if executable else b"100644"))
         new_name = b"/dev/null"

@@ -1,9 +1,9 @@
 """A plan as people review it: numbered lines with the changed words marked, or a count for each file."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from kpsmigrate.core.plan import FileResult
+from kpsmigrate.core.plan import FileResult, Plan
 from kpsmigrate.reports.hunks import Block, Comparison
 from kpsmigrate.reports.text import Painter, Style, line_text, printable
 from kpsmigrate.reports.words import Word, WordComparison
@@ -12,8 +12,10 @@ _BAR_WIDTH = 30
 _WIDEST_ALIGNED_PATH = 80
 
 
-def file_preview(path: str, result: FileResult, paint: Painter) -> Iterator[str]:
-    yield paint(path, Style.BOLD) + (paint(" (deleted)", Style.OLD) if result.after is None else "")
+def file_preview(path: str, result: FileResult, paint: Painter, moves_to: str | None = None) -> Iterator[str]:
+    yield paint(_title(path, moves_to), Style.BOLD) + (
+        paint(" (deleted)", Style.OLD) if result.after is None else ""
+    )
     comparison = Comparison(result.before, result.after)
     rows = _Rows(comparison, paint)
     for number, hunk in enumerate(comparison.hunks()):
@@ -27,6 +29,10 @@ def file_preview(path: str, result: FileResult, paint: Painter) -> Iterator[str]
             position = block.new_end
         yield from rows.context(position, extent.new_end)
     yield ""
+
+
+def _title(path: str, moves_to: str | None) -> str:
+    return f"{path} => {moves_to}" if moves_to else path
 
 
 class _Rows:
@@ -62,8 +68,11 @@ class _Rows:
         return self.paint(str(index + 1).rjust(self.width), Style.DIM)
 
 
-def statistics(files: Mapping[str, FileResult], paint: Painter) -> Iterator[str]:
-    counts = {printable(path): _line_counts(result) for path, result in files.items()}
+def statistics(plan: Plan, paint: Painter) -> Iterator[str]:
+    counts = {
+        printable(_title(path, plan.moves.get(path))): _line_counts(result)
+        for path, result in plan.files.items()
+    }
     most = max(map(sum, counts.values()), default=0)
     width = min(_WIDEST_ALIGNED_PATH, max(map(len, counts), default=0))
     for path, (added, removed) in counts.items():

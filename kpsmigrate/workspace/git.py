@@ -24,7 +24,7 @@ def start_git(folder: Path, *arguments: str) -> Popen[bytes]:
     # In a linked work tree git sets GIT_DIR for its hooks, which would make `folder` the top level.
     environment = {name: value for name, value in os.environ.items() if name != "GIT_DIR"}
     try:
-        return Popen(["git", *arguments], cwd=folder, env=environment, stdout=PIPE, stderr=PIPE)
+        return Popen(["git", *arguments], cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE)
     except OSError as error:
         raise UserError(f"git cannot be run: {error.strerror}. Install it, or put it on PATH.") from error
 

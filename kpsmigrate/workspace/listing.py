@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from subprocess import Popen
@@ -70,6 +70,23 @@ def nested_files(root: Path) -> dict[str, list[str]]:
         folders = [str(found.parent.relative_to(root)) for found in root.glob("*/**/.git")]
     present = (folder for folder in sorted(folders) if is_work_tree(f"{root}/{folder}"))
     return {folder: [f"{folder}/{path}" for path in _all_files(root / folder)] for folder in present}
+
+
+def ignored_among(root: Path, paths: Sequence[str]) -> set[str]:
+    """Those that git's patterns ignore, whether or not they are tracked or there at all."""
+    if not paths or not _is_in_git(root):
+        return set()
+    request = b"\0".join(os.fsencode(f"./{path}") for path in paths)
+    with start_git(root, "check-ignore", "-z", "--stdin", "--no-index") as process:
+        output, _ = process.communicate(request)  # it exits with 1 where none is ignored
+    return {path.removeprefix("./") for path in split_paths(output)}
+
+
+def linked_paths(root: Path, folders: Iterable[str]) -> Iterator[str]:
+    """The symbolic links that lie directly in these folders, also to folders or to nothing."""
+    for folder in folders:
+        prefix = f"{folder}/" if folder else ""
+        yield from (prefix + entry.name for entry in _entries(root, prefix, []) if entry.is_symlink())
 
 
 def _all_files(top: Path) -> list[str]:

@@ -83,6 +83,9 @@ class SourceTree:
         for path in paths:
             self.read(path)
 
+    def is_replaced(self, path: str) -> bool:
+        return path in self._replaced
+
     def unreplaced(self, paths: Sequence[str]) -> Sequence[str]:
         return list(filterfalse(self._replaced.__contains__, paths)) if self._replaced else paths
 

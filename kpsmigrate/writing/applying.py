@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from kpsmigrate.core.plan import Plan
 from kpsmigrate.workspace.disk import read_file
 from kpsmigrate.workspace.parallel import available_cores, parallel_map
 from kpsmigrate.workspace.project import STATE_FOLDER
+from kpsmigrate.writing.folders import folders_above, remove_empty
 from kpsmigrate.writing.journal import KEPT_RUNS, Entry, Journal, Run, digest, is_interrupted, recorded_runs
-from kpsmigrate.writing.moving import move, swap
+from kpsmigrate.writing.moving import create, move, require_vacant, swap
 from kpsmigrate.writing.state import require_inside
 from kpsmigrate.writing.stopping import signals_held
 from kpsmigrate.writing.undoing import take_back
@@ -30,6 +31,7 @@ class _Write(NamedTuple):
     path: str
     before: bytes | None  # None for no file
     after: bytes | None
+    origin: str  # the file whose mode the new one takes: the one that moves here, else the one that is here
 
 
 class _Staged(NamedTuple):
@@ -47,7 +49,7 @@ def write_plan(root: Path, plan: Plan, jobs: int = 1) -> None:
     if not plan.files:
         return
     require_at_rest(root)
-    require_inside(root, *plan.files, *plan.state)
+    require_inside(root, *plan.files, *plan.moves.values(), *plan.state)
     writer = _Writer(root)
     with signals_held(writer.outcome) as stop_if_asked:
         try:
@@ -75,13 +77,18 @@ class _Writer:
         try:
             writes = _writes(self.root, plan)
             staged = self._stage_all(writes, run, jobs)
-            folders = _folders_above(self.root, (write.path for write in writes if write.after is None))
-            run.begin(Journal([entry for entry, _ in staged], folders))
+            emptied = folders_above(write.path for write in writes if write.after is None)
+            folders = {folder: stat.S_IMODE((self.root / folder).stat().st_mode) for folder in emptied}
+            made = [f for f in folders_above(plan.moves.values()) if not os.path.lexists(self.root / f)]
+            run.begin(Journal([entry for entry, _ in staged], folders, made=made))
+            for self.at in made:
+                os.mkdir(self.root / self.at)
             for index, write in enumerate(writes):
                 stop_if_asked()
                 self._commit(write, run.slot(index), staged[index].seen)
             self.at = STATE_FOLDER
-            _remove_empty(self.root, folders)
+            with suppress(OSError):  # an empty folder is no reason to take the run back
+                remove_empty(self.root, folders)
             stop_if_asked()
             run.finish()
             self._is_done = True
@@ -107,21 +114,24 @@ class _Writer:
         place = f"{self.root}/{write.path}"
         try:
             status = None if write.before is None else _unchanged(place, write.before)
+            if status is None:
+                require_vacant(place)
+            model = status if write.origin == write.path else os.lstat(f"{self.root}/{write.origin}")
             if write.after is not None:
                 with open(slot, "xb") as file:
-                    if status:
-                        _inherit(file.fileno(), place, status)
+                    if model:
+                        _inherit(file.fileno(), f"{self.root}/{write.origin}", model)
                     file.write(write.after)
         except OSError as error:
             return error
-        entry = Entry(write.path, digest(write.before), digest(write.after))
+        entry = Entry(write.path, digest(write.before), digest(write.after), model and model.st_mode)
         return _Staged(entry, status and _look_of(status))
 
     def _commit(self, write: _Write, slot: str, seen: _Look | None) -> None:
         self.at = write.path
         place = f"{self.root}/{write.path}"
         if seen is None:
-            move(slot, place)
+            create(slot, place)
             return
         if write.after is None:
             move(place, slot)
@@ -137,10 +147,18 @@ def _look_of(status: os.stat_result) -> _Look:
 
 
 def _writes(root: Path, plan: Plan) -> list[_Write]:
-    writes = [_Write(path, result.before, result.after) for path, result in plan.files.items()]
+    """A move is a new file and a deletion. Deletions come last, so that no file is ever in neither place."""
+    origins = {new: old for old, new in plan.moves.items()}
+    writes = [
+        _Write(path, plan.files[path].before if path in plan.files else None, after, origins.get(path, path))
+        for path, after in plan.contents().items()
+    ]
+    writes.sort(key=lambda write: (write.after is None, write.before is not None))
     for path, data in plan.state.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
-        writes.append(_Write(path, (root / path).read_bytes() if (root / path).exists() else None, data))
+        writes.append(
+            _Write(path, (root / path).read_bytes() if (root / path).exists() else None, data, path)
+        )
     return [write for write in writes if write.before != write.after]
 
 
@@ -169,19 +187,6 @@ def _inherit(descriptor: int, place: str, status: os.stat_result) -> None:
         with suppress(OSError):
             for name in os.listxattr(place):
                 os.setxattr(descriptor, name, os.getxattr(place, name))
-
-
-def _folders_above(root: Path, paths: Iterable[str]) -> dict[str, int]:
-    folders = {folder.as_posix() for path in paths for folder in Path(path).parents[:-1]}
-    return {folder: stat.S_IMODE((root / folder).stat().st_mode) for folder in sorted(folders)}
-
-
-def _remove_empty(root: Path, folders: Iterable[str]) -> None:
-    """As git does, which also spares the folder that the user stands in."""
-    for folder in sorted(folders, reverse=True):
-        with suppress(OSError):
-            if not (root / folder).samefile("."):
-                (root / folder).rmdir()
 
 
 def _forget_old_runs(root: Path) -> None:

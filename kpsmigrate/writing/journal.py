@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from kpsmigrate.workspace.project import STATE_FOLDER
 from kpsmigrate.writing.moving import sync
 from kpsmigrate.writing.state import require_inside, state_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KEPT_RUNS = 10
 _RUNS = "undo"
 
@@ -21,12 +22,14 @@ class Entry(NamedTuple):
     path: str
     before: str | None  # the SHA-256 of the contents, or None for no file
     after: str | None
+    mode: int | None = None  # that the run gave it; version 1 kept the original's
 
 
 class Journal(NamedTuple):
     entries: list[Entry]
     folders: dict[str, int]  # the modes of the folders that deletions could empty
     branch: str | None = None  # that was checked out, if the run deleted a file
+    made: Sequence[str] = ()  # the folders that moved files need, outermost first
 
 
 class Run:
@@ -58,6 +61,7 @@ class Run:
 
     def begin(self, journal: Journal) -> None:
         record = {"version": FORMAT_VERSION, "files": journal.entries, "folders": journal.folders}
+        record["made"] = journal.made
         if any(entry.after is None for entry in journal.entries):
             record["branch"] = current_branch(self.root)
         draft = f"{self.folder}/draft.json"
@@ -80,7 +84,8 @@ class Run:
                 f"{place} is damaged. The original files lie beside it: "
                 "take what you need, then remove that folder."
             ) from error
-        require_inside(self.root, *(e.path for e in journal.entries), *(f"{f}/" for f in journal.folders))
+        folders = (f"{folder}/" for folder in (*journal.folders, *journal.made))
+        require_inside(self.root, *(entry.path for entry in journal.entries), *folders)
         os.replace(place, self.pending)
         return journal
 
@@ -113,11 +118,11 @@ def digest(data: bytes | None) -> str | None:
 
 def _parse(data: bytes, place: str) -> Journal:
     record = json.loads(data)
-    if record["version"] != FORMAT_VERSION:
+    if record["version"] not in (1, FORMAT_VERSION):
         raise UserError(f"{place} is from a later release. Upgrade kpsmigrate to undo that run.")
     entries = [Entry(*fields) for fields in record["files"]]
     for entry in entries:
         if "\0" in entry.path or {"", ".", "..", ".git"} & set(entry.path.split("/")):
             raise ValueError(entry.path)
     folders = {folder: int(mode) for folder, mode in record["folders"].items()}
-    return Journal(entries, folders, record.get("branch"))
+    return Journal(entries, folders, record.get("branch"), list(map(str, record.get("made", ()))))

@@ -9,15 +9,12 @@ from contextlib import suppress
 from functools import cache
 
 PARTIAL_SUFFIX = ".kpsmigrate-partial"
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+_AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
 
 
 def swap(slot: str, path: str) -> None:
     """Put the file at `slot` in the place of the one at `path`, and that one at `slot`."""
-    exchange = _renameat2()
-    if exchange and not exchange(
-        _AT_FDCWD, os.fsencode(slot), _AT_FDCWD, os.fsencode(path), _RENAME_EXCHANGE
-    ):
+    if _renamed(slot, path, _RENAME_EXCHANGE):
         return
     # Either this file system cannot exchange, or the steps below fail too and say why.
     os.replace(slot, staged := f"{slot}.staged")
@@ -26,6 +23,19 @@ def swap(slot: str, path: str) -> None:
     except OSError:
         _copy(path, slot)
     move(staged, path)
+
+
+def create(slot: str, path: str) -> None:
+    """Put the file at `slot` where there is none."""
+    if _renamed(slot, path, _RENAME_NOREPLACE):
+        return
+    require_vacant(path)
+    move(slot, path)
+
+
+def require_vacant(path: str) -> None:
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, "another file has taken that place")
 
 
 def move(source: str, destination: str) -> None:
@@ -56,6 +66,13 @@ def _copy(source: str, destination: str) -> None:
         os.chown(partial, status.st_uid, status.st_gid)
     sync(partial)
     os.replace(partial, destination)
+
+
+def _renamed(source: str, destination: str, flags: int) -> bool:
+    rename = _renameat2()
+    return bool(
+        rename and not rename(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(destination), flags)
+    )
 
 
 @cache

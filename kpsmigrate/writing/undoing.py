@@ -10,6 +10,7 @@ from kpsmigrate.core.errors import UserError
 from kpsmigrate.workspace.config import locate_root
 from kpsmigrate.workspace.git import current_branch
 from kpsmigrate.workspace.project import STATE_FOLDER
+from kpsmigrate.writing.folders import remove_empty
 from kpsmigrate.writing.journal import Entry, Journal, Run, digest, recorded_runs
 from kpsmigrate.writing.moving import PARTIAL_SUFFIX, move
 from kpsmigrate.writing.state import locked
@@ -51,11 +52,14 @@ def take_back(run: Run) -> Undone:
             if not (run.root / folder).exists():
                 (run.root / folder).mkdir(mode)
                 (run.root / folder).chmod(mode)
-        for index, entry in enumerate(journal.entries):
+        # Backwards, so that a moved file is at its old path before it leaves the new one.
+        for index, entry in reversed(list(enumerate(journal.entries))):
             if is_elsewhere and entry.after is None and not os.path.lexists(run.root / entry.path):
                 undone.left[entry.path] = "The run deleted it on another branch. Switch back, and undo there."
             else:
                 _restore(run, run.slot(index), entry, finished, undone)
+        remove_empty(run.root, journal.made)
+        undone.restored.sort()
     if undone.left:
         run.finish()
     else:
@@ -67,7 +71,7 @@ def _is_on_another_branch(run: Run, journal: Journal) -> bool:
     """A missing file does not show that the run deleted it. The run's edits do, on whichever branch."""
     if all(entry.after is not None for entry in journal.entries):
         return False
-    sources = (entry for entry in journal.entries if not entry.path.startswith(f"{STATE_FOLDER}/"))
+    sources = filter(_is_source, journal.entries)
     edits = [_fingerprint(f"{run.root}/{e.path}") == e.after for e in sources if e.after is not None]
     branch = current_branch(run.root)
     if any(edits) or branch is None:
@@ -84,6 +88,9 @@ def _restore(run: Run, slot: str, entry: Entry, finished: bool, undone: Undone) 
         return
     saved = _fingerprint(slot)
     is_ours = current == entry.after or _never_reached_disk(place, run)
+    if not is_ours and entry.before is None and finished and _is_source(entry):
+        undone.left[entry.path] = "It was edited since the run put it there."
+        return
     if not is_ours and (saved is None or (saved == entry.after and not finished)):
         return  # the run did not get this far, or the file is back already
     if not is_ours:
@@ -93,15 +100,19 @@ def _restore(run: Run, slot: str, entry: Entry, finished: bool, undone: Undone) 
         os.unlink(place)
     # What a pending run holds may differ from `before`: a save that came while it wrote.
     elif saved and (saved == entry.before or (not finished and saved != entry.after)):
-        _put_back(slot, place)
-        if not entry.path.startswith(f"{STATE_FOLDER}/"):
+        _put_back(slot, place, entry.mode or os.stat(slot).st_mode)
+        if _is_source(entry):
             undone.restored.append(entry.path)
     else:
         undone.left[entry.path] = f"Its original, {os.path.relpath(slot, run.root)}, is gone or damaged."
 
 
-def _put_back(slot: str, place: str) -> None:
-    if os.path.exists(place) and os.stat(place).st_mode != os.stat(slot).st_mode:
+def _is_source(entry: Entry) -> bool:
+    return not entry.path.startswith(f"{STATE_FOLDER}/")
+
+
+def _put_back(slot: str, place: str, written_mode: int) -> None:
+    if os.path.exists(place) and os.stat(place).st_mode != written_mode:
         shutil.copymode(place, slot)  # a chmod since the run is a later edit too
     move(slot, place)
     with suppress(PermissionError):

@@ -50,7 +50,7 @@ def test_the_configuration_page_has_every_key_and_suffix(tmp_path):
 
 def test_the_commands_page_has_every_command_and_option():
     page, commands = (DOCS / "commands.md").read_text(), get_command(build_app()).commands
-    own = ("diff", "apply", "check", "undo", "rules")  # the others have pages to themselves
+    own = ("diff", "apply", "check", "undo", "rules", "rename", "mv")  # the others have pages to themselves
     options = {option for name in own for parameter in commands[name].params for option in parameter.opts}
     names = {*commands, *(option for option in options if option.startswith("-"))}
     assert {name for name in names if not re.search(rf"[` ]{name}[` ]", page)} == set()

@@ -63,7 +63,7 @@ def test_a_terminal_obeys_nothing_in_users_text():
     lines = [
         *finding_lines([finding], lambda path: text.encode(), PLAIN),
         *file_preview(finding.path, result, PLAIN),
-        *statistics({finding.path: result}, PLAIN),
+        *statistics(Plan({finding.path: result}), PLAIN),
         *machine.as_github([finding], ""),
     ]
     assert all(line.isprintable() for line in lines)
@@ -86,7 +86,7 @@ def test_the_preview_marks_changed_words_and_not_moved_ones():
 
 def test_statistics_count_lines():
     files = {"a.cc": FileResult(b"a\nb\n", b"c\nd\nb\n"), "gone.h": FileResult(b"x\n", None)}
-    assert list(statistics(files, PLAIN)) == ["a.cc   | 3 ++-", "gone.h | 1 -"]
+    assert list(statistics(Plan(files), PLAIN)) == ["a.cc   | 3 ++-", "gone.h | 1 -"]
 
 
 def test_json_places_edits_by_character():

@@ -11,9 +11,17 @@ BEFORE = {
     "src/run.cu": b"old run\r\n",
     "src/caf\udce9 b.h": b"\xef\xbb\xbfold \xff",
     "shims/deep/gone.h": b"#include <new>\n",
+    "tools/leaves.sh": b"old tool\n",
     "same.cc": b"same\n",
 }
-MODES = {"src/run.cu": 0o755, "a.cc": 0o600, "shims/deep/gone.h": 0o664, "shims/deep": 0o750}
+MOVES = {"tools/leaves.sh": "new/deep/arrives.sh"}
+MODES = {
+    "tools/leaves.sh": 0o750,
+    "src/run.cu": 0o755,
+    "a.cc": 0o600,
+    "shims/deep/gone.h": 0o664,
+    "shims/deep": 0o750,
+}
 
 
 def make_tree(root):
@@ -25,7 +33,7 @@ def make_tree(root):
         for path, data in BEFORE.items()
         if path != "same.cc"
     }
-    return Plan(files, state={".kpsmigrate/applied.json": b"{}"})
+    return Plan(files, state={".kpsmigrate/applied.json": b"{}"}, moves=dict(MOVES))
 
 
 def snapshot(root):

@@ -189,7 +189,7 @@ def test_undo_restores_a_file_that_a_power_cut_left_empty(root, plan):
 
 def test_undo_does_not_restore_a_damaged_original(root, plan):
     write_plan(root, plan)
-    (root / ".kpsmigrate/undo/1/0").write_bytes(b"noise")
+    (root / ".kpsmigrate/undo/1/1").write_bytes(b"noise")
     assert "damaged" in undo_last(root).left["a.cc"]
     assert (root / "a.cc").read_bytes() == plan.files["a.cc"].after
 
@@ -199,7 +199,7 @@ def plant_journal(root, path, version=1, folders=None):
     write_files(root / ".kpsmigrate/undo/1", {"journal.json": json.dumps(record), "0": b"first"})
 
 
-def test_a_journal_of_version_1_opens(root):
+def test_a_planted_journal_opens(root):
     plant_journal(root, "sub/a.cc", folders={"sub": 0o750})
     assert undo_last(root).restored == ["sub/a.cc"]
     assert snapshot(root)["sub"][0] == 0o750
@@ -231,7 +231,7 @@ def test_a_journal_cannot_lay_a_link_and_then_write_through_it(tmp_path, root):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("{", "damaged"), ("[]", "damaged"), ('{"version": 2}', "Upgrade")]
+    ("text", "message"), [("{", "damaged"), ("[]", "damaged"), ('{"version": 3}', "Upgrade")]
 )
 def test_a_journal_that_cannot_be_read_is_named(root, text, message):
     write_files(root, {".kpsmigrate/undo/1/journal.json": text})

@@ -84,8 +84,11 @@ def in_child(work, file_system, fault="kill", step=10**6, lasting=False):
 
 
 def assert_whole(root, plan):
+    def read(path):
+        return (root / path).read_bytes() if (root / path).exists() else None
+
     for path, result in plan.files.items():
-        assert ((root / path).read_bytes() if (root / path).exists() else None) in result[:2]
+        assert read(path) == result.before or read(plan.destination(path)) == result.after
 
 
 def apply_with_fault(root, file_system, *fault):
@@ -95,7 +98,7 @@ def apply_with_fault(root, file_system, *fault):
     assert status != CRASHED
     assert_whole(root, plan)
     files = {path: content for path, (_, content) in snapshot(root).items()}
-    complete = all(files.get(path) == result.after for path, result in plan.files.items())
+    complete = all(files.get(path) == after for path, after in plan.contents().items())
     if status in (DONE, UNTOUCHED_BY_FAULT):
         assert complete
     elif not is_interrupted(root):
@@ -128,7 +131,7 @@ def test_seeded_faults_in_apply_and_again_in_undo(tmp_path):
     for seed in range(200):
         choose, root = random.Random(seed), tmp_path / str(seed)
         file_system = choose.choice(FILE_SYSTEMS)
-        steps = {"exchanging": 35, "linking": 45, "two-devices": 95}[file_system]
+        steps = {"exchanging": 45, "linking": 55, "two-devices": 115}[file_system]
         first, second = (
             (choose.choice(FAULTS), choose.randrange(steps), choose.random() < 0.5) for _ in "12"
         )

@@ -48,7 +48,7 @@ def texts(root):
     return {path.read_text() for path in root.glob("*.cc")}
 
 
-@pytest.mark.parametrize("step", ["_inherit", "swap", "_remove_empty"])
+@pytest.mark.parametrize("step", ["_inherit", "swap", "remove_empty"])
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
 def test_a_signal_rolls_back_and_more_of_them_do_not_stop_that(root, name, status, step):
     original = snapshot(root)

@@ -9,9 +9,8 @@ from kpsmigrate.core.edits import replace
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome
 from kpsmigrate.cpp.headers.include_order import IncludeOrder
 from kpsmigrate.cpp.headers.reliance import redefines
-from kpsmigrate.cpp.preprocess.directives import operand_of
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.editing.header_mentions import build_files, header_macros, header_tests
+from kpsmigrate.editing.header_mentions import build_files, header_macros, header_tests, includers_of
 from kpsmigrate.editing.include_blocks import Line, blocks_of
 from kpsmigrate.kinds.base import CppMatcher, Deletion, Revisions
 from kpsmigrate.kinds.context import Context
@@ -165,19 +164,11 @@ class IncludeMatcher(CppMatcher):
 
     def _report_macros(self, source: SourceFile) -> Iterator[Diagnostic]:
         for macro, header in header_macros(source):
-            if (move := self._moves.of(source.path, header)) and self._is_included(macro.name):
+            if (move := self._moves.of(source.path, header)) and includers_of(self._context.code, macro.name):
                 message = f"An #include names {header} through {macro.name}. Edit this definition by hand."
                 yield Diagnostic(
                     move.rule.id, source.path, macro.directive.start, "include-computed", message
                 )
-
-    def _is_included(self, macro: str) -> bool:
-        code = self._context.code
-        return any(
-            directive.keyword == "include" and operand_of(source.text, directive) == macro
-            for source in map(code.source_file, code.files_holding(macro))
-            for directive in source.directives
-        )
 
 
 def _diagnostic(rule: IncludeRule, source: SourceFile, offset: int, problem: Problem) -> Diagnostic:

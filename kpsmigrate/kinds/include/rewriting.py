@@ -8,15 +8,14 @@ from typing import NamedTuple
 from kpsmigrate.core.edits import Copy, Edit
 from kpsmigrate.core.outcomes import AtomicGroup, Change
 from kpsmigrate.cpp.headers.include_order import IncludeOrder
-from kpsmigrate.cpp.preprocess.directives import Include, operand_of
+from kpsmigrate.cpp.preprocess.directives import Include
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.headers import Header
-from kpsmigrate.editing.include_blocks import Line, line_ending, order_of
+from kpsmigrate.editing.include_blocks import Line, is_guarded, is_pasted_code, line_ending, order_of
 from kpsmigrate.editing.skip_comments import Skip, read_skips
 from kpsmigrate.kinds.include.moves import Move
 
 _TOOL_COMMENT = re.compile(r"NOLINT|IWYU")
-_GUARDED_BY_CUSTOM = re.compile(r"(?!cassert$|assert\.h$)(?:.*/)?(?:[^./]*|.*\.(?:h|hh|hpp|hxx|cuh))")
 
 
 class _Entry(NamedTuple):
@@ -78,7 +77,7 @@ class Rewriter:
     def _arranged(self, block: list[Line], entries: list[_Entry]) -> list[_Entry]:
         order = order_of(self._source, block)
         is_pinned = any(map(self._skips_on, block)) or any(
-            e.move and self._is_pasted_code(e) for e in entries
+            e.move and is_pasted_code(self._source, e.header) for e in entries
         )
         if order is None or is_pinned:
             return self._without_duplicates(entries)
@@ -119,24 +118,8 @@ class Rewriter:
     def _file(self, header: Header) -> str | None:
         return self._source.codebase.includes.resolve(self._source.path, *header)
 
-    def _source_file(self, entry: _Entry) -> SourceFile | None:
-        file = self._file(entry.header)
-        return self._source.codebase.source_file(file) if file else None
-
     def _is_guarded(self, entry: _Entry) -> bool:
-        header = self._source_file(entry)
-        if header is None:
-            return bool(_GUARDED_BY_CUSTOM.fullmatch(entry.header.name))
-        return bool(header.guard) or any(
-            directive.keyword == "pragma"
-            and operand_of(header.text, directive) == "once"
-            and not header.conditionals.at(directive.start)
-            for directive in header.directives
-        )
-
-    def _is_pasted_code(self, entry: _Entry) -> bool:
-        """A list of X-macro calls, say, whose place among its neighbours matters."""
-        return not _GUARDED_BY_CUSTOM.fullmatch(entry.header.name) and not self._is_guarded(entry)
+        return is_guarded(self._source, entry.header)
 
     def _comment(self, line: Line) -> str:
         return self._source.text[line.header_span[1] : line.end].strip()

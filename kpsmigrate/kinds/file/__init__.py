@@ -1,0 +1,1 @@
+"""The `file` kind: moving files and folders, with all that names them."""

@@ -1,0 +1,146 @@
+"""The build files of a tree, and what their entries stand for. Each file is read when it is first needed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, cached_property
+from importlib import import_module
+from itertools import islice, product
+
+from kpsmigrate.editing.header_mentions import build_files
+from kpsmigrate.kinds.file.build.entries import (
+    ROOT,
+    UNKNOWN,
+    UNKNOWN_VALUE,
+    Entry,
+    Role,
+    Script,
+    Value,
+    Variable,
+    in_root,
+)
+from kpsmigrate.kinds.file.build.resolving import Resolution, resolve
+from kpsmigrate.kinds.file.moves import Moves
+from kpsmigrate.kinds.file.paths import name_of
+from kpsmigrate.workspace.config import CONFIG_NAME
+
+_MOST_VALUES = 5000
+_MOST_DEPTH = 40  # of variables that are defined by others
+# The first that fits a file's name decides. Only a list is read whether or not it names what moves.
+_LISTS = (
+    ("cmake:CMakeScript", ("CMakeLists.txt",), (".cmake",)),
+    ("make:MakeScript", ("Makefile", "makefile", "GNUmakefile", "Kbuild"), (".mk", ".mak", ".make", ".am")),
+    ("meson:MesonScript", ("meson.build",), ()),
+    ("bazel:BazelScript", ("BUILD", "BUILD.bazel", "BUCK", "WORKSPACE"), (".bzl", ".bazel")),
+    ("python:SetupScript", ("setup.py", "SConstruct", "SConscript"), ("_setup.py",)),
+)
+
+
+def list_reader(path: str) -> str | None:
+    name = name_of(path)
+    for reader, names, suffixes in _LISTS:
+        if name in names or name.endswith(suffixes):
+            return reader
+    return "make:MakeScript" if name.startswith("Makefile.") else None
+
+
+class Build:
+    def __init__(self, moves: Moves) -> None:
+        self.moves = moves
+        self.script = cache(self._read)
+        self.include_folders = cache(self._find_include_folders)
+        self._resolutions: dict[Entry, Resolution] = {}
+        self._variables: dict[tuple[Script, str, str], list[Value]] = {}
+        self._depth = 0
+
+    @cached_property
+    def files(self) -> list[str]:
+        tree = self.moves.tree
+        others = (*tree.named(CONFIG_NAME), *tree.ending_in((".swift",)))
+        return [path for path in (*build_files(tree), *others) if path not in tree.templates]
+
+    @cached_property
+    def lists(self) -> list[str]:
+        return list(filter(list_reader, self.files))
+
+    @property
+    def has_lists(self) -> bool:
+        return bool(self.lists)
+
+    def folder_value(self, folder: str) -> Value:
+        return Value(f"{ROOT}/{folder}", f"{ROOT}/{self.moves.folder_after(folder)}")
+
+    def resolution(self, entry: Entry) -> Resolution:
+        if entry not in self._resolutions:
+            self._resolutions[entry] = resolve(entry, self.starts(entry), self.moves)
+        return self._resolutions[entry]
+
+    def starts(self, entry: Entry) -> list[Value]:
+        """What may stand before the tail, as a full path unless some of it is unknown."""
+        return [
+            head if base is None else Value(f"{base.before}/{head.before}", f"{base.after}/{head.after}")
+            for head in self._heads(entry)
+            for is_full in [head.before.startswith("/") or UNKNOWN in head.before]
+            for base in ([None] if is_full else entry.script.bases(entry.scope))
+        ][:_MOST_VALUES]
+
+    def values_of(self, entries: Iterable[Entry]) -> list[Value]:
+        """All that a variable with these definitions may hold. No attention is paid to their order."""
+        values = (
+            Value(head.before + entry.tail, head.after + tail)
+            for entry in entries
+            for tail in [self.resolution(entry).tail if self.is_concerned(entry) else entry.tail]
+            for head in self._heads(entry)
+        )
+        return list(dict.fromkeys(islice(values, _MOST_VALUES))) or [UNKNOWN_VALUE]
+
+    def is_concerned(self, entry: Entry) -> bool:
+        """A quick test that spares most entries their variables."""
+        moves = self.moves
+        if entry.role is Role.VALUE or (not entry.tail and len(entry.head) < 2 and not entry.glob):
+            return False
+        if moves.folder_rules or entry.script.path in moves.targets or entry.role is Role.SUBFOLDER:
+            return True
+        is_composed = bool(entry.head) and not str(entry.head[-1]).endswith("/")
+        if is_composed or moves.idle_rules:
+            return any(name.endswith(name_of(entry.tail)) for name in self._names) or bool(moves.idle_rules)
+        return name_of(entry.tail) in self._names or entry.role is Role.INCLUDE_FOLDER
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(name_of, self.moves.targets))
+
+    def _heads(self, entry: Entry) -> list[Value]:
+        choices = [
+            self._variable(entry, piece.name) if isinstance(piece, Variable) else [Value(piece, piece)]
+            for piece in entry.head
+        ]
+        return [
+            Value("".join(piece.before for piece in pieces), "".join(piece.after for piece in pieces))
+            for pieces in islice(product(*choices), _MOST_VALUES)
+        ]
+
+    def _variable(self, entry: Entry, name: str) -> list[Value]:
+        key = entry.script, entry.scope, name
+        if self._depth > _MOST_DEPTH:
+            return [UNKNOWN_VALUE]
+        if key not in self._variables:
+            self._variables[key] = []  # what a variable adds to itself is nothing new
+            self._depth += 1
+            self._variables[key] = list(entry.script.variable(name, entry.scope))
+            self._depth -= 1
+        return self._variables[key]
+
+    def _read(self, path: str) -> Script:
+        other = "python:PythonScript" if path.endswith(".py") else "other:OtherScript"
+        module, name = (list_reader(path) or other).split(":")
+        script: Script = getattr(import_module(f"{__package__}.{module}"), name)(self, path)
+        return script
+
+    def _find_include_folders(self) -> dict[str, set[str]]:
+        folders = defaultdict(set)
+        for script in map(self.script, self.lists):
+            for entry in (entry for entry in script.entries if entry.role is Role.INCLUDE_FOLDER):
+                for start in self.starts(entry):
+                    if (folder := in_root(start.before + entry.tail)) is not None:
+                        folders[folder].add(script.folder)
+        return dict(folders)

@@ -1,0 +1,241 @@
+"""Reading CMake. Variables hold all that is ever assigned to them, and parameters all that is passed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from cmake_parser import CMakeParseError, Token, parse_raw
+from cmake_parser.ast import Command
+
+from kpsmigrate.cpp.preprocess.lexer import BOM
+from kpsmigrate.kinds.file.build.entries import (
+    BUILD_FOLDER,
+    UNKNOWN_VALUE,
+    Entry,
+    Glob,
+    Role,
+    Script,
+    Value,
+    Variable,
+    role_by_name,
+)
+from kpsmigrate.kinds.file.paths import name_of, stem_of
+from kpsmigrate.kinds.include.moves import on_disk
+from kpsmigrate.workspace.words import WordFinder
+
+_VARIABLE = re.compile(r"\$(?:ENV|CACHE)?\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}")
+# The paths in one argument: a list has several, and a generator expression or a flag leads up to one.
+_ITEM = re.compile(r"(?<![^;:,=<\s])(?:\$\w*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|\\ |[^;:,=<>\s$\\])+(?![^;,>\s])")
+_WHOLE_PATH = re.compile(r"(?!-)(?:\$\w*\{[^{}]*\}|[^;:<>$\n\\=])+")
+_FOLDER_COMMANDS = {
+    "include_directories": Role.INCLUDE_FOLDER,
+    "target_include_directories": Role.INCLUDE_FOLDER,
+    "cuda_include_directories": Role.INCLUDE_FOLDER,
+    "link_directories": Role.FOLDER,
+    "subdirs": Role.SUBFOLDER,
+}
+_FOLDER_KEYWORDS = {
+    "DIRECTORY": Role.FOLDER,
+    "WORKING_DIRECTORY": Role.FOLDER,
+    "BASE_DIRS": Role.INCLUDE_FOLDER,
+    "INCLUDE_DIRECTORIES": Role.INCLUDE_FOLDER,
+    "INTERFACE_INCLUDE_DIRECTORIES": Role.INCLUDE_FOLDER,
+}
+_NOT_IN_SOURCES = ("DESTINATION", "RENAME", "OUTPUT", "BYPRODUCTS", "OUTPUT_NAME", "FOLDER", "CACHE", "REGEX")
+_NAMING_FIRST = re.compile(r"add_(?:library|executable|custom_target|test)|target_\w+|project|option")
+_GLOB_OPTIONS = ("LIST_DIRECTORIES", "RELATIVE")
+
+
+class CMakeScript(Script):
+    list_names = ("CMakeLists.txt",)
+
+    def read(self) -> None:
+        self.calls: dict[str, list[tuple[str, list[list[Entry]]]]] = defaultdict(list)  # scopes and arguments
+        self.parameters: dict[str, list[str]] = {}
+        self.projects: list[str] = []
+        self._bases: dict[str, Sequence[Value]] = {}
+        scopes = [""]
+        try:
+            commands = [
+                node for node in parse_raw(self.text.replace(BOM, "   ", 1)) if isinstance(node, Command)
+            ]
+        except CMakeParseError as error:
+            self.error = str(error)
+            return
+        for command in commands:
+            name = command.identifier.lower()
+            tokens = [token for token in command.args if token.kind in ("RAW", "QUOTED", "BRACKETED")]
+            words = [token.value for token in tokens]
+            if name in ("function", "macro") and words:
+                scopes.append(words[0].lower())
+                self.parameters[scopes[-1]] = words[1:]
+            elif name in ("endfunction", "endmacro"):
+                scopes = scopes[:-1] or [""]
+            elif words:
+                self._read_command(name, tokens, scopes[-1], command.span)
+
+    def _read_command(self, name: str, tokens: list[Token], scope: str, span: slice) -> None:
+        words = [token.value for token in tokens]
+        arguments = [
+            list(self._entries(token, role, scope, span.start)) if role else []
+            for token, role in zip(tokens, _roles(name, words), strict=True)
+        ]
+        if name == "file" and words[0] in ("GLOB", "GLOB_RECURSE"):
+            self._read_globs(tokens, arguments, span.start)
+        elif name == "aux_source_directory" and len(words) == 2 and arguments[0]:
+            arguments[0] = [self._source_glob(arguments[0][0], tokens[0], words[1], span)]
+        elif name == "project":
+            self.projects.append(words[0])
+        elif defined := _defined(name, words):
+            self.definitions[words[defined[0]]] += (entry for each in arguments[defined[1]] for entry in each)
+        if name == "foreach" and "LISTS" in words:
+            lists = (Variable(word) for word in words[words.index("LISTS") + 1 :])
+            self.definitions[words[0]] += (Entry(self, 0, 0, (each,), "", scope=scope) for each in lists)
+        self.calls[name].append((scope, arguments))
+        self.entries += (entry for entries in arguments for entry in entries)
+
+    def _entries(self, token: Token, role: Role, scope: str, statement: int) -> Iterator[Entry]:
+        start, end = token.span.start, token.span.stop
+        is_raw = token.kind == "RAW"
+        if not is_raw:
+            margin = self.text.index("[", start + 1) + 1 - start if token.kind == "BRACKETED" else 1
+            start, end = start + margin, end - margin
+        whole = _WHOLE_PATH.fullmatch(self.text, start, end)
+        text = self.text[start:end]
+        is_one = whole and (" " not in text or self._has_spaces_of_its_own(text))
+        spans = [(0, len(text))] if is_one else [item.span() for item in _ITEM.finditer(text)]
+        for first, last in spans:
+            if text[:first].endswith("INSTALL_INTERFACE:"):
+                continue
+            entry = self.entry(start + first, start + last, _VARIABLE)
+            space = "\\ " if is_raw else " " if is_one or " " not in text else None
+            role_here = entry.role if role is Role.PATH else role
+            tail = entry.tail.replace("\\ ", " ")
+            yield replace(entry, tail=tail, role=role_here, scope=scope, statement=statement, space=space)
+
+    def _has_spaces_of_its_own(self, text: str) -> bool:
+        """Whether it is one path with spaces, and not flags or prose."""
+        names = self.build.moves.before.names
+        return all(on_disk(part) in names for part in text.split("/") if " " in part)
+
+    def _read_globs(self, tokens: list[Token], arguments: list[list[Entry]], group: int) -> None:
+        for index, token in enumerate(tokens[2:], 2):
+            is_option = token.value.isupper() and token.value.isidentifier()
+            if not is_option and tokens[index - 1].value not in _GLOB_OPTIONS and len(arguments[index]) == 1:
+                copied = token.span.start, token.span.stop
+                glob = Glob("", 0, group, copied, " ", is_recursive=tokens[0].value == "GLOB_RECURSE")
+                arguments[index] = [arguments[index][0].with_glob(glob)]
+
+    def _source_glob(self, folder: Entry, token: Token, variable: str, span: slice) -> Entry:
+        head = self.text[token.span.start : folder.start].lstrip('"')
+        if head and not folder.tail and not head.endswith("/"):
+            folder, head = replace(folder, head=(*folder.head, "/")), f"{head}/"
+        line_start = self.text.rfind("\n", 0, span.start) + 1
+        indent = re.sub(r"\S.*", "", self.text[line_start : span.start])
+        separator = ("\r\n" if "\r\n" in self.text else "\n") + indent
+        copy = f'list(APPEND {variable} "{head}', '")'
+        glob = Glob("*.[cC]*", folder.end, span.start, (span.start, span.stop), separator, copy=copy)
+        return replace(folder, glob=glob, space=" ")
+
+    def bases(self, scope: str) -> Sequence[Value]:
+        """A function or an included file is read in the folder of its user."""
+        if not scope and name_of(self.path) in self.list_names:
+            return [self.own_folder]
+        if scope not in self._bases:
+            self._bases[scope] = []
+            users = self._callers(scope) if scope else self._includers()
+            found = [base for script, outer, _ in users for base in script.bases(outer)]
+            unused = self.bases("") if scope else [self.own_folder, *(s.own_folder for s in self._around[:1])]
+            self._bases[scope] = list(dict.fromkeys(found or unused))
+        return self._bases[scope]
+
+    def variable(self, name: str, scope: str) -> Iterable[Value]:
+        if (built_in := self._built_in(name, scope)) is not None:
+            return built_in or [UNKNOWN_VALUE]
+        parameters = self.parameters.get(scope, [])
+        if name in parameters or (scope and name in ("ARGN", "ARGV")):
+            first = parameters.index(name) if name in parameters else len(parameters) if name == "ARGN" else 0
+            passed = slice(first, first + 1 if name in parameters else None)
+            callers = self._callers(scope)
+            return self.build.values_of(e for _, _, given in callers for each in given[passed] for e in each)
+        own = [entry for entry in self.definitions.get(name, ()) if entry.scope in (scope, "")]
+        inherited = (entries for script in self._around if (entries := script._global(name)))
+        elsewhere = (entry for script in self._holding(name) for entry in script._global(name))
+        return self.build.values_of(own or next(inherited, []) or elsewhere)
+
+    def _global(self, name: str) -> list[Entry]:
+        return [entry for entry in self.definitions.get(name, ()) if not entry.scope]
+
+    def _built_in(self, name: str, scope: str) -> Sequence[Value] | None:
+        if name == "CMAKE_CURRENT_SOURCE_DIR" or (name == "CMAKE_CURRENT_LIST_DIR" and scope):
+            return self.bases(scope)
+        if name in ("CMAKE_CURRENT_LIST_DIR", "CMAKE_CURRENT_FUNCTION_LIST_DIR"):
+            return [self.own_folder]
+        if name.endswith("_BINARY_DIR") or name.startswith("CMAKE_INSTALL_"):
+            return [BUILD_FOLDER]
+        if not name.endswith("_SOURCE_DIR"):
+            return None
+        project = name.removesuffix("_SOURCE_DIR")
+        projects = [script for script in self._around if script.projects]
+        if project == "CMAKE":  # a project inside another may be built by itself too
+            return [script.own_folder for script in (*self._around[-1:], *projects[:1])]
+        if project in ("PROJECT", "${PROJECT_NAME}"):
+            return [script.own_folder for script in projects[:1] or self._around[-1:]]
+        named = [script for script in projects if project in script.projects]
+        named = named or [script for script in self._holding(project) if project in script.projects]
+        return [script.own_folder for script in named] or None
+
+    @cached_property
+    def _around(self) -> list["CMakeScript"]:
+        return self._scripts(self.lists_around())
+
+    def _holding(self, word: str) -> list["CMakeScript"]:
+        return self._scripts(self.build.moves.tree.gather(WordFinder([word]).query, self.build.lists))
+
+    def _callers(self, function: str) -> list[tuple["CMakeScript", str, list[list[Entry]]]]:
+        scripts = self._scripts(self.build.lists)
+        return [(script, *call) for script in scripts for call in script.calls.get(function, ())]
+
+    def _includers(self) -> list[tuple["CMakeScript", str, list[list[Entry]]]]:
+        return [
+            (script, scope, given)
+            for script, scope, given in self._callers("include")
+            if any(stem_of(entry.tail) == stem_of(self.path) for entry in given[0])
+        ]
+
+    def _scripts(self, paths: Iterable[str]) -> list["CMakeScript"]:
+        return [script for script in map(self.build.script, paths) if isinstance(script, CMakeScript)]
+
+
+def _roles(command: str, words: list[str]) -> Iterator[Role | None]:
+    """For each argument. None for one that is no path of the source tree."""
+    usual: Role | None = _FOLDER_COMMANDS.get(command, Role.PATH)
+    if command in ("set", "list"):
+        usual = role_by_name(" ".join(words[:2] if command == "list" else words[:1]))
+    role = usual
+    for index, word in enumerate(words):
+        if word in _FOLDER_KEYWORDS or word in _NOT_IN_SOURCES:
+            role = _FOLDER_KEYWORDS.get(word)
+            yield None
+        elif (word.isupper() and word.isidentifier()) or (index == 0 and _NAMING_FIRST.fullmatch(command)):
+            role = usual if role or command != "set" else None
+            yield None
+        elif index == 0 and command in ("set", "foreach"):
+            yield None
+        elif command in ("add_subdirectory", "aux_source_directory"):
+            yield None if index else Role.SUBFOLDER if command == "add_subdirectory" else Role.FOLDER
+        else:
+            yield None if (command, index) == ("configure_file", 1) and "$" not in word else role
+
+
+def _defined(command: str, words: list[str]) -> tuple[int, slice] | None:
+    """Which argument names the variable that a command sets, and which give its values."""
+    if command == "set":
+        return 0, slice(1, None)
+    if command == "list" and words[0] in ("APPEND", "PREPEND") and len(words) > 1:
+        return 1, slice(2, None)
+    if command == "get_filename_component" and words[2:3] in (["ABSOLUTE"], ["REALPATH"]):
+        return 0, slice(1, 2)
+    return (0, slice(1, None)) if command == "foreach" and "RANGE" not in words else None

@@ -1,0 +1,138 @@
+"""The places that name a header: `#include` lines, tests, macros, and lines that are to be generated."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from kpsmigrate.core.edits import Copy, Edit, Span, replace
+from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.headers.include_order import IncludeOrder
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.editing.header_mentions import INCLUDE_IN_STRING, header_macros, header_tests, includers_of
+from kpsmigrate.editing.headers import Header
+from kpsmigrate.editing.include_blocks import Line, blocks_of, is_pasted_code, line_ending, order_of
+from kpsmigrate.editing.prose import prose_of
+from kpsmigrate.editing.skip_comments import read_skips
+from kpsmigrate.kinds.file.following import Follower, Verdict
+from kpsmigrate.kinds.file.moves import Moves
+from kpsmigrate.kinds.file.paths import name_of
+from kpsmigrate.kinds.include.moves import as_spelled
+
+_IMPORT = re.compile(r'#\s*import\s*["<]([^"<>\n]+)')  # Objective-C's
+
+
+class IncludeSites:
+    def __init__(self, moves: Moves, code: Codebase, follower: Follower) -> None:
+        self._moves, self._code, self._follower = moves, code, follower
+        paths = (
+            *moves.targets,
+            *moves.targets.values(),
+            *(rule.old.rstrip("/") for rule in moves.idle_rules),
+        )
+        folders = (rule.old.rstrip("/") for rule in moves.folder_rules)
+        self.words = {as_spelled(name_of(path)) for path in (*paths, *folders)}
+
+    @cached_property
+    def _order(self) -> IncludeOrder:
+        return IncludeOrder(self._code)
+
+    def in_source(self, source: SourceFile) -> Iterator[Outcome]:
+        for block in blocks_of(source):
+            yield from self._in_block(source, block)
+        for test, header in header_tests(source):
+            yield from _outcomes(source.path, test.span(1), self._follow(source.path, header))
+        yield from self._in_macros(source)
+        found = INCLUDE_IN_STRING.finditer(source.text)
+        if mentions := [match for match in found if not _is_directive(source, match.start())]:
+            strings = [piece for piece in prose_of(source) if piece.place == "strings"]
+            for match in mentions:
+                if any(piece.start <= match.start() < piece.end for piece in strings):
+                    yield from self._generated(source.path, match)
+
+    def in_other_file(self, path: str) -> Iterator[Outcome]:
+        """A generator, a template, or code in a language that includes headers too."""
+        text = self._code.tree.read(path).decode("latin-1")
+        for match in (*INCLUDE_IN_STRING.finditer(text), *_IMPORT.finditer(text)):
+            if text.startswith(('"', ">", '\\"'), match.end()):
+                yield from self._generated(path, match)
+
+    def _follow(self, includer: str, header: Header, is_generated: bool = False) -> Verdict | None:
+        parts = header.with_slashes().name.split("/")
+        if includer in self._moves.targets or self._moves.idle_rules or not self.words.isdisjoint(parts):
+            return self._follower.follow(includer, header, is_generated)
+        return None
+
+    def _generated(self, path: str, match: re.Match[str]) -> Iterator[Outcome]:
+        header = Header(match[1], match.string[match.start(1) - 1] == '"')
+        verdict = self._follow(path, header, is_generated=True)
+        if verdict and verdict.code != "include-hidden":
+            edit = verdict.header and replace(*match.span(1), verdict.header.name)
+            yield _outcome(path, match.start(), verdict, edit)
+
+    def _in_macros(self, source: SourceFile) -> Iterator[Outcome]:
+        """A name is looked up from the file that expands the macro, so all of those must agree."""
+        for macro, header in header_macros(source):
+            is_concerned = source.path in self._moves.targets or name_of(header.name) in self.words
+            users = includers_of(self._code, macro.name) if is_concerned else []
+            verdicts = [self._follow(user, header) for user in users]
+            if verdict := next(filter(None, verdicts), None):
+                if len({each and each.header for each in verdicts}) > 1:
+                    message = f"The files that include {macro.name} need different paths. Edit it by hand."
+                    verdict = Verdict(verdict.rule, None, "include-computed", message)
+                start = source.text.index(str(header), macro.body_start)
+                yield from _outcomes(source.path, (start, start + len(str(header))), verdict)
+
+    def _in_block(self, source: SourceFile, block: list[Line]) -> Iterator[Outcome]:
+        verdicts = {line: verdict for line in block if (verdict := self._follow(source.path, line.header))}
+        for line, verdict in verdicts.items():
+            if line.include.directive.keyword == "include_next":
+                message = "#include_next depends on the order of the include folders. Edit this line by hand."
+                verdicts[line] = Verdict(verdict.rule, None, "include-next", message)
+            yield from _outcomes(source.path, line.header_span, verdicts[line])
+        headers = {line: verdict.header for line, verdict in verdicts.items() if verdict.header}
+        is_sure = headers and not any(verdict.code for verdict in verdicts.values())
+        if is_sure and (edit := self._sorting(source, block, headers)):
+            yield Change(next(iter(verdicts.values())).rule.id, source.path, edit.start, (edit,))
+
+    def _sorting(self, source: SourceFile, block: list[Line], headers: dict[Line, Header]) -> Edit | None:
+        """A sorted block stays sorted, unless the order of its headers matters."""
+        text, order = source.text, order_of(source, block)
+        skips = (skip.lines for skip in read_skips(self._code.tree, source.path))
+        if order is None or any(start < block[-1].end and block[0].start < end for start, end in skips):
+            return None
+        key, first = order
+        arranged = [
+            *block[:first],
+            *sorted(block[first:], key=lambda line: key(headers.get(line, line.header))),
+        ]
+        places = [place for place, line in enumerate(arranged) if line != block[place]]
+        if not places or any(is_pasted_code(source, line.header) for line in headers):
+            return None
+        before, after = ([line.include for line in lines] for lines in (block, arranged))
+        if self._order.matters(source, block[0].start, before, after):
+            return None
+        run = slice(places[0], places[-1] + 1)
+        parts: list[bytes | Copy] = []
+        for line, slot in zip(arranged[run], block[run], strict=True):
+            parts.append(Copy(line.start, line.start + len(text[line.start : line.end].rstrip("\r\n"))))
+            if text[slot.end - 1] == "\n":
+                parts.append(line_ending(text, slot.end - 1).encode())
+        return Edit(block[run][0].start, block[run][-1].end, tuple(parts))
+
+
+def _is_directive(source: SourceFile, offset: int) -> bool:
+    directive = source.directive_at(offset)
+    return directive is not None and directive.start == offset
+
+
+def _outcomes(path: str, span: Span, verdict: Verdict | None) -> Iterator[Outcome]:
+    if verdict:
+        yield _outcome(path, span[0], verdict, verdict.header and replace(*span, str(verdict.header)))
+
+
+def _outcome(path: str, offset: int, verdict: Verdict, edit: Edit | None) -> Outcome:
+    edits = (edit,) if edit else ()
+    if verdict.code:
+        return Diagnostic(verdict.rule.id, path, offset, verdict.code, verdict.message, fix=edits)
+    return Change(verdict.rule.id, path, offset, edits)

@@ -1,0 +1,67 @@
+"""Matching `file` rules: the moves themselves, and all that must change with them."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from kpsmigrate.core.outcomes import Change, Ending, Outcome
+from kpsmigrate.editing.header_mentions import build_files
+from kpsmigrate.kinds.base import TreeMatcher, outside_paths
+from kpsmigrate.kinds.context import Context
+from kpsmigrate.kinds.file.build.build import Build
+from kpsmigrate.kinds.file.build.listing import BuildSites
+from kpsmigrate.kinds.file.following import Follower
+from kpsmigrate.kinds.file.guards import guard_changes
+from kpsmigrate.kinds.file.includes import IncludeSites
+from kpsmigrate.kinds.file.moves import Moves
+from kpsmigrate.kinds.file.paths import name_of
+from kpsmigrate.kinds.file.rule import FileRule
+from kpsmigrate.kinds.file.unseen import unseen_needs
+from kpsmigrate.kinds.include.moves import as_spelled
+from kpsmigrate.workspace.words import WordFinder
+
+
+class FileMatcher(TreeMatcher):
+    def __init__(self, rules: Sequence[FileRule], context: Context) -> None:
+        self._rules = {rule.id: rule for rule in rules}
+        self._context = context
+        self._notes: list[str] = []
+        self.words = {as_spelled(name_of(rule.old.rstrip("/"))) for rule in rules}
+
+    def scan(self) -> Iterator[Outcome]:
+        context = self._context
+        moves = Moves(list(self._rules.values()), context.tree)
+        yield from moves.refusals
+        yield from () if context.partial else unseen_needs(moves, context.code)
+        moving = {rule.id for rule in moves.rules.values()}
+        for outcome in self._sites(moves):
+            if context.may_change(outcome.path, self._rules[outcome.rule]):
+                yield outcome
+            elif outcome.rule in moving and not os.path.islink(context.tree.location(outcome.path)):
+                yield outside_paths(*outcome[:3])._replace(ends=outcome.ends)
+        self._notes += (
+            f"{rule.old} is a folder. To move it, end `from` and `to` in a slash."
+            for rule in moves.idle_rules
+            if rule.old in moves.before.folders
+        )
+
+    def notes(self) -> list[str]:
+        return self._notes
+
+    def _sites(self, moves: Moves) -> Iterator[Outcome]:
+        code, tree = self._context.code, self._context.tree
+        for old, new in moves.targets.items():
+            yield Change(moves.rules[old].id, old, 0, (), ends=Ending.IN_ROOT, moves_to=new)
+        build = Build(moves)
+        includes = IncludeSites(moves, code, Follower(moves, code, build))
+        readers = [*tree.sources, *build_files(tree), *tree.ending_in((".mm",))]
+        mentioning = tree.gather(WordFinder(includes.words).query, readers)
+        for path in dict.fromkeys(readers):
+            if (path in mentioning or path in moves.targets) and 0 not in tree.read(path):
+                is_source = tree.is_source(path)
+                yield from (
+                    includes.in_source(code.source_file(path)) if is_source else includes.in_other_file(path)
+                )
+        yield from guard_changes(moves, self._context)
+        entries = BuildSites(build, code)
+        yield from entries.outcomes()
+        self._notes += entries.notes

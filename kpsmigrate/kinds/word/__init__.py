@@ -1,0 +1,1 @@
+"""The `word` kind: whole words outside code."""

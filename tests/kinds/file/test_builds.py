@@ -1,0 +1,125 @@
+import pytest
+
+from tests.kinds.file.support import assert_moves
+
+UNIT = {"src/a.c": "lib/z.c"}
+MOVED = {"«src/a→lib/z».c": "", "src/b.c": ""}
+HELD = {"src/a.c": "", "src/b.c": ""}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CMakeLists.txt": 'add_library(a «src/a→lib/z».c "«src/a→lib/z».c") # src/a.c\r\n#[[ src/a.c ]]'},
+        {"CMakeLists.txt": '\ufeffset(S "src/b.c;«src/a→lib/z».c" $<$<BOOL:${X}>:«src/a→lib/z».c>)'},
+        {"src/CMakeLists.txt": "add_library(a «a→../lib/z».c ${CMAKE_CURRENT_SOURCE_DIR}/«a→../lib/z».c)"},
+        {"CMakeLists.txt": "project(p)", "t/CMakeLists.txt": "f(${PROJECT_SOURCE_DIR}/«src/a→lib/z».c)"},
+        {"CMakeLists.txt": "project(p)", "t/CMakeLists.txt": "f(${p_SOURCE_DIR}/«src/a→lib/z».c)"},
+        {"CMakeLists.txt": "set(D ${CMAKE_SOURCE_DIR}/src)", "t/CMakeLists.txt": "f(${D}/«a→../lib/z».c)"},
+        {"CMakeLists.txt": "include(cmake/s.cmake)", "cmake/s.cmake": "set(S «src/a→lib/z».c)"},
+        {"CMakeLists.txt": "foreach(f «a→../lib/z».c b.c)\nlist(APPEND S src/${f})\nendforeach()"},
+        {"CMakeLists.txt": "f(${UNSEEN}/«src/a→lib/z».c ${CMAKE_BINARY_DIR}/src/a.c)"},
+        {"t/CMakeLists.txt": "add_library(a a.c)", "t/a.c": ""},
+        {"CMakeLists.txt": "file(GLOB S CONFIGURE_DEPENDS src/*.c«→ lib/z.c»)"},
+        {"src/CMakeLists.txt": 'file(GLOB S "${D}/*.[ch]"«→ "${D}/../lib/z.c"»)\nset(D .)'},
+        {"CMakeLists.txt": "file(GLOB S src/*.c lib/*.c)\nfile(GLOB_RECURSE T *.c)"},
+        {"CMakeLists.txt": 'aux_source_directory(src S)«→\nlist(APPEND S "lib/z.c")»\n'},
+        {"Makefile": "S = «src/a→lib/z».c \\\n  src/b.c # src/a.c\n"},
+        {"Makefile": "x: «src/a→lib/z».o\n\tcc «src/a→lib/z».c\n"},
+        {"Makefile": "D := src\nS = $(D)/«a→../lib/z».c $(addprefix src/,«a→../lib/z».c b.c)\n"},
+        {"Makefile": "S = $(wildcard src/*.c«→ lib/z.c»)\n"},
+        {"Makefile.am": "if X\nx_SOURCES += «src/a→lib/z».c\nendif\ny = $(top_srcdir)/«src/a→lib/z».c\n"},
+        {"BUILD": 'cc_library(name = "a", srcs = ["«src/a→lib/z».c", ":«src/a→lib/z».c"])'},
+        {"BUILD": 'cc_library(name = "a", srcs = glob(["src/*.c"«→, "lib/z.c"»]))'},
+        {"BUILD": "", "t/BUILD": 'cc_test(srcs = ["//:«src/a→lib/z».c"])'},
+        {"meson.build": "if true\n  library('a', '«src/a→lib/z».c', x : 1)\nendif"},
+        {"meson.build": "s = files('src' / '«a→../lib/z».c')"},
+        {"src/meson.build": "s = files('«a→../lib/z».c')  # 'a.c'\n"},
+        {"setup.py": '# é\nExtension("é", ["«src/a→lib/z».c", os.path.join("«src", "a→lib", "z».c")])'},
+        {
+            "setup.py": "H = Path(__file__).parent\n"
+            'S = [H / "«src" / "a→lib" / "z».c", f"{H}/«src/a→lib/z».c"]'
+        },
+        {"setup.py": 'S = «→[*»glob.glob("src/*.c")«→, *glob.glob("lib/z.c")]» + more'},
+        {
+            "setup.py": 'd = join(dirname(abspath(__file__)), "src")\n'
+            'S = «→[*»glob(join(d, "*.c"))«→, *glob(join(d, "../lib/z.c"))]»'
+        },
+        {"a.vcxproj": '<ClCompile Include="«src\\a→lib\\z».c" />', "ci/run.sh": "cc $TOP/«src/a→lib/z».c"},
+        {"src/BUILD.gn": 'sources = ["«a→../lib/z».c", "//«src/a→lib/z».c"]'},
+    ],
+)
+def test_entries_follow(files):
+    assert_moves(UNIT, MOVED | files)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CMakeLists.txt": "function(t n)\nf(src/${n}.c) ⚠build-entry\nendfunction()\nt(a)"},
+        {"CMakeLists.txt": "add_tests(a) ⚠build-entry"},
+        {"CMakeLists.txt": "f(${UNSEEN}/a.c) ⚠build-entry"},
+        {"CMakeLists.txt": "file(GLOB S ${UNSEEN}/*.c) ⚠build-entry"},
+        {"CMakeLists.txt": "f(src/a.c ⚠build-entry"},
+        {"Makefile": "S = src/a.c\nobj/%.o: src/%.c ⚠build-entry\n"},
+        {"Makefile": "S = src/a.c\n$(B)/%.o: %.c ⚠build-entry\n\tcc $<\n"},
+        {"Makefile": "VPATH = src ⚠build-entry\nO = a.o ⚠build-entry\n"},
+        {"src/BUILD": 'cc_library(srcs = ["a.c"]) ⚠build-entry'},
+        {"BUILD": 'cc_library(srcs = glob(["src/*.c"])) ⚠build-entry', "lib/BUILD": ""},
+    ],
+)
+def test_an_entry_that_cannot_follow_holds_the_move_back(files):
+    assert_moves(UNIT, HELD | files)
+
+
+def test_a_new_path_is_quoted_or_refused():
+    moved = {"src/«a→a b».c": "", "CMakeLists.txt": 'f(src/«a→a\\ b».c "src/«a→a b».c")'}
+    assert_moves({"src/a.c": "src/a b.c"}, moved)
+    assert_moves({"src/a.c": "src/a b.c"}, HELD | {"Makefile": "S = src/a.c ⚠build-entry"})
+    assert_moves({"src/a.c": "src/${X}.c"}, HELD | {"CMakeLists.txt": "f(src/a.c) ⚠build-entry"})
+
+
+def test_objects_follow_a_source_that_is_renamed_in_place():
+    makefile = "O = $(B)/«a→z».o\n$(B)/%.o: src/%.c\n\tcc $<\n"
+    assert_moves({"src/a.c": "src/z.c"}, {"src/«a→z».c": "", "Makefile": makefile})
+
+
+def test_a_folder_takes_its_entries_and_its_own_lists_along():
+    top = """
+        add_subdirectory(«util→base/tools»)
+        set(UTIL_DIR «util→base/tools»)
+        add_executable(app main.c ${UTIL_DIR}/x.c)
+        target_link_libraries(app util)
+        target_include_directories(app PRIVATE «util→base/tools»/include)
+        file(GLOB S «util→base/tools»/*.c)
+        install(DIRECTORY «util→base/tools»/include/ DESTINATION util/include)
+    """
+    assert_moves(
+        {"util/": "base/tools/"},
+        {
+            "CMakeLists.txt": top,
+            "Makefile": "CFLAGS = -I«util→base/tools»/include\nall:\n\t$(MAKE) -C «util→base/tools» util\n",
+            "BUILD": 'cc_binary(deps = ["//«util→base/tools:util»", "//«util→base/tools»:x"])',
+            "main.c": "#include <x.h>\n",
+            "shared.c": "",
+            "«util→base/tools»/CMakeLists.txt": "add_library(util x.c «→../»../shared.c)",
+            "«util→base/tools»/x.c": '#include "x.h"\n',
+            "«util→base/tools»/include/x.h": "",
+        },
+    )
+
+
+def test_a_folder_that_is_poured_into_another_does_not_widen_a_glob():
+    files = {"«a→b»/x.c": "", "b/y.c": "", "CMakeLists.txt": "file(GLOB S a/*.c«→ b/x.c»)"}
+    assert_moves({"a/": "b/"}, files)
+
+
+def test_a_folders_list_does_not_move_without_it():
+    files = {"CMakeLists.txt": "add_subdirectory(a) ⚠build-entry", "a/CMakeLists.txt": "", "a/x.c": ""}
+    assert_moves({"a/CMakeLists.txt": "b/CMakeLists.txt"}, files)
+
+
+def test_joining_a_glob_is_noted_and_a_second_main_is_refused():
+    plan = assert_moves(UNIT, MOVED | {"CMakeLists.txt": "file(GLOB S lib/*.c)"})
+    assert "would join this glob" in plan.notes[0]
+    assert_moves(UNIT, {"src/a.c": "int main() {}", "CMakeLists.txt": "file(GLOB S lib/*.c) ⚠build-entry"})

@@ -1,0 +1,85 @@
+import pytest
+
+from kpsmigrate.core.errors import UserError
+from kpsmigrate.kinds.loading import parse_rules
+from tests.harness import assert_marked, assert_migrates
+
+
+def rule(old="Old", new="New", more=""):
+    return f'[[rule]]\nkind = "word"\nfrom = "{old}"\nto = "{new}"\n{more}\n'
+
+
+def test_by_default_only_comments_change():
+    text = """
+        // «Old→New», OldOne, an_Old, éOld, “«Old→New»”, 这个«Old→New»类
+        #define M(x) /* «Old→New» */ "Old // Old"
+        Old old = f("Old");  /*«Old→New»*/
+    """
+    assert_marked(rule(), {"main.cc": text, "notes.md": "Old", "a.py": "# Old"})
+
+
+def test_strings_change_on_request():
+    text = r"""
+        #include "Old.h"
+        #if __has_include("Old.h")
+        #define NAME "«Old→New»"
+        #endif
+        auto a = "\n«Old→New» \\«Old→New» nOld", b = R"Old(«Old→New» \nOld)Old";  // Old
+        auto c = 'Old';
+    """
+    assert_marked(rule(more='in = ["strings"]'), text)
+    assert_marked(rule("n", "m", 'in = "strings"'), r'auto a = "\n «n→m»";')
+    assert_marked(rule("C", "D", 'in = "strings"'), 'extern "C" int f(const char* = "«C→D»");')
+
+
+def test_text_is_any_other_file_that_paths_names():
+    files = {
+        "docs/a.md": "«Old→New»\r\n",
+        "docs/b.cc": "Old x; // Old",
+        "docs/c.bin": "\0 Old",
+        "d.md": "Old",
+    }
+    assert_marked(rule(more='in = ["text"]\npaths = ["docs/"]'), files)
+
+
+def test_latin_1_stays():
+    assert_migrates(rule(), {"a.cc": b"// \xe9 Old \xe9Old"}, {"a.cc": b"// \xe9 New \xe9Old"})
+
+
+def test_a_new_word_that_holds_the_old_one_is_written_once():
+    assert_marked(rule(new="lib::Old"), "// «Old→lib::Old» lib::Old")
+
+
+def test_the_longer_match_decides():
+    assert_marked(rule() + rule("Old one", "Other"), "// «Old one→Other», «Old→New» two")
+
+
+def test_a_skip_comment_exempts_its_line_and_keeps_its_own_words():
+    assert_marked(rule(), "int a;  // Old kpsmigrate: skip[Old]\nint b;  // «Old→New»\n")
+
+
+def test_a_message_reports():
+    rules = '[[rule]]\nkind = "word"\nfrom = "shfl.up"\nin = ["strings"]\nmessage = "It is gone."\n'
+    assert_marked(rules, 'asm("shfl.up.b32"); ⚠word-reported\nasm("shfl.upper"); // shfl.up\n')
+
+
+def test_a_word_rule_releases_the_rename_that_a_flag_holds_back():
+    rules = rule("FAST", "SIMD", 'in = ["text"]\npaths = ["CMakeLists.txt"]')
+    rules += '[[rule]]\nkind = "name"\nfrom = "FAST"\nto = "SIMD"\n'
+    files = {"a.h": "#ifndef «FAST→SIMD»\n#define «FAST→SIMD» 0\n#endif\nint n;\n"}
+    assert_marked(rules, files | {"CMakeLists.txt": "add_compile_definitions(«FAST→SIMD»=1)\n"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rule(new="a */ b"),
+        rule(new="a\\\\"),
+        rule(new=""),
+        rule(more='in = ["code"]'),
+        rule(more='in = "text"'),
+    ],
+)
+def test_a_bad_rule_is_refused(text):
+    with pytest.raises(UserError, match="rule 1"):
+        parse_rules(text)
