@@ -54,6 +54,16 @@ class Expansions:
             for path in self._holding(outer):
                 yield from self._sites_in(path, outer)
 
+    def direct_sites(self, macro: Macro) -> list[Site]:
+        """Where the macro's own name stands, in files and in the bodies of other macros."""
+        sites = [site for path in self._holding(macro) for site in self._sites_in(path, macro)]
+        for outer in self._expanding(macro.name, macro.source if self._is_private(macro) else None):
+            body = outer.body
+            for start in body.word_index.get(macro.name, ()) if outer.name != macro.name else ():
+                if macro.parameters is None or body.next_token(start + len(macro.name))[0] == "(":
+                    sites.append((body, start))
+        return sites
+
     def _enclosing_macros(self, macro: Macro) -> list[Macro]:
         macros = [macro]
         for inner in macros:

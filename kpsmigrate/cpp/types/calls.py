@@ -1,0 +1,192 @@
+"""What a call reaches, and what it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.declared import declarator_for
+from kpsmigrate.cpp.types.deduction import Deduction
+from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside
+from kpsmigrate.cpp.types.model import (
+    UNKNOWN,
+    Bound,
+    Entity,
+    Function,
+    Later,
+    Pack,
+    Parameter,
+    Pointer,
+    Record,
+    Type,
+    Undefined,
+    either,
+)
+from kpsmigrate.cpp.types.names import Found, is_type
+from kpsmigrate.cpp.types.overloads import Candidate, by_count
+from kpsmigrate.cpp.types.shapes import NAMES, parts_of, template_parameters
+from kpsmigrate.cpp.types.templates import parameter_named
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+_CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
+_MAX_ASSOCIATED = 50
+
+
+def candidate_for(found: Found) -> Candidate | None:
+    """None unless it is a function whose declaration can be read."""
+    entity = found.entity
+    declarator = declarator_for(entity.declaration) if entity.declaration and not is_type(entity) else None
+    return Candidate(declarator, entity.bound, found.arguments, entity) if declarator and declarator.function else None
+
+
+class Calls:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def result_of(self, call: Node, bound: Bound) -> Type:
+        types, callee = self._types, call.field("function")
+        assert callee
+        if callee.type in ("primitive_type", "decltype"):
+            return types.declared.spelled(callee, bound)
+        arguments = self.arguments_of(call, bound)
+        if callee.type == "field_expression":
+            return self._of_found(types.expressions.accessed(callee, bound), arguments, call)
+        if callee.type not in NAMES:
+            return self._of_value(types.type_of(callee, bound), arguments)
+        first, *rest = parts_of(callee)
+        if first.word.text in _CASTS and first.arguments:
+            return either(types.templates.arguments_in(first.arguments, bound))
+        uses = [] if rest else expansions_at(call.variant, callee.start, first.word.text, bound)
+        if uses := [use for use in uses if use.macro.parameters is not None]:
+            bodies = ((fragment(use.macro.body, (0, len(use.macro.body.code)), False), use) for use in uses)
+            return either(types.type_of(body, inside(use)) if body else UNKNOWN for body, use in bodies)
+        found = types.names.of_node(callee, bound)
+        if not rest and not any(each.entity.declaration or each.entity.type for each in found):
+            associated = self.by_arguments(callee, arguments)
+            found = [each for each in associated if each.entity.declaration] or found
+        return self._of_found(found, arguments, call)
+
+    def arguments_of(self, call: Node, bound: Bound) -> list[Type]:
+        listed = call.field("arguments")
+        return [
+            Pack((UNKNOWN,)) if _is_open(node) else Later(partial(self._types.type_of, node, bound))
+            for node in (listed.children if listed else ())
+        ]
+
+    def of_member(self, owner: Type, word: str) -> Type:
+        """The result of a call with no arguments."""
+        return self._of_found([Found(each, None) for each in self._types.classes.members(owner, word)], [], None)
+
+    def _of_found(self, found: list[Found], arguments: Sequence[Type], call: Node | None) -> Type:
+        types = self._types
+        results: list[Type] = []
+        by_owner: dict[Type | None, list[Candidate]] = {}
+        for each in found:
+            entity = each.entity
+            if candidate := candidate_for(each):
+                by_owner.setdefault(entity.owner, []).append(candidate)
+            elif is_type(entity) and call:
+                results.append(types.names.as_type(each, call.variant))
+            elif entity.declaration or entity.type:
+                results.append(self._of_value(types.expressions.value_of(entity), arguments))
+            elif entity.owner or not call:
+                results.append(types.foreign.made_from(entity.owner or UNKNOWN, *(each.arguments or ())))
+            else:  # a function or a class of a library
+                named = Undefined(entity.names, each.arguments or (), call.variant)
+                results.append(types.foreign.called(named, arguments))
+        for candidates in by_owner.values():
+            counted = by_count(candidates, arguments)
+            if len({_result_text(each) for each in counted}) > 1:
+                counted = types.overloads.by_types(counted, arguments)
+            results.append(either(self.result(each, arguments) for each in counted))
+        return either(results)
+
+    def _of_value(self, callee: Type, arguments: Sequence[Type]) -> Type:
+        def called(option: Type) -> Type:
+            if isinstance(option, Pointer):
+                return self._types.map(option.to, lambda each: each.result if isinstance(each, Function) else UNKNOWN)
+            if isinstance(option, Function):
+                return option.result
+            return self._types.operators.applied("()", option, arguments)
+
+        return self._types.map(callee, called)
+
+    def result(self, candidate: Candidate, arguments: Sequence[Type]) -> Type:
+        function = self._types.declared.of_declarator(candidate.declarator, self.bound_for(candidate, arguments))
+        return function.result if isinstance(function, Function) else UNKNOWN
+
+    def bound_for(self, candidate: Candidate, arguments: Sequence[Type]) -> Bound:
+        """A template argument is deduced when it is first needed."""
+        types, parameters = self._types, template_parameters(candidate.declarator.owner)
+        spelled = candidate.arguments or ()
+        bound = types.templates.bind(parameters[: len(spelled)], spelled, candidate.bound)[0]
+
+        @cache
+        def deduced() -> dict[Parameter, Type]:
+            deduction = Deduction(types, through_bases=True)
+            deduction.match_all(types.overloads.parameters(candidate), arguments)
+            return deduction.found
+
+        def argument(key: Parameter, default: Type) -> Type:
+            return deduced().get(key, default)
+
+        for name, default, _ in parameters[len(spelled) :]:
+            if name:
+                fallback = UNKNOWN if arguments else types.declared.spelled(default, bound)
+                key = parameter_named(name)
+                bound = bound.binding([(key, Later(partial(argument, key, fallback)))])
+        return bound
+
+    def by_arguments(self, callee: Node, arguments: Sequence[Type]) -> list[Found]:
+        """The functions in the arguments' namespaces. One is unknown if those are not all known."""
+        word, listed = parts_of(callee)[0]
+        place, found = LookupContext(callee.variant, callee.start), []
+        for scope in dict.fromkeys(self._associated(arguments)):
+            if scope is None:
+                found.append(Found(Entity(None, owner=UNKNOWN), None))
+                continue
+            functions = (each for each in place.members(scope, word.text) if each.kind is Kind.FUNCTION)
+            given = listed and self._types.templates.arguments_in(listed, Bound())
+            found += (Found(Entity(d, names=((*scope, word.text),)), given) for d in functions if not d.of_class)
+        return found
+
+    def _associated(self, arguments: Sequence[Type]) -> Iterator[FullName | None]:
+        types, pending = self._types, list(arguments)
+        for type_ in pending:
+            if len(pending) > _MAX_ASSOCIATED:
+                yield None
+                return
+            for each in types.options(type_):
+                inner: Sequence[Type] = ()
+                if isinstance(each, Record):
+                    yield types.classes.namespace_of(each)
+                    inner = (*each.arguments, *types.classes.bases(each))
+                elif isinstance(each, Pointer):
+                    inner = (each.to,)
+                elif isinstance(each, Pack):
+                    inner = each.items
+                elif not isinstance(each, Function) and not types.foreign.is_foreign(each):
+                    yield None
+                pending += (part for part in inner if part not in pending)
+
+
+def _is_open(argument: Node) -> bool:
+    """Whether it may stand for any number of arguments."""
+    macro = argument.variant.macro
+    is_rest = macro is not None and macro.variadic and argument.text in (macro.parameters or ())[-1:]
+    return is_rest or argument.type == "parameter_pack_expansion"
+
+
+def _result_text(candidate: Candidate) -> tuple[str, ...]:
+    """Overloads that spell one result need not be told apart."""
+    declarator = candidate.declarator
+    layers = (each.type for each in declarator.layers if each.type != "reference_declarator")
+    is_plain = declarator.type and declarator.type.text != "auto" and not template_parameters(declarator.owner)
+    return (declarator.type.text, *layers) if is_plain and declarator.type else (declarator.owner.text,)

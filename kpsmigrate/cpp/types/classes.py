@@ -1,0 +1,243 @@
+"""Classes: their members, their bases, and those that stand around a place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.bindings import joined
+from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.declarators import declarators_in
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import brackets_at, node_at
+from kpsmigrate.cpp.types.macro_members import declared_by_macros
+from kpsmigrate.cpp.types.macros import expansions_of
+from kpsmigrate.cpp.types.model import (
+    FOREIGN,
+    UNKNOWN,
+    UNKNOWN_ENTITY,
+    Bound,
+    Entity,
+    Hole,
+    Later,
+    Record,
+    Type,
+    Undefined,
+    either,
+)
+from kpsmigrate.cpp.types.names import Query, is_type
+from kpsmigrate.cpp.types.shapes import NAMES, NamePart, name_through, parts_of
+from kpsmigrate.cpp.types.standard import is_description
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+_MAX_BASES = 100
+_BASES: Memo[Block, list[tuple[Node, bool]] | None] = Memo()
+_DEFINED_NAMES: Memo[Block, Node | None] = Memo()
+
+
+def specifier_of(variant: Variant, body: Block) -> Node | None:
+    braces = brackets_at(variant, body.open)
+    return braces and braces.parent
+
+
+class Classes:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def members(self, owner: Type, word: str) -> list[Entity]:
+        """What a word may mean in a class or its bases. Empty if it surely has no such member."""
+        found = (member for option in self._types.options(owner) for member in self._in(option, word, []))
+        return list(dict.fromkeys(found))
+
+    def _in(self, owner: Type, word: str, seen: list[Type], is_bare: bool = False) -> list[Entity]:
+        """A bare name does not look into a base that depends on a template parameter."""
+        if isinstance(owner, Undefined):
+            return [Entity(None, owner=owner, names=joined(owner.names, word))]
+        if not isinstance(owner, Record):
+            is_open = owner is UNKNOWN or isinstance(owner, Hole)
+            return [UNKNOWN_ENTITY] if is_open else [Entity(None, owner=owner)] if owner is FOREIGN else []
+        if owner in seen or len(seen) > _MAX_BASES:
+            return [] if owner in seen else [UNKNOWN_ENTITY]
+        seen.append(owner)
+        if own := self.own_members(owner, word):
+            return [each for member in own for each in self._past_using(member)]
+        inherited: list[Entity] = []
+        for base in self.bases(owner, dependent_too=not is_bare):
+            found = [each for option in self._types.options(base) for each in self._in(option, word, seen, is_bare)]
+            # Code that compiles finds a name in one base only.
+            if found and all(each.declaration or each.type for each in found):
+                return found
+            inherited += found
+        if not inherited and is_description(owner.variant):
+            return [Entity(None, owner=owner, names=joined(filter(None, [owner.name]), word))]
+        return inherited
+
+    def own_members(self, record: Record, word: str) -> list[Entity]:
+        variant, body = record.variant, record.body
+        if any(name.text == word for name in head_of(variant, body).names[-1:]):
+            return [Entity(None, owner=record, type=record, is_type=True)]
+        declared = declarations_of(variant, word).of_classes
+        found = [(each, record.bound) for each in declared if _is_member(each, body)]
+        found += declared_by_macros(variant, body, word, record.bound)
+        names = joined(filter(None, [record.name]), word)
+        return [Entity(each, bound, record, names) for each, bound in found]
+
+    def _past_using(self, member: Entity) -> list[Entity]:
+        declared = member.declaration
+        word = declared and declared.kind is Kind.USING and node_at(declared.variant, declared.position)
+        if not word:
+            return [member]
+        name, parts = name_through(word)
+        base = Later(lambda: self._qualifier(name, parts, member.bound))
+        return self._types.guarded(member, lambda: self.members(base, word.text), []) or [UNKNOWN_ENTITY]
+
+    def bases(self, record: Record, dependent_too: bool = True) -> list[Type]:
+        known = record.variant.memos[_BASES]
+        if record.body not in known:
+            known[record.body] = _read_bases(record.variant, record.body)
+        if (bases := known[record.body]) is None:
+            return [UNKNOWN]
+        spelled = self._types.declared.spelled
+        return [spelled(node, record.bound) for node, depends in bases if dependent_too or not depends]
+
+    def ancestors(self, record: Record) -> list[Type]:
+        """Its bases at any depth, in all instantiations."""
+        found: list[Type] = [record]
+        for each in found:
+            if isinstance(each, Record):
+                options = (option for base in self.bases(each) for option in self._types.options(base))
+                found += (option for option in options if option not in found)
+            if len(found) > _MAX_BASES:
+                return [*found[1:], UNKNOWN]
+        return found[1:]
+
+    def namespace_of(self, record: Record) -> FullName:
+        return namespace_at(record.variant, record.body.open)
+
+    def holding(self, member: Declaration, bound: Bound) -> Record:
+        return Record(member.variant, member.variant.block_at(member.start + 1), bound)
+
+    def in_enclosing(self, query: Query, after: int) -> list[Entity]:
+        """What a name's first word means in the classes around it that start after a position."""
+        first = query.parts[0]
+        for start, owner in self.enclosing(query.variant, query.position, query.bound):
+            if start < after:
+                break
+            found = [
+                member
+                for option in self._types.options(owner)
+                for member in self._in(option, first.word, [], is_bare=True)
+                if (member.declaration or member.type) and _is_in_sight(member, query)
+            ]
+            if found:
+                return found
+        return []
+
+    def enclosing(self, variant: Variant, position: int, bound: Bound) -> Iterator[tuple[int, Type]]:
+        """The classes whose members a place sees, innermost first, each with where that starts to hold."""
+        block = variant.block_at(position)
+        inner = None
+        while block.parent and (kind := head_of(variant, block).kind) is not BlockKind.NAMESPACE:
+            if kind is BlockKind.CLASS:
+                yield block.open, Record(variant, block, bound)
+            inner, block = block, block.parent
+        name = _defined_name(variant, inner, position)
+        if name and position >= name.end:
+            parts = parts_of(name)
+            owner = self._qualifier(name, parts, bound)
+            for option in self._types.options(owner):
+                if isinstance(option, Record):
+                    yield name.start, option
+                    outer = self.enclosing(option.variant, option.body.open, option.bound)
+                    yield from ((name.start, each) for _, each in outer)
+                elif self._may_be_class(name, parts, bound):
+                    yield name.start, option
+
+    def _may_be_class(self, name: Node, parts: list[NamePart], bound: Bound) -> bool:
+        found = self._types.names.of_node(name, bound, True, parts[:-1])
+        return not any(each.entity.declaration and not is_type(each.entity) for each in found)
+
+    def this_at(self, variant: Variant, position: int, bound: Bound) -> Type:
+        for _, owner in self.enclosing(variant, position, bound):
+            return owner
+        uses = expansions_of(variant, bound) if variant.macro else []
+        return either(self._types.guarded(use, partial(self.this_at, *use[1:]), UNKNOWN) for use in uses)
+
+    def _qualifier(self, name: Node, parts: list[NamePart], bound: Bound) -> Type:
+        names = self._types.names
+        found = names.of_node(name, bound, True, parts[:-1]) if len(parts) > 1 else []
+        return either(names.as_type(each, name.variant) for each in found)
+
+
+def _is_member(declared: Declaration, body: Block) -> bool:
+    is_enumerator = declared.kind is Kind.CONSTANT and declared.variant.block_at(declared.position) is body
+    return declared.start == body.open or is_enumerator
+
+
+def _is_in_sight(member: Entity, query: Query) -> bool:
+    """A class's own name with arguments is its template, and a type is not seen above its declaration."""
+    declared = member.declaration
+    if declared is None:
+        return query.parts[0].arguments is None
+    if declared.kind in VALUES:
+        return not query.is_scope
+    variant, position = query.variant, query.position
+    is_beside = declared.variant is variant and declared.start == variant.block_at(position).open
+    return not is_beside or declared.position < variant.statement_start(position) or declared.kind is Kind.CLASS
+
+
+def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None:
+    """Each with whether it depends on a template parameter. None if they cannot be read."""
+    if not head_of(variant, body).bases:
+        return []
+    specifier = specifier_of(variant, body)
+    clause = specifier and specifier.child("base_class_clause")
+    if not clause or not clause.run.is_readable:
+        return None
+    names = (node for node in clause.children if node.type in NAMES or node.type == "decltype")
+    return [(name, is_dependent(name)) for name in names]
+
+
+def is_dependent(node: Node) -> bool:
+    """Whether it spells a template parameter."""
+    words = words_in(node.variant.code, node.start, node.end)
+    around = (each for at, word in words for each in declarations_of(node.variant, word).around(at))
+    return any(each.scope is None and each.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT) for each in around)
+
+
+def _defined_name(variant: Variant, outermost: Block | None, position: int) -> Node | None:
+    """The `A::f` of the definition `int A::f() { ... }` or `struct A::f { ... }` around a position."""
+    if outermost is None:
+        return _read_defined_name(variant, position)
+    known = variant.memos[_DEFINED_NAMES]
+    if outermost not in known:
+        known[outermost] = _read_defined_name(variant, outermost.open)
+    return known[outermost]
+
+
+def _read_defined_name(variant: Variant, position: int) -> Node | None:
+    opening = variant.block_at(position).open
+    while (bracket := variant.enclosing(position)) > opening:
+        position = bracket
+    start = variant.statement_start(position)
+    if variant.code.find("::", start, position) < 0:
+        return None
+    node = node_at(variant, position) or node_at(variant, variant.code.find("::", start))
+    for holder in node.ancestors() if node else ():
+        if holder.type == "declaration_list":
+            break
+        declarators = declarators_in(holder) if holder.type in ("function_definition", "declaration") else ()
+        name = holder.field("name") if holder.field("body") else None
+        for each in (name, *(declarator.name for declarator in declarators)):
+            if each and each.type == "qualified_identifier":
+                return each
+    return None

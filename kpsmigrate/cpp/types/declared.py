@@ -1,0 +1,132 @@
+"""The types that declarations give, and those that code spells."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator, declarator_of
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.cpp.types.model import (
+    UNKNOWN,
+    Bound,
+    Builtin,
+    Constant,
+    Function,
+    Later,
+    Pointer,
+    Record,
+    Reference,
+    Type,
+    Written,
+    either,
+)
+from kpsmigrate.cpp.types.shapes import NAMES, abstract_layers, is_auto, parameters_in, returned_values
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+_BUILTINS = ("primitive_type", "sized_type_specifier")
+
+
+def declarator_for(declaration: Declaration) -> Declarator | None:
+    word = node_at(declaration.variant, declaration.position)
+    return declarator_of(word) if word and word.run.is_readable else None
+
+
+class Declared:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def type_of(self, declaration: Declaration, bound: Bound) -> Type:
+        """That of a variable or function, or the one that an alias names."""
+        if declarator := declarator_for(declaration):
+            return self.of_declarator(declarator, bound)
+        word = node_at(declaration.variant, declaration.position)
+        holder = word.parent if word and word.run.is_readable else None
+        if holder and holder.type == "alias_declaration":
+            return self.spelled(holder.field("type"), bound)
+        if holder and holder.type == "lambda_capture_initializer" and (value := holder.field("right")):
+            return self._types.type_of(value, bound)
+        if declaration.kind is Kind.CONSTANT and holder and holder.type == "enumerator":
+            return Record(declaration.variant, declaration.variant.block_at(declaration.position), bound)
+        return UNKNOWN
+
+    def of_declarator(self, declarator: Declarator, bound: Bound) -> Type:
+        if not is_auto(declarator.type):
+            return self._layered(self.spelled(declarator.type, bound), declarator.layers, bound)
+        if declarator.function:
+            return self._layered(Later(lambda: self.returned(declarator.owner, bound)), declarator.layers, bound)
+        deduced = Later(lambda: self._deduced(declarator, bound))
+        return Reference(deduced) if declarator.has_layer("reference_declarator") else deduced
+
+    def spelled(self, node: Node | None, bound: Bound) -> Type:
+        """For a specifier, or a whole type such as `const T*`. It looks nothing up."""
+        if node is None or not node.run.is_readable:
+            return UNKNOWN
+        if node.type in _BUILTINS:
+            return Builtin(" ".join(node.text.split()))
+        if node.type == "type_descriptor" or node.type in PARAMETERS:
+            return self._layered(self.spelled(node.field("type"), bound), abstract_layers(node), bound)
+        return Written(node, bound)
+
+    def named_by(self, node: Node, bound: Bound) -> Type:
+        types = self._types
+        if node.type in CLASSES:
+            if body := node.field("body"):
+                return Record(node.variant, node.variant.block_at(body.start + 1), bound)
+            name = node.field("name")
+            return types.names.type_named(name, bound, is_tag=True) if name else UNKNOWN
+        if node.type == "dependent_type":
+            return self.spelled(node.children[-1], bound)
+        if node.type == "decltype":
+            return types.type_of(node.children[0], bound) if node.children else UNKNOWN
+        if node.type in NAMES:
+            return types.names.type_named(node, bound)
+        if node.type == "macro_type_specifier":
+            return types.names.type_named(node.children[0], bound)
+        return UNKNOWN if is_auto(node) else Constant(node.text)
+
+    def returned(self, function: Node, bound: Bound) -> Type:
+        """What the body of a function or lambda returns."""
+        body = function.field("body")
+        return either(self._types.type_of(each, bound) for each in returned_values(body)) if body else UNKNOWN
+
+    def function(self, result: Type, layer: Node, bound: Bound) -> Function:
+        trailing = layer.child("trailing_return_type")
+        return Function(
+            self.spelled(trailing.children[-1], bound) if trailing else result,
+            tuple(self.spelled(each, bound) for each in parameters_in(layer)),
+        )
+
+    def _layered(self, type_: Type, layers: Sequence[Node], bound: Bound) -> Type:
+        for layer in reversed(layers):
+            shape = layer.type.removeprefix("abstract_")
+            if shape in ("pointer_declarator", "pointer_type_declarator", "array_declarator"):
+                type_ = Pointer(type_, shape == "array_declarator")
+            elif shape == "reference_declarator":
+                type_ = Reference(type_)
+            elif shape == "function_declarator":
+                type_ = self.function(type_, layer, bound)
+        return type_
+
+    def _deduced(self, declarator: Declarator, bound: Bound) -> Type:
+        """For `auto`. The `*` of `auto* p` is part of what it deduces."""
+        types, owner = self._types, declarator.owner
+        if owner.type in PARAMETERS:
+            return types.instantiations.given_to_lambda(owner, bound)
+        value = owner.field("right") if owner.type == "for_range_loop" else declarator.value
+        if value and value.type in ("argument_list", "initializer_list") and owner.type != "for_range_loop":
+            is_list = value.type == "initializer_list" and value.variant.previous_token(value.start)[0] == "="
+            value = value.children[0] if len(value.children) == 1 and not is_list else None
+        if value is None:
+            return UNKNOWN
+        whole = types.type_of(value, bound)
+        if owner.type == "for_range_loop":
+            whole = types.operators.element_of(whole)
+        binding = next((each for each in declarator.layers if each.type == "structured_binding_declarator"), None)
+        if binding:
+            return types.operators.part_of(whole, binding.children.index(declarator.name))
+        return whole.to if isinstance(whole, Reference) else whole

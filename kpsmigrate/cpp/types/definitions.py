@@ -1,0 +1,103 @@
+"""Finding the definitions of a class, and the specialisations of a template, in the whole root."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.declarators import CLASSES, whole_name
+from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.workspace.disk import FileQuery
+from kpsmigrate.workspace.words import AnchoredPattern
+
+Body = tuple[Variant, Block]
+
+# This only narrows the search to the files in which a class key comes before `A<` or `A::B`.
+_AFTER_KEY = rb"\s++(?:\w++(?:\([^()]*+\))?\s++)?(?:[\w:]*::(\w++)(?=[\s\w]*+[{:<])|(\w++)\s*+<)"
+_HEADS = [AnchoredPattern(key, _AFTER_KEY) for key in (b"struct", b"class", b"union")]
+APART = FileQuery(
+    lambda data: {(m[1] or m[2]).decode("latin-1") for head in _HEADS for m in head.matches(data)},
+    "classes defined apart",
+)
+_FILES: Memo[None, dict[str, list[str]]] = Memo()
+_APART: Memo[FullName, tuple[list[Body], list[Body]]] = Memo()
+_IN_ROOT: Memo[FullName, list[Body]] = Memo()
+
+
+def definitions_of(declared: Declaration, user: Variant) -> list[Body]:
+    """`#if` arms may each have one. For a class that is only declared so far, the root is searched."""
+    variant = declared.variant
+    own = declarations_of(variant, declared.name).all
+    if declared.body:
+        rivals = (each for each in own if each.kind is Kind.CLASS and each.scope == declared.scope)
+        others = [(variant, each.body) for each in rivals if each.body and each.arms and each.scope is not None]
+        return others if declared.arms and others else [(variant, declared.body)]
+    if declared.scope is None:
+        return [(variant, each.body) for each in own if each.body and each.end == declared.end]
+    bodies = bodies_named(variant.source.codebase, (*declared.scope, declared.name))
+    return [body for body in bodies if body[0].source is user.source] or bodies
+
+
+def bodies_named(code: Codebase, name: FullName) -> list[Body]:
+    known = code.memos[_IN_ROOT]
+    if name not in known:
+        known[name] = []
+        for files in (code.visibility.headers, code.visibility.everything):
+            declared = code.index(name[-1]).members(name[:-1], files)
+            bodies = [(each.variant, each.body) for each in declared if each.kind is Kind.CLASS and each.body]
+            known[name] = list(dict.fromkeys(bodies or _apart(code, name)[0]))
+            if known[name]:
+                break
+    return known[name]
+
+
+def specialisations_of(code: Codebase, name: FullName) -> list[Body]:
+    return _apart(code, name)[1]
+
+
+def _apart(code: Codebase, name: FullName) -> tuple[list[Body], list[Body]]:
+    """The definitions that name a class as `A::B` does, and those that specialise it."""
+    known = code.memos[_APART]
+    if name not in known:
+        known[name] = plain, special = [], []
+        variants = (code.source_file(path).variants[:1] for path in _files(code).get(name[-1], ()))
+        in_macros = (macro.body for path in _files(code).get(name[-1], ()) for macro in code.source_file(path).macros_holding(name[-1]))
+        for variant in (*chain.from_iterable(variants), *in_macros):
+            for body, has_arguments in _heads_naming(variant, name[-1]):
+                if variant.macro or head_of(variant, body).scope == name:
+                    (special if has_arguments else plain).append((variant, body))
+    return known[name]
+
+
+def _heads_naming(variant: Variant, word: str) -> Iterator[tuple[Block, bool]]:
+    for match in whole_word(word).finditer(variant.code):
+        before, after = variant.previous_token(match.start())[0], variant.next_token(match.end())[0]
+        is_possible = before == "::" or (after == "<" and before.isidentifier())
+        if is_possible and (node := _in_class_head(variant, match.start())):
+            yield node, after == "<"
+
+
+def _in_class_head(variant: Variant, position: int) -> Block | None:
+    start = variant.code[variant.statement_start(position) : position]
+    word = node_at(variant, position) if "struct" in start or "class" in start or "union" in start else None
+    name = word and whole_name(word)
+    holder = name and name.parent
+    body = holder.field("body") if holder and holder.type in CLASSES and holder.field("name") == name else None
+    return body and variant.block_at(body.start + 1)
+
+
+def _files(code: Codebase) -> dict[str, list[str]]:
+    known = code.memos[_FILES]
+    if not known:
+        known[None] = holders = defaultdict(list)
+        for path, words in code.tree.gather(APART, code.files).items():
+            for word in words:
+                holders[word].append(path)
+    return known[None]

@@ -1,0 +1,137 @@
+"""The type of each sort of expression."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.model import (
+    BOOL,
+    NULL,
+    NUMBER,
+    UNKNOWN,
+    Bound,
+    Builtin,
+    Entity,
+    Function,
+    Later,
+    Pointer,
+    Type,
+    either,
+)
+from kpsmigrate.cpp.types.names import Found, is_type
+from kpsmigrate.cpp.types.shapes import NAMES, NamePart, parts_of
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+_TEXT = Pointer(Builtin("char"), is_array=True)
+_FIXED = {
+    "true": BOOL,
+    "false": BOOL,
+    "null": NULL,
+    "char_literal": Builtin("char"),
+    "raw_string_literal": _TEXT,
+    "concatenated_string": _TEXT,
+    "sizeof_expression": Builtin("size_t"),
+    "alignof_expression": Builtin("size_t"),
+    "offsetof_expression": Builtin("size_t"),
+}
+_AS_LAST_CHILD = ("parenthesized_expression", "comma_expression", "compound_statement", "expression_statement", "extension_expression")
+
+
+class Expressions:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def type_of(self, node: Node, bound: Bound) -> Type:
+        types = self._types
+        if not node.run.is_readable:
+            return UNKNOWN
+        if node.type in NAMES:
+            return either(self.value_of(each.entity) for each in types.names.of_node(node, bound))
+        if node.type in _AS_LAST_CHILD:
+            return types.type_of(node.children[-1], bound) if node.children else UNKNOWN
+        match node.type:
+            case "this":
+                return Pointer(Later(lambda: types.classes.this_at(node.variant, node.start, bound)))
+            case "field_expression":
+                return either(self.value_of(each.entity) for each in self.accessed(node, bound))
+            case "call_expression":
+                return types.calls.result_of(node, bound)
+            case "cast_expression" | "compound_literal_expression":
+                return types.declared.spelled(node.field("type"), bound)
+            case "new_expression":
+                made = types.declared.spelled(node.field("type"), bound)
+                return Pointer(UNKNOWN if any(part.type == "*" for part in node.parts) else made)
+            case "assignment_expression":
+                return self._of_field(node, "left", bound)
+            case "update_expression":
+                return self._of_field(node, "argument", bound)
+            case "conditional_expression":
+                return self._conditional(node, bound)
+            case "lambda_expression":
+                return self._lambda(node, bound)
+            case "pointer_expression" | "unary_expression" | "binary_expression" | "subscript_expression":
+                return types.operators.result_of(node, bound)
+            case "initializer_list":
+                return UNKNOWN
+            case "number_literal":
+                return _number(node.text)
+            case "string_literal":  # the lexer blanks a character as it does a string
+                is_character = node.variant.source.text[node.variant.base + node.end - 1] == "'"
+                return Builtin("char") if is_character else _TEXT
+        return _FIXED.get(node.type, UNKNOWN)
+
+    def value_of(self, entity: Entity) -> Type:
+        if is_type(entity):
+            return UNKNOWN
+        if entity.declaration:
+            return self._types.declared.type_of(entity.declaration, entity.bound)
+        if entity.type is not None:
+            return entity.type
+        return self._types.foreign.made_from(entity.owner) if entity.owner else UNKNOWN
+
+    def object_of(self, access: Node, bound: Bound) -> Type:
+        """The class in which `a.m` or `a->m` looks for its member."""
+        operator, argument = access.field("operator"), access.field("argument")
+        if not operator or not argument or operator.text not in (".", "->"):
+            return UNKNOWN
+        type_ = self._types.type_of(argument, bound)
+        return self._types.operators.arrow(type_) if operator.text == "->" else type_
+
+    def accessed(self, access: Node, bound: Bound, parts: list[NamePart] | None = None) -> list[Found]:
+        """The members that `a.m` or `a->B::m` may name. `parts` may give only the start of the name."""
+        types, name = self._types, access.field("field")
+        assert name
+        parts = parts or parts_of(name)
+        owner = self.object_of(access, bound)
+        return types.names.in_object(owner, name, parts, bound)
+
+    def _of_field(self, node: Node, field: str, bound: Bound) -> Type:
+        child = node.field(field)
+        return self._types.type_of(child, bound) if child else UNKNOWN
+
+    def _conditional(self, node: Node, bound: Bound) -> Type:
+        """`nullptr` and `0` take the type of the other branch."""
+        first = "consequence" if node.field("consequence") else "condition"
+        branches = [self._of_field(node, field, bound) for field in (first, "alternative")]
+        return either([each for each in branches if not isinstance(each, Builtin)] or branches)
+
+    def _lambda(self, node: Node, bound: Bound) -> Type:
+        declared = self._types.declared
+        result, layer = Later(lambda: declared.returned(node, bound)), node.field("declarator")
+        return declared.function(result, layer, bound) if layer else Function(result)
+
+
+def _number(text: str) -> Type:
+    if text == "0":
+        return ZERO
+    if text.isdecimal():
+        return Builtin("int") if len(text) < len(str(2**31)) else NUMBER
+    if "." in text and text[-1] in "0123456789.fF":
+        return Builtin("float" if text[-1] in "fF" else "double")
+    return NUMBER
+
+
+ZERO = Builtin("int")  # which a pointer takes too, so it is told from other numbers by its identity

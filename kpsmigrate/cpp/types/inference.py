@@ -1,0 +1,130 @@
+"""The way into types. Its parts call each other through it, since C++ lets each depend on all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.calls import Calls
+from kpsmigrate.cpp.types.classes import Classes
+from kpsmigrate.cpp.types.declared import Declared
+from kpsmigrate.cpp.types.expressions import Expressions
+from kpsmigrate.cpp.types.foreign import Foreign
+from kpsmigrate.cpp.types.instantiations import Instantiations
+from kpsmigrate.cpp.types.members import Members
+from kpsmigrate.cpp.types.model import (
+    UNBOUND,
+    UNKNOWN,
+    Bound,
+    Either,
+    Later,
+    Parameter,
+    Reference,
+    Type,
+    Written,
+    either,
+)
+from kpsmigrate.cpp.types.names import Names
+from kpsmigrate.cpp.types.operators import Operators
+from kpsmigrate.cpp.types.overloads import Overloads
+from kpsmigrate.cpp.types.templates import Templates
+
+Answer = TypeVar("Answer")
+
+# Templates can recurse without end, so a question that goes beyond these has no known answer.
+_MAX_DEPTH = 40
+_MAX_STEPS = 20_000
+_MAX_ALIASES = 100
+_TYPES: Memo[None, Types] = Memo()
+_RESULTS: Memo[tuple[str, Node], Type] = Memo()
+
+
+def types_of(code: Codebase) -> Types:
+    known = code.memos[_TYPES]
+    if not known:
+        known[None] = Types(code)
+    return known[None]
+
+
+class Types:
+    def __init__(self, code: Codebase) -> None:
+        self.code = code
+        self.calls = Calls(self)
+        self.classes = Classes(self)
+        self.declared = Declared(self)
+        self.expressions = Expressions(self)
+        self.foreign = Foreign(self)
+        self.instantiations = Instantiations(self)
+        self.members = Members(self)
+        self.names = Names(self)
+        self.operators = Operators(self)
+        self.overloads = Overloads(self)
+        self.templates = Templates(self)
+        self._open: set[object] = set()
+        self._steps = 0
+        self._cuts = 0
+
+    def type_of(self, expression: Node, bound: Bound = UNBOUND) -> Type:
+        return self._once("value", expression, bound, self.expressions.type_of)
+
+    def step(self, lazy: Written | Later) -> Type:
+        """What a name stands for, which may be another name."""
+        if isinstance(lazy, Later):
+            return self.guarded(lazy, lazy.work_out, UNKNOWN)
+        return self._once("type", lazy.node, lazy.bound, self.declared.named_by)
+
+    def options(self, type_: Type, keep_parameters: bool = False) -> list[Type]:
+        """All that a type can be, past references and aliases, and in all instantiations."""
+        found: list[Type] = []
+        seen: set[Type] = set()
+        pending = [(type_, 0)]
+        while pending:
+            each, depth = pending.pop()
+            if each in seen:
+                continue
+            seen.add(each)
+            if depth > _MAX_ALIASES:
+                return [UNKNOWN]
+            if isinstance(each, Parameter) and not keep_parameters:
+                pending.append((self.instantiations.arguments_for(each), depth + 1))
+            elif inner := list(self._behind(each)):
+                pending += ((option, depth + 1) for option in reversed(inner))
+            else:
+                found.append(each)
+        return found or [UNKNOWN]
+
+    def _behind(self, type_: Type) -> Iterator[Type]:
+        if isinstance(type_, Either):
+            yield from type_.options
+        elif isinstance(type_, Reference):
+            yield type_.to
+        elif isinstance(type_, Written | Later):
+            yield self.step(type_)
+
+    def map(self, type_: Type, change: Callable[[Type], Type]) -> Type:
+        return either(map(change, self.options(type_)))
+
+    def guarded(self, question: object, answer: Callable[[], Answer], unknown: Answer) -> Answer:
+        """Gives `unknown` for a question that leads back to itself, or too far."""
+        self._steps = self._steps + 1 if self._open else 0
+        if question in self._open or len(self._open) > _MAX_DEPTH or self._steps > _MAX_STEPS:
+            self._cuts += 1
+            return unknown
+        self._open.add(question)
+        try:
+            return answer()
+        finally:
+            self._open.remove(question)
+
+    def _once(self, sort: str, node: Node, bound: Bound, answer: Callable[[Node, Bound], Type]) -> Type:
+        """A result is kept only if nothing was bound, since that could keep other files alive."""
+        known, cuts = node.variant.memos[_RESULTS], self._cuts
+        if bound == UNBOUND and (sort, node) in known:
+            return known[sort, node]
+        result = self.guarded((sort, node, bound), lambda: answer(node, bound), UNKNOWN)
+        if bound == UNBOUND and cuts == self._cuts:
+            known[sort, node] = result
+        return result

@@ -1,0 +1,196 @@
+"""What the root gives a template parameter, in all the places that name its template."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.declarators import CLASSES, Declarator, declarator_of, declarators_in, last_word
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.model import (
+    UNBOUND,
+    UNKNOWN,
+    Bound,
+    Function,
+    Parameter,
+    Record,
+    Type,
+    either,
+)
+from kpsmigrate.cpp.types.names import Found, is_type
+from kpsmigrate.cpp.types.overloads import by_count
+from kpsmigrate.cpp.types.shapes import name_through, parts_of, template_parameters
+from kpsmigrate.cpp.types.templates import class_parameters, parameter_named
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+_MAX_FILES = 200  # a template that more of them name is given too many types to be worth following
+_ARGUMENTS: Memo[int, Type] = Memo()
+
+
+class Instantiations:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def arguments_for(self, parameter: Parameter) -> Type:
+        """Unknown if the root has no instantiation, or one that cannot be followed."""
+        known = parameter.variant.memos[_ARGUMENTS]
+        if parameter.position not in known:
+            known[parameter.position] = UNKNOWN
+            known[parameter.position] = self._types.guarded(parameter, lambda: _up_to_unknown(self._given(parameter)), UNKNOWN)
+        return known[parameter.position]
+
+    def _given(self, parameter: Parameter) -> Iterator[Type]:
+        word = node_at(parameter.variant, parameter.position)
+        head = next((each for each in word.ancestors() if each.type == "template_declaration"), None) if word else None
+        if not head or not word:
+            return
+        declared = head
+        while declared.type in ("template_declaration", "friend_declaration"):
+            declared = declared.children[-1]
+        declarator = next(declarators_in(declared), None)
+        name = declarator.name if declarator else declared.field("name")
+        if name and (of_class := self._as_class_parameter(name, word.text)):
+            yield from of_class
+        elif declarator and declarator.function:
+            yield from self._to_function(declarator, parameter)
+        elif name and declared.type in CLASSES and (body := declared.field("body")):
+            yield from self._to_class(last_word(name), Record(name.variant, name.variant.block_at(body.start + 1)), parameter)
+
+    def _as_class_parameter(self, name: Node, word: str) -> list[Type]:
+        """The `T` of `template <class T> void A<T>::f()` is that of `A`."""
+        parts, names = parts_of(name), self._types.names
+        for count, (_, listed) in enumerate(parts[:-1], 1):
+            spelled = [each.text for each in listed.children] if listed else []
+            if word in spelled:
+                found = names.of_node(name, UNBOUND, True, parts[:count])
+                owners = self._types.options(either(names.as_type(each, name.variant) for each in found))
+                return [_parameter_of(owner, spelled.index(word), len(spelled)) for owner in owners]
+        return []
+
+    def _to_class(self, name: Node, record: Record, parameter: Parameter) -> Iterator[Type]:
+        types = self._types
+        for word in self._mentions(name):
+            if word is None:
+                yield UNKNOWN
+                continue
+            whole, parts = name_through(word)
+            if _only_declares(whole):
+                continue
+            for each in types.names.of_node(whole, UNBOUND, True, parts):
+                for option in types.options(types.names.as_type(each, word.variant), keep_parameters=True):
+                    if isinstance(option, Record) and option.body is record.body:
+                        yield option.bound.argument_for(parameter)
+                    elif not isinstance(option, Record) and not each.entity.declaration:
+                        yield UNKNOWN
+
+    def _to_function(self, declarator: Declarator, parameter: Parameter) -> Iterator[Type]:
+        """A call that may mean another declaration of it, or an overload that is like it, counts too."""
+        types, own = self._types, template_parameters(declarator.owner)
+        number = next((n for n, each in enumerate(own) if each.name and parameter_named(each.name) == parameter), None)
+        name = last_word(declarator.name)
+        if number is None or name.type == "operator_name" or not declarator.type:
+            yield UNKNOWN
+            return
+        for word in self._mentions(name):
+            if word and declarator_of(word) and not _is_instantiation(word):
+                continue
+            found, call = types.members.at(word) if word else ([], None)
+            if not found or any(not each.entity.declaration and not each.entity.type for each in found):
+                yield UNKNOWN
+            arguments = types.calls.arguments_of(call, UNBOUND) if call else []
+            candidates = [each for each in map(candidate_for, found) if each]
+            for candidate in types.overloads.choose(candidates, arguments) if call else candidates:
+                theirs = template_parameters(candidate.declarator.owner)
+                if len(theirs) == len(own) and _may_be_same(candidate.declarator, declarator):
+                    key = theirs[number].name
+                    bound = types.calls.bound_for(candidate, arguments)
+                    yield bound.argument_for(parameter_named(key)) if key else UNKNOWN
+
+    def _mentions(self, name: Node) -> Iterator[Node | None]:
+        """None for one that cannot be read."""
+        code, word = name.variant.source.codebase, name.text
+        paths = code.files_naming([word])[word]
+        if len(paths) > _MAX_FILES or (name.variant.macro and name.variant.macro.has_parameter(word)):
+            yield None
+            return
+        for source in map(code.source_file, paths):
+            for offset in source.offsets_of(word):
+                for variant in source.variants_at(offset)[:1]:
+                    position = offset - variant.base
+                    if variant.code.startswith(word, position) and not _declares_other(variant, position, word):
+                        node = node_at(variant, position)
+                        yield node if node and node.run.is_readable else None
+
+    def given_to_lambda(self, parameter: Node, bound: Bound) -> Type:
+        """An `auto` parameter is known where the lambda goes straight to a parameter of a function type."""
+        types = self._types
+        listed, _, function, arguments, call = (*parameter.ancestors(), None, None, None, None, None)[:5]
+        if not listed or not function or not arguments or not call or call.type != "call_expression":
+            return UNKNOWN
+        callee = call.field("function")
+        if not callee or function.type != "lambda_expression":
+            return UNKNOWN
+        name = callee.field("field") or callee
+        found, given = types.members.at(last_word(name), bound)[0], types.calls.arguments_of(call, bound)
+        candidates = [candidate_for(each) for each in found]
+        results = [UNKNOWN for each in candidates if each is None]
+        for candidate in by_count(list(filter(None, candidates)), given):
+            taker = types.declared.of_declarator(candidate.declarator, types.calls.bound_for(candidate, given))
+            taken = _nth(taker, arguments.children.index(function))
+            results += (_nth(each, listed.children.index(parameter)) for each in types.options(taken))
+        return either(results)
+
+
+def _nth(function: Type, number: int) -> Type:
+    return function.parameters[number] if isinstance(function, Function) and number < len(function.parameters) else UNKNOWN
+
+
+def _up_to_unknown(types: Iterator[Type]) -> Type:
+    found = []
+    for each in types:
+        if each is UNKNOWN:
+            return UNKNOWN
+        found.append(each)
+    return either(found)
+
+
+def _parameter_of(owner: Type, number: int, count: int) -> Type:
+    parameters = class_parameters(owner.variant, owner.body) if isinstance(owner, Record) else []
+    name = parameters[number].name if len(parameters) == count else None
+    return parameter_named(name) if name else UNKNOWN
+
+
+def _only_declares(name: Node) -> bool:
+    """As the head of a class does, a friend declaration, a constructor and a destructor."""
+    holder = name.parent
+    if holder and holder.type in CLASSES:
+        outer = holder.parent
+        return not (outer and outer.type == "template_instantiation") and not (outer and outer.field("declarator"))
+    is_special = holder is not None and holder.type in ("destructor_name", "friend_declaration", "field_initializer", "using_declaration")
+    return is_special or declarator_of(last_word(name)) is not None
+
+
+def _declares_other(variant: Variant, position: int, word: str) -> bool:
+    declared = declarations_of(variant, word).by_position.get(position)
+    return declared is not None and declared.kind is not Kind.SPECIALISATION
+
+
+def _is_instantiation(word: Node) -> bool:
+    declarator = declarator_of(word)
+    return declarator is not None and declarator.owner.type == "template_instantiation"
+
+
+def _may_be_same(one: Declarator, other: Declarator) -> bool:
+    lists = [each.function and each.function.field("parameters") for each in (one, other)]
+    is_defined = one.owner.type == "function_definition"
+    if is_defined and other.owner.type == "function_definition":
+        return one.name == other.name or (one.name.start, one.name.variant.source) == (other.name.start, other.name.variant.source)
+    return len({len(each.children) if each else -1 for each in lists}) == 1

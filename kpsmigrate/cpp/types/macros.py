@@ -1,0 +1,93 @@
+"""Reading a macro's body as one of its uses would have it, with no text being expanded."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.core.edits import Span
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.parsing import Setting
+from kpsmigrate.cpp.syntax.skeleton import inner_blocks
+from kpsmigrate.cpp.syntax.tree import parse_fragment
+from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
+from kpsmigrate.cpp.types.standard import described_macros
+
+_FRAGMENTS: Memo[tuple[Span, bool], Node | None] = Memo()
+_USES: Memo[Block, list[tuple[int, str]]] = Memo()
+
+
+def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> list[Expansion]:
+    """One for each definition that a word may have as a macro."""
+    table = variant.source.codebase.macros
+    macros = described_macros(word)
+    if not macros and table.count(word) and not (variant.macro and variant.macro.has_parameter(word)):
+        macros = table.active(word, variant.source, variant.base + position)
+    is_called = bool(macros) and variant.next_token(position + len(word))[0] == "("
+    return [
+        Expansion(macro, variant, position, bound)
+        for macro in macros
+        if (is_called or macro.parameters is None) and not _is_being_expanded(macro, variant, bound)
+    ]
+
+
+def _is_being_expanded(macro: Macro, variant: Variant, bound: Bound) -> bool:
+    outer = bound.expansion_of(variant)
+    is_own = variant.macro is not None and variant.macro.name == macro.name
+    return is_own or (outer is not None and _is_being_expanded(macro, outer.variant, outer.setting))
+
+
+def expansions_of(body: Variant, bound: Bound) -> list[Expansion]:
+    """The use of a macro that is being read, or else all of them."""
+    if expansion := bound.expansion_of(body):
+        return [expansion]
+    assert body.macro
+    uses = body.source.codebase.expansions.direct_sites(body.macro)
+    return [Expansion(body.macro, variant, position, UNBOUND) for variant, position in uses]
+
+
+def inside(expansion: Expansion) -> Bound:
+    return Bound(expansion.setting.arguments, expansion)
+
+
+def argument_span(expansion: Expansion, parameter: str) -> Span | None:
+    macro, variant, position, _ = expansion
+    spans = argument_spans(variant, variant.next_token(position + len(macro.name))[1])
+    own = [span for number, span in enumerate(spans) if macro.parameter_for(number) == parameter]
+    return (own[0][0], own[-1][1]) if own else None
+
+
+def fragment(variant: Variant, span: Span | None, as_type: bool) -> Node | None:
+    """A macro's body or argument, if that is one expression or type."""
+    if span is None:
+        return None
+    known = variant.memos[_FRAGMENTS]
+    if (span, as_type) not in known:
+        settings = (Setting.TYPE, Setting.ARGUMENTS) if as_type else (Setting.ARGUMENTS, Setting.TYPE)
+        run = parse_fragment(variant, span, *settings)
+        nodes = run.nodes if run.is_readable else []
+        known[span, as_type] = nodes[0] if len(nodes) == 1 else None
+    return known[span, as_type]
+
+
+def macro_uses(variant: Variant, block: Block) -> list[tuple[int, str]]:
+    """The words that stand directly in a block and may be macros."""
+    known = variant.memos[_USES]
+    if block not in known:
+        count = variant.source.codebase.macros.count
+        words = (word for span in _between_blocks(variant, block) for word in words_in(variant.code, *span))
+        known[block] = [
+            (at, word)
+            for at, word in words
+            if (count(word) or described_macros(word)) and variant.enclosing(at) == block.open
+        ]
+    return known[block]
+
+
+def _between_blocks(variant: Variant, block: Block) -> Iterator[Span]:
+    start = block.open + 1
+    for inner in inner_blocks(variant, start, block.close):
+        yield start, inner.open
+        start = inner.close
+    yield start, block.close

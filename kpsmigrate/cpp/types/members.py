@@ -1,0 +1,127 @@
+"""What one word of the code names, in each way that a member can be named."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.syntax.declarators import OWNERS, declarators_in
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN, UNKNOWN_ENTITY, Bound, Function, Pointer, Record, Type, either
+from kpsmigrate.cpp.types.names import Found
+from kpsmigrate.cpp.types.operators import fields_of
+from kpsmigrate.cpp.types.overloads import by_count
+from kpsmigrate.cpp.types.shapes import name_through, parts_of
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+
+class Members:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def at(self, word: Node, bound: Bound = UNBOUND) -> tuple[list[Found], Node | None]:
+        """All overloads that a word names, and the call of them if there is one."""
+        types = self._types
+        name, parts = name_through(word)
+        is_last = parts[-1].word == parts_of(name)[-1].word
+        holder, named = name.parent, name
+        if holder and holder.type == "field_expression" and holder.field("field") == name:
+            if (operator := holder.field("operator")) and operator.text in (".", "->"):
+                found, named = types.expressions.accessed(holder, bound, parts), holder
+            else:  # the right side of `.*` is an ordinary name
+                found = types.names.of_node(name, bound, parts=parts)
+        elif holder and (owner := self._owner(holder, name, bound)):
+            found = types.names.in_object(owner, name, parts, bound)
+        else:
+            found = types.names.of_node(name, bound, not is_last, parts)
+        call = named.parent
+        is_called = is_last and call and call.type == "call_expression" and call.field("function") == named
+        return found, call if is_called else None
+
+    def _owner(self, holder: Node, name: Node, bound: Bound) -> Type | None:
+        """The class of a designator, of a constructor's initialiser, or of `offsetof`."""
+        types = self._types
+        if holder.type == "offsetof_expression" and holder.field("member") == name:
+            return types.declared.spelled(holder.field("type"), bound)
+        if holder.type == "field_initializer" and name.type == "field_identifier":
+            return types.classes.this_at(name.variant, name.start, bound)
+        if holder.type == "field_designator" and (pair := holder.parent):
+            return self._designated(pair, holder.start, bound)
+        if holder.type == "initializer_pair" and name in holder.fields("designator"):
+            return self._designated(holder, name.start, bound)
+        return None
+
+    def _designated(self, pair: Node, before: int, bound: Bound) -> Type:
+        """The type that the designators before a position lead to, as `.a` does in `{.a.b = 1}`."""
+        types, braces = self._types, pair.parent
+        type_ = self._initialised(braces, bound) if braces else UNKNOWN
+        for designator in (each for each in pair.fields("designator") if each.start < before):
+            if designator.type.startswith("subscript_"):
+                type_ = types.operators.element_of(type_)
+            else:
+                members = types.classes.members(type_, designator.text.lstrip(". \t\n"))
+                type_ = either(map(types.expressions.value_of, members))
+        return type_
+
+    def _initialised(self, braces: Node, bound: Bound) -> Type:
+        """The type that a pair of braces makes."""
+        types, holder = self._types, braces.parent
+        if holder is None:
+            return UNKNOWN
+        match holder.type:
+            case "compound_literal_expression" | "new_expression":
+                return types.declared.spelled(holder.field("type"), bound)
+            case "initializer_pair":
+                return self._designated(holder, braces.start, bound)
+            case "initializer_list":
+                number = holder.children.index(braces)
+                return types.map(self._initialised(holder, bound), lambda each: self._item(each, holder, number))
+            case "assignment_expression":
+                return types.type_of(holder.children[0], bound)
+            case "return_statement":
+                return self._returned_from(holder, bound)
+            case "field_initializer":
+                return either(types.expressions.value_of(each.entity) for each in self.at(holder.children[0], bound)[0])
+            case "argument_list":
+                return self._taken_by(holder, holder.children.index(braces), bound)
+        owner = holder if holder.type in OWNERS else holder.parent
+        declarators = (each for each in declarators_in(owner) if each.value == braces) if owner else ()
+        return either(types.declared.of_declarator(each, bound) for each in declarators)
+
+    def _item(self, whole: Type, braces: Node, number: int) -> Type:
+        """An element of an array or container, or else the field at that place."""
+        types = self._types
+        if not isinstance(whole, Record) or types.classes.members(whole, "value_type"):
+            return types.operators.element_of(whole)
+        fields = list(fields_of(whole))
+        is_in_order = all(each.type != "initializer_pair" for each in braces.children)
+        if types.classes.bases(whole) or not is_in_order or len(braces.children) > len(fields):
+            return UNKNOWN
+        return types.declared.of_declarator(fields[number], whole.bound)
+
+    def _returned_from(self, statement: Node, bound: Bound) -> Type:
+        types = self._types
+        for holder in statement.ancestors():
+            if holder.type == "lambda_expression":
+                return _result(types.type_of(holder, bound))
+            if holder.type == "function_definition":
+                return either(_result(types.declared.of_declarator(each, bound)) for each in declarators_in(holder))
+        return UNKNOWN
+
+    def _taken_by(self, listed: Node, number: int, bound: Bound) -> Type:
+        types, call = self._types, listed.parent
+        callee = call.field("function") if call and call.type == "call_expression" else None
+        if not call or not callee:
+            return UNKNOWN
+        found = self.at(parts_of(callee.field("field") or callee)[-1].word, bound)[0]
+        candidates = [each for each in map(candidate_for, found) if each]
+        if len(candidates) < len(found):
+            return UNKNOWN
+        lists = map(types.overloads.parameters, by_count(candidates, types.calls.arguments_of(call, bound)))
+        return either(each[number] if number < len(each) else UNKNOWN for each in lists)
+
+
+def _result(function: Type) -> Type:
+    return function.result if isinstance(function, Function) else UNKNOWN

@@ -1,0 +1,176 @@
+"""What a type is. Only its outermost layer is ever worked out, and `const` is no part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.nodes import Node
+
+
+class Type:
+    __slots__ = ()
+
+
+UNKNOWN = Type()
+FOREIGN = Type()  # one of which nothing is known but that another library made it from its own types
+
+
+class Expansion(NamedTuple):
+    """One use of a macro."""
+
+    macro: Macro
+    variant: Variant
+    position: int  # of its name
+    setting: Bound
+
+
+class Bound(NamedTuple):
+    """What template parameters and macro parameters stand for. The others stand for all that they can."""
+
+    arguments: tuple[tuple[Parameter, Type], ...] = ()
+    expansion: Expansion | None = None
+
+    def argument_for(self, parameter: Parameter) -> Type:
+        return next((given for each, given in self.arguments if each == parameter), parameter)
+
+    def binding(self, pairs: Iterable[tuple[Parameter, Type]]) -> Bound:
+        return Bound((*pairs, *self.arguments), self.expansion)
+
+    def expansion_of(self, variant: Variant) -> Expansion | None:
+        return self.expansion if self.expansion and self.expansion.macro is variant.macro else None
+
+
+UNBOUND = Bound()
+
+
+@dataclass(frozen=True, slots=True)
+class Builtin(Type):
+    name: str  # empty where it is only known to be some number
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Type):
+    """A template argument that is a value."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer(Type):
+    to: Type
+    is_array: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reference(Type):
+    to: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Function(Type):
+    result: Type
+    parameters: tuple[Type, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Record(Type):
+    """A class, union or enum, with its definition."""
+
+    variant: Variant
+    body: Block
+    bound: Bound = UNBOUND
+    arguments: tuple[Type, ...] = ()  # those of its primary template
+
+    @property
+    def name(self) -> FullName | None:
+        """None for a local class, and for one that has no name."""
+        return head_of(self.variant, self.body).scope
+
+    @property
+    def is_enum(self) -> bool:
+        return head_of(self.variant, self.body).kind is BlockKind.ENUM
+
+    def is_same_class(self, other: Record) -> bool:
+        return self.body is other.body or (self.name is not None and self.name == other.name)
+
+
+@dataclass(frozen=True, slots=True)
+class Undefined(Type):
+    """A class that is only named. It is a library's, or in a file that the build makes."""
+
+    names: tuple[FullName, ...]
+    arguments: tuple[Type, ...]
+    variant: Variant = field(compare=False)  # where it is named
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter(Type):
+    """Of a template."""
+
+    variant: Variant
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Hole(Type):
+    """A parameter whose argument is being deduced."""
+
+    parameter: Parameter
+
+
+@dataclass(frozen=True, slots=True)
+class Pack(Type):
+    items: tuple[Type, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Either(Type):
+    """Overloads, `#if` arms, expansions and instantiations can each give another type."""
+
+    options: tuple[Type, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Written(Type):
+    """A type's name that has not been looked up yet."""
+
+    node: Node
+    bound: Bound
+
+
+@dataclass(frozen=True, slots=True)
+class Later(Type):
+    work_out: Callable[[], Type]
+
+
+NUMBER = Builtin("")
+BOOL = Builtin("bool")
+NULL = Builtin("nullptr_t")
+
+
+class Entity(NamedTuple):
+    """One thing that a name stands for."""
+
+    declaration: Declaration | None
+    bound: Bound = UNBOUND
+    owner: Type | None = None  # the class that it is a member of
+    names: tuple[FullName, ...] = ()  # its own comes last
+    type: Type | None = None  # for one with no declaration, such as a macro's argument
+    is_type: bool = False  # whether it is that type, and not a value of it
+
+
+UNKNOWN_ENTITY = Entity(None, owner=UNKNOWN)
+
+
+def either(types: Iterable[Type]) -> Type:
+    """Unknown if there is none."""
+    nested = (each.options if isinstance(each, Either) else (each,) for each in types)
+    options = tuple(dict.fromkeys(option for group in nested for option in group))
+    return Either(options) if len(options) > 1 else next(iter(options), UNKNOWN)

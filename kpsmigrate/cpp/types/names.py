@@ -1,0 +1,266 @@
+"""What names stand for, where that can depend on template arguments and on a macro's expansion."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.syntax.names import FullName, Spelling
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.macros import argument_span, expansions_at, expansions_of, fragment, inside
+from kpsmigrate.cpp.types.model import (
+    UNBOUND,
+    UNKNOWN,
+    UNKNOWN_ENTITY,
+    Bound,
+    Entity,
+    Later,
+    Parameter,
+    Type,
+    Undefined,
+    either,
+)
+from kpsmigrate.cpp.types.shapes import NAMES, NamePart, parts_of
+from kpsmigrate.cpp.types.standard import description
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+_TYPE_KINDS = (Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER)
+
+
+class Part(NamedTuple):
+    word: str
+    arguments: tuple[Type, ...] | None = None
+
+
+class Query(NamedTuple):
+    """A name, and the place from which it is looked up."""
+
+    variant: Variant
+    position: int
+    bound: Bound
+    parts: tuple[Part, ...]
+    rooted: bool = False
+    wants_type: bool = False
+
+    @property
+    def is_scope(self) -> bool:
+        """Whether no variable or function can hide its first word."""
+        return self.wants_type or len(self.parts) > 1
+
+
+class Found(NamedTuple):
+    entity: Entity
+    arguments: tuple[Type, ...] | None  # those that the name gives it
+
+
+def is_type(entity: Entity) -> bool:
+    return entity.is_type or (entity.declaration is not None and entity.declaration.kind in _TYPE_KINDS)
+
+
+class Names:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def type_named(self, name: Node, bound: Bound, is_tag: bool = False) -> Type:
+        found = self.of_node(name, bound, wants_type=True)
+        tags = [each for each in found if (d := each.entity.declaration) and d.kind is Kind.CLASS]
+        return either(self.as_type(each, name.variant) for each in (tags if is_tag and tags else found))
+
+    def of_node(
+        self, name: Node, bound: Bound, wants_type: bool = False, parts: Sequence[NamePart] = ()
+    ) -> list[Found]:
+        """`parts` may give only the start of the name."""
+        first, *rest = parts = parts or parts_of(name)
+        if first.word.type == "decltype":
+            owner = Entity(None, type=self._types.declared.spelled(first.word, bound), is_type=True)
+            return self._descend([Found(owner, None)], self.parts(rest, bound), name.variant)
+        is_rooted = name.variant.code.startswith("::", name.start)
+        return self.find(Query(name.variant, name.start, bound, self.parts(parts, bound), is_rooted, wants_type))
+
+    def in_object(self, owner: Type, name: Node, parts: Sequence[NamePart], bound: Bound) -> list[Found]:
+        """For the name after `.` or `->`. In `a.B::m`, the class of `a` or the code around it knows `B`."""
+        first, *rest = self.parts(parts, bound)
+        macro = name.variant.macro
+        if macro and macro.has_parameter(first.word):
+            uses = expansions_of(name.variant, bound)
+            given = [(fragment(u.variant, argument_span(u, first.word), False), u.setting) for u in uses]
+            return [
+                each
+                for node, setting in given
+                for each in (self.in_object(owner, node, parts_of(node), setting) if node and node.type in NAMES else _UNKNOWN)
+            ] or _UNKNOWN
+        members = self._types.classes.members(owner, first.word)
+        if rest and (first.arguments is not None or not any(map(is_type, members))):
+            return self.of_node(name, bound, parts=parts)
+        return self._descend([Found(each, first.arguments) for each in members], rest, name.variant)
+
+    def parts(self, parts: Sequence[NamePart], bound: Bound) -> tuple[Part, ...]:
+        arguments_in = self._types.templates.arguments_in
+        return tuple(Part(word.text, listed and arguments_in(listed, bound)) for word, listed in parts)
+
+    def find(self, query: Query) -> list[Found]:
+        variant, (first, *rest) = query.variant, query.parts
+        if variant.macro and variant.macro.has_parameter(first.word):
+            uses = expansions_of(variant, query.bound)
+            nodes = ((fragment(u.variant, argument_span(u, first.word), query.is_scope), u.setting) for u in uses)
+            return [each for node, bound in nodes for each in self._spliced(node, bound, query)] or _UNKNOWN
+        if not query.rooted and (near := self._in_blocks(query)):
+            return self._descend([Found(each, first.arguments) for each in near], rest, variant)
+        if not rest and (replaced := self._replaced_by_macro(query)):
+            return replaced
+        if variant.macro and (query.bound.expansion_of(variant) or not query.is_scope):
+            uses = expansions_of(variant, query.bound)
+            callers = (query._replace(variant=u.variant, position=u.position, bound=u.setting) for u in uses)
+            if found := [each for caller in callers for each in self._in_caller(caller)]:
+                return list(dict.fromkeys(found))
+        return self._in_namespaces(query)
+
+    def _in_caller(self, query: Query) -> list[Found]:
+        """Macros that expand each other form a circle."""
+        return self._types.guarded(query, lambda: self.find(query), _UNKNOWN)
+
+    def _replaced_by_macro(self, query: Query) -> list[Found]:
+        found = []
+        for use in expansions_at(query.variant, query.position, query.parts[0].word, query.bound):
+            body = use.macro.body
+            if use.macro.parameters is None or query.wants_type:
+                found += self._spliced(fragment(body, (0, len(body.code)), query.wants_type), inside(use), query)
+        return found
+
+    def _spliced(self, node: Node | None, bound: Bound, query: Query) -> list[Found]:
+        """With a macro's body or argument in place of the name's first word."""
+        first, *rest = query.parts
+        if node and node.type == "type_descriptor" and not node.field("declarator"):
+            node = node.field("type")
+        if node is None:
+            return _UNKNOWN
+        if node.type in NAMES and parts_of(node)[0].word.type != "decltype":
+            *outer, last = self.parts(parts_of(node), bound)
+            parts = (*outer, last if last.arguments is not None else Part(last.word, first.arguments), *rest)
+            is_rooted = query.rooted or node.text.startswith("::")
+            return self._in_caller(Query(node.variant, node.start, bound, parts, is_rooted, query.wants_type))
+        types, is_a_type = self._types, query.is_scope or node.type.endswith(("_type", "_descriptor", "_specifier"))
+        type_ = types.declared.spelled(node, bound) if is_a_type else Later(lambda: types.type_of(node, bound))
+        return self._descend([Found(Entity(None, type=type_, is_type=is_a_type), None)], rest, query.variant)
+
+    def _in_blocks(self, query: Query) -> list[Entity]:
+        """A local, a template parameter, or a member of a class around the place."""
+        variant, position, first = query.variant, query.position, query.parts[0]
+        around = declarations_of(variant, first.word).around(position)
+        local = next((d for d in around if not d.of_class and not (query.is_scope and d.kind in VALUES)), None)
+        if local is None or variant.block_at(local.position) is not variant.block_at(position):
+            after = local.position if local else -1
+            if members := self._types.classes.in_enclosing(query, after):
+                return members
+        if local is None:
+            return []
+        bindings = variant.source.codebase.lookup.resolve(variant, position, Spelling((first.word,)), query.is_scope)
+        return [entity for binding in bindings for entity in self._entities(binding, query)]
+
+    def _in_namespaces(self, query: Query) -> list[Found]:
+        """Lookup takes the name as far as it goes through namespaces."""
+        variant, words = query.variant, tuple(part.word for part in query.parts)
+        if words[0] == "std" and (standard := self._standard(words[:2], query, query.parts[1:])):
+            return standard
+        lookup, count = variant.source.codebase.lookup, 0
+        bindings: list[Binding] = []
+        while count < len(words) and all(map(_may_be_namespace, bindings)):
+            count += 1
+            is_scope = query.wants_type or count < len(words)
+            bindings = lookup.resolve(variant, query.position, Spelling(words[:count], query.rooted), is_scope)
+            if query.parts[count - 1].arguments is not None:
+                break
+        found: list[Found] = []
+        last, *rest = query.parts[count - 1 :]
+        for binding in bindings:
+            is_outside = not binding.declaration or binding.declaration.kind is Kind.USING
+            if is_outside and binding.alias_chain and (described := self._described(binding, query, count)):
+                found += described
+            else:
+                heads = [Found(entity, last.arguments) for entity in self._entities(binding, query)]
+                found += self._descend(heads, rest, variant)
+        return found or _UNKNOWN
+
+    def _described(self, binding: Binding, query: Query, count: int) -> list[Found]:
+        """A name that nothing declares may come from `std` through a using-directive."""
+        name = binding.alias_chain[-1]
+        if name in query.variant.source.codebase.assumed:
+            return []
+        for full in (name, ("std", *name)):
+            parts = (*map(Part, full[1:-1]), Part(full[-1], query.parts[count - 1].arguments), *query.parts[count:])
+            if len(full) > 1 and (found := self._standard(full[:2], query, parts)):
+                return found
+        return []
+
+    def _standard(self, name: FullName, query: Query, parts: Sequence[Part]) -> list[Found]:
+        variant = description().variants[0]
+        declared = [d for d in declarations_of(variant, name[-1]).of_namespaces if d.scope == name[:-1]]
+        heads = [Found(Entity(d, names=(name,)), parts[0].arguments) for d in declared if parts]
+        return self._descend(heads, parts[1:], query.variant) if heads else []
+
+    def _entities(self, binding: Binding, query: Query) -> list[Entity]:
+        """A binding has one declaration for all overloads, and stops at a using-declaration."""
+        declared, names = binding.declaration, binding.alias_chain
+        if declared is None:
+            return [Entity(None, names=names) if names else UNKNOWN_ENTITY]
+        if declared.kind is Kind.USING:
+            targets = declared.variant.source.codebase.lookup.targets(declared)
+            using = query._replace(variant=declared.variant, position=declared.position)
+            entities = [e for each in targets if each.declaration is not declared for e in self._entities(each, using)]
+            found = [each._replace(names=(*binding.names, *each.names)) for each in entities]
+            return found + self._beside(declared, binding, query) or [UNKNOWN_ENTITY]
+        if declared.is_local:
+            bound = query.bound if declared.variant is query.variant else UNBOUND
+            owner = self._types.classes.holding(declared, bound) if declared.of_class else None
+            return [Entity(declared, bound, owner, binding.names)]
+        return self._beside(declared, binding, query) or [Entity(declared, names=binding.names)]
+
+    def _beside(self, declared: Declaration, binding: Binding, query: Query) -> list[Entity]:
+        """The functions, variables and aliases of its name and namespace. `#if` arms may each have one."""
+        if declared.scope is None or declared.of_class or declared.kind in (Kind.CLASS, Kind.NAMESPACE):
+            return []
+        others = LookupContext(query.variant, query.position).members(declared.scope, declared.name)
+        kinds = (Kind.FUNCTION, Kind.USING) if declared.kind in (Kind.FUNCTION, Kind.USING) else (declared.kind,)
+        return [Entity(d, names=binding.names) for d in others if d.kind in kinds and d.kind is not Kind.USING]
+
+    def _descend(self, found: list[Found], parts: Sequence[Part], variant: Variant) -> list[Found]:
+        for word, arguments in parts:
+            owner = either(self.as_type(each, variant) for each in found)
+            found = [Found(member, arguments) for member in self._types.classes.members(owner, word)]
+        return found or _UNKNOWN
+
+    def as_type(self, found: Found, variant: Variant) -> Type:
+        """The type that a name in `variant` denotes."""
+        types, (entity, arguments) = self._types, found
+        declared = entity.declaration
+        if entity.type is not None:
+            return types.templates.applied(entity.type, arguments) if entity.is_type else UNKNOWN
+        if declared is None:
+            if entity.owner is None:
+                return Undefined(entity.names, arguments or (), variant)
+            return types.foreign.made_from(entity.owner, *(arguments or ()))
+        if declared.kind is Kind.CLASS:
+            return types.templates.instance(entity, arguments, variant)
+        if declared.kind is Kind.ALIAS:
+            return types.templates.alias(declared, entity.bound, arguments)
+        if declared.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT) and declared.scope is None:
+            given = entity.bound.argument_for(Parameter(declared.variant, declared.position))
+            return types.templates.applied(given, arguments)
+        return UNKNOWN
+
+
+_UNKNOWN = [Found(UNKNOWN_ENTITY, None)]
+
+
+def _may_be_namespace(binding: Binding) -> bool:
+    declared = binding.declaration
+    if declared is None or declared.kind is Kind.NAMESPACE:
+        return True
+    return declared.kind is Kind.ALIAS and declared.variant.previous_token(declared.position)[0] == "namespace"

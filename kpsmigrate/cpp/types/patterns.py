@@ -1,0 +1,142 @@
+"""Asking whether a type is one that a rule lists."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.syntax.declarators import CLASSES
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.declared import declarator_for
+from kpsmigrate.cpp.types.deduction import Verdict, agreed
+from kpsmigrate.cpp.types.inference import Types, types_of
+from kpsmigrate.cpp.types.macros import fragment
+from kpsmigrate.cpp.types.model import (
+    FOREIGN,
+    UNBOUND,
+    UNKNOWN,
+    Builtin,
+    Either,
+    Later,
+    Parameter,
+    Pointer,
+    Record,
+    Reference,
+    Type,
+    Undefined,
+    Written,
+)
+from kpsmigrate.cpp.types.shapes import NAMES, is_auto, parts_of
+
+_MAX_STEPS = 50
+
+
+class TypePattern(NamedTuple):
+    globs: tuple[str, ...]  # for the trailing components of a name
+    mark: str | None = None  # `&` or `*`, if it takes only references or only pointers
+    excludes: bool = False
+
+    def fits(self, name: FullName) -> bool:
+        """Whether the trailing components that both have agree."""
+        return all(map(fnmatchcase, reversed(name), reversed(self.globs)))
+
+    def names(self, name: FullName) -> bool:
+        return len(name) >= len(self.globs) and self.fits(name)
+
+
+def expression_has_type(variant: Variant, start: int, end: int, patterns: Sequence[TypePattern]) -> Verdict:
+    """For the code in a span. None where its type is unknown, or differs between expansions."""
+    node = fragment(variant, (start, end), as_type=False)
+    types = types_of(variant.source.codebase)
+    return _Matching(types, patterns, True).verdict(types.type_of(node) if node else UNKNOWN)
+
+
+def declaration_has_type(declaration: Declaration, patterns: Sequence[TypePattern]) -> Verdict:
+    """An alias counts as the name that it is spelled with."""
+    types = types_of(declaration.variant.source.codebase)
+    matching, declarator = _Matching(types, patterns, False), declarator_for(declaration)
+    if declarator and is_auto(declarator.type):
+        marks = {"&": "reference_declarator", "*": "pointer_declarator"}
+        spelled = matching.decide(("auto",), {mark for mark in marks if declarator.has_layer(marks[mark])})
+        if spelled is not None:
+            return spelled
+    return matching.verdict(types.declared.type_of(declaration, UNBOUND))
+
+
+class _Matching:
+    def __init__(self, types: Types, patterns: Sequence[TypePattern], follows_aliases: bool) -> None:
+        self._types = types
+        self._patterns = patterns
+        self._follows_aliases = follows_aliases
+        self._takes_any = all(pattern.excludes for pattern in patterns)
+
+    def verdict(self, type_: Type, marks: frozenset[str] = frozenset(), steps: int = 0) -> Verdict:
+        types = self._types
+        if steps > _MAX_STEPS or type_ in (UNKNOWN, FOREIGN):
+            return None
+        match type_:
+            case Either(options):
+                return agreed(self.verdict(each, marks, steps + 1) for each in options)
+            case Reference(to):
+                return self.verdict(to, marks | {"&"}, steps + 1)
+            case Pointer(to, is_array):
+                return self.verdict(to, marks if is_array else marks | {"*"}, steps + 1)
+            case Later():
+                return self.verdict(types.step(type_), marks, steps + 1)
+            case Parameter():
+                return self.verdict(types.instantiations.arguments_for(type_), marks, steps + 1)
+            case Written():
+                decided = self._of_written(type_, marks)
+                return self.verdict(types.step(type_), marks, steps + 1) if decided is None else decided
+            case Undefined(names):
+                return self._of_undefined(names, marks)
+        name = (type_.name if isinstance(type_, Record) else (type_.name,) if isinstance(type_, Builtin) else None)
+        decided = self.decide(name or ("",), marks)
+        return self._takes_any if decided is None else decided
+
+    def decide(self, spelled: FullName, marks: frozenset[str] | set[str], *meant: FullName) -> Verdict:
+        """None if no pattern names it."""
+        hits = [each for each in self._with(marks) if any(map(each.names, (spelled, *meant)))]
+        return not any(each.excludes for each in hits) if hits else None
+
+    def _with(self, marks: frozenset[str] | set[str]) -> list[TypePattern]:
+        return [pattern for pattern in self._patterns if pattern.mark is None or pattern.mark in marks]
+
+    def _of_written(self, written: Written, marks: frozenset[str]) -> Verdict:
+        """None if what the name stands for has to decide."""
+        name = _name_in(written.node)
+        if name is None:
+            return None
+        spelled = tuple(part.word.text for part in parts_of(name))
+        meant: list[FullName] = []
+        is_macro_parameter = name.variant.macro is not None and name.variant.macro.has_parameter(spelled[0])
+        longer = [each for each in self._with(marks) if each.fits(spelled) and not each.names(spelled)]
+        if any(_may_be_meant(each, spelled, name.variant) for each in longer):
+            found = self._types.names.of_node(name, written.bound, wants_type=True)
+            meant = [full for each in found for full in each.entity.names]
+        decided = self.decide(spelled, marks, *meant)
+        is_bound = bool(written.bound.arguments) or (is_macro_parameter and self._follows_aliases)
+        return self._takes_any if decided is None and not self._follows_aliases and not is_bound else decided
+
+    def _of_undefined(self, names: tuple[FullName, ...], marks: frozenset[str]) -> Verdict:
+        """`torch::Tensor` may be another name for `at::Tensor`, where no header says."""
+        if (decided := self.decide((), marks, *names)) is not None:
+            return decided
+        is_alike = any(each.fits(name[-1:]) for each in self._with(marks) for name in names)
+        return None if is_alike else self._takes_any
+
+
+def _name_in(node: Node) -> Node | None:
+    if node.type == "dependent_type":
+        return _name_in(node.children[-1])
+    return node.field("name") if node.type in CLASSES else node if node.type in NAMES else None
+
+
+def _may_be_meant(pattern: TypePattern, spelled: FullName, variant: Variant) -> bool:
+    """Only what a file itself says can exclude a type that it spells without that qualifier."""
+    qualifier = pattern.globs[-len(spelled) - 1]
+    return not pattern.excludes or not qualifier.isidentifier() or qualifier in variant.source.code
