@@ -3,16 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
-from kpsmigrate.cpp.semantics.declarations import Declaration, DeclaredType, Kind
-from kpsmigrate.cpp.semantics.objects import UNKNOWN_TYPE
-from kpsmigrate.cpp.syntax.names import written
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.syntax.names import Spelling, spelling_in, written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import is_stand_in
 from kpsmigrate.learn.swaps import Swap, Swaps
 
 _ESTABLISHED = 10  # declarations, after which one is enough to add its type
+
+
+class DeclaredType(NamedTuple):
+    name: Spelling  # without cv-qualifiers and template arguments
+    reference: bool
+    pointer: bool
 
 
 def variable_drafts(swaps: Swaps) -> Iterator[Draft]:
@@ -37,7 +43,7 @@ def _renamed_declarations(swaps: list[Swap]) -> list[Declaration]:
 
 def _drafts(old: str, new: str, renamed: list[Declaration], is_main_change: bool) -> list[Draft]:
     """One for each type. A rename of plain types is about the word, so it is first tried on any type."""
-    types = [each.type for each in renamed if each.type and each.type.name.words != (UNKNOWN_TYPE,)]
+    types = list(filter(None, map(_declared_type, renamed)))
     spellings = defaultdict(set)
     for declared in types:
         mark = " &" if declared.reference else " *" if declared.pointer else ""
@@ -48,6 +54,16 @@ def _drafts(old: str, new: str, renamed: list[Declaration], is_main_change: bool
         backing = Backing.FIRM
     typed = [_typed(old, new, entry, sorted(held - {entry}), backing) for entry, held in spellings.items()]
     return [Draft("variable", old, new, backing, [_sample("int", old)], typed)] if is_plain else typed
+
+
+def _declared_type(declaration: Declaration) -> DeclaredType | None:
+    declarator = declaration.declarator
+    if not declarator or not (kind := declarator.type):
+        return None
+    is_keyword = kind.type == "sized_type_specifier" or kind.text in KEYWORDS
+    name = Spelling((" ".join(kind.text.split()),)) if is_keyword else spelling_in(kind)
+    is_pointer = declarator.has_layer("pointer_declarator", "pointer_type_declarator")
+    return DeclaredType(name, declarator.has_layer("reference_declarator"), is_pointer) if name else None
 
 
 def _is_plain(declared: DeclaredType) -> bool:

@@ -6,10 +6,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.directives import Arms
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.syntax.declarators import Declarator
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 
 DIRECTIVES = "using namespace"  # the name under which using-directives are filed
@@ -33,12 +33,6 @@ VALUES = frozenset((Kind.FUNCTION, Kind.CONSTANT, Kind.FIELD, Kind.VARIABLE))  #
 REDIRECTIONS = frozenset((Kind.ALIAS, Kind.USING))
 
 
-class DeclaredType(NamedTuple):
-    name: Spelling  # without cv-qualifiers and template arguments
-    reference: bool
-    pointer: bool
-
-
 @dataclass(eq=False, slots=True)
 class Declaration:
     name: str
@@ -50,7 +44,7 @@ class Declaration:
     scope: FullName | None = None  # None in a function or a template's parameters
     of_class: bool = False
     target: Spelling | None = None  # what an alias, using-declaration or directive names
-    type: DeclaredType | None = None
+    declarator: Declarator | None = None
     body: Block | None = None  # of a namespace or class
     other_scope: FullName | None = None  # `E` for the `x` of `enum E { x }`; a local `extern`'s namespace
     in_macro_call: bool = False  # the macro decides how far it reaches

@@ -12,7 +12,7 @@ from kpsmigrate.cpp.preprocess.lexer import (
     whole_word_pattern,
 )
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, DeclaredType, Kind
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
 from kpsmigrate.cpp.semantics.objects import declare, object_declaration
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
@@ -22,7 +22,7 @@ from kpsmigrate.cpp.syntax.declarators import (
     whole_name,
 )
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
-from kpsmigrate.cpp.syntax.names import Spelling, name_ending_at, spelling_in
+from kpsmigrate.cpp.syntax.names import name_ending_at, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import has_flaws, node_at, run_around
 
@@ -127,10 +127,7 @@ def _declared_by(word: Node) -> Declaration | None:
         return _enumerator(variant, position, word.text)
     if parent.type == "lambda_capture_initializer" and word == parent.field("left"):
         captures, function, *_ = parent.ancestors()
-        auto = DeclaredType(Spelling(("auto",)), reference=False, pointer=False)
-        return Declaration(
-            word.text, Kind.VARIABLE, variant, position, captures.end - 1, function.end - 1, type=auto
-        )
+        return Declaration(word.text, Kind.VARIABLE, variant, position, captures.end - 1, function.end - 1)
     return None
 
 

@@ -1,15 +1,13 @@
 """What a declarator declares, and how far that can be seen: variables, parameters, functions and typedefs."""
 
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.semantics.declarations import Declaration, DeclaredType, Kind
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.declarators import PARAMETERS, Declarator
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_of
 from kpsmigrate.cpp.syntax.names import Spelling, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.statements import CONTROL_STATEMENTS
 
-UNKNOWN_TYPE = "unknown_type_"
 _IN_CONTROL_HEAD = ("condition_clause", "init_statement")
 _TAKES_PARAMETERS = ("function_definition", "lambda_expression", "catch_clause", "requires_expression")
 
@@ -69,7 +67,7 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
         return None
     if _is_left_open(word.variant, declaration.end):
         declaration.end = len(word.variant.code)
-    declaration.type = _declared_type(declarator, declarator.type)
+    declaration.declarator = declarator
     return declaration
 
 
@@ -89,15 +87,6 @@ def _is_left_open(variant: Variant, end: int) -> bool:
         is_piece
         and not variant.next_token(end + 1)[0]
         and variant.previous_token(end + 1)[0] not in (";", "}")
-    )
-
-
-def _declared_type(declarator: Declarator, kind: Node) -> DeclaredType:
-    is_keyword = kind.type == "sized_type_specifier" or kind.text in KEYWORDS
-    return DeclaredType(
-        _type_name(kind) or Spelling((" ".join(kind.text.split()) if is_keyword else UNKNOWN_TYPE,)),
-        reference=declarator.has_layer("reference_declarator"),
-        pointer=declarator.has_layer("pointer_declarator", "pointer_type_declarator"),
     )
 
 

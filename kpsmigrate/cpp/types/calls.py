@@ -10,7 +10,6 @@ from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.types.declared import declarator_for
 from kpsmigrate.cpp.types.deduction import Deduction
 from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside
 from kpsmigrate.cpp.types.model import (
@@ -42,8 +41,12 @@ _MAX_ASSOCIATED = 50
 def candidate_for(found: Found) -> Candidate | None:
     """None unless it is a function whose declaration can be read."""
     entity = found.entity
-    declarator = declarator_for(entity.declaration) if entity.declaration and not is_type(entity) else None
-    return Candidate(declarator, entity.bound, found.arguments, entity) if declarator and declarator.function else None
+    declarator = entity.declaration.declarator if entity.declaration and not is_type(entity) else None
+    return (
+        Candidate(declarator, entity.bound, found.arguments, entity)
+        if declarator and declarator.function
+        else None
+    )
 
 
 class Calls:
@@ -82,7 +85,9 @@ class Calls:
 
     def of_member(self, owner: Type, word: str) -> Type:
         """The result of a call with no arguments."""
-        return self._of_found([Found(each, None) for each in self._types.classes.members(owner, word)], [], None)
+        return self._of_found(
+            [Found(each, None) for each in self._types.classes.members(owner, word)], [], None
+        )
 
     def _of_found(self, found: list[Found], arguments: Sequence[Type], call: Node | None) -> Type:
         types = self._types
@@ -111,7 +116,9 @@ class Calls:
     def _of_value(self, callee: Type, arguments: Sequence[Type]) -> Type:
         def called(option: Type) -> Type:
             if isinstance(option, Pointer):
-                return self._types.map(option.to, lambda each: each.result if isinstance(each, Function) else UNKNOWN)
+                return self._types.map(
+                    option.to, lambda each: each.result if isinstance(each, Function) else UNKNOWN
+                )
             if isinstance(option, Function):
                 return option.result
             return self._types.operators.applied("()", option, arguments)
@@ -119,7 +126,9 @@ class Calls:
         return self._types.map(callee, called)
 
     def result(self, candidate: Candidate, arguments: Sequence[Type]) -> Type:
-        function = self._types.declared.of_declarator(candidate.declarator, self.bound_for(candidate, arguments))
+        function = self._types.declared.of_declarator(
+            candidate.declarator, self.bound_for(candidate, arguments)
+        )
         return function.result if isinstance(function, Function) else UNKNOWN
 
     def bound_for(self, candidate: Candidate, arguments: Sequence[Type]) -> Bound:
@@ -153,8 +162,10 @@ class Calls:
                 found.append(Found(Entity(None, owner=UNKNOWN), None))
                 continue
             functions = (each for each in place.members(scope, word.text) if each.kind is Kind.FUNCTION)
-            given = listed and self._types.templates.arguments_in(listed, Bound())
-            found += (Found(Entity(d, names=((*scope, word.text),)), given) for d in functions if not d.of_class)
+            given = self._types.templates.arguments_in(listed, Bound()) if listed else None
+            found += (
+                Found(Entity(d, names=((*scope, word.text),)), given) for d in functions if not d.of_class
+            )
         return found
 
     def _associated(self, arguments: Sequence[Type]) -> Iterator[FullName | None]:
@@ -188,5 +199,7 @@ def _result_text(candidate: Candidate) -> tuple[str, ...]:
     """Overloads that spell one result need not be told apart."""
     declarator = candidate.declarator
     layers = (each.type for each in declarator.layers if each.type != "reference_declarator")
-    is_plain = declarator.type and declarator.type.text != "auto" and not template_parameters(declarator.owner)
+    is_plain = (
+        declarator.type and declarator.type.text != "auto" and not template_parameters(declarator.owner)
+    )
     return (declarator.type.text, *layers) if is_plain and declarator.type else (declarator.owner.text,)

@@ -12,8 +12,7 @@ from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import joined
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.declarators import declarators_in
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
+from kpsmigrate.cpp.syntax.heads import BlockKind, defined_name_at, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import brackets_at, node_at
@@ -72,7 +71,9 @@ class Classes:
             return [each for member in own for each in self._past_using(member)]
         inherited: list[Entity] = []
         for base in self.bases(owner, dependent_too=not is_bare):
-            found = [each for option in self._types.options(base) for each in self._in(option, word, seen, is_bare)]
+            found = [
+                each for option in self._types.options(base) for each in self._in(option, word, seen, is_bare)
+            ]
             # Code that compiles finds a name in one base only.
             if found and all(each.declaration or each.type for each in found):
                 return found
@@ -192,7 +193,9 @@ def _is_in_sight(member: Entity, query: Query) -> bool:
         return not query.is_scope
     variant, position = query.variant, query.position
     is_beside = declared.variant is variant and declared.start == variant.block_at(position).open
-    return not is_beside or declared.position < variant.statement_start(position) or declared.kind is Kind.CLASS
+    return (
+        not is_beside or declared.position < variant.statement_start(position) or declared.kind is Kind.CLASS
+    )
 
 
 def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None:
@@ -220,7 +223,11 @@ def _defined_name(variant: Variant, outermost: Block | None, position: int) -> N
         return _read_defined_name(variant, position)
     known = variant.memos[_DEFINED_NAMES]
     if outermost not in known:
-        known[outermost] = _read_defined_name(variant, outermost.open)
+        is_class = len(head_of(variant, outermost).names) > 1
+        specifier = specifier_of(variant, outermost) if is_class else None
+        known[outermost] = (
+            specifier.field("name") if specifier else _read_defined_name(variant, outermost.open)
+        )
     return known[outermost]
 
 
@@ -228,16 +235,5 @@ def _read_defined_name(variant: Variant, position: int) -> Node | None:
     opening = variant.block_at(position).open
     while (bracket := variant.enclosing(position)) > opening:
         position = bracket
-    start = variant.statement_start(position)
-    if variant.code.find("::", start, position) < 0:
-        return None
-    node = node_at(variant, position) or node_at(variant, variant.code.find("::", start))
-    for holder in node.ancestors() if node else ():
-        if holder.type == "declaration_list":
-            break
-        declarators = declarators_in(holder) if holder.type in ("function_definition", "declaration") else ()
-        name = holder.field("name") if holder.field("body") else None
-        for each in (name, *(declarator.name for declarator in declarators)):
-            if each and each.type == "qualified_identifier":
-                return each
-    return None
+    is_qualified = variant.code.find("::", variant.statement_start(position), position) >= 0
+    return defined_name_at(variant, position) if is_qualified else None

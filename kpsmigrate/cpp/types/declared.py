@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator, declarator_of
+from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.model import (
@@ -31,19 +31,14 @@ if TYPE_CHECKING:
 _BUILTINS = ("primitive_type", "sized_type_specifier")
 
 
-def declarator_for(declaration: Declaration) -> Declarator | None:
-    word = node_at(declaration.variant, declaration.position)
-    return declarator_of(word) if word and word.run.is_readable else None
-
-
 class Declared:
     def __init__(self, types: Types) -> None:
         self._types = types
 
     def type_of(self, declaration: Declaration, bound: Bound) -> Type:
         """That of a variable or function, or the one that an alias names."""
-        if declarator := declarator_for(declaration):
-            return self.of_declarator(declarator, bound)
+        if declaration.declarator:
+            return self.of_declarator(declaration.declarator, bound)
         word = node_at(declaration.variant, declaration.position)
         holder = word.parent if word and word.run.is_readable else None
         if holder and holder.type == "alias_declaration":
@@ -58,7 +53,9 @@ class Declared:
         if not is_auto(declarator.type):
             return self._layered(self.spelled(declarator.type, bound), declarator.layers, bound)
         if declarator.function:
-            return self._layered(Later(lambda: self.returned(declarator.owner, bound)), declarator.layers, bound)
+            return self._layered(
+                Later(lambda: self.returned(declarator.owner, bound)), declarator.layers, bound
+            )
         deduced = Later(lambda: self._deduced(declarator, bound))
         return Reference(deduced) if declarator.has_layer("reference_declarator") else deduced
 
@@ -126,7 +123,9 @@ class Declared:
         whole = types.type_of(value, bound)
         if owner.type == "for_range_loop":
             whole = types.operators.element_of(whole)
-        binding = next((each for each in declarator.layers if each.type == "structured_binding_declarator"), None)
+        binding = next(
+            (each for each in declarator.layers if each.type == "structured_binding_declarator"), None
+        )
         if binding:
             return types.operators.part_of(whole, binding.children.index(declarator.name))
         return whole.to if isinstance(whole, Reference) else whole

@@ -79,7 +79,9 @@ class Deduction:
             for parameter, given in self.found.items() if results[-1] is not False else ():
                 deduced.setdefault(parameter, []).append(given)
         is_open = None in results and len(results) > 1
-        self.found = {key: either([*given, *([UNKNOWN] if is_open else [])]) for key, given in deduced.items()} | before
+        self.found = {
+            key: either([*given, *([UNKNOWN] if is_open else [])]) for key, given in deduced.items()
+        } | before
         return agreed(results)
 
     def _same(self, pattern: Type, actual: Type, depth: int) -> Verdict:
@@ -98,7 +100,9 @@ class Deduction:
             case Builtin(), Builtin():
                 return _same_builtin(pattern.name, actual.name)
             case Constant(), Constant():
-                is_plain = all(each.text.isdecimal() or each.text in ("true", "false") for each in (pattern, actual))
+                is_plain = all(
+                    each.text.isdecimal() or each.text in ("true", "false") for each in (pattern, actual)
+                )
                 return pattern == actual if is_plain else None
             case Undefined(), Undefined() if pattern.names[-1:] == actual.names[-1:]:
                 return self.match_all(pattern.arguments, actual.arguments, depth)
@@ -110,6 +114,8 @@ class Deduction:
         for base in self._types.classes.ancestors(actual) if self._through_bases else ():
             if isinstance(base, Record) and pattern.is_same_class(base):
                 return self.match_all(pattern.arguments, base.arguments, depth)
+            if not isinstance(base, Record) and not self._types.foreign.is_foreign(base):
+                return None
         return False
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
@@ -37,7 +36,9 @@ def definitions_of(declared: Declaration, user: Variant) -> list[Body]:
     own = declarations_of(variant, declared.name).all
     if declared.body:
         rivals = (each for each in own if each.kind is Kind.CLASS and each.scope == declared.scope)
-        others = [(variant, each.body) for each in rivals if each.body and each.arms and each.scope is not None]
+        others = [
+            (variant, each.body) for each in rivals if each.body and each.arms and each.scope is not None
+        ]
         return others if declared.arms and others else [(variant, declared.body)]
     if declared.scope is None:
         return [(variant, each.body) for each in own if each.body and each.end == declared.end]
@@ -66,10 +67,11 @@ def _apart(code: Codebase, name: FullName) -> tuple[list[Body], list[Body]]:
     """The definitions that name a class as `A::B` does, and those that specialise it."""
     known = code.memos[_APART]
     if name not in known:
-        known[name] = plain, special = [], []
-        variants = (code.source_file(path).variants[:1] for path in _files(code).get(name[-1], ()))
-        in_macros = (macro.body for path in _files(code).get(name[-1], ()) for macro in code.source_file(path).macros_holding(name[-1]))
-        for variant in (*chain.from_iterable(variants), *in_macros):
+        known[name] = [], []
+        plain, special = known[name]
+        sources = [code.source_file(path) for path in _files(code).get(name[-1], ())]
+        in_macros = [macro.body for source in sources for macro in source.macros_holding(name[-1])]
+        for variant in (*(each for source in sources for each in source.variants[:1]), *in_macros):
             for body, has_arguments in _heads_naming(variant, name[-1]):
                 if variant.macro or head_of(variant, body).scope == name:
                     (special if has_arguments else plain).append((variant, body))
@@ -89,15 +91,17 @@ def _in_class_head(variant: Variant, position: int) -> Block | None:
     word = node_at(variant, position) if "struct" in start or "class" in start or "union" in start else None
     name = word and whole_name(word)
     holder = name and name.parent
-    body = holder.field("body") if holder and holder.type in CLASSES and holder.field("name") == name else None
-    return body and variant.block_at(body.start + 1)
+    body = (
+        holder.field("body") if holder and holder.type in CLASSES and holder.field("name") == name else None
+    )
+    return variant.block_at(body.start + 1) if body else None
 
 
 def _files(code: Codebase) -> dict[str, list[str]]:
     known = code.memos[_FILES]
     if not known:
-        known[None] = holders = defaultdict(list)
+        known[None] = defaultdict(list)
         for path, words in code.tree.gather(APART, code.files).items():
             for word in words:
-                holders[word].append(path)
+                known[None][word].append(path)
     return known[None]

@@ -37,7 +37,13 @@ _FIXED = {
     "alignof_expression": Builtin("size_t"),
     "offsetof_expression": Builtin("size_t"),
 }
-_AS_LAST_CHILD = ("parenthesized_expression", "comma_expression", "compound_statement", "expression_statement", "extension_expression")
+_AS_LAST_CHILD = (
+    "parenthesized_expression",
+    "comma_expression",
+    "compound_statement",
+    "expression_statement",
+    "extension_expression",
+)
 
 
 class Expressions:

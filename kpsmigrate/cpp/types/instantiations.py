@@ -23,7 +23,6 @@ from kpsmigrate.cpp.types.model import (
     Type,
     either,
 )
-from kpsmigrate.cpp.types.names import Found, is_type
 from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.shapes import name_through, parts_of, template_parameters
 from kpsmigrate.cpp.types.templates import class_parameters, parameter_named
@@ -44,12 +43,18 @@ class Instantiations:
         known = parameter.variant.memos[_ARGUMENTS]
         if parameter.position not in known:
             known[parameter.position] = UNKNOWN
-            known[parameter.position] = self._types.guarded(parameter, lambda: _up_to_unknown(self._given(parameter)), UNKNOWN)
+            known[parameter.position] = self._types.guarded(
+                parameter, lambda: _up_to_unknown(self._given(parameter)), UNKNOWN
+            )
         return known[parameter.position]
 
     def _given(self, parameter: Parameter) -> Iterator[Type]:
         word = node_at(parameter.variant, parameter.position)
-        head = next((each for each in word.ancestors() if each.type == "template_declaration"), None) if word else None
+        head = (
+            next((each for each in word.ancestors() if each.type == "template_declaration"), None)
+            if word
+            else None
+        )
         if not head or not word:
             return
         declared = head
@@ -62,7 +67,9 @@ class Instantiations:
         elif declarator and declarator.function:
             yield from self._to_function(declarator, parameter)
         elif name and declared.type in CLASSES and (body := declared.field("body")):
-            yield from self._to_class(last_word(name), Record(name.variant, name.variant.block_at(body.start + 1)), parameter)
+            yield from self._to_class(
+                last_word(name), Record(name.variant, name.variant.block_at(body.start + 1)), parameter
+            )
 
     def _as_class_parameter(self, name: Node, word: str) -> list[Type]:
         """The `T` of `template <class T> void A<T>::f()` is that of `A`."""
@@ -94,7 +101,9 @@ class Instantiations:
     def _to_function(self, declarator: Declarator, parameter: Parameter) -> Iterator[Type]:
         """A call that may mean another declaration of it, or an overload that is like it, counts too."""
         types, own = self._types, template_parameters(declarator.owner)
-        number = next((n for n, each in enumerate(own) if each.name and parameter_named(each.name) == parameter), None)
+        number = next(
+            (n for n, each in enumerate(own) if each.name and parameter_named(each.name) == parameter), None
+        )
         name = last_word(declarator.name)
         if number is None or name.type == "operator_name" or not declarator.type:
             yield UNKNOWN
@@ -125,7 +134,9 @@ class Instantiations:
             for offset in source.offsets_of(word):
                 for variant in source.variants_at(offset)[:1]:
                     position = offset - variant.base
-                    if variant.code.startswith(word, position) and not _declares_other(variant, position, word):
+                    if variant.code.startswith(word, position) and not _declares_other(
+                        variant, position, word
+                    ):
                         node = node_at(variant, position)
                         yield node if node and node.run.is_readable else None
 
@@ -143,14 +154,20 @@ class Instantiations:
         candidates = [candidate_for(each) for each in found]
         results = [UNKNOWN for each in candidates if each is None]
         for candidate in by_count(list(filter(None, candidates)), given):
-            taker = types.declared.of_declarator(candidate.declarator, types.calls.bound_for(candidate, given))
+            taker = types.declared.of_declarator(
+                candidate.declarator, types.calls.bound_for(candidate, given)
+            )
             taken = _nth(taker, arguments.children.index(function))
             results += (_nth(each, listed.children.index(parameter)) for each in types.options(taken))
         return either(results)
 
 
 def _nth(function: Type, number: int) -> Type:
-    return function.parameters[number] if isinstance(function, Function) and number < len(function.parameters) else UNKNOWN
+    return (
+        function.parameters[number]
+        if isinstance(function, Function) and number < len(function.parameters)
+        else UNKNOWN
+    )
 
 
 def _up_to_unknown(types: Iterator[Type]) -> Type:
@@ -173,8 +190,15 @@ def _only_declares(name: Node) -> bool:
     holder = name.parent
     if holder and holder.type in CLASSES:
         outer = holder.parent
-        return not (outer and outer.type == "template_instantiation") and not (outer and outer.field("declarator"))
-    is_special = holder is not None and holder.type in ("destructor_name", "friend_declaration", "field_initializer", "using_declaration")
+        return not (outer and outer.type == "template_instantiation") and not (
+            outer and outer.field("declarator")
+        )
+    is_special = holder is not None and holder.type in (
+        "destructor_name",
+        "friend_declaration",
+        "field_initializer",
+        "using_declaration",
+    )
     return is_special or declarator_of(last_word(name)) is not None
 
 
@@ -192,5 +216,8 @@ def _may_be_same(one: Declarator, other: Declarator) -> bool:
     lists = [each.function and each.function.field("parameters") for each in (one, other)]
     is_defined = one.owner.type == "function_definition"
     if is_defined and other.owner.type == "function_definition":
-        return one.name == other.name or (one.name.start, one.name.variant.source) == (other.name.start, other.name.variant.source)
+        return one.name == other.name or (one.name.start, one.name.variant.source) == (
+            other.name.start,
+            other.name.variant.source,
+        )
     return len({len(each.children) if each else -1 for each in lists}) == 1

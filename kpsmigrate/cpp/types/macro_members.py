@@ -24,7 +24,9 @@ def declared_by_macros(
     for position, name in dict.fromkeys(use for each in (word, *spellings) for use in uses.get(each, ())):
         for use in expansions_at(variant, position, name, bound):
             macro, body = use.macro, use.macro.body
-            parameters = frozenset(p for p in macro.parameters or () if _argument(use, p) in (word, *spellings))
+            parameters = frozenset(
+                p for p in macro.parameters or () if _argument(use, p) in (word, *spellings)
+            )
             for spelling in parameters if macro.has_parameter(word) else (word, *parameters):
                 for at in body.word_index.get(spelling, ()):
                     if (declared := declaration_at(body, at, spelling)) and is_at_top(declared):
@@ -46,7 +48,9 @@ def is_at_top(declared: Declaration) -> bool:
 def spelled_at(declared: Declaration, bound: Bound) -> tuple[Variant, int]:
     """Where its name is written, which may be in a macro's argument."""
     variant, position, word = declared.variant, declared.position, declared.name
-    while (use := bound.expansion_of(variant)) and (span := use.macro.has_parameter(word) and argument_span(use, word)):
+    while (use := bound.expansion_of(variant)) and (
+        span := use.macro.has_parameter(word) and argument_span(use, word)
+    ):
         variant, bound = use.variant, use.setting
         word, position = variant.next_token(span[0])
     return variant, position
@@ -75,7 +79,9 @@ def _words_from(table: MacroTable, name: str) -> set[str]:
     if name not in known:
         words, pending = set[str](), [name]
         while pending:
-            new = {word for macro in table.definitions(pending.pop()) for word in word_set(macro.body.code)} - words
+            new = {
+                word for macro in table.definitions(pending.pop()) for word in word_set(macro.body.code)
+            } - words
             words |= new
             pending += new
         known[name] = words

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.syntax.declarators import OWNERS, declarators_in
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.calls import candidate_for
-from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN, UNKNOWN_ENTITY, Bound, Function, Pointer, Record, Type, either
+from kpsmigrate.cpp.types.model import (
+    UNBOUND,
+    UNKNOWN,
+    Bound,
+    Function,
+    Record,
+    Type,
+    either,
+)
 from kpsmigrate.cpp.types.names import Found
 from kpsmigrate.cpp.types.operators import fields_of
 from kpsmigrate.cpp.types.overloads import by_count
@@ -77,13 +85,17 @@ class Members:
                 return self._designated(holder, braces.start, bound)
             case "initializer_list":
                 number = holder.children.index(braces)
-                return types.map(self._initialised(holder, bound), lambda each: self._item(each, holder, number))
+                return types.map(
+                    self._initialised(holder, bound), lambda each: self._item(each, holder, number)
+                )
             case "assignment_expression":
                 return types.type_of(holder.children[0], bound)
             case "return_statement":
                 return self._returned_from(holder, bound)
             case "field_initializer":
-                return either(types.expressions.value_of(each.entity) for each in self.at(holder.children[0], bound)[0])
+                return either(
+                    types.expressions.value_of(each.entity) for each in self.at(holder.children[0], bound)[0]
+                )
             case "argument_list":
                 return self._taken_by(holder, holder.children.index(braces), bound)
         owner = holder if holder.type in OWNERS else holder.parent
@@ -107,7 +119,9 @@ class Members:
             if holder.type == "lambda_expression":
                 return _result(types.type_of(holder, bound))
             if holder.type == "function_definition":
-                return either(_result(types.declared.of_declarator(each, bound)) for each in declarators_in(holder))
+                return either(
+                    _result(types.declared.of_declarator(each, bound)) for each in declarators_in(holder)
+                )
         return UNKNOWN
 
     def _taken_by(self, listed: Node, number: int, bound: Bound) -> Type:

@@ -82,7 +82,9 @@ class Names:
             owner = Entity(None, type=self._types.declared.spelled(first.word, bound), is_type=True)
             return self._descend([Found(owner, None)], self.parts(rest, bound), name.variant)
         is_rooted = name.variant.code.startswith("::", name.start)
-        return self.find(Query(name.variant, name.start, bound, self.parts(parts, bound), is_rooted, wants_type))
+        return self.find(
+            Query(name.variant, name.start, bound, self.parts(parts, bound), is_rooted, wants_type)
+        )
 
     def in_object(self, owner: Type, name: Node, parts: Sequence[NamePart], bound: Bound) -> list[Found]:
         """For the name after `.` or `->`. In `a.B::m`, the class of `a` or the code around it knows `B`."""
@@ -94,7 +96,11 @@ class Names:
             return [
                 each
                 for node, setting in given
-                for each in (self.in_object(owner, node, parts_of(node), setting) if node and node.type in NAMES else _UNKNOWN)
+                for each in (
+                    self.in_object(owner, node, parts_of(node), setting)
+                    if node and node.type in NAMES
+                    else _UNKNOWN
+                )
             ] or _UNKNOWN
         members = self._types.classes.members(owner, first.word)
         if rest and (first.arguments is not None or not any(map(is_type, members))):
@@ -103,13 +109,17 @@ class Names:
 
     def parts(self, parts: Sequence[NamePart], bound: Bound) -> tuple[Part, ...]:
         arguments_in = self._types.templates.arguments_in
-        return tuple(Part(word.text, listed and arguments_in(listed, bound)) for word, listed in parts)
+        return tuple(
+            Part(word.text, arguments_in(listed, bound) if listed else None) for word, listed in parts
+        )
 
     def find(self, query: Query) -> list[Found]:
         variant, (first, *rest) = query.variant, query.parts
         if variant.macro and variant.macro.has_parameter(first.word):
             uses = expansions_of(variant, query.bound)
-            nodes = ((fragment(u.variant, argument_span(u, first.word), query.is_scope), u.setting) for u in uses)
+            nodes = (
+                (fragment(u.variant, argument_span(u, first.word), query.is_scope), u.setting) for u in uses
+            )
             return [each for node, bound in nodes for each in self._spliced(node, bound, query)] or _UNKNOWN
         if not query.rooted and (near := self._in_blocks(query)):
             return self._descend([Found(each, first.arguments) for each in near], rest, variant)
@@ -131,7 +141,9 @@ class Names:
         for use in expansions_at(query.variant, query.position, query.parts[0].word, query.bound):
             body = use.macro.body
             if use.macro.parameters is None or query.wants_type:
-                found += self._spliced(fragment(body, (0, len(body.code)), query.wants_type), inside(use), query)
+                found += self._spliced(
+                    fragment(body, (0, len(body.code)), query.wants_type), inside(use), query
+                )
         return found
 
     def _spliced(self, node: Node | None, bound: Bound, query: Query) -> list[Found]:
@@ -146,22 +158,31 @@ class Names:
             parts = (*outer, last if last.arguments is not None else Part(last.word, first.arguments), *rest)
             is_rooted = query.rooted or node.text.startswith("::")
             return self._in_caller(Query(node.variant, node.start, bound, parts, is_rooted, query.wants_type))
-        types, is_a_type = self._types, query.is_scope or node.type.endswith(("_type", "_descriptor", "_specifier"))
-        type_ = types.declared.spelled(node, bound) if is_a_type else Later(lambda: types.type_of(node, bound))
+        types, is_a_type = (
+            self._types,
+            query.is_scope or node.type.endswith(("_type", "_descriptor", "_specifier")),
+        )
+        type_ = (
+            types.declared.spelled(node, bound) if is_a_type else Later(lambda: types.type_of(node, bound))
+        )
         return self._descend([Found(Entity(None, type=type_, is_type=is_a_type), None)], rest, query.variant)
 
     def _in_blocks(self, query: Query) -> list[Entity]:
         """A local, a template parameter, or a member of a class around the place."""
         variant, position, first = query.variant, query.position, query.parts[0]
         around = declarations_of(variant, first.word).around(position)
-        local = next((d for d in around if not d.of_class and not (query.is_scope and d.kind in VALUES)), None)
+        local = next((each for each in around if _is_local_candidate(each, query)), None)
+        if local and local.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT):
+            return self._types.classes.in_enclosing(query, local.position) or [Entity(local, query.bound)]
         if local is None or variant.block_at(local.position) is not variant.block_at(position):
             after = local.position if local else -1
             if members := self._types.classes.in_enclosing(query, after):
                 return members
         if local is None:
             return []
-        bindings = variant.source.codebase.lookup.resolve(variant, position, Spelling((first.word,)), query.is_scope)
+        bindings = variant.source.codebase.lookup.resolve(
+            variant, position, Spelling((first.word,)), query.is_scope
+        )
         return [entity for binding in bindings for entity in self._entities(binding, query)]
 
     def _in_namespaces(self, query: Query) -> list[Found]:
@@ -174,7 +195,9 @@ class Names:
         while count < len(words) and all(map(_may_be_namespace, bindings)):
             count += 1
             is_scope = query.wants_type or count < len(words)
-            bindings = lookup.resolve(variant, query.position, Spelling(words[:count], query.rooted), is_scope)
+            bindings = lookup.resolve(
+                variant, query.position, Spelling(words[:count], query.rooted), is_scope
+            )
             if query.parts[count - 1].arguments is not None:
                 break
         found: list[Found] = []
@@ -194,7 +217,11 @@ class Names:
         if name in query.variant.source.codebase.assumed:
             return []
         for full in (name, ("std", *name)):
-            parts = (*map(Part, full[1:-1]), Part(full[-1], query.parts[count - 1].arguments), *query.parts[count:])
+            parts = (
+                *map(Part, full[1:-1]),
+                Part(full[-1], query.parts[count - 1].arguments),
+                *query.parts[count:],
+            )
             if len(full) > 1 and (found := self._standard(full[:2], query, parts)):
                 return found
         return []
@@ -213,7 +240,9 @@ class Names:
         if declared.kind is Kind.USING:
             targets = declared.variant.source.codebase.lookup.targets(declared)
             using = query._replace(variant=declared.variant, position=declared.position)
-            entities = [e for each in targets if each.declaration is not declared for e in self._entities(each, using)]
+            entities = [
+                e for each in targets if each.declaration is not declared for e in self._entities(each, using)
+            ]
             found = [each._replace(names=(*binding.names, *each.names)) for each in entities]
             return found + self._beside(declared, binding, query) or [UNKNOWN_ENTITY]
         if declared.is_local:
@@ -227,8 +256,12 @@ class Names:
         if declared.scope is None or declared.of_class or declared.kind in (Kind.CLASS, Kind.NAMESPACE):
             return []
         others = LookupContext(query.variant, query.position).members(declared.scope, declared.name)
-        kinds = (Kind.FUNCTION, Kind.USING) if declared.kind in (Kind.FUNCTION, Kind.USING) else (declared.kind,)
-        return [Entity(d, names=binding.names) for d in others if d.kind in kinds and d.kind is not Kind.USING]
+        kinds = (
+            (Kind.FUNCTION, Kind.USING) if declared.kind in (Kind.FUNCTION, Kind.USING) else (declared.kind,)
+        )
+        return [
+            Entity(d, names=binding.names) for d in others if d.kind in kinds and d.kind is not Kind.USING
+        ]
 
     def _descend(self, found: list[Found], parts: Sequence[Part], variant: Variant) -> list[Found]:
         for word, arguments in parts:
@@ -259,8 +292,16 @@ class Names:
 _UNKNOWN = [Found(UNKNOWN_ENTITY, None)]
 
 
+def _is_local_candidate(declared: Declaration, query: Query) -> bool:
+    """What the parser takes for a type in template arguments may be a constant."""
+    is_hidden = query.is_scope and declared.kind in VALUES and declared.kind is not Kind.CONSTANT
+    return not declared.of_class and not is_hidden
+
+
 def _may_be_namespace(binding: Binding) -> bool:
     declared = binding.declaration
     if declared is None or declared.kind is Kind.NAMESPACE:
         return True
-    return declared.kind is Kind.ALIAS and declared.variant.previous_token(declared.position)[0] == "namespace"
+    return (
+        declared.kind is Kind.ALIAS and declared.variant.previous_token(declared.position)[0] == "namespace"
+    )

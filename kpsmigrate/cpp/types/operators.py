@@ -27,6 +27,7 @@ from kpsmigrate.cpp.types.model import (
     either,
 )
 from kpsmigrate.cpp.types.overloads import Candidate
+from kpsmigrate.cpp.types.shapes import template_parameters
 from kpsmigrate.cpp.types.standard import is_description
 
 if TYPE_CHECKING:
@@ -60,18 +61,23 @@ class Operators:
         if isinstance(operand, Pointer):
             if symbol == "[]" or (symbol == "*" and not others):
                 return operand.to
-            is_distance = symbol == "-" and any(isinstance(each, Pointer) for each in types.options(others[0]))
+            is_distance = symbol == "-" and any(
+                isinstance(each, Pointer) for each in types.options(others[0])
+            )
             return BOOL if symbol in _TESTS else NUMBER if is_distance else Pointer(operand.to)
-        if isinstance(operand, Record) and (members := self.members(operand, symbol)):
-            if viable := types.overloads.choose(members, others):
-                return either(types.calls.result(each, others) for each in viable)
+        members = self.members(operand, symbol) if isinstance(operand, Record) else []
+        if viable := types.overloads.choose(members, others):
+            return either(types.calls.result(each, others) for each in viable)
         operands = [operand, *others]
         options = [each for type_ in operands for each in types.options(type_)]
         records = [each for each in options if isinstance(each, Record)]
         free = [each for record in records for each in self._beside(record, symbol)]
         if viable := types.overloads.choose(free, operands):
             return either(types.calls.result(each, operands) for each in viable)
-        if all(isinstance(each, Builtin | Pointer) or (isinstance(each, Record) and each.is_enum) for each in options):
+        if all(
+            isinstance(each, Builtin | Pointer) or (isinstance(each, Record) and each.is_enum)
+            for each in options
+        ):
             pointer = next((each for each in options if isinstance(each, Pointer)), NUMBER)
             return BOOL if symbol in _TESTS else pointer if symbol != "[]" else UNKNOWN
         return types.foreign.made_from(*operands)
@@ -113,7 +119,12 @@ class Operators:
             number = number if whole.name == ("std", "tuple") else 0
             return whole.arguments[number] if number < len(whole.arguments) else UNKNOWN
         fields = list(fields_of(whole))
-        is_tuple_like = not is_description(whole.variant) and types.classes.own_members(whole, "get")
+        is_tuple_like = any(
+            each.declaration
+            and each.declaration.declarator
+            and template_parameters(each.declaration.declarator.owner)
+            for each in types.classes.own_members(whole, "get")
+        )
         if is_tuple_like or number >= len(fields):
             return UNKNOWN
         return types.declared.of_declarator(fields[number], whole.bound)
@@ -135,7 +146,9 @@ class Operators:
     def _beside(self, record: Record, symbol: str) -> list[Candidate]:
         """The free operators in the class and in the block around it."""
         variant, outer = record.variant, record.body.parent
-        found = [Candidate(each, record.bound) for each in _declared(variant, record.body, symbol, friends=True)]
+        found = [
+            Candidate(each, record.bound) for each in _declared(variant, record.body, symbol, friends=True)
+        ]
         if outer and head_of(variant, outer).kind is BlockKind.NAMESPACE:
             found += (Candidate(each, UNBOUND) for each in _declared(variant, outer, symbol))
         return found

@@ -17,6 +17,7 @@ from kpsmigrate.cpp.types.model import (
     Bound,
     Builtin,
     Entity,
+    Hole,
     Pack,
     Pointer,
     Record,
@@ -75,7 +76,9 @@ class Overloads:
         found: list[Type] = []
         for each in parameters_in(function) if function else ():
             type_ = self._types.declared.spelled(each, bound)
-            found.append(Pack(tuple(self._types.options(type_, keep_parameters=True))) if is_pack(each) else type_)
+            found.append(
+                Pack(tuple(self._types.options(type_, keep_parameters=True))) if is_pack(each) else type_
+            )
         return found
 
     def _fits(self, candidate: Candidate, arguments: Sequence[Type]) -> list[Fit]:
@@ -96,6 +99,9 @@ class Overloads:
 
     def _may_convert(self, parameter: Type, argument: Type) -> bool:
         types = self._types
+        if isinstance(parameter, Record) and any(map(self._is_hole, parameter.arguments)):
+            # Deduction looks at bases, and at no other conversion.
+            return Deduction(types, through_bases=True).match(parameter, argument) is not False
         if isinstance(argument, Record) and not argument.is_enum:
             family = [argument, *types.classes.ancestors(argument)]
             if not all(isinstance(each, Record) and not types.operators.may_convert(each) for each in family):
@@ -111,14 +117,24 @@ class Overloads:
             return is_number or (parameter == BOOL and not isinstance(argument, Record))
         return True
 
+    def _is_hole(self, type_: Type) -> bool:
+        options = type_.items if isinstance(type_, Pack) else self._types.options(type_, keep_parameters=True)
+        return any(isinstance(each, Hole) for each in options)
+
     def _may_point(self, parameter: Pointer, argument: Type) -> bool:
         if not isinstance(argument, Pointer):
-            return argument is ZERO or argument in (NULL, Builtin("")) or not isinstance(argument, Builtin | Record)
+            return (
+                argument is ZERO
+                or argument in (NULL, Builtin(""))
+                or not isinstance(argument, Builtin | Record)
+            )
         types = self._types
         if Builtin("void") in types.options(parameter.to, keep_parameters=True):
             return True
         pointed = types.options(argument.to, keep_parameters=True)
-        bases = (base for each in pointed if isinstance(each, Record) for base in types.classes.ancestors(each))
+        bases = (
+            base for each in pointed if isinstance(each, Record) for base in types.classes.ancestors(each)
+        )
         return any(Deduction(types).match(parameter.to, each) is not False for each in (*pointed, *bases))
 
 
@@ -144,8 +160,13 @@ def _may_have_constructor(record: Record) -> bool:
     variant, body, head = record.variant, record.body, head_of(record.variant, record.body)
     if is_description(variant) or head.bases:
         return True
-    matches = (m for name in head.names[-1:] for m in whole_word(name.text).finditer(variant.code, body.open, body.close))
+    matches = (
+        m
+        for name in head.names[-1:]
+        for m in whole_word(name.text).finditer(variant.code, body.open, body.close)
+    )
     return any(
-        variant.next_token(match.end())[0] == "(" and variant.previous_token(match.start())[0] not in ("explicit", "~")
+        variant.next_token(match.end())[0] == "("
+        and variant.previous_token(match.start())[0] not in ("explicit", "~")
         for match in matches
     )

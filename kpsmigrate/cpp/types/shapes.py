@@ -59,12 +59,18 @@ def abstract_layers(owner: Node) -> list[Node]:
 def parameters_in(function: Node) -> list[Node]:
     """Those of a function declarator. `(void)` has none."""
     listed = function.field("parameters")
-    return [each for each in listed.children if each.type in PARAMETERS and each.text != "void"] if listed else []
+    return (
+        [each for each in listed.children if each.type in PARAMETERS and each.text != "void"]
+        if listed
+        else []
+    )
 
 
 def takes_any_more(function: Node) -> bool:
     listed = function.field("parameters")
-    return listed is not None and any(part.type in ("...", "variadic_parameter") or is_pack(part) for part in listed.parts)
+    return listed is not None and any(
+        part.type in ("...", "variadic_parameter") or is_pack(part) for part in listed.parts
+    )
 
 
 def is_pack(parameter: Node) -> bool:

@@ -94,7 +94,9 @@ class Templates:
         if arguments is None:
             records = (Record(*body, self.bind(_unknown(body), (), entity.bound)[0]) for body in bodies)
             return either(records) if bodies else Undefined(entity.names, (), user)
-        primaries = [Record(*body, *self.bind(class_parameters(*body), arguments, entity.bound)) for body in bodies]
+        primaries = [
+            Record(*body, *self.bind(class_parameters(*body), arguments, entity.bound)) for body in bodies
+        ]
         special = specialisations_of(declared.variant.source.codebase, name) if name else []
         if not primaries and not special:
             return Undefined(entity.names, arguments, user)
@@ -103,7 +105,9 @@ class Templates:
         sure = [record for record, is_sure in matches if is_sure]
         return either([record for record, _ in matches] + ([] if sure else primaries))
 
-    def _specialised(self, body: Body, arguments: tuple[Type, ...], bound: Bound) -> Iterator[tuple[Record, bool]]:
+    def _specialised(
+        self, body: Body, arguments: tuple[Type, ...], bound: Bound
+    ) -> Iterator[tuple[Record, bool]]:
         """A specialisation if it may be the one for some arguments, with whether it surely fits."""
         parameters, specifier = class_parameters(*body), specifier_of(*body)
         name = specifier and specifier.field("name")

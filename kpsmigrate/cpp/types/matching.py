@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.syntax.declarators import CLASSES
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.types.declared import declarator_for
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
 from kpsmigrate.cpp.types.inference import Types, types_of
 from kpsmigrate.cpp.types.macros import fragment
@@ -31,21 +28,9 @@ from kpsmigrate.cpp.types.model import (
     Written,
 )
 from kpsmigrate.cpp.types.shapes import NAMES, is_auto, parts_of
+from kpsmigrate.cpp.types.type_pattern import TypePattern
 
 _MAX_STEPS = 50
-
-
-class TypePattern(NamedTuple):
-    globs: tuple[str, ...]  # for the trailing components of a name
-    mark: str | None = None  # `&` or `*`, if it takes only references or only pointers
-    excludes: bool = False
-
-    def fits(self, name: FullName) -> bool:
-        """Whether the trailing components that both have agree."""
-        return all(map(fnmatchcase, reversed(name), reversed(self.globs)))
-
-    def names(self, name: FullName) -> bool:
-        return len(name) >= len(self.globs) and self.fits(name)
 
 
 def expression_has_type(variant: Variant, start: int, end: int, patterns: Sequence[TypePattern]) -> Verdict:
@@ -58,7 +43,7 @@ def expression_has_type(variant: Variant, start: int, end: int, patterns: Sequen
 def declaration_has_type(declaration: Declaration, patterns: Sequence[TypePattern]) -> Verdict:
     """An alias counts as the name that it is spelled with."""
     types = types_of(declaration.variant.source.codebase)
-    matching, declarator = _Matching(types, patterns, False), declarator_for(declaration)
+    matching, declarator = _Matching(types, patterns, False), declaration.declarator
     if declarator and is_auto(declarator.type):
         marks = {"&": "reference_declarator", "*": "pointer_declarator"}
         spelled = matching.decide(("auto",), {mark for mark in marks if declarator.has_layer(marks[mark])})
@@ -94,7 +79,9 @@ class _Matching:
                 return self.verdict(types.step(type_), marks, steps + 1) if decided is None else decided
             case Undefined(names):
                 return self._of_undefined(names, marks)
-        name = (type_.name if isinstance(type_, Record) else (type_.name,) if isinstance(type_, Builtin) else None)
+        name = (
+            type_.name if isinstance(type_, Record) else (type_.name,) if isinstance(type_, Builtin) else None
+        )
         decided = self.decide(name or ("",), marks)
         return self._takes_any if decided is None else decided
 
@@ -112,14 +99,17 @@ class _Matching:
         if name is None:
             return None
         spelled = tuple(part.word.text for part in parts_of(name))
+        if any(
+            each.variant.next_token(each.position)[0] == spelled[-1] for each, _ in written.bound.arguments
+        ):
+            return None  # a template's parameter that has its argument
         meant: list[FullName] = []
-        is_macro_parameter = name.variant.macro is not None and name.variant.macro.has_parameter(spelled[0])
         longer = [each for each in self._with(marks) if each.fits(spelled) and not each.names(spelled)]
         if any(_may_be_meant(each, spelled, name.variant) for each in longer):
             found = self._types.names.of_node(name, written.bound, wants_type=True)
             meant = [full for each in found for full in each.entity.names]
         decided = self.decide(spelled, marks, *meant)
-        is_bound = bool(written.bound.arguments) or (is_macro_parameter and self._follows_aliases)
+        is_bound = written.bound != UNBOUND
         return self._takes_any if decided is None and not self._follows_aliases and not is_bound else decided
 
     def _of_undefined(self, names: tuple[FullName, ...], marks: frozenset[str]) -> Verdict:
