@@ -72,6 +72,7 @@ class Declarations:
         naming = [declaration for declaration in found if declaration.kind is not Kind.SPECIALISATION]
         self.of_namespaces = [declaration for declaration in naming if not declaration.is_local]
         self.of_classes = [declaration for declaration in naming if declaration.of_class]
+        self._namespace_starts = sorted(declaration.start for declaration in self.of_namespaces)
         self.members = self.of_namespaces + self.of_classes
         self._local = sorted((d for d in naming if d.is_local), key=lambda d: (d.start, -d.end))
         self._starts = [declaration.start for declaration in self._local]
@@ -82,6 +83,10 @@ class Declarations:
                 around.pop()
             self._outer[declaration] = around[-1] if around else None
             around.append(declaration)
+
+    def count_above(self, position: int) -> int:
+        """How many members of namespaces have been declared by a position."""
+        return bisect_right(self._namespace_starts, position)
 
     def around(self, position: int) -> Iterator[Declaration]:
         """The local ones that reach a position, innermost first."""

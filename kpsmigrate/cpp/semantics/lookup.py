@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
@@ -15,7 +15,12 @@ from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
-from kpsmigrate.cpp.syntax.heads import defined_name_at, namespace_at, namespace_block, qualifier_of
+from kpsmigrate.cpp.syntax.heads import (
+    defined_name_at,
+    namespace_at,
+    out_of_line_anchor,
+    qualifier_of,
+)
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, spelling_between, starts_with
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.workspace.tree import is_header
@@ -24,6 +29,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 _TARGETS: Memo[Declaration, list[Binding]] = Memo()
+_RESOLVED: Memo[tuple[Spelling, bool, Hashable], list[Binding]] = Memo()
 _OWNERS: Memo[int, tuple[list[Binding], int]] = Memo()
 
 
@@ -97,12 +103,9 @@ class Lookup:
 
     def owners(self, variant: Variant, position: int) -> list[Binding]:
         """The class or namespace `A` of the definition `void A::f() { ... }` around a position."""
-        block, anchor = variant.block_at(position), position
-        namespace = namespace_block(variant, block)
-        while block is not namespace and block.parent:
-            anchor, block = block.open, block.parent
-        while (opening := variant.enclosing(anchor)) > block.open:
-            anchor = opening
+        anchor = out_of_line_anchor(variant, position)
+        if anchor is None:
+            return []
         start = variant.statement_start(anchor)
         known = variant.memos[_OWNERS]
         if start not in known:
@@ -151,7 +154,16 @@ class Lookup:
         ):
             return [sole]
         place = LookupContext(variant, position, inner)
-        own = self.at(place, spelling, scope_only)
+        surroundings = place.surroundings(spelling.words)
+        if surroundings is None:
+            return self._at_and_before(place, spelling, scope_only)
+        known, key = variant.memos[_RESOLVED], (spelling, scope_only, surroundings)
+        if key not in known:
+            known[key] = self._at_and_before(place, spelling, scope_only)
+        return known[key]
+
+    def _at_and_before(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
+        variant, own = place.variant, self.at(place, spelling, scope_only)
         is_settled = all(d and d.is_local and d.variant is variant for _, _, d in own)
         if is_settled or not is_header(variant.source.path) or variant.source.fragment:
             return own

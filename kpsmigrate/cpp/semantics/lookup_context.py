@@ -1,14 +1,16 @@
 """A point in the code, with what it can see."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from functools import cached_property
 
 from kpsmigrate.cpp.preprocess.directives import Arms, exclusive
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.preprocess.visibility import FileSet
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, out_of_line_anchor
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.statements import statement_at
 
@@ -38,6 +40,18 @@ class LookupContext:
         place.files = files
         return place
 
+    def surroundings(self, words: FullName) -> Hashable | None:
+        """Equal for places in a variant where a name must mean the same. None if a local may be meant."""
+        variant, position = self.variant, self.position
+        own = [declarations_of(variant, word) for word in (DIRECTIVES, *words)]
+        if any(next(declared.around(position), None) for declared in own[:2]) or self._wanted_namespace:
+            return None
+        block = variant.block_at(position)
+        while block.parent and head_of(variant, block).kind is BlockKind.CODE:
+            block = block.parent
+        above = tuple(declared.count_above(position) for declared in own)
+        return self.inner, block, out_of_line_anchor(variant, position), above, self.arms, self.files
+
     def sees(self, declaration: Declaration) -> bool:
         """For a declaration of its own variant."""
         comes_first = declaration.start <= self.position or declaration.of_class
@@ -66,7 +80,8 @@ class LookupContext:
         own = [
             d for d in members_in(self.variant, word) if scope in (d.scope, d.other_scope) and self.sees(d)
         ]
-        return [*own, *filter(self._considers, self._code.index(word).members(scope, self.files))]
+        others = self._code.index(word).members(scope, self.files)
+        return [*own, *(filter(self._considers, others) if word == self._wanted_namespace else others)]
 
     def sees_class_member(self, word: str) -> bool:
         own = declarations_of(self.variant, word).of_classes

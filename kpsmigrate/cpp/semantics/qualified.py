@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
@@ -120,7 +120,7 @@ class QualifiedLookup:
     ) -> list[Binding]:
         bindings: dict[tuple[FullName, ...] | Declaration, Binding] = {}
         # A definition says more than a forward declaration, so it is the one that stands for both.
-        for declaration in sorted(declarations, key=lambda each: each.body is None):
+        for declaration in _distinct(sorted(declarations, key=lambda each: each.body is None)):
             scopes = (scope for scope in (declaration.other_scope, declaration.scope) if scope is not None)
             names = unique(spelled + joined(scopes, declaration.name))
             # The members of an inline namespace are filed under the one around it.
@@ -132,6 +132,16 @@ class QualifiedLookup:
                 alias_chain = unique(names + target.alias_chain)
                 bindings.setdefault(alias_chain or declaration, Binding(names, alias_chain, declaration))
         return list(bindings.values())
+
+
+def _distinct(declarations: list[Declaration]) -> Iterable[Declaration]:
+    """The first for each class, which hundreds of headers may declare."""
+    first: dict[object, Declaration] = {}
+    for each in declarations:
+        first.setdefault(
+            (each.scope, each.name) if each.kind is Kind.CLASS and each.scope is not None else each, each
+        )
+    return first.values()
 
 
 def declared_in(

@@ -38,6 +38,7 @@ class Head(NamedTuple):
 
 
 _NAME_NODES = ("qualified_identifier", "template_type", "nested_namespace_specifier")
+_MAY_BE_OUT_OF_LINE: Memo[int, bool] = Memo()
 _HEADS: Memo[Block, Head] = Memo()
 _CODE = Head(BlockKind.CODE, None)
 
@@ -178,6 +179,33 @@ def _joined(outer: FullName, words: FullName) -> FullName:
     if len(words) > 1 and words[0] in outer:
         return outer[: outer.index(words[0])] + words
     return outer + words
+
+
+def out_of_line_anchor(variant: Variant, position: int) -> int | None:
+    """A place directly in the statement of a namespace around a position, if that may define an `A::f`."""
+    block = variant.block_at(position)
+    namespace = namespace_block(variant, block)
+    while block is not namespace and block.parent:
+        position, block = block.open, block.parent
+    while (opening := variant.enclosing(position)) > block.open:
+        position = opening
+    known = variant.memos[_MAY_BE_OUT_OF_LINE]
+    if position not in known:
+        known[position] = _may_define_qualified_name(variant, variant.statement_start(position))
+    return position if known[position] else None
+
+
+def _may_define_qualified_name(variant: Variant, start: int) -> bool:
+    """False where the first `(` follows a plain name, as it does in most functions."""
+    opening = variant.code.find("(", start)
+    head = variant.code[start:opening] if opening >= 0 else variant.code[start:]
+    if opening < 0 or "=" in head or "{" in head or ";" in head or head.count("<") != head.count(">"):
+        return True
+    name, at = variant.previous_token(opening)
+    macros = variant.source.codebase.macros
+    is_plain = is_identifier(name) and name not in macros and not macros.may_decorate(name)
+    is_declarator = variant.next_token(opening + 1)[0] not in ("*", "&") and "operator" not in head
+    return not (is_plain and is_declarator) or variant.previous_token(at)[0] in ("::", "~")
 
 
 def defined_name_at(variant: Variant, position: int) -> Node | None:
