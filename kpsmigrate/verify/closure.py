@@ -13,6 +13,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import lex
+from kpsmigrate.verify.moves import Moves
 from kpsmigrate.verify.sides import Changes, Side, Versions, is_under
 
 PRECOMPILED = (".gch", ".pch")  # a compiler takes these in place of the headers beside them
@@ -78,8 +79,9 @@ class Closure(NamedTuple):
 class Sources:
     """Reads each file once, so that what is hashed is what is compiled. `homes` hold the user's own code."""
 
-    def __init__(self, changes: Changes, homes: Collection[str]) -> None:
+    def __init__(self, changes: Changes, homes: Collection[str], moves: Moves) -> None:
         self.changes = changes
+        self.moves = moves
         self._homes = homes
         self._changed_names = {os.path.basename(path) for path in changes}
         self._folders: set[str] = set()

@@ -1,13 +1,12 @@
 """Two states of the disk, given by the files in which they differ."""
 
 import os
-from collections.abc import Mapping
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kpsmigrate.core.plan import FileResult
+    from kpsmigrate.core.plan import Plan
 
 
 class Side(IntEnum):
@@ -19,9 +18,12 @@ Versions = tuple[bytes | None, bytes | None]  # by side; None where the file doe
 Changes = dict[str, Versions]  # by real, absolute path
 
 
-def planned_changes(root: Path, files: Mapping[str, "FileResult"]) -> Changes:
+def planned_changes(root: Path, plan: "Plan") -> Changes:
     top = os.path.realpath(root)
-    return {os.path.join(top, path): (result.before, result.after) for path, result in files.items()}
+    return {
+        os.path.join(top, path): (plan.files[path].before if path in plan.files else None, after)
+        for path, after in plan.contents().items()
+    }
 
 
 def is_under(path: str, folder: str) -> bool:

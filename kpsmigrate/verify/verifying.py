@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.errors import UserError
 from kpsmigrate.core.globs import path_filter
 from kpsmigrate.core.plan import Plan
+from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.verify.closure import Sources
 from kpsmigrate.verify.coverage import gaps, touches
+from kpsmigrate.verify.moves import Moves
 from kpsmigrate.verify.naming import readable
 from kpsmigrate.verify.options import GpuUse, Options
 from kpsmigrate.verify.sides import planned_changes, shown_path
@@ -25,13 +27,14 @@ from kpsmigrate.verify.suites.pairing import (
     paired_with_revision,
 )
 from kpsmigrate.verify.verdicts import Evidence, Mark, Report, Result, Verdict
-from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.project import PYTHON_SUFFIXES, Project
 from kpsmigrate.workspace.tree import SourceTree
 
 if TYPE_CHECKING:
     from kpsmigrate.verify.units.database import Database
 
 _MOST_RULES_NAMED = 5
+_SAME_COMMANDS = "Both sides were compiled by today's commands: changes to the build are not compared."
 
 
 def verify_migration(
@@ -41,21 +44,26 @@ def verify_migration(
     project = tree.project
     _give_back_memory()
     suites, databases = _read(subjects, project)
-    changes = {} if subjects.is_only_bundled else planned_changes(project.root, plan.files)
+    changes = {} if subjects.is_only_bundled else planned_changes(project.root, plan)
+    moves = Moves.planned(changes, project.root, plan.moves if changes else {})
     paired = [
-        paired_in_project(suite, tree, rule_files, plan)
+        paired_in_project(suite, tree, rule_files, plan, moves)
         if _is_part_of(suite, tree)
         else paired_by_itself(suite, project, rule_files)
         for suite in suites
     ]
-    own_changes = changes
+    own_paths = moves.as_edits(changes).keys()
     for suite in paired:
         changes = suite.changes | changes
-    sources = Sources(changes, [str(project.root), *(str(suite.path.parent) for suite in suites)])
+    sources = Sources(changes, [str(project.root), *(str(suite.path.parent) for suite in suites)], moves)
     report, marks = _gather(project, paired, databases, sources, subjects, options)
-    report.gaps += gaps(own_changes, marks)
+    edits, marked = moves.as_edits(changes), {mark.path for mark in marks}
+    code = {path: each for path, each in edits.items() if path in marked or _may_hold_code(tree, path)}
+    report.gaps += gaps({path: code[path] for path in own_paths if path in code}, marks)
     report.notes += (note for suite in paired for note in _scope(suite))
-    if not touches(changes, marks):
+    if len(databases) == 1 and len(code) < len(edits):
+        report.notes.append(_SAME_COMMANDS)
+    if not touches(code, marks):
         _touched_nothing(report, "The rules change nothing in what was compared.")
     return readable(report, project.root)
 
@@ -66,13 +74,13 @@ def verify_revision(project: Project, ref: str, subjects: Subjects, options: Opt
     suites, databases = _read(subjects, project)
     build_folders = {unit.directory for database in databases for unit in database.units}
     revision = read_revision(project.root, ref, build_folders)
-    sources = Sources(revision.changes, [revision.top, *(str(suite.path.parent) for suite in suites)])
+    moves = Moves.guessed(revision.changes)
+    sources = Sources(revision.changes, [revision.top, *(str(suite.path.parent) for suite in suites)], moves)
     paired = [paired_with_revision(suite, revision.changes) for suite in suites]
     report, marks = _gather(project, paired, databases, sources, subjects, options)
     is_source, marked = SourceTree(project, []).is_source, {mark.path for mark in marks}
-    code = {
-        path: versions for path, versions in revision.changes.items() if is_source(path) or path in marked
-    }
+    edits = moves.as_edits(revision.changes)
+    code = {path: versions for path, versions in edits.items() if is_source(path) or path in marked}
     report.gaps += gaps(code, marks)
     if opaque := [path for path in revision.opaque if sources.has_read_through(path)]:
         names = ", ".join(shown_path(path, project.root) for path in opaque)
@@ -82,11 +90,16 @@ def verify_revision(project: Project, ref: str, subjects: Subjects, options: Opt
         report.notes.append(f"No C++ or CUDA file differs from {ref}.")
     elif not touches(code, marks):
         _touched_nothing(report, "None of the changed code is in what was compared.")
-    if len(databases) == 1 and len(code) < len(revision.changes):
-        report.notes.append(
-            "Both sides were compiled by today's commands: changes to the build are not compared."
-        )
+    if len(databases) == 1 and len(code) < len(edits):
+        report.notes.append(_SAME_COMMANDS)
     return readable(report, project.root)
+
+
+def _may_hold_code(tree: SourceTree, path: str) -> bool:
+    """Python may hold kernels, and a template becomes code. Build files and prose are never compiled."""
+    name = os.path.relpath(path, os.path.realpath(tree.project.root))
+    is_python = path.endswith(PYTHON_SUFFIXES) and not list_reader(name)
+    return is_python or tree.is_source(name) or tree.is_source(path) or name in tree.templates
 
 
 def _read(subjects: Subjects, project: Project) -> tuple[list[Suite], "list[Database]"]:

@@ -16,7 +16,8 @@ from kpsmigrate.engine.planner import plan_migration
 from kpsmigrate.kinds.base import Deletion
 from kpsmigrate.kinds.loading import RuleFile, load_rules
 from kpsmigrate.verify.cache import file_identity, key_of, recall, remember
-from kpsmigrate.verify.sides import Changes, planned_changes
+from kpsmigrate.verify.moves import Moves
+from kpsmigrate.verify.sides import Changes, Side, planned_changes
 from kpsmigrate.verify.suites.manifest import Kernel, Suite, read_suite
 from kpsmigrate.workspace.bundled_data import PACKS
 from kpsmigrate.workspace.cache import PACKAGE, code_digest
@@ -62,12 +63,12 @@ def paired_with_revision(suite: Suite, changes: Changes) -> PairedSuite:
 
 
 def paired_in_project(
-    suite: Suite, tree: SourceTree, rule_files: Sequence[RuleFile], plan: Plan
+    suite: Suite, tree: SourceTree, rule_files: Sequence[RuleFile], plan: Plan, moves: Moves
 ) -> PairedSuite:
     """The project's plan changes the sources, so only the entries are migrated here."""
     held = {change.rule for change in plan.held}
     landing = [replace(file, rules=tuple(r for r in file.rules if r.id not in held)) for file in rule_files]
-    return _paired(suite, _migrate(suite, tree, landing, _by_source(suite, tree), partial=True)[1])
+    return _paired(suite, _migrate(suite, tree, landing, _by_source(suite, tree), partial=True)[1], moves)
 
 
 def paired_by_itself(suite: Suite, project: Project, rule_files: Sequence[RuleFile]) -> PairedSuite:
@@ -103,9 +104,9 @@ def _migrated_alone(suite: Suite, tree: SourceTree, rule_files: Sequence[RuleFil
     if any(rule.kind == "include" and rule.id in busy for rule in rules):
         busy.update(rule.id for rule in rules if rule.kind == "include")
     idle = list(dict.fromkeys(rule.id for rule in rules if rule.id not in busy))
-    return _paired(suite, entries)._replace(
-        changes=planned_changes(tree.project.root, plan.files), idle_rules=idle
-    )
+    changes = planned_changes(tree.project.root, plan)
+    moves = Moves.planned(changes, tree.project.root, plan.moves)
+    return _paired(suite, entries, moves)._replace(changes=changes, idle_rules=idle)
 
 
 def _whole_pack(file: RuleFile) -> RuleFile:
@@ -113,9 +114,13 @@ def _whole_pack(file: RuleFile) -> RuleFile:
     return load_rules([str(file.path)])[-1] if file.rules and file.path.parent == PACKS else file
 
 
-def _paired(suite: Suite, entries: dict[str, str]) -> PairedSuite:
-    pairs = [Pair(k, k._replace(entry=entries.get(k.name, k.entry))) for k in suite.kernels]
-    return PairedSuite(suite, (suite.search_path, suite.search_path), pairs, True, {})
+def _paired(suite: Suite, entries: dict[str, str], moves: Moves) -> PairedSuite:
+    pairs = [
+        Pair(k, k._replace(entry=entries.get(k.name, k.entry), source=moves.file(k.source, Side.AFTER)))
+        for k in suite.kernels
+    ]
+    search_path = tuple(moves.folder(folder, Side.AFTER) for folder in suite.search_path)
+    return PairedSuite(suite, (suite.search_path, search_path), pairs, True, {})
 
 
 def _by_source(suite: Suite, tree: SourceTree) -> dict[str, list[Kernel]]:
@@ -145,7 +150,7 @@ def _migrate(
         text, _, ending = (plan.files.pop(path).after or b"").rpartition(_ENTRIES_START)
         migrated = (entry.decode() for entry in _ENTRY.findall(ending))
         entries |= {kernel.name: entry for kernel, entry in zip(sources[path], migrated, strict=False)}
-        if text != tree.read(path):
+        if text != tree.read(path) or path in plan.moves:
             plan.files[path] = FileResult(tree.read(path), text)
     return plan, entries
 

@@ -19,10 +19,10 @@ from kpsmigrate.workspace.project import Project
 def check_units(
     database: Database, base: Database | None, project: Project, sources: Sources, options: Options
 ) -> Evidence:
-    paired = pair_units(database, base, sources.changes)
+    paired = pair_units(database, base, sources.moves)
     reach = Reach(paired, sources, options.jobs)
     own, others = options.shard.split(reach.candidates(options.progress))
-    schedule = Schedule(project.root, sources.changes, options)
+    schedule = Schedule(project.root, sources, options)
     linked = schedule.build(own)
     results = [unit.result for unit in linked]
     check_keys(results, project, sources.changes)
@@ -37,7 +37,9 @@ def check_units(
         notes.append(
             f"The sources of {count(absent, 'unit')} do not exist, so build the project to generate them."
         )
-    gone = [path for path in deleted_units(sources.changes) if Mark(path) not in schedule.marks]
+    gone = [
+        path for path in deleted_units(sources.changes, sources.moves) if Mark(path) not in schedule.marks
+    ]
     reason = "It is gone, and with it whatever it added to a program."
     results += (Result(shown_path(path, project.root), path, Verdict.UNPROVEN, reason) for path in gone)
     return Evidence(results, schedule.marks, notes)

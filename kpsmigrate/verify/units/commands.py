@@ -24,7 +24,7 @@ _REPLACED = {"-dc": "-rdc=true", "--device-c": "-rdc=true", "-dw": "-rdc=false",
 _PATH_OPTIONS = (
     "-I|-isystem|-iquote|-idirafter|-include|-imacros|--(?:include-path|system-include|pre-include)"
 )
-_JOINED_PATH = re.compile(f"((?:^|[,= ])(?:{_PATH_OPTIONS})[=,]?)(?=/)")
+_JOINED_PATH = re.compile(f"((?:^|[,= ])(?:{_PATH_OPTIONS})[=,]?)((?![-=,])(?:(?![, ]-).)+)")
 _MODULES = re.compile(r"-fmodule(?:s|s-ts|-mapper=.*|-file=.*|-output.*)|-fprebuilt-module-path=.*")
 _MODULE_MAP = ".modmap"  # CMake writes one for each C++20 unit while it builds, with no other options
 _LTO = re.compile(r"-flto(?:=.*)?")
@@ -102,15 +102,18 @@ class Command(NamedTuple):
         return [self._replace(flags=(*rest, *choice, "--cuda-device-only")) for choice in choices or [[]]]
 
     def moved(self, place: Callable[[str], str]) -> "Command":
-        """With its folder and its include paths led elsewhere."""
+        """With its folder and its absolute include paths led elsewhere."""
+        command = self.with_paths(lambda path: place(path) if path.startswith("/") else path)
+        return command._replace(directory=place(self.directory))
+
+    def with_paths(self, place: Callable[[str], str]) -> "Command":
+        """With `place` applied to each include folder and forced header."""
         flags, wants_path = [], False
         for flag in self.flags:
-            is_path = wants_path and flag.startswith("/")
-            flags.append(
-                place(flag) if is_path else _JOINED_PATH.sub(lambda match: match[1] + place(""), flag)
-            )
+            is_path = wants_path and flag != "-Xclang"
+            flags.append(place(flag) if is_path else _JOINED_PATH.sub(lambda m: m[1] + place(m[2]), flag))
             wants_path = wants_path if flag == "-Xclang" else bool(re.fullmatch(_PATH_OPTIONS, flag))
-        return self._replace(directory=place(self.directory), flags=tuple(flags))
+        return self._replace(flags=tuple(flags))
 
     def named_files(self) -> list[str]:
         """Such as a profile, a plugin or a sanitizer's list."""

@@ -7,13 +7,12 @@ from typing import NamedTuple
 from rapidfuzz.fuzz import ratio
 
 from kpsmigrate.core.errors import UserError
+from kpsmigrate.verify.moves import Moves
 from kpsmigrate.verify.sides import Changes, Side
 from kpsmigrate.verify.units.commands import Command, read_command
 from kpsmigrate.verify.units.database import Database, Unit
 from kpsmigrate.verify.units.precompiled import Precompiled
 from kpsmigrate.workspace.tree import is_header
-
-_LEAST_LIKENESS = 50  # percent, as for git's renames
 
 
 class Recipe(NamedTuple):
@@ -26,22 +25,21 @@ class PairedUnit(NamedTuple):
     recipes: tuple[Recipe, Recipe]  # by side
 
 
-def pair_units(database: Database, base: Database | None, changes: Changes) -> list[PairedUnit]:
+def pair_units(database: Database, base: Database | None, moves: Moves) -> list[PairedUnit]:
     """`base` has the commands of the old side, where they are not today's."""
     old_units = defaultdict(list)
     for unit in base.units if base else ():
         old_units[unit.source].append(unit)
-    new_places = _moves(changes)
-    old_places = {new: old for old, new in new_places.items()}
     precompiled = Precompiled(database.precompiled | (base.precompiled if base else {}))
     paired, is_shared = [], False
     for unit in database.units:
-        before, after = old_places.get(unit.source, unit.source), new_places.get(unit.source, unit.source)
+        before = moves.file(unit.source, Side.BEFORE)
         old = _likest(unit, old_units[before]) if old_units[before] else unit
         is_shared |= old is not unit
         command = precompiled.replaced_in(read_command(unit))
         old_command = command if old is unit else precompiled.replaced_in(read_command(old))
-        paired.append(PairedUnit(unit, (Recipe(before, old_command), Recipe(after, command))))
+        old_recipe = _on_side(unit.source, old_command, moves, Side.BEFORE)
+        paired.append(PairedUnit(unit, (old_recipe, _on_side(unit.source, command, moves, Side.AFTER))))
     if base and not is_shared:
         raise UserError(
             "--base-compile-commands: the two databases have no source in common. "
@@ -50,33 +48,22 @@ def pair_units(database: Database, base: Database | None, changes: Changes) -> l
     return paired
 
 
-def deleted_units(changes: Changes) -> list[str]:
+def deleted_units(changes: Changes, moves: Moves) -> list[str]:
     """The sources that are gone, and did not move."""
-    return sorted(set(_gone(changes)) - _moves(changes).keys())
-
-
-def _gone(changes: Changes) -> list[str]:
-    return [path for path, (_, after) in changes.items() if after is None and not is_header(path)]
+    gone = (path for path, (_, after) in changes.items() if after is None and not is_header(path))
+    return sorted(path for path in gone if path not in moves.new_places)
 
 
 def _likest(unit: Unit, others: list[Unit]) -> Unit:
     return max(others, key=lambda other: ratio(other.arguments, unit.arguments))
 
 
-def _moves(changes: Changes) -> dict[str, str]:
-    """The new path of each source that moved. A wrong guess only loses a proof, as the objects differ."""
-    added = [path for path, (before, _) in changes.items() if before is None and not is_header(path)]
-    guesses = []
-    for old in _gone(changes):
-        namesakes = [new for new in added if os.path.basename(new) == os.path.basename(old)]
-        for new in namesakes or added:
-            likeness = ratio(changes[old][Side.BEFORE] or b"", changes[new][Side.AFTER] or b"")
-            if namesakes or likeness >= _LEAST_LIKENESS:
-                guesses.append((-likeness, old, new))
-    moves: dict[str, str] = {}
-    taken = set()
-    for _, old, new in sorted(guesses):
-        if old not in moves and new not in taken:
-            moves[old] = new
-            taken.add(new)
-    return moves
+def _on_side(source: str, command: Command, moves: Moves, side: Side) -> Recipe:
+    """A database knows one side only, so the include folders and forced headers that move are led there."""
+
+    def place(path: str) -> str:
+        real = os.path.realpath(os.path.join(command.directory, path))
+        there = moves.folder(moves.file(real, side), side)
+        return path if there == real else there
+
+    return Recipe(moves.file(source, side), command.with_paths(place) if moves.new_places else command)

@@ -82,7 +82,9 @@ class Reach:
         """Also whether it is sure to be whole."""
         recipes = list(dict.fromkeys(self._recipes[unit]))
         setups = [self._setups[command] for _, command in recipes]
-        roots = [*(source for source, _ in recipes), *(path for setup in setups for path in setup.forced)]
+        # The compiler could find a forced header only at its place on the disk.
+        forced = (self._sources.moves.file(p, side) for each in setups for p in each.forced for side in Side)
+        roots = [*(source for source, _ in recipes), *forced]
         search_path = tuple(dict.fromkeys(folder for setup in setups for folder in setup.search_path))
         closure = self._sources.closure(roots, search_path)
         is_plain = not any(command.problem for _, command in recipes) and all(s.is_whole for s in setups)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from kpsmigrate.verify.cache import key_of, recall, remember
+from kpsmigrate.verify.closure import Sources
 from kpsmigrate.verify.coverage import touches, unemitted, unread
 from kpsmigrate.verify.options import Options
-from kpsmigrate.verify.sides import Changes, Side, shown_path
+from kpsmigrate.verify.sides import Side, shown_path
 from kpsmigrate.verify.units.building import Builder
 from kpsmigrate.verify.units.database import Unit
 from kpsmigrate.verify.units.linking import Linked
@@ -23,9 +24,10 @@ _UNITS_PER_SECOND_LOOK = 32
 
 
 class Schedule:
-    def __init__(self, root: Path, changes: Changes, options: Options) -> None:
+    def __init__(self, root: Path, sources: Sources, options: Options) -> None:
         self.root, self.options = root, options
-        self.builder = Builder(changes)
+        self.builder = Builder(sources.changes)
+        self._edits = sources.moves.as_edits(sources.changes)
         self.batch = options.jobs or available_cores()
         self.builds: dict[Unit, Build] = {}
         self.marks: set[Mark] = set()
@@ -41,13 +43,13 @@ class Schedule:
 
     def survey(self, others: list[Candidate]) -> None:
         """Preprocess other shards' units while they might cover more, so that this shard's gaps are true."""
-        while others := _reading({gap.path for gap in unread(self.builder.changes, self.marks)}, others):
+        while others := _reading({gap.path for gap in unread(self._edits, self.marks)}, others):
             self.marks.update(*in_threads(self.builder.survey, others[: self.batch], self.batch))
             others = others[self.batch :]
 
     def look_again(self, candidates: list[Candidate]) -> None:
         """Compile without optimisation while changed code seems not to be emitted."""
-        changes = self.builder.changes
+        changes = self._edits
         allowed = _FEWEST_SECOND_LOOKS + len(candidates) // _UNITS_PER_SECOND_LOOK
         candidates = list(filter(self._may_show_more, candidates))
         while candidates and (allowed > 0 or not touches(changes, self.marks)):

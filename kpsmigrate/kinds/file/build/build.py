@@ -18,6 +18,7 @@ from kpsmigrate.kinds.file.build.entries import (
     Variable,
     in_root,
 )
+from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.kinds.file.build.resolving import Resolution, resolve
 from kpsmigrate.kinds.file.moves import Moves
 from kpsmigrate.kinds.file.paths import name_of
@@ -25,22 +26,6 @@ from kpsmigrate.workspace.config import CONFIG_NAME
 
 _MOST_VALUES = 5000
 _MOST_DEPTH = 40  # of variables that are defined by others
-# The first that fits a file's name decides. Only a list is read whether or not it names what moves.
-_LISTS = (
-    ("cmake:CMakeScript", ("CMakeLists.txt",), (".cmake",)),
-    ("make:MakeScript", ("Makefile", "makefile", "GNUmakefile", "Kbuild"), (".mk", ".mak", ".make", ".am")),
-    ("meson:MesonScript", ("meson.build",), ()),
-    ("bazel:BazelScript", ("BUILD", "BUILD.bazel", "BUCK", "WORKSPACE"), (".bzl", ".bazel")),
-    ("python:SetupScript", ("setup.py", "SConstruct", "SConscript"), ("_setup.py",)),
-)
-
-
-def list_reader(path: str) -> str | None:
-    name = name_of(path)
-    for reader, names, suffixes in _LISTS:
-        if name in names or name.endswith(suffixes):
-            return reader
-    return "make:MakeScript" if name.startswith("Makefile.") else None
 
 
 class Build:
@@ -55,7 +40,9 @@ class Build:
     @cached_property
     def files(self) -> list[str]:
         tree = self.moves.tree
-        others = (*tree.named(CONFIG_NAME), *tree.ending_in((".swift",)))
+        suite = tree.project.suite
+        manifests = {*tree.named("suite.toml"), *(tree.named(suite.name) if suite else ())}
+        others = (*tree.named(CONFIG_NAME), *sorted(manifests), *tree.ending_in((".swift",)))
         return [path for path in (*build_files(tree), *others) if path not in tree.templates]
 
     @cached_property

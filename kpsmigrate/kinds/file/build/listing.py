@@ -8,9 +8,10 @@ from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.core.text import cite
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.kinds.file.build.build import Build, list_reader
+from kpsmigrate.kinds.file.build.build import Build
 from kpsmigrate.kinds.file.build.entries import Entry, Role, Script
 from kpsmigrate.kinds.file.build.globs import GlobReach, beside, listing, reach_of
+from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.kinds.file.paths import folder_of, is_inside, joined, name_of, stem_of
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.kinds.include.moves import as_spelled
