@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -65,21 +64,22 @@ class OffsetMap:
         for start, end, text in replacements:
             self.new.append((start + shift, start + shift + len(text)))
             shift += len(text) - (end - start)
+        self._old_starts = [start for start, _ in self.old]
+        self._new_starts = [start for start, _ in self.new]
 
     def forward(self, offset: int) -> int:
-        return _translate(offset, self.old, self.new)
+        return _translate(offset, bisect_right(self._old_starts, offset) - 1, self.old, self.new)
 
     def backward(self, offset: int) -> int:
-        return _translate(offset, self.new, self.old)
+        return _translate(offset, bisect_right(self._new_starts, offset) - 1, self.new, self.old)
 
     def touches(self, offset: int) -> bool:
         """Whether a replacement holds an old offset, or ends at it."""
-        index = bisect_right(self.old, offset, key=itemgetter(0)) - 1
+        index = bisect_right(self._old_starts, offset) - 1
         return index >= 0 and offset <= self.old[index][1]
 
 
-def _translate(offset: int, source: list[Span], target: list[Span]) -> int:
-    index = bisect_right(source, offset, key=itemgetter(0)) - 1
+def _translate(offset: int, index: int, source: list[Span], target: list[Span]) -> int:
     if index < 0:
         return offset
     return target[index][0] if offset < source[index][1] else offset - source[index][1] + target[index][1]

@@ -17,7 +17,7 @@ from kpsmigrate.cpp.preprocess.directives import Include
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import members_of
 from kpsmigrate.workspace.words import vocabulary
 
 
@@ -290,5 +290,6 @@ class IncludeOrder:
         return [
             each
             for variant in self._code.source_file(path).variants
-            for each in declarations_of(variant, word).of_namespaces
+            for each in members_of(variant, word)
+            if not each.is_local
         ]

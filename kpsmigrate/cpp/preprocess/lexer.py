@@ -44,6 +44,7 @@ _REST_OF_LINE = rf"(?:[^\n/\"'\\]++|{_SPLICE}|{_NOT_CODE.replace('mark', 'inner'
 _ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE})", re.ASCII)
 _IN_DIRECTIVE = re.compile(f"({_NOT_CODE}|{_SPLICE})", re.ASCII)
 _WORD = re.compile(WORD)
+_WORD_CHARACTER = re.compile(f"[{WORD_CHARACTERS}]")
 _WHOLE_WORD = re.compile(WORD_START + WORD)
 _TOKEN = re.compile(
     rf"""{_NOT_CODE}|{WORD}|\.?\d(?:[eEpP][+-]|'?\w|\.)*+
@@ -113,6 +114,15 @@ def words_in(code: str, start: int, end: int) -> Iterator[Token]:
     """The identifiers of code that holds no comments or literals."""
     matches = _WHOLE_WORD.finditer(code, start, end)
     return (Token(match.start(), match[0]) for match in matches if match[0] not in KEYWORDS)
+
+
+def positions_of(code: str, word: str) -> Iterator[int]:
+    """As `whole_word` finds them, for words that are too many to compile a pattern for each."""
+    end = 0
+    while (start := code.find(word, end)) >= 0:
+        end = start + len(word)
+        if not (_WORD_CHARACTER.match(code, end) or (start and _WORD_CHARACTER.match(code, start - 1))):
+            yield start
 
 
 @cache

@@ -8,6 +8,7 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import (
     WORD_CHARACTERS,
     is_identifier,
+    positions_of,
     whole_word,
     whole_word_pattern,
 )
@@ -29,8 +30,11 @@ from kpsmigrate.cpp.syntax.tree import has_flaws, node_at, run_around
 # A search that rules out most uses, also in raw text. The tree decides about the rest.
 _IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
 _AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
+_may_follow = re.compile(_AFTER_CANDIDATE).match
 _NAMES_BEFORE_WORD_INDEX = 30
 _DECLARATIONS: Memo[str, Declarations] = Memo()
+_MEMBERS: Memo[str, list[Declaration]] = Memo()
+_MADE: Memo[int, Declaration] = Memo()
 _NONE = Declarations([])
 _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
@@ -47,16 +51,46 @@ def declarations_of(variant: Variant, name: str) -> Declarations:
         elif variant.macro and variant.macro.has_parameter(name):
             declared = []
         else:
-            declared = [d for at in _candidates(variant, name) if (d := declaration_at(variant, at, name))]
+            declared = _declared_among(variant, _candidates(variant, name), name)
         found = known[name] = Declarations(declared) if declared else _NONE
     return found
 
 
+def members_of(variant: Variant, name: str) -> list[Declaration]:
+    """The `members` of `declarations_of`, without parsing functions for their locals and parameters."""
+    if name in variant.memos[_DECLARATIONS] or name == DIRECTIVES or variant.macro:
+        return declarations_of(variant, name).members
+    known = variant.memos[_MEMBERS]
+    if name not in known:
+        known[name] = []
+        if name in variant.code:
+            outside = [at for at in _candidates(variant, name) if not _is_in_function(variant, at)]
+            known[name] = Declarations(_declared_among(variant, outside, name)).members
+    return known[name]
+
+
+def _is_in_function(variant: Variant, position: int) -> bool:
+    if head_of(variant, variant.block_at(position)).kind is BlockKind.CODE:
+        return True
+    opening = variant.enclosing(position)
+    if opening < 0 or variant.code[opening] != "(":
+        return False
+    # Parentheses around a declarator, as in `int (*f)(int)`, have more after them.
+    has_more = variant.next_token(variant.closing(opening) + 1)[0] in ("(", "[")
+    return not has_more and variant.previous_token(position)[0] != "("
+
+
+def _declared_among(variant: Variant, positions: list[int], name: str) -> list[Declaration]:
+    """Declarations are known by identity, so each is made once."""
+    made = variant.memos[_MADE]
+    found = (made.get(at) or declaration_at(variant, at, name) for at in positions)
+    return [made.setdefault(each.position, each) for each in found if each]
+
+
 def _candidates(variant: Variant, name: str) -> list[int]:
-    if len(variant.memos[_DECLARATIONS]) <= _NAMES_BEFORE_WORD_INDEX:
-        return [match.start() for match in candidate_search(name).finditer(variant.code)]
-    may_follow = re.compile(_AFTER_CANDIDATE).match
-    return [at for at in variant.word_index.get(name, ()) if may_follow(variant.code, at + len(name))]
+    is_indexed = len(variant.memos[_DECLARATIONS]) + len(variant.memos[_MEMBERS]) > _NAMES_BEFORE_WORD_INDEX
+    positions = variant.word_index.get(name, ()) if is_indexed else positions_of(variant.code, name)
+    return [at for at in positions if _may_follow(variant.code, at + len(name))]
 
 
 @cache

@@ -11,7 +11,7 @@ from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
+from kpsmigrate.cpp.semantics.declaring import declaration_at, members_of
 from kpsmigrate.cpp.semantics.prologues import opened_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
@@ -138,7 +138,7 @@ class NameIndex:
 
 def members_in(variant: Variant, name: str) -> list[Declaration]:
     """The members of namespaces and classes that one variant declares under a name."""
-    members = declarations_of(variant, name).members
+    members = members_of(variant, name)
     if not variant.macro_heads or name == DIRECTIVES:
         return members
     opened_by_macros = [

@@ -5,15 +5,13 @@ Each repair is a stand-in that leaves the parser only the right reading.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from functools import cache
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, whole_word_pattern
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
     PARAMETERS,
@@ -251,11 +249,13 @@ class _Repairs:
         """What the innermost declaration of a word above a position makes it, and where that stands."""
         variant, known = self._variant, self._variant.memos[_CANDIDATES]
         if word not in known:
-            found = (match.start() for match in _not_before_bracket(word).finditer(variant.code))
+            found = positions_of(variant.code, word)
             known[word] = [
                 at
                 for at in found
-                if variant.previous_token(at)[0] != "(" and may_be_declared(variant, at, word)
+                if not variant.code.startswith(("<", ".", "::", "->"), at + len(word))
+                and variant.previous_token(at)[0] != "("
+                and may_be_declared(variant, at, word)
             ]
         for index in reversed(range(bisect_left(known[word], position))):
             at = known[word][index]
@@ -266,11 +266,6 @@ class _Repairs:
             if node and (sort := _sort_declared(node, run.end > position)) is not Sort.UNKNOWN:
                 return sort, at
         return Sort.UNKNOWN, -1
-
-
-@cache
-def _not_before_bracket(word: str) -> re.Pattern[str]:
-    return re.compile(whole_word_pattern(word) + "(?![<.]|::|->)")
 
 
 def _sort_declared(word: Node, is_in_same_run: bool) -> Sort:

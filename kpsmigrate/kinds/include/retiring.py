@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.codebase import Codebase, lone_source
 from kpsmigrate.cpp.headers.exports import export_of, statements_of
 from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, macro_name, operand_of
 from kpsmigrate.cpp.preprocess.lexer import WORD, word_set
@@ -87,6 +87,7 @@ def forwarded_names(header: SourceFile) -> list[FullName] | None:
     """The aliases that a header declares. None if it does more than forward."""
     if header.path in header.codebase.tree.disk.errors or not _has_only_forwarding_directives(header):
         return None
+    header = lone_source(header.text.encode("latin-1"))  # the root's macros are not needed, and cost a search
     if not header.variants or not all(variant.balanced for variant in header.variants):
         return None
     names: list[FullName] = []
