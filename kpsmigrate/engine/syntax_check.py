@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from kpsmigrate.core.edits import Replacement, splice
-from kpsmigrate.core.outcomes import Change
+from kpsmigrate.core.outcomes import Change, Enclosure
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, WORD_START, Span, lex, lex_directive
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -89,7 +89,8 @@ def _breaking_cpp(source: SourceFile, placed: Sequence[Placed]) -> Iterator[Plac
             statements[variant, latest[variant]].append(item)
     unpaired: list[tuple[Placed, tuple[int, ...]]] = []
     for (variant, span), items in statements.items():
-        yield from _breaking_in(variant, span, items)
+        if not any(isinstance(change, Enclosure) for _, change in items):
+            yield from _breaking_in(variant, span, items)
         unpaired += ((item, gain) for item in items if any(gain := _gained_brackets(variant, item[0])))
     # One edit may close what another opens, as when a namespace is reopened.
     if len(source.variants) == 1 and any(map(sum, zip(*(gain for _, gain in unpaired), strict=True))):
@@ -103,7 +104,7 @@ def _variant_of(source: SourceFile, replacement: Replacement) -> Variant | None:
         body = macro.body if (macro := source.macro_at(start)) and start >= macro.body_start else None
         in_code = body and (start == end or body.code[start - body.base : end - body.base].strip())
         return body if in_code else None
-    if (comment := source.comment_at(start)) and end <= comment[1]:
+    if (comment := source.comment_at(start)) and comment[0] < end <= comment[1]:
         return None
     if not source.code[start:end].strip() and not lex(text.decode("latin-1")).code.strip():
         return None

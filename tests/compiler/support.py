@@ -42,11 +42,13 @@ def machine_code(folder, files, *flags):
     return [run.stderr or re.sub(r"\.L\w+", ".L", run.stdout) for run in runs]
 
 
-def migrated(folder, files, rules):
+def migrated(folder, files, rules, may_unblock=False):
+    """`may_unblock` says that one rule may clear the way for another that was held back."""
     tree = SourceTree(Project(folder), []).with_contents(
         {path: text.encode() for path, text in files.items()}
     )
     plan = plan_migration(tree, [parse_rules(rules)])
     results = {path: result.after for path, result in plan.files.items()}
-    assert not plan_migration(tree.with_contents(results), [parse_rules(rules)]).files
+    if not (may_unblock and plan.findings):
+        assert not plan_migration(tree.with_contents(results), [parse_rules(rules)]).files
     return files | {path: data.decode() for path, data in results.items()}, plan.findings

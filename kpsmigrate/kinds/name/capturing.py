@@ -7,9 +7,10 @@ They are found by looking each candidate up again in the tree as it would be.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 
 from kpsmigrate.core.outcomes import Change, Outcome
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
@@ -17,10 +18,12 @@ from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import namespace_members
 from kpsmigrate.cpp.semantics.macro_arguments import Use
-from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.names import FullName, name_ending_at
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.editing.composition import compose_files
 from kpsmigrate.kinds.name.moves import Definition, Moves
+from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
+from kpsmigrate.kinds.name.relocation.friends import are_all_friends
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
@@ -47,7 +50,7 @@ class Recheck:
         scopes = (rule.new[:depth] for depth in range(1, len(rule.new)))
         headers = code.visibility.headers
         new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
-        introduced = WordFinder([*new_scopes, rule.new[-1]])
+        introduced = WordFinder([*new_scopes, rule.new[-1], *self._declared_words(rule)])
         definitions = self._definitions(rule)
         blocks = (
             _moved_blocks(rule, offsets, code.source_file(path)) for path, offsets in definitions.items()
@@ -62,6 +65,14 @@ class Recheck:
         jobs = self._moves.context.jobs
         checked = parallel_map(lambda item: list(self._in_file(rule, *item)), list(found.items()), jobs)
         return chain.from_iterable(checked)
+
+    def _declared_words(self, rule: NameRule) -> set[str]:
+        """Those that the rule's changes declare anew, as `using ::a::Help;` does."""
+        changes = chain.from_iterable(self._changes.values())
+        edits = (edit for c in changes if isinstance(c, Definition) and c.rule == rule.id for edit in c.edits)
+        texts = {part for edit in edits for part in edit.parts if isinstance(part, bytes) and b";" in part}
+        pairs = (pair for text in texts for pair in pairwise(tokens(text.decode("latin-1"))))
+        return {word.text for word, after in pairs if after.text == ";" and is_identifier(word.text)}
 
     def _definitions(self, rule: NameRule) -> dict[str, list[int]]:
         """In each file, the offsets of the changes that declare the rule's `to`."""
@@ -100,16 +111,18 @@ class Recheck:
             if not variants:
                 continue
             site = Site(self._moves, variants[0], offset - variants[0].base, word)
-            if _is_bare_use(site):
+            if _is_bare_use(site) or (word == rule.new[-1] and _is_qualified_use(site)):
                 yield from self._compare(rule, site, self._bindings_after(site, offsets.forward(offset)))
 
     def _bindings_after(self, site: Site, offset: int) -> list[Binding]:
         variants = self._after.source_file(site.variant.source.path).variants_at(offset)
-        resolve, spelling = self._after.lookup.resolve, site.name.spelling
-        return [
-            m
+        resolve = self._after.lookup.resolve
+        names = (
+            (variant, name_ending_at(variant, offset - variant.base, site.name.parts[-1].text))
             for variant in variants[:1]
-            for m in resolve(variant, offset - variant.base, spelling, site.is_scope)
+        )
+        return [
+            m for variant, name in names for m in resolve(variant, name.start, name.spelling, site.is_scope)
         ]
 
     def _compare(self, rule: NameRule, site: Site, after: list[Binding]) -> Iterator[Outcome]:
@@ -120,12 +133,13 @@ class Recheck:
             )
             yield site.diagnostic(rule, "name-clash", f"{message} Choose another name, or qualify it.")
             return
-        if self._is_kept(before, after):
+        if self._is_kept(before, after) or (after and all(map(_is_hidden_friend, after))):
             return
         meant: set[FullName | None] = {m.names[-1] if m.names and m.declaration else None for m in before}
         name = meant.pop() if len(meant) == 1 else None
         may_change = self._moves.context.may_change(site.variant.source.path, rule)
         is_plain = {role.use for role in site.roles} <= {Use.PLAIN, Use.STRING}
+        is_plain = is_plain and _is_bare_use(site) and not (name and needs_its_arguments(site, name))
         if (
             name
             and may_change
@@ -154,6 +168,14 @@ class Recheck:
         return is_nothing_lost and new <= set().union(*old, *(binding.alias_chain for binding in before))
 
 
+def _is_hidden_friend(binding: Binding) -> bool:
+    declared = binding.declaration
+    if declared is None or declared.scope is None:
+        return False
+    code = declared.variant.source.codebase
+    return are_all_friends(code.index(declared.name).members(declared.scope, code.visibility.everything))
+
+
 def _moved_blocks(rule: NameRule, offsets: list[int], source: SourceFile) -> Iterator[tuple[Variant, Block]]:
     return (
         (variant, found.body)
@@ -167,6 +189,12 @@ def _moved_blocks(rule: NameRule, offsets: list[int], source: SourceFile) -> Ite
 def _opens(namespace: FullName, source: SourceFile) -> bool:
     declared = (found for variant in source.variants for found in declarations_of(variant, namespace[-1]).all)
     return any(found.body and found.scope == namespace[:-1] for found in declared)
+
+
+def _is_qualified_use(site: Site) -> bool:
+    """As `a::Size` may mean a `Size` that a using-directive has brought into `a`."""
+    name = site.name
+    return (len(name.parts) > 1 or name.rooted) and not name.is_dependent and not name.is_member_access
 
 
 def _is_bare_use(site: Site) -> bool:

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.core.edits import replace
+from kpsmigrate.core.edits import Edit, replace
 from kpsmigrate.core.outcomes import Change, Outcome
-from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kind
-from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.kinds.name.members import overrides
-from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
+from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic, is_shim
 from kpsmigrate.kinds.name.namespaces import move_namespace
+from kpsmigrate.kinds.name.relocation.definitions import Relocation, relocate
+from kpsmigrate.kinds.name.relocation.friends import friend_at
+from kpsmigrate.kinds.name.relocation.mentions import declare_ahead
+from kpsmigrate.kinds.name.relocation.selection import moving_at
+from kpsmigrate.kinds.name.relocation.statements import statement_around
 from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.spelling import qualifier_edit
 
 
 def declares_old(rule: NameRule, declaration: Declaration) -> bool:
@@ -25,29 +31,12 @@ def declares_old(rule: NameRule, declaration: Declaration) -> bool:
     return rule.old[:-1] in (declaration.scope, declaration.other_scope)
 
 
-def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
-    """Whether it declares `from` as another name for what `to` names."""
-    if declaration.kind not in REDIRECTIONS:
-        return False
-    variant = declaration.variant
-    lookup = variant.source.codebase.lookup
-    # `typedef struct A A;` declares `from` a second time.
-    targets = [target for target in lookup.targets(declaration) if target.alias_chain[-1:] != (rule.old,)]
-    meant = {
-        m.alias_chain[-1]
-        for m in lookup.resolve(variant, len(variant.code), Spelling(rule.new, True))
-        if m.alias_chain
-    }
-    return any(
-        moves.becomes_new(target, rule) or meant.intersection(target.alias_chain[-1:]) for target in targets
-    )
-
-
 def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:
     source, offset = declaration.variant.source, declaration.offset
     if declares_old(rule, declaration):
         for outcome in _of_old(moves, rule, declaration):
-            is_own = outcome.offset == offset and (isinstance(outcome, Change) or not _has_shim(moves, rule))
+            is_renamed = isinstance(outcome, Change) and not isinstance(outcome, Relocation)
+            is_own = outcome.offset == offset and (is_renamed or not _has_shim(moves, rule))
             yield outcome._replace(ends=moves.ending(rule, declaration)) if is_own else outcome
     elif overrides(rule, declaration) and (*(declaration.scope or ()), declaration.name) not in moves.by_old:
         message = "This overrides or hides {old}. Rename it with a rule of its own."
@@ -68,7 +57,7 @@ def _of_old(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[
         yield from move_namespace(moves, rule, declaration)
     elif is_shim(moves, rule, declaration) or moves.is_reexported(rule, source):
         return
-    elif not rule.keeps_scope or declaration.kind is Kind.USING:
+    elif declaration.kind is Kind.USING or not (rule.keeps_scope or moves.can_leave(rule, declaration)):
         message = "{old} would have to move to become {new}. Move it by hand, then run again."
         yield diagnostic(rule, source, offset, "definition", message)
     elif (macro := declaration.variant.macro) and len(source.codebase.expansions.namespaces(macro)) > 1:
@@ -77,6 +66,37 @@ def _of_old(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[
     elif moves.is_taken(rule, declaration):
         message = "{new} is declared already. Merge this declaration of {old} into it, or remove it, by hand."
         yield diagnostic(rule, source, offset, "name-clash", message)
+    elif rule.keeps_scope or rule.enum:
+        yield Definition(rule.id, source.path, offset, (_new_word(rule, declaration),))
     else:
-        edit = replace(offset, offset + len(declaration.name), rule.new[-1])
-        yield Definition(rule.id, source.path, offset, (edit,))
+        yield from _in_new_namespace(moves, rule, declaration)
+
+
+def _new_word(rule: NameRule, declaration: Declaration) -> Edit:
+    return replace(declaration.offset, declaration.offset + len(declaration.name), rule.new[-1])
+
+
+def _in_new_namespace(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:
+    variant, position = declaration.variant, declaration.position
+    moving, friend = moving_at(moves, variant, position), friend_at(variant, position)
+    renamed = [_new_word(rule, declaration)] if rule.new[-1] != rule.old[-1] else []
+    site = Site(moves, variant, position, declaration.name)
+    if moving and moving.anchor == position:
+        yield from relocate(moves, moving, *renamed)
+    elif moving and moving.namespace == rule.new[:-1] and (friend or moving.rule is rule):
+        yield from [site.change(rule, *renamed)] if renamed else []
+    elif (
+        friend
+        and not friend.is_definition
+        and (qualifier := qualifier_edit(moves, variant, position, rule.new))
+    ):
+        yield site.change(rule, qualifier, *renamed)
+        yield from declare_ahead(site, rule)
+    elif statement_around(variant, position) is None:
+        message = "This declaration of {old} cannot be parsed. Move it by hand, then run again."
+        yield diagnostic(rule, variant.source, position, "unparsed", message)
+    else:
+        message = (
+            "This declaration of {old} cannot leave the code around it. Move it by hand, then run again."
+        )
+        yield diagnostic(rule, variant.source, position, "definition", message)

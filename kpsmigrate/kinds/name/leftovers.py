@@ -17,7 +17,7 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.base import outside_paths
-from kpsmigrate.kinds.name.members import initialised, may_be_base, may_reach
+from kpsmigrate.kinds.name.members import initialised, may_be_base, may_reach, special_member_of
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -136,6 +136,8 @@ class Leftovers:
             before = variant.previous_token(variant.previous_token(name.start)[1])[0]
             # `this->x` has been looked up, and `{ a } -> C` names a concept.
             return before == "this" if self._is_member else before != "}"
+        if rule.old[-1] == rule.new[-1] and special_member_of(site):
+            return True
         uses = {role.use for role in site.roles}
         if uses and uses <= ({Use.STRING} if self._is_member else {Use.STRING, Use.MEMBER}):
             return True

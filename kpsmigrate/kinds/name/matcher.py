@@ -1,9 +1,11 @@
 """Running the name rules of one pass."""
 
 import gc
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
-from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome
+from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome, Remark
 from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -13,7 +15,7 @@ from kpsmigrate.cpp.semantics.global_lookup import DECLARING_START
 from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.editing.header_mentions import build_files
-from kpsmigrate.kinds.base import CppMatcher
+from kpsmigrate.kinds.base import CppMatcher, Revisions, outside_paths
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.comments import rename_in_text
 from kpsmigrate.kinds.name.definitions import follow_definition
@@ -27,8 +29,11 @@ from kpsmigrate.kinds.name.macro_names import (
 from kpsmigrate.kinds.name.misspellings import misspelled
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
 from kpsmigrate.kinds.name.references import follow_reference
+from kpsmigrate.kinds.name.relocation.consequences import companions_of, enumerator_rules, moved_types
+from kpsmigrate.kinds.name.relocation.seams import joined_neighbours
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.prefetching import MANY_FILES, Prefetch, search_ahead
 from kpsmigrate.workspace.words import WordFinder
 
@@ -68,15 +73,38 @@ class NameMatcher(CppMatcher):
         self._landed = outcomes
         endings = Endings(self._moves, outcomes, words)
         yield from (diagnostic for rule in self._moves.rules for diagnostic in endings.diagnostics(rule))
+        moved = moved_types(self._moves, outcomes)
+        implied = enumerator_rules(self._moves, moved)
+        widened = NameMatcher([*self._moves.rules, *implied], self._moves.context) if implied else self
+        consequences = [*companions_of(self._moves, moved), *chain(*map(widened._follow_implied, implied))]
+        yield from consequences
         defining = {outcome.rule for outcome in outcomes if isinstance(outcome, Definition)}
-        if rules := [rule for rule in self._moves.rules if rule.id in defining]:
+        if rules := [rule for rule in widened._moves.rules if rule.id in defining]:
             from kpsmigrate.kinds.name.capturing import Recheck
 
-            recheck = Recheck(self._moves, outcomes)
+            recheck = Recheck(widened._moves, [*outcomes, *consequences])
             yield from (outcome for rule in rules for outcome in recheck.protect(rule))
             if len({outcome.path for outcome in outcomes}) >= MANY_FILES:
                 del recheck
                 gc.collect()  # it holds a copy of each changed file, and so will the plan
+
+    def _follow_implied(self, rule: NameRule) -> Iterator[Outcome]:
+        """Its word was not known when the files to scan were chosen."""
+        context, word = self._moves.context, rule.old[-1]
+        found = []
+        for source in map(context.code.source_file, context.code.files_naming([word])[word]):
+            for outcome in (each for at in source.offsets_of(word) for each in self._at(source, at, [rule])):
+                found.append(outcome)
+                if _changes_nothing(outcome, source):
+                    continue
+                if context.may_change(outcome.path, rule):
+                    yield outcome
+                elif outcome.path in context.tree and not isinstance(outcome, Remark):
+                    yield outside_paths(rule.id, outcome.path, outcome.offset)
+        yield from Endings(self._moves, found, [word]).diagnostics(rule)
+
+    def audit(self, preview: Preview) -> Revisions:
+        return joined_neighbours(preview, {rule.id: rule for rule in self._moves.rules})
 
     def ended_rules(self) -> Iterable[NameRule]:
         context = self._moves.context
@@ -136,7 +164,7 @@ class NameMatcher(CppMatcher):
             message = "The file's braces do not pair up. If this is {old}, edit it by hand."
             yield diagnostic(partial[0], source, offset, "unbalanced", message)._replace(ends=ends)
         elif merged := _merged_definition(readings):
-            yield merged
+            yield from merged
             yield from dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, Diagnostic))
         elif diagnostics := [outcome for outcome in outcomes if isinstance(outcome, Diagnostic)]:
             yield diagnostics[0]._replace(ends=ends)
@@ -172,14 +200,17 @@ class NameMatcher(CppMatcher):
             yield from follow_reference(Site(self._moves, variant, position, word), rules)
 
 
-def _merged_definition(readings: list[list[Outcome]]) -> Definition | None:
-    """Each variant moves a block with the edits for its own arms."""
-    changes = [outcome for reading in readings for outcome in reading if isinstance(outcome, Change)]
-    if len(changes) != len(readings) or not all(isinstance(change, Definition) for change in changes):
-        return None
+def _merged_definition(readings: list[list[Outcome]]) -> list[Change]:
+    """Each variant moves a block with the edits for its own arms. They must agree on any other change."""
+    changes = [outcome for reading in readings for outcome in reading if isinstance(outcome, Definition)]
+    others = [[o for o in reading if isinstance(o, Change) and o not in changes] for reading in readings]
+    if len(changes) != len(readings) or any(each != others[0] for each in others):
+        return []
     edits = tuple(dict.fromkeys(edit for change in changes for edit in change.edits))
-    agree = len({edit.start for edit in edits}) == len(edits)
-    return Definition(*changes[0]._replace(edits=edits)) if agree else None
+    counts = Counter(edit.start for edit in edits)
+    own_counts = (Counter(edit.start for edit in change.edits) for change in changes)
+    agree = all(counts[start] == count for own in own_counts for start, count in own.items())
+    return [changes[0]._replace(edits=edits), *others[0]] if agree else []
 
 
 def _changes_nothing(outcome: Outcome, source: SourceFile) -> bool:

@@ -6,24 +6,25 @@ from functools import cache
 
 from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.core.outcomes import Change, Diagnostic, Ending
+from kpsmigrate.core.outcomes import Change, Diagnostic, Enclosure, Ending
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.core.text import readable
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kind
 from kpsmigrate.cpp.semantics.linkage import is_private
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
-from kpsmigrate.cpp.syntax.names import FullName, common_depth, written
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, common_depth, written
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.workspace.tree import is_header
 
 RENAME_ONE = "Rename one of the two, or add a skip comment there if they never meet."
 _FORWARDS: Memo[tuple[NameRule, Declaration], bool] = Memo()
+_CAN_LEAVE: Memo[tuple[NameRule, Declaration], bool] = Memo()
 
 
-class Definition(Change):
+class Definition(Enclosure):
     """A change that declares `to`."""
 
 
@@ -33,6 +34,7 @@ class Moves:
         self.rules = rules
         self.by_word: dict[str, list[NameRule]] = defaultdict(list)
         self.by_old = {rule.old: rule for rule in rules}
+        self.leaving_words = {rule.old[-1] for rule in rules if not rule.keeps_scope}
         self.renamed = cache(self._find_renamed)
         self.gained_scopes = cache(self._find_gained_scopes)
         for rule in rules:
@@ -48,8 +50,7 @@ class Moves:
 
     def _find_gained_scopes(self, namespace: FullName) -> list[FullName]:
         """The namespaces that enclose this one's code only after the pass."""
-        after = self.renamed(namespace)
-        return [after[:depth] for depth in range(common_depth(namespace, after) + 1, len(after) + 1)]
+        return scopes_only_around(self.renamed(namespace), namespace)
 
     def becomes_new(self, binding: Binding, rule: NameRule) -> bool:
         """Whether something is `to` after the pass, or another name for it."""
@@ -59,9 +60,17 @@ class Moves:
     def is_reexported(self, rule: NameRule, source: SourceFile) -> bool:
         """Whether `to` is declared as an alias of `from`, whose definition then has no need to move."""
         code = self.context.code
-        declared = code.declarations_in_root(rule.new, source)
-        return any(
-            rule.old in target.alias_chain for found in declared for target in code.lookup.targets(found)
+        aliases = [
+            found
+            for found in code.declarations_in_root(rule.new, source)
+            if any(rule.old in target.alias_chain for target in code.lookup.targets(found))
+        ]
+        if not aliases or any(is_header(alias.variant.source.path) for alias in aliases):
+            return bool(aliases)
+        # The other files do not see this one's alias, and all declarations must take the same way.
+        elsewhere = code.visibility.everything & ~code.visibility.bit(source.path)
+        return all(
+            d.kind is Kind.NAMESPACE for d in code.index(rule.old[-1]).members(rule.old[:-1], elsewhere)
         )
 
     def forwards_to_new(self, rule: NameRule, declaration: Declaration) -> bool:
@@ -85,6 +94,8 @@ class Moves:
             included = code.visibility.of(code.files_naming([word])[word]) & files
         else:
             included = code.index(word).holders(rule.old[:-1], files)
+        # A header's macro may name it where this file expands that.
+        included |= code.visibility.of(code.macros.files_mentioning({word})) & files
         return Ending.IN_ROOT if included else Ending.IN_FILE
 
     def beside(self, name: FullName, source: SourceFile) -> list[Declaration]:
@@ -110,7 +121,55 @@ class Moves:
         """Whether this is the definition of a type, function or constant that cannot follow the rule."""
         if declaration is None or declaration.kind in (Kind.NAMESPACE, Kind.USING) or declaration.target:
             return False
-        return not rule.keeps_scope or self.is_taken(rule, declaration)
+        return not (rule.keeps_scope or self.can_leave(rule, declaration)) or self.is_taken(rule, declaration)
+
+    def can_leave(self, rule: NameRule, declaration: Declaration) -> bool:
+        """Whether a declaration of `from` is one that can go from a namespace to another."""
+        known, source = declaration.variant.memos[_CAN_LEAVE], declaration.variant.source
+        if (rule, declaration) not in known:
+            if declaration.kind is Kind.CONSTANT:
+                is_free = bool(rule.enum) and declaration.other_scope in (rule.enum, rule.enum[:-1])
+            else:
+                is_free = not (rule.enum or declaration.is_local)
+            known[rule, declaration] = (
+                is_free
+                and not declaration.variant.macro
+                and source.path in self.context.tree
+                and rule.applies_to(source.path)
+                and not self.taken_scope(rule, rule.new[:-1], source)
+                and not self.is_reexported(rule, source)
+            )
+        return known[rule, declaration]
+
+    def taken_scope(self, rule: NameRule, namespace: FullName, source: SourceFile) -> FullName | None:
+        """The start of a new namespace's name that means something else already."""
+        for name in scopes_only_around(namespace, rule.old):
+            if any(other.kind is not Kind.NAMESPACE for other in self.beside(name, source)):
+                return name
+        return None
+
+
+def scopes_only_around(namespace: FullName, other: FullName) -> list[FullName]:
+    """Those that enclose the code of one namespace and not that of another, outermost first."""
+    return [namespace[:depth] for depth in range(common_depth(namespace, other) + 1, len(namespace) + 1)]
+
+
+def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
+    """Whether it declares `from` as another name for what `to` names."""
+    if declaration.kind not in REDIRECTIONS:
+        return False
+    variant = declaration.variant
+    lookup = variant.source.codebase.lookup
+    # `typedef struct A A;` declares `from` a second time.
+    targets = [target for target in lookup.targets(declaration) if target.alias_chain[-1:] != (rule.old,)]
+    meant = {
+        m.alias_chain[-1]
+        for m in lookup.resolve(variant, len(variant.code), Spelling(rule.new, True))
+        if m.alias_chain and rule.old not in m.names  # a using-directive may lead from `to` to `from`
+    }
+    return any(
+        moves.becomes_new(target, rule) or meant.intersection(target.alias_chain[-1:]) for target in targets
+    )
 
 
 def clashes(one: Declaration, other: Declaration) -> bool:

@@ -1,6 +1,5 @@
 """Moving the blocks of a namespace."""
 
-import re
 from collections.abc import Iterator
 
 from kpsmigrate.core.outcomes import Outcome
@@ -9,11 +8,15 @@ from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, REDIRECTIONS, Decl
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import namespace_members
 from kpsmigrate.cpp.syntax.heads import head_of
-from kpsmigrate.cpp.syntax.names import common_depth, starts_with, written
+from kpsmigrate.cpp.syntax.names import starts_with, written
+from kpsmigrate.cpp.syntax.tree import runs_of
 from kpsmigrate.kinds.name.moves import Definition, Moves, clashes, diagnostic
 from kpsmigrate.kinds.name.qualifying import qualify_inside
+from kpsmigrate.kinds.name.relocation.statements import unwrapped
 from kpsmigrate.kinds.name.reopening import rename_in_place, reopen
 from kpsmigrate.kinds.name.rule import NameRule
+
+_ALIASES = ("using_declaration", "alias_declaration", "type_definition", "namespace_alias_definition")
 
 
 def move_namespace(moves: Moves, rule: NameRule, namespace: Declaration) -> Iterator[Outcome]:
@@ -40,11 +43,9 @@ def move_namespace(moves: Moves, rule: NameRule, namespace: Declaration) -> Iter
 
 def is_shim_block(moves: Moves, rule: NameRule, variant: Variant, body: Block) -> bool:
     """Whether a block of `from` only re-exports `to`, or names from it."""
-    *statements, rest = variant.code[body.open + 1 : body.close].split(";")
-    if (
-        not statements
-        or rest.strip()
-        or not all(re.search(r"\b(?:using|typedef|namespace)\b", s) for s in statements)
+    statements = (unwrapped(node) for run in runs_of(variant, body) for node in run.nodes)
+    if variant.code.find("{", body.open + 1, body.close) >= 0 or not all(
+        n.type in _ALIASES for n in statements
     ):
         return False
     directives = [d for d in declarations_of(variant, DIRECTIVES).all if body.open < d.position < body.close]
@@ -80,9 +81,8 @@ def _holds_only_new(rule: NameRule, variant: Variant, body: Block) -> bool:
 
 def _taken_name(moves: Moves, rule: NameRule, variant: Variant, body: Block) -> str | None:
     """A name that the block would declare anew, and that means something else already."""
-    for depth in range(common_depth(rule.old, rule.new) + 1, len(rule.new) + 1):
-        if any(other.kind is not Kind.NAMESPACE for other in moves.beside(rule.new[:depth], variant.source)):
-            return written(rule.new[:depth])
+    if scope := moves.taken_scope(rule, rule.new, variant.source):
+        return written(scope)
     exists = starts_with(rule.old, rule.new) or moves.beside(rule.new, variant.source)
     for declared in namespace_members(variant, body) if exists else ():
         name = moves.renamed((*(declared.scope or ()), declared.name))

@@ -16,9 +16,9 @@ from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with, t
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import statement_at
 from kpsmigrate.kinds.context import Context
-from kpsmigrate.kinds.name.definitions import declares_old, is_shim
+from kpsmigrate.kinds.name.definitions import declares_old
 from kpsmigrate.kinds.name.macro_names import is_shim_macro
-from kpsmigrate.kinds.name.moves import Moves, change
+from kpsmigrate.kinds.name.moves import Moves, change, is_shim
 from kpsmigrate.kinds.name.namespaces import is_shim_block
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.python.apis import may_embed

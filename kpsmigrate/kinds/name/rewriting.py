@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.core.edits import Copy, Edit
+from kpsmigrate.core.edits import Copy, Edit, replace
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic, Ending, Need, Outcome
 from kpsmigrate.cpp.headers.standard_library import standard_library
@@ -18,6 +18,10 @@ from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_inside
+from kpsmigrate.kinds.name.relocation.definitions import relocate
+from kpsmigrate.kinds.name.relocation.friends import declares_class_elsewhere
+from kpsmigrate.kinds.name.relocation.mentions import declare_ahead, goes_from_root, obstacle_at
+from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
@@ -28,13 +32,21 @@ _UNCHANGED: Memo[tuple[NameRule, Declaration], bool] = Memo()
 
 def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iterator[Outcome]:
     variant, name = site.variant, site.name
-    if has_moved(site, rule):
+    if has_moved(site, rule) or (rule.enum and _is_qualified_by_enum(site)):
+        return
+    if name.before in TAGS and declares_class_elsewhere(variant, name.start, rule.old):
         return
     stays = declaration is not None and site.moves.stays(rule, declaration)
     is_definition = is_defined_name(variant, name.start)
     if stays and declaration and _belongs_to(site, rule, declaration, is_definition):
         return
-    if is_definition and (stays or not _is_enclosed_by_new(site, rule)):
+    goes = goes_from_root(site, rule, declaration)
+    moving = moving_at(site.moves, variant, name.start) if goes else None
+    if goes and (obstacle := obstacle_at(site, rule)):
+        yield obstacle
+    elif moving and moving.rule is rule and moving.anchor == name.parts[-1].start:
+        yield from (*relocate(site.moves, moving), _respelled(site, rule))
+    elif is_definition and (stays or not _is_enclosed_by_new(site, rule)):
         message = "This defines a part of {old} where {new} cannot be defined. Move it by hand."
         yield site.diagnostic(rule, "definition", message)
     elif not rule.keeps_scope and _may_name_a_definition(site):
@@ -49,7 +61,7 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         yield site.diagnostic(
             rule, "name-clash", "The C library's {new} would hide the class. Edit it by hand."
         )
-    elif later := _later_declaration_of_new(site, rule):
+    elif not goes and (later := _later_declaration_of_new(site, rule)):
         if not later.target or variant.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
             yield site.diagnostic(rule, "not-yet-declared", message)._replace(cause=variant.source.path)
@@ -59,9 +71,28 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         )
         yield from (_needing(site, rule, declaration, _respelled(site, rule, *qualifiers)), *diagnostics)
     else:
-        yield _as_declaration(site, rule, _needing(site, rule, declaration, _respelled(site, rule)))
+        respelled = _respelled(site, rule)
+        is_first = goes and declaration is None  # it gets a declaration of its own
+        yield _as_declaration(
+            site, rule, respelled if is_first else _needing(site, rule, declaration, respelled)
+        )
+        yield from declare_ahead(site, rule) if goes else ()
     if declaration and not site.moves.context.may_change(declaration.variant.source.path, rule):
         yield from _unchanged_definition(site, rule, declaration)
+
+
+def _is_qualified_by_enum(site: Site) -> bool:
+    """In `a::Colour::kRed`, it is the enum's name that changes."""
+    words, rooted = site.name.spelling
+    owners = (
+        site.code.lookup.resolve(site.variant, site.name.start, Spelling(words[:-1], rooted), True)
+        if words[1:]
+        else []
+    )
+    names = (owner.alias_chain[-1] for owner in owners if owner.alias_chain)
+    return any(
+        d.kind is not Kind.NAMESPACE for name in names for d in site.moves.beside(name, site.variant.source)
+    )
 
 
 def _is_c_library_name(rule: NameRule) -> bool:
@@ -195,8 +226,13 @@ def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
         )
     if rule.keeps_scope and not _is_captured(site, rule):
         return site.change(rule, site.last_word_edit(rule), *more)
+    if not rule.keeps_scope and _can_stand_alone(site, rule):
+        return site.change(
+            rule, replace(variant.base + name.start, variant.base + name.end, rule.new[-1]), *more
+        )
     new = site.moves.renamed(rule.old)
-    needs_colons = not name.rooted and (rule.rooted or is_hidden(site.moves, variant, name.start, new))
+    is_rooted = rule.rooted or (len(new) == 1 and name.before == "using" and site.after != "::")
+    needs_colons = not name.rooted and (is_rooted or is_hidden(site.moves, variant, name.start, new))
     if (needs_colons or len(new) > 1) and variant.source.is_c(variant.base + name.start):
         message = "{new} needs a :: here, which C does not have. Rename what hides it, or edit it by hand."
         return site.diagnostic(rule, "hidden-name", message)
@@ -207,6 +243,16 @@ def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
     start, end = variant.base + name.parts[0].start, variant.base + name.end
     comments = _comments_within(variant.source.text, start, end)
     return site.change(rule, Edit(start, end, (*comments, (colons + written(new)).encode("latin-1"))), *more)
+
+
+def _can_stand_alone(site: Site, rule: NameRule) -> bool:
+    """Code that goes to the namespace of `to` needs no qualifier, and what it defines may have none."""
+    moving, name = moving_at(site.moves, site.variant, site.name.start), site.name
+    if moving is None or moving.namespace != rule.new[:-1]:
+        return False
+    if moving.anchor == name.parts[-1].start and site.variant.enclosing(name.start) < moving.statement.start:
+        return True
+    return len(name.parts) == 1 and not name.rooted and not _is_captured(site, rule)
 
 
 def _is_captured(site: Site, rule: NameRule) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.core.tables import Table
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 class NameRule(Rule):
     keys = ("include", "declared-by", "retire")
+    enum: FullName = ()  # for the rule that the move of an enum implies for one of its enumerators
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -31,6 +33,11 @@ class NameRule(Rule):
         self.include = read_include_key(table)
         self.declared_by = read_declared_by(table)
         self.retire = table.flag("retire")
+
+    def for_enumerator(self, word: str) -> Self:
+        rule = copy(self)
+        rule.old, rule.new, rule.enum = (*self.old[:-1], word), (*self.new[:-1], word), self.old
+        return rule
 
     @property
     def ended_words(self) -> tuple[str, ...]:

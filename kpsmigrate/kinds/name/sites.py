@@ -1,5 +1,7 @@
 """One occurrence of the last word of a rule's `from`, with the qualifiers before it."""
 
+from collections.abc import Iterator
+
 from kpsmigrate.core.edits import Edit, replace
 from kpsmigrate.core.outcomes import Change, Diagnostic
 from kpsmigrate.core.reasons import Reason
@@ -60,3 +62,13 @@ class Site:
             return self.last_word_edit(rule)
         base = self.variant.base
         return replace(base + self.name.parts[0].start, base + self.name.end, written(rule.new))
+
+
+def sites_of(moves: Moves, word: str) -> Iterator[Site]:
+    """Wherever the code of the root spells a word."""
+    code = moves.context.code
+    for source in map(code.source_file, code.files_naming([word])[word]):
+        for offset in source.offsets_of(word):
+            for variant in source.variants_at(offset)[:1]:
+                if variant.code.startswith(word, offset - variant.base):
+                    yield Site(moves, variant, offset - variant.base, word)

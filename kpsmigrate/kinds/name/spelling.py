@@ -6,6 +6,7 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, template_start
 from kpsmigrate.kinds.name.moves import Moves
+from kpsmigrate.kinds.name.relocation.selection import moving_at
 
 
 def is_hidden(moves: Moves, variant: Variant, position: int, name: FullName) -> bool:
@@ -13,7 +14,9 @@ def is_hidden(moves: Moves, variant: Variant, position: int, name: FullName) -> 
     code = variant.source.codebase
     if code.lookup.is_hidden(variant, position, name):
         return True
-    for scope in moves.gained_scopes(namespace_at(variant, position)):
+    moving = moving_at(moves, variant, position)
+    gained = moves.gained_scopes(moving.rule.old)[:-1] if moving else []
+    for scope in (*gained, *moves.gained_scopes(namespace_at(variant, position))):
         if (*scope, name[0]) in code.assumed or code.declarations_in_root((*scope, name[0]), variant.source):
             return True
     return False

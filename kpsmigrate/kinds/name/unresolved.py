@@ -1,7 +1,7 @@
 """Names that lookup does not lead to a rule's `from`, and that may mean it all the same."""
 
 from kpsmigrate.core.outcomes import Diagnostic
-from kpsmigrate.cpp.semantics.associated import takes_own_type
+from kpsmigrate.cpp.semantics.associated import is_generic, takes_own_type
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declaration_at
@@ -131,5 +131,10 @@ def _may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Bindin
     declared = site.moves.declarations(rule, variant.source)
     functions = [each for each in declared if each.kind is Kind.FUNCTION and not each.of_class]
     if found:
-        functions = [each for each in functions if takes_own_type(each.variant, each.position, scope)]
+        functions = [
+            each
+            for each in functions
+            if takes_own_type(each.variant, each.position, scope)
+            or (not rule.keeps_scope and is_generic(each.variant, each.position))
+        ]
     return bool(functions) and may_reach(site, functions)

@@ -71,12 +71,12 @@ RENAMED = {
 MOVED = {
     "class": """
         namespace core { struct T {}; }
-        namespace old { struct T { T(); T* next; int f(); }; } ⚠definition
+        namespace old { struct T { T(); T* next; int f(); }; } ⚠name-clash
         int old::T::f() { T t; return 0; } ⚠definition
         «old::T→core::T» t; ⏸
         """,
-    "forward-declaration": "namespace old { class T; } ⚠definition",
-    "specialisation": "namespace old { template <> struct T<int> {}; } ⚠definition",
+    "forward-declaration": "namespace «old→core» { class T; }",
+    "specialisation": "namespace «old→core» { template <> struct T<int> {}; }",
     "new-name-is-an-alias-of-the-old": {
         "t.h": """
             namespace old { struct T {}; T Make(); }

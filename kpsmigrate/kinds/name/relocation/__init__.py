@@ -1,0 +1,1 @@
+"""Moving a class, function, enum, alias or variable to another namespace."""

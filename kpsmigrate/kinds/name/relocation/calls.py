@@ -1,0 +1,48 @@
+"""Calls whose meaning a qualifier would change."""
+
+from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.semantics.associated import is_generic, signature_at, takes_own_type
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.kinds.name.relocation.friends import friend_at
+from kpsmigrate.kinds.name.relocation.statements import statement_around
+from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.unresolved import is_open_call
+
+
+def needs_its_arguments(site: Site, name: FullName) -> bool:
+    """Whether a bare call of a function may find others too, through the types of its arguments."""
+    if not is_open_call(site):
+        return False
+    word, visibility = name[-1], site.code.visibility
+    others = site.code.index(word).everywhere(visibility.compiled_with(site.variant.source.path))
+    return (
+        (standard_library().lists(word) and word not in standard_library().global_names)
+        or any(each.scope != name[:-1] and _can_be_found(each) for each in others)
+        or _misses_overload(site, name)
+    )
+
+
+def _misses_overload(site: Site, name: FullName) -> bool:
+    """Whether an open call may mean a hidden friend, or in a template an overload from further down."""
+    variant, code, scope = site.variant, site.code, name[:-1]
+    statement = None if variant.macro else statement_around(variant, site.name.start)
+    is_late = statement is not None and statement.is_template
+    seen = (
+        each for each in site.place.members(scope, name[-1]) if not friend_at(each.variant, each.position)
+    )
+    in_sight = {signature_at(each.variant, each.position) for each in seen}
+    files = code.visibility.compiled_with(variant.source.path)
+    return any(
+        (is_late or friend_at(each.variant, each.position))
+        and _can_be_found(each)
+        and signature_at(each.variant, each.position) not in in_sight
+        for each in code.index(name[-1]).members(scope, files)
+    )
+
+
+def _can_be_found(declared: Declaration) -> bool:
+    if declared.kind is not Kind.FUNCTION or declared.of_class or declared.scope is None:
+        return False
+    variant, position = declared.variant, declared.position
+    return takes_own_type(variant, position, declared.scope) or is_generic(variant, position)

@@ -1,0 +1,190 @@
+"""The change that takes one statement to its new namespace."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.outcomes import Diagnostic, Outcome
+from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.semantics.macro_output import output_of
+from kpsmigrate.cpp.syntax.declarators import last_word
+from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
+from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
+from kpsmigrate.kinds.name.qualifying import Lost
+from kpsmigrate.kinds.name.relocation.companions import is_needed_behind
+from kpsmigrate.kinds.name.relocation.crossings import Crossing, Import
+from kpsmigrate.kinds.name.relocation.friends import (
+    Friend,
+    friends_in,
+    is_member,
+    names_bare_friend,
+    namesakes,
+    redeclaration,
+)
+from kpsmigrate.kinds.name.relocation.imports import using_declaration
+from kpsmigrate.kinds.name.relocation.inside import MovedCode
+from kpsmigrate.kinds.name.relocation.selection import Moving, operator_taking
+from kpsmigrate.kinds.name.relocation.statements import Statement
+from kpsmigrate.kinds.name.sites import TAGS
+from kpsmigrate.kinds.name.spelling import qualifier_edit
+
+CANNOT_CROSS = "This stands where the namespace of {new} cannot be opened. Move it by hand."
+NEEDS_CLASS = "This friend cannot be declared ahead of its class, as {new} needs. Declare it there by hand."
+
+
+class Relocation(Definition):
+    """Its first edits may leave the old namespace, and its last ones come back."""
+
+
+def relocate(moves: Moves, moving: Moving, *more: Edit) -> Iterator[Outcome]:
+    return _Relocator(moves, moving).outcomes(more)
+
+
+def declared_ahead(
+    holder: Statement, declarations: list[tuple[FullName, str]], may_recede: bool
+) -> list[Edit] | None:
+    start = holder.with_comments[0]
+    crossings = [(Crossing.to(scope, holder.variant, holder.start), text) for scope, text in declarations]
+    edits = [each.declaring_before(start, text, may_recede) for each, text in crossings if each]
+    return edits if len(edits) == len(crossings) else None
+
+
+class _Relocator:
+    def __init__(self, moves: Moves, moving: Moving) -> None:
+        self._moves, self._moving, self._rule = moves, moving, moving.rule
+        self._statement = moving.statement
+        self._variant = moving.statement.variant
+        self._code = self._variant.source.codebase
+        self._old = namespace_at(self._variant, moving.anchor)
+        self._ahead: dict[tuple[FullName, str], None] = {}  # declarations, each with its namespace
+        self._imports: dict[str, None] = {}
+        self._edits: list[Edit] = []
+
+    def outcomes(self, more: tuple[Edit, ...]) -> Iterator[Outcome]:
+        moving, variant = self._moving, self._variant
+        crossing = Crossing.to(self._rule.new[:-1], variant, self._statement.start)
+        if problem := self._problem() or (CANNOT_CROSS if crossing is None else None):
+            yield self._diagnostic(moving.anchor, problem)
+            return
+        diagnostics = [*self._keep_names(), *self._keep_friends(), *self._friends_in_macros()]
+        self._declare_first_mentions()
+        ahead = declared_ahead(self._statement, list(self._ahead), may_recede=False)
+        if crossing is None or ahead is None:
+            yield self._diagnostic(moving.anchor, CANNOT_CROSS)
+            return
+        edits = self._enclosed(crossing, ahead, [*self._edits, *more])
+        yield Relocation(self._rule.id, variant.source.path, moving.anchor, tuple(edits))
+        yield from diagnostics
+
+    def _enclosed(self, crossing: Crossing, ahead: list[Edit], inner: list[Edit]) -> list[Edit]:
+        start, end = self._statement.with_comments
+        if not self._moving.is_enclosed:
+            return [
+                *(crossing.declaring_before(start, text, False) for text in self._imports),
+                *ahead,
+                *inner,
+            ]
+        imports = [Import(*crossing.declaring_inside(start, text)) for text in self._imports]
+        behind = self._left_behind(crossing, end)
+        entering, leaving = crossing.entering(start, not ahead), crossing.leaving(end, not behind)
+        return [*ahead, entering, *imports, *inner, leaving, *behind]
+
+    def _problem(self) -> str | None:
+        statement, rule = self._statement, self._rule
+        arms = self._variant.source.conditionals.at
+        if arms(statement.start) != arms(statement.end - 1):
+            return "This starts and ends in different #if arms, so it cannot be enclosed. Move it by hand."
+        if self._moves.renamed(self._old) != self._old or self._moves.renamed(rule.new[:-1]) != rule.new[:-1]:
+            return (
+                "Another rule moves a namespace around {old} or {new}. Put the two rules in separate files."
+            )
+        others = [name for name in statement.names if name.type != "operator_name"]
+        if any(rule.old[-1] not in word_set(name.text) for name in others) and len(statement.names) > 1:
+            listed = ", ".join(last_word(name).text for name in others)
+            return f"This one statement declares {listed}. Split it, so that {{old}} can move alone."
+        return None
+
+    def _keep_names(self) -> Iterator[Diagnostic]:
+        for result in MovedCode(self._moves, self._moving).results():
+            if isinstance(result, Edit):
+                self._edits.append(result)
+            elif not isinstance(result, Lost):
+                yield result
+            elif text := using_declaration(self._moves, self._rule, self._variant, result.name):
+                self._imports[text] = None
+            else:
+                yield result.diagnostic
+
+    def _keep_friends(self) -> Iterator[Diagnostic]:
+        for friend in friends_in(self._statement):
+            home = friend.home(self._moves)
+            if home == self._rule.new[:-1] or is_member(friend):
+                continue
+            if friend.is_definition:
+                yield from self._hidden_friend(friend)
+                continue
+            declarations = redeclaration(self._moves, friend, self._statement)
+            edit = qualifier_edit(self._moves, self._variant, friend.name.start, (*home, friend.word))
+            if declarations is None or edit is None:
+                yield self._diagnostic(friend.name.start, NEEDS_CLASS)
+                continue
+            self._ahead |= dict.fromkeys(declarations)
+            rule = self._moves.by_old.get((*self._old, friend.word))
+            if rule and not rule.keeps_scope:
+                continue  # that rule writes the name
+            self._edits.append(edit)
+            using = using_declaration(self._moves, self._rule, self._variant, (*home, friend.word))
+            if using and not friend.is_class:
+                self._imports[using] = None  # calls may find it through the class alone
+
+    def _hidden_friend(self, friend: Friend) -> Iterator[Diagnostic]:
+        """A friend that is defined in the class goes with it, and a declaration outside would not."""
+        if next(namesakes(friend, LookupContext(self._variant, len(self._variant.code))), None):
+            message = (
+                "This friend would go with {old}, and its other declarations would not. Give it a rule too."
+            )
+            yield self._diagnostic(friend.name.start, message)
+
+    def _friends_in_macros(self) -> Iterator[Diagnostic]:
+        variant, macros, statement = self._variant, self._code.macros, self._statement
+        for position, word in words_in(variant.code, statement.start, statement.end):
+            if word in macros:
+                outputs = output_of(variant, position, word)
+                is_befriending = any(names_bare_friend(output) for output in outputs)
+            else:
+                is_befriending = "FRIEND" in word.split("_") and macros.may_decorate(word)
+            if is_befriending:
+                message = "The macro may name a friend, which would be taken for one in {new}. Spell it out."
+                yield self._diagnostic(position, message)
+
+    def _declare_first_mentions(self) -> None:
+        """`struct Impl* p;` declares `Impl` in the namespace around it, if nothing else has."""
+        variant, statement = self._variant, self._statement
+        friends = {friend.name.start for friend in friends_in(statement)}
+        for position, word in words_in(variant.code, statement.start, statement.end):
+            key = variant.previous_token(position)[0]
+            if key not in TAGS or position in friends or variant.next_token(position + len(word))[0] == "::":
+                continue
+            bindings = self._code.lookup.at(
+                LookupContext(variant, position + len(word)), Spelling((word,)), True
+            )
+            name = (*self._old, word)
+            if name == self._rule.old or any(each.declaration for each in bindings):
+                continue
+            declared = self._code.index(word).members(self._old, self._code.visibility.everything)
+            if any(each.kind is Kind.CLASS for each in declared):
+                new = self._moves.renamed(name)
+                self._ahead[new[:-1], f"{key} {new[-1]};"] = None
+                edit = qualifier_edit(self._moves, variant, position, name) if new[:-1] == self._old else None
+                self._edits += [edit] if edit and edit not in self._edits else []
+
+    def _left_behind(self, crossing: Crossing, end: int) -> list[Edit]:
+        operator = operator_taking(self._variant, self._moving.anchor)
+        if operator is None or not is_needed_behind(self._moves, self._rule, operator):
+            return []
+        return [crossing.declaring_outside(end, f"using ::{written((*self._rule.new[:-1], operator.name))};")]
+
+    def _diagnostic(self, position: int, message: str) -> Diagnostic:
+        return diagnostic(self._rule, self._variant.source, position, "definition", message)

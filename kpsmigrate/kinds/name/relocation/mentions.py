@@ -1,0 +1,104 @@
+"""What a mention of a class or function that moves needs, besides its new name."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.outcomes import Diagnostic, Outcome
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.macro_arguments import call_around
+from kpsmigrate.cpp.semantics.operators import is_free
+from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.tree import node_at, run_around
+from kpsmigrate.kinds.name.moves import Definition
+from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
+from kpsmigrate.kinds.name.relocation.definitions import CANNOT_CROSS, NEEDS_CLASS, declared_ahead
+from kpsmigrate.kinds.name.relocation.friends import Friend, friend_at, redeclaration
+from kpsmigrate.kinds.name.relocation.selection import can_go, macro_parts, moving_at, operator_taking
+from kpsmigrate.kinds.name.relocation.statements import (
+    is_in_defined_name,
+    outermost_position,
+    statement_around,
+)
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import TAGS, Site
+from kpsmigrate.kinds.name.spelling import qualifier_edit
+
+
+def obstacle_at(site: Site, rule: NameRule) -> Diagnostic | None:
+    """Code that would have to move with `from`, or that needs it to stay."""
+    variant, position = site.variant, site.name.parts[-1].start
+    if needs_its_arguments(site, rule.old):
+        message = "The types of its arguments may lead this call to another function, which {new} would not."
+        return site.diagnostic(rule, "implicit-use", f"{message} Edit it by hand.")
+    if moving_at(site.moves, variant, position):
+        return None
+    if variant.macro:
+        word = node_at(variant, position) if site.is_scope and variant.enclosing(position) < 0 else None
+        is_part = word is not None and is_in_defined_name(word)
+    else:
+        call = call_around(variant, position)
+        is_outside = call is not None and outermost_position(variant, position) == call.opening
+        is_part = is_outside and any(macro_parts(variant, position, rule.old[-1]))
+        is_part = (
+            is_part and namespace_at(variant, position) != rule.new[: len(namespace_at(variant, position))]
+        )
+    if is_part:
+        return site.diagnostic(rule, "definition", "The macro defines a part of {old}. Move that by hand.")
+    if not variant.macro and _may_be_part(site) and not run_around(variant, position).is_readable:
+        message = "This cannot be parsed, and may define a part of {old}. Move it by hand if it does."
+        return site.diagnostic(rule, "unparsed", message)
+    return None
+
+
+def _may_be_part(site: Site) -> bool:
+    variant, position = site.variant, site.name.start
+    if operator := operator_taking(variant, position):
+        return outermost_position(variant, operator.position) == operator.position and not is_free(operator)
+    return site.is_scope and outermost_position(variant, position) == position
+
+
+def declare_ahead(site: Site, rule: NameRule) -> Iterator[Outcome]:
+    """For a mention that may be the first, as in `friend class T;` and `struct T* p;`, in code that stays."""
+    variant, position = site.variant, site.name.start
+    friend = None if variant.macro else friend_at(variant, position)
+    is_tag = site.name.before in TAGS and len(site.name.parts) == 1 and not site.name.rooted
+    if variant.macro or not (friend or is_tag) or moving_at(site.moves, variant, position):
+        return
+    if friend and (friend.name.start == position or friend.operator) and not friend.is_definition:
+        yield from _follow_friend(site, rule, friend)
+    elif is_tag and not site.place.members(rule.old[:-1], rule.old[-1]):
+        yield _ahead(site, rule, [(rule.new[:-1], f"{site.name.before} {rule.new[-1]};")])
+
+
+def _follow_friend(site: Site, rule: NameRule, friend: Friend) -> Iterator[Outcome]:
+    variant, home = site.variant, friend.home(site.moves)
+    if home != rule.new[:-1]:
+        return
+    holder = statement_around(variant, friend.name.start)
+    declarations = holder and redeclaration(site.moves, friend, holder)
+    qualifier = qualifier_edit(site.moves, variant, friend.name.start, (*home, friend.word))
+    if declarations is None or qualifier is None:
+        yield site.diagnostic(rule, "definition", NEEDS_CLASS)
+    elif declarations or friend.operator:
+        yield _ahead(site, rule, declarations, *([qualifier] if friend.operator else []))
+
+
+def _ahead(site: Site, rule: NameRule, declarations: list[tuple[FullName, str]], *more: Edit) -> Outcome:
+    holder = statement_around(site.variant, site.name.start)
+    edits = holder and declared_ahead(holder, declarations, may_recede=len(declarations) == 1)
+    if edits is None:
+        return site.diagnostic(rule, "definition", CANNOT_CROSS)
+    return Definition(rule.id, site.variant.source.path, site.name.start, (*edits, *more))
+
+
+def goes_from_root(site: Site, rule: NameRule, declaration: Declaration | None) -> bool:
+    """Whether the root declares `from`, and the rule takes that to another namespace."""
+    if rule.keeps_scope or rule.enum:
+        return False
+    if declaration is not None:
+        return can_go(site.moves, rule, declaration)
+    if site.name.before not in TAGS:
+        return False
+    declared = site.code.index(rule.old[-1]).members(rule.old[:-1], site.code.visibility.everything)
+    return any(each.kind is Kind.CLASS and can_go(site.moves, rule, each) for each in declared)

@@ -1,0 +1,225 @@
+import re
+
+import pytest
+
+from tests.harness import assert_migrates
+from tests.kinds.name.support import check, rule
+
+IN = "«→} namespace b { »"
+OUT = "«→ } namespace a {»"
+
+LAYOUTS = {
+    "between-others": (
+        """
+        namespace a {
+
+        int before;
+
+        // About T.
+        struct T {};  // Empty.
+
+        int after;
+
+        }  // namespace a
+        """,
+        """
+        namespace a {
+
+        int before;
+
+        }  // namespace a
+
+        namespace b {
+
+        // About T.
+        struct T {};  // Empty.
+
+        }  // namespace b
+
+        namespace a {
+
+        int after;
+
+        }  // namespace a
+        """,
+    ),
+    "alone": (
+        "namespace a {\nstruct T {};\n}  // namespace a\n",
+        "namespace b {\nstruct T {};\n}  // namespace b\n",
+    ),
+    "neighbours-share-braces": (
+        "namespace a {\nint p;\nclass T;\nclass T { T(); };\nT::T() {}\nint q;\n}\n",
+        (
+            "namespace a {\nint p;\n}\nnamespace b {\nclass T;\nclass T { T(); };\nT::T() {}\n}\n"
+            "namespace a {\nint q;\n}\n"
+        ),
+    ),
+    "crlf": (
+        b"namespace a {\r\nint p;\r\nstruct T {};  // T\r\nint q;\r\n}\r\n",
+        (
+            b"namespace a {\r\nint p;\r\n}\r\nnamespace b {\r\nstruct T {};  // T\r\n}\r\n"
+            b"namespace a {\r\nint q;\r\n}\r\n"
+        ),
+    ),
+    "unnamed-namespace": (
+        "namespace a {\nnamespace {\nint p;\nstruct T {};\n}\n}\n",
+        "namespace a {\nnamespace {\nint p;\n}\n}\nnamespace b {\nnamespace {\nstruct T {};\n}\n}\n",
+    ),
+    "c-linkage": (
+        'namespace a { extern "C" { int p; int T(); } }',
+        'namespace a { extern "C" { int p; } } namespace b { extern "C" { int T(); } }',
+    ),
+    "opened-by-macros": (
+        (
+            "#define BEGIN namespace a { inline namespace v1 {\n#define END } }\n"
+            "BEGIN\nint p;\nint T;\nint q;\nEND\n"
+        ),
+        (
+            "#define BEGIN namespace a { inline namespace v1 {\n#define END } }\n"
+            "BEGIN\nint p;\nEND\nnamespace b {\nint T;\n}\nBEGIN\nint q;\nEND\n"
+        ),
+    ),
+    "inside-an-arm": (
+        "namespace a {\n#if X\nint T;\n#endif\n}\n",
+        "namespace a {\n#if X\n}\nnamespace b {\nint T;\n}\nnamespace a {\n#endif\n}\n",
+    ),
+    "after-macros": (
+        "#define FLAG(x) int x;\nnamespace a {\nFLAG(p)\nAPI int T();\n}\n",
+        "#define FLAG(x) int x;\nnamespace a {\nFLAG(p)\n}\nnamespace b {\nAPI int T();\n}\n",
+    ),
+}
+
+# `⟨` and `⟩` stand for the braces that enclose what moves.
+MOVES = {
+    "function": "⟨int T(int);⟩ int x = @(1); ⟨int T(int n) { return n ? T(n - 1) : «→a::»p; }⟩",
+    "variable": "⟨extern const int T;⟩ int x[@];",
+    "alias": "⟨template <class U> using T = «→a::»S<U>;⟩ @<int> x;",
+    "members": """⟨struct T { T(); ~T(); operator bool(); struct In; static T one; };
+        T::T() = default; T::~T() {} T::operator bool() { return «→a::»p; }
+        struct T::In {}; T T::one;⟩ @::In x;""",
+    "templates": """⟨template <class U> struct T { T(U); }; template <> struct T<int> {};
+        template <class U> T<U>::T(U) {} template struct T<char>; template <class U> T(U*) -> T<U>;⟩
+        template struct S<@<int>>;""",
+    "enumerators": "⟨enum T { kRed, kBlue = kRed };⟩ int x = «kRed→b::kRed» + «a::T→b::T»::kBlue;",
+    "scoped-enumerators": "⟨enum class T { kRed };⟩ int kRed; auto x = @::kRed;",
+    "operators": "⟨struct T {}; bool operator==(T, T);⟩ bool operator==(@, S<int>);",
+    "operator-that-is-named": """⟨struct T {}; int operator-(T);⟩«→ using ::b::operator-;»
+        auto f = &operator-;""",
+    "operator-for-values-that-convert": """⟨struct T { T(«→a::»S<int>); };
+        int operator-(T);⟩«→ using ::b::operator-;»""",
+    "operator-of-a-macro": "\n#define OPS(E) int operator~(E);\n int r; ⟨enum class T {}; OPS(T)⟩",
+    "lost-operator": "int operator*(std::string, int); ⟨«→using ::a::operator*; »int T() { return s * 2; }⟩",
+    "lost-literal": 'int operator""_k(long double); ⟨«→using ::a::operator""_k; »int T = 1.5_k;⟩',
+    "lost-in-a-macro": "\n#define GET p\n int r; ⟨«→using ::a::p; »int T = GET;⟩",
+    "lost-in-a-paste": "\n#define GET(x) p##x\n int p2; ⟨«→using ::a::p2; »int T = GET(2);⟩",
+    "declared-by-a-macro": "\n#define FLAG(x) int flag_##x;\n FLAG(on) ⟨int T = «→a::»flag_on;⟩",
+    "lost-using-declaration": "using std::string; ⟨«→std::»string T;⟩",
+    "lost-directive": "using namespace std; ⟨«→using namespace ::std; »string T;⟩",
+    "call-that-needs-its-arguments": "void swap(int); ⟨«→using ::a::swap; »void T(X x) { swap(x, x); }⟩",
+    "friend-that-stays": "struct F; ⟨class T { friend struct «→a::»F; };⟩",
+    "friend-declared-later": "«→class F; »⟨class T { friend class «→a::»F; };⟩ class F {};",
+    "friend-that-moves": """«→} namespace b { class T; } namespace a { »class F { friend class @; };
+        ⟨class T {};⟩""",
+    "friend-function-that-moves": """«→} namespace b { int T(int n); } namespace a { »class F {
+        friend int «→b::»T(int n); };
+        ⟨int T(int) { return 1; }⟩""",
+    "hidden-friend": "⟨struct T { friend int Get(T) { return 1; } int f() { return Get(*this); } };⟩",
+    "first-mention": "«→struct Impl; »⟨struct T { struct «→a::»Impl* impl; };⟩ struct Impl {};",
+    "function-that-a-library-may-find": """⟨struct T {};⟩
+        void PrintTo(@);«→ } namespace b { using ::a::PrintTo; } namespace a {»""",
+    "function-that-lookup-finds": "⟨struct T {};⟩ int Size(@); int x = Size(@());",
+}
+
+HELD = {
+    "two-declarators": "namespace a { int T, U; } ⚠definition",
+    "in-a-macro": "#define MAKE struct T {}; ⚠definition\nnamespace a { MAKE }",
+    "member-in-a-macro": "#define M T::T() {} ⚠definition\nnamespace a { struct T { T(); }; M }",
+    "member-under-an-alias": "namespace a { struct T { int f(); }; ⚠definition\nusing U = T; int U::f() {} }",
+    "hidden-friend": "namespace a { struct S { friend int T(S) { return 1; } }; } ⚠definition",
+    "namespace-in-some-builds": "#if X\nnamespace a {\n#endif\nint T; ⚠definition\n#if X\n}\n#endif",
+    "taken": "namespace b { struct T {}; }\nnamespace a { struct T {}; } ⚠name-clash",
+    "enumerator-is-taken": "namespace b { int kRed; }\nnamespace a { enum T {\nkRed }; } ⚠name-clash",
+    "into-a-class": "struct b {};\nnamespace a { int T; } ⚠definition",
+    "friend-by-a-macro": "namespace a { class T { FRIEND_TEST(A, B); }; } ⚠definition",
+    "friend-that-needs-the-class": "namespace a { class T { struct In; friend void f(In); }; } ⚠definition",
+    "later-overload": """
+        namespace a { int T(int); template <class U> int f(U u) { return T(u); } ⚠implicit-use
+        struct S {}; int T(S); }
+        """,
+}
+
+
+@pytest.mark.parametrize(("before", "after"), LAYOUTS.values(), ids=LAYOUTS)
+def test_the_braces_around_it(before, after):
+    assert_migrates(rule("a::T", "b::T"), before, after)
+
+
+@pytest.mark.parametrize("text", MOVES.values(), ids=MOVES)
+def test_what_goes_along(text):
+    text = re.sub(r"\n {2,}", " ", text).replace("⟨", IN).replace("⟩", OUT).replace("@", "«T→b::T»")
+    check(rule("a::T", "b::T"), f"namespace a {{ int p; template <class> struct S {{}}; {text} int q; }}")
+
+
+@pytest.mark.parametrize("text", HELD.values(), ids=HELD)
+def test_what_holds_a_move_back(text):
+    check(rule("a::T", "b::T"), text)
+
+
+def test_a_definition_outside_the_namespace_stays_where_it_is():
+    text = """
+        namespace a { int Help(); «→} namespace b { »struct T { int f(); }; }
+        int «a::T→b::T»::f() { return «→a::»Help(); }
+        """
+    check(rule("a::T", "b::T"), text)
+
+
+def test_a_move_with_a_new_word():
+    text = "namespace «a→b» { struct @ { @(); ~@(); }; @::@() {} }\n«a::T→b::U» x;"
+    check(rule("a::T", "b::U"), text.replace("@", "«T→U»"))
+
+
+def test_into_and_out_of_the_global_namespace():
+    check(rule("T", "b::T"), "int p; «→namespace b { »int T = p;«→ }» int q = «T→b::T»;")
+    check(rule("a::T", "T"), "namespace a { int p; «→} »int T = «→a::»p;«→ namespace a {» int q; }")
+    check(rule("a::T", "T"), "«namespace a { →»int T;« }→» namespace c { using «a::T→::T»; }")
+
+
+def test_a_call_that_found_a_function_through_the_class():
+    files = {
+        "t.h": f"namespace a {{ int p; {IN}struct T {{}};{OUT} "
+        "template <class U> int Any(U);«→ } namespace b { using ::a::Any; } namespace a {» "
+        "int Size(«T→b::T»);«→ } namespace b { using ::a::Size; } namespace a {» int q; }",
+        "main.cc": '#include "t.h"\nint f(«a::T→b::T» t) { return Size(t) + Any(t); }',
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_a_private_name_that_a_header_s_macro_may_mean():
+    files = {
+        "use.h": "#define USE T ⚠ambiguous\nnamespace c { const int T = 1; }",
+        "main.cc": '#include "use.h"\nnamespace a { const int T = 2; int x = USE; } '
+        "namespace c { int y = USE; }",
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_a_unit_that_has_the_new_name_as_an_alias():
+    files = {
+        "t.h": "namespace «a→b» { int T(); }",
+        "main.cc": '#include "t.h"\nnamespace «a→b» { int T(); } namespace b { using «a::T→b::T»; }',
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_two_rules_share_braces_unless_one_is_held_back():
+    rules = rule("a::T", "b::T") + rule("a::U", "b::U")
+    check(rules, f"namespace a {{ int p; {IN}struct T {{}}; struct U : T {{}};{OUT} int q; }}")
+    check(rules, f"namespace a {{ int p; {IN}struct T {{}};{OUT} «T→b::T» U, V; }} ⚠definition")
+
+
+def test_an_enumerator_outside_the_paths_holds_its_enum_back():
+    files = {
+        "t.h": "namespace a { enum T { kRed }; } ⚠outside-paths",
+        "b.cc": '#include "t.h"\nint x = a::kRed;',
+    }
+    check(rule("a::T", "b::T"), files, paths=["t.h"])
