@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of
 from kpsmigrate.cpp.syntax.declarators import (
@@ -45,6 +46,7 @@ _HOLDERS = _DECLARATION_HOLDERS | frozenset(
     """compound_statement if_statement else_clause for_statement for_range_loop while_statement do_statement
     case_statement labeled_statement init_statement condition_clause attributed_statement""".split()  # noqa: SIM905
 )
+_BEFORE_SIGN = re.compile(r"\)\s*[-+*&(]")
 _CANDIDATES: Memo[str, list[int]] = Memo()
 
 
@@ -81,6 +83,7 @@ class _Repairs:
                 if self._is_parameter(each)
             )
         yield from self._comparisons()
+        yield from self._casts()
 
     def _of_statement(self, node: Node, is_local: bool) -> Iterator[StandIn]:
         if node.type in ("declaration", "field_declaration"):
@@ -140,7 +143,8 @@ class _Repairs:
             sort = self._sort_of(kind)
             return sort is not Sort.TYPE if layers[-1].text.startswith("&&") else sort is Sort.VALUE
         if layers[-1].type == "pointer_declarator":
-            return self._sort_of(kind) is Sort.VALUE
+            is_whole_macro = self._variant.macro is not None and ";" not in self._variant.code
+            return self._sort_of(kind) is Sort.VALUE or (is_whole_macro and not self._names_type(kind))
         is_bracketed = declarator.has_layer("parenthesized_declarator")
         return is_bracketed and not _has_sure_parameter(layers) and not self._names_type(kind)
 
@@ -194,13 +198,12 @@ class _Repairs:
     def _comparisons(self) -> Iterator[StandIn]:
         """`a < b && c > ::d` and `f(a < b, c > (d))` have no template, where `a` is a variable."""
         run, code = self._run, self._variant.code
-        position, last = run.start, code.rfind(">", run.start, run.end)
-        for stop, resume in (*run.parse.hidden.items(), (run.end, run.end)):
+        last = code.rfind(">", run.start, run.end)
+        for position, stop in self._shown():
             while 0 <= (position := code.find("<", position, stop)) < last:
                 if self._compares(position):
                     yield StandIn(position, position + 1, "<=")
                 position += 1
-            position = resume
 
     def _compares(self, position: int) -> bool:
         variant = self._variant
@@ -210,20 +213,83 @@ class _Repairs:
         before = variant.previous_token(start)[0]
         sort = Sort.UNKNOWN if before in (".", "->", "::", "template") else self._nearest(word, start)[0]
         rest = variant.code[position : self._run.end]
-        may_be_logical = any(mark in rest for mark in ("&&", "||", "?", " and ", " or "))
-        if sort is not Sort.VALUE and not (sort is Sort.UNKNOWN and may_be_logical and before != "template"):
+        marks = ("&&", "||", "?", " and ", " or ", ">>", *((",",) if before in (".", "->") else ()))
+        may_compare = sort is Sort.UNKNOWN and before != "template" and any(mark in rest for mark in marks)
+        if sort is not Sort.VALUE and not may_compare:
             return False
         angle = self._run.node_at(position)
         arguments = angle and angle.parent
         if not arguments or arguments.type != "template_argument_list":
             return False
-        if sort is Sort.VALUE or not any(map(_is_logical, arguments.children)):
-            return sort is Sort.VALUE
-        if before in (".", "->"):
+        if sort is Sort.VALUE or self._splits_shift(arguments):
             return True
+        if before in (".", "->"):
+            return any(_is_logical(each) or self._is_no_constant(each) for each in arguments.children)
+        if not any(map(_is_logical, arguments.children)):
+            return False
         name = self._run.node_at(start)
         is_called = variant.next_token(arguments.end)[0] in ("::", "(")
         return is_called and name is not None and variant.source.codebase.lookup.names_variable(name)
+
+    def _splits_shift(self, arguments: Node) -> bool:
+        """The `>>` of `f(a < 1, b >> 2)` is one token, unless it closes two lists."""
+        is_doubled = self._variant.code.startswith(">", arguments.end)
+        following = self._run.node_at(arguments.end) if is_doubled else None
+        holder = following and following.parent
+        return holder is not None and holder.type == "binary_expression"
+
+    def _is_no_constant(self, argument: Node) -> bool:
+        """A local variable cannot be a template argument, unless it is a constant."""
+        sort, at = self._nearest(argument.text, argument.start) if is_identifier(argument.text) else (None, 0)
+        word = self._unrepaired_around(at).node_at(at) if sort is Sort.VALUE else None
+        declarator = word and declarator_of(word)
+        if not declarator or not declarator.specifiers.isdisjoint(("const", "constexpr", "static")):
+            return False
+        holder = None if declarator.owner.is_top else declarator.owner.parent
+        return holder is None or holder.type != "template_parameter_list"
+
+    def _casts(self) -> Iterator[StandIn]:
+        """`(T) - x` negates and `(a) - x` subtracts. `(T)(x)` casts and `(f)(x)` calls."""
+        run, variant = self._run, self._variant
+        for start, end in self._shown():
+            for mark in _BEFORE_SIGN.finditer(variant.code, start, end):
+                word = variant.previous_token(mark.start())
+                if is_identifier(word[0]) and variant.previous_token(word[1])[0] in ("(", "::"):
+                    closer = run.node_at(mark.start())
+                    yield from self._cast(closer.parent, mark.start()) if closer and closer.parent else ()
+
+    def _cast(self, holder: Node, close: int) -> Iterator[StandIn]:
+        is_read_as_cast = holder.type == "cast_expression"
+        if not is_read_as_cast and holder.type != "parenthesized_expression":
+            return
+        inside = holder.children[0]
+        name = (inside.field("type") or inside) if is_read_as_cast else inside
+        if name.type not in _NAMES or name.text != inside.text:
+            return
+        if self._variant.previous_token(holder.start)[0] in ("sizeof", "switch", "while"):
+            return
+        is_cast = self._is_cast_to(name, self._variant.next_token(close + 1)[0])
+        if is_cast and not is_read_as_cast:
+            yield StandIn(name.start, name.start, "const ")
+        elif is_read_as_cast and not is_cast:
+            yield from (StandIn(name.start, name.start, "("), StandIn(name.end, name.end, ")"))
+
+    def _is_cast_to(self, name: Node, following: str) -> bool:
+        """With no declaration in sight, `(size_t) - x` and `(Kind)(x)` are casts, and `(std::max)(a)` is none."""
+        word, macro = last_word(name).text, self._variant.macro
+        if (sort := self._sort_of(name)) is not Sort.UNKNOWN:
+            return sort is Sort.TYPE
+        if word.endswith("_t") or (following == "(" and word.lstrip("$")[:1].isupper()):
+            return True
+        return not (macro and macro.has_parameter(word)) and self._names_type(name)
+
+    def _shown(self) -> Iterator[Span]:
+        """The parts of the run that are in its tree."""
+        start = self._run.start
+        for opening, close in self._run.parse.hidden.items():
+            yield start, opening + 1
+            start = close
+        yield start, self._run.end
 
     def _names_type(self, name: Node) -> bool:
         if name.type == "primitive_type":

@@ -143,10 +143,24 @@ class Preparation:
             )
             found += (StandIn(key.start, key.end, " " * len(key.text)) for key in keys)
         has_class_key = not words.isdisjoint(CLASS_KEYS) and any(map(self._macros.may_decorate, words))
+        first, at = self._variant.next_token(self._shown[0][0])
+        if first in self._macros and self._starts_statement(first):
+            use = self._macro_uses[0] if self._macro_uses else None
+            found += _blank(use) if use and use.name.start == at and use.after in ("(", "*", "++", "--") else ()
         if has_class_key or "typedef" in words or self._macros.has_decoration(words):
             for use in filter(self._surely_decorates, self._macro_uses):
                 found += _blank(use, ";" if self._is_unbraced_body(use) else "")
         return found
+
+    def _starts_statement(self, name: str, callers: tuple[str, ...] = ()) -> bool:
+        """Whether a macro is a loop's head or a whole statement, so that `EACH(p) *p = 0;` multiplies nothing."""
+        for body in (macro.body for macro in self._macros.definitions(name) if name not in callers):
+            first = body.next_token(0)[0]
+            if first in ("for", "while", "if") or body.code.rstrip().endswith(";"):
+                return True
+            if self._starts_statement(first, (*callers, name)):
+                return True
+        return False
 
     def _is_unbraced_body(self, use: MacroUse) -> bool:
         """As in `if (a) LEAVE int b;`, where the macro has the `;`."""
@@ -210,6 +224,9 @@ class Preparation:
             text, start, end = token.text, token.start, token.end
             if text == "->*" and before.text != "operator":
                 yield StandIn(start, end, ".* ")
+            elif text == "operator" and before.text in (".", "->") and not is_word(after.text):
+                arguments = variant.code.find("(", after.end)
+                yield StandIn(start, max(arguments, end), "_" * (max(arguments, end) - start))
             elif text == "*" and after.text == "=":  # `void f(T* = 0)`
                 yield StandIn(end, end, "_")
             elif text in _TYPEOF:
@@ -237,6 +254,10 @@ class Preparation:
                 after.text in ("{", "(") and is_identifier(text) and self._lacks_equals(before, token, after)
             ):
                 yield StandIn(end, end, "=")
+            elif _is_part_of_string(before.text, text, after.text):
+                yield StandIn(start, end, '""')
+            elif text == "*" and after.text == "[" and "new" in self.text:  # as in `new char*[n]`
+                yield StandIn(start, end, " ")
             elif _is_dispensable(before.text, text, after.text) and not self._opens_parameter(token):
                 yield StandIn(start, end, " " * len(text))
 
@@ -329,9 +350,12 @@ def _is_dispensable(before: str, word: str, after: str) -> bool:
     """Whether the tree has the same shape without a word that the grammar does not take there."""
     if word in ("typename", "export", "__extension__") or (word, after) == ("extern", "template"):
         return True
-    if word == "else":
-        return not before
-    is_beside_string = before.endswith('"') or after.startswith('"')  # as in `"%" PRIu64` and `R"(a)"`
+    return word == "else" and not before
+
+
+def _is_part_of_string(before: str, word: str, after: str) -> bool:
+    """As in `"%" PRIu64` and `R"(a)"`."""
+    is_beside_string = before.endswith('"') or after.startswith('"')
     is_declared = before == '" "' and not after.startswith('"') and after not in (",", ")", ";")
     return is_beside_string and is_identifier(word) and not is_declared and word not in KEYWORDS
 

@@ -157,6 +157,11 @@ def parse_fragment(variant: Variant, span: Span, *settings: Setting) -> Run:
     return Run(variant, span, -1, parse_span(variant, span, settings))
 
 
+def parse_whole(variant: Variant, *settings: Setting) -> Run:
+    """A variant that is one piece of code with nothing around it, such as a pattern."""
+    return _run(variant, (0, len(variant.code)), -1, settings)
+
+
 def body_of(variant: Variant, block: Block) -> Node | None:
     """The node of a block whose head has a keyword such as `namespace` or `class`. Others are code."""
     if head := variant.macro_heads.get(block.open):

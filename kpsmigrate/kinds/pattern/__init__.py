@@ -1,6 +1,5 @@
 """The `pattern` kind.
 
-Code and patterns are both read as levels: runs of items, in which a bracket and all that it holds is one
-item. Each item has a role that says how tightly it binds, which is all that matching and parentheses need.
-That works in macro bodies and on half a statement, where no parser gives a tree.
+Code and patterns are both read as terms (`cpp/syntax/terms.py`). A search starts from a pattern's rarest
+token, compares the terms around it, and then fits the replacement to its place.
 """

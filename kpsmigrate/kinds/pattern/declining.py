@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from kpsmigrate.core.edits import Span
 from kpsmigrate.core.reasons import Reason
-from kpsmigrate.cpp.preprocess.lexer import Span
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
+from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.kinds.pattern.effects import may_have_effect
+from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.matching import Capture, Match
-    from kpsmigrate.kinds.pattern.pattern import Pattern
-
-# Not `==` and its kin, the `[=]` of a lambda, or a designated `{.x = 1}`.
-_EFFECT = re.compile(r"[{,]\s*\.\s*\w+\s*=|\[\s*=|(<<=|>>=)|<=>|[=!<>]=|(\+\+|--|=|\b(?:and|x?or)_eq\b)")
 
 
 class Declined(Exception):
@@ -25,69 +26,92 @@ class Declined(Exception):
         self.code = code
 
 
-def check_captures(match: Match, new: Pattern) -> None:
-    level = match.level
-    if "##" in (level.text_at(match.first - 1), level.text_at(match.end)):
-        raise Declined(
-            "pattern-pasted", "This is an operand of ##, so it is part of another name. Edit it by hand."
-        )
-    captures = match.captures
-    counts = Counter(capture.name for capture in captures)
-    for capture in captures:
-        uses = new.uses[capture.name]
-        if uses != counts[capture.name] and _has_effect(capture):
-            verb = "repeat" if uses > counts[capture.name] else "drop"
-            message = (
-                f"{capture.name} assigns or increments, and the rule would {verb} that. Edit this by hand."
-            )
-            raise Declined("pattern-side-effect", message)
-        if not capture.name.startswith("$$$") and _is_pack(capture):
-            message = (
-                f"{capture.name} would take a pack, which may be any number of arguments. Edit this by hand."
-            )
-            raise Declined("pattern-pack", message)
-    _check_directives(match, [copied_span(c) for c in captures if new.uses[c.name] == counts[c.name] == 1])
-
-
-def _has_effect(capture: Capture) -> bool:
-    return any(mark[1] or mark[2] for mark in _EFFECT.finditer(capture.level.variant.code, *capture.span))
-
-
-def _is_pack(capture: Capture) -> bool:
-    macro = capture.level.variant.macro
-    rest = macro.parameters[-1] if macro and macro.variadic and macro.parameters else "..."
-    items = capture.level.items[capture.first : capture.end]
-    return items[-1].text == "..." or any(item.text == rest != "..." for item in items)
-
-
-def copied_span(capture: Capture) -> Span:
-    """In the file. A list takes the `#if` lines around its first and last arguments along."""
-    level, variant = capture.level, capture.level.variant
-    start, end = capture.span
-    if capture.name.startswith("$$$") and not variant.macro:
-        before = level.items[capture.first - 1].end if capture.first else level.span[0]
-        after = level.items[capture.end].start if capture.end < len(level.items) else level.span[1]
-        start = before if directives_in(variant.source, before, start) else start
-        end = after if directives_in(variant.source, end, after) else end
-    return variant.base + start, variant.base + end
-
-
-def directives_in(source: SourceFile, start: int, end: int) -> list[int]:
-    if source.text.find("#", start, end) < 0:
-        return []
-    first, last = (bisect_left(source.directives, (offset,)) for offset in (start, end))
-    return [directive.start for directive in source.directives[first:last]]
-
-
-def _check_directives(match: Match, kept: list[Span]) -> None:
-    source = match.level.variant.source
-    offsets = [] if match.level.variant.macro else directives_in(source, *match.span)
-    if offsets:
-        arms = source.conditionals.at
-        whole = [(start, end) for start, end in kept if arms(start) == arms(end)]
-        if not all(any(start <= offset < end for start, end in whole) for offset in offsets):
-            raise split_by_directive()
+def misfit(reason: str) -> Declined:
+    return Declined("pattern-misfit", f"{reason} Edit this by hand.")
 
 
 def split_by_directive() -> Declined:
     return Declined("pattern-directive", "A preprocessor directive runs through this code. Edit it by hand.")
+
+
+def check_captures(match: Match, new: Pattern) -> None:
+    captures = match.captures
+    counts = Counter(capture.name for capture in captures)
+    for capture in captures:
+        name, uses = capture.name, new.uses[capture.name]
+        if uses != counts[name] and may_have_effect(capture.term):
+            verb = "repeat" if uses > counts[name] else "drop"
+            message = f"{name} may have an effect, and the rule would {verb} it. Edit this by hand."
+            raise Declined("pattern-side-effect", message)
+        if not capture.is_list and _is_pack(capture.term):
+            message = f"{name} would take a pack, which may be any number of arguments. Edit this by hand."
+            raise Declined("pattern-pack", message)
+    _check_directives(match.term, [copied_span(c) for c in captures if new.uses[c.name] == counts[c.name] == 1])
+
+
+def _is_pack(term: Term) -> bool:
+    macro = term.variant.macro
+    if macro and macro.variadic and macro.parameters:
+        return any(each.text == macro.parameters[-1] for each in term.descendants(in_brackets=False))
+    return term.variant.previous_token(term.end)[0] == "..."
+
+
+def check_class_name(name: Term) -> None:
+    """Some places take only a class's own name, and the replacement may be an alias or another class."""
+    words = (each.text for each in name.descendants(in_brackets=False) if each.form is Form.WORD)
+    word = [*words][-1] if name.form in (Form.WORD, Form.NAME) else None
+    names_constructor = name.token_after == "::" and name.after[-1].text == word
+    if word and (names_constructor or name.token_before in CLASS_KEYS):
+        raise misfit(f"This names the class {word} itself, so an alias would not do.")
+
+
+def check_declared_names(match: Match, old: Pattern, new: Pattern) -> list[str]:
+    """A variable that the replacement brings in must hide nothing. Returns those that outlive it."""
+    site, captured = match.term, (each.term for each in match.captures if new.uses[each.name])
+    own = {term.text for term in old.declared}
+    added = [term for term in new.declared if not is_capture(term) and term.text not in own]
+    in_captures = {word for term in captured if added for word in word_set(site.variant.code[term.start : term.end])}
+    lasting = [term.text for term in added if term.parent and term.parent.parent is new.root.parent and term.parent.type == "declaration"]
+    for word in (term.text for term in added):
+        if word in in_captures or (word in lasting and _is_taken(site, word)):
+            raise taken_name(word)
+    return lasting
+
+
+def _is_taken(site: Term, word: str) -> bool:
+    """Whether the block declares a word, or goes on to use one from further out."""
+    variant, declared = site.variant, declarations_of(site.variant, word)
+    block = variant.block_at(site.start)
+    if any(variant.block_at(each.position) is block for each in declared.all):
+        return True
+    is_visible = any(declared.around(site.start)) or bool(declared.members)
+    return is_visible and (word in word_set(variant.code[site.end : block.close]) or any(declared.around(block.open)))
+
+
+def taken_name(word: str) -> Declined:
+    message = f"The replacement declares {word}, which is in use here. Rename that, or edit this by hand."
+    return Declined("pattern-unavailable", message)
+
+
+def copied_span(capture: Capture) -> Span:
+    """In the file. A list takes the `#if` lines around its first and last arguments along."""
+    variant, start, end = capture.term.variant, capture.term.start, capture.term.end
+    if capture.is_list and not variant.macro:
+        before, after = variant.previous_token(start)[1] + 1, variant.next_token(end)[1]
+        start = before if variant.source.has_directive(before, start) else start
+        end = after if variant.source.has_directive(end, after) else end
+    return variant.base + start, variant.base + end
+
+
+def _check_directives(site: Term, kept: list[Span]) -> None:
+    source = site.variant.source
+    if not site.variant.macro and source.has_directive(site.start, site.end):
+        arms = source.conditionals.at
+        whole = [(start, end) for start, end in kept if arms(start) == arms(end)]
+        if not all(any(start <= offset < end for start, end in whole) for offset in _directives_in(source, site)):
+            raise split_by_directive()
+
+
+def _directives_in(source: SourceFile, site: Term) -> list[int]:
+    first, last = (bisect_left(source.directives, (offset,)) for offset in (site.start, site.end))
+    return [directive.start for directive in source.directives[first:last]]

@@ -3,120 +3,143 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Callable
 
-from kpsmigrate.cpp.preprocess.lexer import Span
+from kpsmigrate.core.edits import Span
+from kpsmigrate.cpp.syntax.precedence import ASSIGNMENT, CAST, NAME, NO_EXPRESSION, demand_on, precedence_of
+from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.comments import comments_in
-from kpsmigrate.kinds.pattern.declining import Declined
-from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, Slot, shape_of
-from kpsmigrate.kinds.pattern.levels import Level
+from kpsmigrate.kinds.pattern.declining import Declined, misfit
+from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, check_type, is_qualified, shape_of
+from kpsmigrate.kinds.pattern.line_breaks import line_breaks
 from kpsmigrate.kinds.pattern.matching import Capture
 from kpsmigrate.kinds.pattern.output import Output
-from kpsmigrate.kinds.pattern.precedence import ASSIGNMENT, NAME, NO_EXPRESSION, TAIL
+from kpsmigrate.kinds.pattern.pattern import is_capture, split_family
+from kpsmigrate.kinds.pattern.uses import is_called
+from kpsmigrate.kinds.pattern.vexing import initialises, may_be_parameter
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.rewriting import Rewrite
 
+Filling = tuple[Span, Callable[[], None]]  # a part of the text of `to`, and what writes in its place
+
 
 class Filler:
     def __init__(self, rewrite: Rewrite, fitter: Fitter) -> None:
-        variant = rewrite.match.level.variant
+        variant = rewrite.match.term.variant
         self._rewrite = rewrite
         self._new = rewrite.new
         self._fitter = fitter
         self._numbers = {capture.name: number for number, capture in [*enumerate(rewrite.captures)][::-1]}
         self._comments = comments_in(variant, (rewrite.start, rewrite.end), rewrite.spans)
         self._output = Output(variant, rewrite.start)
-        self._shape = shape_of(self._new.level, 0, len(self._new.items))
+        self._shape = rewrite.rule.new_shape
 
     def fill(self) -> tuple[Output, Shape]:
         text, output = self._new.text, self._output
         for span in self._comments.loose:
             output.comments([span], "")
             output.write(" ")
+        empty = [self._with_comma(term) for term in self._new.terms if self._is_empty_list(term)]
+        fillings = [*self._line_breaks(empty), *((span, partial(output.write, "")) for span in empty)]
         done = 0
-        for (start, end), filling in sorted(self._fillings(), key=lambda pair: pair[0]):
+        for (start, end), write in sorted([*fillings, *self._fillings()], key=lambda filling: filling[0]):
             output.write(text[done:start])
-            if isinstance(filling, str):
-                output.write(filling)
-            else:
-                self._write_capture(filling)
+            write()
             done = max(done, end)
         output.write(text[done:])
         output.finish()
         return output, self._shape
 
-    def _fillings(self) -> Iterator[tuple[Span, Slot | str]]:
-        """What takes the place of parts of the replacement's text."""
-        yield from (((position, position), "::") for position in self._rewrite.rooted)
-        for level, index in self._new.places:
-            item = level.items[index]
-            if self._needs_template_keyword(level, index):
-                yield (item.start, item.start), "template "
-            if item.text in self._numbers:
-                yield (item.start, item.end), Slot(level, index, index + 1)
-            elif item.is_capture:
-                yield self._with_comma(level, index), ""
+    def _fillings(self) -> Iterator[Filling]:
+        write, bindings = self._output.write, self._rewrite.match.bindings
+        yield from (((position, position), partial(write, "::")) for position in self._rewrite.rooted)
+        for term in self._new.terms:
+            if bindings.dependent and self._needs_template_keyword(term):
+                yield (term.start, term.start), partial(write, "template ")
+            if term.form is Form.WORD:
+                prefix, suffix = split_family(term.text)
+                if term.text in self._numbers:
+                    yield (term.start, term.end), partial(self._write_capture, term)
+                elif suffix:
+                    yield (term.start, term.end), partial(write, prefix + dict(bindings.suffixes)[suffix])
 
-    def _needs_template_keyword(self, level: Level, index: int) -> bool:
+    def _line_breaks(self, dropped: list[Span]) -> Iterator[Filling]:
+        text, rewrite = self._new.text, self._rewrite
+        written = [each for each in self._new.tokens if not any(start <= each.start < end for start, end in dropped)]
+        for index, line_break in dict(line_breaks(rewrite.match.term, rewrite.spans, written)).items():
+            end = written[index].start
+            start = len(text[:end].rstrip())
+            if "\n" not in text[start:end]:
+                yield (start, end), partial(self._output.keep_line_break, line_break)
+
+    def _needs_template_keyword(self, name: Term) -> bool:
         """If `p->template Old<T>()` needed it, so does `p->New<T>()`."""
-        item = level.items[index]
-        is_bare = item.role is TAIL and level.text_at(index + 1) == "<" and not item.after_template
-        return is_bare and level.text_at(index - 2) in self._rewrite.match.bindings.dependent
+        is_bare = name.token_before in (".", "->", "::") and name.first > 1
+        has_arguments = name.parts[-1].opener == "<" if name.parts else name.token_after == "<"
+        return is_bare and has_arguments and name.before[-2].text in self._rewrite.match.bindings.dependent
 
-    def _with_comma(self, level: Level, index: int) -> Span:
+    def _is_empty_list(self, term: Term) -> bool:
+        return is_capture(term) and term.text not in self._numbers
+
+    def _with_comma(self, empty: Term) -> Span:
         """An empty list goes with the comma before it, or with the next if no argument is before it."""
-        items = level.items
-        earlier = (item for item in items[:index] if item.text != ",")
-        if any(not item.is_capture or item.text in self._numbers for item in earlier):
-            return items[index - 2].end, items[index].end
-        return items[index].start, items[index + 2].start if level.text_at(index + 2) else items[index].end
+        if not all(map(self._is_empty_list, empty.before)):
+            return empty.before[-1].end, empty.end
+        if not empty.following and initialises(empty):
+            raise misfit("With no arguments, the replacement would declare a function.")
+        return empty.start, empty.following.start if empty.following else empty.end
 
-    def _write_capture(self, place: Slot) -> None:
-        number = self._numbers[place.level.items[place.first].text]
+    def _write_capture(self, place: Term) -> None:
+        number = self._numbers[place.text]
         start, end = span = self._rewrite.spans[number]
         output, comments = self._output, self._comments
         inner = [each for each in self._rewrite.inner if start <= each.start and each.end <= end]
         is_wrapped = self._fit(self._rewrite.captures[number], inner, place)
         if before := comments.before.pop(number, None):
             output.copy((before[0][0], start))
-        output.write("(" * is_wrapped)
+        output.write("(" if is_wrapped else "")
         first = next((each.edges[0] for each in inner if each.start == start), "")
         last = next((each.edges[1] for each in inner if each.end == end), "")
         output.copy(span, first, last)
-        output.write(")" * is_wrapped)
+        output.write(")" if is_wrapped else "")
         output.comments(comments.after.pop(number, []), " ")
         output.comments_after_comma(comments.after_comma.pop(number, []))
 
-    def _fit(self, capture: Capture, inner: list[Rewrite], place: Slot) -> bool:
+    def _fit(self, capture: Capture, inner: list[Rewrite], place: Term) -> bool:
         """Whether a capture needs parentheses in a place. Without them, its shape shows in the whole."""
-        if capture.level.text_at(capture.first) == "##" and place.level.text_at(place.first - 1) != ",":
+        origin = capture.term
+        if origin.text.startswith("##") and place.token_before != ",":
             raise Declined("pattern-pasted", "The ## here would lose the comma before it. Edit this by hand.")
-        if capture.name.startswith("$$$"):
+        if initialises(place) and may_be_parameter(origin, origin):
+            return True
+        if capture.is_list:
             return False
-        shape = self._shape_in(place, capture, inner)
-        is_at_top = place.level is self._new.level
-        if is_at_top and len(self._new.items) == 1:
+        shape = self._shape_in(place, origin, inner)
+        if place is self._new.root:
             self._shape = shape
             return False
+        check_type(shape, place, is_qualified(place) != is_qualified(origin))
         # A type that was a macro's argument with its commas can be another's.
-        former = Shape(NAME, has_comma=shape.precedence == NAME and capture.level.opener == "(")
-        if self._fitter.needs_parentheses(shape, place, former):
+        was_argument = origin.brackets is not None and origin.brackets.opener == "("
+        if self._fitter.needs_parentheses(shape, place, Shape(NAME, shape.precedence == NAME and was_argument)):
+            if shape.is_compound_type and place.parent is self._new.root:
+                self._shape = self._shape._replace(precedence=CAST)
             return True
-        if place.level.opener != "(":
-            self._shape = self._shape.showing(shape._replace(has_greater=shape.has_greater and is_at_top))
+        if not place.brackets or place.brackets.opener != "(":
+            self._shape = self._shape.showing(shape._replace(has_greater=shape.has_greater and not place.brackets))
         return False
 
-    def _shape_in(self, place: Slot, capture: Capture, inner: list[Rewrite]) -> Shape:
+    def _shape_in(self, place: Term, origin: Term, inner: list[Rewrite]) -> Shape:
         """That of a capture once the matches in it are rewritten and its macros are expanded."""
         if len(inner) == 1 and inner[0].fills_capture:
             return inner[0].shape
-        origin = Slot(capture.level, capture.first, capture.end)
-        shape = shape_of(*origin)
+        shape, demand = shape_of(origin), demand_on(place)
         for each in inner:
-            if each.match.level is capture.level:
+            if each.match.term.brackets is origin.brackets:
                 shape = shape.showing(each.shape)
-        may_be_name = place.demand >= NAME or place.is_called or self._new.precedence == NO_EXPRESSION
-        if may_be_name or origin.demand >= max(place.demand, ASSIGNMENT + 1):
+        may_be_name = demand == NAME or is_called(place) or precedence_of(self._new.root) == NO_EXPRESSION and demand <= ASSIGNMENT
+        if may_be_name or demand_on(origin) >= max(demand, ASSIGNMENT + 1):
             return shape
         return shape._replace(precedence=min(shape.precedence, self._fitter.expanded_precedence(origin)))

@@ -10,8 +10,10 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.kinds.base import CppMatcher
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.pattern.declining import split_by_directive
-from kpsmigrate.kinds.pattern.levels import Reader
 from kpsmigrate.kinds.pattern.rule import PatternRule
+from kpsmigrate.kinds.pattern.scanning import VariantScan
+
+_FEW_RULES = 20  # for more, one index of a file's words is quicker than a search for each
 
 
 class PatternMatcher(CppMatcher):
@@ -20,46 +22,46 @@ class PatternMatcher(CppMatcher):
         for rule in rules:
             self._rules[next(iter(rule.old.words), "")].append(rule)
         self.words = self._rules.keys()
-        self._templates = {word for rule in rules for word in rule.old.templates}
 
     def scan(self, source: SourceFile, words: Collection[str]) -> Iterator[Outcome]:
-        rules = [
-            rule
-            for word in words
-            for rule in self._rules[word]
-            if all(other in source.text for other in rule.old.words) and rule.applies_to(source.path)
-        ]
-        if rules:
-            yield from self._scan_code(source, rules)
-            yield from self._scan_macros(source, rules)
-            yield from _in_directives(source, rules)
-
-    def _scan_code(self, source: SourceFile, rules: list[PatternRule]) -> Iterator[Outcome]:
-        hits = {rule: hit for rule in rules if (hit := rule.old.needle.search(source.code))}
-        if hits and source.variants:
-            yield from _agreed(
-                source, [self._scan_variant(variant, list(hits)) for variant in source.variants]
-            )
+        rules = [rule for word in words for rule in self._rules[word] if rule.applies_to(source.path)]
+        if len(rules) <= _FEW_RULES:
+            rules = [rule for rule in rules if all(word in source.text for word in rule.old.words)]
+        if not rules:
             return
-        message = "This file has too many #if arms that leave brackets open to be read. Edit it by hand."
-        for rule, hit in hits.items():
-            yield Diagnostic(rule.id, source.path, hit.start(), "pattern-directive", message)
-
-    def _scan_macros(self, source: SourceFile, rules: list[PatternRule]) -> Iterator[Outcome]:
+        yield from _in_code(source, rules)
         for macro in source.macros if "define" in source.text else ():
             body = source.text[macro.body_start : macro.directive.end]
             if own := [rule for rule in rules if all(word in body for word in rule.old.words)]:
-                yield from self._scan_variant(macro.body, own)
+                yield from _in_variant(macro.body, own)
+        yield from _in_directives(source, rules)
 
-    def _scan_variant(self, variant: Variant, rules: list[PatternRule]) -> list[Outcome]:
-        from kpsmigrate.kinds.pattern.scanning import ViewScan  # where nothing matches, it is never loaded
 
-        return ViewScan(Reader(variant, self._templates)).run(rules)
+def _in_code(source: SourceFile, rules: list[PatternRule]) -> Iterator[Outcome]:
+    if not any(rule.old.needle.search(source.code) for rule in rules):
+        return
+    yield from _agreed(source, [_in_variant(variant, rules) for variant in source.variants])
+    message = "This file has too many #if arms that leave brackets open to be read. Edit it by hand."
+    for rule in () if source.variants else rules:
+        if hit := rule.old.needle.search(source.code):
+            yield Diagnostic(rule.id, source.path, hit.start(), "pattern-directive", message)
+
+
+def _in_variant(variant: Variant, rules: list[PatternRule]) -> list[Outcome]:
+    anchors: list[tuple[int, PatternRule]] = []
+    for rule in rules:
+        needle, anchor = rule.old.needle, rule.old.anchor
+        if len(rules) > _FEW_RULES and anchor and anchor.text.isidentifier():
+            starts = [at for at in variant.word_index.get(anchor.text, ()) if needle.match(variant.code, at)]
+        else:
+            starts = [hit.start() for hit in needle.finditer(variant.code)]
+        anchors += ((start, rule) for start in starts)
+    return VariantScan(variant).run(anchors)
 
 
 def _in_directives(source: SourceFile, rules: list[PatternRule]) -> Iterator[Diagnostic]:
     """In an `#if` only macros mean anything, and each `#pragma` has a grammar of its own."""
-    calls = [rule for rule in rules if rule.old.anchor == 0 and rule.old.level.text_at(1) == "("]
+    calls = [rule for rule in rules if (word := rule.old.anchor) and not word.start and word.token_after == "("]
     message = "This may match, but it is in an #if or a #pragma. Edit it by hand."
     for directive in source.directives if calls else ():
         if directive.keyword in ("if", "elif", "pragma"):

@@ -1,51 +1,47 @@
 """What the names in a match mean, and what those of its replacement would mean there."""
 
-import re
 from collections.abc import Iterator
 
-from kpsmigrate.cpp.preprocess.lexer import WORD
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind, considered
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
-from kpsmigrate.cpp.syntax.names import QUALIFIED, FullName, Spelling
-from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
+from kpsmigrate.cpp.syntax.names import FullName, Spelling
+from kpsmigrate.cpp.syntax.precedence import node_type
+from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro, term_at
 from kpsmigrate.kinds.pattern.declining import Declined
-from kpsmigrate.kinds.pattern.pattern import WrittenName
+from kpsmigrate.kinds.pattern.uses import is_called, is_declared, plain_spelling
 
-_ALIAS_TEMPLATE = re.compile(r"\s*template\s*<(.*)>\s*using\b[^=]*=[^<]*<(.*)>\s*", re.DOTALL)
+_ALIASES = ("alias_declaration", "type_definition")
 
 
-def means(wanted: Spelling, written: WrittenName) -> bool:
+def means(wanted: Spelling, written: Term) -> bool:
     """Whether a name in the code is the pattern's. Declines where that is not sure."""
-    variant, spelling = written.level.variant, written.spelling
-    if variant.macro and any(map(variant.macro.has_parameter, spelling.words)):
+    variant, spelling = written.variant, plain_spelling(written)
+    if not spelling or (variant.macro and any(map(variant.macro.has_parameter, spelling.words))):
         return False
     if spelling.words == wanted.words and (spelling.rooted or not wanted.rooted):
-        is_bare_call = written.is_called and len(spelling.words) == 1 and not spelling.rooted
-        return not (is_bare_call and not written.is_macro and _calls_another(written))
-    meanings = variant.source.codebase.lookup.resolve(variant, written.position, spelling)
+        is_bare_call = written.form is Form.WORD and is_called(written)
+        return not (is_bare_call and not may_be_macro(variant, written.text) and _calls_another(written))
+    meanings = variant.source.codebase.lookup.resolve(variant, written.start, spelling)
     verdicts = {_stands_for(meaning, wanted.words) for meaning in meanings}
     full = "::".join(wanted.words)
     if len(verdicts) > 1:
         message = f"This name is {full} in some configurations or expansions only. Edit it by hand."
         raise Declined("pattern-ambiguous", message)
-    is_unknown = len(spelling.words) == 1 and not any(meaning.declaration for meaning in meanings)
+    is_unknown = written.form is Form.WORD and not any(meaning.declaration for meaning in meanings)
     if is_unknown and verdicts != {True} and _may_be_found(written, wanted.words):
         message = f"This may be {full}, but no declaration in scope says so. Qualify it, or edit it by hand."
         raise Declined("pattern-ambiguous", message)
     return verdicts == {True}
 
 
-def _may_be_found(written: WrittenName, full: FullName) -> bool:
+def _may_be_found(word: Term, full: FullName) -> bool:
     """By its arguments' namespaces, or through surroundings that are unknown."""
-    variant = written.level.variant
-    return not written.spelling.rooted and (
-        variant.source.fragment
-        or (written.is_called and _is_declared(variant, written.position, Spelling(full, True)))
-    )
+    variant = word.variant
+    return variant.source.fragment or (is_called(word) and _is_declared(variant, word.start, Spelling(full, True)))
 
 
 def _stands_for(meaning: Binding, full: FullName) -> bool:
@@ -57,26 +53,28 @@ def _stands_for(meaning: Binding, full: FullName) -> bool:
 
 def _passes_arguments_on(alias: Declaration) -> bool:
     """`template <class T> using A = n::A<T>` does, and `... = n::A<T*>` is another type."""
-    variant = alias.variant
-    code = variant.code[
-        variant.statement_start(alias.position) : simple_statement_end(variant, alias.position)
-    ]
-    if not (template := _ALIAS_TEMPLATE.fullmatch(code)):
-        return "<" not in code
-    parameters = [re.findall(WORD, part.partition("=")[0])[-1:] for part in template[1].split(",")]
-    return parameters == [[part.strip(" \t\r\n.")] for part in template[2].split(",")]
+    statement = term_at(alias.variant, alias.position).parent
+    if not statement or "<" not in statement.text:
+        return True
+    if node_type(statement.parent) != "template_declaration":
+        return False
+    parameters = next(part for part in statement.before if part.opener).parts
+    names = [next((word.text for word in each.parts if is_declared(word)), "") for each in parameters]
+    target = statement.parts[-2]
+    arguments = target.parts[-1].parts if target.form is Form.NAME else []
+    return names == [argument.text.rstrip(" .") for argument in arguments]
 
 
-def _calls_another(written: WrittenName) -> bool:
+def _calls_another(word: Term) -> bool:
     """Inside a class with a member `F`, `F(x)` is a member call."""
-    variant, word = written.level.variant, written.spelling.words[0]
-    nearer = _nearer_declaration(variant, written.position, word)
+    variant = word.variant
+    nearer = _nearer_declaration(variant, word.start, word.text)
     if nearer is None:
         return False
-    if _is_declared(variant, _outermost_start(variant, written.position), written.spelling):
+    if _is_declared(variant, _outermost_start(variant, word.start), Spelling((word.text,))):
         return True
     if nearer.of_class:
-        message = f"Here {word} is a member of the class. If the rule means it, edit this call by hand."
+        message = f"Here {word.text} is a member of the class. If the rule means it, edit this call by hand."
         raise Declined("pattern-ambiguous", message)
     return False
 
@@ -119,15 +117,11 @@ def _is_declared(variant: Variant, position: int, spelling: Spelling) -> bool:
     )
 
 
-def defines(variant: Variant, position: int, name: Spelling) -> bool:
-    """Whether a position is in the alias that declares a name: `using New = Old<int>;` has to stay."""
-    return any(
-        alias.kind is Kind.ALIAS
-        and variant.statement_start(alias.position)
-        <= position
-        < simple_statement_end(variant, alias.position)
-        for alias in _own_declarations(variant, name)
-    )
+def defines(term: Term, name: Spelling) -> bool:
+    """Whether a term is in the alias that declares a name: `using New = Old<int>;` has to stay."""
+    aliases = [each.position for each in _own_declarations(term.variant, name) if each.kind is Kind.ALIAS]
+    statements = (each for each in term.lineage() if each.type in _ALIASES) if aliases else ()
+    return any(each.start <= position < each.end for each in statements for position in aliases)
 
 
 def _own_declarations(variant: Variant, name: Spelling) -> list[Declaration]:
@@ -135,11 +129,11 @@ def _own_declarations(variant: Variant, name: Spelling) -> list[Declaration]:
     return [d for d in declared if (*(d.scope or ()), d.name)[-len(name.words) :] == name.words]
 
 
-def needs_root(variant: Variant, position: int, name: WrittenName, adds_header: bool) -> bool:
+def needs_root(variant: Variant, position: int, name: Term, spelling: Spelling, adds_header: bool) -> bool:
     """Whether a name of the replacement takes a leading `::` here. Declines where it cannot be used."""
-    spelling, words = name.spelling, name.spelling.words
+    words = spelling.words
     shown = "::".join(words)
-    if name.is_called and _function_around(variant, position)[-len(words) :] == words:
+    if is_called(name) and _is_in_function(variant, position, words):
         message = f"The replacement would make {shown} call itself. Edit this by hand, or mark it as skipped."
         raise Declined("pattern-recursion", message)
     own = [] if variant.macro else [d for d in _own_declarations(variant, spelling) if not d.is_local]
@@ -155,7 +149,7 @@ def needs_root(variant: Variant, position: int, name: WrittenName, adds_header: 
             return False
         is_global = words[0] == "std" or adds_header or _is_declared(variant, position, Spelling(words, True))
         return bool(is_global) and not _is_declared(variant, position, spelling)
-    is_hidden = name.is_called and _nearer_declaration(variant, position, shown) is not None
+    is_hidden = _nearer_declaration(variant, position, shown) is not None
     if is_hidden and _is_declared(variant, _outermost_start(variant, position), spelling):
         message = f"Here {shown} means a local or a member. Rename that, or edit this by hand."
         raise Declined("pattern-unavailable", message)
@@ -169,14 +163,21 @@ def _has_inner_std(variant: Variant) -> bool:
     return scopes is None or any(scopes) or any(each.scope != () for each in declared)
 
 
-def _function_around(variant: Variant, position: int) -> FullName:
+def _is_in_function(variant: Variant, position: int, name: FullName) -> bool:
     bodies = [
         block for block in _blocks_around(variant, position) if head_of(variant, block).kind is BlockKind.CODE
     ]
-    if not bodies or not bodies[-1].parent:
-        return ()
-    head = flatten(variant.code[variant.statement_start(bodies[-1].open) : bodies[-1].open])
-    called = [name[1] for name in re.finditer(rf"({QUALIFIED})\s*\(", head.partition("=")[0])]
-    macros = variant.source.codebase.macros
-    name = next((name for name in called if not macros.may_decorate(name)), "")
-    return (*(head_of(variant, bodies[-1].parent).scope or ()), *re.findall(WORD, name)) if name else ()
+    if not bodies or not (body := bodies[-1]).parent:
+        return False
+    if name[-1] not in word_set(variant.code[variant.statement_start(body.open) : body.open]):
+        return False
+    own = next(filter(is_declared, term_at(variant, body.open).before), None)
+    words = [each.text for each in own.descendants(in_brackets=False) if each.form is Form.WORD] if own else []
+    return (*(head_of(variant, body.parent).scope or ()), *words)[-len(name) :] == name
+
+
+def names_type(site: Term, name: Spelling) -> bool:
+    """Whether a name would be that of a type, if it were written at a site."""
+    bindings = site.variant.source.codebase.lookup.resolve(site.variant, site.start, name)
+    kinds = {binding.declaration.kind for binding in bindings if binding.declaration}
+    return not kinds.isdisjoint((Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER))

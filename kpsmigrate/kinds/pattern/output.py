@@ -30,7 +30,7 @@ class Output:
 
     def write(self, literal: str) -> None:
         if literal and self._after_comma:
-            comma = "," * literal.startswith(",")
+            comma = "," if literal.startswith(",") else ""
             waiting, self._after_comma = self._after_comma, []
             self.write(comma)
             self.comments(waiting, "  ")
@@ -44,9 +44,14 @@ class Output:
         """Give `first` and `last` where other edits change the ends of the span."""
         self._add(Copy(*span), first or self._text[span[0]], last or self._text[span[1] - 1])
 
+    def keep_line_break(self, line_break: str) -> None:
+        """One of the match's, with the indentation after it. A comment may have ended the line already."""
+        if not self._at_line_start and not self._after_comma:
+            self._add(line_break.encode(), "\n", " ")
+
     def comments(self, spans: list[Span], space: str) -> None:
         for span in spans:
-            self.write(space * (not self.last.isspace()))
+            self.write("" if self.last.isspace() else space)
             self.copy(span)
             if self._text.startswith("//", span[0]):
                 self._add(self._line_break(span[1]).encode(), "\n", " ")
@@ -72,4 +77,4 @@ class Output:
         start = text.rfind("\n", 0, self._offset) if above is None else text.find("\n", above)
         indent = _INDENT.match(text, start + 1)
         assert indent
-        return " \\" * bool(self._variant.macro) + line_ending(text, self._offset) + indent[0]
+        return (" \\" if self._variant.macro else "") + line_ending(text, self._offset) + indent[0]

@@ -2,86 +2,47 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from kpsmigrate.core.tables import Table
 from kpsmigrate.core.text import as_source_text
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier, tokens, whole_word_pattern
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD_START, is_identifier, is_word, tokens, whole_word_pattern
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import Spelling
-from kpsmigrate.kinds.pattern.items import CLOSERS, LAMBDA_HEAD, LAUNCH, Item
-from kpsmigrate.kinds.pattern.levels import Level, Reader
-from kpsmigrate.kinds.pattern.precedence import BREAK, COMMA, ROOT, SCOPE, TAIL
+from kpsmigrate.cpp.syntax.parsing import Setting
+from kpsmigrate.cpp.syntax.precedence import COMMA, precedence_of
+from kpsmigrate.cpp.syntax.terms import CLOSERS, Form, Term, term_of
+from kpsmigrate.cpp.syntax.tree import parse_whole
+from kpsmigrate.kinds.pattern.uses import is_declared, is_use, plain_spelling
 from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
 
 ANONYMOUS = ("$_", "$$$", "$$$_")
 MAX_TOKENS = 250
 
-_CAPTURE = re.compile(r"\$[A-Za-z_]\w*|\$\$\$(?:[A-Za-z_]\w*)?", re.ASCII)
+_CAPTURE = re.compile(r"\w*\$[A-Za-z_]\w*|\$\$\$(?:[A-Za-z_]\w*)?", re.ASCII)
 _LITERAL = re.compile(r"""(?s)"[^\s(]*\(.*\)[^\s)]*"|"(?:\\.|[^"\\])*"|'.+'""")
+_AS_OPERAND = (Setting.ARGUMENTS, Setting.TYPE, Setting.FUNCTION, Setting.CLASS)
+_AS_STATEMENTS = (Setting.FUNCTION, Setting.CLASS, Setting.NAMESPACE)
 
 
-class WrittenName(NamedTuple):
-    """A name that starts an operand, with its qualifiers."""
-
-    level: Level
-    first: int
-    end: int
-    spelling: Spelling
-
-    @property
-    def position(self) -> int:
-        return self.level.items[self.first].start
-
-    @property
-    def after(self) -> int:
-        """The index of the item after it and its template arguments."""
-        return self.end + (self.level.text_at(self.end) == "<" and bool(self.level.items[self.end].inner))
-
-    @property
-    def is_called(self) -> bool:
-        return self.level.text_at(self.after) in ("(", LAUNCH)
-
-    @property
-    def is_macro(self) -> bool:
-        return is_macro(self.level.variant, self.spelling.words[-1])
+def is_capture(term: Term) -> bool:
+    return term.form is Form.WORD and term.text[0] == "$"
 
 
-def is_macro(variant: Variant, word: str) -> bool:
-    """Going by its spelling where the root does not define it."""
-    return word in variant.source.codebase.macros or word == "assert" or (len(word) > 2 and word.isupper())
+def is_list_capture(term: Term) -> bool:
+    return term.form is Form.WORD and term.text.startswith("$$$")
 
 
-def names_at(level: Level, first: int) -> list[WrittenName]:
-    """For `a::b`: `a` and `a::b`."""
-    items = level.items
-    if first >= len(items) or not items[first].role.starts:
-        return []
-    rooted = items[first].role is ROOT
-    names: list[WrittenName] = []
-    words: tuple[str, ...] = ()
-    for index in range(first + rooted, len(items), 2):
-        item = items[index]
-        if (words and items[index - 1].role is not SCOPE) or item.is_capture or not is_identifier(item.text):
-            break
-        words += (item.text,)
-        names.append(WrittenName(level, first, index + 1, Spelling(words, rooted)))
-    return names
-
-
-def name_start(level: Level, index: int) -> int:
-    """From the last word of a name to its first item."""
-    items = level.items
-    start = index
-    while start and items[start].role is TAIL and items[start - 1].text == "::":
-        start -= 1 if items[start - 1].role is ROOT else 2
-    return start if any(name.end == index + 1 for name in names_at(level, start)) else index
+def split_family(word: str) -> tuple[str, str]:
+    """`CHECK_` and `$OP`, from `CHECK_$OP`. Other words have no second part."""
+    prefix, dollar, name = word.partition("$")
+    return (prefix, dollar + name) if is_word(prefix) else (word, "")
 
 
 @cache
@@ -90,60 +51,88 @@ def _no_code() -> Codebase:
 
 
 class Pattern:
-    def __init__(self, table: Table, key: str) -> None:
+    """`root` is its term. That of `: Base` is the name alone, and that of an empty `to` has no parts."""
+
+    def __init__(self, table: Table, key: str, replaces_operand: bool = False) -> None:
         self._table, self._key = table, key
-        self.text = as_source_text(table.text(key).replace("\r\n", "\n").strip())
+        text = as_source_text(table.text(key).replace("\r\n", "\n").strip())
+        self.is_base = text.startswith(":") and not text.startswith("::")
+        self.text = text[1:].lstrip() if self.is_base else text
         source = SourceFile(_no_code(), "", self.text)
-        self.tokens = [token.text for token in tokens(source.code)]
+        self.tokens = list(tokens(source.code))
         self._check_tokens(source)
-        words = [token for token in self.tokens if is_identifier(token)]
-        self.templates = {word for word in words if f"{word}<" in source.code}
-        self.level = Reader(Variant(source, source.code), self.templates).top
-        self.items = self.level.items
-        self.precedence = self.level.precedence(0, len(self.items))
-        self.uses = Counter(token for token in self.tokens if token[0] == "$")
+        self.uses = Counter(split_family(text)[1] or text for _, text in self.tokens if "$" in text)
+        self.suffixes = {split_family(text)[1] for _, text in self.tokens} - {""}
+        self.ends_in_semicolon = source.code.rstrip().endswith(";")
+        is_block = source.code.lstrip().startswith("{") and not replaces_operand
+        self.root = self._parse(source, _AS_STATEMENTS if self.ends_in_semicolon or is_block else _AS_OPERAND)
+        self.terms = list(self.root.descendants())
+        self.is_statement = not self.tokens or self.ends_in_semicolon or self._ends_in_block()
         self._check_lists()
 
-    @cached_property
-    def is_statement(self) -> bool:
-        return not self.items or (self.items[-1].text in (";", "{") and self.items[-1].role is BREAK)
+    def _parse(self, source: SourceFile, settings: tuple[Setting, ...]) -> Term:
+        run = parse_whole(Variant(source, source.code), *settings)
+        if not run.is_readable:
+            self.fail("cannot be read as C++. Write one expression or type, or whole statements.")
+        top = term_of([run])
+        if run.setting is Setting.ARGUMENTS and any(part.text == "," for part in top.parts):
+            return self._parse(source, _AS_STATEMENTS)
+        return top.slice(0, len(top.parts))
+
+    def _ends_in_block(self) -> bool:
+        return self.tokens[-1].text == "}" and self.root.run.setting in _AS_STATEMENTS
 
     @cached_property
-    def places(self) -> list[tuple[Level, int]]:
-        """Every item at every depth, in the order of the text."""
-        found = [(level, index) for level in self.level.descendants() for index in range(len(level.items))]
-        return sorted(found, key=lambda place: place[0].items[place[1]].start)
+    def names(self) -> dict[Term, Spelling]:
+        """Those that lookup finds, each with all its qualifiers."""
+        spelled = {
+            term: spelling
+            for term in self.terms
+            if (spelling := plain_spelling(term)) and "$" not in term.text and is_use(term)
+        }
+        return {term: spelling for term, spelling in spelled.items() if term.parent not in spelled}
 
     @cached_property
-    def names(self) -> list[WrittenName]:
-        return [names[-1] for level, index in self.places if (names := names_at(level, index))]
+    def declared(self) -> list[Term]:
+        """The words and captures that it declares."""
+        return [term for term in self.terms if term.form is Form.WORD and is_declared(term)]
+
+    @cached_property
+    def _fixed(self) -> list[Term]:
+        """The terms that every match spells alike, the most telling first. Qualifiers may differ."""
+        fixed = [
+            term
+            for term in self.terms
+            if term.form in (Form.TOKEN, Form.WORD, Form.BRACKETS)
+            and not is_capture(term)
+            and term.text != "::"
+            and not (term.token_after == "::" and any(name.end > term.end for name in self._names_around(term)))
+        ]
+        return sorted(fixed, key=_commonness)
+
+    def _names_around(self, term: Term) -> list[Term]:
+        return [each for each in term.lineage() if each in self.names]
 
     @cached_property
     def words(self) -> list[str]:
-        """What every match spells out, the most telling first. Qualifiers may be spelled otherwise."""
-        return [
-            item.text for item in _by_rarity(self.places) if is_identifier(item.text) or item.text in KEYWORDS
-        ]
-
-    @property
-    def has_anchor(self) -> bool:
-        return any(not item.is_capture and item.text != "::" for item in self.items)
+        """What the text of every match holds, the most telling first."""
+        return [split_family(term.text)[0] for term in self._fixed if is_word(term.text)]
 
     @cached_property
-    def anchor(self) -> int:
-        """The index of the top-level item that the search for a match starts from."""
-        top = [(self.level, index) for index in range(len(self.items))]
-        return self.items.index(_by_rarity(top)[0])
+    def anchor(self) -> Term | None:
+        """Where the search for a match starts. Braces are passed over, since what they hold is read apart."""
+        return next((term for term in self._fixed if all(each.opener != "{" for each in term.lineage() if each is not term)), None)
 
     @cached_property
     def needle(self) -> re.Pattern[str]:
         """Matches at the anchor of every match, and at few other places."""
-        anchor = self.items[self.anchor]
-        if anchor.is_string:
-            return re.compile('"')
-        first, *rest = (token.text for token in tokens(self.level.variant.code, anchor.start))
-        head = whole_word_pattern(first) if anchor.is_word else re.escape(first)
-        return re.compile(r"\s*".join((head, *map(re.escape, _fixed_tokens(rest)))))
+        assert self.anchor
+        first, *rest = (text for start, text in self.tokens if start >= self.anchor.start)
+        prefix, suffix = split_family(first)
+        if suffix or first[0] == '"':
+            return re.compile(WORD_START + re.escape(prefix) if suffix else '"')
+        head = whole_word_pattern(first) if is_word(first) else re.escape(first)
+        return re.compile(r"\s*".join((head, *map(re.escape, takewhile(_is_always_spelled, rest)))))
 
     def fail(self, problem: str) -> NoReturn:
         self._table.fail(f"`{self._key}` {problem}")
@@ -159,7 +148,7 @@ class Pattern:
             if text[0] in "\"'" and not _LITERAL.fullmatch(text):
                 self.fail("has a literal that does not end. Add its closing quote.")
         opened: list[str] = []
-        for token in self.tokens:
+        for _, token in self.tokens:
             if "$" in token and not _CAPTURE.fullmatch(token):
                 self.fail(f"holds {token}, which is no capture. Write $NAME, or $$$NAME for a list.")
             if token in CLOSERS:
@@ -170,34 +159,18 @@ class Pattern:
             self.fail(f"has a `{opened[-1]}` that is never closed. Balance its brackets.")
 
     def _check_lists(self) -> None:
-        for level, index in self.places:
-            item = level.items[index]
-            if item.is_list_capture and (level is self.level or (index, index + 1) not in level.arguments):
-                self.fail(
-                    f"has {item.text} outside a list. It stands for whole arguments, as in F({item.text})."
-                )
-        if self._key == "from" and self.precedence == COMMA:
+        for term in filter(is_list_capture, self.terms):
+            if term.parent is not term.brackets:
+                self.fail(f"has {term.text} outside a list. It stands for whole arguments, as in F({term.text}).")
+        if self._key == "from" and precedence_of(self.root) == COMMA:
             self.fail("is a list. Write one expression, type or statement, such as the call around it.")
 
 
-def _by_rarity(places: list[tuple[Level, int]]) -> list[Item]:
-    fixed = [
-        item
-        for level, index in places
-        if not (item := level.items[index]).is_capture
-        and item.text not in ("::", LAMBDA_HEAD)
-        and not (item.is_word and level.text_at(index + 1) == "::" and _is_fixed_word(level, index + 2))
-    ]
-    return sorted(fixed, key=lambda item: (not item.is_word, item.text in KEYWORDS, -len(item.text)))
+def _commonness(term: Term) -> tuple[bool, bool, bool, int]:
+    text = term.opener or term.text
+    return not is_word(text), text in KEYWORDS, text in (";", ","), -len(text)
 
 
-def _is_fixed_word(level: Level, index: int) -> bool:
-    return is_identifier(level.text_at(index)) and not level.items[index].is_capture
-
-
-def _fixed_tokens(following: list[str]) -> Iterator[str]:
-    """Up to the first that a match could spell otherwise or leave out."""
-    for token in following:
-        if is_identifier(token) or token in ("::", "template", ",") or token[0] == '"':
-            return
-        yield token
+def _is_always_spelled(token: str) -> bool:
+    """Names may have qualifiers, a comma may go with an empty list, and a macro's body may lack its `;`."""
+    return not is_identifier(token) and token not in ("::", "template", ",", "}") and token[0] != '"'

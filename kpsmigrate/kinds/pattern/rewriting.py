@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from kpsmigrate.core.edits import Edit
-from kpsmigrate.cpp.preprocess.lexer import Span
-from kpsmigrate.kinds.pattern.declining import copied_span
+from kpsmigrate.core.edits import Edit, Span
+from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION, node_type
+from kpsmigrate.cpp.syntax.terms import Form
+from kpsmigrate.kinds.pattern.declining import copied_span, misfit, split_by_directive
 from kpsmigrate.kinds.pattern.filling import Filler
-from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, Slot, shape_of
-from kpsmigrate.kinds.pattern.matching import Match, is_controlled
+from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, check_type, is_qualified, shape_of
+from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.output import would_join
-from kpsmigrate.kinds.pattern.precedence import BREAK, NO_EXPRESSION
+from kpsmigrate.kinds.pattern.vexing import initialises, may_be_parameter, starts_statement
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.rule import PatternRule
@@ -26,14 +28,13 @@ class Rewrite:
     def __init__(self, rule: PatternRule, match: Match, rooted: list[int]) -> None:
         assert rule.new
         self.rule, self.new, self.match, self.rooted = rule, rule.new, match, rooted
-        self._variant = match.level.variant
-        self._place = Slot(match.level, match.first, match.end)
-        self.start, self.end = (self._variant.base + position for position in match.span)
+        self._place, self._variant = match.term, match.term.variant
+        self.start, self.end = self._variant.base + match.term.start, self._variant.base + match.term.end
         self.captures = match.captures
         self.spans = [copied_span(capture) for capture in self.captures]
         self.outer: Rewrite | None = None
         self.inner: list[Rewrite] = []  # these lie in its captures, and get their edits first
-        self.former = self.shape = shape_of(*self._place)
+        self.former = self.shape = shape_of(self._place)
         self.edges = ("", "")  # the first and last characters that it writes
 
     @property
@@ -42,7 +43,9 @@ class Rewrite:
         return self.outer is not None and (self.start, self.end) in self.outer.spans
 
     def edit(self) -> Edit:
-        fitter = Fitter(self._variant, self.match.span[0])
+        if self.rule.old.is_base:
+            return Edit(*self._with_separator(), ())
+        fitter = Fitter(self._place)
         output, self.shape = Filler(self, fitter).fill()
         opening, closing = self._braces() if self.rule.old.is_statement else self._parentheses(fitter)
         self.edges = opening[:1] or output.first, closing[-1:] or output.last
@@ -53,21 +56,34 @@ class Rewrite:
         return Edit(self.start, self.end, tuple(filter(None, parts)))
 
     def _parentheses(self, fitter: Fitter) -> tuple[str, str]:
-        is_free = self.fills_capture or self.former.precedence == NO_EXPRESSION
-        if is_free or not fitter.needs_parentheses(self.shape, self._place, self.former):
+        place, shape, former = self._place, self.shape, self.former
+        if self.fills_capture or former.precedence == NO_EXPRESSION:
+            return "", ""
+        either = shape._replace(is_pointer=shape.is_pointer or former.is_pointer)
+        check_type(either, place, is_qualified(place) and shape.is_pointer != former.is_pointer)
+        if not fitter.needs_parentheses(shape, place, former) and not self._would_declare():
             return "", ""
         self.shape = PARENTHESISED
         return "(", ")"
 
+    def _would_declare(self) -> bool:
+        if not starts_statement(self._place) and not initialises(self._place):
+            return False
+        captures = {capture.name: capture.term for capture in self.match.bindings.captures}
+        return may_be_parameter(self.new.root, self._place, captures)
+
     def _braces(self) -> tuple[str, str]:
         """The body of an `if` must stay one statement that takes no `else`, and a label needs a statement."""
-        items = self.new.items
-        is_one = sum(item.role is BREAK and item.text in (";", "{", "if") for item in items) == 1
-        level, first, end, _ = self.match
-        ends_label = not items and level.text_at(first - 1) == ":" and end == len(level.items)
-        if is_one or not (ends_label or is_controlled(level, first)):
+        place, root = self._place, self.new.root
+        takes_else = any(term.type == "if_statement" for term in root.descendants(in_brackets=False))
+        if root.form is not Form.SEQUENCE and not takes_else:
             return "", ""
-        return ("{ ", " }") if items else ("{", "}")
+        ends_label = not root.parts and (place.token_before, place.token_after) == (":", "}")
+        is_in_block = not place.parent or place.parent.form in (Form.SEQUENCE, Form.BRACKETS)
+        follows_macro = place.token_before == ")"  # as in `FOR_EACH(x) f(x);`
+        if is_in_block and not follows_macro and not (ends_label and node_type(place) != "field_declaration"):
+            return "", ""
+        return ("{ ", " }") if root.parts else ("{", "}")
 
     def _spaces(self) -> tuple[str, str]:
         """Those that keep tokens apart. At the edge of a capture, the outer match sees to that."""
@@ -75,7 +91,7 @@ class Rewrite:
         edges = {offset for span in self.outer.spans for offset in span} if self.outer else set()
         before = self.start not in edges and would_join(text[self.start - 1 : self.start], self.edges[0])
         after = self.end not in edges and would_join(self.edges[1], text[self.end : self.end + 1])
-        return " " * before, " " * after
+        return " " if before else "", " " if after else ""
 
     def _with_line(self) -> Span:
         """A statement that goes takes its line along, if it has one to itself."""
@@ -85,3 +101,21 @@ class Rewrite:
         rest = _REST_OF_LINE.match(text, self.end)
         is_alone = text[start - 1 : start] in ("", "\n") and not self._variant.macro and not self.outer
         return (start, rest.end()) if rest and is_alone else (self.start, self.end)
+
+    def _with_separator(self) -> Span:
+        """A base class goes with its access and the comma or colon before it, or else with the next comma."""
+        variant, base = self._variant, self._place
+        assert base.parent and base.parent.following
+        body, word = base.parent.following, self.rule.old.words[0]
+        if word in word_set(variant.code[body.start : body.end]):
+            raise misfit(f"The class still names its base {word}.")
+        separator = next(part for part in reversed(base.before) if part.text in (":", ","))
+        before, at = variant.previous_token(separator.start)
+        start, end = at + len(before), base.end
+        if separator.text == ":" and base.following:
+            start, end = separator.after[0].start, base.after[1].start
+        if "/" in variant.source.text[variant.base + start : self.start]:
+            start = max(start, separator.start)  # a comment before the separator stays
+        if not variant.macro and variant.source.has_directive(start, end):
+            raise split_by_directive()
+        return variant.base + start, variant.base + end

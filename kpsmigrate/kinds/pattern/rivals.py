@@ -14,12 +14,14 @@ class Found(NamedTuple):
 
     @property
     def captured(self) -> list[Span]:
-        return [capture.span for capture in self.match.captures]
+        return [(capture.term.start, capture.term.end) for capture in self.match.captures]
 
     @property
     def exactness(self) -> tuple[int, bool, bool]:
-        has_list = any(name.startswith("$$$") for name in self.rule.old.uses)
-        return -sum(end - start for start, end in self.captured), not has_list, self.rule.new is not None
+        rule, has_list = self.rule, any(name.startswith("$$$") for name in self.rule.old.uses)
+        size = sum(end - start for start, end in self.captured)
+        size += sum(len(suffix) for _, suffix in self.match.bindings.suffixes)
+        return -size, not has_list, rule.new is not None
 
     def is_narrower_than(self, other: "Found") -> bool:
         captures_less = all(is_within(span, other.captured) for span in self.captured)
@@ -34,7 +36,7 @@ def narrowest(found: list[Found]) -> list[Found]:
     """In the order of the text, outer ones first. Rivals of which neither is narrower both stay."""
     by_span: dict[Span, dict[PatternRule, Found]] = defaultdict(dict)
     for one in found:
-        by_span[one.match.span].setdefault(one.rule, one)
+        by_span[one.match.term.start, one.match.term.end].setdefault(one.rule, one)
     return [
         one
         for span in sorted(by_span, key=lambda span: (span[0], -span[1]))

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.core.outcomes import Need
 from kpsmigrate.core.tables import Table
-from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.editing.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.rule import added_header_feeds
 from kpsmigrate.kinds.pattern.feeding import could_match, could_mean
-from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, WrittenName
+from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern
+from kpsmigrate.kinds.pattern.fitting import Shape, shape_of
+from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.terms import Form, Term
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
@@ -28,13 +30,14 @@ class PatternRule(Rule):
     def __init__(self, table: Table) -> None:
         super().__init__(table)
         self.old = Pattern(table, "from")
-        if not self.old.has_anchor:
+        if not self.old.anchor:
             self.old.fail("would match everything. Give it a name or an operator besides its captures.")
         self.message = table.text("message", "")
         if ("to" in table) == bool(self.message):
             table.fail('give either to = "..." to rewrite the matches, or message = "..." to report them.')
-        self.new = Pattern(table, "to") if "to" in table else None
-        written = (token for token in (self.new.tokens if self.new else ()) if token not in self.old.tokens)
+        self.new = Pattern(table, "to", not self.old.is_statement) if "to" in table else None
+        kept = {token.text for token in self.old.tokens}
+        written = (text for _, text in (self.new.tokens if self.new else ()) if text not in kept)
         self.cpp_only = next(filter(_CPP_ONLY.fullmatch, written), None)  # a token that it brings in
         self.include = read_include_key(table)
         self.declared_by = read_declared_by(table)
@@ -48,41 +51,50 @@ class PatternRule(Rule):
         for name in new.uses:
             if name not in known:
                 new.fail(f"uses {name}, but `from` captures: {', '.join(known) or 'nothing'}.")
-        if new.text == self.old.text:
+        for name in new.uses:
+            if name in new.suffixes and name not in self.old.suffixes:
+                new.fail(f"ends a word in {name}, which is no capture of a word's end in `from`.")
+            if name in self.old.suffixes and any(text == name for _, text in new.tokens):
+                new.fail(f"uses {name} by itself, but it is the end of a word. Put a prefix before it.")
+        if self.old.is_base or new.is_base:
+            if new.tokens or self.old.root.form not in (Form.WORD, Form.NAME) or not self.old.words:
+                new.fail('must be "" to drop a base class, which `from` names. To replace one, leave out the `:`.')
+        elif new.text == self.old.text:
             new.fail("repeats `from`. To only report the matches, give `message` in its place.")
-        if not self.old.is_statement and (not new.items or new.level.text_at(len(new.items) - 1) == ";"):
+        elif not self.old.is_statement and (not new.tokens or new.ends_in_semicolon):
             new.fail("is empty or a statement, but `from` is an expression. End both in `;`, or neither.")
-        if self.old.items[-1].text == ";" and not new.is_statement:
+        elif self.old.ends_in_semicolon and not new.is_statement:
             new.fail("is an expression, but `from` is a statement. End both in `;`, or neither.")
 
     @cached_property
-    def new_names(self) -> list[WrittenName]:
-        """Those that the replacement brings in."""
-        old = {name.spelling for name in self.old.names}
-        return [name for name in self.new.names if name.spelling not in old] if self.new else []
+    def new_shape(self) -> Shape:
+        assert self.new
+        return shape_of(self.new.root)
+
+    @cached_property
+    def new_names(self) -> dict[Term, Spelling]:
+        """Those that the replacement brings in, and takes from around it."""
+        if self.new is None:
+            return {}
+        known = {*self.old.names.values(), *(Spelling((word.text,)) for word in self.new.declared)}
+        return {name: spelling for name, spelling in self.new.names.items() if spelling not in known}
 
     def needs(self, rooted: Collection[int]) -> tuple[Need, ...]:
-        """The names that the replacement takes from around it. Those at `rooted` get a leading `::`."""
-        replaced = tuple(name.spelling.words for name in self.old.names)
+        """Those of the names at `rooted` get a leading `::`."""
+        replaced = tuple(spelling.words for spelling in self.old.names.values())
         return tuple(
-            Need(
-                name.spelling.words,
-                name.spelling.rooted or name.position in rooted,
-                replaced,
-                is_assumed=True,
-            )
-            for name in self.new_names
-            if not declarations_of(name.level.variant, name.spelling.words[0]).all
+            Need(spelling.words, spelling.rooted or name.start in rooted, replaced, is_assumed=True)
+            for name, spelling in self.new_names.items()
         )
 
     @property
     def cpp_names(self) -> list[tuple[str, ...]]:
-        return [name.spelling.words for name in self.old.names if len(name.spelling.words) > 1]
+        return [words for words, _ in self.old.names.values() if len(words) > 1]
 
     @property
     def replaced_names(self) -> list[tuple[str, ...]]:
-        kept = {name.spelling.words for name in self.new.names} if self.new else set()
-        return [name.spelling.words for name in self.old.names if name.spelling.words not in kept]
+        kept = {words for words, _ in self.new.names.values()} if self.new else set()
+        return [words for words, _ in self.old.names.values() if words not in kept]
 
     def feeds(self, other: Rule) -> bool:
         if self.new is None:
@@ -91,7 +103,7 @@ class PatternRule(Rule):
             return other.new is not None and could_match(self.new, other.old)
         if other.kind == "name":
             moved = tuple(other.table.text("from").removeprefix("::").split("::"))
-            names = (name.spelling.words for name in self.new.names)
+            names = (words for words, _ in self.new.names.values())
             return any(
                 could_mean(words[:size], moved) for words in names for size in range(1, len(words) + 1)
             )

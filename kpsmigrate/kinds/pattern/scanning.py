@@ -1,10 +1,20 @@
 """Finding the matches in one variant, and settling which of them are rewritten."""
 
+from collections.abc import Iterable
+
 from kpsmigrate.core.edits import Copy, Edit
 from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
-from kpsmigrate.kinds.pattern.declaring import check_class_name, is_declaration
-from kpsmigrate.kinds.pattern.declining import Declined, check_captures
-from kpsmigrate.kinds.pattern.levels import Reader
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.syntax.precedence import node_type
+from kpsmigrate.cpp.syntax.terms import Form, term_at
+from kpsmigrate.kinds.pattern.declining import (
+    Declined,
+    check_captures,
+    check_class_name,
+    check_declared_names,
+    misfit,
+    taken_name,
+)
 from kpsmigrate.kinds.pattern.matching import Match, PatternSearch
 from kpsmigrate.kinds.pattern.meanings import defines, means, needs_root
 from kpsmigrate.kinds.pattern.rewriting import Rewrite
@@ -14,21 +24,22 @@ from kpsmigrate.kinds.pattern.rule import PatternRule
 MAX_NESTING = 100
 
 
-class ViewScan:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._variant = reader.variant
+class VariantScan:
+    def __init__(self, variant: Variant) -> None:
+        self._variant = variant
         self._outcomes: list[Outcome] = []
+        self._declared: set[tuple[Block, str]] = set()  # by replacements
 
-    def run(self, rules: list[PatternRule]) -> list[Outcome]:
-        anchors = [
-            (hit.start(), rule) for rule in rules for hit in rule.old.needle.finditer(self._variant.code)
-        ]
-        anchors.sort(key=lambda anchor: anchor[0])
-        found = [Found(rule, match) for position, rule in anchors if (match := self._match(rule, position))]
+    def run(self, anchors: Iterable[tuple[int, PatternRule]]) -> list[Outcome]:
+        found = []
+        for position, rule in sorted(anchors, key=lambda anchor: anchor[0]):
+            try:
+                found += self._matches(rule, position)
+            except Declined as reason:
+                self._decline(rule, position, reason)
         for rewrite in reversed(self._nest(narrowest(found))):
             self._write(rewrite)
-        return self._outcomes
+        return list(dict.fromkeys(self._outcomes))
 
     def _decline(
         self, rule: PatternRule, position: int, reason: Declined, atomic_groups: tuple[AtomicGroup, ...] = ()
@@ -40,32 +51,39 @@ class ViewScan:
             )
         )
 
-    def _match(self, rule: PatternRule, position: int) -> Match | None:
-        located = self._reader.locate(position, whole_blocks=";" in rule.old.tokens)
-        if located is None:
-            return None
-        search = PatternSearch(rule.old, *located)
-        match = search.run()
-        if match is None:
-            if search.undecided:
-                message = "This may match, but it is unclosed, split by an #if or too long. Check it by hand."
-                self._decline(rule, position, Declined("pattern-incomplete", message))
-            return None
+    def _matches(self, rule: PatternRule, position: int) -> list[Found]:
+        anchor = term_at(self._variant, position, whole_block=rule.old.root.form is Form.SEQUENCE)
+        if anchor.form is Form.WORD and "##" in anchor.text:
+            message = "This is an operand of ##, so it is part of another name. Edit it by hand."
+            raise Declined("pattern-pasted", message)
+        search = PatternSearch(rule.old, anchor)
+        matches = [] if search.is_unread else list(search.matches())
+        if not matches and (search.is_cut_short or not self._is_closed(anchor.end)):
+            message = "This may match, but it is unclosed or split by an #if. Check it by hand."
+            raise Declined("pattern-incomplete", message)
+        if not matches and search.is_unread:
+            raise Declined("unparsed", "This may match, but its statement cannot be read. Check it by hand.")
+        return [Found(rule, match) for match in matches if self._is_meant(rule, match)]
+
+    def _is_closed(self, position: int) -> bool:
+        token, at = self._variant.next_token(position)
+        return token != "(" or self._variant.code.startswith(")", self._variant.closing(at))
+
+    def _is_meant(self, rule: PatternRule, match: Match) -> bool:
+        if rule.old.is_base and node_type(match.term.parent) != "base_class_clause":
+            return False
         try:
-            is_meant = not is_declaration(rule.old, match) and all(
-                means(*pair) for pair in match.bindings.names
-            )
+            return all(means(*pair) for pair in match.bindings.names)
         except Declined as reason:
-            self._decline(rule, match.span[0], reason)
-            return None
-        return match if is_meant else None
+            self._decline(rule, match.term.start, reason)
+            return False
 
     def _nest(self, found: list[Found]) -> list[Rewrite]:
         """Outer ones first. A match in the fixed part of another goes with that part."""
         rewrites = []
         around: list[Rewrite] = []
         for rule, match in found:
-            start, end = (self._variant.base + position for position in match.span)
+            start, end = self._variant.base + match.term.start, self._variant.base + match.term.end
             while around and around[-1].end <= start:
                 around.pop()
             outer = around[-1] if around else None
@@ -75,7 +93,7 @@ class ViewScan:
             try:
                 rewrite = self._prepare(rule, match, len(around))
             except Declined as reason:
-                self._decline(rule, match.span[0], reason)
+                self._decline(rule, match.term.start, reason)
                 continue
             if rewrite:
                 rewrites.append(rewrite)
@@ -93,20 +111,22 @@ class ViewScan:
             raise Declined(
                 "pattern-too-deep", f"This lies inside {MAX_NESTING} other matches. Run the rule again."
             )
-        variant, position = self._variant, match.span[0]
-        if any(defines(variant, position, name.spelling) for name in rule.new_names):
+        variant, position = self._variant, match.term.start
+        if any(defines(match.term, spelling) for spelling in rule.new_names.values()):
             return None
         if rule.cpp_only and variant.source.is_c(variant.base + position):
-            raise Declined(
-                "pattern-misfit", f"A C compiler reads this, and C has no `{rule.cpp_only}`. Edit it by hand."
-            )
-        check_class_name(match)
+            raise misfit(f"A C compiler reads this, and C has no `{rule.cpp_only}`.")
+        check_class_name(match.term)
         check_captures(match, rule.new)
         rooted = [
-            name.position
-            for name in rule.new_names
-            if needs_root(variant, position, name, bool(rule.include))
+            name.start
+            for name, spelling in rule.new_names.items()
+            if needs_root(variant, position, name, spelling, bool(rule.include))
         ]
+        for word in check_declared_names(match, rule.old, rule.new):
+            if (declared := (variant.block_at(position), word)) in self._declared:
+                raise taken_name(word)
+            self._declared.add(declared)
         return Rewrite(rule, match, rooted)
 
     def _write(self, rewrite: Rewrite) -> None:
@@ -114,7 +134,7 @@ class ViewScan:
         try:
             edit = rewrite.edit()
         except Declined as reason:
-            self._decline(rewrite.rule, rewrite.match.span[0], reason, _atomic_groups(path, rewrite))
+            self._decline(rewrite.rule, rewrite.match.term.start, reason, _atomic_groups(path, rewrite))
             return
         if not _changes_nothing(self._variant.source.text, edit):
             change = Change(rewrite.rule.id, path, rewrite.start, (edit,), _atomic_groups(path, rewrite))

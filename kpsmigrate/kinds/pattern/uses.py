@@ -1,0 +1,76 @@
+"""Telling a use of a name from the places where the same word is declared, or is a member or a label."""
+
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
+from kpsmigrate.cpp.syntax.declarators import CLASSES, TYPE_PARAMETERS, declarator_of
+from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.precedence import POSTFIX, node_type, precedence_of
+from kpsmigrate.cpp.syntax.terms import Form, Term
+
+_NAMING = (*TYPE_PARAMETERS, "alias_declaration", "enumerator", "namespace_definition", "concept_definition")
+
+
+def plain_spelling(term: Term) -> Spelling | None:
+    """None unless a term is a name with no template arguments."""
+    if term.form is Form.WORD:
+        return Spelling((term.text,)) if is_identifier(term.text) else None
+    if term.form is not Form.NAME or term.parts[-2].text != "::" or not is_identifier(term.parts[-1].text):
+        return None
+    scope = plain_spelling(term.parts[0]) if len(term.parts) == 3 else Spelling((), True)
+    return scope and scope._replace(words=(*scope.words, term.parts[-1].text))
+
+
+def with_arguments(name: Term) -> Term:
+    """`f<T>`, from its `f`."""
+    return name.parent if name.parent and name.following and name.following.opener == "<" and name.parent.form is Form.NAME else name
+
+
+def is_called(name: Term) -> bool:
+    name = with_arguments(name)
+    is_callee = name.first == 0 and name.parent is not None and may_be_expression(name.parent)
+    return is_callee and name.following is not None and name.following.opener in ("(", "<<<")
+
+
+def is_use(name: Term) -> bool:
+    """Whether lookup starts with this word or name."""
+    whole = name
+    while whole.parent and whole.parent.form is Form.NAME:
+        if whole.first:
+            return False
+        whole = whole.parent
+    parent, kind = whole.parent, node_type(whole.parent)
+    if parent and kind == "field_expression" and whole.first and precedence_of(parent) == POSTFIX:
+        return False
+    if with_arguments(name) is not whole:
+        return True
+    is_member = node_type(whole) == "field_identifier"  # as in `S() : x(1)` and `{.x = 1}`
+    return not (is_member or node_type(whole) == "statement_identifier" or is_declared(whole))
+
+
+def is_declared(name: Term) -> bool:
+    parent, kind = name.parent, node_type(name.parent)
+    if not parent or not name.node:
+        return False
+    if kind in CLASSES:
+        is_named_again = parent.token_before in ("friend", "template")
+        return name.token_after in ("{", ":", "final") or (name.token_after == ";" and not is_named_again)
+    if kind in _NAMING:
+        return all(part.form is Form.TOKEN and part.text != "=" for part in name.before)
+    return parent.form is not Form.EXPRESSION and declarator_of(name.node) is not None
+
+
+def may_be_expression(term: Term) -> bool:
+    """The parser takes the `F(n)` of `Array<F(n)>` for a function's type, as in `function<F(Kind)>`."""
+    if term.form is not Form.DECLARATION:
+        return term.form is Form.EXPRESSION
+    if term.type not in ("type_descriptor", "parameter_declaration") or len(term.parts) != 2:
+        return False
+    brackets, arguments = term.brackets, term.parts[1]
+    if term.parent is not brackets or not brackets or "function" in brackets.token_before.lower():
+        return False
+    return bool(arguments.opener) and all(map(_may_be_argument, arguments.parts))
+
+
+def _may_be_argument(term: Term) -> bool:
+    if term.form is Form.DECLARATION:
+        return may_be_expression(term)
+    return node_type(term) not in ("primitive_type", "sized_type_specifier")
