@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.lexer import WORD
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.terms import Form, Term, term_at
 from kpsmigrate.kinds.include.retiring import forwarded_names
 
-_ALIAS = re.compile(
-    rf"using\s+[\w:]*::({WORD})\s*;|using\s+({WORD})\s*=\s*[\w:]*::\w+\s*;|namespace\s+({WORD})\s*=\s*[\w:]+\s*;"
-)
+_MAY_BE_ALIAS = re.compile(r"(?:using|namespace)\s[\w\s=:]*[=:][\w\s:]*;")  # spares parsing the rest
 
 
 class Alias(NamedTuple):
@@ -25,7 +23,7 @@ class Alias(NamedTuple):
 
 
 def may_hold_alias(data: bytes) -> bool:
-    return _ALIAS.search(data.decode("latin-1")) is not None
+    return _MAY_BE_ALIAS.search(data.decode("latin-1")) is not None
 
 
 def aliases_in(header: SourceFile) -> list[Alias]:
@@ -41,17 +39,30 @@ def aliases_in(header: SourceFile) -> list[Alias]:
 
 
 def _aliases(header: SourceFile) -> Iterator[Alias]:
-    for match in _ALIAS.finditer(header.code):
-        word, position = match[match.lastindex or 0], match.start(match.lastindex or 0)
-        for variant in header.variants_at(position)[:1]:
-            is_outside = head_of(variant, variant.block_at(position)).kind is BlockKind.NAMESPACE
-            alias = declarations_of(variant, word).by_position.get(position) if is_outside else None
-            if alias and alias.scope is not None:
-                is_namespace = match[3] is not None
+    for match in _MAY_BE_ALIAS.finditer(header.code):
+        for variant in header.variants_at(match.start())[:1]:
+            is_outside = head_of(variant, variant.block_at(match.start())).kind is BlockKind.NAMESPACE
+            statement = term_at(variant, match.start()).parent if is_outside else None
+            word = statement and _declared_word(statement)
+            alias = word and declarations_of(variant, word.text).by_position.get(word.start)
+            if statement and alias and alias.scope is not None:
+                is_namespace = statement.type == "namespace_alias_definition"
                 is_abbreviation = _is_abbreviation(alias, is_namespace)
                 # One under an `#if` may stand for something else elsewhere.
                 target = None if is_abbreviation or alias.arms else _target(alias, is_namespace)
-                yield Alias((*alias.scope, word), target, is_namespace)
+                yield Alias((*alias.scope, alias.name), target, is_namespace)
+
+
+def _declared_word(statement: Term) -> Term | None:
+    """The `A` of `using n::A;`, `using A = n::B;` and `namespace A = n;`."""
+    match statement.type, statement.parts:
+        case "using_declaration", [_, name, _] if name.form is Form.NAME:
+            return name.parts[-1]
+        case "alias_declaration", [_, word, _, name, _] if name.form is Form.NAME:
+            return word
+        case "namespace_alias_definition", [_, word, *_]:
+            return word
+    return None
 
 
 def _is_abbreviation(alias: Declaration, is_namespace: bool) -> bool:

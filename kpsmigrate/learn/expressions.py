@@ -1,19 +1,19 @@
-"""Statements as trees, grouped the way that the pattern kind reads them."""
+"""Statements as trees of labelled nodes, which the two sides of an example are compared by."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
-from kpsmigrate.kinds.pattern import precedence as roles
-from kpsmigrate.kinds.pattern.items import Item
-from kpsmigrate.kinds.pattern.levels import Level, Reader
+from kpsmigrate.cpp.syntax.precedence import POSTFIX, is_type, precedence_of
+from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling, term_at
 from kpsmigrate.learn.tokens import Tokens
 
 LEAF, SEQUENCE, CALL, TEMPLATE, NEW = "leaf", "sequence", "call (", "call <", "prefix new"
+DECLARATION = "declaration"  # a whole one, with its `;`
+_BLOCKS = ("compound_statement", "field_declaration_list", "declaration_list", "enumerator_list")
 CALLS = (CALL, TEMPLATE, "call <<<")
 _MOST_TOKENS = 400  # in a statement; a longer one is a table, or holds a whole function
 
@@ -36,6 +36,10 @@ class Node:
     @property
     def is_group(self) -> bool:
         return self.label in ("(", "<", "[", "{", "<<<")
+
+    @property
+    def allocates(self) -> bool:
+        return any(node.label == NEW for node in self.walk())
 
     def walk(self) -> Iterator[Node]:
         yield self
@@ -62,75 +66,86 @@ class StatementReader:
         variant = next(iter(self.source.variants_at(offset)), None)
         if variant is None:
             return None
-        position = offset - variant.base
-        while (opening := variant.enclosing(position)) >= 0 and variant.code[opening] != "{":
-            position = opening
-        start = variant.statement_start(position)
-        if (variant.base, start) not in self._read:
-            level = Reader(variant).level("{", (start, simple_statement_end(variant, position)))
-            blocks = (
-                at for at, item in enumerate(level.items) if item.text == "{" and item.role is roles.BREAK
-            )
-            end = next(blocks, len(level.items))
-            span = (
-                self.tokens.touching(*(variant.base + at for at in level.extent(0, end))) if end else (0, 0)
-            )
-            is_readable = 0 < span[1] - span[0] <= _MOST_TOKENS
-            self._read[variant.base, start] = self._run(level, 0, end) if is_readable else None
-        return self._read[variant.base, start]
+        parts = _statement_around(term_at(variant, offset - variant.base))
+        if not parts:
+            return None
+        span = variant.base + parts[0].start, variant.base + parts[-1].end
+        if span not in self._read:
+            first, end = self.tokens.touching(*span)
+            self._read[span] = self._statement(parts) if end - first <= _MOST_TOKENS else None
+        return self._read[span]
 
-    def _node(self, label: str, level: Level, first: int, end: int, *children: Node) -> Node:
-        start, stop = level.extent(first, end)
-        return Node(label, level.variant.base + start, level.variant.base + stop, children, self)
+    def _statement(self, parts: Sequence[Term]) -> Node:
+        tree, whole = self._sequence(parts), parts[0].parent
+        is_declaration = whole and whole.type == "declaration" and len(whole.parts) == len(parts) + 1
+        return self._node(DECLARATION, whole, whole, tree) if whole and is_declaration else tree
 
-    def _run(self, level: Level, first: int, end: int) -> Node:
-        items = level.items
-        if end - first == 1:
-            return self._group(level, first) if items[first].inner else self._node(LEAF, level, first, end)
-        cuts = [at for at in range(first + 1, end) if _is_cut(items[at - 1], items[at])]
-        if cuts:
-            parts = (self._run(level, *run) for run in zip([first, *cuts], [*cuts, end], strict=True))
-            return self._node(SEQUENCE, level, first, end, *parts)
-        operators = [
-            at for at in range(first + 1, end - 1) if roles.BINARY.get(items[at].text) is items[at].role
-        ]
-        if operators:
-            return self._binary(level, first, end, operators)
-        if items[first].role.starts and not items[first].role.ends and items[first].role is not roles.ROOT:
-            head = [self._group(level, first)] if items[first].inner else []
+    def _node(self, label: str, first: Term, last: Term, *children: Node) -> Node:
+        return Node(label, first.variant.base + first.start, last.variant.base + last.end, children, self)
+
+    def _sequence(self, parts: Sequence[Term]) -> Node:
+        """An initialiser stays comparable when the words before its `=` change."""
+        equals = next((at for at in range(1, len(parts) - 1) if _is_token(parts[at], "=")), None)
+        runs = (parts[:equals], parts[equals + 1 :]) if equals else ()
+        children = list(map(self._sequence, runs) if runs else map(self._tree, parts))
+        return self._node(SEQUENCE, parts[0], parts[-1], *children) if parts[1:] else children[0]
+
+    def _tree(self, term: Term) -> Node:
+        parts = term.parts
+        if term.opener:
+            return self._node(term.opener, term, term, *(self._tree(part) for part in parts if part.text))
+        if not parts or plain_spelling(term) or term.type == "sized_type_specifier":
+            return self._node(LEAF, term, term)
+        if term.form not in (Form.EXPRESSION, Form.NAME) or term.type == "lambda_expression":
+            return self._sequence(_without_semicolon(parts) or parts)
+        if term.type == "new_expression" and len(parts) > 1:
+            return self._node(NEW, term, term, self._postfix(parts[1:]))
+        operands = [part for part in parts if part.form is not Form.TOKEN]
+        if parts[0].form is Form.TOKEN or term.type == "cast_expression":
             return self._node(
-                f"prefix {items[first].text}", level, first, end, *head, self._run(level, first + 1, end)
+                f"prefix {parts[0].opener or parts[0].text}", term, term, *map(self._tree, operands)
             )
-        return self._postfix(level, first, end)
+        if precedence_of(term) < POSTFIX:
+            operator = "".join(part.text for part in parts if part.form is Form.TOKEN)
+            return self._node(f"binary {operator}", term, term, *map(self._tree, operands))
+        return self._postfix(parts)
 
-    def _binary(self, level: Level, first: int, end: int, operators: list[int]) -> Node:
-        items = level.items
-        least = min(items[at].role.precedence for at in operators)
-        loosest = [at for at in operators if items[at].role.precedence == least]
-        at = loosest[0 if least == roles.ASSIGNMENT else -1]
-        middle = [self._group(level, at)] if items[at].inner else []
-        sides = self._run(level, first, at), *middle, self._run(level, at + 1, end)
-        return self._node(f"binary {items[at].text}", level, first, end, *sides)
-
-    def _postfix(self, level: Level, first: int, end: int) -> Node:
-        items, last = level.items, level.items[end - 1]
-        if last.inner:
-            parts = self._run(level, first, end - 1), self._group(level, end - 1)
-            return self._node(f"call {last.text}", level, first, end, *parts)
-        is_plain = all(not item.inner and item.text not in (".", "->") for item in items[first:end])
-        if (is_plain and last.role is roles.TAIL) or (last.role is roles.OPERAND and is_plain):
-            return self._node(LEAF, level, first, end)
-        size = 2 if last.role is roles.TAIL and end - first > 2 else 1
-        label = "member " + "".join(item.text for item in items[end - size : end])
-        return self._node(label, level, first, end, self._run(level, first, end - size))
-
-    def _group(self, level: Level, index: int) -> Node:
-        inner = level.inside(level.items[index])
-        runs = [(0, len(inner.items))] if inner.has_statements else inner.arguments
-        children = (self._run(inner, *run) for run in runs if run[0] < run[1])
-        return self._node(level.items[index].text, level, index, index + 1, *children)
+    def _postfix(self, parts: Sequence[Term]) -> Node:
+        """`a.f<T>` is the member `a.f` with template arguments."""
+        *before, last = parts
+        if not before:
+            return self._tree(last)
+        if last.opener:
+            return self._node(f"call {last.opener}", parts[0], last, self._postfix(before), self._tree(last))
+        if last.form is Form.NAME and last.parts[-1].opener:
+            return self._postfix([*before, *last.parts])
+        if is_type(last) or before[0].form is Form.TOKEN:
+            return self._sequence(parts)
+        label = "member " + "".join(part.text for part in parts[1:])
+        return self._node(label, parts[0], last, self._tree(parts[0]))
 
 
-def _is_cut(left: Item, right: Item) -> bool:
-    """Between the parts of something that is no expression, such as `return x` and `int x`."""
-    return right.apart or roles.NO_EXPRESSION in (left.role.precedence, right.role.precedence)
+def _statement_around(term: Term) -> Sequence[Term]:
+    """The parts of the statement between the blocks that it may have, and without its `;`."""
+    for inner in term.lineage():
+        outer = inner.parent
+        if outer is None or outer.form is Form.EXPRESSION:
+            continue
+        blocks = [index for index, part in enumerate(outer.parts) if part.type in _BLOCKS]
+        if blocks or outer.parent is None:
+            first = max((index + 1 for index in blocks if index <= inner.first), default=0)
+            parts = outer.parts[first : min((index for index in blocks if index >= first), default=None)]
+            return _without_semicolon(
+                parts[0].parts
+                if len(parts) == 1 and parts[0].form in (Form.OTHER, Form.DECLARATION)
+                else parts
+            )
+    return ()
+
+
+def _without_semicolon(parts: Sequence[Term]) -> Sequence[Term]:
+    return parts[:-1] if parts and _is_token(parts[-1], ";") else parts
+
+
+def _is_token(term: Term, text: str) -> bool:
+    return term.form is Form.TOKEN and term.text == text

@@ -124,14 +124,10 @@ def _by_dropped_text(instances: list[Instance]) -> list[list[Instance]]:
 
 
 def _holds_anywhere(instances: list[Instance]) -> bool:
-    """`Wrap($A)` to `$A` may be right only because of the call around it, unless that varies."""
-    callers = {instance.caller for instance in instances}
-    return (
-        len(instances[0].shape.new) > 1
-        or isinstance(instances[0].shape.new[0], str)
-        or callers == {""}
-        or len(callers) > 1
-    )
+    """`Wrap($A)` to `$A`, or a rule for `new $A`, may be right only in one call, unless that varies."""
+    callers, (old, new, _) = {instance.caller for instance in instances}, instances[0].shape
+    depends_on_caller = old[0] == "new" or (len(new) == 1 and isinstance(new[0], int))
+    return not depends_on_caller or callers == {""} or len(callers) > 1
 
 
 def _draft(instances: list[Instance]) -> Draft:
@@ -159,11 +155,15 @@ def _draft(instances: list[Instance]) -> Draft:
 def _written(instances: list[Instance], literal: dict[int, str]) -> Draft:
     lists = instances[0].shape.lists
     old, new, _ = Counter(instance.shape for instance in instances).most_common(1)[0][0]
-    singles = [part for part in old if isinstance(part, int) and part not in literal and part not in lists]
+    singles = [
+        part
+        for part in dict.fromkeys(old)
+        if isinstance(part, int) and part not in literal and part not in lists
+    ]
     captures = {number: f"${_letters(index)}" for index, number in enumerate(singles)}
     captures |= {number: f"$$$ARGS{index + 1 if index else ''}" for index, number in enumerate(sorted(lists))}
     seen = sorted({_filled(old, instance.fillings) for instance in instances}, key=lambda s: (len(s), s))
-    samples = [f"Use({sample});" for sample in seen[:_MOST_SAMPLES]]
+    samples = [sample if sample.endswith(";") else f"Use({sample});" for sample in seen[:_MOST_SAMPLES]]
     return Draft(
         "pattern", _filled(old, captures | literal), _filled(new, captures | literal), Backing.NONE, samples
     )

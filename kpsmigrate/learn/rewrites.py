@@ -1,6 +1,6 @@
 """Finding the parts of a changed statement that a pattern could describe."""
 
-from kpsmigrate.learn.expressions import CALL, CALLS, LEAF, Node
+from kpsmigrate.learn.expressions import CALL, CALLS, DECLARATION, LEAF, NEW, Node
 from kpsmigrate.learn.shapes import Rewrite
 
 
@@ -8,6 +8,11 @@ def rewrites(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
     """The smallest parts that hold the differences and can stand alone. None if only a larger part can."""
     if old.key == new.key:
         return []
+    if DECLARATION in (old.label, new.label):
+        inner = rewrites(*(side.children[0] if side.label == DECLARATION else side for side in (old, new)))
+        # `Owner<T> p(new T);` becomes `auto p = Make<T>();` only as a whole.
+        is_whole = old.label == new.label and old.allocates and not new.allocates
+        return [*(inner or ()), (old, new)] if is_whole else inner
     if new.label == "(" and old.label != "(" and len(new.children) == 1:
         return rewrites(old, new.children[0])  # the engine adds the parentheses that are needed
     if (
@@ -26,9 +31,10 @@ def rewrites(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
 
 
 def _unwraps_argument(call: Node, pairs: list[tuple[Node, Node]]) -> bool:
-    """As in `Add(Task(x))` to `Add(x)`, which may hold for `Task` anywhere, or only in `Add`."""
+    """`Add(Task(x))` to `Add(x)` may hold for `Task` anywhere or only in `Add`. Likewise for `new T`."""
     return any(
-        old in call.children[1].children and any(part.key == new.key for part in old.walk())
+        old in call.children[1].children
+        and (old.label == NEW or any(part.key == new.key for part in old.walk()))
         for old, new in pairs
     )
 

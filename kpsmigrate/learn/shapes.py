@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.syntax.names import written
-from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
+from kpsmigrate.cpp.syntax.terms import term_at
 from kpsmigrate.learn.expressions import CALL, CALLS, LEAF, NEW, SEQUENCE, Node
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens, is_name
@@ -34,7 +34,7 @@ class Instance(NamedTuple):
     fillings: dict[int, str]
     path: str
     is_alias: bool  # the new side is declared as another name for the old
-    caller: str  # the function of which it is the first argument, if any
+    caller: str  # the function of which it is an argument, if any
 
 
 class Rewrite:
@@ -48,6 +48,7 @@ class Rewrite:
             self._candidates[node.key].append(node)
         self._sources: dict[Node, Node] = {}  # for parts of the new side
         self._pair(new, None)
+        self._repeats = dict(self._repeated_types())  # for parts of the old side
         self._dropped = list(self._dropped_arguments(old))
 
     def _pair(self, node: Node, parent: Node | None) -> None:
@@ -65,8 +66,16 @@ class Rewrite:
             for child in node.children:
                 self._pair(child, node)
 
+    def _repeated_types(self) -> Iterator[tuple[Node, Node]]:
+        """The second `T` of `Owner<T>(new T)`, with the first."""
+        kept = {source.key: source for source in self._sources.values()}
+        for created in (node.children[0] for node in self.old.walk() if node.label == NEW):
+            kind = created.children[0] if created.label == CALL else created
+            if kind.key in kept and not any(_overlap(kind, source) for source in self._sources.values()):
+                yield kind, kept[kind.key]
+
     def _dropped_arguments(self, node: Node) -> Iterator[Node]:
-        kept = self._sources.values()
+        kept = (*self._sources.values(), *self._repeats)
         for child in () if node in kept else node.children:
             if node.is_group and not any(_overlap(child, other) for other in kept):
                 yield child
@@ -85,7 +94,7 @@ class Rewrite:
         if self.old.label == LEAF:  # `NULL`, for which no name rule can write `nullptr`
             return self.old.key[0].isupper() and is_name(self.old.key[0]) and not is_name(self.new.key[0])
         old, _ = self._holes()
-        return any(
+        return self.old.label == NEW or any(
             is_name(self.old.reader.tokens.texts[at]) and not _is_local(self.old, at)
             for at in _fixed_tokens(self.old, old)
         )
@@ -107,10 +116,8 @@ class Rewrite:
         shape = CallShape(*self._texts(old, new), frozenset(hole.number for hole in old if hole.is_list))
         tokens = self.old.reader.tokens
         fillings = {hole.number: tokens.spelled(*tokens.touching(hole.start, hole.end)) for hole in old}
-        first = tokens.touching(self.old.start, self.old.end)[0]
-        before = tokens.texts[max(first - 2, 0) : first]
-        caller = before[0] if before[1:] == ["("] and is_name(before[0]) else ""
-        return Instance(shape, fillings, self.old.reader.source.path, _is_alias(self.new, self.old), caller)
+        path = self.old.reader.source.path
+        return Instance(shape, fillings, path, _is_alias(self.new, self.old), _caller(self.old))
 
     def _texts(self, old: list[Hole], new: list[Hole]) -> tuple[Parts, Parts]:
         """Full names hold anywhere. But a partial `io::F` on both sides stays, lest the rule respell it."""
@@ -129,6 +136,7 @@ class Rewrite:
         )
         numbers = {node: number for number, node in enumerate(nodes)}
         old = [_hole(numbers[node], node, old_tail) for node in nodes]
+        old += (_hole(numbers[first], node, ()) for node, first in self._repeats.items() if first in numbers)
         new = [
             _hole(numbers[source], node, new_tail)
             for node, source in self._sources.items()
@@ -162,6 +170,14 @@ def _capturable(node: Node, is_callee: bool = False) -> Iterator[Node]:
             yield from _capturable(
                 child, index == 0 and (node.label in CALLS or node.label.startswith("member ::"))
             )
+
+
+def _caller(node: Node) -> str:
+    for variant in node.reader.source.variants_at(node.start)[:1]:
+        term = term_at(variant, node.start - variant.base)
+        if term.token_before in ("(", ",") and (brackets := term.brackets) and brackets.opener == "(":
+            return brackets.token_before if is_name(brackets.token_before) else ""
+    return ""
 
 
 def _overlap(one: Node, other: Node) -> bool:
@@ -205,10 +221,9 @@ def _is_alias(name: Node, meant: Node) -> bool:
     mention = _mention(name, first) if name.label == LEAF else None
     for alias in (binding.declaration for binding in mention.bindings()) if mention else ():
         if alias and alias.kind is Kind.ALIAS:
-            variant, position = alias.variant, alias.position
-            text = variant.code[variant.statement_start(position) : simple_statement_end(variant, position)]
-            forms = ("using", alias.name, "=", *meant.key), ("typedef", *meant.key, alias.name)
-            return tuple(Tokens(text).unqualified) in forms
+            statement = term_at(alias.variant, alias.position).parent
+            forms = ("using", alias.name, "=", *meant.key, ";"), ("typedef", *meant.key, alias.name, ";")
+            return statement is not None and tuple(Tokens(statement.text).unqualified) in forms
     return False
 
 

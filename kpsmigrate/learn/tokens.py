@@ -1,35 +1,34 @@
 """Code as a list of tokens, without its layout, its comments and its `#include` lines."""
 
-import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import Self
 
-from kpsmigrate.cpp.preprocess.lexer import BOM, KEYWORDS, WORD, Span, lex_directive
+from kpsmigrate.cpp.preprocess.lexer import BOM, Span, is_identifier, is_word, lex_directive, tokens
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
-# A qualified name is one token, and so is a string that is split over lines. `return ::a` is two.
-_NAME = rf"(?:::\s*)?{WORD}(?:(?:::|\s+::(?=\s))\s*{WORD})*+"
-_TOKEN = re.compile(
-    rf"""{_NAME}|"[ ]*"(?:\s*"[ ]*")*+|\.?\d(?:[eEpP][+-]|'?\w|\.)*+
-    |(?:\.|->)\s*template\b|\.\.\.|->|\+\+|--|&&|\|\||[-+*/%&|^!=<>]=|\S""",
-    re.ASCII | re.VERBOSE,
-)
 STATEMENT_ENDS = frozenset(";{}")
-_IS_NAME = re.compile(_NAME)
-_STRING = re.compile('" *"')
 
 
 class Tokens:
+    """A qualified name is one token, and so is a string that is split over lines. `return ::a` is two."""
+
     def __init__(self, text: str) -> None:
         self.text = text
-        matches = list(_TOKEN.finditer(lex_directive(text).code))
-        self.starts = [match.start() for match in matches]
-        self.ends = [match.end() for match in matches]
-        self.texts = [
-            found if (found := match[0]).isidentifier() or len(found) == 1 else _plain(match, text)
-            for match in matches
-        ]
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.texts: list[str] = []
+        last = ""
+        for start, token in tokens(lex_directive(text).code):
+            end = start + len(token)
+            token = text[start:end] if token[0] == '"' else token
+            if joined := _joined(last, token):
+                self.ends[-1] = end
+                self.texts[-1] = last = joined
+            else:
+                self.starts.append(start)
+                self.ends.append(end)
+                self.texts.append(last := token)
 
     @classmethod
     def of_file(cls, source: SourceFile) -> Self:
@@ -64,33 +63,34 @@ class Tokens:
 
     def spelled(self, first: int, end: int) -> str:
         """Some tokens on one line."""
-        return "".join(self.gap_before(at) * (at > first) + self.texts[at] for at in range(first, end))
+        return "".join(
+            (self.gap_before(at) if at > first else "") + self.texts[at] for at in range(first, end)
+        )
 
     def gap_before(self, index: int) -> str:
         """What would stand before a token if the code were on one line."""
         previous, gap = self.texts[index - 1], self.text[self.ends[index - 1] : self.starts[index]]
         if previous in (".", "->"):
-            return "template " * self.text.endswith("template", 0, self.ends[index - 1])
+            return "template " if self.text.endswith("template", 0, self.ends[index - 1]) else ""
         hugs = (
             self.texts[index] in (".", "->", ")", ",") or previous == "(" or (previous == "<" and "\n" in gap)
         )
         return " " if gap and not hugs else ""
 
 
-def _plain(match: re.Match[str], text: str) -> str:
-    token = match[0]
-    if text[match.start()] == "'":
-        return text[slice(*match.span())]
-    if token[0] == '"':
-        pieces = _STRING.finditer(match.string, *match.span())
-        return f'"{"".join(text[piece.start() + 1 : piece.end() - 1] for piece in pieces)}"'
-    if token[0] in ".-":
-        return token.removesuffix("template").rstrip()
-    return "".join(token.split())
+def _joined(last: str, token: str) -> str:
+    """The one token that two make, or nothing. The keyword of `a.template f<T>()` counts as layout."""
+    if token == "::":
+        return last + token if is_name(last) else ""
+    if token == "template" and last in (".", "->"):
+        return last
+    if last.endswith("::"):
+        return last + token if is_word(token) else ""
+    return last[:-1] + token[1:] if token[0] == '"' == last[:1] else ""
 
 
 def is_name(token: str) -> bool:
-    return token not in KEYWORDS and _IS_NAME.fullmatch(token) is not None
+    return token[:1] != '"' and is_identifier(last_word(token))
 
 
 def last_word(name: str) -> str:

@@ -250,32 +250,31 @@ class _Repairs:
 
     def _casts(self) -> Iterator[StandIn]:
         """`(T) - x` negates and `(a) - x` subtracts. `(T)(x)` casts and `(f)(x)` calls."""
-        run, variant = self._run, self._variant
-        for start, end in self._shown():
-            for mark in _BEFORE_SIGN.finditer(variant.code, start, end):
-                word = variant.previous_token(mark.start())
-                if is_identifier(word[0]) and variant.previous_token(word[1])[0] in ("(", "::"):
-                    closer = run.node_at(mark.start())
-                    yield from self._cast(closer.parent, mark.start()) if closer and closer.parent else ()
+        variant = self._variant
+        marks = (mark for span in self._shown() for mark in _BEFORE_SIGN.finditer(variant.code, *span))
+        for close in (mark.start() for mark in marks):
+            before = variant.previous_token(max(variant.opening(close), 0))[0]
+            if not is_identifier(before) and before not in ("sizeof", "switch", "while"):
+                closer = self._run.node_at(close)
+                yield from self._cast(closer.parent, close) if closer and closer.parent else ()
 
     def _cast(self, holder: Node, close: int) -> Iterator[StandIn]:
-        is_read_as_cast = holder.type == "cast_expression"
-        if not is_read_as_cast and holder.type != "parenthesized_expression":
-            return
-        inside = holder.children[0]
-        name = (inside.field("type") or inside) if is_read_as_cast else inside
-        if name.type not in _NAMES or name.text != inside.text:
-            return
-        if self._variant.previous_token(holder.start)[0] in ("sizeof", "switch", "while"):
-            return
-        is_cast = self._is_cast_to(name, self._variant.next_token(close + 1)[0])
-        if is_cast and not is_read_as_cast:
-            yield StandIn(name.start, name.start, "const ")
-        elif is_read_as_cast and not is_cast:
-            yield from (StandIn(name.start, name.start, "("), StandIn(name.end, name.end, ")"))
+        following = self._variant.next_token(close + 1)[0]
+        if holder.type == "parenthesized_expression" and (name := holder.child(*_NAMES)):
+            yield from (
+                [StandIn(name.start, name.start, "const ")] if self._is_cast_to(name, following) else ()
+            )
+        elif holder.type == "cast_expression" and (kind := holder.field("type")):
+            name, suffix = kind.field("type"), kind.field("declarator")
+            if not name or name.type not in _NAMES or name.start != kind.start:
+                return
+            # Nothing is cast to a function or an array, so `(f(a)) - x` and `(a[i]) * x` have no cast.
+            is_operand = suffix is not None and suffix.text[0] in "([" and not _points(suffix)
+            if is_operand or (name.end == kind.end and not self._is_cast_to(name, following)):
+                yield from (StandIn(kind.start, kind.start, "("), StandIn(kind.end, kind.end, ")"))
 
     def _is_cast_to(self, name: Node, following: str) -> bool:
-        """With no declaration in sight, `(size_t) - x` and `(Kind)(x)` are casts, and `(std::max)(a)` is none."""
+        """With no declaration in sight, `(size_t) - x` and `(Kind)(x)` cast, and `(max)(a)` calls."""
         word, macro = last_word(name).text, self._variant.macro
         if (sort := self._sort_of(name)) is not Sort.UNKNOWN:
             return sort is Sort.TYPE
@@ -368,6 +367,13 @@ def _is_sure_parameter(parameter: Node) -> bool:
         return True
     sure = ("identifier", "abstract_pointer_declarator", "abstract_reference_declarator")
     return declarator is not None and declarator.type in sure
+
+
+def _points(declarator: Node) -> bool:
+    """Whether an abstract declarator is that of a pointer or a reference, as `(*)(int)` is."""
+    while inner := declarator.field("declarator"):
+        declarator = inner
+    return declarator.type == "abstract_parenthesized_declarator"
 
 
 def _is_logical(item: Node) -> bool:

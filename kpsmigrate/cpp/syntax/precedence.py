@@ -77,7 +77,7 @@ def precedence_of(term: Term) -> int:
 def is_type(term: Term) -> bool:
     """Whether it is one that is more than a name, such as `unsigned int` or `const T*`."""
     if term.form is Form.DECLARATION and term.type != "type_descriptor":
-        return bool(term.parts) and term.parts[-1].text in (*_TYPE_MARKS, "const") or _is_qualified(term)
+        return (bool(term.parts) and term.parts[-1].text in (*_TYPE_MARKS, "const")) or _is_qualified(term)
     return term.type in _TYPES or term.type.endswith("_specifier")
 
 
@@ -90,6 +90,8 @@ def demand_on(term: Term) -> int:
     parent = term.parent
     if parent is None:
         return COMMA
+    if term.form is Form.EXPRESSION and term.node is None:  # a macro's call, which may expand to anything
+        return ASSIGNMENT
     kind = node_type(parent)
     if parent.form is Form.NAME:
         return NAME

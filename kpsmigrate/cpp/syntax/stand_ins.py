@@ -80,6 +80,8 @@ class Preparation:
         yield sure
         yield sure
         yield sure + list(self._initialised_pointers())
+        names = (use for use in self._macro_uses if use.after in ("<", "::"))  # as in `CAT(a, b)<T>`
+        yield sure + [part for use in names for part in _blank(use)[1:]]
         for hidden in (self._macro_arguments(), self._brackets()):
             for attributes in self._attribute_guesses():
                 yield sure + hidden + attributes
@@ -146,14 +148,16 @@ class Preparation:
         first, at = self._variant.next_token(self._shown[0][0])
         if first in self._macros and self._starts_statement(first):
             use = self._macro_uses[0] if self._macro_uses else None
-            found += _blank(use) if use and use.name.start == at and use.after in ("(", "*", "++", "--") else ()
+            found += (
+                _blank(use) if use and use.name.start == at and use.after in ("(", "*", "++", "--") else ()
+            )
         if has_class_key or "typedef" in words or self._macros.has_decoration(words):
             for use in filter(self._surely_decorates, self._macro_uses):
                 found += _blank(use, ";" if self._is_unbraced_body(use) else "")
         return found
 
     def _starts_statement(self, name: str, callers: tuple[str, ...] = ()) -> bool:
-        """Whether a macro is a loop's head or a whole statement, so that `EACH(p) *p = 0;` multiplies nothing."""
+        """Whether a macro is a loop's head or a statement, so that `EACH(p) *p = 0;` has no product."""
         for body in (macro.body for macro in self._macros.definitions(name) if name not in callers):
             first = body.next_token(0)[0]
             if first in ("for", "while", "if") or body.code.rstrip().endswith(";"):

@@ -23,6 +23,8 @@ from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import OWNERS
+from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.skeleton import run_at, statement_block
 from kpsmigrate.cpp.syntax.tree import Run, run_around, runs_of
@@ -168,20 +170,32 @@ def body_term(macro: Macro) -> Term:
 
 
 def term_at(variant: Variant, position: int, whole_block: bool = False) -> Term:
-    """The smallest term around a token. Terms lead up to its run of statements, or else to its whole block."""
+    """The smallest term around a token. Its lineage ends at its run of statements, or its whole block."""
     block, tops = statement_block(variant, position), variant.memos[_TOPS]
     span = (block.open, block.close) if whole_block else run_at(variant, block, position)
     if span not in tops:
         tops[span] = term_of(list(runs_of(variant, block)) if whole_block else [run_around(variant, span[0])])
     # Going on from the last answer keeps many questions about one deep expression linear.
     top, last_found = tops[span], variant.memos[_LAST_FOUND]
-    term = next((each for each in last_found.get(top, top).lineage() if each.start <= position < each.end), top)
+    term = next(
+        (each for each in last_found.get(top, top).lineage() if each.start <= position < each.end), top
+    )
     while (index := bisect_right(term.parts, position, key=lambda part: part.start)) > 0:
         if term.parts[index - 1].end <= position:
             break
         term = term.parts[index - 1]
     last_found[top] = term
     return term
+
+
+def plain_spelling(term: Term) -> Spelling | None:
+    """None unless a term is a name with no template arguments."""
+    if term.form is Form.WORD:
+        return Spelling((term.text,)) if is_identifier(term.text) else None
+    if term.form is not Form.NAME or term.parts[-2].text != "::" or not is_identifier(term.parts[-1].text):
+        return None
+    scope = plain_spelling(term.parts[0]) if len(term.parts) == 3 else Spelling((), True)
+    return scope and scope._replace(words=(*scope.words, term.parts[-1].text))
 
 
 def _parts_of(term: Term, content: Sequence[Node | Term | Run]) -> list[Term]:
@@ -258,8 +272,8 @@ def _nested_to_the_left(name: Node) -> list[Term]:
 
 
 def _pieces(name: Node) -> Iterator[Term]:
-    for term in _cut(name.run, (name.start, name.end), name, name.children):
-        spine = []
+    for term in _with_macro_calls(_cut(name.run, (name.start, name.end), name, name.children)):
+        spine: list[Term] = []
         while term.form is Form.NAME:
             term, *rest = term.parts
             spine = rest + spine
@@ -281,7 +295,9 @@ def _items(brackets: Term, nodes: Sequence[Node]) -> list[Term]:
     commas = [index for index, part in enumerate(parts) if part.form is Form.TOKEN and part.text == ","]
     if not parts or (brackets.opener == "{" and not commas and brackets.type != "initializer_list"):
         return parts
-    items = [parts[left + 1 : right] for left, right in zip([-1, *commas], [*commas, len(parts)], strict=True)]
+    items = [
+        parts[left + 1 : right] for left, right in zip([-1, *commas], [*commas, len(parts)], strict=True)
+    ]
     if brackets.opener == "{" and not items[-1]:
         items.pop()
     return [_item(brackets, item) for item in items]
@@ -300,23 +316,25 @@ def _with_macro_calls(terms: Iterable[Term]) -> list[Term]:
     """The parser is not shown the call in `FOR_EACH(x) f(x);`, and takes `TEST(a) {}` for a function."""
     parts: list[Term] = []
     for term in terms:
-        if parts and parts[-1].form is Form.WORD and term.opener == "(" and _is_macro(parts[-1], len(parts) == 1):
+        if term.opener == "(" and parts and _is_macro_call(parts, term):
             name = parts.pop()
             term = Term(Form.EXPRESSION, term.run, (name.start, term.end), None, [name, term])
         parts.append(term)
     return parts
 
 
-def _is_macro(word: Term, is_first: bool) -> bool:
-    if word.node is None:
-        return True
-    holder = word.node.parent
-    if not holder or holder.type not in ("function_declarator", "macro_type_specifier"):
+def _is_macro_call(before: list[Term], arguments: Term) -> bool:
+    word, variant = before[-1], arguments.variant
+    if word.form is not Form.WORD or not word.node:
+        return word.form is Form.WORD
+    if not may_be_macro(variant, word.text):
         return False
-    if word.text in word.variant.source.codebase.macros:
-        return True
-    classes = (each.field("name") for each in holder.ancestors() if each.type.endswith("_specifier"))
-    return is_first and may_be_macro(word.variant, word.text) and all(not c or c.text != word.text for c in classes)
+    if arguments.type != "parameter_list":
+        return arguments.type != "argument_list"
+    if len(before) > 1:
+        is_defined = word.text in variant.source.codebase.macros
+        return is_defined and all(part.form is not Form.DECLARATION for part in arguments.parts)
+    return all(name.text != word.text for name in head_of(variant, variant.block_at(word.start)).names)
 
 
 def may_be_macro(variant: Variant, word: str) -> bool:

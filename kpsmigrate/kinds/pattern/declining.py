@@ -46,7 +46,9 @@ def check_captures(match: Match, new: Pattern) -> None:
         if not capture.is_list and _is_pack(capture.term):
             message = f"{name} would take a pack, which may be any number of arguments. Edit this by hand."
             raise Declined("pattern-pack", message)
-    _check_directives(match.term, [copied_span(c) for c in captures if new.uses[c.name] == counts[c.name] == 1])
+    _check_directives(
+        match.term, [copied_span(c) for c in captures if new.uses[c.name] == counts[c.name] == 1]
+    )
 
 
 def _is_pack(term: Term) -> bool:
@@ -70,8 +72,14 @@ def check_declared_names(match: Match, old: Pattern, new: Pattern) -> list[str]:
     site, captured = match.term, (each.term for each in match.captures if new.uses[each.name])
     own = {term.text for term in old.declared}
     added = [term for term in new.declared if not is_capture(term) and term.text not in own]
-    in_captures = {word for term in captured if added for word in word_set(site.variant.code[term.start : term.end])}
-    lasting = [term.text for term in added if term.parent and term.parent.parent is new.root.parent and term.parent.type == "declaration"]
+    in_captures = {
+        word for term in captured if added for word in word_set(site.variant.code[term.start : term.end])
+    }
+    lasting = [
+        term.text
+        for term in added
+        if term.parent and term.parent.parent is new.root.parent and term.parent.type == "declaration"
+    ]
     for word in (term.text for term in added):
         if word in in_captures or (word in lasting and _is_taken(site, word)):
             raise taken_name(word)
@@ -85,7 +93,9 @@ def _is_taken(site: Term, word: str) -> bool:
     if any(variant.block_at(each.position) is block for each in declared.all):
         return True
     is_visible = any(declared.around(site.start)) or bool(declared.members)
-    return is_visible and (word in word_set(variant.code[site.end : block.close]) or any(declared.around(block.open)))
+    return is_visible and (
+        word in word_set(variant.code[site.end : block.close]) or any(declared.around(block.open))
+    )
 
 
 def taken_name(word: str) -> Declined:
@@ -108,7 +118,9 @@ def _check_directives(site: Term, kept: list[Span]) -> None:
     if not site.variant.macro and source.has_directive(site.start, site.end):
         arms = source.conditionals.at
         whole = [(start, end) for start, end in kept if arms(start) == arms(end)]
-        if not all(any(start <= offset < end for start, end in whole) for offset in _directives_in(source, site)):
+        if not all(
+            any(start <= offset < end for start, end in whole) for offset in _directives_in(source, site)
+        ):
             raise split_by_directive()
 
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from kpsmigrate.cpp.syntax.names import FullName
-from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
 from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture, is_list_capture
-from kpsmigrate.kinds.pattern.uses import plain_spelling
 
 
 def could_match(written: Pattern, wanted: Pattern) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Callable
+from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.cpp.syntax.precedence import ASSIGNMENT, CAST, NAME, NO_EXPRESSION, demand_on, precedence_of
@@ -42,7 +42,10 @@ class Filler:
             output.comments([span], "")
             output.write(" ")
         empty = [self._with_comma(term) for term in self._new.terms if self._is_empty_list(term)]
-        fillings = [*self._line_breaks(empty), *((span, partial(output.write, "")) for span in empty)]
+        fillings: list[Filling] = [
+            *self._line_breaks(empty),
+            *((span, partial(output.write, "")) for span in empty),
+        ]
         done = 0
         for (start, end), write in sorted([*fillings, *self._fillings()], key=lambda filling: filling[0]):
             output.write(text[done:start])
@@ -67,7 +70,9 @@ class Filler:
 
     def _line_breaks(self, dropped: list[Span]) -> Iterator[Filling]:
         text, rewrite = self._new.text, self._rewrite
-        written = [each for each in self._new.tokens if not any(start <= each.start < end for start, end in dropped)]
+        written = [
+            each for each in self._new.tokens if not any(start <= each.start < end for start, end in dropped)
+        ]
         for index, line_break in dict(line_breaks(rewrite.match.term, rewrite.spans, written)).items():
             end = written[index].start
             start = len(text[:end].rstrip())
@@ -123,12 +128,16 @@ class Filler:
         check_type(shape, place, is_qualified(place) != is_qualified(origin))
         # A type that was a macro's argument with its commas can be another's.
         was_argument = origin.brackets is not None and origin.brackets.opener == "("
-        if self._fitter.needs_parentheses(shape, place, Shape(NAME, shape.precedence == NAME and was_argument)):
+        if self._fitter.needs_parentheses(
+            shape, place, Shape(NAME, shape.precedence == NAME and was_argument)
+        ):
             if shape.is_compound_type and place.parent is self._new.root:
                 self._shape = self._shape._replace(precedence=CAST)
             return True
         if not place.brackets or place.brackets.opener != "(":
-            self._shape = self._shape.showing(shape._replace(has_greater=shape.has_greater and not place.brackets))
+            self._shape = self._shape.showing(
+                shape._replace(has_greater=shape.has_greater and not place.brackets)
+            )
         return False
 
     def _shape_in(self, place: Term, origin: Term, inner: list[Rewrite]) -> Shape:
@@ -139,7 +148,11 @@ class Filler:
         for each in inner:
             if each.match.term.brackets is origin.brackets:
                 shape = shape.showing(each.shape)
-        may_be_name = demand == NAME or is_called(place) or precedence_of(self._new.root) == NO_EXPRESSION and demand <= ASSIGNMENT
+        may_be_name = (
+            demand == NAME
+            or is_called(place)
+            or (precedence_of(self._new.root) == NO_EXPRESSION and demand <= ASSIGNMENT)
+        )
         if may_be_name or demand_on(origin) >= max(demand, ASSIGNMENT + 1):
             return shape
         return shape._replace(precedence=min(shape.precedence, self._fitter.expanded_precedence(origin)))

@@ -72,7 +72,11 @@ def _has_comma(code: str) -> bool:
 def is_qualified(place: Term) -> bool:
     """Whether a `const` before it applies to the type in a place."""
     is_declaring = place.parent is not None and place.parent.form is Form.DECLARATION
-    return is_declaring and any(part.text in ("const", "volatile") for part in place.before) and demand_on(place) == NAME
+    return (
+        is_declaring
+        and any(part.text in ("const", "volatile") for part in place.before)
+        and demand_on(place) == NAME
+    )
 
 
 def check_type(shape: Shape, place: Term, moves_qualifier: bool) -> None:
@@ -106,7 +110,13 @@ class Fitter:
             if demand == NAME:
                 raise misfit("Only a name or a type can stand here.")
             return True
-        if shape.is_compound_type and (place.token_after in ("::", "{") or node_type(place.parent) == "base_class_clause") and place.parent and place.parent.form is not Form.DECLARATION and node_type(place.parent) != "new_expression":
+        if (
+            shape.is_compound_type
+            and (place.token_after in ("::", "{") or node_type(place.parent) == "base_class_clause")
+            and place.parent
+            and place.parent.form is not Form.DECLARATION
+            and node_type(place.parent) != "new_expression"
+        ):
             raise misfit("Only the name of a type can stand here.")
         if shape.has_comma and not former.has_comma and self._splits_at_commas(place):
             if shape.precedence == NAME or shape.is_braces:
@@ -145,7 +155,9 @@ class Fitter:
             return COMMA
         macros = self._active(place.brackets.token_before) if place.brackets.opener == "(" else []
         uses = (use for macro in macros for use in _uses_of_argument(macro, place, place.brackets.start))
-        return max((max(_demand_in_body(use), self._hidden_demand(use, depth + 1)) for use in uses), default=COMMA)
+        return max(
+            (max(_demand_in_body(use), self._hidden_demand(use, depth + 1)) for use in uses), default=COMMA
+        )
 
     def expanded_precedence(self, code: Term, depth: int = 0) -> int:
         """The precedence once macros are expanded: with `#define N 1 + 2`, `N` is a sum."""

@@ -25,7 +25,10 @@ def line_breaks(site: Term, captures: Sequence[Span], written: Sequence[Token]) 
         return
     old = [(start, end, _CAPTURE) for start, end in captures]
     for start, end in fixed:
-        old += ((base + each.start, base + each.end, each.text) for each in tokens(site.variant.code, start - base, end - base))
+        old += (
+            (base + each.start, base + each.end, each.text)
+            for each in tokens(site.variant.code, start - base, end - base)
+        )
     old.sort()
     new = [_CAPTURE if token.text[0] == "$" else token.text for token in written]
     blocks = SequenceMatcher(None, [each[2] for each in old], new, autojunk=False).get_matching_blocks()

@@ -61,7 +61,9 @@ def _in_variant(variant: Variant, rules: list[PatternRule]) -> list[Outcome]:
 
 def _in_directives(source: SourceFile, rules: list[PatternRule]) -> Iterator[Diagnostic]:
     """In an `#if` only macros mean anything, and each `#pragma` has a grammar of its own."""
-    calls = [rule for rule in rules if (word := rule.old.anchor) and not word.start and word.token_after == "("]
+    calls = [
+        rule for rule in rules if (word := rule.old.anchor) and not word.start and word.token_after == "("
+    ]
     message = "This may match, but it is in an #if or a #pragma. Edit it by hand."
     for directive in source.directives if calls else ():
         if directive.keyword in ("if", "elif", "pragma"):

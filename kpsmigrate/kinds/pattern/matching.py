@@ -7,9 +7,9 @@ from typing import NamedTuple
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, tokens
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.precedence import node_type
-from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
 from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, is_capture, is_list_capture, split_family
-from kpsmigrate.kinds.pattern.uses import is_declared, is_use, may_be_expression, plain_spelling
+from kpsmigrate.kinds.pattern.uses import is_declared, is_use, may_be_expression
 
 _OPERANDS = ("parenthesized_expression", "fold_expression", "initializer_list", "compound_statement")
 _MARKS = ("*", "&", "&&")
@@ -58,7 +58,9 @@ class PatternSearch:
         assert self._pattern.anchor
         depth = sum(1 for _ in self._pattern.anchor.lineage())
         for term in islice(self._anchor.lineage(), depth + 2):  # the code's names may have qualifiers
-            if root.form in (Form.DECLARATION, Form.SEQUENCE) or (root.form is Form.OTHER and not self._pattern.is_statement):
+            if root.form in (Form.DECLARATION, Form.SEQUENCE) or (
+                root.form is Form.OTHER and not self._pattern.is_statement
+            ):
                 yield from self._among_parts(term)
             elif _can_be_replaced(term):
                 yield from (Match(term, found) for found in self._term(root, term, Bindings()))
@@ -88,7 +90,11 @@ class PatternSearch:
         if is_capture(wanted):
             yield from _bind(found, Capture(wanted.text, term)) if _can_be_captured(wanted, term) else ()
         elif name := self._pattern.names.get(wanted):
-            if (written := plain_spelling(term)) and written.words[-1] == name.words[-1] and not is_declared(term):
+            if (
+                (written := plain_spelling(term))
+                and written.words[-1] == name.words[-1]
+                and not is_declared(term)
+            ):
                 yield found._replace(names=(*found.names, (name, term)))
         elif wanted.form in (Form.TOKEN, Form.WORD):
             yield from _word(wanted.text, term, found)
@@ -157,7 +163,11 @@ def _can_be_captured(wanted: Term, term: Term) -> bool:
         return term.start < term.end
     if term.form in (Form.TOKEN, Form.BRACKETS):
         return term.type in _OPERANDS
-    return not term.parent or term.parent.form is not Form.DECLARATION or is_declared(wanted) == is_declared(term)
+    return (
+        not term.parent
+        or term.parent.form is not Form.DECLARATION
+        or is_declared(wanted) == is_declared(term)
+    )
 
 
 def _type_ends(holder: Term, first: int) -> list[int]:

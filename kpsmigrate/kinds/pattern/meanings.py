@@ -10,9 +10,9 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.syntax.precedence import node_type
-from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro, term_at
+from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro, plain_spelling, term_at
 from kpsmigrate.kinds.pattern.declining import Declined
-from kpsmigrate.kinds.pattern.uses import is_called, is_declared, plain_spelling
+from kpsmigrate.kinds.pattern.uses import is_called, is_declared
 
 _ALIASES = ("alias_declaration", "type_definition")
 
@@ -41,7 +41,9 @@ def means(wanted: Spelling, written: Term) -> bool:
 def _may_be_found(word: Term, full: FullName) -> bool:
     """By its arguments' namespaces, or through surroundings that are unknown."""
     variant = word.variant
-    return variant.source.fragment or (is_called(word) and _is_declared(variant, word.start, Spelling(full, True)))
+    return variant.source.fragment or (
+        is_called(word) and _is_declared(variant, word.start, Spelling(full, True))
+    )
 
 
 def _stands_for(meaning: Binding, full: FullName) -> bool:
@@ -172,7 +174,9 @@ def _is_in_function(variant: Variant, position: int, name: FullName) -> bool:
     if name[-1] not in word_set(variant.code[variant.statement_start(body.open) : body.open]):
         return False
     own = next(filter(is_declared, term_at(variant, body.open).before), None)
-    words = [each.text for each in own.descendants(in_brackets=False) if each.form is Form.WORD] if own else []
+    words = (
+        [each.text for each in own.descendants(in_brackets=False) if each.form is Form.WORD] if own else []
+    )
     return (*(head_of(variant, body.parent).scope or ()), *words)[-len(name) :] == name
 
 

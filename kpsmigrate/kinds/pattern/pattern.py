@@ -10,15 +10,22 @@ from typing import NoReturn
 from kpsmigrate.core.tables import Table
 from kpsmigrate.core.text import as_source_text
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD_START, is_identifier, is_word, tokens, whole_word_pattern
+from kpsmigrate.cpp.preprocess.lexer import (
+    KEYWORDS,
+    WORD_START,
+    is_identifier,
+    is_word,
+    tokens,
+    whole_word_pattern,
+)
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.precedence import COMMA, precedence_of
-from kpsmigrate.cpp.syntax.terms import CLOSERS, Form, Term, term_of
+from kpsmigrate.cpp.syntax.terms import CLOSERS, Form, Term, plain_spelling, term_of
 from kpsmigrate.cpp.syntax.tree import parse_whole
-from kpsmigrate.kinds.pattern.uses import is_declared, is_use, plain_spelling
+from kpsmigrate.kinds.pattern.uses import is_declared, is_use
 from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
 
@@ -106,7 +113,9 @@ class Pattern:
             if term.form in (Form.TOKEN, Form.WORD, Form.BRACKETS)
             and not is_capture(term)
             and term.text != "::"
-            and not (term.token_after == "::" and any(name.end > term.end for name in self._names_around(term)))
+            and not (
+                term.token_after == "::" and any(name.end > term.end for name in self._names_around(term))
+            )
         ]
         return sorted(fixed, key=_commonness)
 
@@ -121,7 +130,14 @@ class Pattern:
     @cached_property
     def anchor(self) -> Term | None:
         """Where the search for a match starts. Braces are passed over, since what they hold is read apart."""
-        return next((term for term in self._fixed if all(each.opener != "{" for each in term.lineage() if each is not term)), None)
+        return next(
+            (
+                term
+                for term in self._fixed
+                if all(each.opener != "{" for each in term.lineage() if each is not term)
+            ),
+            None,
+        )
 
     @cached_property
     def needle(self) -> re.Pattern[str]:
@@ -161,7 +177,9 @@ class Pattern:
     def _check_lists(self) -> None:
         for term in filter(is_list_capture, self.terms):
             if term.parent is not term.brackets:
-                self.fail(f"has {term.text} outside a list. It stands for whole arguments, as in F({term.text}).")
+                self.fail(
+                    f"has {term.text} outside a list. It stands for whole arguments, as in F({term.text})."
+                )
         if self._key == "from" and precedence_of(self.root) == COMMA:
             self.fail("is a list. Write one expression, type or statement, such as the call around it.")
 

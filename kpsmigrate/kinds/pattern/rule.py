@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.core.outcomes import Need
 from kpsmigrate.core.tables import Table
+from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.editing.headers import read_declared_by, read_include_key
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.rule import added_header_feeds
 from kpsmigrate.kinds.pattern.feeding import could_match, could_mean
-from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern
 from kpsmigrate.kinds.pattern.fitting import Shape, shape_of
-from kpsmigrate.cpp.syntax.names import Spelling
-from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
@@ -58,7 +58,9 @@ class PatternRule(Rule):
                 new.fail(f"uses {name} by itself, but it is the end of a word. Put a prefix before it.")
         if self.old.is_base or new.is_base:
             if new.tokens or self.old.root.form not in (Form.WORD, Form.NAME) or not self.old.words:
-                new.fail('must be "" to drop a base class, which `from` names. To replace one, leave out the `:`.')
+                new.fail(
+                    'must be "" to drop a base class, which `from` names. To replace one, leave out the `:`.'
+                )
         elif new.text == self.old.text:
             new.fail("repeats `from`. To only report the matches, give `message` in its place.")
         elif not self.old.is_statement and (not new.tokens or new.ends_in_semicolon):

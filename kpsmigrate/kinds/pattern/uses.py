@@ -1,27 +1,19 @@
 """Telling a use of a name from the places where the same word is declared, or is a member or a label."""
 
-from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.syntax.declarators import CLASSES, TYPE_PARAMETERS, declarator_of
-from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.precedence import POSTFIX, node_type, precedence_of
 from kpsmigrate.cpp.syntax.terms import Form, Term
 
 _NAMING = (*TYPE_PARAMETERS, "alias_declaration", "enumerator", "namespace_definition", "concept_definition")
 
 
-def plain_spelling(term: Term) -> Spelling | None:
-    """None unless a term is a name with no template arguments."""
-    if term.form is Form.WORD:
-        return Spelling((term.text,)) if is_identifier(term.text) else None
-    if term.form is not Form.NAME or term.parts[-2].text != "::" or not is_identifier(term.parts[-1].text):
-        return None
-    scope = plain_spelling(term.parts[0]) if len(term.parts) == 3 else Spelling((), True)
-    return scope and scope._replace(words=(*scope.words, term.parts[-1].text))
-
-
 def with_arguments(name: Term) -> Term:
     """`f<T>`, from its `f`."""
-    return name.parent if name.parent and name.following and name.following.opener == "<" and name.parent.form is Form.NAME else name
+    return (
+        name.parent
+        if name.parent and name.following and name.following.opener == "<" and name.parent.form is Form.NAME
+        else name
+    )
 
 
 def is_called(name: Term) -> bool:

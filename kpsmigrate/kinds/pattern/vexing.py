@@ -1,11 +1,11 @@
-"""Expressions that C++ would read as declarations: `Guard(m);` declares `m`, and `T x(Guard(m));` a function."""
+"""Expressions that read as declarations: `Guard(m);` declares `m`, and `T x(Guard(m));` a function."""
 
 from collections.abc import Mapping
 
 from kpsmigrate.cpp.syntax.precedence import node_type
-from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
 from kpsmigrate.kinds.pattern.meanings import names_type
-from kpsmigrate.kinds.pattern.uses import is_declared, plain_spelling
+from kpsmigrate.kinds.pattern.uses import is_declared
 
 
 def initialises(place: Term) -> bool:

@@ -121,7 +121,9 @@ def test_replacement_of_several_lines_follows_the_file():
     assert_migrates(rules, before, after)
 
 
-@pytest.mark.parametrize("effect", ["i++", "--i", "a = 1", "f(a += 1)", "a <<= 1", "p[i++]", "f(a)", "a.b().c", "new A"])
+@pytest.mark.parametrize(
+    "effect", ["i++", "--i", "a = 1", "f(a += 1)", "a <<= 1", "p[i++]", "f(a)", "a.b().c", "new A"]
+)
 def test_side_effects_are_neither_dropped_nor_repeated(effect):
     assert_body(rule("Square($X)", "$X * $X"), f"Square({effect});", finding="pattern-side-effect")
     assert_body(rule("Old($X, $$$REST)", "New($X)"), f"Old(1, 2, {effect});", finding="pattern-side-effect")
@@ -129,7 +131,18 @@ def test_side_effects_are_neither_dropped_nor_repeated(effect):
 
 
 @pytest.mark.parametrize(
-    "harmless", ["a == b", "a <= b", "sizeof(f(a))", "int(a)", "static_cast<T>(a)", '"i++"', "[=] { return a; }", "A{.x = 1}", "a - -b"]
+    "harmless",
+    [
+        "a == b",
+        "a <= b",
+        "sizeof(f(a))",
+        "int(a)",
+        "static_cast<T>(a)",
+        '"i++"',
+        "[=] { return a; }",
+        "A{.x = 1}",
+        "a - -b",
+    ],
 )
 def test_what_is_no_side_effect(harmless):
     assert_body(rule("Old($X)", "New()"), f"Old({harmless});", "New();")
