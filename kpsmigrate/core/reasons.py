@@ -53,6 +53,7 @@ Reason = Literal[
     "pattern-side-effect",
     "pattern-too-deep",
     "pattern-unavailable",
+    "pattern-unknown-type",
     "placeholder",
     "python-syntax",
     "shared-macro",

@@ -14,6 +14,7 @@ from kpsmigrate.engine.conflicts import diagnostic_about
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.workspace.tree import SourceTree
 
+_MOST_PAIRS = 40_000  # of rules; scanning the edited files again is quicker than comparing more
 _LEFT = (
     "{} were migrated by an earlier run, and stay: these rules match their own output, so a repeat "
     f"would change them again. `kpsmigrate undo` takes that run back; {STATE_FILE} is its record."
@@ -87,7 +88,9 @@ class RepeatGuard:
         readers = self._passes[index].rules
         for rules, edited, _ in self._passes[index:]:
             used = {rule for rule, _ in edited}
-            feeders = {rule.id for rule in rules if rule.id in used and any(map(rule.feeds, readers))}
+            feeders = used
+            if len(used) * len(readers) <= _MOST_PAIRS:
+                feeders = {rule.id for rule in rules if rule.id in used and any(map(rule.feeds, readers))}
             yield from (path for rule, path in edited if rule in feeders)
 
     @property

@@ -11,8 +11,8 @@ def rewrites(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
     if DECLARATION in (old.label, new.label):
         inner = rewrites(*(side.children[0] if side.label == DECLARATION else side for side in (old, new)))
         # `Owner<T> p(new T);` becomes `auto p = Make<T>();` only as a whole.
-        is_whole = old.label == new.label and old.allocates and not new.allocates
-        return [*(inner or ()), (old, new)] if is_whole else inner
+        is_whole = not inner and old.label == new.label and old.allocates and not new.allocates
+        return [(old, new)] if is_whole and Rewrite(old, new).stands_alone else inner
     if new.label == "(" and old.label != "(" and len(new.children) == 1:
         return rewrites(old, new.children[0])  # the engine adds the parentheses that are needed
     if (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.cpp.syntax.terms import term_at
-from kpsmigrate.learn.expressions import CALL, CALLS, LEAF, NEW, SEQUENCE, Node
+from kpsmigrate.learn.expressions import CALL, CALLS, DECLARATION, LEAF, NEW, SEQUENCE, Node
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens, is_name
 
@@ -160,11 +160,15 @@ class Rewrite:
 
 
 def _capturable(node: Node, is_callee: bool = False) -> Iterator[Node]:
-    """What is called stays in the pattern, unless `new` shows it to be a type. So does an empty list."""
+    """What is called stays in the pattern, unless `new` precedes it. So do a declared type and `()`."""
     if not is_callee and (not node.is_group or (node.label == "(" and node.children)):
         yield node
     for index, child in enumerate(node.children):
-        if node.label == NEW and child.label == CALL:
+        if node.label == DECLARATION and child.children:
+            yield from (
+                part for each in child.children for part in _capturable(each, each.start == node.start)
+            )
+        elif node.label == NEW and child.label == CALL:
             yield from (part for each in child.children for part in _capturable(each))
         else:
             yield from _capturable(

@@ -135,3 +135,20 @@ def test_a_new_name_is_written_in_full():
 def test_unwrapping_in_several_calls_is_one_rule():
     pairs = [(f"x = {call}(Wrap({name}));", f"x = {call}({name});") for call in "FG" for name in "ab"]
     assert learned_from_statements(*pairs) == ["pattern: Wrap($A) -> $A"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("{0}.reset(new {1});", "{0} = Make<{1}>();", "$A.reset(new $B) -> $A = Make<$B>()"),
+        ("{0} = new {1};", "{0} = Make<{1}>();", "new $A -> Make<$A>()"),
+        ("Ref {0}(new {1});", "Ref {0}(Make<{1}>());", "new $A -> Make<$A>()"),
+        ("Add({0}, new {1});", "Add({0}, Make<{1}>());", "Add($A, new $B) -> Add($A, Make<$B>())"),
+        ("{0} = Ptr<{1}>(new {1});", "{0} = Make<{1}>();", "Ptr<$A>(new $A) -> Make<$A>()"),
+        ("Ptr<{1}> {0}(new {1});", "auto {0} = Make<{1}>();", "Ptr<$A> $B(new $A); -> auto $B = Make<$A>();"),
+    ],
+)
+def test_what_replaces_new(old, new, expected):
+    fillings = [("p", "A"), ("q", "n::B"), ("r", "C<int>")]
+    pairs = [(old.format(*each), new.format(*each)) for each in fillings]
+    assert learned_from_statements(*pairs) == [f"pattern: {expected}"]

@@ -72,7 +72,7 @@ class Term:
         self.run = run
         self.start, self.end = span
         self.node = node
-        self.type = node.type if node and (node.start, node.end) == span else ""
+        self.type = node.type if node and _span_of(node) == span else ""
         self.parent: Term | None = None
         self.brackets: Term | None = None  # the innermost around it
         self.first = self.stop = 0  # the indexes in its parent's parts that it covers
@@ -239,8 +239,17 @@ def _cut(run: Run, span: Span, owner: Node | None, nodes: Sequence[Node]) -> Ite
             yield Term(form, run, (token.start, token.end), None)
 
 
+def _span_of(node: Node) -> Span:
+    """A node that ends in a stand-in has the white space before that too."""
+    variant, end = node.variant, node.end
+    if variant.code[end - 1].isspace():
+        token, start = variant.previous_token(end)
+        end = max(start + len(token), node.start)
+    return node.start, end
+
+
 def _terms_of(node: Node, start: int) -> Iterable[Term]:
-    run, kind, span = node.run, node.type, (start, node.end)
+    run, kind, span = node.run, node.type, (start, _span_of(node)[1])
     if kind in _NAMES:
         return _nested_to_the_left(node)
     if kind.endswith(_WORD_ENDINGS) or kind in _KEYWORD_OPERANDS:
@@ -252,7 +261,7 @@ def _terms_of(node: Node, start: int) -> Iterable[Term]:
     if kind.endswith("_expression") and kind != "parenthesized_expression":
         return [Term(Form.EXPRESSION, run, span, node)]
     children = [] if start in run.parse.hidden else node.children
-    if len(children) == 1 and (children[0].start, children[0].end) == (node.start, node.end):
+    if len(children) == 1 and _span_of(children[0]) == _span_of(node):
         return _terms_of(children[0], start)
     if kind == "parenthesized_expression":
         return [Term(Form.BRACKETS, run, span, node)]

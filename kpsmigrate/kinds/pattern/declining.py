@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.reasons import Reason
-from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.effects import may_have_effect
-from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture
+from kpsmigrate.kinds.pattern.pattern import Pattern
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.matching import Capture, Match
@@ -65,42 +63,6 @@ def check_class_name(name: Term) -> None:
     names_constructor = name.token_after == "::" and name.after[-1].text == word
     if word and (names_constructor or name.token_before in CLASS_KEYS):
         raise misfit(f"This names the class {word} itself, so an alias would not do.")
-
-
-def check_declared_names(match: Match, old: Pattern, new: Pattern) -> list[str]:
-    """A variable that the replacement brings in must hide nothing. Returns those that outlive it."""
-    site, captured = match.term, (each.term for each in match.captures if new.uses[each.name])
-    own = {term.text for term in old.declared}
-    added = [term for term in new.declared if not is_capture(term) and term.text not in own]
-    in_captures = {
-        word for term in captured if added for word in word_set(site.variant.code[term.start : term.end])
-    }
-    lasting = [
-        term.text
-        for term in added
-        if term.parent and term.parent.parent is new.root.parent and term.parent.type == "declaration"
-    ]
-    for word in (term.text for term in added):
-        if word in in_captures or (word in lasting and _is_taken(site, word)):
-            raise taken_name(word)
-    return lasting
-
-
-def _is_taken(site: Term, word: str) -> bool:
-    """Whether the block declares a word, or goes on to use one from further out."""
-    variant, declared = site.variant, declarations_of(site.variant, word)
-    block = variant.block_at(site.start)
-    if any(variant.block_at(each.position) is block for each in declared.all):
-        return True
-    is_visible = any(declared.around(site.start)) or bool(declared.members)
-    return is_visible and (
-        word in word_set(variant.code[site.end : block.close]) or any(declared.around(block.open))
-    )
-
-
-def taken_name(word: str) -> Declined:
-    message = f"The replacement declares {word}, which is in use here. Rename that, or edit this by hand."
-    return Declined("pattern-unavailable", message)
 
 
 def copied_span(capture: Capture) -> Span:

@@ -1,6 +1,6 @@
 """What the names in a match mean, and what those of its replacement would mean there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
@@ -11,7 +11,9 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro, plain_spelling, term_at
+from kpsmigrate.cpp.types.type_pattern import TypePattern
 from kpsmigrate.kinds.pattern.declining import Declined
+from kpsmigrate.kinds.pattern.matching import Capture
 from kpsmigrate.kinds.pattern.uses import is_called, is_declared
 
 _ALIASES = ("alias_declaration", "type_definition")
@@ -36,6 +38,18 @@ def means(wanted: Spelling, written: Term) -> bool:
         message = f"This may be {full}, but no declaration in scope says so. Qualify it, or edit it by hand."
         raise Declined("pattern-ambiguous", message)
     return verdicts == {True}
+
+
+def has_types(capture: Capture, entries: Sequence[TypePattern]) -> bool:
+    """Declines where the capture's type is unknown."""
+    from kpsmigrate.cpp.types.matching import expression_has_type  # most rules never need it
+
+    term = capture.term
+    verdict = expression_has_type(term.variant, term.start, term.end, entries)
+    if verdict is None:
+        message = f"The type of {capture.name} is unknown here. If the rule means it, edit this by hand."
+        raise Declined("pattern-unknown-type", message)
+    return verdict
 
 
 def _may_be_found(word: Term, full: FullName) -> bool:

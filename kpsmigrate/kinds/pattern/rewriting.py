@@ -42,6 +42,12 @@ class Rewrite:
         """If so, the outer match decides on its parentheses."""
         return self.outer is not None and (self.start, self.end) in self.outer.spans
 
+    def drops(self, offset: int) -> bool:
+        kept = (
+            span for each, span in zip(self.captures, self.spans, strict=True) if self.new.uses[each.name]
+        )
+        return self.start <= offset < self.end and not any(start <= offset < end for start, end in kept)
+
     def edit(self) -> Edit:
         if self.rule.old.is_base:
             return Edit(*self._with_separator(), ())

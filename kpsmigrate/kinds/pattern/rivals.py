@@ -17,11 +17,11 @@ class Found(NamedTuple):
         return [(capture.term.start, capture.term.end) for capture in self.match.captures]
 
     @property
-    def exactness(self) -> tuple[int, bool, bool]:
+    def exactness(self) -> tuple[int, bool, int, bool]:
         rule, has_list = self.rule, any(name.startswith("$$$") for name in self.rule.old.uses)
         size = sum(end - start for start, end in self.captured)
         size += sum(len(suffix) for _, suffix in self.match.bindings.suffixes)
-        return -size, not has_list, rule.new is not None
+        return -size, not has_list, len(rule.types), rule.new is not None
 
     def is_narrower_than(self, other: "Found") -> bool:
         captures_less = all(is_within(span, other.captured) for span in self.captured)

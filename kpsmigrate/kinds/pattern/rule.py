@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.core.outcomes import Need
 from kpsmigrate.core.tables import Table
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.cpp.types.type_pattern import TypePattern
 from kpsmigrate.editing.headers import read_declared_by, read_include_key
+from kpsmigrate.editing.type_patterns import read_type_pattern
 from kpsmigrate.kinds.base import Matcher, Rule
 from kpsmigrate.kinds.include.rule import added_header_feeds
 from kpsmigrate.kinds.pattern.feeding import could_match, could_mean
 from kpsmigrate.kinds.pattern.fitting import Shape, shape_of
-from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern
+from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, is_capture, is_list_capture
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
@@ -25,7 +28,7 @@ _CPP_ONLY = re.compile(r"::|\w+_cast|new|delete|nullptr|template|decltype|throw"
 
 
 class PatternRule(Rule):
-    keys = ("message", "include", "declared-by")
+    keys = ("message", "include", "declared-by", "types")
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -41,10 +44,23 @@ class PatternRule(Rule):
         self.cpp_only = next(filter(_CPP_ONLY.fullmatch, written), None)  # a token that it brings in
         self.include = read_include_key(table)
         self.declared_by = read_declared_by(table)
+        self.types = self._read_types(table.table("types"))
         if self.new:
             self._check_replacement(self.new)
         elif self.include:
             table.fail("`include` has no effect in a rule that only reports. Remove it.")
+
+    def _read_types(self, table: Table) -> dict[str, list[TypePattern]]:
+        """By capture."""
+        singles = [term.text for term in self.old.terms if is_capture(term) and not is_list_capture(term)]
+        types = {}
+        for key in table.values:
+            if f"${key}" not in singles or f"${key}" in ANONYMOUS or not table.texts(key):
+                table.fail(
+                    f'`{key}` must be a single capture of `from` with its types. For $X, write X = ["T"].'
+                )
+            types[f"${key}"] = [read_type_pattern(self.table, text) for text in table.texts(key)]
+        return types
 
     def _check_replacement(self, new: Pattern) -> None:
         known = [name for name in self.old.uses if name not in ANONYMOUS]
@@ -91,7 +107,9 @@ class PatternRule(Rule):
 
     @property
     def cpp_names(self) -> list[tuple[str, ...]]:
-        return [words for words, _ in self.old.names.values() if len(words) > 1]
+        types = (entry.globs for entries in self.types.values() for entry in entries)
+        names = (*(words for words, _ in self.old.names.values()), *types)
+        return [words for words in names if len(words) > 1 and all(map(is_identifier, words))]
 
     @property
     def replaced_names(self) -> list[tuple[str, ...]]:

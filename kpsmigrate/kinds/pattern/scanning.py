@@ -1,22 +1,22 @@
 """Finding the matches in one variant, and settling which of them are rewritten."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 
 from kpsmigrate.core.edits import Copy, Edit
 from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.precedence import node_type
-from kpsmigrate.cpp.syntax.terms import Form, term_at
+from kpsmigrate.cpp.syntax.terms import Form, Term, term_at
 from kpsmigrate.kinds.pattern.declining import (
     Declined,
     check_captures,
     check_class_name,
-    check_declared_names,
     misfit,
-    taken_name,
 )
+from kpsmigrate.kinds.pattern.locals import check_declared_names, dropped_declarations, taken_name, uses_of
 from kpsmigrate.kinds.pattern.matching import Match, PatternSearch
-from kpsmigrate.kinds.pattern.meanings import defines, means, needs_root
+from kpsmigrate.kinds.pattern.meanings import defines, has_types, means, needs_root
 from kpsmigrate.kinds.pattern.rewriting import Rewrite
 from kpsmigrate.kinds.pattern.rivals import Found, is_within, narrowest
 from kpsmigrate.kinds.pattern.rule import PatternRule
@@ -28,6 +28,7 @@ class VariantScan:
     def __init__(self, variant: Variant) -> None:
         self._variant = variant
         self._outcomes: list[Outcome] = []
+        self._rewrites: list[Rewrite] = []  # in the order of the code
         self._declared: set[tuple[Block, str]] = set()  # by replacements
 
     def run(self, anchors: Iterable[tuple[int, PatternRule]]) -> list[Outcome]:
@@ -37,7 +38,8 @@ class VariantScan:
                 found += self._matches(rule, position)
             except Declined as reason:
                 self._decline(rule, position, reason)
-        for rewrite in reversed(self._nest(narrowest(found))):
+        self._rewrites = self._nest(narrowest(found))
+        for rewrite in reversed(self._rewrites):
             self._write(rewrite)
         return list(dict.fromkeys(self._outcomes))
 
@@ -63,20 +65,19 @@ class VariantScan:
             raise Declined("pattern-incomplete", message)
         if not matches and search.is_unread:
             raise Declined("unparsed", "This may match, but its statement cannot be read. Check it by hand.")
-        return [Found(rule, match) for match in matches if self._is_meant(rule, match)]
+        found, doubts = [], {}
+        for match in matches:
+            try:
+                found += [Found(rule, match)] if _is_meant(rule, match) else []
+            except Declined as reason:
+                doubts[match.term.start] = reason
+        for start in doubts.keys() - {each.match.term.start for each in found}:
+            self._decline(rule, start, doubts[start])
+        return found
 
     def _is_closed(self, position: int) -> bool:
         token, at = self._variant.next_token(position)
         return token != "(" or self._variant.code.startswith(")", self._variant.closing(at))
-
-    def _is_meant(self, rule: PatternRule, match: Match) -> bool:
-        if rule.old.is_base and node_type(match.term.parent) != "base_class_clause":
-            return False
-        try:
-            return all(means(*pair) for pair in match.bindings.names)
-        except Declined as reason:
-            self._decline(rule, match.term.start, reason)
-            return False
 
     def _nest(self, found: list[Found]) -> list[Rewrite]:
         """Outer ones first. A match in the fixed part of another goes with that part."""
@@ -129,9 +130,23 @@ class VariantScan:
             self._declared.add(declared)
         return Rewrite(rule, match, rooted)
 
+    def _check_unused(self, declared: Term) -> None:
+        """A declaration goes only if other matches drop each use of its name."""
+        for offset in (self._variant.base + use for use in uses_of(declared)):
+            index = bisect_right(self._rewrites, offset, key=lambda rewrite: rewrite.start)
+            rewrite: Rewrite | None = self._rewrites[index - 1]
+            while rewrite and not rewrite.drops(offset):
+                rewrite = rewrite.outer
+            if rewrite is None:
+                raise misfit(
+                    f"The rule would drop the declaration of {declared.text}, which is still in use."
+                )
+
     def _write(self, rewrite: Rewrite) -> None:
         path = self._variant.source.path
         try:
+            for name in dropped_declarations(rewrite.match, rewrite.new):
+                self._check_unused(name)
             edit = rewrite.edit()
         except Declined as reason:
             self._decline(rewrite.rule, rewrite.match.term.start, reason, _atomic_groups(path, rewrite))
@@ -139,6 +154,16 @@ class VariantScan:
         if not _changes_nothing(self._variant.source.text, edit):
             change = Change(rewrite.rule.id, path, rewrite.start, (edit,), _atomic_groups(path, rewrite))
             self._outcomes.append(change._replace(needs=rewrite.rule.needs(tuple(rewrite.rooted))))
+
+
+def _is_meant(rule: PatternRule, match: Match) -> bool:
+    """Whether the names and types are the rule's, in code that has its shape."""
+    if rule.old.is_base and node_type(match.term.parent) != "base_class_clause":
+        return False
+    typed = (capture for capture in match.captures if capture.name in rule.types)
+    return all(means(*pair) for pair in match.bindings.names) and all(
+        has_types(capture, rule.types[capture.name]) for capture in typed
+    )
 
 
 def _atomic_groups(path: str, rewrite: Rewrite) -> tuple[AtomicGroup, ...]:

@@ -334,3 +334,24 @@ def test_a_call_in_a_pragma_is_a_finding():
 def test_the_width_of_a_bit_field_is_a_call():
     text = "struct S { int low : @(5); };\nstruct F { public: F(int); };\n"
     assert_migrates(rule("F($X)", "G($X)"), text.replace("@", "F"), text.replace("@", "G"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("typedef int T; x = (T) - a;", None),
+        ("x = (size_t) - a;", None),
+        ("int T; x = (T) - a;", "int T; x = Sub((T), a);"),
+        ("x = (f(b)) - a;", "x = Sub((f(b)), a);"),
+        ("x = (b[i]) - a;", "x = Sub((b[i]), a);"),
+    ],
+)
+def test_a_cast_follows_from_the_declaration(before, after):
+    assert_body(rule("$A - $B", "Sub($A, $B)"), before, after)
+
+
+def test_blocks_and_several_statements():
+    rules = rule("if ($C) { $$$BODY }", "When($C, [&] { $$$BODY });")
+    assert_body(rules, "if (a) { b(); c(); }", "When(a, [&] { b(); c(); });")
+    rules = rule("Lock($M); Unlock($M);", "Wait($M);")
+    assert_body(rules, "f(); Lock(a); Unlock(a); Lock(a); Unlock(b);", "f(); Wait(a); Lock(a); Unlock(b);")

@@ -200,3 +200,41 @@ def test_skipping_an_outer_match_keeps_the_grouping():
 )
 def test_a_deleted_statement_leaves_a_block_where_one_is_needed(place):
     assert_body(rule("Trace($X);", ""), place.replace("@", "Trace(1);"), place.replace("@", "{}"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "before", "after"),
+    [
+        (SWAP, "Old(a,\n    b)", "New(b,\n    a)"),
+        (SWAP, "Old(\n  a,\n  b\n)", "New(\n  b,\n  a\n)"),
+        (NOTE, "Note(\n  a,\n  b)", "Emit(0,\n  a,\n  b)"),
+        (rule("Old($A, $B, $C)", "New($A, $C)"), "Old(a,\n  b,\n  c)", "New(a,\n  c)"),
+        (rule("$X.Old()", "$X.New(1)"), "a\n  .Old()", "a\n  .New(1)"),
+    ],
+)
+def test_line_breaks_are_kept(rules, before, after):
+    assert_migrates(rules, f"int x = {before};", f"int x = {after};")
+    for line_break in (" \\\n", " \\\r\n"):
+        assert_migrates(
+            rules, *(f"#define X {each}".replace("\n", line_break).encode() for each in (before, after))
+        )
+
+
+def test_folds_and_expansions():
+    assert_body(DOUBLED, "x = (Doubled(a) + ... + Doubled(b));", "x = ((a * 2) + ... + (b * 2));")
+    assert_body(DOUBLED, "f(Doubled(a)...);", "f(a * 2 ...);")
+
+
+@pytest.mark.parametrize("code", ["#define S(x) Square(x)", "int y = Square(NEXT);\n#define NEXT (i++)"])
+def test_effects_behind_macros(code):
+    assert_migrates(rule("Square($X)", "$X * $X"), code, findings=["main.cc:1 pattern-side-effect"])
+
+
+def test_a_family_may_change_its_prefix():
+    assert_body(
+        rule("CHECK_$OP($$$A)", "EXPECT_$OP($$$A)"), "CHECK_EQ(a, b); CHECK(a);", "EXPECT_EQ(a, b); CHECK(a);"
+    )
+
+
+def test_what_cannot_be_read_is_a_finding():
+    assert_body(DOUBLED, "x = + Doubled(a) b c @;", finding="unparsed")

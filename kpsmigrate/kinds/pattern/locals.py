@@ -1,0 +1,72 @@
+"""The variables that a replacement declares, and those whose declarations it drops."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.terms import Form, Term, term_at
+from kpsmigrate.kinds.pattern.declining import Declined
+from kpsmigrate.kinds.pattern.matching import Match
+from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture
+from kpsmigrate.kinds.pattern.uses import is_declared, is_use
+
+
+def check_declared_names(match: Match, old: Pattern, new: Pattern) -> list[str]:
+    """A variable that the replacement brings in must hide nothing. Returns those that outlive it."""
+    known = {word.text for word in old.declared}
+    captured = [capture.term for capture in match.captures if new.uses[capture.name]]
+    lasting = []
+    for word in new.declared:
+        if is_capture(word) or word.text in known:
+            continue
+        if any(word.text in word_set(each.variant.code[each.start : each.end]) for each in captured):
+            raise taken_name(word.text)
+        if word.brackets is None:
+            if _is_taken(match.term, word.text):
+                raise taken_name(word.text)
+            lasting.append(word.text)
+    return lasting
+
+
+def _is_taken(site: Term, word: str) -> bool:
+    """Whether the block or its head declares a word, or the block goes on to use one from further out."""
+    variant, declared = site.variant, declarations_of(site.variant, word)
+    block = variant.block_at(site.start)
+    head = variant.statement_start(max(block.open, 0))
+    if any(variant.block_at(d.position) is block or head <= d.position < block.open for d in declared.all):
+        return True
+    is_visible = any(declared.around(site.start)) or bool(declared.members)
+    return is_visible and word in word_set(variant.code[site.end : block.close])
+
+
+def taken_name(word: str) -> Declined:
+    message = f"The replacement declares {word}, which is in use here. Rename that, or edit this by hand."
+    return Declined("pattern-unavailable", message)
+
+
+def dropped_declarations(match: Match, new: Pattern) -> list[Term]:
+    """The names that a match declares for the code after it, and that its replacement lacks."""
+    statements = match.term.parts if match.term.form is Form.SEQUENCE else [match.term]
+    words = [
+        part for each in statements if each.type == "declaration" for part in each.parts if is_declared(part)
+    ]
+    kept = [capture.term for capture in match.captures if new.uses[capture.name]]
+    return [
+        word
+        for word in words
+        if all(word.text != token.text for token in new.tokens)
+        and not any(each.start <= word.start < each.end for each in kept)
+    ]
+
+
+def uses_of(declared: Term) -> Iterator[int]:
+    """Where the rest of its block uses a name."""
+    variant, word = declared.variant, declared.text
+    for found in whole_word(word).finditer(
+        variant.code, declared.end, variant.block_at(declared.start).close
+    ):
+        nearest = next(declarations_of(variant, word).around(found.start()), None)
+        if (nearest is None or nearest.position <= declared.start) and is_use(
+            term_at(variant, found.start())
+        ):
+            yield found.start()
