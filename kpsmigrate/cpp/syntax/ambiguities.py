@@ -5,6 +5,7 @@ Each repair is a stand-in that leaves the parser only the right reading.
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
