@@ -1,44 +1,24 @@
 """The output check: an edit must not add a syntax error.
 
-Real code is full of macros that tree-sitter cannot read, and its recovery is erratic. So errors are never
-counted: a piece of code that parsed cleanly before an edit must parse cleanly after it.
+Some real code cannot be parsed, and the parser's recovery is erratic. So errors are never counted: a
+statement that could be read before an edit must be readable after it.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
-from kpsmigrate.core.edits import Replacement, splice
-from kpsmigrate.core.outcomes import Change, Enclosure
+from kpsmigrate.core.edits import OffsetMap, Replacement, Span, splice
+from kpsmigrate.core.outcomes import Change
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, WORD_START, Span, lex, lex_directive
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, lex, lex_directive, tokens
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.readability import is_readable
 from kpsmigrate.editing.composition import Placed
 from kpsmigrate.workspace.project import PYTHON_SUFFIXES
 
-_NAME_PART = re.compile(rf"(?:\s*::\s*)?(?:{WORD}(?:\s*::\s*{WORD})*(?:\s*::\s*)?)?")
-_WORD = re.compile(WORD)
-_UNQUALIFIED = re.compile(rf"{WORD_START}(?<![.:])(?<!->){WORD}")
-_STOP = re.compile(r"[(\[{};]")
-_PARENTHESIS = re.compile(r"[()]")
-# What a piece may be: statements, members, declarations, list items, the head of a block, or a type.
-_SETTINGS = (
-    "void f(){%s;}",
-    "struct s{%s;};",
-    "%s;",
-    "int a[]={%s};",
-    "void f(){%s{}}",
-    "%s{};",
-    "using t=%s;",
-)
 _MAX_TRIED_ALONE = 16
-_MAX_PIECE = 10_000  # characters; error recovery can take time that grows much faster than the text
-_LEADING_ELSE = re.compile(r"\A\s*(?:else|do)\b")  # which tree-sitter would take for a type
-_ALTERNATIVE = re.compile(r"#\s*el")
-# tree-sitter fails on `a ->* b`, `const A* a(1);`, `typename A::B(1)` and `template struct A<B>;`.
-_MISREAD = re.compile(r"(?:(?<=->)|(?<=\.))\*|^\s*(?:const|template(?=\s+(?:struct|class)))\b|\btypename\b")
 
 
 def breaking_changes(code: Codebase, path: str, placed: Sequence[Placed]) -> list[Change]:
@@ -56,10 +36,13 @@ def breaking_changes(code: Codebase, path: str, placed: Sequence[Placed]) -> lis
 @lru_cache(maxsize=1024)
 def _swaps_names(old: bytes, new: bytes) -> bool:
     """Whether both are names, or both the same end of one: `a::` for `b::c::`, or for nothing."""
-    texts = old.decode("latin-1"), new.decode("latin-1")
-    if not all(_NAME_PART.fullmatch(text) and KEYWORDS.isdisjoint(_WORD.findall(text)) for text in texts):
-        return False
-    return len({not text or text.rstrip().endswith(":") for text in texts}) == 1
+    sides = [[token.text for token in tokens(side.decode("latin-1"))] for side in (old, new)]
+    for side in sides:
+        if not all(token == "::" or is_identifier(token) for token in side):
+            return False
+        if any((left == "::") == (right == "::") for left, right in pairwise(side)):
+            return False
+    return len({side[-1:] in ([], ["::"]) for side in sides}) == 1
 
 
 def _breaking_python(data: bytes, placed: Sequence[Placed]) -> list[Placed]:
@@ -77,24 +60,60 @@ def _breaking_python(data: bytes, placed: Sequence[Placed]) -> list[Placed]:
     return [] if compiles(placed) or not compiles(()) else list(placed)
 
 
-def _breaking_cpp(source: SourceFile, placed: Sequence[Placed]) -> Iterator[Placed]:
-    statements: dict[tuple[Variant, Span], list[Placed]] = defaultdict(list)
-    latest: dict[Variant, Span] = {}
-    for item in placed:
-        (start, end, text), _ = item
-        if _swaps_names(source.text[start:end].encode("latin-1"), text):
-            continue
-        if variant := _variant_of(source, item[0]):
-            latest[variant] = _statement(variant, start, end, latest.get(variant))
-            statements[variant, latest[variant]].append(item)
-    unpaired: list[tuple[Placed, tuple[int, ...]]] = []
-    for (variant, span), items in statements.items():
-        if not any(isinstance(change, Enclosure) for _, change in items):
-            yield from _breaking_in(variant, span, items)
-        unpaired += ((item, gain) for item in items if any(gain := _gained_brackets(variant, item[0])))
+def _breaking_cpp(source: SourceFile, placed: Sequence[Placed]) -> list[Placed]:
+    in_code = {
+        item: variant
+        for item in placed
+        if not _swaps_names(source.text[item[0].start : item[0].end].encode("latin-1"), item[0].text)
+        and (variant := _variant_of(source, item[0]))
+    }
+    broken = _broken_by(source, placed, in_code)
+    if 1 < len(broken) <= _MAX_TRIED_ALONE:  # one edit may spoil the statement of another
+        broken = [item for item in broken if _broken_by(source, [item], in_code)] or broken
     # One edit may close what another opens, as when a namespace is reopened.
-    if len(source.variants) == 1 and any(map(sum, zip(*(gain for _, gain in unpaired), strict=True))):
-        yield from (item for item, _ in unpaired)
+    gains = {item: _gained_brackets(variant, item[0]) for item, variant in in_code.items()}
+    if len(source.variants) == 1 and any(map(sum, zip(*gains.values(), strict=True))):
+        broken += (item for item, gain in gains.items() if any(gain) and item not in broken)
+    return broken
+
+
+def _broken_by(source: SourceFile, placed: Sequence[Placed], in_code: dict[Placed, Variant]) -> list[Placed]:
+    """The edits whose statements could be read before all of them, and cannot afterwards."""
+    if not in_code:
+        return []
+    replacements = [replacement for replacement, _ in placed]
+    text = splice(source.text.encode("latin-1"), replacements).decode("latin-1")
+    edited, offsets = SourceFile(source.codebase, source.path, text, source.fragment), OffsetMap(replacements)
+    broken = []
+    for item, old_span, new_span in zip(placed, offsets.old, offsets.new, strict=True):
+        old = in_code.get(item)
+        new = old and _counterpart(old, edited, offsets)
+        if not old or not new:
+            continue
+        if _cuts_macro_short(old, new, offsets) or (not _reads(new, new_span) and _reads(old, old_span)):
+            broken.append(item)
+    edited.forget_variants()
+    return broken
+
+
+def _counterpart(old: Variant, edited: SourceFile, offsets: OffsetMap) -> Variant | None:
+    """None where the edits remove a macro, or change which `#if` arms are read apart."""
+    if old.macro:
+        macro = edited.macro_at(offsets.forward(old.macro.directive.start))
+        return macro.body if macro else None
+    is_alike = len(edited.variants) == len(old.source.variants)
+    return edited.variants[old.source.variants.index(old)] if is_alike else None
+
+
+def _cuts_macro_short(old: Variant, new: Variant, offsets: OffsetMap) -> bool:
+    if not old.macro or not new.macro:
+        return False
+    last = old.base + len(old.code.rstrip())
+    return new.macro.directive.end < offsets.forward(last)
+
+
+def _reads(variant: Variant, span: Span) -> bool:
+    return is_readable(variant, span[0] - variant.base, span[1] - variant.base)
 
 
 def _variant_of(source: SourceFile, replacement: Replacement) -> Variant | None:
@@ -111,110 +130,7 @@ def _variant_of(source: SourceFile, replacement: Replacement) -> Variant | None:
     return next(iter(source.variants_at(min(start, len(source.text) - 1)) or source.variants), None)
 
 
-def _statement(variant: Variant, start: int, end: int, previous: Span | None) -> Span:
-    """The statement, list or block head around a range of the file, without its `;` or brace."""
-    code, first, position = variant.code, start - variant.base, end - variant.base
-    while (opening := variant.enclosing(first)) >= 0 and code[opening] != "{":
-        first = opening
-        if previous and previous[0] <= first + variant.base and end <= previous[1]:
-            return previous
-        position = max(position, variant.closing(opening) + 1)
-    first = variant.statement_start(first)
-    if previous and previous[0] == first + variant.base and end <= previous[1]:
-        return previous
-    while (stop := _STOP.search(code, position)) and stop[0] in "([":
-        position = variant.closing(stop.start()) + 1
-    return first + variant.base, max(end, variant.base + (stop.start() if stop else len(code)))
-
-
-def _breaking_in(variant: Variant, statement: Span, items: list[Placed]) -> list[Placed]:
-    replacements = [replacement for replacement, _ in items]
-    verdict = _breaks(variant, statement, replacements)
-    if verdict is None:
-        return [item for item in items if _breaks(variant, item[0][:2], [item[0]])]
-    if verdict and 1 < len(items) <= _MAX_TRIED_ALONE:
-        return [item for item in items if _breaks(variant, statement, [item[0]])] or items
-    return items if verdict else []
-
-
-def _breaks(variant: Variant, span: Span, replacements: list[Replacement]) -> bool | None:
-    """None where the parser cannot judge: the piece did not parse before either, or macros are at work."""
-    start, end = span
-    old = variant.source.text[start:end]
-    shifted = (Replacement(first - start, last - start, text) for first, last, text in replacements)
-    new = splice(old.encode("latin-1"), shifted).decode("latin-1")
-    if variant.macro and _ends_macro(new) and not _ends_macro(old):
-        return True
-    if len(new) + len(old) > _MAX_PIECE or _ALTERNATIVE.search(new):
-        return None
-    old, new = (_LEADING_ELSE.sub("", _code_of(variant, text)) for text in (old, new))
-    if _parses(new):
-        return False
-    if not old.strip() or not _parses(old) or all(_is_drop_in(variant, each) for each in replacements):
-        return None
-    written = {word for *_, text in replacements for word in _UNQUALIFIED.findall(text.decode("latin-1"))}
-    return None if any(map(_parses, _lenient_readings(variant.source.codebase, new, written))) else True
-
-
-def _is_drop_in(variant: Variant, replacement: Replacement) -> bool:
-    """Whether the new text parses wherever the old does. The parser then lost its way in the rest."""
-    old, new = _sides(variant, replacement)
-    if b"//" in replacement.text or not _parses(old):  # a comment may swallow what follows
-        return False
-    return all(_parses_in(setting, new) for setting in _SETTINGS if _parses_in(setting, old))
-
-
-def _sides(variant: Variant, replacement: Replacement) -> tuple[str, str]:
-    old = variant.code[replacement.start - variant.base : replacement.end - variant.base]
-    return old, _code_of(variant, replacement.text.decode("latin-1"))
-
-
-def _ends_macro(text: str) -> bool:
-    return lex(f"#{text}").directives[0][1] <= len(text)
-
-
-def _code_of(variant: Variant, text: str) -> str:
-    return (lex_directive if variant.macro else lex)(text).code
-
-
-@lru_cache(maxsize=1024)
-def _parses(code: str) -> bool:
-    return any(_parses_in(setting, code) for setting in _SETTINGS)
-
-
-def _parses_in(setting: str, code: str) -> bool:
-    from kpsmigrate.cpp.syntax.parser import parse
-
-    return not parse(setting % code).has_error
-
-
-def _lenient_readings(code: Codebase, text: str, written: set[str]) -> Iterator[str]:
-    """A macro may take any arguments, and one that an edit writes may be an attribute or a statement."""
-    text = _MISREAD.sub(" ", text)
-    words = list(_UNQUALIFIED.finditer(text))
-    macros = [word for word in words if word[0] in code.macros or code.macros.may_decorate(word[0])]
-    text = _blanked(text, [_arguments(text, macro.end()) for macro in macros])
-    yield text
-    yield _blanked(text, [macro.span() for macro in macros if macro[0] in written])
-
-
-def _arguments(text: str, start: int) -> Span:
-    """The parentheses that open at `start`, or an empty span."""
-    depth = 0
-    for parenthesis in _PARENTHESIS.finditer(text, start) if text.startswith("(", start) else ():
-        depth += 1 if parenthesis[0] == "(" else -1
-        if not depth:
-            return start, parenthesis.end()
-    return start, start
-
-
-def _blanked(text: str, spans: list[Span]) -> str:
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
-
-
 def _gained_brackets(variant: Variant, replacement: Replacement) -> tuple[int, ...]:
-    old, new = _sides(variant, replacement)
+    old = variant.code[replacement.start - variant.base : replacement.end - variant.base]
+    new = (lex_directive if variant.macro else lex)(replacement.text.decode("latin-1")).code
     return tuple(new.count(a) - new.count(b) - old.count(a) + old.count(b) for a, b in ("()", "[]", "{}"))

@@ -20,7 +20,7 @@ PLACES = [
     "struct S { S() : m(old(x)) {} };",
     "int table[] = {1, old(x), 3};",
     "EXPORT API_V(2) int f(int y UNUSED = old(x));",
-    "#define M(x) \\\n  do { g(old(x)); } while (0)",
+    "#define M(y) \\\n  do { g(old(x)); } while (0)",
     "void f() {\n#if A\n if (old(x)) {\n#else\n if (b) {\n#endif\n } }",
 ]
 

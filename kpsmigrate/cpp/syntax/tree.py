@@ -173,12 +173,12 @@ def body_of(variant: Variant, block: Block) -> Node | None:
 
 def _unrepaired_brackets(variant: Variant, position: int) -> Node | None:
     """Repairs ask lookup, which asks what blocks are. No repair changes that."""
-    run = _unrepaired_around(variant, position)
+    run = unrepaired_around(variant, position)
     bracket = run.node_at(position) or node_at(variant, position)
     return bracket and bracket.parent
 
 
-def _unrepaired_around(variant: Variant, position: int) -> Run:
+def unrepaired_around(variant: Variant, position: int) -> Run:
     block = statement_block(variant, position)
     span = run_at(variant, block, position)
     known = variant.memos[_UNREPAIRED]
@@ -198,7 +198,7 @@ def _run(variant: Variant, span: Span, opening: int, settings: Sequence[Setting]
     known = variant.memos[_REPAIRED]
     if span not in known:
         known[span] = run = _unrepaired(variant, span, opening, settings)  # lookup may come back here
-        if repairs := repairs_for(run, partial(_unrepaired_around, variant)):
+        if repairs := repairs_for(run, partial(unrepaired_around, variant)):
             repaired = parse_span(variant, span, settings, repairs)
             if not repaired.flaws:
                 known[span] = Run(variant, span, opening, repaired)
