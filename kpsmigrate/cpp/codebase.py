@@ -33,6 +33,7 @@ PRELUDE = "/<declarations of the rule file>.h"
 
 _KEPT_SOURCE_FILES = 256
 _MAX_READINGS = 4
+_MANY_WORDS = 64
 _LONE_PATH = "lone.cu"
 _INDEXES_BEFORE_WORD_INDEX = 100
 
@@ -126,8 +127,13 @@ class Codebase:
     def index(self, name: str) -> NameIndex:
         if name not in self._indexes:
             self._indexes[name] = index = NameIndex(self, name)
-            if len(self._indexes) > _INDEXES_BEFORE_WORD_INDEX and name != DIRECTIVES:
-                index.confine(self.visibility.of(self._word_index.get(name.encode("latin-1"), ())))
+            visibility = self.visibility
+            if name in self._holders_of_sought:
+                index.rule_out(visibility.everything & ~visibility.of(self._holders_of_sought[name]))
+            elif len(self._indexes) > _INDEXES_BEFORE_WORD_INDEX and name != DIRECTIVES:
+                index.rule_out(
+                    visibility.headers & ~visibility.of(self._word_index.get(name.encode("latin-1"), ()))
+                )
         return self._indexes[name]
 
     @cached_property
@@ -157,7 +163,20 @@ class Codebase:
 
     def files_holding(self, text: str, paths: Sequence[str] | None = None) -> list[str]:
         """The files in which some text occurs, out of `paths` or the whole root."""
+        if (holders := self._holders_of_sought.get(text)) is not None:
+            return list(holders if paths is None else filter(holders.__contains__, paths))
         return list(self.tree.gather(WordFinder([text]).query, self.files if paths is None else paths))
+
+    @cached_property
+    def _holders_of_sought(self) -> dict[str, dict[str, None]]:
+        """Where rules are many, one search for all their words takes the place of several for each."""
+        if len(self.sought) < _MANY_WORDS:
+            return {}
+        holders: dict[str, dict[str, None]] = {word: {} for word in self.sought}
+        for path, words in self.tree.gather(WordFinder(self.sought).query, self.files).items():
+            for word in words:
+                holders[word][path] = None
+        return holders
 
     def files_naming(self, words: Collection[str]) -> dict[str, list[str]]:
         """For each word, the files that hold it whole."""
@@ -170,6 +189,8 @@ class Codebase:
 
     def naming_searches(self, words: Collection[str]) -> list[Prefetch]:
         ordered = sorted(words)
+        if len(ordered) == 1 and (holders := self._holders_of_sought.get(ordered[0])) is not None:
+            return [Prefetch(WordFinder(ordered).naming, list(holders))]
         groups = (ordered[n : n + VECTORISED_WORDS] for n in range(0, len(ordered), VECTORISED_WORDS))
         return [Prefetch(WordFinder(group).naming, self.files) for group in groups]
 

@@ -29,7 +29,7 @@ _BUILD_SUFFIXES = frozenset(
 # Files that name symbols, or hold C++ in a language of their own.
 FOREIGN_CODE = frozenset("asm def exp i ino l ld lds ll m map pxd pyx s sym ver y yy".split())  # noqa: SIM905
 INCLUDE_IN_STRING = re.compile(r'#\s*include\s*\\?["<]([^"<>\\\n]+)')
-_PATH_END = re.compile(r"[\w./+-]*")
+_NO_PATH = re.compile(r"[^\w./+-]")
 _COMMENT_LINE = re.compile(r"\s*#(?!\s*include)")
 
 
@@ -89,9 +89,7 @@ def names_file(tree: SourceTree, path: str, file: str) -> bool:
     name = posixpath.basename(file)
     for mention in re.finditer(rf"(?<![\w.+-]){re.escape(name)}(?![\w+-]|\.\w)", text):
         before = text[max(mention.start() - 500, 0) : mention.start()].rpartition("\n")[2]
-        folders = _PATH_END.match(before[::-1].replace(":", "/"))  # Bazel writes //a:b.h
-        assert folders
-        spelled = folders[0][::-1] + name
+        spelled = _NO_PATH.split(before.replace(":", "/"))[-1] + name  # Bazel writes //a:b.h
         if not _COMMENT_LINE.match(before) and _could_mean(tree, path, spelled, file, "$" in before):
             return True
     return False

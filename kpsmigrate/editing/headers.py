@@ -34,7 +34,7 @@ def read_header(table: Table, key: str, text: str) -> Header:
     plain = posixpath.normpath(name)
     if plain.split("/")[0] in ("", ".", ".."):
         table.fail(f"`{key}`: {text!r} must lie below the root or an include folder. Write it from there.")
-    return Header(as_source_text(plain + "/" * name.endswith("/")), quoted)
+    return Header(as_source_text(f"{plain}/" if name.endswith("/") else plain), quoted)
 
 
 def read_include_key(table: Table) -> tuple[Header, ...]:

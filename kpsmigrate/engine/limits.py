@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.outcomes import Diagnostic, Outcome
-from kpsmigrate.cpp.preprocess.directives import OPENERS
+from kpsmigrate.cpp.preprocess.directives import depth_change
 from kpsmigrate.workspace.words import AnchoredPattern
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def _nests_too_deeply(context: Context, path: str) -> bool:
         return False
     source = context.code.source_file(path)
     codes = (source.code, *(macro.body.code for macro in source.macros))
-    arms = accumulate((d.keyword in OPENERS) - (d.keyword == "endif") for d in source.directives)
+    arms = accumulate(map(depth_change, source.directives))
     depths = (_depth(code.encode("latin-1").translate(_STEPS, _NO_STEP)) for code in codes)
     return max(*depths, *arms, 0) > MAX_NESTING
 

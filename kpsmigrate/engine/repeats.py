@@ -95,8 +95,11 @@ class RepeatGuard:
 
     @property
     def notes(self) -> list[str]:
-        sites = f"matches in {min(self._left, default='')}" + " and elsewhere" * (len(self._left) > 1)
-        return [_LEFT.format(sites)] * bool(self._left) + [_ONCE] * bool(self.state)
+        sites = f"matches in {min(self._left, default='')}" + (
+            " and elsewhere" if len(self._left) > 1 else ""
+        )
+        notes = [_LEFT.format(sites)] if self._left else []
+        return [*notes, _ONCE] if self.state else notes
 
 
 def _with_id(rules: Sequence[Rule], name: str) -> Rule:

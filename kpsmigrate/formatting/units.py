@@ -37,8 +37,8 @@ def split_units(code: str) -> list[Unit] | None:
             return None
         statement, above = match[0], parent
         first = code[start]
-        deeper = ("{" in statement and statement.count("{")) - ("}" in statement and statement.count("}"))
-        closed = -deeper if deeper < 0 else first == "}"
+        deeper = statement.count("{") - statement.count("}")
+        closed = -deeper if deeper < 0 else int(first == "}")
         if closed >= len(heads):
             return None
         if closed:

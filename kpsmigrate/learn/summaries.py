@@ -19,7 +19,7 @@ def summary(learned: Learned, outcome: Reproduction, most_listed: int | None) ->
     elif not learned.rules:
         yield f"Found no rule in {count(outcome.changes, 'change')} to {count(outcome.files, 'file')}."
     else:
-        rules = f"{count(len(learned.rules), 'rule')} reproduce{'s' * (len(learned.rules) == 1)}"
+        rules = f"{count(len(learned.rules), 'rule')} reproduce{'s' if len(learned.rules) == 1 else ''}"
         changes = f"{outcome.reproduced:,} of {count(outcome.changes, 'change')}"
         files = f"{outcome.exact_files:,} of {count(outcome.files, 'file')}"
         yield f"{rules} {changes} ({100 * outcome.reproduced // outcome.changes}%), and {files} in full."
@@ -35,7 +35,7 @@ def shim_summary(drafts: Sequence[Draft]) -> str:
 
 def _listed(title: str, lines: list[str], most: int | None) -> Iterator[str]:
     shown = lines[:most]
-    yield from [title] * bool(lines)
+    yield from [title] if lines else []
     yield from (f"  {line}" for line in shown)
     if len(shown) < len(lines):
         yield f"  and {len(lines) - len(shown):,} more, which --list-all shows"

@@ -45,7 +45,12 @@ class Swap(NamedTuple):
         tokens, index = self.example.alignment.old, self.old_index
         first, end = tokens.statement_around(index)
         whole, head = tokens.spelled(first, end), tokens.spelled(first, index + 1)
-        return head.removesuffix(tokens.texts[index]) + name + whole[len(head) :] + "}" * whole.endswith("{")
+        return (
+            head.removesuffix(tokens.texts[index])
+            + name
+            + whole[len(head) :]
+            + ("}" if whole.endswith("{") else "")
+        )
 
 
 Swaps = dict[tuple[str, str], list[Swap]]  # by the old and the new spelling

@@ -66,7 +66,7 @@ def _marked(mark: bytes, lines: list[bytes]) -> bytes:
 
 
 def _range(start: int, end: int) -> bytes:
-    return b"%d,%d" % (start + (end > start), end - start)
+    return b"%d,%d" % (start + 1 if end > start else start, end - start)
 
 
 def _quoted(name: str) -> bytes:

@@ -159,8 +159,15 @@ def find_guard(text: str, code: str, directives: list[Directive]) -> Directive |
         return None
     depth = 0
     for directive in lines:
-        depth += (directive.keyword in OPENERS) - (directive.keyword == "endif")
+        depth += depth_change(directive)
         if depth == 0 or (depth == 1 and directive.keyword in ALTERNATIVES):
             encloses_all = not code[: lines[0].start].strip() and not code[directive.end :].strip()
             return lines[0] if directive is lines[-1] and encloses_all else None
     return None
+
+
+def depth_change(directive: Directive) -> int:
+    """By how much it changes the number of open conditionals."""
+    if directive.keyword == "endif":
+        return -1
+    return 1 if directive.keyword in OPENERS else 0

@@ -36,10 +36,10 @@ class NameIndex:
         self._files_by_scope: dict[FullName, FileSet] = defaultdict(int)
         self._with_class_members: FileSet = 0
 
-    def confine(self, spelling: FileSet) -> None:
-        """Rules out the headers other than those that spell the name."""
+    def rule_out(self, files: FileSet) -> None:
+        """For files that are known not to spell the name."""
         if not self._opening_macros:
-            self._scanned |= self._code.visibility.headers & ~spelling
+            self._scanned |= files
 
     def members(self, scope: FullName, files: FileSet) -> list[Declaration]:
         if not self.holders(scope, files):

@@ -96,7 +96,9 @@ class Lookup:
         known = variant.memos[_TARGETS]
         if declaration not in known:
             known[declaration] = []  # aliases can form a circle
-            before = position - (declaration.start <= position)  # a typedef does not see itself
+            before = (
+                position - 1 if declaration.start <= position else position
+            )  # a typedef does not see itself
             scope_only = declaration.kind is not Kind.USING
             known[declaration] = self.resolve(variant, before, declaration.target, scope_only)
         return known[declaration]

@@ -1,9 +1,12 @@
 """What a macro does with a word that stands at the edge of one of its arguments."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from enum import IntEnum, auto
+from operator import itemgetter
 from typing import NamedTuple
 
+from kpsmigrate.core.edits import Span
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
@@ -49,7 +52,7 @@ class Arguments:
     def __init__(self, macros: MacroTable) -> None:
         self._macros = macros
         self._roles: dict[tuple[Macro, int, bool, bool], list[ArgumentRole]] = {}
-        self._numbers: tuple[Variant, int, dict[int, int]] | None = None
+        self._latest_call: tuple[Variant, int, list[Span]] | None = None
 
     def roles(self, variant: Variant, start: int, end: int) -> list[ArgumentRole]:
         """Empty where the text from `start` to `end` is at the edge of no macro argument."""
@@ -64,8 +67,7 @@ class Arguments:
     def _roles_at(
         self, variant: Variant, start: int, end: int, first: bool, last: bool, shift: int
     ) -> list[ArgumentRole]:
-        before, separator = variant.previous_token(start)
-        after, terminator = variant.next_token(end)
+        before, after = variant.previous_token(start)[0], variant.next_token(end)[0]
         first, last = first and before in ("(", ","), last and after in (",", ")")
         call = call_around(variant, start) if first or last else None
         if call is None:
@@ -73,7 +75,7 @@ class Arguments:
         if call.name in _OFFSETOF:
             return [ArgumentRole(Use.MEMBER)] if before == "," else []
         macros = [macro for macro in self._macros.definitions(call.name) if macro.parameters]
-        number = self._number(variant, call.opening, separator if first else ~terminator) if macros else None
+        number = self._number(variant, call.opening, start) if macros else None
         if number is None:
             return []
         roles = {macro: self._of_argument(macro, number + shift, first, last) for macro in macros}
@@ -81,12 +83,13 @@ class Arguments:
             macros = self._macros.active(call.name, variant.source, variant.base + call.position)
         return [role for macro in macros for role in roles.get(macro, ())]
 
-    def _number(self, variant: Variant, opening: int, edge: int) -> int | None:
-        """Of the argument that starts after the position `edge`, or ends at the position `~edge`."""
-        if not self._numbers or self._numbers[:2] != (variant, opening):
-            spans = enumerate(argument_spans(variant, opening))
-            self._numbers = variant, opening, {at: n for n, (start, end) in spans for at in (start - 1, ~end)}
-        return self._numbers[2].get(edge)
+    def _number(self, variant: Variant, opening: int, position: int) -> int | None:
+        """Of the argument around a position. The words of one call are asked about in turn."""
+        if not self._latest_call or self._latest_call[:2] != (variant, opening):
+            self._latest_call = variant, opening, argument_spans(variant, opening)
+        spans = self._latest_call[2]
+        number = bisect_right(spans, position, key=itemgetter(0)) - 1
+        return number if number >= 0 and position < spans[number][1] else None
 
     def _of_argument(self, macro: Macro, number: int, first: bool, last: bool) -> list[ArgumentRole]:
         key = macro, number, first, last

@@ -105,7 +105,11 @@ class Kernels:
             # Of an expression such as `x * y`, a statement of its own would be a declaration.
             is_expression = parameter[1] in ("map_expr", "reduce_expr", "identity")
             for given in self._given(call, [parameter]):
-                body += (Run("_kps_value = " * is_expression), *self.reader.read(given), Run("\n;\n"))
+                body += (
+                    Run("_kps_value = " if is_expression else ""),
+                    *self.reader.read(given),
+                    Run("\n;\n"),
+                )
         return [Run("void _kps_kernel("), *parameters, *body, Run("}\n")]
 
     def _symbols(self, call: cst.Call, parameters: Iterable[Parameter]) -> Iterator[Symbol]:

@@ -60,7 +60,9 @@ class StringReader:
         for origin in self.flow.origins(value):
             if syntax.spelling(origin.node) != ("None",):
                 appended = isinstance(origin.lookup.source.parent(origin.node), cst.AugAssign)
-                runs += [Run("\n")] * bool(runs and not appended) + self._read_origin(origin, layers)
+                if runs and not appended:
+                    runs.append(Run("\n"))
+                runs += self._read_origin(origin, layers)
         self._open.remove(id(value.node))
         return runs
 

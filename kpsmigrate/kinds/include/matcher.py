@@ -39,7 +39,7 @@ class IncludeMatcher(CppMatcher):
         self._mended: dict[tuple[str, int], Move] = {}  # by the place of a line
         self._is_superseded = cache(self._find_superseded)
         self.words = {
-            rule.old.rstrip("/").rpartition("/")[2] + separator * rule.is_folder
+            rule.old.rstrip("/").rpartition("/")[2] + (separator if rule.is_folder else "")
             for rule in rules
             for separator in "/\\"
         }

@@ -11,7 +11,7 @@ from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 
 _MAX_QUALIFIER = 200
-_REVERSED_QUALIFIER = re.compile(rf"(?:::[{WORD_CHARACTERS}]+)*(::>?)?")
+_QUALIFIER = re.compile(rf"(>?::)?(?:(?<![{WORD_CHARACTERS}])[{WORD_CHARACTERS}]++::)*+\Z")
 _CONTINUATION = re.compile(rf"(?:::~?{WORD})*")
 _CLOSING_COMMENT = re.compile(r"\};?\s*/[/*]+\s*(?:end\s+(?:of\s+)?)?namespace\s+$", re.IGNORECASE)
 
@@ -20,10 +20,10 @@ def rename_in_text(
     moves: Moves, rule: NameRule, source: SourceFile, text_start: int, offset: int, *, is_prose: bool
 ) -> Change | None:
     text, word = source.text, rule.old[-1]
-    qualifier = _REVERSED_QUALIFIER.match(text[max(text_start, offset - _MAX_QUALIFIER) : offset][::-1])
+    qualifier = _QUALIFIER.search(text[max(text_start, offset - _MAX_QUALIFIER) : offset])
     following = _CONTINUATION.match(text, offset + len(word))
     assert qualifier and following
-    if (is_prose and not (qualifier[0] or following[0])) or qualifier[1] == "::>":
+    if (is_prose and not (qualifier[0] or following[0])) or qualifier[1] == ">::":
         return None
     start = offset - len(qualifier[0]) + len(qualifier[1] or "")
     spelling = Spelling(tuple(text[start : offset + len(word)].split("::")), bool(qualifier[1]))

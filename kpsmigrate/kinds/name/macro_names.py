@@ -113,5 +113,5 @@ def _of_definition(rule: NameRule, macro: Macro) -> Outcome | None:
 
 
 def _renamed(rule: NameRule, source: SourceFile, offset: int) -> Change:
-    text = "::" * rule.rooted + written(rule.new)
+    text = f"::{written(rule.new)}" if rule.rooted else written(rule.new)
     return change(rule, source, replace(offset, offset + len(rule.old[0]), text))

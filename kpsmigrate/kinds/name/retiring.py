@@ -1,6 +1,7 @@
 """Removing the aliases and shims that a pass leaves unused."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.edits import replace
@@ -29,10 +30,13 @@ _REST_OF_LINE = re.compile(r"[ \t]*(?://[^\n]*)?\r?(?:\n|\Z)")
 
 def retire_aliases(before: Moves, outcomes: Sequence[Outcome], migrated: Context) -> Iterator[Outcome]:
     moves = Moves(before.rules, migrated)
+    changes = defaultdict(list)
+    for outcome in outcomes:
+        if isinstance(outcome, Change):
+            changes[outcome.rule].append(outcome)
     for rule in moves.rules:
         if rule.retire:
-            changes = [o for o in outcomes if isinstance(o, Change) and o.rule == rule.id]
-            yield from _retire(moves, rule, _touched_aliases(rule, changes, before.context.code))
+            yield from _retire(moves, rule, _touched_aliases(rule, changes[rule.id], before.context.code))
 
 
 def _touched_aliases(rule: NameRule, changes: list[Change], code: Codebase) -> set[tuple[str, str]]:
@@ -157,4 +161,4 @@ def _removal(rule: NameRule, source: SourceFile, span: Span) -> Change:
         is_alone = _BLANK_LINE.match(text, rest.end()) and text.endswith(("\n\n", "\n\r\n"), 0, line_start)
         first = text.rfind("\n", 0, line_start - 1) + 1 if is_alone else line_start
         return change(rule, source, replace(first, rest.end(), ""))
-    return change(rule, source, replace(start, end + text.startswith(" ", end), ""))
+    return change(rule, source, replace(start, end + 1 if text.startswith(" ", end) else end, ""))

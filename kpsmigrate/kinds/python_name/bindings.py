@@ -7,7 +7,7 @@ import libcst as cst
 from libcst.metadata import ClassScope, Scope
 
 from kpsmigrate.core.outcomes import AtomicGroup, Outcome
-from kpsmigrate.kinds.python_name.reexports import Takers
+from kpsmigrate.kinds.python_name.reexports import Reexports
 from kpsmigrate.kinds.python_name.rule import Moves
 from kpsmigrate.kinds.python_name.statements import StatementWriter, Target, target_of
 from kpsmigrate.python import syntax
@@ -23,11 +23,11 @@ def variable_of(binding: Binding) -> Variable:
 class Bindings:
     """The variables of one file that the rules concern, and the imports as they will be."""
 
-    def __init__(self, lookup: Lookup, moves: Moves, takers: Takers, names: Collection[str]) -> None:
+    def __init__(self, lookup: Lookup, moves: Moves, reexports: Reexports, names: Collection[str]) -> None:
         self.lookup = lookup
         self.source = lookup.source
         self.moves = moves
-        self.takers = takers
+        self.reexports = reexports
         self.uses: dict[Variable, list[Use]] = defaultdict(list)
         self.unbound: list[Use] = []
         self.exports = list(syntax.exported_strings(self.source))
@@ -73,7 +73,7 @@ class Bindings:
             return isinstance(scope, ClassScope)
         own = (*self.lookup.module, name)
         follows = self.moves(own) != (*self.moves(self.lookup.module), name)
-        return not follows and self.takers.take(name, self.lookup.module[-1])
+        return not follows and self.reexports.take(name, self.lookup.module[-1])
 
     def is_exported(self, variable: Variable) -> bool:
         listed = variable[0] is self.lookup.top and variable[1] in map(syntax.string_value, self.exports)

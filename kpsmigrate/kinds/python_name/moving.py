@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.kinds.python_name.bindings import Bindings, Variable
 from kpsmigrate.kinds.python_name.definitions import definition_diagnostics, rename_definition
-from kpsmigrate.kinds.python_name.reexports import Takers
+from kpsmigrate.kinds.python_name.reexports import Reexports
 from kpsmigrate.kinds.python_name.rule import Moves
 from kpsmigrate.kinds.python_name.statements import target_of
 from kpsmigrate.kinds.python_name.strings import string_outcomes
@@ -16,11 +16,11 @@ from kpsmigrate.python.modules import Modules
 from kpsmigrate.python.source import Source
 
 
-def move_names(source: Source, moves: Moves, modules: Modules, takers: Takers) -> Iterator[Outcome]:
+def move_names(source: Source, moves: Moves, modules: Modules, reexports: Reexports) -> Iterator[Outcome]:
     lookup = Lookup(source, modules)
     names = _concerned_names(lookup, moves)
     lookup.focus = _with_sources(lookup, names) | {part for rule in moves.rules for part in rule.new}
-    bindings = Bindings(lookup, moves, takers, names)
+    bindings = Bindings(lookup, moves, reexports, names)
     for variable in bindings.uses:
         yield from rename_definition(bindings, variable)
         yield from _move_imports(bindings, variable)

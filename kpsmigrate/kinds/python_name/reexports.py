@@ -12,7 +12,7 @@ from kpsmigrate.python.modules import Modules
 _FROM_IMPORT = re.compile(r"from[ \t]+([\w.]+)[ \t]+import\b[ \t]*(\((?:#.*|[^)])*+\)|(?:\\\r?\n|[^\n#;])*)")
 
 
-class Takers:
+class Reexports:
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
         self._givers: dict[str, set[str]] = {}
@@ -34,8 +34,7 @@ class Takers:
         for module in named or (starred if bare else []):
             level = len(module) - len(module.lstrip("."))
             yield module.rpartition(".")[2] or "".join(self._modules.package_of(path)[-level:][:1])
-        owners = set(re.findall(rf"{name[::-1]}(?<!\w{name[::-1]})\.(\w+)", text[::-1]))
-        for owner in (reversed_owner[::-1] for reversed_owner in owners):
+        for owner in set(re.findall(rf"\b(\w++)\.{name}\b", text)) if f".{name}" in text else ():
             yield owner
             if f" as {owner}" in text:
                 yield from re.findall(rf"\b(\w+) +as {owner}\b", text)

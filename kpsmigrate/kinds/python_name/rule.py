@@ -11,7 +11,7 @@ from kpsmigrate.core.tables import Table
 from kpsmigrate.core.text import as_source_text
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.kinds.python_base import PythonMatcher, read_dotted
-from kpsmigrate.kinds.python_name.reexports import Takers
+from kpsmigrate.kinds.python_name.reexports import Reexports
 from kpsmigrate.python.modules import Dotted, Modules, starts_with
 from kpsmigrate.workspace.words import holds_word
 
@@ -76,7 +76,7 @@ class _Matcher(PythonMatcher):
         self.rules = rules
         self.context = context
         self.modules = Modules(context.tree, {name[0] for rule in rules for name in (rule.old, rule.new)})
-        self.takers = Takers(self.modules)
+        self.reexports = Reexports(self.modules)
         self._renaming = {rule.id for rule in rules if self._renames_definition(rule)}
         self._by_word: dict[str, list[PythonNameRule]] = {}
         for rule in rules:
@@ -101,7 +101,7 @@ class _Matcher(PythonMatcher):
         from kpsmigrate.kinds.python_name.moving import move_names
 
         moves = Moves(rule for rule in self.rules if rule.applies_to(source.path))
-        for outcome in move_names(source, moves, self.modules, self.takers):
+        for outcome in move_names(source, moves, self.modules, self.reexports):
             tied = outcome.rule in self._renaming and isinstance(outcome, Change)
             atomic_groups = (*outcome.atomic_groups, definition_atomic_group(outcome.rule))
             yield outcome._replace(atomic_groups=atomic_groups, ends=Ending.IN_ROOT) if tied else outcome

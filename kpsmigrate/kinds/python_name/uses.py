@@ -170,7 +170,7 @@ class UseWriter:
             fresh = Target(rule.new, rule.new[-1], "from")
         elif binding.imported.plain:
             fresh = Target(self._module_of(rule.new), rule.new[0], "plain")
-        aliased = Target(fresh.full, "_".join(fresh.full) + "_" * (len(fresh.full) == 1), "from")
+        aliased = Target(fresh.full, "_".join(fresh.full) + ("_" if len(fresh.full) == 1 else ""), "from")
         for target in (*present, fresh, aliased):
             if self.bindings.claim(target.local, target.meaning, self.variable) or self._inherits_name(
                 target

@@ -81,20 +81,22 @@ def _path(written: str, has_prefix: bool = True) -> str | None:
     return (
         None
         if path == "/dev/null"
-        else posixpath.normpath(re.sub("^[ab]/" * has_prefix, "", path)).lstrip("/")
+        else posixpath.normpath(re.sub("^[ab]/", "", path) if has_prefix else path).lstrip("/")
     )
 
 
 def _read_hunk(head: re.Match[str], lines: list[str], at: int) -> tuple[Hunk, int]:
     """Its counts say where it ends, unless the text ends sooner."""
     sizes = [int(head[group] or 1) for group in (2, 4)]
-    old, new = (Side(int(head[group]) + (not size)) for group, size in zip((1, 3), sizes, strict=True))
+    old, new = (
+        Side(int(head[group]) + (0 if size else 1)) for group, size in zip((1, 3), sizes, strict=True)
+    )
     while at < len(lines) and (len(old.lines) < sizes[0] or len(new.lines) < sizes[1]):
         mark, line = lines[at][:1] or " ", lines[at][1:]
         if mark not in " +-\\":
             break
-        old.lines += [line] * (mark in " -")
-        new.lines += [line] * (mark in " +")
+        old.lines += [line] if mark in " -" else []
+        new.lines += [line] if mark in " +" else []
         at += 1
     return Hunk(old, new, head[5]), at
 

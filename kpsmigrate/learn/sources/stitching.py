@@ -70,7 +70,7 @@ class _Stitcher:
         if not is_inside or "namespace" in head:
             return left
         if head.count("(") > head.count(")") and _LAST_PARAMETERS.match(code):
-            return left + _function_head(head).removesuffix(") {") + "," * ("," in head)
+            return left + _function_head(head).removesuffix(") {") + ("," if "," in head else "")
         self.blocks.append(_Block(0))
         return left + (head if _SCOPE_HEAD.fullmatch(head) else _function_head(head))
 
@@ -126,4 +126,4 @@ def _with_whole_comments(text: str) -> str:
         text = "/*" + text
     comments = lex(text).comments
     last = text[slice(*comments[-1])] if comments else ""
-    return text + "*/" * (last.startswith("/*") and not last.endswith("*/"))
+    return f"{text}*/" if last.startswith("/*") and not last.endswith("*/") else text

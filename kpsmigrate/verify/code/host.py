@@ -139,7 +139,7 @@ class _Reader:
         spelled = section.data.lstrip(b"*").decode(errors="surrogateescape")
         if symbol.startswith(_TYPE_NAME) and spelled == f"{symbol.removeprefix(_TYPE_NAME)}\0":
             node.spelling = symbol
-            node.content = b"*" * section.data.startswith(b"*")
+            node.content = b"*" if section.data.startswith(b"*") else b""
             return True
         return section.name.startswith(_NAME_LISTS)
 
