@@ -125,11 +125,14 @@ class _Repairs:
             return False
         if right.type != "identifier":
             return right.type == "assignment_expression"
+        if variant.next_token(variant.closing(opening) + 1)[0] == "{":
+            return True
         outer = self._unrepaired_around(opening)
-        heads_block = variant.next_token(variant.closing(opening) + 1)[0] == "{"
-        return heads_block or (
-            outer.setting is not Setting.FUNCTION and "=" not in variant.code[outer.start : opening]
+        is_statement = (
+            outer.opening == variant.block_at(opening).open
+            and variant.code.find("=", outer.start, opening) < 0
         )
+        return is_statement and outer.setting is not Setting.FUNCTION
 
     def _is_expression(self, declarator: Declarator) -> bool:
         """As are `archive & x;`, `ok && f(x);`, `f(*p)(1);`, and `a * b;` where `a` is a variable."""

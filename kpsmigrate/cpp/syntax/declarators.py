@@ -118,7 +118,7 @@ def declarator_of(word: Node) -> Declarator | None:
     node = name = whole_name(word)
     layers: list[Node] = []
     while not node.is_top and (parent := node.parent):
-        if parent.type not in _PLAIN_LAYERS and node not in parent.fields("declarator"):
+        if parent.type not in _PLAIN_LAYERS and not parent.has("declarator", node):
             break
         if parent.type in OWNERS:
             return Declarator(name, layers, parent)

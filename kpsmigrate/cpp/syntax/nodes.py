@@ -94,6 +94,10 @@ class Node:
     def fields(self, name: str) -> list[Node]:
         return self._shown(self._raw.children_by_field_name(name))
 
+    def has(self, name: str, child: Node) -> bool:
+        """Whether a child is in one of its fields."""
+        return child._raw in self._raw.children_by_field_name(name)
+
     def child(self, *types: str) -> Node | None:
         """The first child of one of these types."""
         return next((child for child in self.children if child.type in types), None)

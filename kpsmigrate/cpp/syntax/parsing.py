@@ -43,7 +43,7 @@ def parse_span(
     preparation = Preparation(variant, *span)
     tried: dict[tuple[Grammar, Setting, tuple[StandIn, ...]], Parse] = {}
     for attempt in preparation.attempts():
-        stand_ins = _disjoint((*attempt, *given))
+        stand_ins = _disjoint(each for each in (*attempt, *given) if each.end <= span[1])
         for grammar in _grammars(variant, preparation.text):
             for setting in settings:
                 if (key := (grammar, setting, stand_ins)) not in tried:
