@@ -1,20 +1,15 @@
 """Qualified names as they are spelled."""
 
-import re
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, Token, is_identifier, is_word
+from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import CLASSES
-from kpsmigrate.cpp.syntax.flatten import flatten
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.tree import node_at, parse_fragment, run_around
 
 FullName = tuple[str, ...]  # the components, from the global namespace
-
-# For flattened code, where template arguments are blank.
-QUALIFIED = rf"(?:::\s*)?{WORD}(?:\s*<\s*>)?(?:\s*::\s*(?:template\s+)?{WORD}(?:\s*<\s*>)?)*+"
 
 _SEGMENTS = ("qualified_identifier", "nested_namespace_specifier")
 _WRAPPERS = ("type_descriptor", "dependent_type", "dependent_name")
@@ -155,16 +150,3 @@ def common_depth(first: FullName, second: FullName) -> int:
 
 def written(name: FullName) -> str:
     return "::".join(name)
-
-
-_ONE_TYPE = re.compile(
-    rf"\s*(?:(?:typename|const|volatile|struct|class|enum)\s+)*+({QUALIFIED})\s*(?:const\s*)?"
-)
-
-
-def spelling_of(code: str) -> Spelling | None:
-    match = _ONE_TYPE.fullmatch(flatten(code))
-    words = tuple(word for word in re.findall(WORD, match[1]) if word != "template") if match else ()
-    if not match or words[0] in KEYWORDS:
-        return None
-    return Spelling(words, match[1].startswith("::"))

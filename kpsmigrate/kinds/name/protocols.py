@@ -7,7 +7,7 @@ from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.semantics.associated import takes_own_type
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.heads import head_of
-from kpsmigrate.cpp.syntax.statements import body_after
+from kpsmigrate.cpp.syntax.statements import statement_at
 from kpsmigrate.kinds.name.members import inherited_members
 from kpsmigrate.kinds.name.moves import Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
@@ -127,9 +127,11 @@ def _problem_with_bases(moves: Moves, rule: NameRule, member: Declaration) -> st
         not base.declaration or base.declaration.kind is Kind.TYPE_PARAMETER for base in bases
     )
     if member.kind is Kind.FUNCTION and not hidden:
+        statement = statement_at(variant, member.position)
         signature = variant.code[
-            variant.statement_start(member.position) : body_after(variant, member.position)[0]
+            variant.statement_start(member.position) : statement.end if statement else None
         ]
+        signature = signature.partition("{")[0]
         if _OVERRIDES.search(signature) or (is_unknown and "static" not in signature.split()):
             return "{old} may override a member of a base out of sight. Add its headers to `include-dirs`."
     return None
