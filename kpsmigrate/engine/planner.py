@@ -48,14 +48,15 @@ def plan_migration(
     """
     rules = [rule for rule_file in rule_files for rule in rule_file.rules]
     selected = frozenset(tree.paths if paths is None else paths)
-    passes = [stage for rule_file in rule_files for stage in rule_file.stages()]
+    passes = [rule_file for rule_file in rule_files if rule_file.rules]
     if any(rule.reads_cpp for rule in rules):
         tree = _first_reading(Context(tree, passes[0].rules, lambda: selected, jobs), rules, selected)
     run = _Run(tree, rules, selected, jobs, review, arbitrate, partial)
     for rule_file in passes:
-        run.add_pass(rule_file, progress)
-        if len(passes) > 1 and len(selected) >= MANY_FILES:
-            gc.collect()  # or the next workers would inherit all that this pass read
+        for stage in rule_file.stages(run.tree):
+            run.add_pass(stage, progress)
+            if len(passes) > 1 and len(selected) >= MANY_FILES:
+                gc.collect()  # or the next workers would inherit all that this pass read
     return run.plan(has_other_rules)
 
 
@@ -97,6 +98,10 @@ class _Run:
         self._out_of_sight = OutOfSight(tree)
         self._refusals: dict[str, Diagnostic] = {}  # of whole files
         self._notes: list[str] = []
+
+    @property
+    def tree(self) -> SourceTree:
+        return self._history.tree
 
     @cached_property
     def _opaque(self) -> list[Opaque]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from kpsmigrate.kinds.preview import Preview
     from kpsmigrate.kinds.target import Target
     from kpsmigrate.workspace.prefetching import Prefetch
+    from kpsmigrate.workspace.tree import SourceTree
 
 COMMON_KEYS = ("kind", "id", "description", "source", "paths", "exclude", "example", "from", "to")
 
@@ -28,9 +29,10 @@ Revisions = Mapping[Outcome, Sequence[Outcome]]  # what takes the place of some 
 class Stage(IntEnum):
     """The rules of one file run in this order, and those of one stage match the same text."""
 
-    WORDS = 0  # so that a string or a flag that they change holds no rename back
-    CODE = 1
-    FILES = 2  # so that all other rules know a file by its old path
+    MOVED_FILES = 0  # so that other rules see the headers that a file includes by their old paths
+    WORDS = 1  # so that a string or a flag that they change holds no rename back
+    CODE = 2
+    FILES = 3  # so that all other rules know a file by its old path
 
 
 class Example(NamedTuple):
@@ -43,7 +45,6 @@ class Rule(ABC):
 
     keys: ClassVar[tuple[str, ...]] = ()  # besides the common ones
     reads_cpp: ClassVar[bool] = True
-    stage: ClassVar[Stage] = Stage.CODE
     include: tuple[Header, ...] = ()  # the headers to add to each file that the rule edits
     declared_by: tuple[str, ...] = ()  # a library's headers, one of which a file needs for the new name
     retire = False
@@ -80,6 +81,9 @@ class Rule(ABC):
     def replaced_names(self) -> Iterable[tuple[str, ...]]:
         """The full names whose uses it replaces or reports."""
         return ()
+
+    def stage(self, tree: SourceTree) -> Stage:
+        return Stage.CODE
 
     def applies_to(self, path: str) -> bool:
         return (not self.paths or path_filter(self.paths)(path)) and not path_filter(self.exclude)(path)

@@ -10,6 +10,7 @@ from kpsmigrate.kinds import KINDS, rule_class
 from kpsmigrate.kinds.base import Rule, Stage
 from kpsmigrate.kinds.target import read_target
 from kpsmigrate.workspace.bundled_data import PACKS
+from kpsmigrate.workspace.tree import SourceTree
 
 FORMAT_VERSION = 1
 
@@ -35,9 +36,10 @@ class RuleFile:
     rules: tuple[Rule, ...]
     suite: Path | None
 
-    def stages(self) -> list["RuleFile"]:
-        """Its passes, in running order."""
-        parts = (tuple(rule for rule in self.rules if rule.stage is stage) for stage in Stage)
+    def stages(self, tree: SourceTree) -> list["RuleFile"]:
+        """Its passes over a tree, in running order."""
+        stages = {rule: rule.stage(tree) for rule in self.rules}
+        parts = (tuple(rule for rule in self.rules if stages[rule] is stage) for stage in Stage)
         return [replace(self, rules=rules) for rules in parts if rules]
 
 

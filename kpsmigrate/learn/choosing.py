@@ -7,7 +7,7 @@ from kpsmigrate.learn.drafts import Backing, Draft, ExampleSite
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.trials import try_drafts
 
-_CONFIRMED_PER_EXCEPTION = 4
+CONFIRMED_PER_EXCEPTION = 4
 _MOST_FILES_AT_ONCE = 100
 _SAMPLED_FILES = 3  # for each draft
 _MOST_EXCLUDED = 10  # files, for a rule that is harmless in them
@@ -67,7 +67,7 @@ class Chooser:
         paths = {site.path for site in evidence.contradicted}
         if draft.backing is Backing.SAME and len(paths) > _MOST_EXCLUDED:
             return True
-        draft.exclude = tuple(map(_exactly, sorted(paths)))
+        draft.exclude = tuple(map(exactly, sorted(paths)))
         return self._is_supported(draft, [site for site in evidence.confirmed if site.path not in paths])
 
     def _is_supported(self, draft: Draft, sites: list[ExampleSite]) -> bool:
@@ -90,17 +90,17 @@ def _is_worth_exceptions(draft: Draft) -> bool:
     evidence = draft.evidence
     confirmed, contradicted = len(evidence.confirmed), len(evidence.contradicted)
     if draft.backing is not Backing.SAME:
-        return confirmed >= max(_CONFIRMED_PER_EXCEPTION * contradicted, 1)
+        return confirmed >= max(CONFIRMED_PER_EXCEPTION * contradicted, 1)
     lagging = {site.path for site in evidence.contradicted}
     is_under_way = len(evidence.files) > _MOST_EXCLUDED and _is_promising(draft)
     return confirmed > contradicted or len(evidence.files - lagging) > len(lagging) or is_under_way
 
 
 def _is_promising(draft: Draft) -> bool:
-    weight = _CONFIRMED_PER_EXCEPTION if draft.backing is Backing.SAME else 1
+    weight = CONFIRMED_PER_EXCEPTION if draft.backing is Backing.SAME else 1
     return weight * len(draft.evidence.confirmed) > len(draft.evidence.contradicted)
 
 
-def _exactly(path: str) -> str:
+def exactly(path: str) -> str:
     """A gitignore-style pattern for one file."""
     return "/" + re.sub(r"[\\*?\[]| $", r"\\\g<0>", path)

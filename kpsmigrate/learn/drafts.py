@@ -51,6 +51,8 @@ class Draft:
     types: tuple[str, ...] = ()
     include: str = ""
     retire: bool = False
+    places: tuple[str, ...] = ()  # of a word
+    paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     origins: list[str] = field(default_factory=list)  # the file of each site that suggested it, if known
     remarks: list[str] = field(default_factory=list)  # for the reader of the rule file
@@ -67,6 +69,8 @@ class Draft:
             "types": list(map(readable, self.types)),
             "include": readable(self.include),
             "retire": self.retire,
+            "in": list(self.places),
+            "paths": list(self.paths),
             "exclude": list(self.exclude),
         }
         return keys | {key: value for key, value in optional.items() if value}

@@ -9,6 +9,7 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.input_checks import opaque_files
 from kpsmigrate.learn.alignment import Alignment
 from kpsmigrate.learn.tokens import Tokens
+from kpsmigrate.workspace.project import PYTHON_SUFFIXES
 from kpsmigrate.workspace.tree import SourceTree
 
 _MANY_FILES = 10
@@ -48,7 +49,20 @@ class Examples:
         self.new = Codebase(new)
         self.title = title
         self.is_bare = is_bare
+        pairs = list(pairs)
         changed = [pair for pair in pairs if old.is_source(pair.old)]
+        others = [pair for pair in pairs if not old.is_source(pair.old)]
+        # Each before and after. One that is not there on a side is empty.
+        self.other_files = {
+            path: (old.read(path) if path in old else b"", new.read(new_path) if new_path else b"")
+            for path, new_path in others
+        }
+        # What `file` rules are to move. Python's imports would not follow, and a bare patch has no files.
+        self.file_moves = {
+            path: new_path
+            for path, new_path in ([] if is_bare else pairs)
+            if new_path and new_path != path and not path.endswith(PYTHON_SUFFIXES)
+        }
         opaque = [
             *opaque_files(old, [pair.old for pair in changed]),
             *opaque_files(new, [pair.new for pair in changed if pair.new]),

@@ -39,7 +39,7 @@ def include_drafts(examples: Examples) -> list[Draft]:
     for example in examples.files.values():
         old, new = headers_of(example.old), headers_of(example.new)
         for header in old:
-            if header not in new:
+            if header not in new and old[header] not in examples.file_moves:
                 droppers[header, old[header]].append(example)
     drafts = {header: _draft(examples, header, file, held) for (header, file), held in droppers.items()}
     return list(
@@ -167,7 +167,10 @@ def header_to_add(examples: Examples, draft: Draft, moved: Sequence[Draft]) -> s
         (headers_of(examples.files[path].old), headers_of(examples.files[path].new))
         for path in sorted(draft.evidence.files)
     ]
-    added = Counter(header for old, new in sides for header in new if header not in old)
+    arrived = set(examples.file_moves.values())
+    added = Counter(
+        h for old, new in sides for h, file in new.items() if h not in old and file not in arrived
+    )
     return next(
         (
             as_key(header)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from kpsmigrate.learn.choosing import Chooser
 from kpsmigrate.learn.drafts import Draft
 from kpsmigrate.learn.examples import Examples
+from kpsmigrate.learn.files import file_drafts, followed_guards
 from kpsmigrate.learn.includes import header_to_add, include_drafts
 from kpsmigrate.learn.names import name_drafts
 from kpsmigrate.learn.patterns import fewest, is_superseded, pattern_drafts, twin_drafts
 from kpsmigrate.learn.shims import lost_aliases
 from kpsmigrate.learn.swaps import find_swaps
 from kpsmigrate.learn.variables import merged_by_type, variable_drafts
+from kpsmigrate.learn.words import word_drafts
 from kpsmigrate.reports.text import count
 
 STEPS = 5
@@ -29,6 +31,8 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     swaps = find_swaps(examples)
     advance()
     drafts = [*name_drafts(examples, swaps), *variable_drafts(swaps), *include_drafts(examples)]
+    guards = followed_guards(examples)
+    drafts = [draft for draft in drafts if (draft.old, draft.new) not in guards]
     advance()
     simple = chooser.choose(drafts, [])
     simple += chooser.choose(
@@ -41,6 +45,8 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     patterns = fewest([*patterns, *chooser.choose(list(twin_drafts(examples, patterns)), simple)])
     advance()
     rules = merged_by_type([*(draft for draft in simple if not is_superseded(draft, patterns)), *patterns])
+    rules += file_drafts(examples)
+    rules += word_drafts(examples, rules, jobs)
     moved_headers = [rule for rule in rules if rule.kind == "include"]
     for rule in rules:
         rule.remarks[:0] = _support(rule)
@@ -59,6 +65,8 @@ def _support(rule: Draft) -> list[str]:
     evidence, unit = rule.evidence, _UNITS.get(rule.kind, "site")
     if not evidence.confirmed:
         return ["Not seen in the examples."]
+    if rule.kind == "file":
+        return [f"Moves {count(len(evidence.files), 'file')}."]
     seen = f"Seen at {count(len(evidence.confirmed), unit)} in {count(len(evidence.files), 'file')}."
     others = count(len(evidence.contradicted), unit)
     if rule.exclude:

@@ -9,6 +9,7 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.engine.planner import plan_migration
 from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.learn.alignment import Alignment, Difference
+from kpsmigrate.learn.builds import unexplained_build_edits
 from kpsmigrate.learn.examples import Example, Examples, is_stand_in
 from kpsmigrate.learn.includes import headers_of
 from kpsmigrate.learn.tokens import Tokens
@@ -32,25 +33,36 @@ class Reproduction(NamedTuple):
     files: int
     exact_files: int
     leftovers: list[Leftover]
+    build_edits: list[Leftover]
 
 
 def reproduction(examples: Examples, rule_files: Sequence[RuleFile], jobs: int) -> Reproduction:
-    plan = plan_migration(examples.old.tree, rule_files, examples.files, jobs=jobs, partial=True)
-    changes = reproduced = files = exact_files = 0
+    moves = examples.file_moves
+    paths = {*examples.files, *examples.other_files, *moves}
+    plan = plan_migration(examples.old.tree, rule_files, paths, jobs=jobs, partial=True)
+    changes, reproduced = len(moves), len(moves.items() & plan.moves.items())
+    only_moved = moves.keys() - examples.files.keys()
+    files, exact_files = len(only_moved), len(only_moved & plan.moves.keys())
     leftovers = []
     for path, example in examples.files.items():
         wanted = left = list(_differences(example, example.old, example.alignment))
         if result := plan.files.get(path):
-            migrated = SourceFile(examples.old, path, (result.after or b"").decode("latin-1"))
+            code = examples.new if plan.moves else examples.old
+            migrated = SourceFile(code, plan.destination(path), (result.after or b"").decode("latin-1"))
             left = list(
                 _differences(example, migrated, Alignment(Tokens.of_file(migrated), example.alignment.new))
             )
         changes += len(wanted)
         reproduced += max(len(wanted) - len(left), 0)
-        files += bool(wanted)
-        exact_files += bool(wanted) and not left
+        if wanted or path in moves:
+            files += 1
+            exact_files += not left
         leftovers += left
-    return Reproduction(changes, reproduced, files, exact_files, leftovers)
+    build_edits = [
+        Leftover(path, line, _cut(old), _cut(new))
+        for path, line, old, new in unexplained_build_edits(examples, plan)
+    ]
+    return Reproduction(changes, reproduced, files, exact_files, leftovers, build_edits)
 
 
 def _differences(example: Example, source: SourceFile, alignment: Alignment) -> Iterator[Leftover]:
@@ -93,5 +105,8 @@ def _is_swap(difference: Difference) -> bool:
 
 
 def _shown(tokens: Tokens, first: int, end: int) -> str:
-    text = readable(tokens.spelled(first, min(end, first + _MOST_SHOWN)))
+    return _cut(readable(tokens.spelled(first, min(end, first + _MOST_SHOWN))))
+
+
+def _cut(text: str) -> str:
     return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}..."

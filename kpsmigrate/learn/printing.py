@@ -51,6 +51,8 @@ def _subject(draft: Draft) -> str:
     if draft.kind == "include":
         name = draft.old.rstrip("/").rpartition("/")[2]
         return f"{name} headers" if draft.old.endswith("/") else f"{name.partition('.')[0]} header"
+    if draft.kind in ("file", "word"):
+        return f"{draft.old.rstrip('/').rpartition('/')[2]} {draft.kind}"
     if draft.kind == "name":
         return " ".join(draft.old.split("::")[-2:])
     before, after = (

@@ -14,8 +14,11 @@ def summary(learned: Learned, outcome: Reproduction, most_listed: int | None) ->
         "Dropped, since the examples contradict them:", [*map(_refutation, refuted)], most_listed
     )
     yield from _listed("No rule explains:", [*map(_leftover, outcome.leftovers)], most_listed)
-    if not outcome.changes:
-        yield "Found no rule: the examples change no C++ or CUDA code. Comments and layout do not count."
+    yield from _listed("Build edits that no rule makes:", [*map(_leftover, outcome.build_edits)], most_listed)
+    if learned.rules and not outcome.changes:
+        yield f"Found {count(len(learned.rules), 'rule')} for words. The examples change no code."
+    elif not outcome.changes:
+        yield "Found no rule: the examples change no C++ or CUDA code. Layout does not count."
     elif not learned.rules:
         yield f"Found no rule in {count(outcome.changes, 'change')} to {count(outcome.files, 'file')}."
     else:

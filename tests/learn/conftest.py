@@ -1,1 +1,1 @@
-from tests.cli.conftest import cli  # noqa: F401
+from tests.cli.conftest import cli, tree  # noqa: F401

@@ -32,7 +32,10 @@ def rules_in(text):
     """Each as "from -> to" and its other keys. It must have an id of its own and an example that passes."""
     tables = tomllib.loads(text).get("rule", [])
     assert len({table.pop("id") for table in tables}) == len(tables)
-    assert all(example["before"] != example["after"] for table in tables for example in table.pop("example"))
+    assert all("example" in table or table["kind"] in ("file", "word") for table in tables)
+    assert all(
+        example["before"] != example["after"] for table in tables for example in table.pop("example", [])
+    )
     assert not tables or all(trial.passed for trial in try_examples(parse_rules(text)))
     return sorted(map(_line, tables))
 

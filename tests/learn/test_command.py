@@ -83,14 +83,20 @@ def test_a_root_below_the_top_level(cli, tmp_path):
 def test_a_moved_file_is_an_example(cli, repo):
     git(repo, "mv", "src/b.cc", "other/b.cc")
     commit(repo, {"other/b.cc": user("core")})
-    assert rules_in(cli("learn", "--commit", "HEAD", "src/b.cc").out) == [MOVE]
+    assert rules_in(cli("learn", "--commit", "HEAD", "src/b.cc").out) == [
+        "file: src/b.cc -> other/b.cc",
+        MOVE,
+    ]
 
 
 @pytest.mark.parametrize("state", ["HEAD", "HEAD^"])
 def test_a_patch_uses_the_tree_before_or_after_it(cli, repo, state):
     (repo.parent / "p.diff").write_bytes(git(repo, "diff", "-U0", "HEAD^", "HEAD", "src"))
     git(repo, "checkout", "--quiet", state)
-    assert rules_in(cli("learn", "--patch", repo.parent / "p.diff").out) == [MOVE]
+    assert rules_in(cli("learn", "--patch", repo.parent / "p.diff").out) == [
+        "file: src/b.cc -> other/b.cc",
+        MOVE,
+    ]
 
 
 def test_a_patch_between_two_folders_finds_its_files_in_the_root(cli, repo):
@@ -106,7 +112,7 @@ def test_two_trees_however_they_were_saved(cli, tmp_path):
     )
     write_files(tmp_path / "2", {"lib.h": HEADER, "y/a.cc": saved, "wide.cc": "int b;".encode("utf-16")})
     run = cli("learn", "--trees", tmp_path / "1", tmp_path / "2")
-    assert rules_in(run.out) == [MOVE]
+    assert rules_in(run.out) == ["file: x/a.cc -> y/a.cc", MOVE]
     assert "wide.cc is left out: it is UTF-16" in run.err
 
 

@@ -13,13 +13,12 @@ from kpsmigrate.workspace.project import STATE_FOLDER
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
+    from kpsmigrate.workspace.tree import SourceTree
 
 _UNFIT = re.compile(r'[\x00-\x1f\x7f"<>\\*]')  # for an #include, or a sign of a wildcard
 
 
 class FileRule(Rule):
-    stage = Stage.FILES
-
     def __init__(self, table: Table) -> None:
         super().__init__(table)
         self.old, self.new = _read_path(table, "from"), _read_path(table, "to")
@@ -28,6 +27,10 @@ class FileRule(Rule):
             table.fail('`from` and `to` must both be folders or both be files. End both in "/", or neither.')
         if self.old == self.new:
             table.fail("`to` repeats `from`. Give the new path.")
+
+    def stage(self, tree: SourceTree) -> Stage:
+        is_there = any(map(self.covers, tree.paths)) if self.is_folder else self.old in tree
+        return Stage.FILES if is_there else Stage.MOVED_FILES
 
     def covers(self, path: str) -> bool:
         """With `a/` to `a/v2/`, what is in `a/v2/` has moved already."""

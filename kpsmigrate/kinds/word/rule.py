@@ -12,6 +12,7 @@ from kpsmigrate.kinds.base import Matcher, Rule, Stage
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
+    from kpsmigrate.workspace.tree import SourceTree
 
 _PLACES = ("comments", "strings", "text")
 # None of these could end the comment or the literal that holds the word.
@@ -20,7 +21,6 @@ _WORDS = re.compile(r"(?:(?!\*/|/\*)[^\x00-\x1f\x7f\"\\])+")
 
 class WordRule(Rule):
     keys = ("in", "message")
-    stage = Stage.WORDS
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -37,6 +37,9 @@ class WordRule(Rule):
                 table.fail(f"`in`: {place!r} is no place for a word. {suggest(place, _PLACES)}")
         if "text" in self.places and not self.paths:
             table.fail('"text" means the files that `paths` names. Add them, as in paths = ["*.md"].')
+
+    def stage(self, tree: SourceTree) -> Stage:
+        return Stage.WORDS
 
     def feeds(self, other: Rule) -> bool:
         return isinstance(other, WordRule) and other.old in self.new

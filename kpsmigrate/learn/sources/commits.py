@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from kpsmigrate.core.errors import UserError
+from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.learn.examples import Examples, Pair
 from kpsmigrate.workspace.git import git, git_paths, read_blobs, top_level
 from kpsmigrate.workspace.project import Project
@@ -20,19 +21,27 @@ def commit_examples(project: Project, revisions: str, is_wanted: Callable[[Pair]
         raise UserError(f"--commit: {root} is not in a git repository. Run it in one, or pass --root.")
     old, new = _ends(root, revisions)
     empty = SourceTree(project, [])
-    old_blobs, new_blobs = (_source_blobs(empty, commit) for commit in (old, new))
-    blobs = {blob: path for side in (old_blobs, new_blobs) for path, blob in side.items()}
-    contents = _on_disk(SourceTree(project, []), blobs)
-    contents |= read_blobs(root, [blob for blob in blobs if blob not in contents])
-    before, after = (
-        empty.with_contents({path: contents[blob] for path, blob in side.items()})
-        for side in (old_blobs, new_blobs)
-    )
+    old_blobs, new_blobs = sides = _blobs(root, old), _blobs(root, new)
     pairs = [
         pair if pair.new in new_blobs else Pair(pair.old, None)
         for pair in _pairs(root, old, new)
-        if pair.old in before and is_wanted(pair)
+        if (pair.old in old_blobs or (pair.old in new_blobs and list_reader(pair.old))) and is_wanted(pair)
     ]
+    changed = {path for pair in pairs for path in pair}
+    blobs = {
+        blob: path
+        for side in sides
+        for path, blob in side.items()
+        if path in changed or empty.is_source(path) or list_reader(path)
+    }
+    contents = _on_disk(SourceTree(project, []), blobs)
+    contents |= read_blobs(root, [blob for blob in blobs if blob not in contents])
+    # Of the other files, only their places matter. What a side lacks is absent, whatever is checked out.
+    absent = dict.fromkeys(old_blobs.keys() ^ new_blobs.keys())
+    before, after = (
+        empty.with_contents(absent | {path: contents.get(blob, b"") for path, blob in side.items()})
+        for side in sides
+    )
     return Examples(before, after, pairs, _title(root, old, new, ".." in revisions))
 
 
@@ -56,10 +65,10 @@ def _commit(root: Path, name: str, problem: str = "") -> str:
         ) from error
 
 
-def _source_blobs(tree: SourceTree, commit: str) -> dict[str, str]:
-    entries = (entry.split(None, 2) for entry in git_paths(tree.project.root, "ls-tree", "-r", commit))
+def _blobs(root: Path, commit: str) -> dict[str, str]:
+    entries = (entry.split(None, 2) for entry in git_paths(root, "ls-tree", "-r", commit))
     files = (rest.split("\t", 1) for mode, _, rest in entries if mode in _FILE_MODES)
-    return {path: blob for blob, path in files if tree.is_source(path)}
+    return {path: blob for blob, path in files}
 
 
 def _on_disk(work_tree: SourceTree, paths: dict[str, str]) -> dict[str, bytes]:

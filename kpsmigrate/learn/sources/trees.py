@@ -5,17 +5,19 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from rapidfuzz.distance import Indel
 
 from kpsmigrate.core.errors import UserError
+from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.learn.examples import Examples, Pair
 from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
 
 _LEAST_LIKENESS = 0.5  # of the lines of a file that moved, as git has it
-_MOST_NAMESAKES = 20
+_MOST_COMPARED = 20
 
 
 def tree_examples(project: Project, old: Path, new: Path, is_wanted: Callable[[Pair], bool]) -> Examples:
@@ -38,20 +40,32 @@ def _open(project: Project, folder: Path) -> SourceTree:
 
 
 def _pairs(old: SourceTree, new: SourceTree) -> Iterator[Pair]:
-    """A file that is gone has moved if a new one has its name and most of its lines."""
-    arrived = defaultdict(list)
-    for path in new.sources:
-        if path not in old:
-            arrived[posixpath.basename(path)].append(path)
-    for path in old.sources:
-        if path in new:
-            yield Pair(path, path)
-            continue
-        lines = old.read(path).splitlines()
-        namesakes = sorted(arrived[posixpath.basename(path)], key=lambda other: Indel.distance(path, other))
-        likeness = {
-            other: Indel.normalized_similarity(lines, new.read(other).splitlines())
-            for other in namesakes[:_MOST_NAMESAKES]
-        }
-        best = max(likeness, key=likeness.__getitem__, default=None)
-        yield Pair(path, best if best and likeness[best] >= _LEAST_LIKENESS else None)
+    """A file that is gone has moved if a new one has most of its lines, and its name or its folder."""
+    before, after = ([*tree.sources, *filter(list_reader, tree.paths)] for tree in (old, new))
+    arrived = [path for path in after if path not in old]
+    gone = [path for path in before if path not in new]
+    yield from (Pair(path, path) for path in before if path in new)
+    moves: dict[str, str] = {}
+    for kinship, lines_of in (posixpath.basename, bytes.splitlines), (posixpath.dirname, _lines_of_code):
+        kin, taken = defaultdict(list), set(moves.values())
+        for path in arrived:
+            kin[kinship(path)].append(path)
+        guesses = [
+            (Indel.normalized_similarity(lines, lines_of(new.read(other))), path, other)
+            for path in gone
+            if path not in moves and (lines := lines_of(old.read(path)))
+            for other in sorted(kin[kinship(path)], key=partial(Indel.distance, path))[:_MOST_COMPARED]
+        ]
+        for likeness, path, other in sorted(guesses, key=lambda guess: -guess[0]):
+            if likeness >= _LEAST_LIKENESS and path not in moves and other not in taken:
+                moves[path] = other
+                taken.add(other)
+    yield from (Pair(path, moves.get(path)) for path in gone)
+
+
+def _lines_of_code(data: bytes) -> list[bytes]:
+    """Any two short files share their licence, their includes and their braces."""
+    lines = (line.strip() for line in data.splitlines())
+    return [
+        line for line in lines if line and not line.startswith((b"//", b"/*", b"*", b"#", b"}", b"namespace"))
+    ]

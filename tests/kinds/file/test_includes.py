@@ -209,3 +209,9 @@ def test_a_later_rule_file_edits_the_moved_file_and_reports_its_old_place():
         ["a.h:2 word-reported"],
     )
     assert plan.moves == {"a.h": "c.h"}
+
+
+def test_other_rules_see_a_header_that_has_moved_already():
+    rules = rules_for({"lib/a.h": "lib/b.h"}) + '[[rule]]\nkind = "name"\nfrom = "n::F"\nto = "n::G"\n'
+    main = '#include "lib/«a→b».h"\nint n = n::«F→G»();\n'
+    assert_marked(rules, {"lib/b.h": "namespace n { int G(); }\n", "main.cc": main})
