@@ -126,3 +126,12 @@ def test_rename_stays_in_the_old_scope(project, cli):
     assert cli("rename", "db::Size", "Count").status == 0
     assert "int Count();" in (project / "src/a.h").read_text()
     assert cli("rename", "db::Size", "a b").status == 2
+
+
+def test_what_is_out_of_sight_holds_a_move_back(project, cli):
+    commit(project, {"far/CMakeLists.txt": "add_library(a ../src/b.h)\n"})
+    git(project, "sparse-checkout", "set", "src")
+    commit(project / "vendor", {"v.cc": '#include "src/empty.h"\n#include "own/a.h"\n', "own/a.h": ""})
+    assert "far/CMakeLists.txt:1. That file is outside the sparse" in cli("mv", "src/b.h", "b.h").out
+    assert "waits for vendor/v.cc" in cli("mv", "src/empty.h", "empty.h").out
+    assert "Moved 1 file" in cli("mv", "src/a.h", "a.h").err

@@ -94,7 +94,6 @@ def test_a_patch_uses_the_tree_before_or_after_it(cli, repo, state):
     (repo.parent / "p.diff").write_bytes(git(repo, "diff", "-U0", "HEAD^", "HEAD", "src"))
     git(repo, "checkout", "--quiet", state)
     assert rules_in(cli("learn", "--patch", repo.parent / "p.diff").out) == [
-        "file: src/b.cc -> other/b.cc",
         MOVE,
     ]
 

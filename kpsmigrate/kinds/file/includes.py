@@ -37,7 +37,16 @@ class IncludeSites:
     def _order(self) -> IncludeOrder:
         return IncludeOrder(self._code)
 
-    def in_source(self, source: SourceFile) -> Iterator[Outcome]:
+    def in_file(self, path: str) -> Iterator[Outcome]:
+        tree = self._code.tree
+        if 0 not in tree.read(path):
+            yield from (
+                self._in_source(self._code.source_file(path))
+                if tree.is_source(path)
+                else self._in_other(path)
+            )
+
+    def _in_source(self, source: SourceFile) -> Iterator[Outcome]:
         for block in blocks_of(source):
             yield from self._in_block(source, block)
         for test, header in header_tests(source):
@@ -50,7 +59,7 @@ class IncludeSites:
                 if any(piece.start <= match.start() < piece.end for piece in strings):
                     yield from self._generated(source.path, match)
 
-    def in_other_file(self, path: str) -> Iterator[Outcome]:
+    def _in_other(self, path: str) -> Iterator[Outcome]:
         """A generator, a template, or code in a language that includes headers too."""
         text = self._code.tree.read(path).decode("latin-1")
         for match in (*INCLUDE_IN_STRING.finditer(text), *_IMPORT.finditer(text)):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from kpsmigrate.core.outcomes import Change, Ending, Outcome
 from kpsmigrate.editing.header_mentions import build_files
@@ -17,7 +18,10 @@ from kpsmigrate.kinds.file.paths import name_of
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.kinds.file.unseen import unseen_needs
 from kpsmigrate.kinds.include.moves import as_spelled
+from kpsmigrate.workspace.parallel import parallel_map
 from kpsmigrate.workspace.words import WordFinder
+
+_FEW_FILES = 100  # for which each worker would read the same headers to no gain
 
 
 class FileMatcher(TreeMatcher):
@@ -55,12 +59,10 @@ class FileMatcher(TreeMatcher):
         includes = IncludeSites(moves, code, Follower(moves, code, build))
         readers = [*tree.sources, *build_files(tree), *tree.ending_in((".mm",))]
         mentioning = tree.gather(WordFinder(includes.words).query, readers)
-        for path in dict.fromkeys(readers):
-            if (path in mentioning or path in moves.targets) and 0 not in tree.read(path):
-                is_source = tree.is_source(path)
-                yield from (
-                    includes.in_source(code.source_file(path)) if is_source else includes.in_other_file(path)
-                )
+        paths = [path for path in dict.fromkeys(readers) if path in mentioning or path in moves.targets]
+        tree.hold(paths)  # edits are offsets, which hold only for the bytes that were scanned
+        jobs = self._context.jobs if len(paths) > _FEW_FILES else 1
+        yield from chain.from_iterable(parallel_map(lambda path: list(includes.in_file(path)), paths, jobs))
         yield from guard_changes(moves, self._context)
         entries = BuildSites(build, code)
         yield from entries.outcomes()

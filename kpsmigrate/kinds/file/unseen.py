@@ -7,12 +7,15 @@ from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.pasted import ignored_includes
 from kpsmigrate.cpp.preprocess.visibility import INCLUDED_NAMES
+from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.kinds.file.moves import Layout, Moves
 from kpsmigrate.kinds.file.paths import folder_of, joined, name_of
 from kpsmigrate.kinds.include.computed import ComputedIncludes
-from kpsmigrate.workspace.git import is_work_tree
-from kpsmigrate.workspace.listing import linked_paths, nested_files
+from kpsmigrate.kinds.include.moves import as_spelled
+from kpsmigrate.workspace.git import is_work_tree, read_blobs
+from kpsmigrate.workspace.listing import linked_paths, nested_files, sparse_files
 from kpsmigrate.workspace.tree import is_header
+from kpsmigrate.workspace.words import WordFinder
 
 
 def unseen_needs(moves: Moves, code: Codebase) -> Iterator[Diagnostic]:
@@ -20,6 +23,7 @@ def unseen_needs(moves: Moves, code: Codebase) -> Iterator[Diagnostic]:
         yield from _links(moves)
         yield from _nested_repositories(moves)
         yield from _unlisted_includers(moves)
+        yield from _sparse_lists(moves)
         yield from _computed_includes(moves, code)
 
 
@@ -62,6 +66,17 @@ def _unlisted_includers(moves: Moves) -> Iterator[Diagnostic]:
                     "Pass --partial, then change it there or generate it anew."
                 )
                 yield Diagnostic(moves.rules[old].id, path, 0, "out-of-sight", message, quiet=True)
+
+
+def _sparse_lists(moves: Moves) -> Iterator[Diagnostic]:
+    """The index has the build files that a sparse checkout leaves off the disk."""
+    root = moves.tree.project.root
+    paths = [path for path in sparse_files(root) if list_reader(path) and path.isprintable()]
+    names = {as_spelled(name_of(old)): rule for old, rule in moves.rules.items()}
+    for blob, data in read_blobs(root, (f":./{path}" for path in paths)).items() if paths else ():
+        for _, name in WordFinder(names).whole_words(data):
+            message = "That file is outside the sparse checkout. Run `git sparse-checkout disable`."
+            yield Diagnostic(names[name].id, blob.removeprefix(":./"), 0, "out-of-sight", message, quiet=True)
 
 
 def _computed_includes(moves: Moves, code: Codebase) -> Iterator[Diagnostic]:

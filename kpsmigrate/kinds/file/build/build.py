@@ -21,8 +21,10 @@ from kpsmigrate.kinds.file.build.entries import (
 from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.kinds.file.build.resolving import Resolution, resolve
 from kpsmigrate.kinds.file.moves import Moves
-from kpsmigrate.kinds.file.paths import name_of
+from kpsmigrate.kinds.file.paths import name_of, stem_of
+from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.workspace.config import CONFIG_NAME
+from kpsmigrate.workspace.words import WordFinder
 
 _MOST_VALUES = 5000
 _MOST_DEPTH = 40  # of variables that are defined by others
@@ -85,16 +87,27 @@ class Build:
         moves = self.moves
         if entry.role is Role.VALUE or (not entry.tail and len(entry.head) < 2 and not entry.glob):
             return False
-        if moves.folder_rules or entry.script.path in moves.targets or entry.role is Role.SUBFOLDER:
+        if self.moves_folders or entry.script.path in moves.targets:
             return True
-        is_composed = bool(entry.head) and not str(entry.head[-1]).endswith("/")
-        if is_composed or moves.idle_rules:
-            return any(name.endswith(name_of(entry.tail)) for name in self._names) or bool(moves.idle_rules)
-        return name_of(entry.tail) in self._names or entry.role is Role.INCLUDE_FOLDER
+        if entry.head and not str(entry.head[-1]).endswith("/"):
+            return self.may_compose and any(name.endswith(entry.tail) for name in self._names)
+        return name_of(entry.tail) in self._names
+
+    @cached_property
+    def moves_folders(self) -> bool:
+        """Also where only a folder's build file moves."""
+        rules = (*self.moves.folder_rules, *self.moves.idle_rules)
+        return any(rule.is_folder for rule in rules) or any(map(list_reader, self.moves.targets))
+
+    @cached_property
+    def may_compose(self) -> bool:
+        """Whether some list has the stem of a moved file, from which variables could make its name."""
+        stems = WordFinder(as_spelled(stem_of(path)) for path in self.moves.targets)
+        return bool(self.moves.tree.gather(stems.naming, self.lists))
 
     @cached_property
     def _names(self) -> set[str]:
-        return set(map(name_of, self.moves.targets))
+        return set(map(name_of, (*self.moves.targets, *(rule.old for rule in self.moves.idle_rules))))
 
     def _heads(self, entry: Entry) -> list[Value]:
         choices = [

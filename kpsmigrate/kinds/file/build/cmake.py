@@ -22,7 +22,8 @@ from kpsmigrate.kinds.file.build.entries import (
     role_by_name,
 )
 from kpsmigrate.kinds.file.paths import name_of, stem_of
-from kpsmigrate.kinds.include.moves import on_disk
+from kpsmigrate.kinds.include.moves import as_spelled, on_disk
+from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.words import WordFinder
 
 _VARIABLE = re.compile(r"\$(?:ENV|CACHE)?\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}")
@@ -192,21 +193,29 @@ class CMakeScript(Script):
         return self._scripts(self.lists_around())
 
     def _holding(self, word: str) -> list["CMakeScript"]:
-        return self._scripts(self.build.moves.tree.gather(WordFinder([word]).query, self.build.lists))
+        return self._scripts(
+            self.build.moves.tree.gather(WordFinder([as_spelled(word)]).query, self.build.lists)
+        )
 
-    def _callers(self, function: str) -> list[tuple["CMakeScript", str, list[list[Entry]]]]:
-        scripts = self._scripts(self.build.lists)
+    def _callers(self, function: str, word: str = "") -> list["_Call"]:
+        """Only files that hold the word are read, which by default is the function's name."""
+        sought = (word or function).encode("latin-1").lower()
+        holding = FileQuery(lambda data: sought in data.lower(), "holds in any case", sought)
+        scripts = self._scripts(self.build.moves.tree.gather(holding, self.build.lists))
         return [(script, *call) for script in scripts for call in script.calls.get(function, ())]
 
-    def _includers(self) -> list[tuple["CMakeScript", str, list[list[Entry]]]]:
+    def _includers(self) -> list["_Call"]:
         return [
             (script, scope, given)
-            for script, scope, given in self._callers("include")
+            for script, scope, given in self._callers("include", as_spelled(stem_of(self.path)))
             if any(stem_of(entry.tail) == stem_of(self.path) for entry in given[0])
         ]
 
     def _scripts(self, paths: Iterable[str]) -> list["CMakeScript"]:
         return [script for script in map(self.build.script, paths) if isinstance(script, CMakeScript)]
+
+
+_Call = tuple[CMakeScript, str, list[list[Entry]]]  # the file, the function around it, and each argument
 
 
 def _roles(command: str, words: list[str]) -> Iterator[Role | None]:

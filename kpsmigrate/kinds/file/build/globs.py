@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kpsmigrate.core.edits import Edit, replace
 from kpsmigrate.kinds.file.build.build import Build
 from kpsmigrate.kinds.file.build.entries import UNKNOWN, Entry, Glob, in_root
-from kpsmigrate.kinds.file.paths import folder_before, folders_around, is_inside, relative
+from kpsmigrate.kinds.file.paths import folder_before, folders_around, is_inside, name_of, relative
 
 _PART = re.compile(r"\*\*/|\*\*|[*?]|\[[^]]+\]|.", re.DOTALL)
 _AS_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -25,7 +25,11 @@ class GlobReach(NamedTuple):
 
 def reach_of(entry: Entry, build: Build) -> GlobReach:
     assert entry.glob
-    moves, starts = build.moves, build.starts(entry)
+    moves = build.moves
+    fits_name = _matcher(name_of(entry.glob.pattern), False).fullmatch
+    if not any(fits_name(name_of(path)) for move in moves.targets.items() for path in move):
+        return GlobReach(entry, {}, set(), False, set())
+    starts = build.starts(entry)
     fits = _matcher(entry.glob.pattern, entry.glob.is_recursive).fullmatch
     new_tail = build.resolution(entry).tail if build.is_concerned(entry) else entry.tail
     reach = GlobReach(entry, {}, set(), len(set(starts)) > 1, set())

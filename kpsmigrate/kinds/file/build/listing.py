@@ -11,13 +11,13 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.kinds.file.build.build import Build
 from kpsmigrate.kinds.file.build.entries import Entry, Role, Script
 from kpsmigrate.kinds.file.build.globs import GlobReach, beside, listing, reach_of
-from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.kinds.file.paths import folder_of, is_inside, joined, name_of, stem_of
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
 
+_GLOB_WORDS = ("GLOB", "glob", "Glob", "wildcard", "aux_source_directory", "AUX_SOURCE_DIRECTORY")
 _ADVICE = "If it does not, add a skip comment. Else pass --partial, and edit it by hand."
 
 
@@ -49,11 +49,13 @@ class BuildSites:
         rules = (*moves.folder_rules, *moves.idle_rules)
         names = {as_spelled(name_of(path.rstrip("/"))) for path in (*moves.targets, *(r.old for r in rules))}
         mentioning = moves.tree.gather(WordFinder(names).query, self._build.files)
+        reads_all = self._build.may_compose or self._build.moves_folders
+        words = WordFinder([""] if reads_all else _GLOB_WORDS)
+        lists = moves.tree.gather(words.query, self._build.lists if moves.targets else [])
         return [
             path
             for path in self._build.files
-            if (path in mentioning or (moves.targets and list_reader(path)))
-            and 0 not in moves.tree.read(path)
+            if (path in mentioning or path in lists) and 0 not in moves.tree.read(path)
         ]
 
     def _unread(self, script: Script) -> Iterator[Diagnostic]:
