@@ -22,6 +22,7 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"t/CMakeLists.txt": "add_library(a a.c)", "t/a.c": ""},
         {"CMakeLists.txt": "file(GLOB S CONFIGURE_DEPENDS src/*.c«→ lib/z.c»)"},
         {"src/CMakeLists.txt": 'file(GLOB S "${D}/*.[ch]"«→ "${D}/../lib/z.c"»)\nset(D .)'},
+        {"CMakeLists.txt": 'set(P "*.h" "src/*.c"«→ "lib/z.c"»)\nfile(GLOB S RELATIVE ${D} ${P})'},
         {"CMakeLists.txt": "file(GLOB S src/*.c lib/*.c)\nfile(GLOB_RECURSE T *.c)"},
         {"CMakeLists.txt": 'aux_source_directory(src S)«→\nlist(APPEND S "lib/z.c")»\n'},
         {"Makefile": "S = «src/a→lib/z».c \\\n  src/b.c # src/a.c\n"},
@@ -60,6 +61,7 @@ def test_entries_follow(files):
         {"CMakeLists.txt": "add_tests(a) ⚠build-entry"},
         {"CMakeLists.txt": "f(${UNSEEN}/a.c) ⚠build-entry"},
         {"CMakeLists.txt": "file(GLOB S ${UNSEEN}/*.c) ⚠build-entry"},
+        {"setup.py": 'S = [glob(p) for p in ["src/*.c"]] ⚠build-entry'},
         {"CMakeLists.txt": "f(src/a.c ⚠build-entry"},
         {"Makefile": "S = src/a.c\nobj/%.o: src/%.c ⚠build-entry\n"},
         {"Makefile": "S = src/a.c\n$(B)/%.o: %.c ⚠build-entry\n\tcc $<\n"},
@@ -91,6 +93,9 @@ def test_a_folder_takes_its_entries_and_its_own_lists_along():
         add_executable(app main.c ${UTIL_DIR}/x.c)
         target_link_libraries(app util)
         target_include_directories(app PRIVATE «util→base/tools»/include)
+        foreach(name x)
+          add_executable(${name} «util→base/tools»/${name}.c ${CMAKE_SOURCE_DIR}/«util→base/tools»/${name}.c)
+        endforeach()
         file(GLOB S «util→base/tools»/*.c)
         install(DIRECTORY «util→base/tools»/include/ DESTINATION util/include)
     """
@@ -112,6 +117,11 @@ def test_a_folder_takes_its_entries_and_its_own_lists_along():
 def test_a_folder_that_is_poured_into_another_does_not_widen_a_glob():
     files = {"«a→b»/x.c": "", "b/y.c": "", "CMakeLists.txt": "file(GLOB S a/*.c«→ b/x.c»)"}
     assert_moves({"a/": "b/"}, files)
+
+
+def test_a_folder_that_leaves_its_parent_keeps_its_build_folder():
+    files = {"a/CMakeLists.txt": 'add_subdirectory("«b"→../c" b» SYSTEM)', "«a/b→c»/CMakeLists.txt": ""}
+    assert_moves({"a/b/": "c/"}, files | {"CMakeLists.txt": "file(WRITE ${OTHER}/CMakeLists.txt)"})
 
 
 def test_a_folders_list_does_not_move_without_it():

@@ -9,6 +9,7 @@ from functools import cached_property
 from cmake_parser import CMakeParseError, Token, parse_raw
 from cmake_parser.ast import Command
 
+from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.cpp.preprocess.lexer import BOM
 from kpsmigrate.kinds.file.build.entries import (
     BUILD_FOLDER,
@@ -19,9 +20,10 @@ from kpsmigrate.kinds.file.build.entries import (
     Script,
     Value,
     Variable,
+    in_root,
     role_by_name,
 )
-from kpsmigrate.kinds.file.paths import name_of, stem_of
+from kpsmigrate.kinds.file.paths import is_inside, name_of, stem_of
 from kpsmigrate.kinds.include.moves import as_spelled, on_disk
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.words import WordFinder
@@ -46,6 +48,7 @@ _FOLDER_KEYWORDS = {
 }
 _NOT_IN_SOURCES = ("DESTINATION", "RENAME", "OUTPUT", "BYPRODUCTS", "OUTPUT_NAME", "FOLDER", "CACHE", "REGEX")
 _NAMING_FIRST = re.compile(r"add_(?:library|executable|custom_target|test)|target_\w+|project|option")
+_SUBFOLDER_OPTIONS = ("EXCLUDE_FROM_ALL", "SYSTEM")
 _GLOB_OPTIONS = ("LIST_DIRECTORIES", "RELATIVE")
 
 
@@ -57,6 +60,9 @@ class CMakeScript(Script):
         self.parameters: dict[str, list[str]] = {}
         self.projects: list[str] = []
         self._bases: dict[str, Sequence[Value]] = {}
+        self._arguments: dict[Entry, Span] = {}  # where the argument of an entry stands, if it has no other
+        self._patterns: list[tuple[Entry, int, bool]] = []  # each with its command, and whether that recurses
+        self._lone_folders: set[Entry] = set()  # of an `add_subdirectory` that names no build folder
         scopes = [""]
         try:
             commands = [
@@ -76,6 +82,7 @@ class CMakeScript(Script):
                 scopes = scopes[:-1] or [""]
             elif words:
                 self._read_command(name, tokens, scopes[-1], command.span)
+        self._read_globs()
 
     def _read_command(self, name: str, tokens: list[Token], scope: str, span: slice) -> None:
         words = [token.value for token in tokens]
@@ -83,8 +90,19 @@ class CMakeScript(Script):
             list(self._entries(token, role, scope, span.start)) if role else []
             for token, role in zip(tokens, _roles(name, words), strict=True)
         ]
+        for token, entries in zip(tokens, arguments, strict=True):
+            self._arguments |= dict.fromkeys(
+                entries if len(entries) == 1 else (), (token.span.start, token.span.stop)
+            )
         if name == "file" and words[0] in ("GLOB", "GLOB_RECURSE"):
-            self._read_globs(tokens, arguments, span.start)
+            given = (
+                each
+                for word, each in zip(words[1:], arguments[2:], strict=False)
+                if word not in _GLOB_OPTIONS
+            )
+            self._patterns += ((entry, span.start, words[0] != "GLOB") for each in given for entry in each)
+        elif name == "add_subdirectory" and not set(words[1:]).difference(_SUBFOLDER_OPTIONS):
+            self._lone_folders.update(arguments[0])
         elif name == "aux_source_directory" and len(words) == 2 and arguments[0]:
             arguments[0] = [self._source_glob(arguments[0][0], tokens[0], words[1], span)]
         elif name == "project":
@@ -110,24 +128,39 @@ class CMakeScript(Script):
         for first, last in spans:
             if text[:first].endswith("INSTALL_INTERFACE:"):
                 continue
-            entry = self.entry(start + first, start + last, _VARIABLE)
+            entry = self.entry(start + first, start + last, _VARIABLE, scope)
             space = "\\ " if is_raw else " " if is_one or " " not in text else None
             role_here = entry.role if role is Role.PATH else role
             tail = entry.tail.replace("\\ ", " ")
-            yield replace(entry, tail=tail, role=role_here, scope=scope, statement=statement, space=space)
+            yield replace(entry, tail=tail, role=role_here, statement=statement, space=space)
 
     def _has_spaces_of_its_own(self, text: str) -> bool:
         """Whether it is one path with spaces, and not flags or prose."""
         names = self.build.moves.before.names
         return all(on_disk(part) in names for part in text.split("/") if " " in part)
 
-    def _read_globs(self, tokens: list[Token], arguments: list[list[Entry]], group: int) -> None:
-        for index, token in enumerate(tokens[2:], 2):
-            is_option = token.value.isupper() and token.value.isidentifier()
-            if not is_option and tokens[index - 1].value not in _GLOB_OPTIONS and len(arguments[index]) == 1:
-                copied = token.span.start, token.span.stop
-                glob = Glob("", 0, group, copied, " ", is_recursive=tokens[0].value == "GLOB_RECURSE")
-                arguments[index] = [arguments[index][0].with_glob(glob)]
+    def _read_globs(self) -> None:
+        """A pattern may also reach its command through a variable of this file."""
+        globs: dict[Entry, Entry] = {}
+        for entry, group, is_recursive in self._patterns:
+            is_variable = len(entry.head) == 1 and not entry.tail and isinstance(entry.head[0], Variable)
+            for pattern in self.definitions.get(entry.head[0][0], ()) if is_variable else [entry]:
+                if span := self._arguments.get(pattern):
+                    globs[pattern] = pattern.with_glob(
+                        Glob("", 0, group, span, " ", is_recursive=is_recursive)
+                    )
+        self.entries = [globs.get(entry, entry) for entry in self.entries]
+
+    def spell(self, entry: Entry, tail: str) -> Edit | None:
+        """A folder that is not below this one needs a build folder, so it is given the one that it had."""
+        edit = super().spell(replace(entry, role=Role.FOLDER), tail)
+        if edit and entry in self._lone_folders and entry in self._arguments:
+            places = (in_root(start.after + tail) or "" for start in self.build.starts(entry))
+            if not all(is_inside(place, in_root(self.own_folder.after) or "") for place in places):
+                end = self._arguments[entry][1]
+                more = f"{self.text[entry.end : end]} {entry.written(name_of(entry.tail.rstrip('/')))}"
+                return Edit(edit.start, end, (*edit.parts, more.encode("latin-1")))
+        return edit
 
     def _source_glob(self, folder: Entry, token: Token, variable: str, span: slice) -> Entry:
         head = self.text[token.span.start : folder.start].lstrip('"')

@@ -154,19 +154,37 @@ class Script(ABC):
         paths = (joined(folder, name) for folder in folders_around(self.path) for name in self.list_names)
         return [path for path in paths if path in self.build.moves.tree]
 
-    def entry(self, start: int, end: int, variables: re.Pattern[str]) -> Entry:
+    def entry(self, start: int, end: int, variables: re.Pattern[str], scope: str = "") -> Entry:
         """From text in which `variables` finds the references, each with its name as the last group."""
         role = Role.PATH
         if flag := _INCLUDE_FLAG.match(self.text, start, end):
             start, role = flag.end(), Role.INCLUDE_FOLDER
         head: list[Piece] = []
         for match in variables.finditer(self.text, start, end):
+            slash = self.text.rfind("/", start, match.start())
+            tail_start = self.text.find("/", start, end) + 1 if head else start
+            if start <= tail_start < slash and self.build.moves_folders:
+                # In `src/${name}.c`, `src` is an entry too.
+                lead = (*head, on_disk(self.text[start:tail_start]))
+                head, start = [self._folder_piece(lead, tail_start, slash, scope)], slash
             head += (on_disk(self.text[start : match.start()]), Variable(match[match.lastindex or 0]))
             start = match.end()
         if head and (slash := self.text.find("/", start, end)) >= 0:
             head.append(on_disk(self.text[start : slash + 1]))
             start = slash + 1
-        return Entry(self, start, end, tuple(filter(None, head)), on_disk(self.text[start:end]), role)
+        return Entry(
+            self, start, end, tuple(filter(None, head)), on_disk(self.text[start:end]), role, scope=scope
+        )
+
+    def _folder_piece(self, head: tuple[Piece, ...], start: int, end: int, scope: str) -> Variable:
+        tail = on_disk(self.text[start:end])
+        return self.piece(Entry(self, start, end, tuple(filter(None, head)), tail, Role.FOLDER, scope=scope))
+
+    def piece(self, entry: Entry) -> Variable:
+        """Stands for an entry that is part of a longer path, and follows the moves by itself."""
+        self.entries.append(entry)
+        self.definitions[name := f"piece {len(self.entries)}"].append(entry)
+        return Variable(name)
 
 
 def role_by_name(variable: str) -> Role:

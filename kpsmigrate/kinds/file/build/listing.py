@@ -9,7 +9,7 @@ from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.core.text import cite
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.kinds.file.build.build import Build
-from kpsmigrate.kinds.file.build.entries import Entry, Role, Script
+from kpsmigrate.kinds.file.build.entries import Entry, Glob, Role, Script
 from kpsmigrate.kinds.file.build.globs import GlobReach, beside, listing, reach_of
 from kpsmigrate.kinds.file.paths import folder_of, is_inside, joined, name_of, stem_of
 from kpsmigrate.kinds.file.rule import FileRule
@@ -96,6 +96,9 @@ class BuildSites:
         for entry in script.entries:
             if entry.glob:
                 groups[entry.glob.group].append(reach_of(entry, self._build))
+            elif "*" in entry.tail and script.is_list and self._units:  # it may be handed to a glob
+                reach = reach_of(entry.with_glob(Glob("", 0, 0, (0, 0), "")), self._build)
+                self._suspects |= dict.fromkeys((*reach.possible, *reach.before.keys() - reach.after), entry)
         for reaches in groups.values():
             before = {old for reach in reaches for old in reach.before}
             settled = {old for reach in reaches for old in reach.after}

@@ -147,9 +147,7 @@ class PythonScript(Script):
         if entry is None:
             self._visit(node, Role.PATH, 0)
             return _UNKNOWN
-        self.entries.append(entry)
-        self.definitions[key := f"piece {len(self.entries)}"].append(entry)
-        return (Variable(key),)
+        return (self.piece(entry),)
 
     def _literal(self, node: ast.expr, role: Role, statement: int) -> Entry | None:
         start, end = self.span(node)

@@ -110,16 +110,11 @@ def _guess(entry: Entry, starts: list[Value], moves: Moves) -> Resolution:
     rule = moves.rules.get(target) or moves.folder_rule(target)
     new = moves.file_after(target) if target in moves.targets else moves.folder_after(target)
     folder = folder_before(target, ending) or ""
-    if moves.folder_rule(folder) and moves.folder_rule(folder) is moves.rules.get(entry.script.path):
-        folder = moves.folder_after(folder)
+    folder = moves.folder_after(folder)  # whatever names the folder follows it by itself
     tail = _styled(plain.removesuffix(ending) + relative(new, folder), entry)
     if tail == entry.tail:
         return Resolution(tail, [target])
-    if (
-        len(candidates) == 1
-        and not moves.folder_rule(folder)
-        and _is_evident(entry, ending, target, new, moves)
-    ):
+    if len(candidates) == 1 and _is_evident(entry, ending, target, new, moves):
         return Resolution(tail, [target], rule)
     if not entry.script.is_list and (is_header(target) or len(candidates) > 1):
         return unchanged
