@@ -37,6 +37,20 @@ def table(megabytes: int) -> str:
     )
 
 
+def pattern_rules(count: int) -> str:
+    return "".join(
+        f'[[rule]]\nkind = "pattern"\nfrom = "Old{n}($A, $B)"\nto = "New{n}($B, $A)"\n' for n in range(count)
+    )
+
+
+def one_call_for_each_rule(count: int) -> str:
+    return "".join(f"int Run{n}(int a, int b) {{ return Old{n}(a, b + 1); }}\n" for n in range(count))
+
+
+def long_sum(matches: int) -> str:
+    return "int Run(int a) {\n  return 0" + "\n    + Old0(a, 1)" * matches + ";\n}\n"
+
+
 INPUTS = [
     ("100 files", partial(write_project, files=100), CPP_RULES),
     ("1,000 files", partial(write_project, files=1000), CPP_RULES),
@@ -49,6 +63,18 @@ INPUTS = [
     ("1 MB of functions to edit", one_file(unit(5300)), CPP_RULES),
     ("The same on one line", one_file(on_one_line(unit(6600))), CPP_RULES),
     ("10 MB of functions to edit", one_file(unit(53_000)), CPP_RULES),
+    *(
+        (
+            f"{count:,} pattern rules that each match",
+            one_file(one_call_for_each_rule(count)),
+            pattern_rules(count),
+        )
+        for count in (250, 1000, 4000)
+    ),
+    *(
+        (f"One expression with {count:,} pattern matches", one_file(long_sum(count)), pattern_rules(1))
+        for count in (2000, 8000)
+    ),
 ]
 
 
