@@ -11,7 +11,7 @@ from itertools import pairwise
 from kpsmigrate.core.edits import OffsetMap, Replacement, Span, splice
 from kpsmigrate.core.outcomes import Change
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, lex, lex_directive, tokens
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, lex, lex_directive, tokens
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.readability import is_readable
@@ -36,13 +36,20 @@ def breaking_changes(code: Codebase, path: str, placed: Sequence[Placed]) -> lis
 @lru_cache(maxsize=1024)
 def _swaps_names(old: bytes, new: bytes) -> bool:
     """Whether both are names, or both the same end of one: `a::` for `b::c::`, or for nothing."""
-    sides = [[token.text for token in tokens(side.decode("latin-1"))] for side in (old, new)]
+    before, after = ([token.text for token in tokens(side.decode("latin-1"))] for side in (old, new))
+    sides = _without_arguments(before), after
     for side in sides:
         if not all(token == "::" or is_identifier(token) for token in side):
             return False
         if any((left == "::") == (right == "::") for left, right in pairwise(side)):
             return False
     return len({side[-1:] in ([], ["::"]) for side in sides}) == 1
+
+
+def _without_arguments(name: list[str]) -> list[str]:
+    """A plain name can stand wherever `a<int>` does."""
+    has_one_word = len(name) > 3 and (name[-3], name[-1]) == ("<", ">") and is_word(name[-2])
+    return name[:-3] if has_one_word else name
 
 
 def _breaking_python(data: bytes, placed: Sequence[Placed]) -> list[Placed]:

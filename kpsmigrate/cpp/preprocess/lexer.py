@@ -110,6 +110,11 @@ def tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]
         yield Token(match.start(), match[0])
 
 
+def first_token(text: str, start: int, end: int) -> Token | None:
+    match = _TOKEN.search(text, start, end)
+    return Token(match.start(), match[0]) if match else None
+
+
 def words_in(code: str, start: int, end: int) -> Iterator[Token]:
     """The identifiers of code that holds no comments or literals."""
     matches = _WHOLE_WORD.finditer(code, start, end)

@@ -47,6 +47,7 @@ _HOLDERS = _DECLARATION_HOLDERS | frozenset(
     """compound_statement if_statement else_clause for_statement for_range_loop while_statement do_statement
     case_statement labeled_statement init_statement condition_clause attributed_statement""".split()  # noqa: SIM905
 )
+_LONGEST_ARGUMENTS = 2000  # characters between the brackets of a doubtful `a < b && c > d`
 _BEFORE_SIGN = re.compile(r"\)\s*[-+*&(]")
 _CANDIDATES: Memo[str, list[int]] = Memo()
 
@@ -216,7 +217,7 @@ class _Repairs:
             return False
         before = variant.previous_token(start)[0]
         sort = Sort.UNKNOWN if before in (".", "->", "::", "template") else self._nearest(word, start)[0]
-        rest = variant.code[position : self._run.end]
+        rest = variant.code[position : min(self._run.end, position + _LONGEST_ARGUMENTS)]
         marks = ("&&", "||", "?", " and ", " or ", ">>", *((",",) if before in (".", "->") else ()))
         may_compare = sort is Sort.UNKNOWN and before != "template" and any(mark in rest for mark in marks)
         if sort is not Sort.VALUE and not may_compare:

@@ -109,6 +109,16 @@ class Node:
             yield (node := pending.pop())
             pending += reversed(node.children)
 
+    def token_nearby(self, byte: int) -> Node | None:
+        """The token at a byte of the tree, if it is below this node or below a parent that it has met."""
+        node: Node | None = self
+        while node and not node._raw.start_byte <= byte < node._raw.end_byte:
+            node = node._parent
+        while node and node._raw.child_count:
+            raw = node._raw.first_child_for_byte(byte)
+            node = Node(self.run, raw, node) if raw and raw.start_byte <= byte else None
+        return node
+
     def _is_brackets(self) -> bool:
         first = self._raw.child(0)
         return first is not None and first.type in ("(", "{")

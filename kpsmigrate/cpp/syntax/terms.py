@@ -19,7 +19,7 @@ from enum import Enum, auto
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens
+from kpsmigrate.cpp.preprocess.lexer import first_token, is_identifier
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import OWNERS
@@ -208,6 +208,8 @@ def _parts_of(term: Term, content: Sequence[Node | Term | Run]) -> list[Term]:
         return _with_macro_calls(part for each in runs for part in _in_run(each))
     if parts := [each for each in content if isinstance(each, Term)]:
         return parts
+    if node and term.form is Form.NAME:
+        return _name_parts(node)
     parts = list(_cut(run, (term.start, term.end), node, node.children if node else ()))
     return parts if term.form is Form.EXPRESSION else _with_macro_calls(parts)
 
@@ -217,18 +219,22 @@ def _in_run(run: Run) -> Iterator[Term]:
     return _cut(run, (run.start, run.end), None, run.nodes if run.is_readable else ())
 
 
-def _cut(run: Run, span: Span, owner: Node | None, nodes: Sequence[Node]) -> Iterator[Term]:
-    """The terms of some nodes, and of the tokens between them."""
+def _cut(
+    run: Run, span: Span, owner: Node | None, nodes: Sequence[Node], in_name: bool = False
+) -> Iterator[Term]:
+    """The terms of some nodes, and of the tokens between them. A name `in_name` falls into its pieces."""
     variant, (position, end), pending = run.variant, span, deque(nodes)
-    while token := next(tokens(variant.code, position, end), None):
+    while token := first_token(variant.code, position, end):
         position = token.end
         if pending and pending[0].start <= token.start:
             node = pending.popleft()
-            yield from _terms_of(node, token.start)
+            yield from _terms_of(node, token.start, in_name)
             position = max(node.end, token.start)
         elif token.text in CLOSERS:
             position = min(variant.closing(token.start) + 1, end)
-            inside = [pending.popleft() for node in list(pending) if node.start < position]
+            inside = []
+            while pending and pending[0].start < position:
+                inside.append(pending.popleft())
             yield Term(Form.BRACKETS, run, (token.start, position), owner, inside)
         elif token.text == "typename" and pending and pending[0].type.endswith("_expression"):
             node = pending.popleft()  # the parser was not shown the keyword of `typename T::U(a)`
@@ -248,10 +254,12 @@ def _span_of(node: Node) -> Span:
     return node.start, end
 
 
-def _terms_of(node: Node, start: int) -> Iterable[Term]:
+def _terms_of(node: Node, start: int, in_name: bool) -> Iterable[Term]:
     run, kind, span = node.run, node.type, (start, _span_of(node)[1])
+    if kind in _NAMES and not in_name and kind != "dependent_name":
+        return [Term(Form.NAME, run, span, node)]
     if kind in _NAMES:
-        return _nested_to_the_left(node)
+        return _cut(run, span, node, node.children, in_name)
     if kind.endswith(_WORD_ENDINGS) or kind in _KEYWORD_OPERANDS:
         return [Term(Form.WORD, run, span, node)]
     if kind in _ANGLES or (kind in _BRACKETED and kind != "parenthesized_expression"):
@@ -262,31 +270,21 @@ def _terms_of(node: Node, start: int) -> Iterable[Term]:
         return [Term(Form.EXPRESSION, run, span, node)]
     children = [] if start in run.parse.hidden else node.children
     if len(children) == 1 and _span_of(children[0]) == _span_of(node):
-        return _terms_of(children[0], start)
+        return _terms_of(children[0], start, in_name)
     if kind == "parenthesized_expression":
         return [Term(Form.BRACKETS, run, span, node)]
     is_declaration = kind in OWNERS or kind == "type_descriptor"
     return [Term(Form.DECLARATION if is_declaration else Form.OTHER, run, span, node)]
 
 
-def _nested_to_the_left(name: Node) -> list[Term]:
-    """Each term has the node that ends where it does, which for the whole name is the whole node."""
+def _name_parts(name: Node) -> list[Term]:
+    """A qualifier has the node of its last piece."""
     parts: list[Term] = []
-    for piece in _pieces(name):
+    for piece in _with_macro_calls(_cut(name.run, _span_of(name), name, name.children, in_name=True)):
+        if len(parts) > 1 and parts[-1].form is not Form.TOKEN:
+            parts = [Term(Form.NAME, name.run, (parts[0].start, parts[-1].end), parts[-1].node, parts)]
         parts.append(piece)
-        if len(parts) > 1 and piece.form is not Form.TOKEN:
-            node = name if piece.end == name.end else piece.node
-            parts = [Term(Form.NAME, name.run, (parts[0].start, piece.end), node, parts)]
     return parts
-
-
-def _pieces(name: Node) -> Iterator[Term]:
-    for term in _with_macro_calls(_cut(name.run, (name.start, name.end), name, name.children)):
-        spine: list[Term] = []
-        while term.form is Form.NAME:
-            term, *rest = term.parts
-            spine = rest + spine
-        yield from (term, *spine)
 
 
 def _items(brackets: Term, nodes: Sequence[Node]) -> list[Term]:

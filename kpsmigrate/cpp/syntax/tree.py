@@ -23,6 +23,7 @@ from kpsmigrate.cpp.syntax.skeleton import (
     statement_block,
 )
 
+_LONG_RUN = 5000  # characters
 _HEAD_WORDS = CLASS_KEYS | {"namespace", "extern", "requires"}
 _IN_FILE = (Setting.NAMESPACE, Setting.CLASS, Setting.LIST)  # a file may be included anywhere
 _IN_MACRO = (Setting.FUNCTION, Setting.CLASS, Setting.LIST, Setting.PARAMETERS, Setting.TYPE)
@@ -42,13 +43,14 @@ _INSIDE = {
 class Run:
     """The parse of one or more statements of a block, or of what a pair of brackets holds."""
 
-    __slots__ = ("end", "opening", "parse", "start", "variant")
+    __slots__ = ("_last_found", "end", "opening", "parse", "start", "variant")
 
     def __init__(self, variant: Variant, span: Span, opening: int, parse: Parse) -> None:
         self.variant = variant
         self.start, self.end = span
         self.opening = opening  # the bracket around it, or -1
         self.parse = parse
+        self._last_found: Node | None = None
 
     @property
     def setting(self) -> Setting:
@@ -79,6 +81,12 @@ class Run:
     def node_at(self, position: int) -> Node | None:
         """The token at a position. None for one that was blanked."""
         at = self.parse.offsets.forward(position)
+        if self.end - self.start > _LONG_RUN:  # going on from the last answer keeps a deep tree linear
+            start = self._last_found or next((node for node in self.nodes if position < node.end), None)
+            if found := start and start.token_nearby(at):
+                self._last_found = found
+                return found
+            self._last_found = None
         raw = self.parse.root.descendant_for_byte_range(at, at + 1)
         is_token = raw is not None and raw.child_count == 0 and not self.is_surrounding(raw)
         return Node(self, raw) if raw and is_token else None
