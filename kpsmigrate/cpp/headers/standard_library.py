@@ -30,11 +30,15 @@ class StandardLibrary:
         self._with_stddef = frozenset(table["with_stddef"].split())
         self._with_string = frozenset(table["with_string"].split())
         self._company: dict[str, str] = table["company"]
+        self._fields = frozenset(table["members"]["more"].split())
         self.macros = frozenset(filter(_is_macro, self.global_names))
         self.words = frozenset((*self._everywhere, *self._std_names, *table["members"]["words"].split()))
 
     def lists(self, name: str) -> bool:
         return name in self._std_names or name in self._everywhere
+
+    def may_have_member(self, word: str) -> bool:
+        return word in self.words or word in self._fields
 
     def has_header(self, name: str) -> bool:
         return is_cpp_header(name) or any(name in headers for headers in self.global_names.values())

@@ -36,9 +36,15 @@ def declare(
     )
 
 
+def is_anonymous(variant: Variant, body: Block) -> bool:
+    """As `union { int a; };` is."""
+    head = head_of(variant, body)
+    return head.kind is BlockKind.CLASS and not head.names and variant.next_token(body.close + 1)[0] == ";"
+
+
 def _lends_members(variant: Variant, body: Block, kind: Kind) -> bool:
     """An anonymous union is no scope. In C, a struct is none for the tags and enumerators that it holds."""
-    if not head_of(variant, body).names and variant.next_token(body.close + 1)[0] == ";":
+    if is_anonymous(variant, body):
         return True
     return kind in (Kind.CLASS, Kind.CONSTANT) and variant.source.is_c(variant.base + body.open)
 

@@ -8,7 +8,7 @@ from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, declarators_in, last_part
+from kpsmigrate.cpp.syntax.declarators import CLASSES, Declarator, declarator_of, declarators_in, last_part
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.skeleton import runs_in
@@ -160,8 +160,14 @@ def _namespace(head: Head, definition: Node) -> Head:
 def _class(head: Head, specifier: Node) -> Head:
     if (name := specifier.field("name")) and not head.names:  # a macro pastes its name together
         head = head._replace(scope=None, names=(Token(name.start, name.text),))
+    words = tuple(part.text for part in head.names)
+    if not words and specifier.type != "enum_specifier" and (users := _declarators_of(specifier)):
+        # `typedef struct { ... } T;` is known as `T`. The class of `struct { ... } x;` has no name.
+        aliases = (each for each in users if each.owner.type == "type_definition" and not each.layers)
+        words = tuple(each.name.text for each in aliases)[:1]
+        head = head if words else head._replace(scope=None)
     if head.scope is not None:
-        head = head._replace(scope=_joined(head.scope, tuple(part.text for part in head.names)))
+        head = head._replace(scope=_joined(head.scope, words))
     if specifier.type == "enum_specifier":
         is_scoped = any(part.type in ("class", "struct") for part in specifier.parts)
         return head._replace(kind=BlockKind.ENUM, leaks=not is_scoped)
@@ -172,6 +178,11 @@ def _class(head: Head, specifier: Node) -> Head:
         if base.type not in ("access_specifier", "attribute_declaration")
     )
     return head._replace(bases=tuple(bases))
+
+
+def _declarators_of(specifier: Node) -> list[Declarator]:
+    holder = None if specifier.is_top else specifier.parent
+    return list(declarators_in(holder)) if holder else []
 
 
 def _joined(outer: FullName, words: FullName) -> FullName:

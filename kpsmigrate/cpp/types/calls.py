@@ -155,7 +155,7 @@ class Calls:
 
     def by_arguments(self, callee: Node, arguments: Sequence[Type]) -> list[Found]:
         """The functions in the arguments' namespaces. One is unknown if those are not all known."""
-        word, listed = parts_of(callee)[0]
+        word, listed, _ = parts_of(callee)[0]
         place, found = LookupContext(callee.variant, callee.start), []
         for scope in dict.fromkeys(self._associated(arguments)):
             if scope is None:

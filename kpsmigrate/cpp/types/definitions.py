@@ -52,11 +52,20 @@ def bodies_named(code: Codebase, name: FullName) -> list[Body]:
         known[name] = []
         for files in (code.visibility.headers, code.visibility.everything):
             declared = code.index(name[-1]).members(name[:-1], files)
-            bodies = [(each.variant, each.body) for each in declared if each.kind is Kind.CLASS and each.body]
+            bodies = [body for each in declared if (body := _body_of(each))]
             known[name] = list(dict.fromkeys(bodies or _apart(code, name)[0]))
             if known[name]:
                 break
     return known[name]
+
+
+def _body_of(declared: Declaration) -> Body | None:
+    """That of a class, or of the unnamed one that a typedef names."""
+    if declared.kind is Kind.CLASS:
+        return (declared.variant, declared.body) if declared.body else None
+    kind = declared.declarator.type if declared.kind is Kind.ALIAS and declared.declarator else None
+    body = kind.field("body") if kind and not kind.field("name") else None
+    return (declared.variant, declared.variant.block_at(body.start + 1)) if body else None
 
 
 def specialisations_of(code: Codebase, name: FullName) -> list[Body]:

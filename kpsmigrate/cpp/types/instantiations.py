@@ -74,7 +74,7 @@ class Instantiations:
     def _as_class_parameter(self, name: Node, word: str) -> list[Type]:
         """The `T` of `template <class T> void A<T>::f()` is that of `A`."""
         parts, names = parts_of(name), self._types.names
-        for count, (_, listed) in enumerate(parts[:-1], 1):
+        for count, (_, listed, _) in enumerate(parts[:-1], 1):
             spelled = [each.text for each in listed.children] if listed else []
             if word in spelled:
                 found = names.of_node(name, UNBOUND, True, parts[:count])

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.objects import is_anonymous
 from kpsmigrate.cpp.syntax.declarators import OWNERS, declarators_in
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.macro_members import is_at_top, spelled_at
+from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
     UNKNOWN,
     Bound,
+    Entity,
     Function,
     Record,
     Type,
@@ -29,10 +38,11 @@ class Members:
     def __init__(self, types: Types) -> None:
         self._types = types
 
-    def at(self, word: Node, bound: Bound = UNBOUND) -> tuple[list[Found], Node | None]:
-        """All overloads that a word names, and the call of them if there is one."""
+    def at(self, word: Node, bound: Bound = UNBOUND, as_word: str = "") -> tuple[list[Found], Node | None]:
+        """All overloads that a word names, or that another would in its place, and the call of them."""
         types = self._types
         name, parts = name_through(word)
+        parts[-1] = parts[-1]._replace(text=as_word or word.text)
         is_last = parts[-1].word == parts_of(name)[-1].word
         holder, named = name.parent, name
         if holder and holder.type == "field_expression" and holder.field("field") == name:
@@ -47,6 +57,39 @@ class Members:
         call = named.parent
         is_called = is_last and call and call.type == "call_expression" and call.field("function") == named
         return found, call if is_called else None
+
+    def declared_at(self, variant: Variant, position: int, word: str) -> list[Entity | None]:
+        """The members that a word declares, in each class that a macro puts it in. None is for no class."""
+        declared = declarations_of(variant, word).by_position.get(position)
+        if declared and declared.of_class and not (variant.macro and is_at_top(declared)):
+            own = self._types.classes.own_members(self._types.classes.holding(declared, UNBOUND), word)
+            return [each for each in own if each.declaration is declared and declared.kind is not Kind.USING]
+        is_argument = variant.previous_token(position)[0] in ("(", ",") and not declared
+        if not is_argument and not (declared and variant.macro and is_at_top(declared)):
+            return []
+        found: list[Entity | None] = []
+        for record in self._classes_holding(variant, position, set()):
+            members = self._types.classes.own_members(record, word) if record else []
+            spelled = [
+                m
+                for m in members
+                if m.declaration and spelled_at(m.declaration, m.bound) == (variant, position)
+            ]
+            found += spelled or [None]
+        return found if any(found) else []
+
+    def _classes_holding(
+        self, variant: Variant, position: int, seen: set[Variant]
+    ) -> Iterator[Record | None]:
+        """The class in whose body a place stands directly, once macros are expanded."""
+        block = variant.block_at(position)
+        while block.parent and is_anonymous(variant, block):
+            block = block.parent
+        if block.parent or not variant.macro:
+            yield Record(variant, block) if head_of(variant, block).kind is BlockKind.CLASS else None
+        elif variant not in seen:
+            for use in expansions_of(variant, UNBOUND):
+                yield from self._classes_holding(use.variant, use.position, seen | {variant})
 
     def _owner(self, holder: Node, name: Node, bound: Bound) -> Type | None:
         """The class of a designator, of a constructor's initialiser, or of `offsetof`."""

@@ -58,6 +58,7 @@ class Query(NamedTuple):
 class Found(NamedTuple):
     entity: Entity
     arguments: tuple[Type, ...] | None  # those that the name gives it
+    scope: Type | None = None  # the class in which it was looked up
 
 
 def is_type(entity: Entity) -> bool:
@@ -102,16 +103,14 @@ class Names:
                     else _UNKNOWN
                 )
             ] or _UNKNOWN
-        members = self._types.classes.members(owner, first.word)
-        if rest and (first.arguments is not None or not any(map(is_type, members))):
+        members = self._members(owner, first)
+        if rest and (first.arguments is not None or not any(is_type(each.entity) for each in members)):
             return self.of_node(name, bound, parts=parts)
-        return self._descend([Found(each, first.arguments) for each in members], rest, name.variant)
+        return self._descend(members, rest, name.variant)
 
     def parts(self, parts: Sequence[NamePart], bound: Bound) -> tuple[Part, ...]:
         arguments_in = self._types.templates.arguments_in
-        return tuple(
-            Part(word.text, arguments_in(listed, bound) if listed else None) for word, listed in parts
-        )
+        return tuple(Part(text, arguments_in(listed, bound) if listed else None) for _, listed, text in parts)
 
     def find(self, query: Query) -> list[Found]:
         variant, (first, *rest) = query.variant, query.parts
@@ -266,12 +265,22 @@ class Names:
     def _descend(self, found: list[Found], parts: Sequence[Part], variant: Variant) -> list[Found]:
         for word, arguments in parts:
             owner = either(self.as_type(each, variant) for each in found)
-            found = [Found(member, arguments) for member in self._types.classes.members(owner, word)]
+            found = self._members(owner, Part(word, arguments))
+        return found
+
+    def _members(self, owner: Type, part: Part) -> list[Found]:
+        """Where no class has it, the code is not compiled, or something here has been misread."""
+        types = self._types
+        found = [
+            Found(member, part.arguments, option)
+            for option in types.options(owner)
+            for member in types.classes.members(option, part.word)
+        ]
         return found or _UNKNOWN
 
     def as_type(self, found: Found, variant: Variant) -> Type:
         """The type that a name in `variant` denotes."""
-        types, (entity, arguments) = self._types, found
+        types, (entity, arguments, _) = self._types, found
         declared = entity.declaration
         if entity.type is not None:
             return types.templates.applied(entity.type, arguments) if entity.is_type else UNKNOWN

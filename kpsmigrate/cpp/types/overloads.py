@@ -69,6 +69,9 @@ class Overloads:
             if Fit.CONVERTED not in fit and not template_parameters(each.declarator.owner)
         ]
 
+    def is_exact(self, candidates: Sequence[Candidate], arguments: Sequence[Type]) -> bool:
+        return all(set(self._fits(each, arguments)) <= {Fit.EXACT} for each in candidates)
+
     def parameters(self, candidate: Candidate) -> list[Type]:
         """With holes for its own template parameters."""
         declarator, function = candidate.declarator, candidate.declarator.function

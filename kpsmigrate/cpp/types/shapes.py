@@ -15,6 +15,7 @@ _NO_STATEMENTS = ("expression_statement", "declaration", "lambda_expression", "f
 class NamePart(NamedTuple):
     word: Node  # or the `decltype` that a name starts with
     arguments: Node | None
+    text: str
 
 
 class TemplateParameter(NamedTuple):
@@ -26,9 +27,9 @@ class TemplateParameter(NamedTuple):
 def parts_of(name: Node) -> list[NamePart]:
     """`a`, `b<T>` and `c`, from `a::b<T>::c`."""
     if name.type in _TEMPLATE_IDS and (word := name.field("name")):
-        return [NamePart(word, name.field("arguments"))]
+        return [NamePart(word, name.field("arguments"), word.text)]
     if not (rest := last_part(name)):
-        return [NamePart(name, None)]
+        return [NamePart(name, None, name.text)]
     scope = name.field("scope")
     return [*(parts_of(scope) if scope else ()), *parts_of(rest)]
 

@@ -17,7 +17,7 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.base import outside_paths
-from kpsmigrate.kinds.name.members import initialised, may_be_base, may_reach, special_member_of
+from kpsmigrate.kinds.name.members import initialised, may_be_base, may_reach, names_field_or_method, special_member_of
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -54,6 +54,8 @@ class Leftovers:
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         word, tree = self._rule.old[-1], self._code.tree
+        if names_field_or_method(self._code, self._rule):
+            return iter(())  # types have judged each of its words
         paths = [
             path for path in self._code.files_naming([word])[word] if path in tree and self._has_rest(path)
         ]

@@ -26,6 +26,7 @@ from kpsmigrate.kinds.name.macro_names import (
     rename_use,
     unchanged_definitions,
 )
+from kpsmigrate.kinds.name.members import names_field_or_method
 from kpsmigrate.kinds.name.misspellings import misspelled
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
 from kpsmigrate.kinds.name.references import follow_reference
@@ -193,6 +194,14 @@ class NameMatcher(CppMatcher):
             message = "This statement cannot be parsed. If it declares or names {old}, edit it by hand."
             yield from (diagnostic(rule, variant.source, offset, "unparsed", message) for rule in rules)
             return
+        if typed := [rule for rule in rules if names_field_or_method(variant.source.codebase, rule)]:
+            from kpsmigrate.kinds.name.typed.following import follow_member
+
+            site = Site(self._moves, variant, position, word)
+            yield from (outcome for rule in typed for outcome in follow_member(site, rule))
+            rules = [rule for rule in rules if rule not in typed]
+            if not rules:
+                return
         if declaration:
             for rule in rules:
                 yield from follow_definition(self._moves, rule, declaration)

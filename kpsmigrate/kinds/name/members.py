@@ -1,9 +1,14 @@
 """Names that belong to a class: constructors, destructors and members reached through an object."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Outcome
+from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -14,8 +19,34 @@ from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
+if TYPE_CHECKING:
+    from kpsmigrate.kinds.name.typed.family import Family
+
+_IS_TYPED: Memo[NameRule, bool] = Memo()
 _GENERIC = re.compile(r"\b(?:template|auto)\b")
-_UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}. If it is, edit it by hand."
+UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}. If it is, edit it by hand."
+
+
+def names_field_or_method(code: Codebase, rule: NameRule) -> bool:
+    """Whether a rule renames one within its class. Types are not loaded for any other rule."""
+    known = code.memos[_IS_TYPED]
+    if rule not in known:
+        known[rule] = rule.keeps_scope and _is_of_class(code, rule) and _family(code, rule).is_of_objects
+    return known[rule]
+
+
+def _is_of_class(code: Codebase, rule: NameRule) -> bool:
+    if len(rule.old) < 2:
+        return False
+    members, scope, files = code.index(rule.old[-2]).members, rule.old[:-2], code.visibility
+    owners = members(scope, files.headers) or members(scope, files.everything)
+    return any(each.kind is Kind.CLASS or (each.kind is Kind.ALIAS and each.declarator) for each in owners)
+
+
+def _family(code: Codebase, rule: NameRule) -> Family:
+    from kpsmigrate.kinds.name.typed.family import family_of
+
+    return family_of(code, rule)
 
 
 def special_member_of(site: Site) -> Spelling | None:
@@ -69,7 +100,7 @@ def destructor_call(site: Site, rule: NameRule) -> Iterator[Outcome]:
     if scopes == {rule.old[:-1]}:
         yield site.change(rule, site.last_word_edit(rule))
     elif rule.old[:-1] in scopes and word != rule.new[-1]:
-        yield site.diagnostic(rule, "member-access", _UNKNOWN_OBJECT)
+        yield site.diagnostic(rule, "member-access", UNKNOWN_OBJECT)
 
 
 def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
@@ -85,7 +116,7 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
         if bindings and rule.keeps_scope and all(rule.old in binding.names for binding in bindings):
             yield site.change(rule, site.last_word_edit(rule))
         elif not is_other and may_reach(site, declared):
-            yield site.diagnostic(rule, "member-access", _UNKNOWN_OBJECT)
+            yield site.diagnostic(rule, "member-access", UNKNOWN_OBJECT)
 
 
 def may_reach(site: Site, declared: list[Declaration]) -> bool:

@@ -23,7 +23,7 @@ from kpsmigrate.kinds.name.members import (
 from kpsmigrate.kinds.name.rewriting import follow_last_word, has_moved, rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.kinds.name.unresolved import rival_by_arguments, unresolved
+from kpsmigrate.kinds.name.unresolved import by_arguments, rival_by_arguments, unresolved
 
 _MAX_USING_CHAIN = 8
 _PLAIN = {Use.PLAIN}
@@ -63,8 +63,8 @@ def _looked_up(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
         return
     if len(site.name.parts) > 1 and not any(binding.names for binding in bindings):
         yield from member_access(site, rules)
-    elif diagnostic := unresolved(site, rules, bindings):
-        yield diagnostic
+    else:
+        yield from unresolved(site, rules, bindings)
 
 
 def _is_name(site: Site) -> bool:
@@ -176,7 +176,7 @@ def _matched(site: Site, rule: NameRule, matching: list[Binding], others: list[B
         yield site.diagnostic(rule, "unresolved", message)
     elif direct and (rival := rival_by_arguments(site, rule, direct)):
         message = f"The types of its arguments may lead this call to {rival} instead. Qualify it, or edit it."
-        yield site.diagnostic(rule, "ambiguous", message)
+        yield from by_arguments(site, rule, site.diagnostic(rule, "ambiguous", message))
     elif direct:
         is_definition = not direct[0].declaration and (Use.DECLARED in uses or _is_listed(site, rule))
         for outcome in rewrite(site, rule, direct[0].declaration):

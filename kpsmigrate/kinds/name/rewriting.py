@@ -78,7 +78,7 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         )
         yield from declare_ahead(site, rule) if goes else ()
     if declaration and not site.moves.context.may_change(declaration.variant.source.path, rule):
-        yield from _unchanged_definition(site, rule, declaration)
+        yield from unchanged_definition(site, rule, declaration)
 
 
 def _is_qualified_by_enum(site: Site) -> bool:
@@ -103,7 +103,7 @@ def _is_alias(declarations: list[Declaration]) -> bool:
     return {each.kind for each in declarations} == {Kind.ALIAS}
 
 
-def _unchanged_definition(site: Site, rule: NameRule, declaration: Declaration) -> Iterator[Diagnostic]:
+def unchanged_definition(site: Site, rule: NameRule, declaration: Declaration) -> Iterator[Diagnostic]:
     """A definition outside PATH takes its references along. One that the rule leaves out lives on."""
     source = declaration.variant.source
     known = source.memos[_UNCHANGED]

@@ -1,6 +1,8 @@
 """Names that lookup does not lead to a rule's `from`, and that may mean it all the same."""
 
-from kpsmigrate.core.outcomes import Diagnostic
+from collections.abc import Iterable, Iterator
+
+from kpsmigrate.core.outcomes import Diagnostic, Outcome
 from kpsmigrate.cpp.semantics.associated import is_generic, takes_own_type
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
@@ -10,34 +12,46 @@ from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import Spelling, name_ending_at, written
 from kpsmigrate.kinds.name.members import may_reach
+from kpsmigrate.kinds.name.rewriting import rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
 
-def unresolved(site: Site, rules: list[NameRule], bindings: list[Binding]) -> Diagnostic | None:
+def unresolved(site: Site, rules: list[NameRule], bindings: list[Binding]) -> Iterable[Outcome]:
     words, rooted = site.name.spelling
     for rule in rules:
         if len(words) == 1 and _is_qualified_by_macro(site, rule):
-            return site.diagnostic(
-                rule, "macro-argument", "A macro turns this into {old}. Edit the macro by hand."
-            )
+            message = "A macro turns this into {old}. Edit the macro by hand."
+            return [site.diagnostic(rule, "macro-argument", message)]
         is_new = len(words) > 1 and rule.new[-len(words) :] == words
         if rooted or is_new or rule.old[-len(words) :] != words:
             continue
-        if (len(words) > 1 or site.is_scope or site.variant.source.fragment) and not _is_known(
-            site, bindings
-        ):
+        is_scoped = len(words) > 1 or site.is_scope or site.variant.source.fragment
+        if is_scoped and not _is_known(site, bindings):
             message = "No declaration of it is in sight, and it may be {old}. Qualify it, or edit it by hand."
-            return site.diagnostic(rule, "unresolved", message)
+            return [site.diagnostic(rule, "unresolved", message)]
         if len(words) == 1 and _may_be_found_by_arguments(site, rule, bindings):
             message = (
                 "The types of its arguments may lead this call to {old}. Qualify it, or edit it by hand."
             )
-            return site.diagnostic(rule, "unresolved", message)
-        if len(words) == 1 and _has_lost_its_binding(site, rule, bindings):
+            if outcomes := list(by_arguments(site, rule, site.diagnostic(rule, "unresolved", message))):
+                return outcomes
+        elif len(words) == 1 and _has_lost_its_binding(site, rule, bindings):
             message = "This meant {old} if it was written before that became {new}. Qualify it, or edit it."
-            return site.diagnostic(rule, "unresolved", message)
-    return None
+            return [site.diagnostic(rule, "unresolved", message)]
+    return []
+
+
+def by_arguments(site: Site, rule: NameRule, doubt: Diagnostic) -> Iterator[Outcome]:
+    """For a bare call that may reach `from` or another function."""
+    from kpsmigrate.kinds.name.typed.arguments import calls_old
+
+    declared = site.moves.beside(rule.old, site.variant.source)
+    verdict = calls_old(site, rule) if declared else None
+    if verdict is None:
+        yield doubt
+    elif verdict:
+        yield from rewrite(site, rule, declared[0])
 
 
 def _has_lost_its_binding(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:

@@ -1,0 +1,1 @@
+"""The sites of name rules that only types can settle."""

@@ -1,0 +1,115 @@
+"""A member that a rule names, together with its overrides."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.types.deduction import Verdict, agreed
+from kpsmigrate.cpp.types.definitions import bodies_named, specialisations_of
+from kpsmigrate.cpp.types.inference import types_of
+from kpsmigrate.cpp.types.model import Entity, Record, Type, Undefined
+from kpsmigrate.cpp.types.signatures import is_function, may_be_virtual, same_signature, says_override
+from kpsmigrate.kinds.name.rule import NameRule
+
+_FAMILIES: Memo[NameRule, "Family"] = Memo()
+_OBJECTS = (Kind.FUNCTION, Kind.FIELD, Kind.VARIABLE)
+
+
+def family_of(code: Codebase, rule: NameRule) -> "Family":
+    known = code.memos[_FAMILIES]
+    if rule not in known:
+        known[rule] = Family(code, rule)
+    return known[rule]
+
+
+class Family:
+    def __init__(self, code: Codebase, rule: NameRule) -> None:
+        self.rule = rule
+        self.types = types_of(code)
+        owner = rule.old[:-1]
+        self.records = [
+            Record(*body) for body in (*bodies_named(code, owner), *specialisations_of(code, owner))
+        ]
+        self.members = self._declared(rule.old[-1])
+        # After a run with --partial the class has the new name, and what still has the old one follows.
+        self.renamed = [] if self.members or not rule.keeps_scope else self._declared(rule.new[-1])
+
+    def _declared(self, word: str) -> list[Entity]:
+        members = (each for record in self.records for each in self.types.classes.own_members(record, word))
+        return [each for each in members if each.declaration]
+
+    @cached_property
+    def is_of_objects(self) -> bool:
+        """Whether it is a field or a method, and no type or enumerator."""
+        kinds = {each.declaration.kind for each in self.members or self.renamed if each.declaration}
+        return not kinds.isdisjoint(_OBJECTS) and kinds <= {*_OBJECTS, Kind.USING}
+
+    @cached_property
+    def virtuals(self) -> list[Entity]:
+        return [each for each in self.members or self.renamed if may_be_virtual(each)]
+
+    @cached_property
+    def new_is_taken(self) -> bool:
+        """Whether the root spells the new word anywhere, so that some class may have it."""
+        word = self.rule.new[-1]
+        return bool(self.types.code.files_naming([word])[word])
+
+    def holds(self, entity: Entity) -> Verdict:
+        """Whether something is the member, or overrides it."""
+        owner, old = entity.owner, self.rule.old
+        if old in entity.names or (self.renamed and self.rule.new in entity.names):
+            return True
+        if entity.declaration:
+            return self._overrides(entity, owner) if isinstance(owner, Record) else False
+        if entity.type is not None or isinstance(owner, Record):
+            return False
+        return False if owner is not None and self._is_unrelated(owner) else None
+
+    def _is_unrelated(self, type_: Type) -> bool:
+        """Where the class itself is a library's, so may be one that derives from it."""
+        if self.records and not self.records[0].variant.source.path.startswith("/"):
+            return self.types.foreign.is_foreign(type_)
+        return isinstance(type_, Undefined) and all(name[-1] != self.rule.old[-2] for name in type_.names)
+
+    def _overrides(self, entity: Entity, owner: Record) -> Verdict:
+        if not self.virtuals or not is_function(entity):
+            return False
+        verdicts = list(self._against_bases(entity, owner, []))
+        return True if True in verdicts else None if None in verdicts else False
+
+    def _against_bases(self, entity: Entity, record: Record, below: list[Record]) -> Iterator[Verdict]:
+        """For each base. One that is a template parameter must give the same in all instantiations."""
+        for base in self.types.classes.bases(record):
+            yield agreed(self._against(entity, each, [*below, record]) for each in self.types.options(base))
+
+    def _against(self, entity: Entity, base: Type, below: list[Record]) -> Verdict:
+        if not isinstance(base, Record):
+            return (
+                False if self._is_unrelated(base) or self._matches(entity, self.virtuals) is False else None
+            )
+        if base.name == self.rule.old[:-1]:
+            word = self.rule.new[-1] if self.renamed else self.rule.old[-1]
+            return self._matches(entity, filter(may_be_virtual, self.types.classes.own_members(base, word)))
+        if sum(base.body is each.body for each in below) > 1:  # a template that derives from itself
+            return False
+        verdicts = list(self._against_bases(entity, base, below))
+        return True if True in verdicts else None if None in verdicts else False
+
+    def _matches(self, entity: Entity, virtuals: Iterable[Entity]) -> Verdict:
+        verdicts = [same_signature(self.types, entity, each) for each in virtuals]
+        if True in verdicts or (None in verdicts and says_override(entity)):
+            return True
+        return None if None in verdicts else False
+
+    def overridden_by(self, entity: Entity) -> Iterator[Entity | None]:
+        """The virtual functions of other families that a member overrides. None for a base out of sight."""
+        assert entity.declaration and isinstance(entity.owner, Record)
+        for base in self.types.classes.ancestors(entity.owner) if is_function(entity) else ():
+            if not isinstance(base, Record):
+                yield None
+                continue
+            for other in filter(may_be_virtual, self.types.classes.own_members(base, self.rule.old[-1])):
+                if self.holds(other) is False and same_signature(self.types, entity, other) is not False:
+                    yield other

@@ -1,0 +1,188 @@
+"""What becomes of each word that spells a field or method."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.core.outcomes import Ending, Outcome
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.names import Spelling, written
+from kpsmigrate.cpp.syntax.references import is_looked_up
+from kpsmigrate.cpp.syntax.statements import in_initialiser_list
+from kpsmigrate.cpp.types.deduction import Verdict
+from kpsmigrate.cpp.types.model import Entity
+from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
+from kpsmigrate.kinds.name.definitions import follow_definition
+from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT, may_reach
+from kpsmigrate.kinds.name.moves import RENAME_ONE, Definition
+from kpsmigrate.kinds.name.rewriting import rewrite, unchanged_definition
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.typed.family import Family, family_of
+from kpsmigrate.kinds.name.typed.namesakes import has_no_namesake
+from kpsmigrate.kinds.name.typed.uses import meanings, verdicts
+
+_DISAGREE = (
+    "It means {old} only for some overloads, instantiations, #if arms or macro expansions. Edit it by hand."
+)
+
+
+def follow_member(site: Site, rule: NameRule) -> Iterator[Outcome]:
+    family = family_of(site.code, rule)
+    variant, (position, word) = site.variant, site.name.parts[-1]
+    if variant.macro and variant.macro.has_parameter(word):
+        return
+    declared = declarations_of(variant, word).by_position.get(position)
+    if members := family.types.members.declared_at(variant, position, word):
+        yield from _declaration(site, family, members, declared)
+    elif (not declared or declared.kind is Kind.USING) and _may_name_member(site):
+        yield from follow_use(site, family)
+
+
+def _may_name_member(site: Site) -> bool:
+    variant, name = site.variant, site.name
+    if site.is_scope:
+        return False
+    if len(name.parts) > 1 or name.is_member_access or name.is_dependent or site.is_pasted:
+        return True
+    return (
+        is_looked_up(variant, name.start, name.end)
+        or site.after == ":"
+        or in_initialiser_list(variant, name.start)
+    )
+
+
+def _declaration(
+    site: Site, family: Family, members: list[Entity | None], declared: Declaration | None
+) -> Iterator[Outcome]:
+    """A macro's body declares one member for each of its uses. None stands for one outside a class."""
+    rule = family.rule
+    held = {member is not None and family.holds(member) for member in members}
+    is_own = any(member and rule.old in member.names for member in members)
+    ends = Ending.IN_ROOT if is_own else Ending.NOWHERE
+    if held == {False} or (None in held and not _may_reach(site, family)):
+        return
+    if None in held:
+        yield site.diagnostic(rule, "unresolved", "This may override {old}. If it does, rename it by hand.")
+    elif False in held:
+        message = "The macro declares {old} in some expansions only. Edit it by hand."
+        yield site.diagnostic(rule, "ambiguous", message)._replace(ends=ends)
+    elif is_own and declared and declared.of_class and not site.variant.macro:
+        yield from follow_definition(site.moves, rule, declared)
+    elif any(place.is_pasted for place in _occurrences(site)):
+        yield _pasted(site, family)._replace(ends=ends)
+    elif problem := next((p for each in members if each and (p := _problem(site, family, each))), None):
+        yield problem._replace(ends=ends)
+    else:
+        yield Definition(*site.change(rule, site.last_word_edit(rule))._replace(ends=ends))
+
+
+def _problem(site: Site, family: Family, member: Entity) -> Outcome | None:
+    """For an override, and for a member that a macro declares."""
+    rule, classes = family.rule, family.types.classes
+    assert member.owner
+    for other in filter(None, family.overridden_by(member)):
+        if other.names and site.moves.renamed(other.names[-1])[-1] != rule.new[-1]:
+            message = (
+                f"This overrides {written(other.names[-1])} too. Give that a rule with the same new name."
+            )
+            return site.diagnostic(rule, "definition", message)
+    if any(
+        each.declaration and not family.holds(each) for each in classes.members(member.owner, rule.new[-1])
+    ):
+        return site.diagnostic(rule, "name-clash", f"Its class has a `{rule.new[-1]}` already. {RENAME_ONE}")
+    return None
+
+
+def follow_use(site: Site, family: Family) -> Iterator[Outcome]:
+    rule, places = family.rule, _occurrences(site)
+    held = {place: _settled(site, family, place) for place in places}
+    meant = set().union(*held.values())
+    if True not in meant:
+        if None in meant and _may_reach(site, family):
+            yield _unknown(site, family, places)
+    elif any(place.is_pasted for place in places):
+        yield _pasted(site, family)
+    elif meant != {True}:
+        yield (
+            site.diagnostic(rule, "ambiguous", _DISAGREE)
+            if False in meant
+            else _unknown(site, family, places)
+        )
+    else:
+        yield from _renamed(site, family, places)
+
+
+def _occurrences(site: Site) -> list[Occurrence]:
+    return occurrences_of(site.variant, *site.name.parts[-1])
+
+
+def _settled(site: Site, family: Family, place: Occurrence) -> set[Verdict]:
+    found = verdicts(family, place)
+    is_member = place.variant.previous_token(place.position)[0] in (".", "->")
+    if None in found and False not in found and is_member and has_no_namesake(family, site.variant):
+        return {True}
+    return found
+
+
+def _may_reach(site: Site, family: Family) -> bool:
+    members = family.members or family.renamed
+    holders = [each.declaration for each in members if each.declaration]
+    return not holders or any(each.variant.macro for each in holders) or may_reach(site, holders)
+
+
+def _pasted(site: Site, family: Family) -> Outcome:
+    message = "It is an operand of ##. Write {new} by hand if it is meant."
+    return site.diagnostic(family.rule, "token-paste", message)
+
+
+def _unknown(site: Site, family: Family, places: list[Occurrence]) -> Outcome:
+    if any(place.variant.previous_token(place.position)[0] in (".", "->", "::") for place in places):
+        return site.diagnostic(family.rule, "member-access", UNKNOWN_OBJECT)
+    message = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."
+    return site.diagnostic(family.rule, "unresolved", message)
+
+
+def _renamed(site: Site, family: Family, places: list[Occurrence]) -> Iterator[Outcome]:
+    rule, variant, name = family.rule, site.variant, site.name
+    declared = next((each.declaration for each in family.members), None)
+    if not rule.keeps_scope:
+        yield site.diagnostic(rule, "member-access", "This names {old} through an object. Edit it by hand.")
+    elif variant.macro and variant.macro.has_parameter(rule.new[-1]):
+        message = "A parameter of this macro has a word of {new}. Rename it first."
+        yield site.diagnostic(rule, "name-clash", message)
+    elif _is_bare(site, places) and _is_hidden_by_local(site, family):
+        if not family.virtuals:
+            yield from rewrite(site, rule, declared)
+            return
+        edit = site.last_word_edit(rule)  # a qualifier would turn the virtual call off
+        yield site.change(rule, edit._replace(parts=(b"this->", *edit.parts)))
+    elif family.new_is_taken and any(_finds_other(site, family, place) for place in places):
+        message = f"Here `{name.parts[-1].text}` would become a name that means another member. {RENAME_ONE}"
+        yield site.diagnostic(rule, "name-clash", message)
+    else:
+        yield site.change(rule, site.last_word_edit(rule))
+    if declared and not site.moves.context.may_change(declared.variant.source.path, rule):
+        yield from unchanged_definition(site, rule, declared)
+
+
+def _is_bare(site: Site, places: list[Occurrence]) -> bool:
+    variant, name = site.variant, site.name
+    is_in_place = places == [Occurrence(variant, name.start)]
+    return is_in_place and len(name.parts) == 1 and is_looked_up(variant, name.start, name.end)
+
+
+def _is_hidden_by_local(site: Site, family: Family) -> bool:
+    """In `void f(int New) { Old(); }`, a bare `New` would be the parameter."""
+    found = (each.declaration for each in site.resolve(Spelling(family.rule.new[-1:])))
+    return any(each and each.is_local and not each.of_class for each in found)
+
+
+def _finds_other(site: Site, family: Family, place: Occurrence) -> bool:
+    rule = family.rule
+    found = (each for each in meanings(family, place, rule.new[-1]) if each.declaration and each.owner)
+    return any(
+        rule.new not in each.names
+        and all(site.moves.renamed(name) == name for name in each.names)
+        and not (family.renamed and family.holds(each))
+        for each in found
+    )
