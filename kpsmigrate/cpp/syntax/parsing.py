@@ -46,7 +46,8 @@ def parse_span(
         stand_ins = _disjoint(each for each in (*attempt, *given) if each.end <= span[1])
         for grammar in _grammars(variant, preparation.text):
             for setting in settings:
-                if (key := (grammar, setting, stand_ins)) not in tried:
+                reader = Grammar.CPP if setting is Setting.TYPE else grammar  # C has no `using`
+                if (key := (reader, setting, stand_ins)) not in tried:
                     tried[key] = _parse(variant.code, span, *key)
                     if not tried[key].flaws:
                         return tried[key]

@@ -50,7 +50,7 @@ class MacroUse(NamedTuple):
     def is_no_operand(self) -> bool:
         """Two operands never stand side by side, so next to a word it is a type, a name or an attribute."""
         before, after = self.before, self.after
-        follows = before == ")" or (is_word(before) and before not in _BEFORE_OPERAND)
+        follows = before in (")", "]") or (is_word(before) and before not in _BEFORE_OPERAND)
         precedes = after in ("{", "~", "[") or (is_word(after) and after not in _AFTER_OPERAND)
         return (
             follows or precedes or (self.opening is not None and after in ("}", "(", "*", "::", "++", "--"))
@@ -226,7 +226,9 @@ class Preparation:
         is_using = self.text.split()[:1] == ["using"] and "=" not in self.text
         for before, token, after in self._neighbours():
             text, start, end = token.text, token.start, token.end
-            if text == "->*" and before.text != "operator":
+            if text in (".*", "->*") and before.text != "operator" and not is_identifier(after.text):
+                yield StandIn(start, end, "%".ljust(len(text)))  # the grammar takes only a word after it
+            elif text == "->*" and before.text != "operator":
                 yield StandIn(start, end, ".* ")
             elif text == "operator" and before.text in (".", "->") and not is_word(after.text):
                 arguments = variant.code.find("(", after.end)

@@ -17,7 +17,7 @@ from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import brackets_at, node_at
 from kpsmigrate.cpp.types.macro_members import declared_by_macros
-from kpsmigrate.cpp.types.macros import expansions_of
+from kpsmigrate.cpp.types.macros import expansions_of, heading_macros, inside
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNKNOWN,
@@ -153,15 +153,23 @@ class Classes:
             inner, block = block, block.parent
         name = _defined_name(variant, inner, position)
         if name and position >= name.end:
-            parts = parts_of(name)
-            owner = self._qualifier(name, parts, bound)
-            for option in self._types.options(owner):
-                if isinstance(option, Record):
-                    yield name.start, option
-                    outer = self.enclosing(option.variant, option.body.open, option.bound)
-                    yield from ((name.start, each) for _, each in outer)
-                elif self._may_be_class(name, parts, bound):
-                    yield name.start, option
+            yield from ((name.start, owner) for owner in self._owners(name, bound))
+        for use in heading_macros(variant, inner, bound) if inner else ():
+            body = use.macro.body
+            if "::" in body.code and (name := defined_name_at(body, len(body.code.rstrip()) - 1)):
+                yield from ((use.position, owner) for owner in self._owners(name, inside(use)))
+
+    def _owners(self, name: Node, bound: Bound) -> Iterator[Type]:
+        """`A::B` and `A`, for the definition of `A::B::f`."""
+        parts = parts_of(name)
+        for option in self._types.options(self._qualifier(name, parts, bound)):
+            if isinstance(option, Record):
+                yield option
+                yield from (
+                    each for _, each in self.enclosing(option.variant, option.body.open, option.bound)
+                )
+            elif self._may_be_class(name, parts, bound):
+                yield option
 
     def _may_be_class(self, name: Node, parts: list[NamePart], bound: Bound) -> bool:
         found = self._types.names.of_node(name, bound, True, parts[:-1])

@@ -19,7 +19,9 @@ from kpsmigrate.workspace.words import AnchoredPattern
 Body = tuple[Variant, Block]
 
 # This only narrows the search to the files in which a class key comes before `A<` or `A::B`.
-_AFTER_KEY = rb"\s++(?:\w++(?:\([^()]*+\))?\s++)?(?:[\w:]*::(\w++)(?=[\s\w]*+[{:<])|(\w++)\s*+<)"
+_AFTER_KEY = (
+    rb"\s++(?:\w++(?:\([^()]*+\))?\s++)?(?:[\w:]*(?:<[^{};()]*>[\w:]*)?::(\w++)(?=[\s\w]*+[{:<])|(\w++)\s*+<)"
+)
 _HEADS = [AnchoredPattern(key, _AFTER_KEY) for key in (b"struct", b"class", b"union")]
 APART = FileQuery(
     lambda data: {(m[1] or m[2]).decode("latin-1") for head in _HEADS for m in head.matches(data)},
@@ -42,7 +44,11 @@ def definitions_of(declared: Declaration, user: Variant) -> list[Body]:
         return others if declared.arms and others else [(variant, declared.body)]
     if declared.scope is None:
         return [(variant, each.body) for each in own if each.body and each.end == declared.end]
-    bodies = bodies_named(variant.source.codebase, (*declared.scope, declared.name))
+    return nearest(bodies_named(variant.source.codebase, (*declared.scope, declared.name)), user)
+
+
+def nearest(bodies: list[Body], user: Variant) -> list[Body]:
+    """Several units may each define a class of one name."""
     return [body for body in bodies if body[0].source is user.source] or bodies
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
+from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declaration_at
@@ -13,25 +14,42 @@ from kpsmigrate.cpp.types.macros import argument_span, expansions_at, inside, ma
 from kpsmigrate.cpp.types.model import Bound, Expansion
 
 _WORDS: Memo[str, set[str]] = Memo()
-_BROUGHT_IN: Memo[Block, dict[str, list[tuple[int, str]]]] = Memo()
+_ARGUMENTS: Memo[int, set[str]] = Memo()
 
 
 def declared_by_macros(
     variant: Variant, block: Block, word: str, bound: Bound, spellings: frozenset[str] = frozenset()
 ) -> Iterator[tuple[Declaration, Bound]]:
     """Each is declared in a macro's body. `spellings` are the parameters that stand for the word."""
-    uses = _uses_by_word(variant, block)
-    for position, name in dict.fromkeys(use for each in (word, *spellings) for use in uses.get(each, ())):
-        for use in expansions_at(variant, position, name, bound):
-            macro, body = use.macro, use.macro.body
-            parameters = frozenset(
-                p for p in macro.parameters or () if _argument(use, p) in (word, *spellings)
-            )
-            for spelling in parameters if macro.has_parameter(word) else (word, *parameters):
-                for at in body.word_index.get(spelling, ()):
-                    if (declared := declaration_at(body, at, spelling)) and is_at_top(declared):
-                        yield declared, inside(use)
-            yield from declared_by_macros(body, body.block_at(0), word, inside(use), parameters)
+    for position, name in macro_uses(variant, block):
+        if _may_bring_in(variant, position, name, {word, *spellings}):
+            for use in expansions_at(variant, position, name, bound):
+                yield from _declared_by(use, word, spellings)
+
+
+def locals_by_macros(
+    variant: Variant, position: int, word: str, bound: Bound, after: int
+) -> list[tuple[Declaration, Bound]]:
+    """Those of the nearest macro that declares a word for the code at a position, if it is after another."""
+    block = variant.block_at(position)
+    while block.close > after and block.parent and head_of(variant, block).kind is BlockKind.CODE:
+        for at, name in reversed(macro_uses(variant, block)):
+            if after < at < variant.statement_start(position) and _may_declare(variant, at, name, word):
+                uses = expansions_at(variant, at, name, bound)
+                if found := [each for use in uses for each in _declared_by(use, word, frozenset())]:
+                    return found
+        block = block.parent
+    return []
+
+
+def _declared_by(use: Expansion, word: str, spellings: frozenset[str]) -> Iterator[tuple[Declaration, Bound]]:
+    macro, body = use.macro, use.macro.body
+    parameters = frozenset(p for p in macro.parameters or () if _argument(use, p) in (word, *spellings))
+    for spelling in parameters if macro.has_parameter(word) else (word, *parameters):
+        for at in body.word_index.get(spelling, ()):
+            if (declared := declaration_at(body, at, spelling)) and is_at_top(declared):
+                yield declared, inside(use)
+    yield from declared_by_macros(body, body.block_at(0), word, inside(use), parameters)
 
 
 def is_at_top(declared: Declaration) -> bool:
@@ -61,17 +79,22 @@ def _argument(use: Expansion, parameter: str) -> str:
     return use.variant.code[slice(*span)].strip() if span else ""
 
 
-def _uses_by_word(variant: Variant, block: Block) -> dict[str, list[tuple[int, str]]]:
-    """The macros in a block, under each word that their expansions may hold."""
-    known = variant.memos[_BROUGHT_IN]
-    if block not in known:
-        known[block] = {}
-        for position, name in macro_uses(variant, block):
-            following, opening = variant.next_token(position + len(name))
-            given = word_set(variant.code[opening : variant.closing(opening)]) if following == "(" else set()
-            for word in given | _words_from(variant.source.codebase.macros, name):
-                known[block].setdefault(word, []).append((position, name))
-    return known[block]
+def _may_declare(variant: Variant, position: int, name: str, word: str) -> bool:
+    starts_statement = variant.previous_token(position)[0] in (";", "{", "}", ")")
+    return starts_statement and _may_bring_in(variant, position, name, {word})
+
+
+def _may_bring_in(variant: Variant, position: int, name: str, words: set[str]) -> bool:
+    """Whether a macro has one of some words in its bodies, or as a whole argument."""
+    known = variant.memos[_ARGUMENTS]
+    if position not in known:
+        following, opening = variant.next_token(position + len(name))
+        spans = argument_spans(variant, opening) if following == "(" else ()
+        known[position] = {variant.code[start:end].strip() for start, end in spans}
+    return not (
+        words.isdisjoint(known[position])
+        and words.isdisjoint(_words_from(variant.source.codebase.macros, name))
+    )
 
 
 def _words_from(table: MacroTable, name: str) -> set[str]:

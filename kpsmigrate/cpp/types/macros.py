@@ -12,7 +12,7 @@ from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.skeleton import inner_blocks
 from kpsmigrate.cpp.syntax.tree import parse_fragment
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
-from kpsmigrate.cpp.types.standard import described_macros
+from kpsmigrate.cpp.types.standard import described_macros, is_described_header
 
 _FRAGMENTS: Memo[tuple[Span, bool], Node | None] = Memo()
 _USES: Memo[Block, list[tuple[int, str]]] = Memo()
@@ -21,15 +21,27 @@ _USES: Memo[Block, list[tuple[int, str]]] = Memo()
 def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> list[Expansion]:
     """One for each definition that a word may have as a macro."""
     table = variant.source.codebase.macros
-    macros = described_macros(word)
-    if not macros and table.count(word) and not (variant.macro and variant.macro.has_parameter(word)):
-        macros = table.active(word, variant.source, variant.base + position)
+    is_defined = table.count(word) and not (variant.macro and variant.macro.has_parameter(word))
+    macros = table.active(word, variant.source, variant.base + position) if is_defined else []
+    if all(is_described_header(each.source.path) for each in macros):
+        macros = described_macros(word) or macros
     is_called = bool(macros) and variant.next_token(position + len(word))[0] == "("
     return [
         Expansion(macro, variant, position, bound)
         for macro in macros
         if (is_called or macro.parameters is None) and not _is_being_expanded(macro, variant, bound)
     ]
+
+
+def heading_macros(variant: Variant, block: Block, bound: Bound) -> list[Expansion]:
+    """The macro that a block follows, as in `TEST_F(Fixture, Name) {`."""
+    word, position = callee_before(variant, block)
+    return expansions_at(variant, position, word, bound) if word else []
+
+
+def callee_before(variant: Variant, block: Block) -> tuple[str, int]:
+    before, at = variant.previous_token(block.open)
+    return variant.previous_token(max(variant.opening(at), 0)) if before == ")" else ("", at)
 
 
 def _is_being_expanded(macro: Macro, variant: Variant, bound: Bound) -> bool:

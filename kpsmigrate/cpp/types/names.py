@@ -10,8 +10,11 @@ from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.definitions import bodies_named, nearest
+from kpsmigrate.cpp.types.macro_members import locals_by_macros
 from kpsmigrate.cpp.types.macros import argument_span, expansions_at, expansions_of, fragment, inside
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
@@ -21,6 +24,7 @@ from kpsmigrate.cpp.types.model import (
     Entity,
     Later,
     Parameter,
+    Record,
     Type,
     Undefined,
     either,
@@ -71,8 +75,23 @@ class Names:
 
     def type_named(self, name: Node, bound: Bound, is_tag: bool = False) -> Type:
         found = self.of_node(name, bound, wants_type=True)
+        macro = name.variant.macro
+        is_tag = is_tag and not (macro and macro.has_parameter(name.text))
         tags = [each for each in found if (d := each.entity.declaration) and d.kind is Kind.CLASS]
+        if (
+            is_tag
+            and not tags
+            and len(parts := parts_of(name)) == 1
+            and not any(each.entity.type for each in found)
+        ):
+            return self._tag(name.variant, name.start, parts[0].text)
         return either(self.as_type(each, name.variant) for each in (tags if is_tag and tags else found))
+
+    def _tag(self, variant: Variant, position: int, word: str) -> Type:
+        """`struct A*` declares `A` where it is not in sight, and `typedef struct A A;` does not hide it."""
+        name = (*namespace_at(variant, position), word)
+        bodies = nearest(bodies_named(variant.source.codebase, name), variant)
+        return either(Record(*body) for body in bodies) if bodies else Undefined((name,), (), variant)
 
     def of_node(
         self, name: Node, bound: Bound, wants_type: bool = False, parts: Sequence[NamePart] = ()
@@ -173,10 +192,14 @@ class Names:
         local = next((each for each in around if _is_local_candidate(each, query)), None)
         if local and local.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT):
             return self._types.classes.in_enclosing(query, local.position) or [Entity(local, query.bound)]
-        if local is None or variant.block_at(local.position) is not variant.block_at(position):
-            after = local.position if local else -1
-            if members := self._types.classes.in_enclosing(query, after):
-                return members
+        after = local.position if local else -1
+        if not query.is_scope and (
+            made := locals_by_macros(variant, position, first.word, query.bound, after)
+        ):
+            return [Entity(*each) for each in made]
+        is_nearest = local is not None and variant.block_at(local.position) is variant.block_at(position)
+        if not is_nearest and (members := self._types.classes.in_enclosing(query, after)):
+            return members
         if local is None:
             return []
         bindings = variant.source.codebase.lookup.resolve(

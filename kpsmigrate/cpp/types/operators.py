@@ -48,6 +48,8 @@ class Operators:
         first, *others = node.children
         if others and others[0].type == "subscript_argument_list":
             others = others[0].children
+        if symbol.startswith((".", "->")):  # through a pointer to a member
+            return UNKNOWN
         if symbol == "&" and not others:
             return Pointer(Later(partial(types.type_of, first, bound)))
         operands = [Later(partial(types.type_of, each, bound)) for each in others]

@@ -26,5 +26,10 @@ def is_description(variant: Variant) -> bool:
     return variant.source is description() or variant.source.path in variant.source.codebase.preludes
 
 
+def is_described_header(path: str) -> bool:
+    """Whether a file in the root is a copy of one whose macros are described."""
+    return path.rpartition("/")[2].startswith(("gtest", "gmock", "stddef.", "stdarg."))
+
+
 def described_macros(name: str) -> list[Macro]:
     return description().macros_named(name)

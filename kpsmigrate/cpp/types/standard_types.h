@@ -5,7 +5,12 @@
 #define __builtin_offsetof(type, member) sizeof(((type*)0)->member)
 #define va_arg(list, type) ((type)list)
 
-// The macros of Google Mock that declare or name a member. Their real bodies are too intricate to follow.
+// The macros of GoogleTest that declare or name a member. Their real bodies are too intricate to follow.
+#define TEST(suite, name) void TestBody()
+#define TEST_F(fixture, name) void fixture::TestBody()
+#define TEST_P(fixture, name) void fixture::TestBody()
+#define TYPED_TEST(fixture, name) void fixture::TestBody()
+#define TYPED_TEST_P(fixture, name) void fixture::TestBody()
 #define MOCK_METHOD(result, name, ...) virtual result name(...) override;
 #define EXPECT_CALL(object, call) (object).call
 #define ON_CALL(object, call) (object).call

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kpsmigrate.core.edits import Edit, replace
 from kpsmigrate.core.outcomes import Change, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.kinds.name.members import overrides
+from kpsmigrate.kinds.name.members import may_override
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic, is_shim
 from kpsmigrate.kinds.name.namespaces import move_namespace
 from kpsmigrate.kinds.name.relocation.definitions import Relocation, relocate
@@ -38,8 +38,10 @@ def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) ->
             is_renamed = isinstance(outcome, Change) and not isinstance(outcome, Relocation)
             is_own = outcome.offset == offset and (is_renamed or not _has_shim(moves, rule))
             yield outcome._replace(ends=moves.ending(rule, declaration)) if is_own else outcome
-    elif overrides(rule, declaration) and (*(declaration.scope or ()), declaration.name) not in moves.by_old:
-        message = "This overrides or hides {old}. Rename it with a rule of its own."
+    elif (
+        may_override(rule, declaration) and (*(declaration.scope or ()), declaration.name) not in moves.by_old
+    ):
+        message = "This may override {old}. If it does, rename it with a rule of its own."
         fix = (replace(offset, offset + len(declaration.name), rule.new[-1]),)
         yield diagnostic(rule, source, offset, "definition", message)._replace(fix=fix)
 

@@ -17,7 +17,13 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.base import outside_paths
-from kpsmigrate.kinds.name.members import initialised, may_be_base, may_reach, names_field_or_method, special_member_of
+from kpsmigrate.kinds.name.members import (
+    initialised,
+    may_be_base,
+    may_reach,
+    names_field_or_method,
+    special_member_of,
+)
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -152,7 +158,7 @@ class Leftovers:
         if any(binding.declaration for binding in site.resolve(name.spelling)):
             return not (self._is_member and Use.QUALIFIED in uses)
         if is_bare:  # it may be a library's, which the old name does not hide here
-            return False
+            return self._is_function and site.after == "(" and _calls_other(site, rule)
         owners = (
             self._code.lookup.resolve(
                 variant, name.start, Spelling(name.spelling.words[:-1], name.rooted), True
@@ -173,3 +179,9 @@ class Leftovers:
         if declared.kind is Kind.TYPE_PARAMETER and not self._is_member:
             return any(each.kind is Kind.CONSTANT or may_be_base(each) for each in self._renamed)
         return self._is_member or not declared.body or self._rule.old in owner.alias_chain
+
+
+def _calls_other(site: Site, rule: NameRule) -> bool:
+    from kpsmigrate.kinds.name.typed.arguments import calls_old
+
+    return calls_old(site, rule) is False

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -96,27 +97,38 @@ def class_scopes(site: Site) -> set[FullName | None]:
 
 def destructor_call(site: Site, rule: NameRule) -> Iterator[Outcome]:
     """In `p->~A()`, the object's class supplies the name where the code around it has no `A`."""
+    from kpsmigrate.kinds.name.typed.arguments import destroys_old
+
     scopes, word = class_scopes(site), rule.old[-1]
-    if scopes == {rule.old[:-1]}:
+    verdict = scopes == {rule.old[:-1]} or (bool(scopes) and destroys_old(site, rule))
+    if verdict:
         yield site.change(rule, site.last_word_edit(rule))
-    elif rule.old[:-1] in scopes and word != rule.new[-1]:
+    elif verdict is None and rule.old[:-1] in scopes and word != rule.new[-1]:
         yield site.diagnostic(rule, "member-access", UNKNOWN_OBJECT)
 
 
 def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
-    """`this->f` is looked up in the class. The type of any other object is unknown, as is `T` in `T::f`."""
-    variant = site.variant
-    is_own = variant.previous_token(variant.previous_token(site.name.start)[1])[0] == "this"
+    """For a word after an object or a dependent type, where the rule names no field or method in sight."""
     for rule in rules:
-        declared = site.moves.declarations(rule, variant.source)
-        if not any(found.of_class or _may_name_base(site, rule, found) for found in declared):
-            continue
-        bindings = site.resolve(site.name.spelling) if is_own else []
-        is_other = any(binding.declaration and rule.old not in binding.names for binding in bindings)
-        if bindings and rule.keeps_scope and all(rule.old in binding.names for binding in bindings):
-            yield site.change(rule, site.last_word_edit(rule))
-        elif not is_other and may_reach(site, declared):
+        declared = site.moves.declarations(rule, site.variant.source)
+        if any(each.of_class for each in declared) or (not declared and _may_be_of_unseen_class(site, rule)):
+            from kpsmigrate.kinds.name.typed.following import follow_use
+
+            yield from follow_use(site, _family(site.code, rule))
+        elif any(_may_name_base(site, rule, each) for each in declared) and may_reach(site, declared):
             yield site.diagnostic(rule, "member-access", UNKNOWN_OBJECT)
+
+
+def _may_be_of_unseen_class(site: Site, rule: NameRule) -> bool:
+    """`a::b::f` may be a member of a library's class, where a file uses `b` as no namespace can be used."""
+    if len(rule.old) < 2 or not rule.keeps_scope:
+        return False
+    variant, owner = site.variant.source.variants[0], rule.old[-2]
+    ends = (match.end() for match in whole_word(owner).finditer(variant.code))
+    is_type = any(variant.next_token(end)[0] not in ("::", "{", ";", "(") for end in ends)
+    return is_type and not any(
+        each.kind is Kind.NAMESPACE for each in site.code.declarations_in_root(rule.old[:-1], variant.source)
+    )
 
 
 def may_reach(site: Site, declared: list[Declaration]) -> bool:
@@ -147,15 +159,10 @@ def _may_name_base(site: Site, rule: NameRule, declared: Declaration) -> bool:
     )
 
 
-def overrides(rule: NameRule, member: Declaration) -> bool:
-    """Whether a member hides or overrides `from`, which a base of its class declares."""
-    inherited = inherited_members(member, member.name) if member.of_class else []
-    return any((*(each.scope or ()), each.name) == rule.old for each in inherited)
-
-
-def inherited_members(member: Declaration, word: str) -> list[Declaration]:
-    """What the bases of a member's class declare under a word, at any depth."""
-    variant, code = member.variant, member.variant.source.codebase
-    bases = code.lookup.qualified.ancestors(variant, variant.block_at(member.position))
-    names = ((*base.alias_chain[-1], word) for base in bases if base.alias_chain)
-    return [found for name in names for found in code.declarations_in_root(name, variant.source)]
+def may_override(rule: NameRule, member: Declaration) -> bool:
+    """For a method whose base has `from`, where that cannot simply take the new name."""
+    if member.kind is not Kind.FUNCTION or not member.of_class:
+        return False
+    variant = member.variant
+    bases = variant.source.codebase.lookup.qualified.ancestors(variant, variant.block_at(member.position))
+    return any(rule.old[:-1] in base.alias_chain for base in bases)

@@ -6,9 +6,6 @@ from collections.abc import Iterator, Sequence
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.semantics.associated import takes_own_type
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.syntax.heads import head_of
-from kpsmigrate.cpp.syntax.statements import statement_at
-from kpsmigrate.kinds.name.members import inherited_members
 from kpsmigrate.kinds.name.moves import Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
 
@@ -57,8 +54,6 @@ _WITHOUT_PARAMETERS = (
     "min",
     "max",
 )
-_NO_PARAMETERS = re.compile(r"\(\s*(?:(?:void\s*)?\)|this\b|[^,()]*=)")  # or none that a call must give
-_OVERRIDES = re.compile(r"\b(?:override|final)\b")
 
 
 def unseen_uses(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) -> Iterator[Diagnostic]:
@@ -71,11 +66,10 @@ def unseen_uses(moves: Moves, rule: NameRule, renamed: Sequence[Declaration]) ->
     yield from by_protocol(moves, rule, rule.old[-1], renamed)
     if rule.new[-1] == "swap" and not first.of_class:  # it would take the place of the standard one
         yield from by_protocol(moves, rule, "swap", renamed)
-    for member in (each for each in renamed if each.of_class):
-        if problem := _problem_with_bases(moves, rule, member):
-            yield blocker(rule, member.variant.source, member.offset, "definition", problem)
     if first.of_class:
-        yield from _hidden_in_derived(moves, rule)
+        from kpsmigrate.kinds.name.typed.hierarchy import hierarchy_obstacles
+
+        yield from hierarchy_obstacles(moves, rule)
 
 
 def is_protocol_word(word: str) -> bool:
@@ -85,8 +79,12 @@ def is_protocol_word(word: str) -> bool:
 def _can_take_part(word: str, declaration: Declaration) -> bool:
     variant, position = declaration.variant, declaration.position
     if declaration.of_class:
-        after, opening = variant.next_token(position + len(declaration.name))
-        has_parameters = after == "(" and not _NO_PARAMETERS.match(variant.code, opening)
+        function = declaration.declarator and declaration.declarator.function
+        listed = function and function.field("parameters")
+        needed = (
+            each.text for each in (listed.children if listed else ()) if each.type == "parameter_declaration"
+        )
+        has_parameters = any(text != "void" and not text.startswith("this") for text in needed)
         return not (word in _WITHOUT_PARAMETERS and has_parameters)
     if declaration.kind is not Kind.FUNCTION or word not in _FOUND_BY_ARGUMENTS:
         return False
@@ -109,39 +107,3 @@ def by_protocol(
             for variant in (*source.variants[:1], *(macro.body for macro in source.macros)):
                 for match in trigger.finditer(variant.code):
                     yield blocker(rule, source, variant.base + match.start(), "implicit-use", message)
-
-
-def _problem_with_bases(moves: Moves, rule: NameRule, member: Declaration) -> str | None:
-    """A member must not stop overriding or hiding something, nor start to."""
-    variant = member.variant
-    body = variant.block_at(member.position)
-    if not head_of(variant, body).bases:
-        return None
-    if inherited_members(member, rule.new[-1]):
-        return "A base has a member `" + rule.new[-1] + "`, which {new} would hide or override."
-    hidden = inherited_members(member, member.name)
-    if any(moves.renamed((*(each.scope or ()), each.name))[-1] != rule.new[-1] for each in hidden):
-        return "{old} overrides or hides a member of a base. Give that a rule too."
-    bases = variant.source.codebase.lookup.qualified.ancestors(variant, body)
-    is_unknown = not bases or any(
-        not base.declaration or base.declaration.kind is Kind.TYPE_PARAMETER for base in bases
-    )
-    if member.kind is Kind.FUNCTION and not hidden:
-        statement = statement_at(variant, member.position)
-        signature = variant.code[
-            variant.statement_start(member.position) : statement.end if statement else None
-        ]
-        signature = signature.partition("{")[0]
-        if _OVERRIDES.search(signature) or (is_unknown and "static" not in signature.split()):
-            return "{old} may override a member of a base out of sight. Add its headers to `include-dirs`."
-    return None
-
-
-def _hidden_in_derived(moves: Moves, rule: NameRule) -> Iterator[Diagnostic]:
-    code = moves.context.code
-    for other in code.index(rule.new[-1]).everywhere(code.visibility.everything):
-        if other.of_class and any(
-            (*(m.scope or ()), m.name) == rule.old for m in inherited_members(other, rule.old[-1])
-        ):
-            message = "The member there would hide or override {new}. Rename one of the two."
-            yield blocker(rule, other.variant.source, other.offset, "name-clash", message)

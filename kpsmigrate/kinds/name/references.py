@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.core.outcomes import Ending, Outcome
+from kpsmigrate.core.outcomes import Diagnostic, Ending, Outcome
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
@@ -23,7 +23,7 @@ from kpsmigrate.kinds.name.members import (
 from kpsmigrate.kinds.name.rewriting import follow_last_word, has_moved, rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.kinds.name.unresolved import by_arguments, rival_by_arguments, unresolved
+from kpsmigrate.kinds.name.unresolved import may_be_found_by_arguments, rival_by_arguments, unresolved
 
 _MAX_USING_CHAIN = 8
 _PLAIN = {Use.PLAIN}
@@ -63,8 +63,23 @@ def _looked_up(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
         return
     if len(site.name.parts) > 1 and not any(binding.names for binding in bindings):
         yield from member_access(site, rules)
+    elif diagnostic := unresolved(site, rules, bindings):
+        yield diagnostic
     else:
-        yield from unresolved(site, rules, bindings)
+        message = "The types of its arguments may lead this call to {old}. Qualify it, or edit it by hand."
+        for rule in (rule for rule in rules if may_be_found_by_arguments(site, rule, bindings)):
+            yield from _by_arguments(site, rule, site.diagnostic(rule, "unresolved", message))
+
+
+def _by_arguments(site: Site, rule: NameRule, doubt: Diagnostic) -> Iterator[Outcome]:
+    """For a bare call that may reach `from` or another function."""
+    from kpsmigrate.kinds.name.typed.arguments import calls_old
+
+    verdict = calls_old(site, rule)
+    if verdict is None:
+        yield doubt
+    elif verdict:
+        yield from rewrite(site, rule, next(iter(site.moves.beside(rule.old, site.variant.source)), None))
 
 
 def _is_name(site: Site) -> bool:
@@ -78,13 +93,9 @@ def _is_name(site: Site) -> bool:
 def _special_member(site: Site, rules: list[NameRule], owner: Spelling) -> Iterator[Outcome]:
     """A constructor or destructor is named after its class, with no qualifier of its own."""
     variant = site.variant
-    is_call = site.name.before == "~" and variant.previous_token(variant.previous_token(site.name.start)[1])[
-        0
-    ] in (
-        ".",
-        "->",
-    )
-    if is_call and len(class_scopes(site)) > 1:
+    tilde = variant.previous_token(site.name.start)[1]
+    is_call = site.name.before == "~" and variant.previous_token(tilde)[0] in (".", "->")
+    if is_call and (len(scopes := class_scopes(site)) > 1 or scopes - {rule.old[:-1] for rule in rules}):
         yield from (outcome for rule in rules for outcome in destructor_call(site, rule))
         return
     for _, alias_chain, declared in site.code.lookup.resolve(
@@ -176,7 +187,7 @@ def _matched(site: Site, rule: NameRule, matching: list[Binding], others: list[B
         yield site.diagnostic(rule, "unresolved", message)
     elif direct and (rival := rival_by_arguments(site, rule, direct)):
         message = f"The types of its arguments may lead this call to {rival} instead. Qualify it, or edit it."
-        yield from by_arguments(site, rule, site.diagnostic(rule, "ambiguous", message))
+        yield from _by_arguments(site, rule, site.diagnostic(rule, "ambiguous", message))
     elif direct:
         is_definition = not direct[0].declaration and (Use.DECLARED in uses or _is_listed(site, rule))
         for outcome in rewrite(site, rule, direct[0].declaration):

@@ -1,8 +1,6 @@
 """Names that lookup does not lead to a rule's `from`, and that may mean it all the same."""
 
-from collections.abc import Iterable, Iterator
-
-from kpsmigrate.core.outcomes import Diagnostic, Outcome
+from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.semantics.associated import is_generic, takes_own_type
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
@@ -12,46 +10,27 @@ from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import Spelling, name_ending_at, written
 from kpsmigrate.kinds.name.members import may_reach
-from kpsmigrate.kinds.name.rewriting import rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
 
-def unresolved(site: Site, rules: list[NameRule], bindings: list[Binding]) -> Iterable[Outcome]:
+def unresolved(site: Site, rules: list[NameRule], bindings: list[Binding]) -> Diagnostic | None:
     words, rooted = site.name.spelling
     for rule in rules:
         if len(words) == 1 and _is_qualified_by_macro(site, rule):
             message = "A macro turns this into {old}. Edit the macro by hand."
-            return [site.diagnostic(rule, "macro-argument", message)]
+            return site.diagnostic(rule, "macro-argument", message)
         is_new = len(words) > 1 and rule.new[-len(words) :] == words
         if rooted or is_new or rule.old[-len(words) :] != words:
             continue
         is_scoped = len(words) > 1 or site.is_scope or site.variant.source.fragment
         if is_scoped and not _is_known(site, bindings):
             message = "No declaration of it is in sight, and it may be {old}. Qualify it, or edit it by hand."
-            return [site.diagnostic(rule, "unresolved", message)]
-        if len(words) == 1 and _may_be_found_by_arguments(site, rule, bindings):
-            message = (
-                "The types of its arguments may lead this call to {old}. Qualify it, or edit it by hand."
-            )
-            if outcomes := list(by_arguments(site, rule, site.diagnostic(rule, "unresolved", message))):
-                return outcomes
-        elif len(words) == 1 and _has_lost_its_binding(site, rule, bindings):
+            return site.diagnostic(rule, "unresolved", message)
+        if len(words) == 1 and _has_lost_its_binding(site, rule, bindings):
             message = "This meant {old} if it was written before that became {new}. Qualify it, or edit it."
-            return [site.diagnostic(rule, "unresolved", message)]
-    return []
-
-
-def by_arguments(site: Site, rule: NameRule, doubt: Diagnostic) -> Iterator[Outcome]:
-    """For a bare call that may reach `from` or another function."""
-    from kpsmigrate.kinds.name.typed.arguments import calls_old
-
-    declared = site.moves.beside(rule.old, site.variant.source)
-    verdict = calls_old(site, rule) if declared else None
-    if verdict is None:
-        yield doubt
-    elif verdict:
-        yield from rewrite(site, rule, declared[0])
+            return site.diagnostic(rule, "unresolved", message)
+    return None
 
 
 def _has_lost_its_binding(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
@@ -90,7 +69,7 @@ def rival_by_arguments(site: Site, rule: NameRule, bindings: list[Binding]) -> s
     """A function of another namespace that a bare call of `from` may also find."""
     word = rule.old[-1]
     if not _is_bare_call(site) or not all(
-        m.declaration and _lets_arguments_in(m.declaration) for m in bindings
+        _lets_arguments_in(m.declaration) for m in bindings if m.declaration
     ):
         return None
     meant = {name for binding in bindings for name in binding.alias_chain}
@@ -134,7 +113,7 @@ def _lets_arguments_in(found: Declaration) -> bool:
     )
 
 
-def _may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
+def may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
     variant = site.variant
     if not _is_bare_call(site):
         return False
@@ -148,7 +127,6 @@ def _may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Bindin
         functions = [
             each
             for each in functions
-            if takes_own_type(each.variant, each.position, scope)
-            or (not rule.keeps_scope and is_generic(each.variant, each.position))
+            if takes_own_type(each.variant, each.position, scope) or is_generic(each.variant, each.position)
         ]
     return bool(functions) and may_reach(site, functions)

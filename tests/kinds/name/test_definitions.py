@@ -137,7 +137,7 @@ def test_a_member_function():
     text = """
         struct A { virtual int @(); int f() { return @() + this->@(); } };
         int A::@() { return 0; }
-        struct B : A { int Old() override; }; ⚠definition
-        int g(A& a) { return a.Old() + a.A::@(); } ⚠member-access ⏸
+        struct B : A { int @() override; };
+        int g(A& a) { return a.@() + a.A::@(); }
         """
     check(rule("A::Old", "A::New"), text.replace("@", "«Old→New»"))

@@ -81,7 +81,7 @@ def test_a_member_of_an_unknown_type_is_a_finding():
         rule("C::Old", "C::New"),
         """
         struct C { enum «Old→New» {}; };
-        decltype(C())::Old x; ⚠member-access
+        decltype(C())::«Old→New» x;
         template <class T> typename T::Old f(); ⚠member-access ⏸
         """,
     )

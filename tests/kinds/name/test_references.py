@@ -123,7 +123,7 @@ def test_no_headers_are_needed():
 
 def test_a_call_that_its_arguments_may_resolve_is_reported():
     library = "namespace old { struct S {}; void Use(S); }"
-    check(rule("old::Use", "core::Use"), "void f(old::S s) { Use(s); } ⚠unresolved", library)
+    check(rule("old::Use", "core::Use"), "template <class T> void f(T s) { Use(s); } ⚠unresolved", library)
 
 
 def test_a_header_sees_what_its_includer_declared():

@@ -1,10 +1,10 @@
-"""Which function the types of its arguments lead a bare call to."""
+"""Calls of free functions and destructors that the types of their operands decide."""
 
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
 from kpsmigrate.cpp.types.inference import types_of
-from kpsmigrate.cpp.types.model import UNBOUND
+from kpsmigrate.cpp.types.model import UNBOUND, Record
 from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -23,14 +23,27 @@ def calls_old(site: Site, rule: NameRule) -> Verdict:
         return None
     chosen = types.overloads.by_types(by_count(candidates, arguments), arguments)
     verdict = agreed(each.entity is not None and rule.old in each.entity.names for each in chosen)
-    if not any(rule.old in each.entity.names for each in declared):
-        return False
     # A function that nothing declares, such as the standard `swap`, loses only to an exact match.
-    has_unseen_rival = any(
-        not each.entity.declaration and len(each.entity.names[-1:][0]) > 1
-        for each in found
-        if each.entity.names
+    unseen = [name for each in found if not each.entity.declaration for name in each.entity.names[-1:]]
+    is_contested = any(
+        (name == rule.old) != verdict and (len(name) > 1 or name == rule.old) for name in unseen
     )
-    return (
-        None if verdict and has_unseen_rival and not types.overloads.is_exact(chosen, arguments) else verdict
-    )
+    if (
+        (chosen or site.moves.beside(rule.old, site.variant.source))
+        and not is_contested
+        and not any(rule.old in each.entity.names for each in declared)
+    ):
+        return False
+    return None if is_contested and not types.overloads.is_exact(chosen, arguments) else verdict
+
+
+def destroys_old(site: Site, rule: NameRule) -> Verdict:
+    """For the `A` of `p->~A()`."""
+    types, word = types_of(site.code), node_at(site.variant, site.name.start)
+    access = word.parent.parent if word and word.parent and word.run.is_readable else None
+    if not word or not access or access.type != "field_expression":
+        return None
+    options = types.options(types.expressions.object_of(access, UNBOUND))
+    names = (each.name if isinstance(each, Record) else None for each in options)
+    # Where the class has another name, the word is an alias.
+    return agreed(name == rule.old if name and name[-1] == word.text else None for name in names)

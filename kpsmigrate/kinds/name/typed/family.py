@@ -38,13 +38,13 @@ class Family:
 
     def _declared(self, word: str) -> list[Entity]:
         members = (each for record in self.records for each in self.types.classes.own_members(record, word))
-        return [each for each in members if each.declaration]
+        return [each for each in members if each.declaration and each.declaration.kind is not Kind.USING]
 
     @cached_property
     def is_of_objects(self) -> bool:
         """Whether it is a field or a method, and no type or enumerator."""
         kinds = {each.declaration.kind for each in self.members or self.renamed if each.declaration}
-        return not kinds.isdisjoint(_OBJECTS) and kinds <= {*_OBJECTS, Kind.USING}
+        return bool(kinds) and kinds.issubset(_OBJECTS)
 
     @cached_property
     def virtuals(self) -> list[Entity]:
@@ -55,6 +55,11 @@ class Family:
         """Whether the root spells the new word anywhere, so that some class may have it."""
         word = self.rule.new[-1]
         return bool(self.types.code.files_naming([word])[word])
+
+    @property
+    def _is_no_standard_word(self) -> bool:
+        """The standard library spells all its virtual functions in lower case."""
+        return not self.rule.old[-1].islower()
 
     def holds(self, entity: Entity) -> Verdict:
         """Whether something is the member, or overrides it."""
@@ -108,7 +113,10 @@ class Family:
         assert entity.declaration and isinstance(entity.owner, Record)
         for base in self.types.classes.ancestors(entity.owner) if is_function(entity) else ():
             if not isinstance(base, Record):
-                yield None
+                if not (
+                    isinstance(base, Undefined) and base.names[-1][0] == "std" and self._is_no_standard_word
+                ):
+                    yield None
                 continue
             for other in filter(may_be_virtual, self.types.classes.own_members(base, self.rule.old[-1])):
                 if self.holds(other) is False and same_signature(self.types, entity, other) is not False:

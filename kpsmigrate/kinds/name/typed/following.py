@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from kpsmigrate.core.outcomes import Ending, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.names import Spelling, written
+from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.cpp.types.deduction import Verdict
-from kpsmigrate.cpp.types.model import Entity
+from kpsmigrate.cpp.types.model import Entity, Record
 from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT, may_reach
@@ -18,6 +18,7 @@ from kpsmigrate.kinds.name.rewriting import rewrite, unchanged_definition
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.typed.family import Family, family_of
+from kpsmigrate.kinds.name.typed.hierarchy import keeps_name, problem_with_bases
 from kpsmigrate.kinds.name.typed.namesakes import has_no_namesake
 from kpsmigrate.kinds.name.typed.uses import meanings, verdicts
 
@@ -79,15 +80,13 @@ def _declaration(
 def _problem(site: Site, family: Family, member: Entity) -> Outcome | None:
     """For an override, and for a member that a macro declares."""
     rule, classes = family.rule, family.types.classes
-    assert member.owner
-    for other in filter(None, family.overridden_by(member)):
-        if other.names and site.moves.renamed(other.names[-1])[-1] != rule.new[-1]:
-            message = (
-                f"This overrides {written(other.names[-1])} too. Give that a rule with the same new name."
-            )
-            return site.diagnostic(rule, "definition", message)
+    assert isinstance(member.owner, Record)
+    if problem := problem_with_bases(site.moves, family, member):
+        return site.diagnostic(rule, "definition", problem)
     if any(
-        each.declaration and not family.holds(each) for each in classes.members(member.owner, rule.new[-1])
+        not family.renamed and site.moves.renamed(name) == name
+        for each in classes.own_members(member.owner, rule.new[-1])
+        for name in each.names
     ):
         return site.diagnostic(rule, "name-clash", f"Its class has a `{rule.new[-1]}` already. {RENAME_ONE}")
     return None
@@ -119,9 +118,8 @@ def _occurrences(site: Site) -> list[Occurrence]:
 def _settled(site: Site, family: Family, place: Occurrence) -> set[Verdict]:
     found = verdicts(family, place)
     is_member = place.variant.previous_token(place.position)[0] in (".", "->")
-    if None in found and False not in found and is_member and has_no_namesake(family, site.variant):
-        return {True}
-    return found
+    is_open = None in found and False not in found and is_member
+    return {True} if is_open and has_no_namesake(family, site.variant, site.name.start) else found
 
 
 def _may_reach(site: Site, family: Family) -> bool:
@@ -178,11 +176,5 @@ def _is_hidden_by_local(site: Site, family: Family) -> bool:
 
 
 def _finds_other(site: Site, family: Family, place: Occurrence) -> bool:
-    rule = family.rule
-    found = (each for each in meanings(family, place, rule.new[-1]) if each.declaration and each.owner)
-    return any(
-        rule.new not in each.names
-        and all(site.moves.renamed(name) == name for name in each.names)
-        and not (family.renamed and family.holds(each))
-        for each in found
-    )
+    found = meanings(family, place, family.rule.new[-1])
+    return any(each.declaration and each.owner and keeps_name(site.moves, family, each) for each in found)

@@ -1,14 +1,20 @@
 """Whether a word that declares nothing names a rule's member."""
 
+from functools import partial
+
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.syntax.declarators import declarator_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
 from kpsmigrate.cpp.types.deduction import Verdict
-from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity
+from kpsmigrate.cpp.types.macros import callee_before, expansions_of
+from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
 from kpsmigrate.cpp.types.names import Found, Part, Query
 from kpsmigrate.cpp.types.occurrences import Occurrence
 from kpsmigrate.cpp.types.signatures import same_parameters
+from kpsmigrate.cpp.types.standard import described_macros
 from kpsmigrate.kinds.name.typed.family import Family
 
 
@@ -31,7 +37,44 @@ def verdicts(family: Family, place: Occurrence) -> set[Verdict]:
     found = meanings(family, place, rule.old[-1])
     if family.renamed and not any(each.declaration for each in found):
         found = meanings(family, place, rule.new[-1])
-    return {family.holds(each) for each in found}
+    return {_of_undeclared(family, place, each) if _is_free(each) else family.holds(each) for each in found}
+
+
+def _is_free(entity: Entity) -> bool:
+    return not (entity.declaration or entity.owner or entity.type)
+
+
+def _of_undeclared(family: Family, place: Occurrence, entity: Entity) -> Verdict:
+    """Lookup would have found the member, unless something that it cannot see brings the class in."""
+    types, (variant, position, bound, _) = family.types, place
+    if entity.names and len(name := entity.names[-1]) > 1:
+        return family.holds(entity._replace(owner=Undefined((name[:-1],), (), variant)))
+    if variant.macro:
+        uses = expansions_of(variant, bound)
+        callers = (Occurrence(use.variant, use.position, use.setting) for use in uses)
+        verdicts = (
+            types.guarded(each, partial(_of_undeclared, family, each, entity), None) for each in callers
+        )
+        if not uses or None in verdicts:
+            return None
+    elif variant.source.fragment or _is_under_unknown_macro(variant, position):
+        return None
+    owners = (owner for _, owner in types.classes.enclosing(variant, position, bound))
+    inherited = (each for owner in owners for each in types.classes.members(owner, family.rule.old[-1]))
+    return False if all(family.holds(each) is False for each in inherited) else None
+
+
+def _is_under_unknown_macro(variant: Variant, position: int) -> bool:
+    """Such a macro may put its argument after a dot, or make a member function of the block after it."""
+    macros, block = variant.source.codebase.macros, variant.block_at(position)
+    call = call_around(variant, position) if variant.previous_token(position)[0] in ("(", ",") else None
+    callees = [call.name] if call else []
+    while block.parent:
+        callees.append(callee_before(variant, block)[0])
+        block = block.parent
+    return any(
+        macros.may_decorate(word) and word not in macros and not described_macros(word) for word in callees
+    )
 
 
 def _called(family: Family, found: list[Found], call: Node, bound: Bound) -> list[Found]:
