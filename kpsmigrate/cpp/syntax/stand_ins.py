@@ -80,7 +80,9 @@ class Preparation:
         yield sure
         yield sure
         yield sure + list(self._initialised_pointers())
-        names = (use for use in self._macro_uses if use.after in ("<", "::"))  # as in `CAT(a, b)<T>`
+        names = (
+            use for use in self._macro_uses if use.after in ("<", "::") or _is_pointee(use)
+        )  # `CAT(a, b)<T>`
         yield sure + [part for use in names for part in _blank(use)[1:]]
         for hidden in (self._macro_arguments(), self._brackets()):
             for attributes in self._attribute_guesses():
@@ -235,6 +237,8 @@ class Preparation:
                 yield StandIn(start, max(arguments, end), "_" * (max(arguments, end) - start))
             elif text == "*" and after.text == "=":  # `void f(T* = 0)`
                 yield StandIn(end, end, "_")
+            elif (before.text, text, after.text) == ("<", "...", ">"):  # in arms that only Doxygen reads
+                yield StandIn(start, end, "   ")
             elif text in _TYPEOF:
                 yield StandIn(start, end, "decltype")
             elif text in ("unsigned", "signed", "long", "short") and after.text in ("(", "{"):
@@ -346,6 +350,17 @@ def _blank(use: MacroUse, text: str = "") -> list[StandIn]:
         StandIn(opening + 1, end - 1, "", True),
         StandIn(end - 1, end, " "),
     ]
+
+
+def _is_pointee(use: MacroUse) -> bool:
+    """As in `void f(const ELEMENT(T)* p)`."""
+    return use.after in ("*", "&", "&&") and use.before in (
+        "const",
+        "volatile",
+        "static",
+        "typedef",
+        "inline",
+    )
 
 
 def _is_reserved(use: MacroUse) -> bool:
