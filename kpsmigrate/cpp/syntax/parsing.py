@@ -10,8 +10,9 @@ import tree_sitter
 
 from kpsmigrate.core.edits import OffsetMap, Replacement, Span
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn
 from kpsmigrate.cpp.syntax.parser import Grammar, flaws_in, parse
-from kpsmigrate.cpp.syntax.stand_ins import Preparation, StandIn
+from kpsmigrate.cpp.syntax.stand_ins import attempts
 
 
 class Setting(Enum):
@@ -23,7 +24,7 @@ class Setting(Enum):
     ENUM = ("enum _{", "};")
     LIST = ("_ _={", "};")
     ARGUMENTS = ("int _=_(", ");")
-    PARAMETERS = ("void _(", ");")
+    PARAMETERS = ("void _(", "){}")
     REQUIREMENTS = ("bool _=requires{", "};")
     TYPE = ("using _=", ";")
 
@@ -40,11 +41,11 @@ def parse_span(
     variant: Variant, span: Span, settings: Sequence[Setting], given: Sequence[StandIn] = ()
 ) -> Parse:
     """The first parse without a flaw, or else the one that skips least."""
-    preparation = Preparation(variant, *span)
+    excerpt = Excerpt(variant, *span)
     tried: dict[tuple[Grammar, Setting, tuple[StandIn, ...]], Parse] = {}
-    for attempt in preparation.attempts():
+    for attempt in attempts(excerpt):
         stand_ins = _disjoint(each for each in (*attempt, *given) if each.end <= span[1])
-        for grammar in _grammars(variant, preparation.text):
+        for grammar in _grammars(variant, excerpt.text):
             for setting in settings:
                 reader = Grammar.CPP if setting is Setting.TYPE else grammar  # C has no `using`
                 if (key := (reader, setting, stand_ins)) not in tried:

@@ -43,6 +43,8 @@ READINGS = {
     "auto f = [@x{1}] {};": "lambda_capture_initializer",
     "template <class T> concept K = requires(T t) { {t} noexcept -> @Num; };": "type_descriptor",
     "void f(const ELEMENT(T)* @p, T& q) {}": "pointer_declarator parameter_declaration",
+    "void f(ELEMENT(T)* @p, T& q) {}": "pointer_declarator parameter_declaration",
+    "void f() { STACK_OF(T)* @p = q; }": "pointer_declarator init_declarator",
     "void f() { K<<<1, @n>>>(a); }": "kernel_call_syntax",
     "#define M(n) int n##_x = @y + #n": "binary_expression init_declarator",
     "#define ITEMS a, @b, c = 2,": "",

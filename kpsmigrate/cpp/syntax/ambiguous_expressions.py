@@ -1,0 +1,130 @@
+"""Repairs for expressions that read two ways: template brackets or comparisons, casts or operands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from kpsmigrate.core.edits import Span
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
+from kpsmigrate.cpp.syntax.declarators import (
+    last_word,
+)
+from kpsmigrate.cpp.syntax.excerpts import StandIn, insertion
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.sorts import NAMES, Sort, Sorts
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.syntax.tree import Run
+
+_LONGEST_ARGUMENTS = 2000  # characters between the brackets of a doubtful `a < b && c > d`
+_BEFORE_SIGN = re.compile(r"\)\s*[-+*&(]")
+
+
+class ExpressionRepairs:
+    def __init__(self, run: Run, sorts: Sorts) -> None:
+        self._run, self._variant, self._sorts = run, run.variant, sorts
+
+    def find(self) -> Iterator[StandIn]:
+        yield from self._comparisons()
+        yield from self._casts()
+
+    def _comparisons(self) -> Iterator[StandIn]:
+        """`a < b && c > ::d` and `f(a < b, c > (d))` have no template, where `a` is a variable."""
+        run, code = self._run, self._variant.code
+        last = code.rfind(">", run.start, run.end)
+        for position, stop in self._shown():
+            while 0 <= (position := code.find("<", position, stop)) < last:
+                if self._compares(position):
+                    yield StandIn(position, position + 1, "<=")
+                position += 1
+
+    def _compares(self, position: int) -> bool:
+        variant = self._variant
+        word, start = variant.previous_token(position)
+        if not is_identifier(word) or variant.code[position + 1] in "<=":
+            return False
+        before = variant.previous_token(start)[0]
+        sort = (
+            Sort.UNKNOWN if before in (".", "->", "::", "template") else self._sorts.nearest(word, start)[0]
+        )
+        rest = variant.code[position : min(self._run.end, position + _LONGEST_ARGUMENTS)]
+        marks = ("&&", "||", "?", " and ", " or ", ">>", *((",",) if before in (".", "->") else ()))
+        may_compare = sort is Sort.UNKNOWN and before != "template" and any(mark in rest for mark in marks)
+        if sort is not Sort.VALUE and not may_compare:
+            return False
+        angle = self._run.node_at(position)
+        arguments = angle and angle.parent
+        if not arguments or arguments.type != "template_argument_list":
+            return False
+        if sort is Sort.VALUE or self._splits_shift(arguments):
+            return True
+        if before in (".", "->"):
+            return any(_is_logical(each) or self._sorts.is_no_constant(each) for each in arguments.children)
+        if not any(map(_is_logical, arguments.children)):
+            return False
+        name = self._run.node_at(start)
+        is_called = variant.next_token(arguments.end)[0] in ("::", "(")
+        return is_called and name is not None and variant.source.codebase.lookup.names_variable(name)
+
+    def _splits_shift(self, arguments: Node) -> bool:
+        """The `>>` of `f(a < 1, b >> 2)` is one token, unless it closes two lists."""
+        is_doubled = self._variant.code.startswith(">", arguments.end)
+        following = self._run.node_at(arguments.end) if is_doubled else None
+        holder = following and following.parent
+        return holder is not None and holder.type == "binary_expression"
+
+    def _casts(self) -> Iterator[StandIn]:
+        """`(T) - x` negates and `(a) - x` subtracts. `(T)(x)` casts and `(f)(x)` calls."""
+        variant = self._variant
+        marks = (mark for span in self._shown() for mark in _BEFORE_SIGN.finditer(variant.code, *span))
+        for close in (mark.start() for mark in marks):
+            before = variant.previous_token(max(variant.opening(close), 0))[0]
+            if not is_identifier(before) and before not in ("sizeof", "switch", "while"):
+                closer = self._run.node_at(close)
+                yield from self._cast(closer.parent, close) if closer and closer.parent else ()
+
+    def _cast(self, holder: Node, close: int) -> Iterator[StandIn]:
+        following = self._variant.next_token(close + 1)[0]
+        if holder.type == "parenthesized_expression" and (name := holder.child(*NAMES)):
+            yield from ([insertion(name.start, "const ")] if self._is_cast_to(name, following) else ())
+        elif holder.type == "cast_expression" and (kind := holder.field("type")):
+            name, suffix = kind.field("type"), kind.field("declarator")
+            if not name or name.type not in NAMES or name.start != kind.start:
+                return
+            # Nothing is cast to a function or an array, so `(f(a)) - x` and `(a[i]) * x` have no cast.
+            is_operand = suffix is not None and suffix.text[0] in "([" and not _points(suffix)
+            if is_operand or (name.end == kind.end and not self._is_cast_to(name, following)):
+                yield from (insertion(kind.start, "("), insertion(kind.end, ")"))
+
+    def _is_cast_to(self, name: Node, following: str) -> bool:
+        """With no declaration in sight, `(size_t) - x` and `(Kind)(x)` cast, and `(max)(a)` calls."""
+        word, macro = last_word(name).text, self._variant.macro
+        if (sort := self._sorts.sort_of(name)) is not Sort.UNKNOWN:
+            return sort is Sort.TYPE
+        if word.endswith("_t") or (following == "(" and word.lstrip("$")[:1].isupper()):
+            return True
+        return not (macro and macro.has_parameter(word)) and self._sorts.names_type(name)
+
+    def _shown(self) -> Iterator[Span]:
+        """The parts of the run that are in its tree."""
+        start = self._run.start
+        for opening, close in self._run.parse.hidden.items():
+            yield start, opening + 1
+            start = close
+        yield start, self._run.end
+
+
+def _points(declarator: Node) -> bool:
+    """Whether an abstract declarator is that of a pointer or a reference, as `(*)(int)` is."""
+    while inner := declarator.field("declarator"):
+        declarator = inner
+    return declarator.type == "abstract_parenthesized_declarator"
+
+
+def _is_logical(item: Node) -> bool:
+    operator = item.field("operator")
+    return item.type == "conditional_expression" or (
+        operator is not None and operator.text in ("&&", "||", "and", "or")
+    )

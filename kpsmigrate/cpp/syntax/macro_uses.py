@@ -1,0 +1,149 @@
+"""Stand-ins for macros, which the grammar knows nothing of."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
+from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, overwriting
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
+
+TYPEOF = ("typeof", "__typeof", "__typeof__")
+_EXTENSIONS = frozenset("asm __asm __asm__ alignas _Alignas _Pragma _Noreturn restrict register".split())  # noqa: SIM905
+_AFTER_OPERAND = ("and", "or", "xor", "bitand", "bitor", "not_eq", "requires")
+_MAX_GUESSES = 4
+
+
+class _Use(NamedTuple):
+    name: Token
+    end: int  # after its arguments, if it has any
+    opening: int | None
+    before: str
+    after: str
+
+    @property
+    def is_no_operand(self) -> bool:
+        """Two operands never stand side by side, so next to a word it is a type, a name or an attribute."""
+        before, after = self.before, self.after
+        follows = before in (")", "]") or (is_word(before) and before not in BEFORE_OPERAND)
+        precedes = after in ("{", "~", "[") or (is_word(after) and after not in _AFTER_OPERAND)
+        may_be_statement = self.opening is not None and after in ("}", "(", "*", "::", "++", "--")
+        return follows or precedes or may_be_statement
+
+    def blanked(self, text: str = "") -> list[StandIn]:
+        return [overwriting(self.name.start, self.name.end, text), *self.as_word()]
+
+    def as_word(self) -> list[StandIn]:
+        """Leaves its name, and has its arguments parsed apart."""
+        if self.opening is None:
+            return []
+        inside = StandIn(self.opening + 1, self.end - 1, hides=True)
+        return [overwriting(self.opening, inside.start), inside, overwriting(inside.end, self.end)]
+
+
+class MacroUses:
+    """The words of an excerpt that are or may be macros, other than those in the arguments of another."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._excerpt, self._variant = excerpt, excerpt.variant
+        self._macros = excerpt.variant.source.codebase.macros
+
+    def may_be_macro(self, word: str) -> bool:
+        if word in _EXTENSIONS or word in TYPEOF:
+            return word in _EXTENSIONS
+        own = self._variant.macro
+        is_parameter = own is not None and own.has_parameter(word)
+        return is_identifier(word) and (
+            is_parameter or word in self._macros or self._macros.may_decorate(word)
+        )
+
+    def sure(self) -> Iterator[StandIn]:
+        """For code that would parse without a flaw, and wrongly."""
+        macros, words = self._macros, self._excerpt.words
+        first, at = self._variant.next_token(self._excerpt.start)
+        if first in macros and self._starts_statement(first):
+            for use in self._uses[:1]:
+                yield from (
+                    use.blanked() if use.name.start == at and use.after in ("(", "*", "++", "--") else ()
+                )
+        may_mark_class = not words.isdisjoint(CLASS_KEYS) and any(map(macros.may_decorate, words))
+        if may_mark_class or "typedef" in words or macros.has_decoration(words):
+            for use in filter(self._surely_decorates, self._uses):
+                yield from use.blanked(";" if self._is_whole_body(use) else "")
+
+    def as_types(self) -> list[StandIn]:
+        """As in `CAT(a, b)<T> x` and `void f(ELEMENT(T)* p)`."""
+        uses = (use for use in self._uses if use.after in ("<", "::", "*", "&", "&&"))
+        return [part for use in uses for part in use.as_word()]
+
+    def arguments(self) -> list[StandIn]:
+        return [StandIn(use.opening + 1, use.end - 1, "_", hides=True) for use in self._uses if use.opening]
+
+    def attribute_guesses(self) -> Iterator[list[StandIn]]:
+        """Of `API RESULT f() UNUSED`, at most one of the macro-like words is the type or the name."""
+        yield []
+        uses = [use for use in self._uses if use.is_no_operand]
+        doubtful = [use for use in uses if not self._is_decoration(use.name.text)]
+        leading = [use for use in doubtful if is_word(use.after)]
+        likeliest = [*reversed(leading), *(use for use in doubtful if not is_word(use.after))]
+        likeliest.sort(key=lambda use: use.name.text.startswith("__"))
+        for kept in (set(doubtful), *({use} for use in likeliest[:_MAX_GUESSES]), set()):
+            blanked = [part for use in uses if use not in kept for part in use.blanked()]
+            yield blanked
+            # A macro of the root that decorates nothing may make a type, as in `POINTER_TO(int) p;`.
+            types = (use for use in leading if use in kept and use.name.text in self._macros)
+            yield blanked + [part for use in types for part in use.as_word()]
+
+    @cached_property
+    def _uses(self) -> list[_Use]:
+        variant, limit = self._variant, self._excerpt.end
+        uses: list[_Use] = []
+        for before, token, after in self._excerpt.neighbours():
+            is_nested = uses and token.start < uses[-1].end
+            if is_nested or before.text in (".", "->", "::", "##") or after.text == "##":
+                continue
+            if self.may_be_macro(token.text):
+                opening = after.start if after.text == "(" and self._takes_arguments(token.text) else None
+                end = token.end if opening is None else min(variant.closing(opening) + 1, limit)
+                following, at = variant.next_token(end)
+                uses.append(_Use(token, end, opening, before.text, following if at < limit else ""))
+        return uses
+
+    def _takes_arguments(self, word: str) -> bool:
+        definitions = self._macros.definitions(word)
+        return not definitions or any(macro.parameters is not None for macro in definitions)
+
+    def _is_decoration(self, word: str) -> bool:
+        return word in _EXTENSIONS or self._macros.is_decoration(word)
+
+    def _starts_statement(self, name: str, callers: tuple[str, ...] = ()) -> bool:
+        """Whether a macro is a loop's head or a statement, so that `EACH(p) *p = 0;` has no product."""
+        for body in (macro.body for macro in self._macros.definitions(name) if name not in callers):
+            first = body.next_token(0)[0]
+            if first in ("for", "while", "if") or body.code.rstrip().endswith(";"):
+                return True
+            if self._starts_statement(first, (*callers, name)):
+                return True
+        return False
+
+    def _is_whole_body(self, use: _Use) -> bool:
+        """As in `if (a) LEAVE int b;`, where the macro has the `;`."""
+        bodies = (macro.body.code.rstrip() for macro in self._macros.definitions(use.name.text))
+        return self._excerpt.is_unbraced_body(use.name) and any(body.endswith((";", "}")) for body in bodies)
+
+    def _surely_decorates(self, use: _Use) -> bool:
+        """As in `class API Widget FINAL {` and `BEGIN_TRACE x = 1;`."""
+        macros = self._macros
+        if (use.before, use.after) == ("(", "*") and use.opening is None:  # `typedef int (STDCALL *F)();`
+            return "typedef" in self._excerpt.words or macros.is_decoration(use.name.text)
+        if macros.is_decoration(use.name.text):
+            ends_head = use.opening is None and is_identifier(use.before) and use.after in ("{", ":")
+            return ends_head or (is_word(use.after) and use.after not in ("else", "while"))
+        if use.before not in CLASS_KEYS or not macros.may_decorate(use.name.text):
+            return False
+        if use.opening is not None:
+            return True
+        at = self._variant.next_token(use.end)[1]
+        following = self._variant.next_token(at + len(use.after))[0]
+        is_name = is_identifier(use.after) and use.after != "final" and not macros.is_decoration(use.after)
+        return is_name and (following in ("{", ":", "::", "<", ";") or is_identifier(following))
