@@ -1,6 +1,6 @@
 """What a use of a macro turns into, for the names that only pasting or an argument makes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from kpsmigrate.cpp.preprocess.lexer import tokens, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
@@ -13,7 +13,9 @@ class Output(Variant):
     pasted: frozenset[int] = frozenset()  # where the words start that `##` has made
 
 
-def output_of(variant: Variant, position: int, name: str) -> Iterator[Output]:
+def output_of(
+    variant: Variant, position: int, name: str, is_wanted: Callable[[Macro], bool] = lambda _: True
+) -> Iterator[Output]:
     """The body of each definition with the arguments filled in, and likewise for the macros in that."""
     table = variant.source.codebase.macros
     definitions = table.active(name, variant.source, variant.base + position)
@@ -30,7 +32,7 @@ def output_of(variant: Variant, position: int, name: str) -> Iterator[Output]:
                 (output, start, inner, (*active, word))
                 for start, word in words_in(text, 0, len(text))
                 if word not in active and len(active) < _MAX_DEPTH
-                for inner in table.definitions(word)
+                for inner in filter(is_wanted, table.definitions(word))
             )
 
 

@@ -66,11 +66,16 @@ class Operator(NamedTuple):
         before = self.variant.previous_token(at)[0] if before == "&" else before
         return before in _BEFORE_OPERAND or (before == ")" and not self.is_declared)
 
-    def operand_types(self, namespace: FullName) -> list[FullName]:
-        """The namespace's own, through which calls find it."""
-        return own_types(self.variant, self.position, namespace)
+    @property
+    def operand_types(self) -> list[FullName]:
+        """Those of its own namespace, through which calls find it."""
+        known = self.variant.memos[_OPERAND_TYPES]
+        if self.position not in known:
+            known[self.position] = own_types(self.variant, self.position, self.namespace)
+        return known[self.position]
 
 
+_OPERAND_TYPES: Memo[int, list[FullName]] = Memo()
 _DECLARED: Memo[None, list[Operator]] = Memo()
 
 

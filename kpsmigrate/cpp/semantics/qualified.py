@@ -72,7 +72,7 @@ class QualifiedLookup:
         ]
         if scope and place.sees_class_member(word):
             classes = (d for d in place.members(scope[:-1], scope[-1]) if d.kind is Kind.CLASS)
-            others += (base for d in classes if d.body for base in self._bases_of(d.variant, d.body))
+            others += (base for d in classes if d.body for base in self.bases_of(d.variant, d.body))
         return [
             Binding(unique(names + found.names), unique(names + found.alias_chain), found.declaration)
             for other in others
@@ -85,22 +85,22 @@ class QualifiedLookup:
             return []
         return [
             m
-            for base in self._bases_of(place.variant, body)
+            for base in self.bases_of(place.variant, body)
             for m in self.member(place, base, word, scope_only)
         ]
 
     def ancestors(self, variant: Variant, body: Block) -> list[Binding]:
         """The bases of a class, and theirs. Those that depend on a template parameter count too."""
-        found = list(self._bases_of(variant, body, dependent_too=True))
+        found = list(self.bases_of(variant, body, dependent_too=True))
         for base in found:
             classes = [base.declaration] if base.declaration and base.declaration.body else []
             if base.alias_chain and not classes:  # an alias
                 classes = variant.source.codebase.declarations_in_root(base.alias_chain[-1], variant.source)
-            inherited = (self._bases_of(d.variant, d.body, dependent_too=True) for d in classes if d.body)
+            inherited = (self.bases_of(d.variant, d.body, dependent_too=True) for d in classes if d.body)
             found += (each for bases in inherited for each in bases if each not in found)
         return found
 
-    def _bases_of(self, variant: Variant, body: Block, dependent_too: bool = False) -> list[Binding]:
+    def bases_of(self, variant: Variant, body: Block, dependent_too: bool = False) -> list[Binding]:
         """Lookup does not enter a base that depends on a template parameter."""
         key = body, dependent_too
         known = variant.memos[_BASES]

@@ -192,15 +192,20 @@ def _joined(outer: FullName, words: FullName) -> FullName:
     return outer + words
 
 
-def out_of_line_anchor(variant: Variant, position: int) -> int | None:
-    """A place directly in the statement of a namespace around a position, if that may define an `A::f`."""
+def outermost_position(variant: Variant, position: int) -> int:
+    """The position itself, or the bracket around it that stands directly in a namespace."""
     block = variant.block_at(position)
     namespace = namespace_block(variant, block)
     while block is not namespace and block.parent:
         position, block = block.open, block.parent
     while (opening := variant.enclosing(position)) > block.open:
         position = opening
-    known = variant.memos[_MAY_BE_OUT_OF_LINE]
+    return position
+
+
+def out_of_line_anchor(variant: Variant, position: int) -> int | None:
+    """A place directly in the statement of a namespace around a position, if that may define an `A::f`."""
+    known, position = variant.memos[_MAY_BE_OUT_OF_LINE], outermost_position(variant, position)
     if position not in known:
         known[position] = _may_define_qualified_name(variant, variant.statement_start(position))
     return position if known[position] else None

@@ -8,17 +8,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise
+from sys import maxsize
+from typing import NamedTuple
 
 from kpsmigrate.core.outcomes import Change, Outcome
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens
+from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier, tokens, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import namespace_members
 from kpsmigrate.cpp.semantics.macro_arguments import Use
-from kpsmigrate.cpp.syntax.names import FullName, name_ending_at
+from kpsmigrate.cpp.semantics.rosters import roster_of, roster_of_headers
+from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.editing.composition import compose_files
 from kpsmigrate.kinds.name.moves import Definition, Moves
@@ -29,7 +32,16 @@ from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.parallel import parallel_map
+from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
+
+
+class _View(NamedTuple):
+    """A part of a file in which a bare word may find the members of a namespace that moves."""
+
+    namespace: FullName
+    start: int
+    end: int
 
 
 class Recheck:
@@ -51,16 +63,13 @@ class Recheck:
         headers = code.visibility.headers
         new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
         introduced = WordFinder([*new_scopes, rule.new[-1], *self._declared_words(rule)])
-        definitions = self._definitions(rule)
-        blocks = (
-            _moved_blocks(rule, offsets, code.source_file(path)) for path, offsets in definitions.items()
-        )
-        merging = self._files_that_see_members(rule) if any(chain.from_iterable(blocks)) else set()
-        members = WordFinder(self._moved_members(rule, definitions) if merging else ())
+        merging = self._places_that_see_members(rule) if self._moves_blocks(rule) else {}
         found = {}
         for path in code.files:
-            data = code.tree.read(path)
-            if words := introduced.whole_words(data) + (members.whole_words(data) if path in merging else []):
+            words = introduced.whole_words(code.tree.read(path))
+            if path in merging:
+                words += code.visit(path, partial(self._moved_members, merging[path]))
+            if words:
                 found[path] = sorted(set(words))
         jobs = self._moves.context.jobs
         checked = parallel_map(lambda item: list(self._in_file(rule, *item)), list(found.items()), jobs)
@@ -74,35 +83,61 @@ class Recheck:
         pairs = (pair for text in texts for pair in pairwise(tokens(text.decode("latin-1"))))
         return {word.text for word, after in pairs if after.text == ";" and is_identifier(word.text)}
 
-    def _definitions(self, rule: NameRule) -> dict[str, list[int]]:
-        """In each file, the offsets of the changes that declare the rule's `to`."""
-        offsets = defaultdict(list)
-        for change in chain.from_iterable(self._changes.values()):
-            if isinstance(change, Definition) and change.rule == rule.id:
-                offsets[change.path].append(change.offset)
-        return offsets
-
-    def _files_that_see_members(self, rule: NameRule) -> set[str]:
-        """Those that open `to` already, or have a using-directive, whose names may change depth."""
-        code = self._before
-        opening = [
-            path for path in code.files_holding(rule.new[-1]) if code.visit(path, partial(_opens, rule.new))
-        ]
-        if rule.keeps_scope and not opening:
-            return set()
-        directing = code.files_holding("using namespace", list(self._changes))
-        headers = code.visibility.of(directing) & code.visibility.headers
-        including = (
-            path for path in (code.files if headers else ()) if code.visibility.closure(path) & headers
+    def _moves_blocks(self, rule: NameRule) -> bool:
+        changes = chain.from_iterable(self._changes.values())
+        declared = (
+            declarations_of(variant, rule.old[-1]).by_position.get(change.offset)
+            for change in changes
+            if isinstance(change, Definition) and change.rule == rule.id
+            for variant in self._before.source_file(change.path).variants_at(change.offset)
         )
-        return {*opening, *directing, *including}
+        return any(each and each.kind is Kind.NAMESPACE for each in declared)
 
-    def _moved_members(self, rule: NameRule, definitions: dict[str, list[int]]) -> set[str]:
-        def in_file(source: SourceFile) -> set[str]:
-            blocks = _moved_blocks(rule, definitions[source.path], source)
-            return {member.name for block in blocks for member in namespace_members(*block)}
+    def _places_that_see_members(self, rule: NameRule) -> dict[str, list[_View]]:
+        """The code that is in `to` already, or under a using-directive whose names may change depth."""
+        code, visibility = self._before, self._before.visibility
+        views: dict[str, list[_View]] = defaultdict(list)
+        for path in code.files_holding(rule.new[-1]):
+            views[path] += code.visit(path, partial(_blocks_of, rule))
+        if rule.keeps_scope and not any(views.values()):
+            return {}
+        for source in map(code.source_file, code.files_holding("using namespace")):
+            for directive, namespace in _directives_into(rule, source):
+                is_local = directive.is_local and not directive.variant.macro
+                start = directive.start if is_local else 0
+                views[source.path].append(_View(namespace, start, directive.end if is_local else maxsize))
+                readers = (
+                    0 if is_local else visibility.compiled_with(source.path) & ~visibility.bit(source.path)
+                )
+                for path in visibility.paths(readers) if is_header(source.path) else ():
+                    views[path].append(_View(namespace, 0, maxsize))
+        return {path: list(dict.fromkeys(own)) for path, own in views.items() if own}
 
-        return {name for path in definitions for name in self._before.visit(path, in_file)}
+    def _moved_members(self, views: list[_View], source: SourceFile) -> list[tuple[int, str]]:
+        """Where a file has their words. Some units declare members of their own."""
+        found: list[tuple[int, str]] = []
+        for namespace, start, end in views:
+            own = (roster_of(variant, namespace) for variant in source.variants)
+            rosters = [roster_of_headers(self._before, namespace), *own]
+            words = word_set(source.text[start:end]).difference(KEYWORDS)
+            declared = WordFinder(
+                word
+                for word in words
+                if any(each.members(word) for each in rosters) and self._has_namesake(word)
+            )
+            places = declared.whole_words(source.text.encode("latin-1"))
+            found += ((offset, word) for offset, word in places if start <= offset < end)
+        return found
+
+    def _has_namesake(self, word: str) -> bool:
+        """A member that shares its word with nothing in another namespace cannot trade places."""
+        code = self._before
+        scopes = {
+            each.scope
+            for each in code.index(word).everywhere(code.visibility.everything)
+            if not each.is_local
+        }
+        return len(scopes) > 1 or word in standard_library().global_names or standard_library().lists(word)
 
     def _in_file(self, rule: NameRule, path: str, words: list[tuple[int, str]]) -> Iterator[Outcome]:
         offsets = self._preview.offsets(path)
@@ -133,7 +168,8 @@ class Recheck:
             )
             yield site.diagnostic(rule, "name-clash", f"{message} Choose another name, or qualify it.")
             return
-        if self._is_kept(before, after) or (after and all(map(_is_hidden_friend, after))):
+        is_kept = self._is_kept(before, after) and self._is_kept_where_expanded(site)
+        if is_kept or (after and all(map(_is_hidden_friend, after))):
             return
         meant: set[FullName | None] = {m.names[-1] if m.names and m.declaration else None for m in before}
         name = meant.pop() if len(meant) == 1 else None
@@ -151,6 +187,22 @@ class Recheck:
             yield site.diagnostic(
                 rule, "name-clash", "{new} will hide what this name means now. Qualify it by hand."
             )
+
+    def _is_kept_where_expanded(self, site: Site) -> bool:
+        """A macro's expansions may trade meanings, which taken together stay the same."""
+        macro, spelling = site.variant.macro, site.name.spelling
+        if macro is None or spelling.rooted or declarations_of(site.variant, spelling.words[0]).all:
+            return True
+        for variant, position in self._before.expansions.sites(macro, spelling.words[0], site.is_scope):
+            path = variant.source.path
+            moved = self._preview.offsets(path).forward(position)
+            for changed in self._after.source_file(path).variants_at(moved)[:1]:
+                before = self._before.lookup.resolve(variant, position, spelling, site.is_scope)
+                if not self._is_kept(
+                    before, self._after.lookup.resolve(changed, moved, spelling, site.is_scope)
+                ):
+                    return False
+        return True
 
     def _takes_outside_name(self, site: Site, before: list[Binding], after: list[Binding]) -> bool:
         """With no header from outside the root, it can only be a site that was migrated early."""
@@ -176,19 +228,38 @@ def _is_hidden_friend(binding: Binding) -> bool:
     return are_all_friends(code.index(declared.name).members(declared.scope, code.visibility.everything))
 
 
-def _moved_blocks(rule: NameRule, offsets: list[int], source: SourceFile) -> Iterator[tuple[Variant, Block]]:
-    return (
-        (variant, found.body)
-        for offset in offsets
-        for variant in source.variants_at(offset)
-        for found in declarations_of(variant, rule.old[-1]).all
-        if found.offset == offset and found.kind is Kind.NAMESPACE and found.body
-    )
+def _blocks_of(rule: NameRule, source: SourceFile) -> list[_View]:
+    """Those of `to`, and of the namespaces in it, which the namespaces in `from` may join."""
+    views: list[_View] = []
+    for variant in source.variants:
+        for found in declarations_of(variant, rule.new[-1]).all:
+            if (body := found.body) and found.scope == rule.new[:-1]:
+                inner = {each.scope or () for each in namespace_members(variant, body)}
+                scopes = {rule.old, *((*rule.old, *scope[len(rule.new) :]) for scope in inner)}
+                views += (_View(scope, 0, maxsize) for scope in sorted(scopes))
+    return views
 
 
-def _opens(namespace: FullName, source: SourceFile) -> bool:
-    declared = (found for variant in source.variants for found in declarations_of(variant, namespace[-1]).all)
-    return any(found.body and found.scope == namespace[:-1] for found in declared)
+def _directives_into(rule: NameRule, source: SourceFile) -> Iterator[tuple[Declaration, FullName]]:
+    """Those that bring in members of `from` now or after the pass, each with the namespace of those."""
+    for variant in (*source.variants, *(macro.body for macro in source.macros_holding("using"))):
+        for directive in declarations_of(variant, DIRECTIVES).all:
+            for name in _nominated(directive):
+                if starts_with(name, rule.old):
+                    yield directive, name
+                elif starts_with(name, rule.new):
+                    yield directive, (*rule.old, *name[len(rule.new) :])
+
+
+def _nominated(directive: Declaration) -> list[FullName]:
+    """Also through the using-directives of the namespace that it names."""
+    code, directives, names = directive.variant.source.codebase, [directive], []
+    for each in directives:
+        for name in (target.alias_chain[-1] for target in code.lookup.targets(each) if target.alias_chain):
+            if name not in names:
+                names.append(name)
+                directives += code.declarations_in_root((*name, DIRECTIVES), directive.variant.source)
+    return names
 
 
 def _is_qualified_use(site: Site) -> bool:

@@ -115,10 +115,13 @@ class Endings:
         self, rule: NameRule, paths: Container[str], only_definitions: bool = False
     ) -> Iterator[Diagnostic]:
         """Kernels in Python files and templates have been scanned, and may have outcomes of their own."""
+        by_path = defaultdict(list)
+        for outcome in self._outcomes[rule.id]:
+            by_path[outcome.path].append(outcome)
         for path, words in self._holders.items():
             if rule.old[-1] not in words or path not in paths:
                 continue
-            own = [outcome for outcome in self._outcomes[rule.id] if outcome.path == path]
+            own = by_path[path]
             if any(isinstance(outcome, Diagnostic) for outcome in own):
                 continue
             edits = [edit for outcome in own if isinstance(outcome, Change) for edit in outcome.edits]

@@ -14,7 +14,7 @@ from kpsmigrate.cpp.semantics.associated import is_generic, own_types, parameter
 from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.operators import Operator, first_use, operators_in, operators_of
-from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block
+from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block, outermost_position
 from kpsmigrate.cpp.syntax.names import FullName, starts_with, written
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.base import outside_paths
@@ -27,7 +27,6 @@ from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.relocation.statements import (
     is_in_defined_name,
-    outermost_position,
     statement_around,
 )
 from kpsmigrate.kinds.name.rule import NameRule
@@ -258,9 +257,7 @@ class Companions:
             for scope in (namespace[:depth] for depth in range(len(namespace)))
             if code.declares(namespace)
             for each in operators_of(code, scope, everything)
-            if each.symbol == symbol
-            and not each.operand_types(scope)
-            and not moving_at(self._moves, *each[:2])
+            if each.symbol == symbol and not each.operand_types and not moving_at(self._moves, *each[:2])
         ]
         openers = code.index(namespace[-1]).openers(namespace[:-1], everything) if hidden else 0
         for source in map(code.source_file, code.visibility.paths(openers)):

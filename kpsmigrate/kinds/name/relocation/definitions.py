@@ -11,8 +11,8 @@ from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.syntax.declarators import last_word
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
+from kpsmigrate.kinds.name.departures import Lost
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
-from kpsmigrate.kinds.name.qualifying import Lost
 from kpsmigrate.kinds.name.relocation.companions import is_needed_behind
 from kpsmigrate.kinds.name.relocation.crossings import Crossing, Import
 from kpsmigrate.kinds.name.relocation.friends import (

@@ -17,14 +17,15 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.operators import Operator, operators_of
-from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
-from kpsmigrate.kinds.name.moves import Moves, diagnostic, scopes_only_around
-from kpsmigrate.kinds.name.qualifying import Lost, Qualifier, is_reference
+from kpsmigrate.kinds.name.departures import Departure, Lost
+from kpsmigrate.kinds.name.lost_operators import operators_before
+from kpsmigrate.kinds.name.moves import Moves, scopes_only_around
+from kpsmigrate.kinds.name.qualifying import Qualifier, is_reference
 from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
 from kpsmigrate.kinds.name.relocation.friends import are_all_friends, friend_at
 from kpsmigrate.kinds.name.relocation.selection import Moving, leader_of, moving_at
-from kpsmigrate.kinds.name.relocation.statements import outermost_position
 from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 
@@ -38,57 +39,52 @@ class MovedCode(Qualifier):
         rule, statement = moving.rule, moving.statement
         old, new = rule.old[:-1], rule.new[:-1]
         lost, gained = scopes_only_around(old, new), scopes_only_around(new, old)
-        super().__init__(moves, rule, statement.variant, (statement.start, statement.end), lost, gained)
+        span = statement.start, statement.end
+        super().__init__(Departure(moves, rule, statement.variant, span, lost, gained))
 
     def results(self) -> Iterator[Edit | Lost | Diagnostic]:
         yield from super().results()
-        if self._lost:
+        if self._departure.lost:
             yield from self._undeclared_names()
         for line in self._variant.source.includes:
-            if self._span[0] < line.directive.start < self._span[1]:
+            if self._departure.span[0] < line.directive.start < self._departure.span[1]:
                 message = "The names in that file may change their meaning in {new}. Move {old} by hand."
-                yield diagnostic(
-                    self._rule, self._variant.source, line.directive.start, "lost-scope", message
-                )
+                yield self._departure.diagnostic(line.directive.start, message)
 
-    def _scopes_of_operators(self) -> list[FullName]:
+    def _operators(self) -> list[Operator]:
         """In a namespace inside the old one, the operators that go along hide those that stay."""
-        old = self._rule.old[:-1]
-        return [*super()._scopes_of_operators(), *([] if old in self._lost else [old])]
+        old, moves = self._departure.rule.old[:-1], self._moves
+        around = [] if old in self._departure.lost else operators_before(self._departure, [old])
+        everywhere = operators_of(self._code, old, self._code.visibility.everything) if around else ()
+        hiding = {each.symbol for each in everywhere if leader_of(moves, each) or is_generic(*each[:2])}
+        operators = [*super()._operators(), *(each for each in around if each.symbol in hiding)]
+        return [each for each in operators if not moving_at(moves, each.variant, each.position)]
 
-    def _may_lose(self, scope: FullName, operator: Operator) -> bool:
-        if moving_at(self._moves, operator.variant, operator.position):
-            return False
-        return scope in (*self._lost, *self._gained) or any(
-            other.symbol == operator.symbol and (leader_of(self._moves, other) or is_generic(*other[:2]))
-            for other in operators_of(self._code, scope, self._code.visibility.everything)
-        )
+    def _as_argument(self, position: int, name: FullName, uses: set[Use]) -> Lost | None:
+        return super()._as_argument(position, name, uses) if Use.PLAIN in uses else None
 
-    def _through_macro(self, position: int, name: FullName, uses: set[Use]) -> Lost | None:
-        return super()._through_macro(position, name, uses) if Use.PLAIN in uses else None
-
-    def _plainly_qualified(self, position: int, changing: list[Binding]) -> Edit | Lost | None:
-        variant, name, declared = self._variant, changing[0].names[-1], changing[0].declaration
+    def _plainly_qualified(self, position: int, binding: Binding) -> Edit | Lost | None:
+        variant, name, declared = self._variant, binding.names[-1], binding.declaration
         if variant.previous_token(position)[0] in TAGS and _is_friend_class(variant, position):
             return None
-        members = self._end.members(name[:-1], name[-1])
+        members = self._departure.end.members(name[:-1], name[-1])
         if are_all_friends(members):  # lookup goes on outward
-            outer = ((*scope, name[-1]) for scope in reversed(self._lost) if scope != name[:-1])
-            found = next((each for each in outer if self._end.members(each[:-1], each[-1])), None)
-            return self._lost_name(position, found, "This call may mean") if found else None
+            outer = ((*scope, name[-1]) for scope in reversed(self._departure.lost) if scope != name[:-1])
+            found = next((each for each in outer if self._departure.end.members(each[:-1], each[-1])), None)
+            return self._departure.lost_name(position, found, "This call may mean") if found else None
         if needs_its_arguments(Site(self._moves, variant, position, name[-1]), name):
-            return self._lost_name(position, name, "This call may mean")
+            return self._departure.lost_name(position, name, "This call may mean")
         if declared and declared.kind is Kind.USING and len(members) == 1:
-            target = changing[0].alias_chain[len(changing[0].names) :][:1]
+            target = binding.alias_chain[len(binding.names) :][:1]
             if target and not self._moves.by_old.get(target[0]):
                 return qualifier_edit(self._moves, variant, position, target[0])
-        return super()._plainly_qualified(position, changing)
+        return super()._plainly_qualified(position, binding)
 
     def _undeclared_names(self) -> Iterator[Edit | Lost]:
         """Lookup does not know what a macro or a generated header declares."""
         variant, library = self._variant, standard_library()
         homes: dict[str, FullName | None] = {}
-        for position, word in words_in(variant.code, *self._span):
+        for position, word in words_in(variant.code, *self._departure.span):
             if word in self._code.macros or word in library.global_names or word == "std":
                 continue
             if (
@@ -105,13 +101,15 @@ class MovedCode(Qualifier):
             if home and variant.previous_token(position)[0] not in TAGS:
                 edit = None if uses else qualifier_edit(self._moves, variant, position, (*home, word))
                 if not uses or Use.PLAIN in {role.use for role in uses}:
-                    yield edit or self._lost_name(position, (*home, word), "This means")
+                    yield edit or self._departure.lost_name(position, (*home, word), "This means")
 
     def _home_of(self, word: str) -> FullName | None:
         for scope, output in self._made_by_macros:
             if any(not each.is_local and not each.scope for each in declarations_of(output, word).all):
                 return scope
-        return next((scope for scope in reversed(self._lost) if self._is_spelled_in(scope, word)), None)
+        return next(
+            (scope for scope in reversed(self._departure.lost) if self._is_spelled_in(scope, word)), None
+        )
 
     def _is_spelled_in(self, scope: FullName, word: str) -> bool:
         """Whether some code qualifies a word with the namespace, and nothing in the root declares it."""
@@ -128,10 +126,10 @@ class MovedCode(Qualifier):
     @cached_property
     def _made_by_macros(self) -> list[tuple[FullName, Variant]]:
         code = self._code
-        files = self._end.files | code.visibility.bit(self._variant.source.path)
+        files = self._departure.end.files | code.visibility.bit(self._variant.source.path)
         return [
             (scope, output)
-            for scope in reversed(self._lost)
+            for scope in reversed(self._departure.lost)
             for path in code.visibility.paths(code.index(scope[-1]).openers(scope[:-1], files))
             for around, output in _output_in_namespaces(code.source_file(path))
             if around == scope

@@ -7,7 +7,7 @@ from kpsmigrate.core.outcomes import Diagnostic, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.operators import is_free
-from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 from kpsmigrate.kinds.name.moves import Definition
@@ -17,7 +17,6 @@ from kpsmigrate.kinds.name.relocation.friends import Friend, friend_at, redeclar
 from kpsmigrate.kinds.name.relocation.selection import can_go, macro_parts, moving_at, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import (
     is_in_defined_name,
-    outermost_position,
     statement_around,
 )
 from kpsmigrate.kinds.name.rule import NameRule

@@ -12,7 +12,7 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.operators import Operator, is_free, operators_in
-from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block
+from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block, outermost_position
 from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with
 from kpsmigrate.cpp.syntax.skeleton import inner_blocks, run_at, statement_block
 from kpsmigrate.cpp.syntax.tree import node_at
@@ -20,7 +20,6 @@ from kpsmigrate.kinds.name.moves import Moves, is_shim
 from kpsmigrate.kinds.name.relocation.statements import (
     Statement,
     is_in_defined_name,
-    outermost_position,
     statement_around,
 )
 from kpsmigrate.kinds.name.rule import NameRule
@@ -162,8 +161,8 @@ def operator_taking(variant: Variant, position: int) -> Operator | None:
 
 def leader_of(moves: Moves, operator: Operator) -> NameRule | None:
     """The rule that takes an operator along. One that a class which stays leads to has no need to go."""
-    variant, namespace = operator.variant, namespace_at(operator.variant, operator.position)
-    rules = [moves.by_old.get(name) for name in operator.operand_types(namespace)]
+    variant = operator.variant
+    rules = [moves.by_old.get(name) for name in operator.operand_types]
     leaving = [
         rule
         for rule in rules

@@ -7,7 +7,7 @@ from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, declarators_in
-from kpsmigrate.cpp.syntax.heads import namespace_block
+from kpsmigrate.cpp.syntax.heads import outermost_position
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.reopening import end_of_comment
@@ -58,17 +58,6 @@ def unwrapped(node: Node) -> Node:
             break
         node = inner[-1]
     return node
-
-
-def outermost_position(variant: Variant, position: int) -> int:
-    """The position itself, or the bracket around it that stands directly in a namespace."""
-    block = variant.block_at(position)
-    namespace = namespace_block(variant, block)
-    while block is not namespace and block.parent:
-        position, block = block.open, block.parent
-    while (opening := variant.enclosing(position)) > block.open:
-        position = opening
-    return position
 
 
 def statement_around(variant: Variant, position: int) -> Statement | None:

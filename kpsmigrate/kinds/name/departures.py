@@ -1,0 +1,188 @@
+"""Code whose enclosing namespaces change, and which of its words would mean something else for that."""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from kpsmigrate.core.edits import Span
+from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.semantics.macro_reach import reach_of
+from kpsmigrate.cpp.semantics.rosters import Roster, roster_of, roster_of_headers
+from kpsmigrate.cpp.syntax.heads import head_of, namespace_at
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, starts_with, token_after_name, written
+from kpsmigrate.kinds.name.moves import Moves, diagnostic, scopes_only_around
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.workspace.tree import is_header
+
+
+class Lost(NamedTuple):
+    """A name that cannot be qualified where it stands. A using-declaration could keep it in sight."""
+
+    name: FullName
+    diagnostic: Diagnostic
+
+
+class Departure:
+    """A span of code that leaves the `lost` namespaces and enters the `gained` ones."""
+
+    def __init__(
+        self,
+        moves: Moves,
+        rule: NameRule,
+        variant: Variant,
+        span: Span,
+        lost: list[FullName],
+        gained: list[FullName],
+    ) -> None:
+        self.moves, self.rule, self.variant, self.span = moves, rule, variant, span
+        self.code = variant.source.codebase
+        self.end = LookupContext(variant, span[1])
+        self.lost = self._with_nominated(lost)
+        self.gained = [scope for scope in self._with_nominated(gained) if scope not in self.lost]
+        self.is_listed = cache(self._find_listed)
+        self.may_paste = cache(self._find_may_paste)
+        self._only_meaning = cache(self._find_only_meaning)
+        self._inherits = cache(self._find_inherits)
+
+    def _with_nominated(self, namespaces: list[FullName]) -> list[FullName]:
+        scopes = list(namespaces)
+        for scope in scopes:
+            targets = (
+                m for each in self.end.members(scope, DIRECTIVES) for m in self.code.lookup.targets(each)
+            )
+            nominated = {target.alias_chain[-1] for target in targets if target.alias_chain}
+            scopes += sorted(nominated.difference(scopes, [self.rule.old]))
+        return scopes
+
+    def lost_name(self, position: int, name: FullName, fact: str) -> Lost:
+        message = f"{fact} {written(name)}, which it will not find from {{new}}. Qualify it by hand."
+        return Lost(name, self.diagnostic(position, message))
+
+    def diagnostic(self, position: int, message: str) -> Diagnostic:
+        return diagnostic(self.rule, self.variant.source, position, "lost-scope", message)
+
+    def _rosters(self, scopes: list[FullName]) -> list[Roster]:
+        own = (
+            [] if is_header(self.variant.source.path) else [roster_of(self.variant, each) for each in scopes]
+        )
+        return own + [roster_of_headers(self.code, scope) for scope in scopes]
+
+    @cached_property
+    def _changing_rosters(self) -> list[Roster]:
+        return self._rosters(self.lost + self.gained)
+
+    def _find_listed(self, word: str) -> bool:
+        """Whether a lost or gained namespace declares a word in any header, or in this file."""
+        return word in self.code.assumed_by_word or any(each.members(word) for each in self._changing_rosters)
+
+    def _find_may_paste(self, macro: Macro) -> bool:
+        """Whether it may make such a word."""
+        return any(
+            roster.has_affixes(*each) for each in reach_of(macro).affixes for roster in self._changing_rosters
+        )
+
+    def changing(self, spelled: FullName, position: int, end: int | None = None) -> list[Binding]:
+        """What the first word of a name means now and would not mean after the move.
+
+        `end` is where that word ends, if it stands at the position itself and not in a macro.
+        """
+        word = spelled[0]
+        bindings = self._is_outside_classes(word, position) and self._only_meaning(
+            word, namespace_at(self.variant, position)
+        )
+        if not bindings and self._may_be_in_sight(word, position):
+            is_scope = len(spelled) > 1 or (
+                end is not None and token_after_name(self.variant, end)[0] == "::"
+            )
+            bindings = self.code.lookup.resolve(self.variant, position, Spelling((word,)), is_scope)
+        return [binding for binding in bindings or () if self._would_change(binding, spelled)]
+
+    def _is_outside_classes(self, word: str, position: int) -> bool:
+        """Whether only namespaces can give a word its meaning there."""
+        variant = self.variant
+        if any(any(declarations_of(variant, each).around(position)) for each in (word, DIRECTIVES)):
+            return False
+        return not self._inherits(variant.block_at(position)) and not self.code.lookup.owners(
+            variant, position
+        )
+
+    def _find_inherits(self, block: Block) -> bool:
+        has_bases = head_of(self.variant, block).bases and self.code.lookup.qualified.bases_of(
+            self.variant, block
+        )
+        return bool(has_bases) or (block.parent is not None and self._inherits(block.parent))
+
+    def _find_only_meaning(self, word: str, namespace: FullName) -> list[Binding]:
+        """That in a lost namespace, if no nearer one has the word. Lookup would index all classes for it."""
+        if word in self.code.assumed_by_word or word in standard_library().global_names:
+            return []
+        nearer = self._with_nominated(scopes_only_around(namespace, self.rule.new))
+        scopes = list(dict.fromkeys((*nearer, *self.lost, *self.gained)))
+        declared = [each for roster in self._rosters(scopes) for each in roster.members(word)]
+        homes = {each.scope for each in declared}
+        if len(homes) != 1 or homes.pop() not in self.lost:
+            return []
+        return self.code.lookup.qualified.bindings_of(self._in_sight(declared))
+
+    def _in_sight(self, declared: list[Declaration]) -> list[Declaration]:
+        """A header need not include what it uses."""
+        source, visibility = self.variant.source, self.code.visibility
+        start = LookupContext(self.variant, self.span[0])
+        others = visibility.of(each.variant.source.path for each in declared) & ~visibility.bit(source.path)
+        files = start.files & others or (
+            visibility.preceding(source.path, others) if is_header(source.path) else 0
+        )
+        return [
+            each
+            for each in declared
+            if (
+                start.sees(each)
+                if each.variant is self.variant
+                else visibility.bit(each.variant.source.path) & files
+            )
+        ]
+
+    def _may_be_in_sight(self, word: str, position: int) -> bool:
+        if any(self._declares(scope, word) for scope in self.lost + self.gained):
+            return True
+        if not is_header(self.variant.source.path) or any(
+            declarations_of(self.variant, word).around(position)
+        ):
+            return False
+        is_elsewhere = any(roster_of_headers(self.code, scope).members(word) for scope in self.lost)
+        return is_elsewhere and not self.end.members(self.rule.old, word)
+
+    def _declares(self, scope: FullName, word: str) -> bool:
+        if (*scope, word) in self.code.assumed:
+            return True
+        return any(each.members(word) for each in self._rosters([scope])) and bool(
+            self.end.members(scope, word)
+        )
+
+    def _would_change(self, binding: Binding, spelled: FullName) -> bool:
+        declared, word = binding.declaration, spelled[0]
+        if not binding.names or (declared and declared.is_local):
+            return False
+        if starts_with(binding.names[-1], self.rule.old) or self._is_rewritten(binding, spelled[1:]):
+            return False
+        if binding.names[-1][:-1] in self.lost:
+            return True
+        is_captured = any(
+            self._declares(scope, word) and (*scope, word) not in map(self.moves.renamed, binding.alias_chain)
+            for scope in self.gained
+        )
+        return is_captured and (declared is not None or word in standard_library().global_names)
+
+    def _is_rewritten(self, binding: Binding, rest: FullName) -> bool:
+        """Whether some rule writes the name in full anyway. An enumerator goes by the rule of its enum."""
+        longer = ((*name, *rest[:count]) for name in binding.alias_chain for count in range(1, len(rest) + 1))
+        declared = binding.declaration
+        enum = declared.other_scope if declared and declared.kind is Kind.CONSTANT else None
+        names = (*binding.names, *longer, *([enum] if enum and enum != binding.names[-1][:-1] else []))
+        return any(rule and not rule.keeps_scope for rule in map(self.moves.by_old.get, names))
