@@ -51,10 +51,6 @@ class Remark(Change):
     """A change to a comment. It waits for its rule's other changes, and never holds them back."""
 
 
-class Enclosure(Change):
-    """A change that may close and open blocks between statements, which no one statement shows."""
-
-
 class Diagnostic(NamedTuple):
     """A site that a rule leaves alone. It holds back every change in its atomic groups."""
 

@@ -225,7 +225,7 @@ def _may_define_qualified_name(variant: Variant, start: int) -> bool:
 
 
 def defined_name_at(variant: Variant, position: int) -> Node | None:
-    """`A::f` in `int A::f(...) {`, for a position directly in that definition or at its `{`."""
+    """`A::f` in `int A::f() {` or `struct A::f {`, for a position directly in that or at its `{`."""
     run = run_around(variant, position)
     node = next((each for each in run.nodes if position < each.end), None)
     while node and node.type in (
@@ -243,6 +243,8 @@ def defined_name_at(variant: Variant, position: int) -> Node | None:
             None,
         )
     names = [declarator.name for declarator in declarators_in(node)] if node else []
+    if node and node.type in CLASSES and node.field("body"):
+        names = node.fields("name")
     name = next((each for each in reversed(names) if each.start <= position), names[0] if names else None)
     return name if name and name.type == "qualified_identifier" else None
 

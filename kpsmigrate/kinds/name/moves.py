@@ -6,7 +6,7 @@ from functools import cache
 
 from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.core.outcomes import Change, Diagnostic, Enclosure, Ending
+from kpsmigrate.core.outcomes import Change, Diagnostic, Ending
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.core.text import readable
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -24,7 +24,7 @@ _FORWARDS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _CAN_LEAVE: Memo[tuple[NameRule, Declaration], bool] = Memo()
 
 
-class Definition(Enclosure):
+class Definition(Change):
     """A change that declares `to`."""
 
 

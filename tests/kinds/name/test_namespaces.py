@@ -82,6 +82,7 @@ INSIDE = {
     "lost-base": "struct D : «→a::»Base { D() : «→a::»Base() {} };",
     "captured-by-the-new-scope": "int x = «→::»Size();",
     "own-names": "int Help(); int x = Help(); int f(int Base) { return Base + s.Size(); }",
+    "nested-class-defined-outside": "struct O { class In; enum { Help }; }; class O::In { int x = Help; };",
     "itself": "int x; int y = «b→c::d»::x + «a::b→c::d»::x;",
 }
 

@@ -27,7 +27,7 @@ from kpsmigrate.kinds.name.spelling import qualifier_edit
 def obstacle_at(site: Site, rule: NameRule) -> Diagnostic | None:
     """Code that would have to move with `from`, or that needs it to stay."""
     variant, position = site.variant, site.name.parts[-1].start
-    if needs_its_arguments(site, rule.old):
+    if needs_its_arguments(site, rule.old) and not _surely_calls_old(site, rule):
         message = "The types of its arguments may lead this call to another function, which {new} would not."
         return site.diagnostic(rule, "implicit-use", f"{message} Edit it by hand.")
     if moving_at(site.moves, variant, position):
@@ -48,6 +48,12 @@ def obstacle_at(site: Site, rule: NameRule) -> Diagnostic | None:
         message = "This cannot be parsed, and may define a part of {old}. Move it by hand if it does."
         return site.diagnostic(rule, "unparsed", message)
     return None
+
+
+def _surely_calls_old(site: Site, rule: NameRule) -> bool:
+    from kpsmigrate.kinds.name.typed.arguments import calls_old  # types are slow to load
+
+    return calls_old(site, rule) is True
 
 
 def _may_be_part(site: Site) -> bool:
