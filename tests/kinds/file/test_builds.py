@@ -28,6 +28,12 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"Makefile": "S = «src/a→lib/z».c \\\n  src/b.c # src/a.c\n"},
         {"Makefile": "x: «src/a→lib/z».o\n\tcc «src/a→lib/z».c\n"},
         {"Makefile": "D := src\nS = $(D)/«a→../lib/z».c $(addprefix src/,«a→../lib/z».c b.c)\n"},
+        {"Makefile": "O = obj/«src/a→lib/z».o\nobj/%.o: %.c\n\tmkdir -p $(@D)\nVPATH = $(srcdir)\n"},
+        {"Makefile": "D=\nO = a.o\na.o: $(D)«src/a→lib/z».c\n\tcc -c $< -o $@\n"},
+        {"Makefile.am": "x_SOURCES = «src/a→lib/z».c\n", "Makefile.in": "O = src/a.o a.lo\n"},
+        {"src/Makefile.inc": "S = «a→../lib/z».c\n", "sources.txt": "# All.\r\n«src/a→lib/z».c\r\nsrc/b.c"},
+        {"NEWS.txt": "Added src/a.c\n", "Makefile": "N = sr\nS = $(N)c/«a→../lib/z».c\n\techo ***"},
+        {"Makefile": "D = t\nS = $(foreach d,$(D),$(wildcard $(d)/*.c))\n", "t/t.c": ""},
         {"Makefile": "S = $(wildcard src/*.c«→ lib/z.c»)\n"},
         {"Makefile.am": "if X\nx_SOURCES += «src/a→lib/z».c\nendif\ny = $(top_srcdir)/«src/a→lib/z».c\n"},
         {"BUILD": 'cc_library(name = "a", srcs = ["«src/a→lib/z».c", ":«src/a→lib/z».c"])'},
@@ -79,6 +85,10 @@ def test_a_new_path_is_quoted_or_refused():
     assert_moves({"src/a.c": "src/a b.c"}, moved)
     assert_moves({"src/a.c": "src/a b.c"}, HELD | {"Makefile": "S = src/a.c ⚠build-entry"})
     assert_moves({"src/a.c": "src/${X}.c"}, HELD | {"CMakeLists.txt": "f(src/a.c) ⚠build-entry"})
+
+
+def test_no_path_leads_through_a_folder_that_is_gone():
+    assert_moves(UNIT, {"src/a.c": "", "Makefile": "D = src\nS = $(D)/a.c ⚠build-entry"})
 
 
 def test_objects_follow_a_source_that_is_renamed_in_place():

@@ -1,5 +1,6 @@
 """The build files of a tree, and what their entries stand for. Each file is read when it is first needed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -24,8 +25,12 @@ from kpsmigrate.kinds.file.moves import Moves
 from kpsmigrate.kinds.file.paths import name_of, stem_of
 from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.workspace.config import CONFIG_NAME
+from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.words import WordFinder
 
+# A file that holds a path on each line and nothing else, as for CMake's `file(STRINGS)`.
+_PLAIN_LIST = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+(?:#.*+|\S+\.\w++)(?=[ \t\r]*(?:\n|\Z)))++\s*")
+_IS_PLAIN_LIST = FileQuery(lambda data: bool(_PLAIN_LIST.fullmatch(data)), "plain list")
 _MOST_VALUES = 5000
 _MOST_DEPTH = 40  # of variables that are defined by others
 
@@ -44,8 +49,18 @@ class Build:
         tree = self.moves.tree
         suite = tree.project.suite
         manifests = {*tree.named("suite.toml"), *(tree.named(suite.name) if suite else ())}
-        others = (*tree.named(CONFIG_NAME), *sorted(manifests), *tree.ending_in((".swift",)))
-        return [path for path in (*build_files(tree), *others) if path not in tree.templates]
+        fragments = filter(list_reader, tree.ending_in((".inc",)))
+        plain_lists = tree.gather(_IS_PLAIN_LIST, tree.ending_in((".txt", ".list", ".lst", ".files")))
+        others = (
+            *tree.named(CONFIG_NAME),
+            *manifests,
+            *fragments,
+            *plain_lists,
+            *tree.ending_in((".swift",)),
+        )
+        # Automake writes Makefile.in anew.
+        skipped = {*tree.templates, *(f"{path.removesuffix('.am')}.in" for path in tree.ending_in((".am",)))}
+        return sorted({*build_files(tree), *others} - skipped)
 
     @cached_property
     def lists(self) -> list[str]:
@@ -89,7 +104,7 @@ class Build:
             return False
         if self.moves_folders or entry.script.path in moves.targets:
             return True
-        if entry.head and not str(entry.head[-1]).endswith("/"):
+        if entry.head and not str(entry.head[-1]).endswith("/") and "/" not in entry.tail:
             return self.may_compose and any(name.endswith(entry.tail) for name in self._names)
         return name_of(entry.tail) in self._names
 

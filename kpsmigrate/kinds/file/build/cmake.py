@@ -53,6 +53,7 @@ _GLOB_OPTIONS = ("LIST_DIRECTORIES", "RELATIVE")
 
 
 class CMakeScript(Script):
+    collapses_paths = True
     list_names = ("CMakeLists.txt",)
 
     def read(self) -> None:

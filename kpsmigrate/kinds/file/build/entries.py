@@ -105,6 +105,7 @@ class Script(ABC):
     """One build file. `text` has one character for each byte."""
 
     is_list: ClassVar[bool] = True  # whether it is known to say what is built
+    collapses_paths: ClassVar[bool] = False  # whether `a/../b` needs no folder `a`
     list_names: ClassVar[tuple[str, ...]] = ()  # those that make a folder part of the build
 
     def __init__(self, build: Build, path: str) -> None:
@@ -169,9 +170,9 @@ class Script(ABC):
                 head, start = [self._folder_piece(lead, tail_start, slash, scope)], slash
             head += (on_disk(self.text[start : match.start()]), Variable(match[match.lastindex or 0]))
             start = match.end()
-        if head and (slash := self.text.find("/", start, end)) >= 0:
-            head.append(on_disk(self.text[start : slash + 1]))
-            start = slash + 1
+        if head and self.text.startswith("/", start, end):
+            head.append("/")
+            start += 1
         return Entry(
             self, start, end, tuple(filter(None, head)), on_disk(self.text[start:end]), role, scope=scope
         )

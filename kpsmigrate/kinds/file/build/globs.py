@@ -36,6 +36,8 @@ def reach_of(entry: Entry, build: Build) -> GlobReach:
     for start in starts:
         old_folder, new_folder = in_root(start.before + entry.tail), in_root(start.after + new_tail)
         for old, new in moves.targets.items():
+            if UNKNOWN in start.before and name_of(entry.glob.pattern) in ("*", "*.*"):
+                continue  # it is for data, or at least not for sources alone
             if UNKNOWN in start.before:
                 tail = entry.tail.strip("./")
                 folders = (f for f in folders_around(old) if not tail or folder_before(f, tail) is not None)
@@ -53,7 +55,9 @@ def listing(reach: GlobReach, old: str, new: str) -> str | None:
     entry, folder = reach.entry, reach.before[old]
     glob, script = entry.glob, entry.script
     assert glob
-    if folder is None or reach.is_shared or not script.can_say(entry, path := relative(new, folder)):
+    if folder is None or folder not in script.build.moves.after.folders or reach.is_shared:
+        return None
+    if not script.can_say(entry, path := relative(new, folder)):
         return None
     start, end = glob.copied
     lead, trail = glob.copy or (script.text[start : entry.start], script.text[glob.end : end])

@@ -18,6 +18,7 @@ from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
 
 _GLOB_WORDS = ("GLOB", "glob", "Glob", "wildcard", "aux_source_directory", "AUX_SOURCE_DIRECTORY")
+_LIKE_A_GLOB = re.compile(r"\*.*\.\w+\Z")
 _ADVICE = "If it does not, add a skip comment. Else pass --partial, and edit it by hand."
 
 
@@ -96,7 +97,9 @@ class BuildSites:
         for entry in script.entries:
             if entry.glob:
                 groups[entry.glob.group].append(reach_of(entry, self._build))
-            elif "*" in entry.tail and script.is_list and self._units:  # it may be handed to a glob
+            elif (
+                self._units and script.is_list and _LIKE_A_GLOB.search(entry.tail)
+            ):  # it may be handed to one
                 reach = reach_of(entry.with_glob(Glob("", 0, 0, (0, 0), "")), self._build)
                 self._suspects |= dict.fromkeys((*reach.possible, *reach.before.keys() - reach.after), entry)
         for reaches in groups.values():

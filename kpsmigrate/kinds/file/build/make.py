@@ -1,9 +1,11 @@
 """Reading makefiles, a line at a time: the grammar does not know Automake's `if`, nor recover from it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
+from itertools import filterfalse
 
 import tree_sitter_make
 from tree_sitter import Language, Node, Parser
@@ -12,6 +14,7 @@ from kpsmigrate.kinds.file.build.entries import (
     BUILD_FOLDER,
     Entry,
     Glob,
+    Piece,
     Role,
     Script,
     Value,
@@ -19,7 +22,8 @@ from kpsmigrate.kinds.file.build.entries import (
     in_root,
     role_by_name,
 )
-from kpsmigrate.kinds.file.paths import folder_of, is_inside, joined, name_of, stem_of
+from kpsmigrate.kinds.file.paths import folder_of, is_inside, joined, name_of, relative, stem_of
+from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.workspace.tree import is_header
 
 _LINE = re.compile(r"(?:[^\n\\#]|\\\r?\n|\\.?)*+(?=(#(?:\\\r?\n|.)*)?)", re.ASCII)
@@ -58,6 +62,8 @@ class MakeScript(Script):
         name = assignment and assignment.child_by_field_name("name")
         variable = line[name.start_byte : name.end_byte] if name and not line.startswith("\t") else ""
         calls = [node for node in nodes if node.type == "function_call"]
+        if variable and line.rstrip().endswith("="):
+            self.definitions[variable].append(Entry(self, end, end, (), ""))
         previous = ""
         for word in _WORD.finditer(self.text, start + name.end_byte if name and variable else start, end):
             entry = replace(self.entry(*word.span(), _VARIABLE), statement=start)
@@ -75,6 +81,8 @@ class MakeScript(Script):
         name = self.text[slice(*function)]
         if name == "wildcard" and first:
             return entry.with_glob(Glob("", 0, start, word.span(), " "))
+        if name == "foreach" and self.text.count(",", start, word.start()) == 1:
+            self.definitions[self.text[slice(*first[0])]].append(entry)
         if name == "addprefix" and len(first) > 1 and self.text[first[0][1]] == ",":
             prefix = self.entry(*first[0], _VARIABLE)
             self.definitions[key := f"prefix {start}"] = [replace(prefix, role=Role.PATH)]
@@ -97,18 +105,34 @@ class MakeScript(Script):
         self.entries.append(self._as_source(entry) if entry.tail.endswith(_OBJECT_SUFFIXES) else entry)
 
     def _as_source(self, entry: Entry) -> Entry:
-        """An object is named after its source, whose path it may repeat."""
-        moves = self.build.moves
+        """An object is named after its source, unless a rule of its own says how it is made."""
         stem = entry.tail.rpartition(".")[0]
-        for old in (old for old in moves.targets if stem_of(old) == name_of(stem) and not is_header(old)):
-            suffix = old[old.rfind(".") :]
-            if not entry.head and joined(self.folder, stem + suffix) == old:
-                return replace(entry, tail=stem + suffix, role=Role.OBJECT)
-            if is_inside(old, self.folder) and not self._has_own_source(stem):
-                start = entry.end - len(entry.written(name_of(entry.tail)))
-                head = (Variable(""), "/")
-                return replace(entry, start=start, head=head, tail=name_of(old), role=Role.OBJECT)
+        for old in self._units.get(name_of(stem), ()):
+            path = relative(old, self.folder)
+            if self._has_own_rule(name_of(old)):
+                break
+            if f"/{stem}".endswith(f"/{path.rpartition('.')[0]}"):  # as in `obj/src/a.o`
+                head: tuple[Piece, ...] = ()
+            elif is_inside(old, self.folder) and not self._has_own_source(stem):
+                head, path = (Variable(""), "/"), name_of(old)
+            else:
+                continue
+            written = path.rpartition(".")[0] + entry.tail.removeprefix(stem)
+            start = entry.end - len(entry.written(written))
+            return replace(entry, start=start, head=head, tail=path, role=Role.OBJECT)
         return entry
+
+    @cached_property
+    def _units(self) -> dict[str, list[str]]:
+        """Those that move, by their stems."""
+        units = defaultdict(list)
+        for path in filterfalse(is_header, self.build.moves.targets):
+            units[stem_of(path)].append(path)
+        return units
+
+    def _has_own_rule(self, source: str) -> bool:
+        name, stem = (re.escape(as_spelled(text)) for text in (source, stem_of(source)))
+        return bool(re.search(rf"^\S*\b{stem}\.(?:o|obj|lo) *:.*\b{name}\b.*\n\t", self.text, re.MULTILINE))
 
     def _has_own_source(self, stem: str) -> bool:
         paths = (joined(self.folder, stem + suffix) for suffix in (".c", ".cc", ".cpp", ".cxx", ".cu"))
@@ -139,14 +163,20 @@ class MakeScript(Script):
 
     def obstacles(self, old: str, new: str) -> Iterator[tuple[int, str]]:
         leaves_folder = self.build.moves.folder_after(folder_of(old)) != folder_of(new)
-        if leaves_folder and self._search_path:
-            yield self._search_path[0].start, f"Sources are found in these folders, and {old} leaves its own"
+        for entry in self._search_path if leaves_folder and folder_of(old) != self.folder else ():
+            if any(
+                in_root(start.before + entry.tail) == folder_of(old) for start in self.build.starts(entry)
+            ):
+                yield entry.start, f"Sources are found in this folder, and {old} leaves it"
         for entry in self._patterns:
             folder, _, suffix = entry.tail.partition("%")
             if suffix and old.endswith(suffix) and self._loses(entry, old, new):
                 yield entry.start, f"This pattern takes {old}, and would not take {new}"
                 return
-        for entry in self._patterns if leaves_folder and not _MAKES_FOLDER.search(self.text) else ():
+        lacks_folder = leaves_folder and not (
+            _MAKES_FOLDER.search(self.text) or self._has_own_rule(name_of(old))
+        )
+        for entry in self._patterns if lacks_folder else ():
             folder, _, suffix = entry.tail.partition("%")
             if suffix in _OBJECT_SUFFIXES and (folder or entry.head):
                 yield entry.start, f"Nothing here makes a folder for the object of {new}"

@@ -52,10 +52,14 @@ def _hit(entry: Entry, start: Value, moves: Moves) -> _Hit | None:
     new, rule = followed
     if in_root(start.after + entry.tail) == new:
         return _Hit(target, entry.tail, rule)
-    folder = in_root(start.after)
-    if folder is None or not start.after.endswith("/") or not (entry.tail or entry.glob):
+    # In `${NAME}_lib/a.c`, the start of the tail belongs to a folder's name.
+    kept = "" if start.after.endswith("/") else "".join(entry.tail.partition("/")[:2])
+    folder = in_root(start.after + kept)
+    if folder is None or not (start.after + kept).endswith("/") or not (entry.tail or entry.glob):
         return _Hit(target, None, rule)
-    return _Hit(target, _styled(relative(new, folder), entry), rule or _mover(entry, start, moves))
+    if folder not in moves.after.folders and not entry.script.collapses_paths:
+        return _Hit(target, None, rule)
+    return _Hit(target, kept + _styled(relative(new, folder), entry), rule or _mover(entry, start, moves))
 
 
 def _mover(entry: Entry, start: Value, moves: Moves) -> FileRule | None:
