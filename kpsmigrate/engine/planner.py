@@ -125,7 +125,8 @@ class _Run:
             held = [each for each in settlement.held if each.rule in dropped]
             self._history.record(Settlement([], {}, diagnostics, held, dropped))
             rules = [rule for rule in rules if rule.id not in dropped]
-        if rule_file.path.parent != PACKS:  # a pack is meant for many releases, so it may name what one lacks
+        # A pack is meant for many releases, and a target for many projects, so they may name what one lacks.
+        if rule_file.path.parent != PACKS and not any(rule.target for rule in rule_file.rules):
             self._notes += (note for matcher in scanner.cpp_matchers for note in matcher.notes(found))
         self._notes += scanner.targeting.notes()
         self._notes += (note for matcher in scanner.tree_matchers for note in matcher.notes())

@@ -43,7 +43,7 @@ class Scanner:
         outcomes = self.scan_files(progress)
         for matcher in self.cpp_matchers:
             outcomes += self.targeting.screen_endings(matcher.conclude(outcomes, self._met_words))
-        outcomes += (outcome for matcher in self.tree_matchers for outcome in matcher.scan())
+        outcomes += self.targeting.screen([each for matcher in self.tree_matchers for each in matcher.scan()])
         return outcomes + self.python.conclude()
 
     def scan_files(self, progress: Progress | None) -> list[Outcome]:
@@ -93,7 +93,7 @@ class Scanner:
             if (own_words := sorted(word for word in words if word in matcher.words))
             for outcome in matcher.scan(source, own_words)
         ]
-        return self.targeting.screen(source, outcomes)
+        return self.targeting.screen(outcomes, source)
 
 
 def _candidates(find: WordFinder, matchers: list[CppMatcher]) -> FileQuery[set[str]]:

@@ -38,10 +38,11 @@ class Targeting:
         self._liveness = cache(lambda target: Liveness(target.macros))
         self._stand_ins = cache(self._find_stand_ins)
 
-    def screen(self, source: SourceFile, outcomes: list[Outcome]) -> list[Outcome]:
+    def screen(self, outcomes: list[Outcome], scanned: SourceFile | None = None) -> list[Outcome]:
+        """`scanned` may be a piece of C++ inside another kind of file."""
         if not self._rules:
             return outcomes
-        return list(filter(None, (self._screened(source, outcome) for outcome in outcomes)))
+        return list(filter(None, (self._screened(outcome, scanned) for outcome in outcomes)))
 
     def screen_endings(self, conclusions: Iterable[Outcome]) -> list[Outcome]:
         """A library's name does not end in the root, so a `-D` that stands in for it holds nothing back."""
@@ -55,11 +56,15 @@ class Targeting:
             for own in self._stand_ins(name, target)[:1] if held[name[-1]] else ():
                 yield f"{own.place} defines {readable(written(name))} itself, so the uses of that stay."
 
-    def _screened(self, scanned: SourceFile, outcome: Outcome) -> Outcome | None:
+    def _screened(self, outcome: Outcome, scanned: SourceFile | None) -> Outcome | None:
         rule = self._rules.get(outcome.rule)
-        if rule is None:
+        if rule is None or not (scanned or self._context.tree.is_source(outcome.path)):
             return outcome
-        source = scanned if outcome.path == scanned.path else self._context.code.source_file(outcome.path)
+        source = (
+            scanned
+            if scanned and outcome.path == scanned.path
+            else self._context.code.source_file(outcome.path)
+        )
         directive = source.directive_at(outcome.offset)
         if directive and directive.keyword in (*OPENERS, *ALTERNATIVES):
             return None  # a test for the old release must go on finding it

@@ -43,8 +43,10 @@ def test_warp_functions_stay_for_old_toolkits_and_amd():
             "k.cu": """
                 __device__ int Next(int x) {
                 #if defined(__HIP_PLATFORM_AMD__) || CUDART_VERSION < 9000
+                  asm("shfl.up.b32 %0, %0, 1, 0;" : "+r"(x));
                   return __shfl_down(x, 1);
                 #else
+                  asm("shfl.up.b32 %0, %0, 1, 0;" : "+r"(x)); ⚠word-reported
                   return «__shfl_down(→__shfl_down_sync(__activemask(), »x, 1, 16);
                 #endif
                 }
@@ -59,7 +61,8 @@ def test_a_field_of_the_device_is_reported_and_another_is_not():
         """
         #include <cuda_runtime.h>
         int Rate(const cudaDeviceProp* device) { return device->memoryClockRate; } ⚠name-reported
-        struct Cpu { int clockRate; int Rate() { return clockRate; } };
+        struct Cpu { int clockRate; };
+        int Rate(Cpu cpu) { return cpu.clockRate; }
         """,
     )
 
@@ -91,5 +94,5 @@ def test_nvcc_13_takes_what_the_rules_write(tmp_path):
         + "".join(line for line in includes if "nvtx3" not in line)  # which comes in a package of its own
         + "".join(f"namespace example{number} {{\n{body}\n}}\n" for number, body in enumerate(bodies))
     )
-    run = subprocess.run([NVCC, "--ptx", "examples.cu"], cwd=tmp_path, capture_output=True, text=True)
+    run = subprocess.run([NVCC, "--cubin", "examples.cu"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

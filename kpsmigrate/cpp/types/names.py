@@ -236,7 +236,7 @@ class Names:
     def _described(self, binding: Binding, query: Query, count: int) -> list[Found]:
         """A name that nothing declares may come from `std` through a using-directive."""
         name = binding.alias_chain[-1]
-        if name in query.variant.source.codebase.assumed:
+        if name[0] != "std" and name in query.variant.source.codebase.assumed:
             return []
         for full in (name, ("std", *name)):
             parts = (
