@@ -8,6 +8,8 @@ from kpsmigrate.learn.drafts import Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.files import file_drafts, followed_guards
 from kpsmigrate.learn.includes import header_to_add, include_drafts
+from kpsmigrate.learn.keywords import keyword_drafts
+from kpsmigrate.learn.members import member_drafts, renames_member
 from kpsmigrate.learn.names import name_drafts
 from kpsmigrate.learn.patterns import fewest, is_superseded, pattern_drafts, twin_drafts
 from kpsmigrate.learn.shims import lost_aliases
@@ -30,7 +32,8 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     chooser = Chooser(examples, jobs)
     swaps = find_swaps(examples)
     advance()
-    drafts = [*name_drafts(examples, swaps), *variable_drafts(swaps), *include_drafts(examples)]
+    members = list(member_drafts(examples, swaps))
+    drafts = [*name_drafts(examples, swaps, members), *variable_drafts(swaps), *include_drafts(examples)]
     guards = followed_guards(examples)
     drafts = [draft for draft in drafts if (draft.old, draft.new) not in guards]
     advance()
@@ -39,7 +42,8 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
         _not_covered(lost_aliases(examples, simple), [*simple, *chooser.refuted]), simple
     )
     advance()
-    drafts = pattern_drafts(examples, simple)
+    drafts = [draft for draft in pattern_drafts(examples, simple) if not renames_member(draft, members)]
+    drafts += keyword_drafts(examples)
     advance()
     patterns = fewest(chooser.choose(drafts, simple))
     patterns = fewest([*patterns, *chooser.choose(list(twin_drafts(examples, patterns)), simple)])

@@ -8,14 +8,14 @@ from rapidfuzz.fuzz import ratio
 
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.syntax.names import FullName, common_depth
-from kpsmigrate.learn.examples import Example, Examples
+from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.guessing import ScopeGuesser
 from kpsmigrate.learn.naming import Mention
-from kpsmigrate.learn.swaps import Swap, Swaps, reopenings
+from kpsmigrate.learn.relocations import relocations
+from kpsmigrate.learn.swaps import Swap, Swaps, reopenings, spread
 from kpsmigrate.learn.tokens import last_word
 from kpsmigrate.workspace.words import WordFinder
 
-_MOST_LOOKUPS = 16  # for one pair of spellings
 _LEAST_LIKENESS = 60  # percent, of two words of which only one swap is seen
 
 
@@ -34,7 +34,7 @@ class Move:
 def find_moves(examples: Examples, swaps: Swaps) -> list[Move]:
     moves: dict[tuple[FullName, FullName], Move] = {}
     reopened = (found for example in examples.files.values() for found in reopenings(example))
-    for old, new, swap in (*_swapped_names(examples, swaps), *reopened):
+    for old, new, swap in (*_swapped_names(examples, swaps), *reopened, *relocations(examples)):
         if old != new and (before := swap.old) and (after := swap.new):
             moves.setdefault((old, new), Move(old, new)).seen.append((swap, before, after))
     return list(moves.values())
@@ -43,7 +43,7 @@ def find_moves(examples: Examples, swaps: Swaps) -> list[Move]:
 def _swapped_names(examples: Examples, swaps: Swaps) -> Iterator[tuple[FullName, FullName, Swap]]:
     guesser = ScopeGuesser(examples)
     for found in _promising(examples, swaps):
-        for swap in _spread(found):
+        for swap in spread(found):
             old, new = swap.old, swap.new
             if old and new and _may_be_global(old) and _may_be_global(new) and (names := _names(old, new)):
                 yield guesser.complete(old, names[0]), names[1], swap
@@ -67,16 +67,6 @@ def _promising(examples: Examples, swaps: Swaps) -> Iterator[list[Swap]]:
         is_stray = len(by_words[words]) == 1 and "::" not in old + new and ratio(old, new) < _LEAST_LIKENESS
         if words not in scarce or not (is_stray or (words[0] in alive and "::" not in old + new)):
             yield found
-
-
-def _spread(swaps: list[Swap]) -> list[Swap]:
-    """One of each file, where a spelling mostly means one thing. Lookup is slow inside macros."""
-    firsts: dict[Example, Swap] = {}
-    for swap in sorted(swaps, key=lambda swap: swap.is_in_directive):
-        firsts.setdefault(swap.example, swap)
-    plain = [swap for swap in firsts.values() if not swap.is_in_directive]
-    chosen = plain if len(plain) > _MOST_LOOKUPS // 4 else list(firsts.values())
-    return chosen[:: len(chosen) // _MOST_LOOKUPS + 1]
 
 
 def _may_be_global(mention: Mention) -> bool:

@@ -11,8 +11,8 @@ from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.macros import is_renamed_macro, macro_drafts
-from kpsmigrate.learn.members import keeps_members
 from kpsmigrate.learn.moves import Move, find_moves, is_head
+from kpsmigrate.learn.namespaces import keeps_definitions, keeps_members
 from kpsmigrate.learn.naming import Mention
 from kpsmigrate.learn.swaps import Swap, Swaps
 from kpsmigrate.workspace.tree import is_header
@@ -21,7 +21,7 @@ _LEAST_LIKENESS = 80  # percent
 _MOST_SAMPLES = 8
 
 
-def name_drafts(examples: Examples, swaps: Swaps) -> list[Draft]:
+def name_drafts(examples: Examples, swaps: Swaps, members: list[Draft]) -> list[Draft]:
     families = defaultdict(list)
     for move in find_moves(examples, swaps):
         depth = move.shared_ending
@@ -29,7 +29,7 @@ def name_drafts(examples: Examples, swaps: Swaps) -> list[Draft]:
     drafter = _Drafter(examples)
     drafts = [draft for (old, new), moves in families.items() for draft in drafter.drafts(old, new, moves)]
     drafts += macro_drafts(examples, swaps)
-    return list(_one_for_each_name(drafts))
+    return list(_one_for_each_name([*members, *drafts]))
 
 
 class _Drafter:
@@ -49,8 +49,11 @@ class _Drafter:
             d for word, held in members.items() for d in self.drafts((*old, word), (*new, word), held)
         ]
         backing = self._backing(old, new, moves)
-        is_shown = len(members) > 1 or any(move.old == old for move in moves)
+        is_reopened = any(move.old == old for move in moves)
+        is_shown = len(members) > 1 or is_reopened
         if backing < Backing.FIRM and (not is_shown or keeps_members(self._examples, old, new, after)):
+            return narrower
+        if narrower and is_reopened and keeps_definitions(self._examples, old, new):
             return narrower
         draft = self._draft(old, new, moves, max(backing, Backing.LIKELY))
         draft.narrower = narrower

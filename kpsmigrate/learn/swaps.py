@@ -12,6 +12,7 @@ from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens
 
+_MOST_LOOKUPS = 16  # for one pair of spellings
 _MOST_KEPT = 3  # for each that is swapped
 
 
@@ -76,11 +77,25 @@ def _without_rare(examples: Examples, swaps: Swaps) -> Swaps:
     return {pair: found for pair, found in swaps.items() if spelled[pair[0]] <= _MOST_KEPT * swapped[pair[0]]}
 
 
+def spread(swaps: list[Swap]) -> list[Swap]:
+    """One of each file, where a spelling mostly means one thing. Lookup is slow inside macros."""
+    firsts: dict[Example, Swap] = {}
+    for swap in sorted(swaps, key=lambda swap: swap.is_in_directive):
+        firsts.setdefault(swap.example, swap)
+    plain = [swap for swap in firsts.values() if not swap.is_in_directive]
+    chosen = plain if len(plain) > _MOST_LOOKUPS // 4 else list(firsts.values())
+    return chosen[:: len(chosen) // _MOST_LOOKUPS + 1]
+
+
+def has_other_namespaces(example: Example) -> bool:
+    return _namespace_names(example.alignment.old) != _namespace_names(example.alignment.new)
+
+
 def reopenings(example: Example) -> Iterator[tuple[FullName, FullName, Swap]]:
     """The namespaces that code left and entered, at whatever depth, with the swap of their heads."""
     alignment = example.alignment
     old, new = alignment.old, alignment.new
-    if _namespace_names(old) == _namespace_names(new):
+    if not has_other_namespaces(example):
         return
     seen = set()
     for index, text in enumerate(old.texts[2:], 2):

@@ -12,10 +12,12 @@ from kpsmigrate.editing.composition import compose
 from kpsmigrate.engine.scanning import Scanner
 from kpsmigrate.kinds.base import Rule
 from kpsmigrate.kinds.context import Context
+from kpsmigrate.kinds.name.relocation.definitions import Relocation
 from kpsmigrate.kinds.pattern.rule import PatternRule
 from kpsmigrate.learn.drafts import Draft, Evidence, ExampleSite
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.judging import Verdict, judge_edit, judge_includes
+from kpsmigrate.learn.relocations import judge_relocation
 
 
 def try_drafts(
@@ -96,6 +98,12 @@ def _record_edits(
         if change.rule in drafts:
             verdicts[id(change)].add(judge_edit(example, replacements, index))
     for change in changes:
+        if isinstance(change, Relocation):
+            names = (
+                tuple(str(side).removeprefix("::").split("::"))
+                for side in (drafts[change.rule].old, drafts[change.rule].new)
+            )
+            verdicts[id(change)] = {judge_relocation(example, *names)}
         evidence, edit = drafts[change.rule].evidence, change.edits[0]
         if _record(evidence, verdicts[id(change)], ExampleSite(example.path, edit.start, edit.end)):
             evidence.changes.append(change)
