@@ -101,7 +101,7 @@ def candidate_search(name: str) -> re.Pattern[str]:
 def candidate_pattern(name: str) -> str:
     """Matches wherever `name` could be declared, also in raw text. Most uses do not match."""
     if name == DIRECTIVES:
-        return r"using\s+namespace"
+        return r"using\s+(?:namespace|enum)"
     return whole_word_pattern(name) + _AFTER_CANDIDATE
 
 
@@ -179,8 +179,11 @@ def _stands_alone(specifier: Node) -> bool:
 
 
 def _directives(variant: Variant) -> Iterator[Declaration]:
+    """`using enum E;` counts as one too."""
     for match in whole_word("using").finditer(variant.code):
-        keyword = variant.next_token(match.end())[0] == "namespace" and node_at(variant, match.start())
+        keyword = variant.next_token(match.end())[0] in ("namespace", "enum") and node_at(
+            variant, match.start()
+        )
         if keyword and (using := keyword.parent) and using.type == "using_declaration":
             directive = declare(variant, match.start(), DIRECTIVES, Kind.DIRECTIVE, start=using.end)
             directive.target = spelling_in(using.children[-1])

@@ -1,4 +1,4 @@
-"""Headers that are included inside a namespace, so that their code belongs to it."""
+"""Headers that are included inside a namespace or class, so that their code belongs to it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.lexer import WORD
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, common_depth
 from kpsmigrate.workspace.tree import is_header
 
@@ -22,6 +23,7 @@ class Nesting:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._around: dict[str, FullName] = {}
+        self._classes: dict[str, list[tuple[Variant, Block]]] = {}
 
     def around(self, source: SourceFile) -> FullName:
         """The namespace that holds every `#include` of a file. Only rules that name a scope need it."""
@@ -31,6 +33,18 @@ class Nesting:
                 scopes = self._scopes_of_includes(source.path) or [()]
                 self._around[source.path] = scopes[0][: common_depth(min(scopes), max(scopes))]
         return self._around[source.path]
+
+    def classes_around(self, source: SourceFile) -> list[tuple[Variant, Block]]:
+        """Those in whose body a file is included."""
+        if source.path not in self._classes:
+            lines = self._code.visibility.includers(source.path) if self._may_be_nested(source) else ()
+            self._classes[source.path] = [
+                (variant, variant.block_at(offset))
+                for includer, offset in lines
+                for variant in self._code.source_file(includer).variants[:1]
+                if head_of(variant, variant.block_at(offset)).kind is BlockKind.CLASS
+            ]
+        return self._classes[source.path]
 
     def _may_be_nested(self, source: SourceFile) -> bool:
         """Finding the includers is slow. It pays where a header has no guard, or opens an inner namespace."""

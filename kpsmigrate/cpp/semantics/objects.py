@@ -186,7 +186,11 @@ def _set_parameter_scope(parameter: Declaration, owner: Node) -> None:
             block.close if parameter.in_macro_call else variant.closing(at) if following == "{" else close
         )
     else:
-        parameter.end = _function_around(listed).end - 1 if listed else len(variant.code)
+        function = listed and _function_around(listed)
+        parameter.end = function.end - 1 if function else len(variant.code)
+        wrapper = function and _macro_call_around(function)  # `EXPORT(int f(int a)) {`
+        if wrapper and (after := variant.next_token(wrapper[1] + 1))[0] == "{":
+            parameter.end = variant.closing(after[1])
 
 
 def _function_around(parameters: Node) -> Node:

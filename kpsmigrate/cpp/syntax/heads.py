@@ -161,11 +161,11 @@ def _class(head: Head, specifier: Node) -> Head:
     if (name := specifier.field("name")) and not head.names:  # a macro pastes its name together
         head = head._replace(scope=None, names=(Token(name.start, name.text),))
     words = tuple(part.text for part in head.names)
-    if not words and specifier.type != "enum_specifier" and (users := _declarators_of(specifier)):
+    if not words and (users := _declarators_of(specifier)):
         # `typedef struct { ... } T;` is known as `T`. The class of `struct { ... } x;` has no name.
         aliases = (each for each in users if each.owner.type == "type_definition" and not each.layers)
         words = tuple(each.name.text for each in aliases)[:1]
-        head = head if words else head._replace(scope=None)
+        head = head if words or specifier.type == "enum_specifier" else head._replace(scope=None)
     if head.scope is not None:
         head = head._replace(scope=_joined(head.scope, words))
     if specifier.type == "enum_specifier":

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.names import FullName
@@ -28,7 +29,7 @@ from kpsmigrate.cpp.types.model import (
 )
 from kpsmigrate.cpp.types.names import Found, is_type
 from kpsmigrate.cpp.types.overloads import Candidate, by_count
-from kpsmigrate.cpp.types.shapes import NAMES, parts_of, template_parameters
+from kpsmigrate.cpp.types.shapes import NAMES, parameters_in, parts_of, template_parameters
 from kpsmigrate.cpp.types.templates import parameter_named
 
 if TYPE_CHECKING:
@@ -146,9 +147,12 @@ class Calls:
         def argument(key: Parameter, default: Type) -> Type:
             return deduced().get(key, default)
 
+        function = candidate.declarator.function
+        given = parameters_in(function)[: len(arguments)] if function and parameters else []
+        deducible = {word for each in given for word in word_set(each.text)}
         for name, default, _ in parameters[len(spelled) :]:
             if name:
-                fallback = UNKNOWN if arguments else types.declared.spelled(default, bound)
+                fallback = UNKNOWN if name.text in deducible else types.declared.spelled(default, bound)
                 key = parameter_named(name)
                 bound = bound.binding([(key, Later(partial(argument, key, fallback)))])
         return bound

@@ -88,6 +88,7 @@ class Classes:
             return [Entity(None, owner=record, type=record, is_type=True)]
         declared = declarations_of(variant, word).of_classes
         found = [(each, record.bound) for each in declared if _is_member(each, body)]
+        found += ((each, record.bound) for each in _included_members(variant, body, word))
         found += declared_by_macros(variant, body, word, record.bound)
         names = joined(filter(None, [record.name]), word)
         return [Entity(each, bound, record, names) for each, bound in found]
@@ -151,6 +152,11 @@ class Classes:
             if kind is BlockKind.CLASS:
                 yield block.open, Record(variant, block, bound)
             inner, block = block, block.parent
+        if not block.parent and not variant.macro:
+            yield from (
+                (0, Record(*each, bound))
+                for each in variant.source.codebase.nesting.classes_around(variant.source)
+            )
         name = _defined_name(variant, inner, position)
         if name and position >= name.end:
             yield from ((name.start, owner) for owner in self._owners(name, bound))
@@ -190,6 +196,20 @@ class Classes:
 def _is_member(declared: Declaration, body: Block) -> bool:
     is_enumerator = declared.kind is Kind.CONSTANT and declared.variant.block_at(declared.position) is body
     return declared.start == body.open or is_enumerator
+
+
+def _included_members(variant: Variant, body: Block, word: str) -> Iterator[Declaration]:
+    """Those of the files that the body of a class includes."""
+    source = variant.source
+    if variant.macro or not source.includes or source.includes[-1].directive.start < body.open:
+        return
+    for start, path in zip(*source.included, strict=True):
+        for part in source.codebase.source_file(path).variants[:1] if variant.block_at(start) is body else ():
+            yield from (
+                each
+                for each in declarations_of(part, word).of_namespaces
+                if not part.block_at(each.position).parent
+            )
 
 
 def _is_in_sight(member: Entity, query: Query) -> bool:

@@ -33,16 +33,12 @@ _IN_ROOT: Memo[FullName, list[Body]] = Memo()
 
 
 def definitions_of(declared: Declaration, user: Variant) -> list[Body]:
-    """`#if` arms may each have one. For a class that is only declared so far, the root is searched."""
+    """For a class that is only declared so far, the root is searched."""
     variant = declared.variant
-    own = declarations_of(variant, declared.name).all
     if declared.body:
-        rivals = (each for each in own if each.kind is Kind.CLASS and each.scope == declared.scope)
-        others = [
-            (variant, each.body) for each in rivals if each.body and each.arms and each.scope is not None
-        ]
-        return others if declared.arms and others else [(variant, declared.body)]
+        return [(variant, declared.body)]
     if declared.scope is None:
+        own = declarations_of(variant, declared.name).all
         return [(variant, each.body) for each in own if each.body and each.end == declared.end]
     return nearest(bodies_named(variant.source.codebase, (*declared.scope, declared.name)), user)
 

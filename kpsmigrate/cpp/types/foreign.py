@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
@@ -61,11 +62,21 @@ class Foreign:
             return True
         return self.made_from(type_) is FOREIGN
 
+    def may_stand_in(self, type_: Type, user: Variant) -> bool:
+        """Whether a C struct is defined only for some platforms, so that the others have their own."""
+        if not isinstance(type_, Record) or not user.source.path.endswith(".c"):
+            return False
+        visibility, home = user.source.codebase.visibility, type_.variant
+        is_read = visibility.closure(user.source.path, surely=True) & visibility.bit(home.source.path)
+        return not is_read or bool(home.source.conditionals.at(home.base + type_.body.open))
+
     def _is_outside(self, type_: Undefined) -> bool:
         if not type_.names:
             return False
         name, source = type_.names[-1], type_.variant.source
         if name[0] == "std":
+            return True
+        if source.path.endswith(".c"):
             return True
         if self._is_declared(name[:1]):
             return False

@@ -1,18 +1,27 @@
 """Members that a macro declares in a class, under a word of its body or of its arguments."""
 
+import re
 from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.preprocess.lexer import WORD, whole_word, word_set
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import argument_spans
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declaration_at
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.semantics.macro_arguments import call_around
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_block
 from kpsmigrate.cpp.types.macros import argument_span, expansions_at, inside, macro_uses
-from kpsmigrate.cpp.types.model import Bound, Expansion
+from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
 
+_AFTER_STATEMENT = re.compile(rf"[;{{}})]\s*+(?=({WORD}))")
+_NO_DECLARATION = frozenset(("", "(", "do", "if", "while", "for", "return", "throw"))
+_STATEMENTS: Memo[None, list[tuple[int, str]]] = Memo()
+_DECLARING: Memo[str, bool] = Memo()
+_GLOBALS: Memo[str, list[tuple[str, tuple[Declaration, Bound]]]] = Memo()
 _WORDS: Memo[str, set[str]] = Memo()
 _ARGUMENTS: Memo[int, set[str]] = Memo()
 
@@ -31,15 +40,48 @@ def locals_by_macros(
     variant: Variant, position: int, word: str, bound: Bound, after: int
 ) -> list[tuple[Declaration, Bound]]:
     """Those of the nearest macro that declares a word for the code at a position, if it is after another."""
-    block = variant.block_at(position)
-    while block.close > after and block.parent and head_of(variant, block).kind is BlockKind.CODE:
-        for at, name in reversed(macro_uses(variant, block)):
-            if after < at < variant.statement_start(position) and _may_declare(variant, at, name, word):
-                uses = expansions_at(variant, at, name, bound)
-                if found := [each for use in uses for each in _declared_by(use, word, frozenset())]:
-                    return found
-        block = block.parent
+    for at, name in reversed(_statement_macros(variant)):
+        block = variant.block_at(at)
+        is_in_sight = after < at < position < block.close and head_of(variant, block).kind is BlockKind.CODE
+        if is_in_sight and _may_bring_in(variant, at, name, {word}):
+            uses = expansions_at(variant, at, name, bound)
+            if not _holds(variant, at, name, position) and (
+                found := [each for use in uses for each in _declared_by(use, word, frozenset())]
+            ):
+                return found
     return []
+
+
+def _holds(variant: Variant, at: int, name: str, position: int) -> bool:
+    """Whether a position is among a macro's arguments."""
+    following, opening = variant.next_token(at + len(name))
+    return following == "(" and position < variant.closing(opening)
+
+
+def _statement_macros(variant: Variant) -> list[tuple[int, str]]:
+    """The macros that start a statement and may leave a declaration behind."""
+    known, table = variant.memos[_STATEMENTS], variant.source.codebase.macros
+    if not known:
+        starts = _AFTER_STATEMENT.finditer(variant.code)
+        known[None] = [(m.start(1), m[1]) for m in starts if table.count(m[1]) and _may_declare(table, m[1])]
+    return known[None]
+
+
+def globals_by_macros(variant: Variant, position: int, word: str) -> list[tuple[Declaration, Bound]]:
+    """What macros in the files in sight declare in a namespace, under a word that they are given."""
+    code = variant.source.codebase
+    known = code.memos[_GLOBALS]
+    if word not in known:
+        holders = code.files_holding(word, code.headers)
+        known[word] = [
+            each
+            for path in holders
+            if _is_argument(code.tree.read(path), word)
+            for each in _globals_in(code.source_file(path), word)
+        ]
+    own = [found for _, found in _globals_in(variant.source, word)]
+    files = LookupContext(variant, position).files if known[word] and not own else 0
+    return own or [found for path, found in known[word] if code.visibility.bit(path) & files]
 
 
 def _declared_by(use: Expansion, word: str, spellings: frozenset[str]) -> Iterator[tuple[Declaration, Bound]]:
@@ -79,9 +121,14 @@ def _argument(use: Expansion, parameter: str) -> str:
     return use.variant.code[slice(*span)].strip() if span else ""
 
 
-def _may_declare(variant: Variant, position: int, name: str, word: str) -> bool:
-    starts_statement = variant.previous_token(position)[0] in (";", "{", "}", ")")
-    return starts_statement and _may_bring_in(variant, position, name, {word})
+def _may_declare(table: MacroTable, name: str) -> bool:
+    known = table.memos[_DECLARING]
+    if name not in known:
+        known[name] = False  # a macro may name itself
+        firsts = {macro.body.next_token(0)[0] for macro in table.definitions(name)} - _NO_DECLARATION
+        has_more = any(";" in macro.body.code for macro in table.definitions(name))
+        known[name] = any(has_more or not table.count(word) or _may_declare(table, word) for word in firsts)
+    return known[name]
 
 
 def _may_bring_in(variant: Variant, position: int, name: str, words: set[str]) -> bool:
@@ -109,3 +156,20 @@ def _words_from(table: MacroTable, name: str) -> set[str]:
             pending += new
         known[name] = words
     return known[name]
+
+
+def _is_argument(data: bytes, word: str) -> bool:
+    """A quick test, so that few files are lexed."""
+    return re.search(rb"(?:%b)\s*[,)]" % re.escape(word.encode("latin-1")), data) is not None
+
+
+def _globals_in(source: SourceFile, word: str) -> Iterator[tuple[str, tuple[Declaration, Bound]]]:
+    for variant in source.variants[:1]:
+        for match in whole_word(word).finditer(variant.code):
+            call = variant.previous_token(match.start())[0] in ("(", ",") and call_around(
+                variant, match.start()
+            )
+            block = variant.block_at(match.start())
+            if call and namespace_block(variant, block) is block:
+                for use in expansions_at(variant, call.position, call.name, UNBOUND):
+                    yield from ((source.path, each) for each in _declared_by(use, word, frozenset()))

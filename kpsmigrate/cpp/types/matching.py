@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration
+from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.declarators import CLASSES
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -28,9 +31,11 @@ from kpsmigrate.cpp.types.model import (
     Written,
 )
 from kpsmigrate.cpp.types.shapes import NAMES, is_auto, parts_of
+from kpsmigrate.cpp.types.standard import by_itself
 from kpsmigrate.cpp.types.type_pattern import TypePattern
 
 _MAX_STEPS = 50
+_ALONE: Memo[None, SourceFile] = Memo()
 
 
 def expression_has_type(variant: Variant, start: int, end: int, patterns: Sequence[TypePattern]) -> Verdict:
@@ -41,7 +46,7 @@ def expression_has_type(variant: Variant, start: int, end: int, patterns: Sequen
 
 
 def declaration_has_type(declaration: Declaration, patterns: Sequence[TypePattern]) -> Verdict:
-    """An alias counts as the name that it is spelled with."""
+    """An alias counts as the name that it is spelled with, and `auto` as what its own file shows."""
     types = types_of(declaration.variant.source.codebase)
     matching, declarator = _Matching(types, patterns, False), declaration.declarator
     if declarator and is_auto(declarator.type):
@@ -49,7 +54,24 @@ def declaration_has_type(declaration: Declaration, patterns: Sequence[TypePatter
         spelled = matching.decide(("auto",), {mark for mark in marks if declarator.has_layer(marks[mark])})
         if spelled is not None:
             return spelled
+        if (alone := _without_headers(declaration)) is None:
+            return None
+        types, declaration = types_of(alone.variant.source.codebase), alone
+        matching = _Matching(types, patterns, False)
     return matching.verdict(types.declared.type_of(declaration, UNBOUND))
+
+
+def _without_headers(declaration: Declaration) -> Declaration | None:
+    """Reading the headers behind each `auto` would take longer than all else that a rename does."""
+    source = declaration.variant.source
+    known = source.memos[_ALONE]
+    if not known:
+        known[None] = by_itself(source.path, source.text.encode("latin-1"))
+    variants = known[None].variants_at(declaration.offset)
+    found = (
+        declarations_of(each, declaration.name).by_position.get(declaration.position) for each in variants
+    )
+    return next(found, None)
 
 
 class _Matching:
@@ -129,4 +151,16 @@ def _name_in(node: Node) -> Node | None:
 def _may_be_meant(pattern: TypePattern, spelled: FullName, variant: Variant) -> bool:
     """Only what a file itself says can exclude a type that it spells without that qualifier."""
     qualifier = pattern.globs[-len(spelled) - 1]
-    return not pattern.excludes or not qualifier.isidentifier() or qualifier in variant.source.code
+    if not pattern.excludes or not qualifier.isidentifier():
+        return True
+    if qualifier not in variant.source.code:
+        return False
+    variants = variant.source.variants
+    importing = (
+        each
+        for one in variants
+        for word in (DIRECTIVES, spelled[0])
+        for each in declarations_of(one, word).all
+    )
+    is_opened = any(each.body for one in variants for each in declarations_of(one, qualifier).all)
+    return is_opened or any(each.target and qualifier in each.target.words for each in importing)

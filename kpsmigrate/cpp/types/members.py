@@ -65,7 +65,8 @@ class Members:
             own = self._types.classes.own_members(self._types.classes.holding(declared, UNBOUND), word)
             return [each for each in own if each.declaration is declared and declared.kind is not Kind.USING]
         is_argument = variant.previous_token(position)[0] in ("(", ",") and not declared
-        if not is_argument and not (declared and variant.macro and is_at_top(declared)):
+        is_outermost = declared and (is_at_top(declared) if variant.macro else not declared.is_local)
+        if not is_argument and not is_outermost:
             return []
         found: list[Entity | None] = []
         for record in self._classes_holding(variant, position, set()):
@@ -85,7 +86,10 @@ class Members:
         block = variant.block_at(position)
         while block.parent and is_anonymous(variant, block):
             block = block.parent
-        if block.parent or not variant.macro:
+        if not block.parent and not variant.macro:
+            bodies = variant.source.codebase.nesting.classes_around(variant.source)
+            yield from (Record(*body) for body in bodies) if bodies else [None]
+        elif block.parent:
             yield Record(variant, block) if head_of(variant, block).kind is BlockKind.CLASS else None
         elif variant not in seen:
             for use in expansions_of(variant, UNBOUND):

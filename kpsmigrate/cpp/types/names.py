@@ -14,9 +14,10 @@ from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.definitions import bodies_named, nearest
-from kpsmigrate.cpp.types.macro_members import locals_by_macros
+from kpsmigrate.cpp.types.macro_members import globals_by_macros, locals_by_macros
 from kpsmigrate.cpp.types.macros import argument_span, expansions_at, expansions_of, fragment, inside
 from kpsmigrate.cpp.types.model import (
+    FOREIGN,
     UNBOUND,
     UNKNOWN,
     UNKNOWN_ENTITY,
@@ -31,6 +32,7 @@ from kpsmigrate.cpp.types.model import (
 )
 from kpsmigrate.cpp.types.shapes import NAMES, NamePart, parts_of
 from kpsmigrate.cpp.types.standard import description
+from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -90,7 +92,11 @@ class Names:
     def _tag(self, variant: Variant, position: int, word: str) -> Type:
         """`struct A*` declares `A` where it is not in sight, and `typedef struct A A;` does not hide it."""
         name = (*namespace_at(variant, position), word)
+        visibility = variant.source.codebase.visibility
         bodies = nearest(bodies_named(variant.source.codebase, name), variant)
+        if not is_header(variant.source.path):  # what a unit does not include is another class
+            files = visibility.closure(variant.source.path)
+            bodies = [each for each in bodies if visibility.bit(each[0].source.path) & files]
         return either(Record(*body) for body in bodies) if bodies else Undefined((name,), (), variant)
 
     def of_node(
@@ -122,7 +128,7 @@ class Names:
                     else _UNKNOWN
                 )
             ] or _UNKNOWN
-        members = self._members(owner, first)
+        members = self._members(owner, first, name.variant)
         if rest and (first.arguments is not None or not any(is_type(each.entity) for each in members)):
             return self.of_node(name, bound, parts=parts)
         return self._descend(members, rest, name.variant)
@@ -229,7 +235,11 @@ class Names:
             if is_outside and binding.alias_chain and (described := self._described(binding, query, count)):
                 found += described
             else:
-                heads = [Found(entity, last.arguments) for entity in self._entities(binding, query)]
+                made = [] if binding.declaration else globals_by_macros(variant, query.position, last.word)
+                entities = [
+                    Entity(declared, bound, names=binding.names) for declared, bound in made
+                ] or self._entities(binding, query)
+                heads = [Found(entity, last.arguments) for entity in entities]
                 found += self._descend(heads, rest, variant)
         return found or _UNKNOWN
 
@@ -274,24 +284,21 @@ class Names:
         return self._beside(declared, binding, query) or [Entity(declared, names=binding.names)]
 
     def _beside(self, declared: Declaration, binding: Binding, query: Query) -> list[Entity]:
-        """The functions, variables and aliases of its name and namespace. `#if` arms may each have one."""
-        if declared.scope is None or declared.of_class or declared.kind in (Kind.CLASS, Kind.NAMESPACE):
+        """All of its sort in sight that have its full name: overloads, and those of other `#if` arms."""
+        if declared.scope is None or declared.of_class or declared.kind is Kind.NAMESPACE:
             return []
+        kind = Kind.FUNCTION if declared.kind is Kind.USING else declared.kind
         others = LookupContext(query.variant, query.position).members(declared.scope, declared.name)
-        kinds = (
-            (Kind.FUNCTION, Kind.USING) if declared.kind in (Kind.FUNCTION, Kind.USING) else (declared.kind,)
-        )
-        return [
-            Entity(d, names=binding.names) for d in others if d.kind in kinds and d.kind is not Kind.USING
-        ]
+        alike = (each for each in others if each.kind is kind and (each.body or kind is not Kind.CLASS))
+        return [Entity(each, names=binding.names) for each in alike]
 
     def _descend(self, found: list[Found], parts: Sequence[Part], variant: Variant) -> list[Found]:
         for word, arguments in parts:
             owner = either(self.as_type(each, variant) for each in found)
-            found = self._members(owner, Part(word, arguments))
+            found = self._members(owner, Part(word, arguments), variant)
         return found
 
-    def _members(self, owner: Type, part: Part) -> list[Found]:
+    def _members(self, owner: Type, part: Part, user: Variant) -> list[Found]:
         """Where no class has it, the code is not compiled, or something here has been misread."""
         types = self._types
         found = [
@@ -299,6 +306,8 @@ class Names:
             for option in types.options(owner)
             for member in types.classes.members(option, part.word)
         ]
+        if not found and all(types.foreign.may_stand_in(each, user) for each in types.options(owner)):
+            return [Found(Entity(None, owner=FOREIGN), None)]
         return found or _UNKNOWN
 
     def as_type(self, found: Found, variant: Variant) -> Type:

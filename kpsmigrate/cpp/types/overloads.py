@@ -23,7 +23,13 @@ from kpsmigrate.cpp.types.model import (
     Record,
     Type,
 )
-from kpsmigrate.cpp.types.shapes import is_pack, parameters_in, takes_any_more, template_parameters
+from kpsmigrate.cpp.types.shapes import (
+    abstract_layers,
+    is_pack,
+    parameters_in,
+    takes_any_more,
+    template_parameters,
+)
 from kpsmigrate.cpp.types.standard import is_description
 from kpsmigrate.cpp.types.templates import with_holes
 
@@ -59,15 +65,7 @@ class Overloads:
     def by_types(self, candidates: Sequence[Candidate], arguments: Sequence[Type]) -> list[Candidate]:
         fits = [(each, self._fits(each, arguments)) for each in candidates]
         viable = [(each, fit) for each, fit in fits if Fit.NONE not in fit]
-        exact = [each for each, fit in viable if set(fit) <= {Fit.EXACT}]
-        if not any(not template_parameters(each.declarator.owner) for each in exact):
-            # A template may drop out for reasons that are not followed here.
-            return [each for each, _ in viable]
-        return [
-            each
-            for each, fit in viable
-            if Fit.CONVERTED not in fit and not template_parameters(each.declarator.owner)
-        ]
+        return [one[0] for one in viable if not any(_beats(other, one) for other in viable)]
 
     def is_exact(self, candidates: Sequence[Candidate], arguments: Sequence[Type]) -> bool:
         return all(set(self._fits(each, arguments)) <= {Fit.EXACT} for each in candidates)
@@ -139,6 +137,24 @@ class Overloads:
             base for each in pointed if isinstance(each, Record) for base in types.classes.ancestors(each)
         )
         return any(Deduction(types).match(parameter.to, each) is not False for each in (*pointed, *bases))
+
+
+def _beats(one: tuple[Candidate, list[Fit]], other: tuple[Candidate, list[Fit]]) -> bool:
+    """A template beats nothing, since it may drop out for reasons that are not followed here."""
+    if template_parameters(one[0].declarator.owner):
+        return False
+    is_template = bool(template_parameters(other[0].declarator.owner))
+    spelled = [_spelled_parameters(each.declarator) for each in (one[0], other[0])]
+    is_alike = [not is_template and a == b for a, b in zip(*spelled, strict=False)]
+    fits = list(zip(one[1], other[1], strict=True))
+    is_no_worse = all(own is Fit.EXACT or is_alike[n : n + 1] == [True] for n, (own, _) in enumerate(fits))
+    return is_no_worse and (is_template or (Fit.EXACT, Fit.CONVERTED) in fits)
+
+
+def _spelled_parameters(declarator: Declarator) -> list[tuple[str, ...]]:
+    parameters = parameters_in(declarator.function) if declarator.function else []
+    kinds = ((each.field("type"), abstract_layers(each)) for each in parameters)
+    return [(kind.text if kind else "", *(layer.type for layer in layers)) for kind, layers in kinds]
 
 
 def by_count(candidates: Sequence[Candidate], arguments: Sequence[Type]) -> list[Candidate]:

@@ -17,8 +17,11 @@ _HEADER = "standard_types.h"
 @cache
 def description() -> SourceFile:
     """It has a codebase of its own, so that no rule and no other lookup meets its names."""
-    text = files(__package__).joinpath(_HEADER).read_bytes()
-    return Codebase(SourceTree(Project(Path()), []).with_contents({_HEADER: text})).source_file(_HEADER)
+    return by_itself(_HEADER, files(__package__).joinpath(_HEADER).read_bytes())
+
+
+def by_itself(path: str, text: bytes) -> SourceFile:
+    return Codebase(SourceTree(Project(Path()), []).with_contents({path: text})).source_file(path)
 
 
 def is_description(variant: Variant) -> bool:

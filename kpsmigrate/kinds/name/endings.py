@@ -1,7 +1,7 @@
 """What stands in the way of ending an old name, besides its own sites, and what is left once it has ended."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome, Remark
@@ -11,7 +11,7 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.editing.header_mentions import build_files
 from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
-from kpsmigrate.kinds.name.leftovers import Leftovers
+from kpsmigrate.kinds.name.leftovers import Leftovers, handled_words
 from kpsmigrate.kinds.name.literals import in_literals
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.pastes import in_pastes, may_be_pasted
@@ -83,7 +83,7 @@ class Endings:
             yield from unseen_uses(self._moves, rule, declarations)
             yield from as_flag(code.tree, rule)
             if declarations[0].kind is not Kind.NAMESPACE:
-                yield from Leftovers(self._moves, rule, declarations, self._all_outcomes).diagnostics()
+                yield from Leftovers(self._moves, rule, declarations, self._handled).diagnostics()
         yield from in_pastes(code, rule)
         for word in rule.new:
             self._defining[word].append(rule)
@@ -140,6 +140,10 @@ class Endings:
     @property
     def _headers(self) -> FileSet:
         return self._code.visibility.headers
+
+    @cached_property
+    def _handled(self) -> Mapping[str, set[int]]:
+        return handled_words(self._moves, self._all_outcomes)
 
     @cached_property
     def _selected(self) -> FileSet:

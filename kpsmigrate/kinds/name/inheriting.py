@@ -31,11 +31,18 @@ def inherited_as(site: Site, rules: list[NameRule], bindings: list[Binding], is_
     after_bases = {token for variant, body in classes for token in _tokens_after(word, variant, body)}
     if is_found and not after_bases:
         return []
-    ancestors = (base for each in classes for base in site.code.lookup.qualified.ancestors(*each))
-    bases = [base for base in ancestors if base.alias_chain and base.alias_chain[-1][-1] == word]
+    bases = bases_named(site, word)
     lacks_arguments = "<" in after_bases and site.variant.next_token(name.end)[0] != "<"
     is_same = {base.alias_chain[-1:] for base in bases} <= {binding.alias_chain[-1:] for binding in bindings}
     return [] if is_found and is_same and not lacks_arguments else bases
+
+
+def bases_named(site: Site, word: str) -> list[Binding]:
+    """Those of the classes around a site."""
+    ancestors = (
+        base for each in _classes_around(site) for base in site.code.lookup.qualified.ancestors(*each)
+    )
+    return [base for base in ancestors if base.alias_chain and base.alias_chain[-1][-1] == word]
 
 
 def _is_inherited(binding: Binding) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.cpp.headers.standard_library import standard_library
@@ -38,16 +38,25 @@ _TYPES_ONLY = re.compile(
 )
 
 
+def handled_words(moves: Moves, outcomes: Sequence[Outcome]) -> Mapping[str, set[int]]:
+    """In each file, the ends of the words that have an outcome."""
+    lengths = {rule.id: len(rule.old[-1]) for rule in moves.rules}
+    ends: dict[str, set[int]] = defaultdict(set)
+    for outcome in outcomes:
+        edits = outcome.edits if isinstance(outcome, Change) else outcome.fix
+        ends[outcome.path].update(
+            (outcome.offset + lengths.get(outcome.rule, 0), *(edit.end for edit in edits))
+        )
+    return ends
+
+
 class Leftovers:
     def __init__(
-        self, moves: Moves, rule: NameRule, renamed: Sequence[Declaration], outcomes: Sequence[Outcome]
+        self, moves: Moves, rule: NameRule, renamed: Sequence[Declaration], handled: Mapping[str, set[int]]
     ) -> None:
         self._moves, self._rule, self._renamed = moves, rule, list(renamed)
         self._code = moves.context.code
-        self._handled: dict[str, set[int]] = defaultdict(set)  # the ends of the words that have an outcome
-        for outcome in outcomes:
-            edits = outcome.edits if isinstance(outcome, Change) else outcome.fix
-            self._handled[outcome.path] |= {outcome.offset + len(rule.old[-1]), *(edit.end for edit in edits)}
+        self._handled = handled
         owner = (
             self._code.index(rule.old[-2]).members(rule.old[:-2], self._code.visibility.everything)
             if rule.old[:-1]

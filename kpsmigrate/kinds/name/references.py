@@ -12,7 +12,7 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
-from kpsmigrate.kinds.name.inheriting import inherited_as
+from kpsmigrate.kinds.name.inheriting import bases_named, inherited_as
 from kpsmigrate.kinds.name.members import (
     class_scopes,
     destructor_call,
@@ -98,9 +98,9 @@ def _special_member(site: Site, rules: list[NameRule], owner: Spelling) -> Itera
     if is_call and (len(scopes := class_scopes(site)) > 1 or scopes - {rule.old[:-1] for rule in rules}):
         yield from (outcome for rule in rules for outcome in destructor_call(site, rule))
         return
-    for _, alias_chain, declared in site.code.lookup.resolve(
-        site.variant, site.name.start, owner, scope_only=True
-    ):
+    inherited = bases_named(site, owner.words[0]) if len(owner.words) == 1 and site.after == ";" else []
+    bindings = inherited or site.code.lookup.resolve(variant, site.name.start, owner, scope_only=True)
+    for _, alias_chain, declared in bindings:
         is_unknown = not declared and alias_chain == (site.name.spelling.words,)
         is_own = declared and declared.kind is Kind.CLASS and not site.name.is_member_access
         for rule in rules:

@@ -10,13 +10,15 @@ from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import candidate_search
 from kpsmigrate.editing.type_patterns import read_type_pattern
 
+_DEDUCED = re.compile(r"\b(?:auto|decltype)\b")
+
 
 class TypeFilter:
     def __init__(self, table: Table) -> None:
         self._entries = [read_type_pattern(table, text) for text in table.texts("types")]
         self._takes_any = all(entry.excludes for entry in self._entries)
         wanted = (entry.globs[-1] for entry in self._entries if not entry.excludes)
-        self._any_wanted = re.compile("|".join(map(_last_word_pattern, (*wanted, "auto", "decltype"))))
+        self._any_wanted = re.compile("|".join(map(_last_word_pattern, wanted)))
 
     def may_be_declared(self, code: str, word: str, macros: MacroTable) -> bool:
         """A quick test that some statement holds both a candidate and a wanted type, or a macro."""
@@ -26,6 +28,8 @@ class TypeFilter:
                 end = code.find(";", match.end()) % (len(code) + 1)
                 start = code.rfind(";", 0, match.start()) + 1
                 if self._takes_any or self._any_wanted.search(code, start, end):
+                    return True
+                if _DEDUCED.search(code, start, end) and self._any_wanted.search(code):
                     return True
                 if any(map(macros.count, _calls_taking(word).findall(code, start, end))):
                     return True

@@ -6,6 +6,7 @@ from functools import cached_property
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.types.classes import specifier_of
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
 from kpsmigrate.cpp.types.definitions import bodies_named, specialisations_of
 from kpsmigrate.cpp.types.inference import types_of
@@ -47,6 +48,14 @@ class Family:
         return bool(kinds) and kinds.issubset(_OBJECTS)
 
     @cached_property
+    def is_of_methods(self) -> bool:
+        """A static one can also be named without a call."""
+        declarators = [each.declaration and each.declaration.declarator for each in self.members]
+        return bool(declarators) and all(
+            d and d.function and "static" not in d.specifiers for d in declarators
+        )
+
+    @cached_property
     def virtuals(self) -> list[Entity]:
         return [each for each in self.members or self.renamed if may_be_virtual(each)]
 
@@ -74,9 +83,19 @@ class Family:
 
     def _is_unrelated(self, type_: Type) -> bool:
         """Where the class itself is a library's, so may be one that derives from it."""
-        if self.records and not self.records[0].variant.source.path.startswith("/"):
-            return self.types.foreign.is_foreign(type_)
-        return isinstance(type_, Undefined) and all(name[-1] != self.rule.old[-2] for name in type_.names)
+        is_named_otherwise = isinstance(type_, Undefined) and all(
+            name[-1] != self.rule.old[-2] for name in type_.names
+        )
+        if not self.records or not all(
+            each.variant.source.path in self.types.code.tree for each in self.records
+        ):
+            return is_named_otherwise
+        return (is_named_otherwise and self._is_final) or self.types.foreign.is_foreign(type_)
+
+    @cached_property
+    def _is_final(self) -> bool:
+        specifiers = (specifier_of(each.variant, each.body) for each in self.records)
+        return all(each and each.child("virtual_specifier") for each in specifiers)
 
     def _overrides(self, entity: Entity, owner: Record) -> Verdict:
         if not self.virtuals or not is_function(entity):

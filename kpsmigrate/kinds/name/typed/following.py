@@ -118,8 +118,15 @@ def _occurrences(site: Site) -> list[Occurrence]:
 def _settled(site: Site, family: Family, place: Occurrence) -> set[Verdict]:
     found = verdicts(family, place)
     is_member = place.variant.previous_token(place.position)[0] in (".", "->")
+    if None in found and is_member and family.is_of_methods and _is_not_called(site):
+        return found - {None}
     is_open = None in found and False not in found and is_member
     return {True} if is_open and has_no_namesake(family, site.variant, site.name.start) else found
+
+
+def _is_not_called(site: Site) -> bool:
+    """A method of an object can only be called, though a macro may add the parentheses."""
+    return site.name.is_member_access and not site.variant.macro and site.after not in ("(", "<", ")", ",")
 
 
 def _may_reach(site: Site, family: Family) -> bool:
