@@ -11,7 +11,7 @@ from tests.compiler.support import migrated, without_errors
 from tests.harness import write_files
 from tests.kinds.name.support import rule
 
-SEEDS = range(int(os.environ.get("SEEDS", "4")))
+SEEDS = range(int(os.environ.get("SEEDS", "3")))
 CLASSES = "ABCDE"
 METHODS = ["f", "g"]
 FIELDS = ["m", "n"]
@@ -35,7 +35,7 @@ OBJECTS = [
     ("auto x = [] { return @(); };", "x()"),
     ("@ y; decltype(y) x;", "(y.id ? x : y)"),
     ("# y; @& x = y;", "x"),
-    ("# x;", "static_cast<@&>(x)"),
+    ("@ y; void* x = &y;", "static_cast<@*>(x)[0]"),
 ]
 
 

@@ -66,8 +66,11 @@ class Templates:
         types = self._types
         if node.type != "parameter_pack_expansion":
             return [types.declared.spelled(node, bound)]
-        pack, *others = types.options(types.declared.spelled(node.children[0], bound), keep_parameters=True)
-        return pack.items if isinstance(pack, Pack) and not others else [Pack((pack,))]
+        options = types.options(types.declared.spelled(node.children[0], bound), keep_parameters=True)
+        packs = [each.items for each in options if isinstance(each, Pack)]
+        if len(packs) < len(options) or len(set(map(len, packs))) > 1:
+            return [Pack((either(options),))]
+        return [either(items) for items in zip(*packs, strict=True)]
 
     def bind(
         self, parameters: Sequence[TemplateParameter], arguments: Sequence[Type], bound: Bound
