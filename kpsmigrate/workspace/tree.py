@@ -70,7 +70,7 @@ class SourceTree:
         if path in self._pasted:
             return True
         if "." in (name := path.rpartition("/")[2]):
-            return name.lower().endswith(self._suffixes)
+            return name.lower().endswith(self._suffixes) and name != "Makefile.inc"
         is_known = path in self or os.path.isabs(path)
         return is_known and _STARTS_AS_HEADER.match(self.read(path)) is not None
 

@@ -49,12 +49,10 @@ class Build:
         tree = self.moves.tree
         suite = tree.project.suite
         manifests = {*tree.named("suite.toml"), *(tree.named(suite.name) if suite else ())}
-        fragments = filter(list_reader, tree.ending_in((".inc",)))
         plain_lists = tree.gather(_IS_PLAIN_LIST, tree.ending_in((".txt", ".list", ".lst", ".files")))
         others = (
             *tree.named(CONFIG_NAME),
             *manifests,
-            *fragments,
             *plain_lists,
             *tree.ending_in((".swift",)),
         )

@@ -184,6 +184,8 @@ class MakeScript(Script):
 
     def _loses(self, pattern: Entry, old: str, new: str) -> bool:
         folder, _, suffix = pattern.tail.partition("%")
+        if not folder and not pattern.head:  # a bare `%` takes any path
+            return not new.endswith(suffix)
         starts = (in_root(start.before + folder) for start in self.build.starts(pattern))
         return any(
             not (is_inside(new, self.build.moves.folder_after(start)) and new.endswith(suffix))

@@ -122,6 +122,13 @@ def _guess(entry: Entry, starts: list[Value], moves: Moves) -> Resolution:
         return Resolution(tail, [target], rule)
     if not entry.script.is_list and (is_header(target) or len(candidates) > 1):
         return unchanged
+    if (
+        is_header(target)
+        and not entry.head
+        and "/" not in ending
+        and not _has_company(entry, ending, target, moves)
+    ):
+        return unchanged  # a header that a list names from nowhere is one that the build makes
     return Resolution(
         tail, [target], rule, f"This may stand for {target}, but where its path starts is unknown"
     )
