@@ -106,6 +106,12 @@ def namespace_at(variant: Variant, position: int) -> FullName:
     return namespace_of(variant, variant.block_at(position))
 
 
+def callee_before(variant: Variant, block: Block) -> tuple[str, int]:
+    """The `f` of `f(...) {`, and where it stands."""
+    before, at = variant.previous_token(block.open)
+    return variant.previous_token(max(variant.opening(at), 0)) if before == ")" else ("", at)
+
+
 def _read(variant: Variant, block: Block) -> Head:
     if block.parent is None:
         return Head(

@@ -9,7 +9,7 @@ from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declaration_at
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
@@ -89,9 +89,23 @@ def _declared_by(use: Expansion, word: str, spellings: frozenset[str]) -> Iterat
     parameters = frozenset(p for p in macro.parameters or () if _argument(use, p) in (word, *spellings))
     for spelling in parameters if macro.has_parameter(word) else (word, *parameters):
         for at in body.word_index.get(spelling, ()):
-            if (declared := declaration_at(body, at, spelling)) and is_at_top(declared):
+            declared = _enumerator(use, at, spelling) or declaration_at(body, at, spelling)
+            if declared and is_at_top(declared):
                 yield declared, inside(use)
     yield from declared_by_macros(body, body.block_at(0), word, inside(use), parameters)
+
+
+def _enumerator(use: Expansion, position: int, word: str) -> Declaration | None:
+    """A word that starts an item of a macro's body is one, where the macro stands in an enum."""
+    body, outer = use.macro.body, use
+    while inner := outer.setting.expansion_of(outer.variant):
+        outer = inner
+    if head_of(outer.variant, outer.variant.block_at(outer.position)).kind is not BlockKind.ENUM:
+        return None
+    starts_item = body.previous_token(position)[0] in ("", ",") and body.enclosing(position) < 0
+    if not starts_item or body.next_token(position + len(word))[0] not in ("", ",", "="):
+        return None
+    return Declaration(word, Kind.CONSTANT, body, position, position, len(body.code))
 
 
 def is_at_top(declared: Declaration) -> bool:

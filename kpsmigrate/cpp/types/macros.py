@@ -7,6 +7,7 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.syntax.heads import callee_before
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.skeleton import inner_blocks
@@ -20,7 +21,13 @@ _USES: Memo[Block, list[tuple[int, str]]] = Memo()
 
 def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> list[Expansion]:
     """One for each definition that a word may have as a macro."""
-    table = variant.source.codebase.macros
+    table, name = variant.source.codebase.macros, _given_name(variant, word, bound)
+    if name != word:  # as the `X` of `#define COLOURS(X) X(Red)`
+        return [
+            Expansion(each, variant, position, bound)
+            for each in table.definitions(name)
+            if each.parameters and not _is_being_expanded(each, variant, bound)
+        ]
     is_defined = table.count(word) and not (variant.macro and variant.macro.has_parameter(word))
     macros = table.active(word, variant.source, variant.base + position) if is_defined else []
     if all(is_described_header(each.source.path) for each in macros):
@@ -33,15 +40,21 @@ def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> l
     ]
 
 
+def _given_name(variant: Variant, word: str, bound: Bound) -> str:
+    """What a macro's parameter stands for."""
+    use = bound.expansion_of(variant)
+    span = argument_span(use, word) if use and use.macro.has_parameter(word) else None
+    return (
+        _given_name(use.variant, use.variant.code[slice(*span)].strip(), use.setting)
+        if use and span
+        else word
+    )
+
+
 def heading_macros(variant: Variant, block: Block, bound: Bound) -> list[Expansion]:
     """The macro that a block follows, as in `TEST_F(Fixture, Name) {`."""
     word, position = callee_before(variant, block)
     return expansions_at(variant, position, word, bound) if word else []
-
-
-def callee_before(variant: Variant, block: Block) -> tuple[str, int]:
-    before, at = variant.previous_token(block.open)
-    return variant.previous_token(max(variant.opening(at), 0)) if before == ")" else ("", at)
 
 
 def _is_being_expanded(macro: Macro, variant: Variant, bound: Bound) -> bool:
@@ -65,7 +78,7 @@ def inside(expansion: Expansion) -> Bound:
 
 def argument_span(expansion: Expansion, parameter: str) -> Span | None:
     macro, variant, position, _ = expansion
-    spans = argument_spans(variant, variant.next_token(position + len(macro.name))[1])
+    spans = argument_spans(variant, variant.next_token(position + len(variant.next_token(position)[0]))[1])
     own = [span for number, span in enumerate(spans) if macro.parameter_for(number) == parameter]
     return (own[0][0], own[-1][1]) if own else None
 
@@ -92,9 +105,17 @@ def macro_uses(variant: Variant, block: Block) -> list[tuple[int, str]]:
         known[block] = [
             (at, word)
             for at, word in words
-            if (count(word) or described_macros(word)) and variant.enclosing(at) == block.open
+            if (count(word) or described_macros(word) or _is_called_parameter(variant, at, word))
+            and variant.enclosing(at) == block.open
         ]
     return known[block]
+
+
+def _is_called_parameter(variant: Variant, position: int, word: str) -> bool:
+    macro = variant.macro
+    return (
+        macro is not None and macro.has_parameter(word) and variant.next_token(position + len(word))[0] == "("
+    )
 
 
 def _between_blocks(variant: Variant, block: Block) -> Iterator[Span]:

@@ -90,7 +90,11 @@ class Members:
             bodies = variant.source.codebase.nesting.classes_around(variant.source)
             yield from (Record(*body) for body in bodies) if bodies else [None]
         elif block.parent:
-            yield Record(variant, block) if head_of(variant, block).kind is BlockKind.CLASS else None
+            yield (
+                Record(variant, block)
+                if head_of(variant, block).kind in (BlockKind.CLASS, BlockKind.ENUM)
+                else None
+            )
         elif variant not in seen:
             for use in expansions_of(variant, UNBOUND):
                 yield from self._classes_holding(use.variant, use.position, seen | {variant})

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
-from kpsmigrate.cpp.types.macros import expansions_at, inside
+from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
 
 _JOINING = (".", "->", "::")
@@ -22,7 +22,17 @@ class Occurrence(NamedTuple):
 def occurrences_of(variant: Variant, position: int, word: str) -> list[Occurrence]:
     """The word's own place stands for all in which a macro leaves its meaning alone. A string is none."""
     own = Occurrence(variant, position)
-    return list(dict.fromkeys(_followed(own, word, own, is_last=True)))
+    bounds = [inside(use) for use in expansions_of(variant, UNBOUND)] if is_listed(variant, position) else []
+    places = [own._replace(bound=bound) for bound in bounds] or [own]
+    return list(
+        dict.fromkeys(each for place in places for each in _followed(place, word, place, is_last=True))
+    )
+
+
+def is_listed(variant: Variant, position: int) -> bool:
+    """As `Red` is in `#define COLOURS(X) X(Red)`, where each use of the list says what becomes of it."""
+    call = call_around(variant, position) if variant.previous_token(position)[0] in ("(", ",") else None
+    return bool(call and variant.macro and variant.macro.has_parameter(call.name))
 
 
 def _followed(place: Occurrence, word: str, own: Occurrence, is_last: bool) -> Iterator[Occurrence]:

@@ -14,7 +14,7 @@ from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.heads import BlockKind, callee_before, head_of, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.rule import NameRule
@@ -165,4 +165,25 @@ def may_override(rule: NameRule, member: Declaration) -> bool:
         return False
     variant = member.variant
     bases = variant.source.codebase.lookup.qualified.ancestors(variant, variant.block_at(member.position))
-    return any(rule.old[:-1] in base.alias_chain for base in bases)
+    owners = [base.declaration for base in bases if rule.old[:-1] in base.alias_chain]
+    is_in_sight = any(owner and owner.body for owner in owners)
+    return bool(
+        variant.source.codebase.declarations_in_root(rule.old, variant.source) if is_in_sight else owners
+    )
+
+
+def is_member_through_macro(site: Site) -> bool:
+    """Whether a bare word is a member in a function that a macro opens, as `TEST_F(Fixture, Name) {` does."""
+    variant, name = site.variant, site.name
+    if len(name.parts) > 1 or name.rooted:
+        return False
+    block = variant.block_at(name.start)
+    outer = namespace_block(variant, block)
+    while block.parent and block.parent is not outer and block is not outer:
+        block = block.parent
+    callee = callee_before(variant, block)[0] if block is not outer else ""
+    if not (callee.isupper() or site.code.macros.count(callee)):
+        return False
+    from kpsmigrate.kinds.name.typed.uses import is_member_here
+
+    return is_member_here(site)

@@ -17,6 +17,7 @@ from kpsmigrate.kinds.name.members import (
     class_scopes,
     destructor_call,
     initialised,
+    is_member_through_macro,
     member_access,
     special_member_of,
 )
@@ -170,7 +171,8 @@ def _is_listed(site: Site, rule: NameRule) -> bool:
 def _matched(site: Site, rule: NameRule, matching: list[Binding], others: list[Binding]) -> Iterator[Outcome]:
     uses = {role.use for role in roles} if (roles := site.roles) else _PLAIN
     direct = [binding for binding in matching if rule.old in binding.names]
-    if uses <= _NO_REFERENCE:
+    is_of_namespace = not any(each.declaration and each.declaration.of_class for each in matching)
+    if uses <= _NO_REFERENCE or (is_of_namespace and is_member_through_macro(site)):
         return
     if Use.PASTED in uses or site.is_pasted:
         yield site.diagnostic(

@@ -43,9 +43,11 @@ class Family:
 
     @cached_property
     def is_of_objects(self) -> bool:
-        """Whether it is a field or a method, and no type or enumerator."""
-        kinds = {each.declaration.kind for each in self.members or self.renamed if each.declaration}
-        return bool(kinds) and kinds.issubset(_OBJECTS)
+        """Whether it is a field, a method or something that a macro declares, which lookup cannot find."""
+        declared = [each.declaration for each in self.members or self.renamed if each.declaration]
+        return bool(declared) and all(
+            each.kind in _OBJECTS or (each.kind is Kind.CONSTANT and each.variant.macro) for each in declared
+        )
 
     @cached_property
     def is_of_methods(self) -> bool:

@@ -10,7 +10,7 @@ from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.model import Entity, Record
-from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
+from kpsmigrate.cpp.types.occurrences import Occurrence, is_listed, occurrences_of
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT, may_reach
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Definition
@@ -58,6 +58,12 @@ def _declaration(
     """A macro's body declares one member for each of its uses. None stands for one outside a class."""
     rule = family.rule
     held = {member is not None and family.holds(member) for member in members}
+    if is_listed(site.variant, site.name.start) and True in held:
+        # The other uses of a list, such as the cases of a switch, name what this one declares.
+        joined = (each for each in _occurrences(site) if each.variant is not site.variant)
+        held = {family.holds(each) for each in members if each}.union(
+            *(verdicts(family, each) for each in joined)
+        )
     is_own = any(member and rule.old in member.names for member in members)
     ends = Ending.IN_ROOT if is_own else Ending.NOWHERE
     if held == {False} or (None in held and not _may_reach(site, family)):

@@ -5,16 +5,19 @@ from functools import partial
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.syntax.declarators import declarator_of
+from kpsmigrate.cpp.syntax.heads import callee_before
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
 from kpsmigrate.cpp.types.deduction import Verdict
-from kpsmigrate.cpp.types.macros import callee_before, expansions_of
+from kpsmigrate.cpp.types.inference import types_of
+from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
 from kpsmigrate.cpp.types.names import Found, Part, Query
 from kpsmigrate.cpp.types.occurrences import Occurrence
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
+from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.typed.family import Family
 
 
@@ -38,6 +41,13 @@ def verdicts(family: Family, place: Occurrence) -> set[Verdict]:
     if family.renamed and not any(each.declaration for each in found):
         found = meanings(family, place, rule.new[-1])
     return {_of_undeclared(family, place, each) if _is_free(each) else family.holds(each) for each in found}
+
+
+def is_member_here(site: Site) -> bool:
+    query = Query(
+        site.variant, site.name.start, UNBOUND, (Part(site.name.parts[0].text),), wants_type=site.is_scope
+    )
+    return any(each.declaration for each in types_of(site.code).classes.in_enclosing(query, -1))
 
 
 def _is_free(entity: Entity) -> bool:
