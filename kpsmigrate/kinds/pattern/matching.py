@@ -200,4 +200,5 @@ def _has_conditional_comma(brackets: Term) -> bool:
     if variant.macro or not variant.source.has_directive(brackets.start, brackets.end):
         return False
     arms = variant.source.conditionals.at
-    return any(arms(variant.next_token(item.end)[1]) != arms(brackets.start) for item in brackets.parts)
+    separators = (variant.next_token(item.end) for item in brackets.parts)
+    return any(token == "," and arms(at) != arms(brackets.start) for token, at in separators)
