@@ -57,19 +57,23 @@ def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token
         yield overwriting(start, end, ".*" if is_identifier(after.text) else "%")
     elif (text, after.text) == ("*", "="):  # `void f(T* = 0)`
         yield insertion(end, "_")
-    elif ((text, after.text) == ("*", "[") and "new" in excerpt.words) or (before.text, text, after.text) == (
-        "<",
-        "...",
-        ">",
-    ):  # `new char*[n]`
+    elif (before.text, text, after.text) == ("<", "...", ">") or _ends_new_type(excerpt, token, after):
         yield overwriting(start, end)
     elif (text, after.text) == ("[", "["):
         yield StandIn(start, excerpt.variant.closing(start) + 1, " ")
 
 
+def _ends_new_type(excerpt: Excerpt, token: Token, after: Token) -> bool:
+    """As the star does in `new char*[n]` and `new T*()`."""
+    if token.text != "*" or after.text not in ("[", "(", "{", ")", ";", "*") or "new" not in excerpt.words:
+        return False
+    earlier = (each.text for each in reversed(excerpt.tokens) if each.start < token.start)
+    return next((text for text in earlier if text in ("new", "(", ")", "[", "]", "=")), "") == "new"
+
+
 def _for_word(excerpt: Excerpt, before: Token, token: Token, after: Token) -> StandIn | None:
     text, start, end = token.text, token.start, token.end
-    if text == "operator" and before.text in (".", "->") and not is_word(after.text):
+    if text == "operator" and before.text in (".", "->", "return", "=") and not is_word(after.text):
         arguments = max(excerpt.variant.code.find("(", after.end), end)
         return StandIn(start, arguments, "_" * (arguments - start))
     if text in TYPEOF:

@@ -28,6 +28,7 @@ _HEAD_WORDS = CLASS_KEYS | {"namespace", "extern", "requires"}
 _IN_FILE = (Setting.NAMESPACE, Setting.CLASS, Setting.LIST)  # a file may be included anywhere
 _IN_MACRO = (Setting.FUNCTION, Setting.CLASS, Setting.LIST, Setting.PARAMETERS, Setting.TYPE)
 _IN_ARGUMENT = (Setting.ARGUMENTS, Setting.TYPE, Setting.PARAMETERS, Setting.FUNCTION)
+_STATEMENTS = (Setting.FUNCTION, Setting.CLASS)
 _INSIDE = {
     "declaration_list": Setting.NAMESPACE,
     "field_declaration_list": Setting.CLASS,
@@ -113,7 +114,12 @@ class Run:
             whole = _run(variant, span, opening, (*settings, *(_IN_MACRO if is_block else ())))
             if whole.is_readable or is_block:
                 return [whole]
-        return [_run(variant, each, opening, settings) for each in list_items(variant, opening)]
+        return [
+            _run(
+                variant, each, opening, _STATEMENTS if variant.previous_token(each[1])[0] == ";" else settings
+            )
+            for each in list_items(variant, opening)
+        ]
 
 
 _REPAIRED: Memo[Span, Run] = Memo()

@@ -39,10 +39,17 @@ _ALONE: Memo[None, SourceFile] = Memo()
 
 
 def expression_has_type(variant: Variant, start: int, end: int, patterns: Sequence[TypePattern]) -> Verdict:
-    """For the code in a span. None where its type is unknown, or differs between expansions."""
+    """For the code in a span, or for what a `->` after it leads to.
+
+    None where its type is unknown, or differs between expansions.
+    """
     node = fragment(variant, (start, end), as_type=False)
     types = types_of(variant.source.codebase)
-    return _Matching(types, patterns, True).verdict(types.type_of(node) if node else UNKNOWN)
+    matching, own = _Matching(types, patterns, True), types.type_of(node) if node else UNKNOWN
+    verdict = matching.verdict(own)
+    if verdict is False and variant.next_token(end)[0] == "->":
+        return matching.verdict(types.operators.arrow(own), frozenset("*"))
+    return verdict
 
 
 def declaration_has_type(declaration: Declaration, patterns: Sequence[TypePattern]) -> Verdict:

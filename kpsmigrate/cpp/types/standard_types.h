@@ -112,6 +112,10 @@ template <class T> struct __pointer<T[]> {
   T& operator[](size_t index);
 };
 template <class T> struct weak_ptr { shared_ptr<T> lock(); };
+template <class M> struct lock_guard {};
+template <class M> struct unique_lock {};
+template <class M> struct shared_lock {};
+template <class... M> struct scoped_lock {};
 template <class T> struct enable_shared_from_this {
   shared_ptr<T> shared_from_this();
   weak_ptr<T> weak_from_this();

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.terms import Form, Term
-from kpsmigrate.kinds.pattern.effects import may_have_effect
+from kpsmigrate.kinds.pattern.effects import change_in_runs, may_have_effect
 from kpsmigrate.kinds.pattern.pattern import Pattern
 
 if TYPE_CHECKING:
@@ -32,14 +33,14 @@ def split_by_directive() -> Declined:
     return Declined("pattern-directive", "A preprocessor directive runs through this code. Edit it by hand.")
 
 
-def check_captures(match: Match, new: Pattern) -> None:
+def check_captures(match: Match, old: Pattern, new: Pattern) -> None:
     captures = match.captures
     counts = Counter(capture.name for capture in captures)
     for capture in captures:
-        name, uses = capture.name, new.uses[capture.name]
-        if uses != counts[name] and may_have_effect(capture.term):
-            verb = "repeat" if uses > counts[name] else "drop"
-            message = f"{name} may have an effect, and the rule would {verb} it. Edit this by hand."
+        name = capture.name
+        if (change := change_in_runs(old, new, name)) and may_have_effect(capture.term):
+            verb = "repeat" if change > 0 else "drop"
+            message = f"{name} may have an effect, and the rule could {verb} it. Edit this by hand."
             raise Declined("pattern-side-effect", message)
         if not capture.is_list and _is_pack(capture.term):
             message = f"{name} would take a pack, which may be any number of arguments. Edit this by hand."
@@ -56,13 +57,17 @@ def _is_pack(term: Term) -> bool:
     return term.variant.previous_token(term.end)[0] == "..."
 
 
-def check_class_name(name: Term) -> None:
+def check_class_name(name: Term, new: Pattern) -> None:
     """Some places take only a class's own name, and the replacement may be an alias or another class."""
     words = (each.text for each in name.descendants(in_brackets=False) if each.form is Form.WORD)
     word = [*words][-1] if name.form in (Form.WORD, Form.NAME) else None
     names_constructor = name.token_after == "::" and name.after[-1].text == word
     if word and (names_constructor or name.token_before in CLASS_KEYS):
         raise misfit(f"This names the class {word} itself, so an alias would not do.")
+    if node_type(name.parent) == "using_declaration" and (
+        new.root.form is not Form.NAME or new.root.parts[-1].opener
+    ):
+        raise misfit("A using-declaration takes only a qualified name.")
 
 
 def copied_span(capture: Capture) -> Span:

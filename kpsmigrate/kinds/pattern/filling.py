@@ -11,13 +11,15 @@ from kpsmigrate.cpp.syntax.precedence import ASSIGNMENT, CAST, NAME, NO_EXPRESSI
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.comments import comments_in
 from kpsmigrate.kinds.pattern.declining import Declined, misfit
-from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, check_type, is_qualified, shape_of
+from kpsmigrate.kinds.pattern.dependence import is_dependent
+from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, shape_of
 from kpsmigrate.kinds.pattern.line_breaks import line_breaks
 from kpsmigrate.kinds.pattern.matching import Capture
 from kpsmigrate.kinds.pattern.output import Output
 from kpsmigrate.kinds.pattern.pattern import is_capture, split_family
+from kpsmigrate.kinds.pattern.type_places import check_type, is_qualified
 from kpsmigrate.kinds.pattern.uses import is_called
-from kpsmigrate.kinds.pattern.vexing import initialises, may_be_parameter
+from kpsmigrate.kinds.pattern.vexing import initialises, would_declare
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.rewriting import Rewrite
@@ -32,6 +34,7 @@ class Filler:
         self._new = rewrite.new
         self._fitter = fitter
         self._numbers = {capture.name: number for number, capture in [*enumerate(rewrite.captures)][::-1]}
+        self._captured = rewrite.match.captured
         self._comments = comments_in(variant, (rewrite.start, rewrite.end), rewrite.spans)
         self._output = Output(variant, rewrite.start)
         self._shape = rewrite.rule.new_shape
@@ -56,10 +59,15 @@ class Filler:
         return output, self._shape
 
     def _fillings(self) -> Iterator[Filling]:
-        write, bindings = self._output.write, self._rewrite.match.bindings
+        write, (site, bindings) = self._output.write, self._rewrite.match
+        if self._needs_typename():
+            yield (0, 0), partial(write, "typename ")
         yield from (((position, position), partial(write, "::")) for position in self._rewrite.rooted)
         for term in self._new.terms:
-            if bindings.dependent and self._needs_template_keyword(term):
+            if term is not self._new.root and would_declare(term, term, site, self._captured):
+                yield (term.start, term.start), partial(write, "(")
+                yield (term.end, term.end), partial(write, ")")
+            if term in self._new.member_templates and self._needs_template_keyword(term):
                 yield (term.start, term.start), partial(write, "template ")
             if term.form is Form.WORD:
                 prefix, suffix = split_family(term.text)
@@ -80,10 +88,21 @@ class Filler:
                 yield (start, end), partial(self._output.keep_line_break, line_break)
 
     def _needs_template_keyword(self, name: Term) -> bool:
-        """If `p->template Old<T>()` needed it, so does `p->New<T>()`."""
-        is_bare = name.token_before in (".", "->", "::") and name.first > 1
-        has_arguments = name.parts[-1].opener == "<" if name.parts else name.token_after == "<"
-        return is_bare and has_arguments and name.before[-2].text in self._rewrite.match.bindings.dependent
+        """`p->New<T>()` needs it as `p->Old<T>()` did. After `Old<T>(p)`, the type of `p` tells."""
+        if name.token_before == "template":
+            return False
+        owner, marks = name.before[-2], dict(self._rewrite.match.bindings.template_keywords)
+        return marks[owner.text] if owner.text in marks else self._is_dependent(owner)
+
+    def _needs_typename(self) -> bool:
+        root, site = self._new.root, self._rewrite.match.term
+        is_member = root.form is Form.NAME and root.parts[-2].text == "::" and len(root.parts) == 3
+        is_declaring = site.parent is not None and site.parent.form is Form.DECLARATION
+        return is_member and is_declaring and demand_on(site) == NAME and self._is_dependent(root.parts[0])
+
+    def _is_dependent(self, written: Term) -> bool:
+        captured = (self._captured[term.text] for term in written.descendants() if is_capture(term))
+        return any(is_dependent(each.variant, each.start, each.end) for each in captured)
 
     def _is_empty_list(self, term: Term) -> bool:
         return is_capture(term) and term.text not in self._numbers
@@ -117,21 +136,19 @@ class Filler:
         origin = capture.term
         if origin.text.startswith("##") and place.token_before != ",":
             raise Declined("pattern-pasted", "The ## here would lose the comma before it. Edit this by hand.")
-        if initialises(place) and may_be_parameter(origin, origin):
-            return True
         if capture.is_list:
             return False
         shape = self._shape_in(place, origin, inner)
         if place is self._new.root:
             self._shape = shape
             return False
-        check_type(shape, place, is_qualified(place) != is_qualified(origin))
+        check_type(shape, place, origin, shape if is_qualified(origin) else Shape(NAME))
         # A type that was a macro's argument with its commas can be another's.
         was_argument = origin.brackets is not None and origin.brackets.opener == "("
         if self._fitter.needs_parentheses(
             shape, place, Shape(NAME, shape.precedence == NAME and was_argument)
         ):
-            if shape.is_compound_type and place.parent is self._new.root:
+            if shape.type_tokens and place.parent is self._new.root:
                 self._shape = self._shape._replace(precedence=CAST)
             return True
         if not place.brackets or place.brackets.opener != "(":

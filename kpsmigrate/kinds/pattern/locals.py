@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
+from kpsmigrate.cpp.preprocess.lexer import tokens, whole_word, word_set
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.terms import Form, Term, term_at
-from kpsmigrate.kinds.pattern.declining import Declined
+from kpsmigrate.kinds.pattern.declining import Declined, misfit
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture
 from kpsmigrate.kinds.pattern.uses import is_declared, is_use
@@ -13,19 +14,40 @@ from kpsmigrate.kinds.pattern.uses import is_declared, is_use
 
 def check_declared_names(match: Match, old: Pattern, new: Pattern) -> list[str]:
     """A variable that the replacement brings in must hide nothing. Returns those that outlive it."""
-    known = {word.text for word in old.declared}
+    site, known = match.term, {word.text for word in old.declared}
     captured = [capture.term for capture in match.captures if new.uses[capture.name]]
     lasting = []
-    for word in new.declared:
-        if is_capture(word) or word.text in known:
-            continue
-        if any(word.text in word_set(each.variant.code[each.start : each.end]) for each in captured):
+    for word in (each for each in new.declared if each.text not in known):
+        if is_capture(word):
+            if Spelling((name := match.captured[word.text].text,)) in new.names.values():
+                raise taken_name(name)
+        elif any(_may_mention(each, word.text) for each in captured):
             raise taken_name(word.text)
-        if word.brackets is None:
-            if _is_taken(match.term, word.text):
+        elif word.brackets is None:
+            if _is_taken(site, word.text):
                 raise taken_name(word.text)
             lasting.append(word.text)
+    if lasting and _is_among_cases(site):
+        raise misfit(f"A later `case` would jump over the declaration of {lasting[0]}.")
     return lasting
+
+
+def _may_mention(code: Term, word: str) -> bool:
+    """Itself, or through a macro or a macro's parameter."""
+    variant = code.variant
+    words = word_set(variant.code[code.start : code.end])
+    if word in words or (variant.macro and any(map(variant.macro.has_parameter, words))):
+        return True
+    macros = variant.source.codebase.macros
+    return any(each in macros for each in words) and not words.isdisjoint(macros.names_reaching({word}))
+
+
+def _is_among_cases(site: Term) -> bool:
+    variant, block = site.variant, site.variant.block_at(site.start)
+    labels = (
+        token for token in tokens(variant.code, site.end, block.close) if token.text in ("case", "default")
+    )
+    return block.parent is not None and any(variant.block_at(label.start) is block for label in labels)
 
 
 def _is_taken(site: Term, word: str) -> bool:

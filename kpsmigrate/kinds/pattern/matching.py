@@ -31,7 +31,7 @@ class Bindings(NamedTuple):
     captures: tuple[Capture, ...] = ()
     suffixes: tuple[tuple[str, str], ...] = ()  # what each capture at the end of a word stands for
     names: tuple[tuple[Spelling, Term], ...] = ()  # the pattern's, each with the code's
-    dependent: tuple[str, ...] = ()  # the pattern's terms whose members the code marks with `template`
+    template_keywords: tuple[tuple[str, bool], ...] = ()  # by the owners of member templates
 
 
 class Match(NamedTuple):
@@ -42,6 +42,10 @@ class Match(NamedTuple):
     def captures(self) -> list[Capture]:
         """But for empty lists."""
         return [capture for capture in self.bindings.captures if capture.term.start < capture.term.end]
+
+    @property
+    def captured(self) -> dict[str, Term]:
+        return dict(self.bindings.captures)
 
 
 class PatternSearch:
@@ -85,8 +89,9 @@ class PatternSearch:
                     yield Match(holder.slice(first, stop), found)
 
     def _term(self, wanted: Term, term: Term, found: Bindings) -> Iterator[Bindings]:
-        if term.token_before == "template" and wanted.first > 1:
-            found = found._replace(dependent=(*found.dependent, wanted.before[-2].text))
+        if wanted in self._pattern.member_templates:
+            mark = wanted.before[-2].text, term.token_before == "template"
+            found = found._replace(template_keywords=(*found.template_keywords, mark))
         if is_capture(wanted):
             yield from _bind(found, Capture(wanted.text, term)) if _can_be_captured(wanted, term) else ()
         elif name := self._pattern.names.get(wanted):

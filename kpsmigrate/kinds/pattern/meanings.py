@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from kpsmigrate.core.text import readable
 from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
@@ -14,19 +15,20 @@ from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro, plain_spelling
 from kpsmigrate.cpp.types.type_pattern import TypePattern
 from kpsmigrate.kinds.pattern.declining import Declined
 from kpsmigrate.kinds.pattern.matching import Capture
+from kpsmigrate.kinds.pattern.pattern import Pattern
 from kpsmigrate.kinds.pattern.uses import is_called, is_declared
 
 _ALIASES = ("alias_declaration", "type_definition")
 
 
-def means(wanted: Spelling, written: Term) -> bool:
+def means(wanted: Spelling, written: Term, is_whole_match: bool) -> bool:
     """Whether a name in the code is the pattern's. Declines where that is not sure."""
     variant, spelling = written.variant, plain_spelling(written)
     if not spelling or (variant.macro and any(map(variant.macro.has_parameter, spelling.words))):
         return False
     if spelling.words == wanted.words and (spelling.rooted or not wanted.rooted):
-        is_bare_call = written.form is Form.WORD and is_called(written)
-        return not (is_bare_call and not may_be_macro(variant, written.text) and _calls_another(written))
+        may_be_hidden = written.form is Form.WORD and (is_whole_match or is_called(written))
+        return not (may_be_hidden and not may_be_macro(variant, written.text) and _means_another(written))
     meanings = variant.source.codebase.lookup.resolve(variant, written.start, spelling)
     verdicts = {_stands_for(meaning, wanted.words) for meaning in meanings}
     full = "::".join(wanted.words)
@@ -40,14 +42,16 @@ def means(wanted: Spelling, written: Term) -> bool:
     return verdicts == {True}
 
 
-def has_types(capture: Capture, entries: Sequence[TypePattern]) -> bool:
+def has_types(capture: Capture, entries: Sequence[TypePattern], new: Pattern | None) -> bool:
     """Declines where the capture's type is unknown."""
     from kpsmigrate.cpp.types.matching import expression_has_type  # most rules never need it
 
     term = capture.term
     verdict = expression_has_type(term.variant, term.start, term.end, entries)
     if verdict is None:
-        message = f"The type of {capture.name} is unknown here. If the rule means it, edit this by hand."
+        wanted = " or ".join("::".join(entry.globs) for entry in entries if not entry.excludes)
+        advice = f"write {readable(new.text)}" if new and new.text else "edit this by hand"
+        message = f"The type of {capture.name} is unknown. If it is {wanted or 'not excluded'}, {advice}."
         raise Declined("pattern-unknown-type", message)
     return verdict
 
@@ -81,7 +85,7 @@ def _passes_arguments_on(alias: Declaration) -> bool:
     return names == [argument.text.rstrip(" .") for argument in arguments]
 
 
-def _calls_another(word: Term) -> bool:
+def _means_another(word: Term) -> bool:
     """Inside a class with a member `F`, `F(x)` is a member call."""
     variant = word.variant
     nearer = _nearer_declaration(variant, word.start, word.text)
@@ -90,7 +94,7 @@ def _calls_another(word: Term) -> bool:
     if _is_declared(variant, _outermost_start(variant, word.start), Spelling((word.text,))):
         return True
     if nearer.of_class:
-        message = f"Here {word.text} is a member of the class. If the rule means it, edit this call by hand."
+        message = f"Here {word.text} is a member of the class. If the rule means it, edit this by hand."
         raise Declined("pattern-ambiguous", message)
     return False
 
@@ -198,4 +202,8 @@ def names_type(site: Term, name: Spelling) -> bool:
     """Whether a name would be that of a type, if it were written at a site."""
     bindings = site.variant.source.codebase.lookup.resolve(site.variant, site.start, name)
     kinds = {binding.declaration.kind for binding in bindings if binding.declaration}
+    if not kinds and name.words[0] == "std":
+        from kpsmigrate.cpp.types.standard import description  # few rules need it
+
+        kinds = {each.kind for each in declarations_of(description().variants[0], name.words[-1]).all}
     return not kinds.isdisjoint((Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER))

@@ -100,6 +100,16 @@ class Pattern:
         return {term: spelling for term, spelling in spelled.items() if term.parent not in spelled}
 
     @cached_property
+    def member_templates(self) -> set[Term]:
+        """The names that `template` may precede."""
+        members = (
+            term for term in self.terms if term.first > 1 and term.before[-1].text in (".", "->", "::")
+        )
+        return {
+            term for term in members if (term.parts[-1].opener if term.parts else term.token_after) == "<"
+        }
+
+    @cached_property
     def declared(self) -> list[Term]:
         """The words and captures that it declares."""
         return [term for term in self.terms if term.form is Form.WORD and is_declared(term)]

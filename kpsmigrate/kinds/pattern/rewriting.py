@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION, node_type
-from kpsmigrate.cpp.syntax.terms import Form
+from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.declining import copied_span, misfit, split_by_directive
 from kpsmigrate.kinds.pattern.filling import Filler
-from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, check_type, is_qualified, shape_of
+from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, shape_of
+from kpsmigrate.kinds.pattern.landing import landing_places
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.output import would_join
-from kpsmigrate.kinds.pattern.vexing import initialises, may_be_parameter, starts_statement
+from kpsmigrate.kinds.pattern.type_places import check_type
+from kpsmigrate.kinds.pattern.vexing import would_declare
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.rule import PatternRule
@@ -65,18 +68,12 @@ class Rewrite:
         place, shape, former = self._place, self.shape, self.former
         if self.fills_capture or former.precedence == NO_EXPRESSION:
             return "", ""
-        either = shape._replace(is_pointer=shape.is_pointer or former.is_pointer)
-        check_type(either, place, is_qualified(place) and shape.is_pointer != former.is_pointer)
-        if not fitter.needs_parentheses(shape, place, former) and not self._would_declare():
+        check_type(shape, place, place, former)
+        is_vexing = would_declare(self.new.root, place, place, self.match.captured)
+        if not fitter.needs_parentheses(shape, place, former) and not is_vexing:
             return "", ""
         self.shape = PARENTHESISED
         return "(", ")"
-
-    def _would_declare(self) -> bool:
-        if not starts_statement(self._place) and not initialises(self._place):
-            return False
-        captures = {capture.name: capture.term for capture in self.match.bindings.captures}
-        return may_be_parameter(self.new.root, self._place, captures)
 
     def _braces(self) -> tuple[str, str]:
         """The body of an `if` must stay one statement that takes no `else`, and a label needs a statement."""
@@ -84,10 +81,9 @@ class Rewrite:
         takes_else = any(term.type == "if_statement" for term in root.descendants(in_brackets=False))
         if root.form is not Form.SEQUENCE and not takes_else:
             return "", ""
-        ends_label = not root.parts and (place.token_before, place.token_after) == (":", "}")
-        is_in_block = not place.parent or place.parent.form in (Form.SEQUENCE, Form.BRACKETS)
-        follows_macro = place.token_before == ")"  # as in `FOR_EACH(x) f(x);`
-        if is_in_block and not follows_macro and not (ends_label and node_type(place) != "field_declaration"):
+        ends_block = (place.token_before, place.token_after) == (":", "}")
+        ends_label = ends_block and not root.parts and node_type(place) != "field_declaration"
+        if not ends_label and not any(map(_is_controlled, landing_places(place, place))):
             return "", ""
         return ("{ ", " }") if root.parts else ("{", "}")
 
@@ -125,3 +121,14 @@ class Rewrite:
         if not variant.macro and variant.source.has_directive(start, end):
             raise split_by_directive()
         return variant.base + start, variant.base + end
+
+
+def _is_controlled(statement: Term) -> bool:
+    """Whether it is the whole body of another, as in `if (a) f();` and `FOR_EACH(x) f(x);`."""
+    variant, before = statement.variant, statement.token_before
+    if before != ")":
+        return before in ("else", "do")
+    return (
+        variant.macro is not None
+        or head_of(variant, variant.block_at(statement.start)).kind is BlockKind.CODE
+    )

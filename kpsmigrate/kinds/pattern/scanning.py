@@ -117,8 +117,8 @@ class VariantScan:
             return None
         if rule.cpp_only and variant.source.is_c(variant.base + position):
             raise misfit(f"A C compiler reads this, and C has no `{rule.cpp_only}`.")
-        check_class_name(match.term)
-        check_captures(match, rule.new)
+        check_class_name(match.term, rule.new)
+        check_captures(match, rule.old, rule.new)
         rooted = [
             name.start
             for name, spelling in rule.new_names.items()
@@ -161,8 +161,8 @@ def _is_meant(rule: PatternRule, match: Match) -> bool:
     if rule.old.is_base and node_type(match.term.parent) != "base_class_clause":
         return False
     typed = (capture for capture in match.captures if capture.name in rule.types)
-    return all(means(*pair) for pair in match.bindings.names) and all(
-        has_types(capture, rule.types[capture.name]) for capture in typed
+    return all(means(wanted, name, name is match.term) for wanted, name in match.bindings.names) and all(
+        has_types(capture, rule.types[capture.name], rule.new) for capture in typed
     )
 
 

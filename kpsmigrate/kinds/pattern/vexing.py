@@ -7,33 +7,47 @@ from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
 from kpsmigrate.kinds.pattern.meanings import names_type
 from kpsmigrate.kinds.pattern.uses import is_declared
 
+_OPERAND_IN = {
+    "pointer_expression": -1,
+    "parenthesized_expression": 0,
+    "subscript_expression": 0,
+    "call_expression": 0,
+}
 
-def initialises(place: Term) -> bool:
-    """Whether it is the first argument in `T x(a)`, and the others could be parameters."""
-    brackets = place.parent
-    if not brackets or brackets.opener != "(" or place.first or not brackets.first:
+
+def would_declare(code: Term, place: Term, site: Term, captures: Mapping[str, Term]) -> bool:
+    """Whether some code, with its captures, would in a place. Its names mean what they do at the site."""
+    call = captures.get(code.text, code) if code.form is Form.WORD else code
+    if not _is_call(call) or len(call.parts[1].parts) > 1:
         return False
-    return is_declared(brackets.before[-1]) and all(map(_is_call, place.after))
-
-
-def starts_statement(place: Term) -> bool:
-    """Whether it is a whole statement, or what one assigns to."""
-    whole = place.parent if place.parent and place.token_after == "=" and not place.first else place
-    return node_type(whole.parent) == "expression_statement"
-
-
-def may_be_parameter(call: Term, site: Term, captures: Mapping[str, Term] | None = None) -> bool:
-    """Whether a term is `T(x)` or `T()` for a type `T`, once it is written at a site with its captures."""
-    filled = captures or {}
-    call = filled.get(call.text, call)
-    if not _is_call(call):
+    callee, *arguments = (captures.get(term.text, term) for term in (call.parts[0], *call.parts[1].parts))
+    if not all(map(_may_be_declarator, arguments)):
         return False
-    callee, *arguments = (filled.get(term.text, term) for term in (call.parts[0], *call.parts[1].parts))
-    if len(arguments) > 1 or not all(map(_may_be_declarator, arguments)):
+    if not initialises(place) and not (_starts_statement(place) and any(each.text for each in arguments)):
         return False
     name = callee.parts[0] if callee.form is Form.NAME and callee.parts[-1].opener else callee
     spelling = plain_spelling(name)
     return node_type(callee) == "primitive_type" or (spelling is not None and names_type(site, spelling))
+
+
+def initialises(place: Term) -> bool:
+    """Whether it is an argument in `T x(a)`, and the others could be parameters."""
+    brackets = place.parent
+    if not brackets or brackets.opener != "(" or not brackets.first:
+        return False
+    return is_declared(brackets.before[-1]) and all(
+        _is_call(each) for each in brackets.parts if each is not place
+    )
+
+
+def _starts_statement(place: Term) -> bool:
+    if place.token_after not in (";", "=", ",", ""):
+        return False
+    while place.parent and place.parent.form is Form.EXPRESSION and not place.first:
+        place = place.parent
+    is_in_head = node_type(place.brackets) == "for_statement" and place.token_before == "("
+    is_body = place.variant.macro is not None and not place.token_before
+    return is_in_head or is_body or node_type(place.parent) == "expression_statement"
 
 
 def _is_call(term: Term) -> bool:
@@ -41,7 +55,7 @@ def _is_call(term: Term) -> bool:
 
 
 def _may_be_declarator(term: Term) -> bool:
-    """As `x`, `*x`, `x[1]` and `x()` may, and an empty list."""
-    while node_type(term) in ("pointer_expression", "subscript_expression", "call_expression"):
-        term = term.parts[-1] if node_type(term) == "pointer_expression" else term.parts[0]
+    """As `x`, `*x`, `(x)`, `x[1]` and `x()` may, and an empty list."""
+    while term.type in _OPERAND_IN:
+        term = term.parts[_OPERAND_IN[term.type]]
     return not term.text or plain_spelling(term) is not None

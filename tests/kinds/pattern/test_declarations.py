@@ -17,6 +17,8 @@ NO_STATE = rule("State* $S = Init();", "") + rule("Free($S, $P)", "Free($P)")
         (POINTER, "Ptr<int> p, q;"),
         (POINTER, "Ptr<int[2]> p;"),
         (POINTER, "x = Ptr<int>{};"),
+        (rule("Ref<$T>", "$T&"), "Ref<int&> r = x;"),
+        (rule("Const<$T>", "const $T"), "const Const<int> a = 1;"),
         (rule("Text*", "Handle"), "const Text* p;"),
         (rule("Text*", "Handle"), "Text *p, q;"),
         (rule("Const<$T>", "const $T"), "Const<int*> p = q;"),
@@ -85,3 +87,58 @@ def test_a_declaration_goes_with_the_uses_of_its_name():
 )
 def test_dropping_a_base_class(code):
     assert_marked(rule(": lib::Base<$A, $R>", ""), code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#define C(T) const T\nC(Ptr<int>) p; ⚠pattern-misfit",
+        "#define TWO(T) T a, b\nTWO(Ptr<int>); ⚠pattern-misfit",
+        "#define P Ptr<int> ⚠pattern-misfit\nconst P p = q;",
+        "#define P «Ptr<int>→int*»\nP p = q;",
+    ],
+)
+def test_a_type_lands_where_macros_put_it(code):
+    assert_marked(POINTER, code)
+
+
+@pytest.mark.parametrize(
+    "place", ["void f() { for (@;;) {} }", "void f() { @, g(); }", "#define L @", "Box b(Other(), @);"]
+)
+def test_other_places_where_a_result_would_declare(place):
+    code = "struct Guard;\nint m;\n" + place.replace("@", "«Lock(m)→(Guard(m))»")
+    assert_marked(rule("Lock($X)", "Guard($X)"), code)
+
+
+def test_a_statement_of_the_replacement_declares_nothing():
+    rules = rule("Lock($X);", "std::lock_guard<M>($X);")
+    code = "#include <mutex>\nvoid f() { «Lock(m)→(std::lock_guard<M>(m))»; }"
+    assert_marked(rules, code)
+
+
+def test_other_ways_for_a_new_variable_to_do_harm():
+    code = "#define E e\nvoid f() { Each(v, E); } ⚠pattern-unavailable"
+    assert_marked(rule("Each($V, $F);", "for (auto& e : $V) $F(e);"), code)
+    assert_body(rule("Loop($I);", "for (int $I : all) n++;"), "Loop(n);", finding="pattern-unavailable")
+    assert_body(SWAP, "switch (n) { case 1: Swap(a, b); case 2: f(); }", finding="pattern-misfit")
+
+
+def test_dependent_members_get_their_keywords():
+    rules = rule("Get<$T>($X)", "$X.as<$T>()") + rule("Item<$T>", "$T::item")
+    code = """
+        template <class U> void f(U u, Box b) {
+          auto v = u;
+          «Item<U>→typename U::item» x = «Get<int>(v)→v.template as<int>()»;
+          «Item<Box>→Box::item» y = «Get<int>(b)→b.as<int>()»;
+        }
+    """
+    assert_marked(rules, code)
+
+
+def test_a_using_declaration_takes_only_a_name():
+    assert_marked(rule("lib::Max", "lib::maximum<>"), "using lib::Max; ⚠pattern-misfit")
+
+
+def test_a_local_hides_the_word_that_is_a_whole_pattern():
+    code = "int kOne;\nint f(int kOne) { return kOne; }\nint g() { return «kOne→1»; }"
+    assert_marked(rule("kOne", "1"), code)

@@ -37,6 +37,7 @@ BINARY = [
     "=",
     "+=",
 ]
+SHORT_CIRCUITS = ("&&", "||")  # unlike a call, these may skip an operand
 UNARY = ["-", "+", "!", "~", "*", "&"]
 
 # Each operator gives a type that records its operands, so a type is the tree that g++ parsed.
@@ -57,7 +58,7 @@ PRELUDE = "\n".join(
     ]
 )
 FORMS = {
-    **{f"Binary{n}($A, $B)": f"$A {op} $B" for n, op in enumerate(BINARY)},
+    **{f"Binary{n}($A, $B)": f"$A {op} $B" for n, op in enumerate(BINARY) if op not in SHORT_CIRCUITS},
     **{f"Unary{n}($A)": f"{op}$A" for n, op in enumerate(UNARY)},
     "Index($A, $B)": "$A[$B]",
     "Get($A)": "$A.get<1, 2>()",
@@ -141,7 +142,7 @@ def test_operators_become_calls_and_keep_their_meaning(seed, tmp_path):
         rule(body, call) for call, body in FORMS.items() if not call.startswith(("Same", "Mixed"))
     )
     after = migrate_expressions(rules, before, tmp_path)
-    assert re.fullmatch(r"[\w\s(),]*", "".join(after))
+    assert re.fullmatch(r"(?:[\w\s(),]|&&|\|\|)*", "".join(after))
     assert_same_trees(before, after, tmp_path)
 
 

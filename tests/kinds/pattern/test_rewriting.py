@@ -238,3 +238,55 @@ def test_a_family_may_change_its_prefix():
 
 def test_what_cannot_be_read_is_a_finding():
     assert_body(DOUBLED, "x = + Doubled(a) b c @;", finding="unparsed")
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "x = ok && $X;",
+        "x = ok ? $X : 0;",
+        "x = sizeof($X);",
+        "while (ok) x += $X;",
+        "Later([&] { x = $X; });",
+    ],
+)
+def test_an_effect_runs_as_often_as_before(new):
+    assert_body(rule("Old($X);", new), "Old(++n);", finding="pattern-side-effect")
+    assert_body(rule("Old($X);", new), "Old(n);", new.replace("$X", "n"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Old($X);", "for (auto e : $X) f(e);"),
+        ("Old($X);", "do { f($X); } while (0);"),
+        ("Old($X);", "if ($X) f();"),
+        ("WHEN(ok, $X);", "if (ok) f($X);"),
+    ],
+)
+def test_places_that_keep_an_effect(old, new):
+    assert_body(rule(old, new), old.replace("$X", "g()"), new.replace("$X", "g()"))
+
+
+def test_a_shift_may_be_output():
+    rules = rule("Old($X)", "New()")
+    assert_body(rules, "int a; Old(a << 1);", "int a; New();")
+    assert_body(rules, "Stream a; Old(a << 1);", finding="pattern-side-effect")
+
+
+def test_new_does_not_take_the_operator_after_it():
+    assert_body(rule("Make<$T>()", "new $T"), "x = Make<A>() && b;", "x = (new A) && b;")
+    assert_body(rule("Make<$T>()", "new $T()"), "x = Make<A*>();", "x = new A*();")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#define UP @\nvoid f() { if (a) UP }",
+        "#define WHEN(c, s) if (c) s\nvoid f() { WHEN(a, @) }",
+        "#define EACH(p) for (auto p : all)\nvoid f() { EACH(p) @ }",
+    ],
+)
+def test_statements_stay_together_under_a_macro(code):
+    rules = rule("Old($X);", "A($X); B();")
+    assert_migrates(rules, code.replace("@", "Old(1);"), code.replace("@", "{ A(1); B(); }"))

@@ -48,3 +48,8 @@ void f(lib::Tensor t, Text s) {
 }
 """
     assert_marked(rules, LIBRARY + code)
+
+
+def test_before_an_arrow_the_pointee_counts():
+    code = "void f(std::optional<lib::Tensor> t, std::unique_ptr<Text> s) { t->«data→pointer»(); s->data(); }"
+    assert_marked(rule("$X->data()", "$X->pointer()") + TYPES, LIBRARY + code)

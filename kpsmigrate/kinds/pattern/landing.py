@@ -1,0 +1,45 @@
+"""Where the text in a place ends up once macros are expanded."""
+
+from collections.abc import Iterator
+
+from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
+from kpsmigrate.cpp.syntax.terms import Term, term_at
+
+MAX_MACRO_DEPTH = 8
+
+
+def active_macros(word: str, site: Term) -> list[Macro]:
+    source = site.variant.source
+    macros = source.codebase.macros
+    return macros.active(word, source, site.variant.base + site.start) if word in macros else []
+
+
+def argument_number(place: Term, opening: int) -> int:
+    return sum(end <= place.start for _, end in argument_spans(place.variant, opening))
+
+
+def uses_in_bodies(place: Term, site: Term) -> Iterator[Term]:
+    """Those of the parameter that takes a place which starts or ends the argument of a macro."""
+    brackets = place.brackets
+    if not brackets or brackets.opener != "(" or {place.token_before, place.token_after}.isdisjoint("(,)"):
+        return
+    for macro in active_macros(brackets.token_before, site):
+        parameter = macro.parameter_for(argument_number(place, brackets.start))
+        for use in whole_word(parameter).finditer(macro.body.code) if parameter else ():
+            if macro.body.previous_token(use.start())[0] not in ("#", "##"):
+                yield term_at(macro.body, use.start())
+
+
+def landing_places(place: Term, site: Term, depth: int = 0) -> Iterator[Term]:
+    """Itself, the uses of the argument that it is, and the expansions of the macro whose body it starts."""
+    yield place
+    if depth == MAX_MACRO_DEPTH:
+        return
+    for use in uses_in_bodies(place, site):
+        yield from landing_places(use, site, depth + 1)
+    if (macro := place.variant.macro) and place is site and not place.token_before:
+        for variant, position in macro.source.codebase.expansions.direct_sites(macro):
+            name = term_at(variant, position)
+            call = name if macro.parameters is None else name.parent or name
+            yield from landing_places(call, call, depth + 1)
