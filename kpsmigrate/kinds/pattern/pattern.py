@@ -34,8 +34,9 @@ MAX_TOKENS = 250
 
 _CAPTURE = re.compile(r"\w*\$[A-Za-z_]\w*|\$\$\$(?:[A-Za-z_]\w*)?", re.ASCII)
 _LITERAL = re.compile(r"""(?s)"[^\s(]*\(.*\)[^\s)]*"|"(?:\\.|[^"\\])*"|'.+'""")
-_AS_OPERAND = (Setting.ARGUMENTS, Setting.TYPE, Setting.FUNCTION, Setting.CLASS)
-_AS_STATEMENTS = (Setting.FUNCTION, Setting.CLASS, Setting.NAMESPACE)
+_AS_OPERAND = (Setting.ARGUMENTS, Setting.TYPE, Setting.FUNCTION)
+_AS_STATEMENTS = (Setting.FUNCTION,)
+_AS_MEMBERS = (Setting.CLASS, Setting.NAMESPACE)
 
 
 def is_capture(term: Term) -> bool:
@@ -79,6 +80,8 @@ class Pattern:
 
     def _parse(self, source: SourceFile, settings: tuple[Setting, ...]) -> Term:
         run = parse_whole(Variant(source, source.code), *settings)
+        if not run.is_readable and settings != _AS_MEMBERS:
+            return self._parse(source, _AS_MEMBERS)
         if not run.is_readable:
             self.fail("cannot be read as C++. Write one expression or type, or whole statements.")
         top = term_of([run])
@@ -87,7 +90,7 @@ class Pattern:
         return top.slice(0, len(top.parts))
 
     def _ends_in_block(self) -> bool:
-        return self.tokens[-1].text == "}" and self.root.run.setting in _AS_STATEMENTS
+        return self.tokens[-1].text == "}" and self.root.run.setting is not Setting.ARGUMENTS
 
     @cached_property
     def names(self) -> dict[Term, Spelling]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
 from kpsmigrate.kinds.pattern.meanings import names_type
-from kpsmigrate.kinds.pattern.uses import is_declared
+from kpsmigrate.kinds.pattern.uses import is_declared, may_be_expression
 
 _OPERAND_IN = {
     "pointer_expression": -1,
@@ -51,7 +51,10 @@ def _starts_statement(place: Term) -> bool:
 
 
 def _is_call(term: Term) -> bool:
-    return node_type(term) == "call_expression" and len(term.parts) == 2
+    is_call = node_type(term) == "call_expression" or (
+        term.form is Form.DECLARATION and may_be_expression(term)
+    )
+    return is_call and len(term.parts) == 2
 
 
 def _may_be_declarator(term: Term) -> bool:
