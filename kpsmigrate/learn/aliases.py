@@ -10,7 +10,8 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName
-from kpsmigrate.cpp.syntax.terms import Form, Term, term_at
+from kpsmigrate.cpp.syntax.term_reading import term_at
+from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.include.retiring import forwarded_names
 
 _MAY_BE_ALIAS = re.compile(r"(?:using|namespace)\s[\w\s=:]*[=:][\w\s:]*;")  # spares parsing the rest

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.syntax.precedence import POSTFIX, is_type, precedence_of
-from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling, term_at
+from kpsmigrate.cpp.syntax.term_reading import term_at
+from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
 from kpsmigrate.learn.tokens import Tokens
 
 LEAF, SEQUENCE, CALL, TEMPLATE, NEW = "leaf", "sequence", "call (", "call <", "prefix new"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.syntax.names import written
-from kpsmigrate.cpp.syntax.terms import term_at
+from kpsmigrate.cpp.syntax.term_reading import term_at
 from kpsmigrate.learn.expressions import CALL, CALLS, DECLARATION, LEAF, NEW, SEQUENCE, Node
 from kpsmigrate.learn.naming import Mention, mention_at
 from kpsmigrate.learn.tokens import Tokens, is_name

@@ -142,8 +142,9 @@ class _StatementRepairs:
         if not kind or (kind.text == "void" and not declarator.has_layer("pointer_declarator")):
             return False
         sorts = {self._sorts.sort_of(name) for each in parameters.children if (name := each.field("type"))}
-        if Sort.VALUE in sorts or not is_local:
-            return Sort.VALUE in sorts
+        has_operand = not sorts.isdisjoint((Sort.VALUE, Sort.CALLABLE))
+        if has_operand or not is_local:
+            return has_operand
         is_plain = all(not each.field("declarator") for each in parameters.children)
         return not (sorts == {Sort.TYPE} and (is_plain or "(" not in parameters.text[1:]))
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.reasons import Reason
-from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.terms import Form, Term
@@ -52,21 +51,21 @@ def check_captures(match: Match, old: Pattern, new: Pattern) -> None:
 
 def _is_pack(term: Term) -> bool:
     macro = term.variant.macro
-    if macro and macro.variadic and macro.parameters:
-        return any(each.text == macro.parameters[-1] for each in term.descendants(in_brackets=False))
-    return term.variant.previous_token(term.end)[0] == "..."
+    rest = macro.parameters[-1] if macro and macro.variadic and macro.parameters else None
+    has_rest = rest is not None and any(each.text == rest for each in term.descendants(in_brackets=False))
+    return has_rest or term.variant.previous_token(term.end)[0] == "..."
 
 
 def check_class_name(name: Term, new: Pattern) -> None:
     """Some places take only a class's own name, and the replacement may be an alias or another class."""
-    words = (each.text for each in name.descendants(in_brackets=False) if each.form is Form.WORD)
-    word = [*words][-1] if name.form in (Form.WORD, Form.NAME) else None
-    names_constructor = name.token_after == "::" and name.after[-1].text == word
-    if word and (names_constructor or name.token_before in CLASS_KEYS):
+    if name.form not in (Form.WORD, Form.NAME):
+        return
+    word = [each.text for each in name.descendants(in_brackets=False) if each.form is Form.WORD][-1]
+    names_constructor = name.token_after == "::" and any(part.text == word for part in name.after)
+    if names_constructor or name.token_before in CLASS_KEYS:
         raise misfit(f"This names the class {word} itself, so an alias would not do.")
-    if node_type(name.parent) == "using_declaration" and (
-        new.root.form is not Form.NAME or new.root.parts[-1].opener
-    ):
+    is_qualified_name = new.root.form is Form.NAME and not new.root.parts[-1].opener
+    if node_type(name.parent) == "using_declaration" and not is_qualified_name:
         raise misfit("A using-declaration takes only a qualified name.")
 
 
@@ -85,12 +84,8 @@ def _check_directives(site: Term, kept: list[Span]) -> None:
     if not site.variant.macro and source.has_directive(site.start, site.end):
         arms = source.conditionals.at
         whole = [(start, end) for start, end in kept if arms(start) == arms(end)]
+        first, last = (bisect_left(source.directives, (offset,)) for offset in (site.start, site.end))
         if not all(
-            any(start <= offset < end for start, end in whole) for offset in _directives_in(source, site)
+            any(start <= each.start < end for start, end in whole) for each in source.directives[first:last]
         ):
             raise split_by_directive()
-
-
-def _directives_in(source: SourceFile, site: Term) -> list[int]:
-    first, last = (bisect_left(source.directives, (offset,)) for offset in (site.start, site.end))
-    return [directive.start for directive in source.directives[first:last]]

@@ -4,7 +4,7 @@ from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.terms import term_at
+from kpsmigrate.cpp.syntax.term_reading import term_at
 
 _MAX_STEPS = 4
 

@@ -7,8 +7,10 @@ from math import inf
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.syntax.precedence import is_type, node_type
-from kpsmigrate.cpp.syntax.terms import Form, Term, body_term, may_be_macro
+from kpsmigrate.cpp.syntax.term_reading import body_term
+from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture
+from kpsmigrate.kinds.pattern.uses import may_be_expression
 
 _EFFECTS = frozenset(
     """assignment_expression update_expression new_expression delete_expression co_await_expression
@@ -84,6 +86,8 @@ def _repeats(loop: Term, place: Term) -> bool:
 
 def _is_call(term: Term) -> bool:
     """`int(x)` and `static_cast<T>(x)` are none."""
+    if term.form is Form.DECLARATION:
+        return term.type == "parameter_declaration" and may_be_expression(term)
     if term.form is not Form.EXPRESSION or node_type(term) not in _CALLS:
         return False
     if any(item.type == "initializer_pair" for item in term.parts[-1].parts):

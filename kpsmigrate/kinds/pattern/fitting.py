@@ -14,10 +14,11 @@ from kpsmigrate.cpp.syntax.precedence import (
     node_type,
     precedence_of,
 )
-from kpsmigrate.cpp.syntax.terms import Form, Term, body_term, may_be_macro
+from kpsmigrate.cpp.syntax.term_reading import body_term
+from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.declining import misfit
 from kpsmigrate.kinds.pattern.landing import MAX_MACRO_DEPTH, active_macros, argument_number, uses_in_bodies
-from kpsmigrate.kinds.pattern.uses import is_called, is_use
+from kpsmigrate.kinds.pattern.uses import is_called, is_use, may_be_expression
 
 _COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
 
@@ -42,6 +43,8 @@ PARENTHESISED = Shape(POSTFIX)
 
 def shape_of(term: Term) -> Shape:
     precedence, code = precedence_of(term), term.variant.code[term.start : term.end]
+    if term.form is Form.DECLARATION and may_be_expression(term):
+        return Shape(POSTFIX, _has_comma(code))
     operators = term.descendants(in_brackets=False) if precedence < POSTFIX and ">" in code else ()
     type_parts = term.parts if is_type(term) and term.type not in ("decltype", "dependent_type") else []
     return Shape(

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
-from kpsmigrate.cpp.syntax.terms import Term, term_at
+from kpsmigrate.cpp.syntax.term_reading import term_at
+from kpsmigrate.cpp.syntax.terms import Term
 
 MAX_MACRO_DEPTH = 8
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from kpsmigrate.cpp.preprocess.lexer import tokens, whole_word, word_set
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.names import Spelling
-from kpsmigrate.cpp.syntax.terms import Form, Term, term_at
+from kpsmigrate.cpp.syntax.term_reading import term_at
+from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.declining import Declined, misfit
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture

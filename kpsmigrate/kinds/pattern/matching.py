@@ -61,10 +61,9 @@ class PatternSearch:
         root = self._pattern.root
         assert self._pattern.anchor
         depth = sum(1 for _ in self._pattern.anchor.lineage())
+        is_cut_off = root.form is Form.OTHER and not self._pattern.is_statement  # as `return $X` is
         for term in islice(self._anchor.lineage(), depth + 2):  # the code's names may have qualifiers
-            if root.form in (Form.DECLARATION, Form.SEQUENCE) or (
-                root.form is Form.OTHER and not self._pattern.is_statement
-            ):
+            if root.form in (Form.DECLARATION, Form.SEQUENCE) or is_cut_off:
                 yield from self._among_parts(term)
             elif _can_be_replaced(term):
                 yield from (Match(term, found) for found in self._term(root, term, Bindings()))
@@ -95,11 +94,8 @@ class PatternSearch:
         if is_capture(wanted):
             yield from _bind(found, Capture(wanted.text, term)) if _can_be_captured(wanted, term) else ()
         elif name := self._pattern.names.get(wanted):
-            if (
-                (written := plain_spelling(term))
-                and written.words[-1] == name.words[-1]
-                and not is_declared(term)
-            ):
+            written = plain_spelling(term)
+            if written and written.words[-1] == name.words[-1] and not is_declared(term):
                 yield found._replace(names=(*found.names, (name, term)))
         elif wanted.form in (Form.TOKEN, Form.WORD):
             yield from _word(wanted.text, term, found)

@@ -11,7 +11,8 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.syntax.precedence import node_type
-from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro, plain_spelling, term_at
+from kpsmigrate.cpp.syntax.term_reading import term_at
+from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro, plain_spelling
 from kpsmigrate.cpp.types.type_pattern import TypePattern
 from kpsmigrate.kinds.pattern.declining import Declined
 from kpsmigrate.kinds.pattern.matching import Capture

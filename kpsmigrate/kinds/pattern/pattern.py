@@ -23,7 +23,8 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.precedence import COMMA, precedence_of
-from kpsmigrate.cpp.syntax.terms import CLOSERS, Form, Term, plain_spelling, term_of
+from kpsmigrate.cpp.syntax.term_reading import term_of
+from kpsmigrate.cpp.syntax.terms import CLOSERS, Form, Term, plain_spelling
 from kpsmigrate.cpp.syntax.tree import parse_whole
 from kpsmigrate.kinds.pattern.uses import is_declared, is_use
 from kpsmigrate.workspace.project import Project

@@ -7,13 +7,9 @@ from kpsmigrate.core.edits import Copy, Edit
 from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.precedence import node_type
-from kpsmigrate.cpp.syntax.terms import Form, Term, term_at
-from kpsmigrate.kinds.pattern.declining import (
-    Declined,
-    check_captures,
-    check_class_name,
-    misfit,
-)
+from kpsmigrate.cpp.syntax.term_reading import term_at
+from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.kinds.pattern.declining import Declined, check_captures, check_class_name, misfit
 from kpsmigrate.kinds.pattern.locals import check_declared_names, dropped_declarations, taken_name, uses_of
 from kpsmigrate.kinds.pattern.matching import Match, PatternSearch
 from kpsmigrate.kinds.pattern.meanings import defines, has_types, means, needs_root

@@ -268,6 +268,13 @@ def test_places_that_keep_an_effect(old, new):
     assert_body(rule(old, new), old.replace("$X", "g()"), new.replace("$X", "g()"))
 
 
+def test_a_call_that_reads_as_a_parameter():
+    rules = rule("Square($X)", "$X * $X")
+    assert_migrates(rules, "Box b(Square(Next()));", findings=["main.cc:1 pattern-side-effect"])
+    code = "int Square(int), a;\nBox b(Square(a * a));"
+    assert_migrates(rules, code, code.replace("Square(a * a)", "a * a * (a * a)"))
+
+
 def test_a_shift_may_be_output():
     rules = rule("Old($X)", "New()")
     assert_body(rules, "int a; Old(a << 1);", "int a; New();")
