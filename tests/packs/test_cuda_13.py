@@ -28,6 +28,7 @@ def test_the_fallback_for_an_old_cub_stays():
                 #else
                 using MaxOp = cub::Max;
                 #endif
+                using cub::Sum; ⚠pattern-misfit
                 using Min = «cub::Min→::cuda::minimum<>»;
                 __device__ float Top(float* x) { return cub::WarpReduce<float>().Reduce(*x, MaxOp()); }
                 void Top(float* x, size_t n) { cub::DeviceReduce::Max(x, n, x, x, 9); }

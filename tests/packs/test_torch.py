@@ -17,6 +17,7 @@ RULES = load_rules(["torch"])[0].path.read_text()
         "x[0][1]",
         "list[0]",
         "maybe.value()",
+        "maybe->contiguous()",
         "ctx->get_saved_variables()[0]",
     ],
 )
