@@ -11,6 +11,8 @@ from kpsmigrate.workspace.listing import ignored_among
 
 def _paths_from_root(old: str, new: str, root: Path, is_only_printed: bool) -> tuple[str, str]:
     """As for mv(1), a NEW that is a folder takes OLD in. A rule may be printed after its move."""
+    if not old or not new:
+        raise UserError("a path is empty. Give both OLD and NEW.")
     base = Path.cwd() if Path.cwd().is_relative_to(root) or os.path.lexists(old) else root
     source, target = _place(base, old), _place(base, new)
     is_there = os.path.lexists(source)

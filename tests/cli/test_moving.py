@@ -80,6 +80,7 @@ def test_paths_start_here_and_the_whole_root_follows(project, cli, monkeypatch):
     ("old", "new", "status", "message"),
     [
         ("src/typo.h", "a.h", 2, "no such file"),
+        ("src/a.h", "", 2, "a path is empty"),
         ("src/a.h", "../a.h", 2, "within the root"),
         ("src/a.h", "src", 2, "the same place"),
         ("src/a.h", ".git/a.h", 2, "nothing moves into"),

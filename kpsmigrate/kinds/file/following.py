@@ -49,8 +49,7 @@ class Follower:
         found, then = self._before.find(includer, header), self._after.find(place, header)
         if not found:
             return self._of_unlisted(includer, header, then)
-        causes = (*(moves.rules.get(each.file) for each in found), moves.rules.get(includer))
-        rule = next(filter(None, (*causes, *(self._arrivals.get(each.file) for each in then))), None)
+        rule = next(filter(None, self._causes(includer, header, found, then)), None)
         may_be_a_detour = found[0].folder is None and "../" in header.name
         if rule is None or (self._is_kept(found, then) and not may_be_a_detour):
             return None
@@ -69,6 +68,18 @@ class Follower:
             message = f"No include folder that is known here holds {moves.file_after(likeliest.file)}."
             return Verdict(rule, None, "include-unresolved", f"{message} Edit this line by hand.")
         return Verdict(rule, new)
+
+    def _causes(
+        self, includer: str, header: Header, found: list[Found], then: list[Found]
+    ) -> Iterator[FileRule | None]:
+        """The rules that could change what a name means, the likeliest first."""
+        moves = self._moves
+        yield from (moves.rules.get(each.file) for each in found)
+        yield moves.rules.get(includer)
+        yield from (self._arrivals.get(each.file) for each in then)
+        if header.name.startswith("../") and found[0].folder is not None:  # it leads out of an include folder
+            yield moves.folder_rule(found[0].folder)
+            yield from moves.folder_rules
 
     def _is_kept(self, found: list[Found], then: list[Found]) -> bool:
         return len(found) == len(then) and all(any(self._is_same(old, new) for new in then) for old in found)

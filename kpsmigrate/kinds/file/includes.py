@@ -32,6 +32,8 @@ class IncludeSites:
         )
         folders = (rule.old.rstrip("/") for rule in moves.folder_rules)
         self.words = {as_spelled(name_of(path)) for path in (*paths, *folders)}
+        if moves.folder_rules:  # a path may lead out of an include folder that moves
+            self.words.add("..")
 
     @cached_property
     def _order(self) -> IncludeOrder:

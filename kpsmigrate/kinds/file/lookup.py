@@ -39,7 +39,9 @@ class HeaderLookup:
         beside = joined(folder_of(includer), name)
         if header.quoted and beside in self._layout.files:
             return [Found(beside, None)]
-        found = [each for each in self._candidates(name) if each.file != includer]
+        found = self._candidates(name)
+        if [each.file for each in found] == [includer]:  # it wraps a library's header of its own name
+            return []
         if len(found) > 1:
             found = self._likeliest(includer, found)
         if len(found) > 1:

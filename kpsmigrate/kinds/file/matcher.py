@@ -14,7 +14,7 @@ from kpsmigrate.kinds.file.following import Follower
 from kpsmigrate.kinds.file.guards import guard_changes
 from kpsmigrate.kinds.file.includes import IncludeSites
 from kpsmigrate.kinds.file.moves import Moves
-from kpsmigrate.kinds.file.paths import name_of
+from kpsmigrate.kinds.file.paths import folder_of, name_of
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.kinds.file.unseen import unseen_needs
 from kpsmigrate.kinds.include.moves import as_spelled
@@ -42,11 +42,7 @@ class FileMatcher(TreeMatcher):
                 yield outcome
             elif outcome.rule in moving and not os.path.islink(context.tree.location(outcome.path)):
                 yield outside_paths(*outcome[:3])._replace(ends=outcome.ends)
-        self._notes += (
-            f"{rule.old} is a folder. To move it, end `from` and `to` in a slash."
-            for rule in moves.idle_rules
-            if rule.old in moves.before.folders
-        )
+        self._notes += _misspellings(moves)
 
     def notes(self) -> list[str]:
         return self._notes
@@ -67,3 +63,14 @@ class FileMatcher(TreeMatcher):
         entries = BuildSites(build, code)
         yield from entries.outcomes()
         self._notes += entries.notes
+
+
+def _misspellings(moves: Moves) -> Iterator[str]:
+    """A rule whose paths lie in no folder of the root is a library's."""
+    files, folders = moves.before.files, moves.before.folders
+    for rule in moves.idle_rules:
+        old, new = rule.old.rstrip("/"), rule.new.rstrip("/")
+        if rule.old in folders:
+            yield f"{old} is a folder. To move it, end `from` and `to` in a slash."
+        elif "/" in old and folder_of(old) in folders and new not in files and new not in folders:
+            yield f"neither {rule.old} nor {rule.new} is in the root. Check the spelling of `from`."

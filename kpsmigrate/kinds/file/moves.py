@@ -76,7 +76,16 @@ class Moves:
         """The rule that moves a folder, and leaves nothing of it behind."""
         covering = (rule for rule in self.folder_rules if rule.covers(f"{folder}/"))
         rule = max(covering, key=lambda rule: len(rule.old), default=None)
-        return rule if rule and (folder not in self.after.folders or rule.new.startswith(rule.old)) else None
+        if rule is None or folder in self._kept_folders:
+            return None
+        return rule if folder not in self.after.folders or rule.new.startswith(rule.old) else None
+
+    @cached_property
+    def _kept_folders(self) -> set[str]:
+        """Those that hold a file which stays although a folder's rule covers it."""
+        staying = (path for path in self.before.files if path not in self.targets)
+        covered = (path for path in staying if any(rule.covers(path) for rule in self.folder_rules))
+        return {folder for path in covered for folder in folders_around(path)}
 
     def folder_after(self, folder: str) -> str:
         rule = self.folder_rule(folder)
@@ -101,7 +110,7 @@ class Moves:
                     f"Git ignores {new}, so the file would drop out of the project. Choose another place."
                 )
             if problem:
-                yield Diagnostic(wanted[old].id, old, 0, "cannot-move", problem, cause=problem[-20:])
+                yield Diagnostic(wanted[old].id, old, 0, "cannot-move", problem, cause="cannot-move")
 
     def _obstacle(self, old: str, new: str, first_to: dict[str, str]) -> str:
         location = self.tree.location

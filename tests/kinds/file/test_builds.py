@@ -34,6 +34,8 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"src/Makefile.inc": "S = «a→../lib/z».c\n", "sources.txt": "# All.\r\n«src/a→lib/z».c\r\nsrc/b.c"},
         {"NEWS.txt": "Added src/a.c\n", "Makefile": "N = sr\nS = $(N)c/«a→../lib/z».c\n\techo ***"},
         {"Makefile": "D = t\nS = $(foreach d,$(D),$(wildcard $(d)/*.c))\n", "t/t.c": ""},
+        {"CMakeLists.txt": '#[a] comment\nf(-DX="a b" «src/a→lib/z».c)'},
+        {"CMakeLists.txt": "f(${UNSEEN}/a.c)  # kpsmigrate: skip\n"},
         {"Makefile": "S = $(wildcard src/*.c«→ lib/z.c»)\n"},
         {"Makefile.am": "if X\nx_SOURCES += «src/a→lib/z».c\nendif\ny = $(top_srcdir)/«src/a→lib/z».c\n"},
         {"BUILD": 'cc_library(name = "a", srcs = ["«src/a→lib/z».c", ":«src/a→lib/z».c"])'},

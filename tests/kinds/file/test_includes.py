@@ -215,3 +215,8 @@ def test_other_rules_see_a_header_that_has_moved_already():
     rules = rules_for({"lib/a.h": "lib/b.h"}) + '[[rule]]\nkind = "name"\nfrom = "n::F"\nto = "n::G"\n'
     main = '#include "lib/«a→b».h"\nint n = n::«F→G»();\n'
     assert_marked(rules, {"lib/b.h": "namespace n { int G(); }\n", "main.cc": main})
+
+
+@pytest.mark.parametrize(("old", "note"), [("src/tmier.h", "Check the spelling"), ("src", "is a folder")])
+def test_a_rule_that_moves_nothing_gets_a_note(old, note):
+    assert note in assert_moves({old: "lib"}, {"src/timer.h": "int a;\n"}).notes[0]

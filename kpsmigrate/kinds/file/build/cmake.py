@@ -30,8 +30,11 @@ from kpsmigrate.workspace.words import WordFinder
 
 _VARIABLE = re.compile(r"\$(?:ENV|CACHE)?\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}")
 # The paths in one argument: a list has several, and a generator expression or a flag leads up to one.
-_ITEM = re.compile(r"(?<![^;:,=<\s])(?:\$\w*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|\\ |[^;:,=<>\s$\\])+(?![^;,>\s])")
+_ITEM = re.compile(
+    r"(?<![^;:,=<\s])(?:\$\w*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|\\ |[^;:,=<>\s$\\])+(?![^;,>\s])", re.ASCII
+)
 _WHOLE_PATH = re.compile(r"(?!-)(?:\$\w*\{[^{}]*\}|[^;:<>$\n\\=])+")
+_PLAIN_COMMENT = re.compile(r"#\[(?!=*\[)")  # which the parser takes for the start of a bracket
 _FOLDER_COMMANDS = {
     "include_directories": Role.INCLUDE_FOLDER,
     "target_include_directories": Role.INCLUDE_FOLDER,
@@ -65,12 +68,11 @@ class CMakeScript(Script):
         self._patterns: list[tuple[Entry, int, bool]] = []  # each with its command, and whether that recurses
         self._lone_folders: set[Entry] = set()  # of an `add_subdirectory` that names no build folder
         scopes = [""]
+        plain = _PLAIN_COMMENT.sub("# ", self.text.replace(BOM, "   ", 1))
         try:
-            commands = [
-                node for node in parse_raw(self.text.replace(BOM, "   ", 1)) if isinstance(node, Command)
-            ]
+            commands = [node for node in parse_raw(plain) if isinstance(node, Command)]
         except CMakeParseError as error:
-            self.error = str(error)
+            self.error = str(error).partition(": ")[0]
             return
         for command in commands:
             name = command.identifier.lower()
