@@ -8,6 +8,7 @@ from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, ins
 from kpsmigrate.cpp.syntax.macro_uses import TYPEOF, MacroUses
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, simple_statement_end
 
+_OPEN_ENDS = ("+", "-", "/", "|", "&&", "||", "=", "==", "!=")
 _AFTER_CAPTURES = ("(", "{", "<", "mutable")
 
 
@@ -16,6 +17,8 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
     text, words, macro = excerpt.text, excerpt.words, excerpt.variant.macro
     if (unclosed := text.count("{") - text.count("}")) > 0:  # a macro or a fragment may leave blocks open
         yield insertion(excerpt.end, "}" * unclosed)
+    if "else" in words and (first := excerpt.tokens[0]).text == "else":  # it would pass for a type
+        yield overwriting(first.start, first.end)
     if "#" in text:
         yield from _pastes(excerpt)
     if "::*" in "".join(text.split()):
@@ -55,6 +58,10 @@ def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token
     text, start, end = token.text, token.start, token.end
     if text in (".*", "->*") and before.text != "operator":  # only `.*` before a word is known
         yield overwriting(start, end, ".*" if is_identifier(after.text) else "%")
+    elif excerpt.variant.macro and (
+        (text == "," and not before.text) or (text in _OPEN_ENDS and not after.text)
+    ):
+        yield insertion(start if text == "," else end, "_")  # `#define MORE , a` and `#define PLUS a +`
     elif (text, after.text) == ("*", "="):  # `void f(T* = 0)`
         yield insertion(end, "_")
     elif (before.text, text, after.text) == ("<", "...", ">") or _ends_new_type(excerpt, token, after):
@@ -84,7 +91,7 @@ def _for_word(excerpt: Excerpt, before: Token, token: Token, after: Token) -> St
         return insertion(end, "=")
     if _is_part_of_string(before.text, text, after.text):
         return StandIn(start, end, '""')
-    return overwriting(start, end) if _is_dispensable(excerpt, before, token, after) else None
+    return overwriting(start, end) if _is_dispensable(excerpt, token, after) else None
 
 
 def _is_bare_declaration(excerpt: Excerpt, first: Token, macros: MacroUses) -> bool:
@@ -104,11 +111,9 @@ def _lacks_equals(excerpt: Excerpt, before: Token, word: Token, after: Token) ->
     )
 
 
-def _is_dispensable(excerpt: Excerpt, before: Token, token: Token, after: Token) -> bool:
+def _is_dispensable(excerpt: Excerpt, token: Token, after: Token) -> bool:
     if token.text == "typename":  # it stays in `template <typename T>`, and goes in `typename T::type()`
         return after.text == "::" or excerpt.variant.next_token(after.end)[0] in ("::", "<")
-    if token.text == "else":
-        return not before.text
     return token.text in ("export", "__extension__") or (token.text, after.text) == ("extern", "template")
 
 

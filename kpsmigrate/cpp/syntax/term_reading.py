@@ -9,7 +9,7 @@ from functools import partial
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import first_token, is_identifier
+from kpsmigrate.cpp.preprocess.lexer import first_token, is_identifier, is_word
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import OWNERS
@@ -115,7 +115,11 @@ def _terms_of(node: Node, start: int, in_name: bool) -> Iterable[Term]:
         return [Term(Form.NAME, run, span, node, lambda _: _name_parts(node))]
     if kind in _NAMES:
         return _cut(run, span, node, node.children, in_name)
-    if kind.endswith(_WORD_ENDINGS) or kind in _KEYWORD_OPERANDS:
+    if (
+        kind.endswith(_WORD_ENDINGS)
+        or kind in _KEYWORD_OPERANDS
+        or (kind == "sized_type_specifier" and is_word(node.text))
+    ):
         return [Term(Form.WORD, run, span, node)]
     if kind in ANGLES or kind in _BRACKETED:
         return [Term(Form.BRACKETS, run, span, node, _items)]
@@ -193,7 +197,7 @@ def _is_macro_call(before: list[Term], arguments: Term) -> bool:
         return False
     if arguments.type != "parameter_list":
         return arguments.type != "argument_list"
-    if len(before) > 1:
+    if any(part.form is not Form.EXPRESSION for part in before[:-1]):
         is_defined = word.text in variant.source.codebase.macros
         return is_defined and all(part.form is not Form.DECLARATION for part in arguments.parts)
     return all(name.text != word.text for name in head_of(variant, variant.block_at(word.start)).names)

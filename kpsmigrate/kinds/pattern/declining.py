@@ -58,7 +58,7 @@ def _is_pack(term: Term) -> bool:
 
 def check_class_name(name: Term, new: Pattern) -> None:
     """Some places take only a class's own name, and the replacement may be an alias or another class."""
-    if name.form not in (Form.WORD, Form.NAME):
+    if name.form not in (Form.WORD, Form.NAME) or name.node is None:  # as for `API` in `class API A`
         return
     word = [each.text for each in name.descendants(in_brackets=False) if each.form is Form.WORD][-1]
     names_constructor = name.token_after == "::" and any(part.text == word for part in name.after)

@@ -65,6 +65,9 @@ class PatternSearch:
         for term in islice(self._anchor.lineage(), depth + 2):  # the code's names may have qualifiers
             if root.form in (Form.DECLARATION, Form.SEQUENCE) or is_cut_off:
                 yield from self._among_parts(term)
+            elif root.type == term.type == "expression_statement" and len(term.parts) > 2:
+                last = term.slice(len(term.parts) - 2, len(term.parts))  # after a macro that needs no `;`
+                yield from (Match(last, found) for found in self._term(root, last, Bindings()))
             elif _can_be_replaced(term):
                 yield from (Match(term, found) for found in self._term(root, term, Bindings()))
 
@@ -149,13 +152,17 @@ def _word(wanted: str, term: Term, found: Bindings) -> Iterator[Bindings]:
         suffix = term.text.removeprefix(prefix)
         if name in ANONYMOUS or dict(found.suffixes).get(name, suffix) == suffix:
             yield found._replace(suffixes=(*found.suffixes, (name, suffix)))
-    elif wanted == term.text or (wanted.startswith("operator") and wanted.split() == term.text.split()):
+    elif wanted == term.text or (
+        wanted.startswith("operator") and wanted.replace(" ", "") == term.text.replace(" ", "")
+    ):
         yield found
 
 
 def _can_be_replaced(term: Term) -> bool:
+    if node_type(term.parent) == "sized_type_specifier":
+        return False
     if term.form in (Form.WORD, Form.NAME):
-        return is_use(term) and node_type(term.parent) != "sized_type_specifier"
+        return is_use(term)
     return term.form is not Form.BRACKETS or term.type in _OPERANDS
 
 

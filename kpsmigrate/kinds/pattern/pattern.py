@@ -74,7 +74,9 @@ class Pattern:
         self.suffixes = {split_family(text)[1] for _, text in self.tokens} - {""}
         self.ends_in_semicolon = source.code.rstrip().endswith(";")
         is_block = source.code.lstrip().startswith("{") and not replaces_operand
-        self.root = self._parse(source, _AS_STATEMENTS if self.ends_in_semicolon or is_block else _AS_OPERAND)
+        settings = _AS_STATEMENTS if self.ends_in_semicolon or is_block else _AS_OPERAND
+        is_member = bool(self.tokens) and self.tokens[0].text in ("virtual", "explicit", "friend")
+        self.root = self._parse(source, _AS_MEMBERS if is_member else settings)
         self.terms = list(self.root.descendants())
         self.is_statement = not self.tokens or self.ends_in_semicolon or self._ends_in_block()
         self._check_lists()

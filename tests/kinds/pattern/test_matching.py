@@ -355,3 +355,32 @@ def test_blocks_and_several_statements():
     assert_body(rules, "if (a) { b(); c(); }", "When(a, [&] { b(); c(); });")
     rules = rule("Lock($M); Unlock($M);", "Wait($M);")
     assert_body(rules, "f(); Lock(a); Unlock(a); Lock(a); Unlock(b);", "f(); Wait(a); Lock(a); Unlock(b);")
+
+
+@pytest.mark.parametrize("body", [", @", "@ +", "else @", "case @: return", ".x = @"])
+def test_macro_bodies_that_are_half_a_statement(body):
+    assert_migrates(CALL, *(f"#define M {body}".replace("@", call) for call in ("Old(a)", "New(0, a)")))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after"),
+    [
+        ("DECLARE($X);", "DEFINE($X);", "OTHER(x)\nDECLARE(d);", "OTHER(x)\nDEFINE(d);"),
+        ("OLD_API", "NEW_API", "class OLD_API A {};", "class NEW_API A {};"),
+        ("long", "int64", "long a; unsigned long b;", "int64 a; unsigned long b;"),
+        (
+            "virtual ~$C() {}",
+            "~$C() override;",
+            "struct A { virtual ~A() {} };",
+            "struct A { ~A() override; };",
+        ),
+        (
+            "typedef $T $N;",
+            "using $N = $T;",
+            "typedef int* P; typedef int V[2];",
+            "using P = int*; typedef int V[2];",
+        ),
+    ],
+)
+def test_declarations_as_patterns(old, new, before, after):
+    assert_migrates(rule(old, new), before, after)
