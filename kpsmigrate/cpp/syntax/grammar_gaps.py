@@ -58,16 +58,22 @@ def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token
     text, start, end = token.text, token.start, token.end
     if text in (".*", "->*") and before.text != "operator":  # only `.*` before a word is known
         yield overwriting(start, end, ".*" if is_identifier(after.text) else "%")
-    elif excerpt.variant.macro and (
-        (text == "," and not before.text) or (text in _OPEN_ENDS and not after.text)
-    ):
-        yield insertion(start if text == "," else end, "_")  # `#define MORE , a` and `#define PLUS a +`
+    elif _lacks_operand(excerpt, token):
+        yield insertion(start if text == "," else end, "_")
     elif (text, after.text) == ("*", "="):  # `void f(T* = 0)`
         yield insertion(end, "_")
     elif (before.text, text, after.text) == ("<", "...", ">") or _ends_new_type(excerpt, token, after):
         yield overwriting(start, end)
     elif (text, after.text) == ("[", "["):
         yield StandIn(start, excerpt.variant.closing(start) + 1, " ")
+
+
+def _lacks_operand(excerpt: Excerpt, token: Token) -> bool:
+    """As in `#define MORE , a` and `#define PLUS a +`."""
+    variant = excerpt.variant
+    if variant.macro and token.text == ",":
+        return not variant.previous_token(token.start)[0]
+    return variant.macro is not None and token.text in _OPEN_ENDS and not variant.next_token(token.end)[0]
 
 
 def _ends_new_type(excerpt: Excerpt, token: Token, after: Token) -> bool:
