@@ -43,6 +43,8 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"BUILD": "", "t/BUILD": 'cc_test(srcs = ["//:«src/a→lib/z».c"])'},
         {"meson.build": "if true\n  library('a', '«src/a→lib/z».c', x : 1)\nendif"},
         {"meson.build": "s = files('src' / '«a→../lib/z».c')"},
+        {"meson.build": "d = 'src'\r\ns = [d / '«a→../lib/z».c']"},
+        {"t/meson.build": "s = join_paths(meson.source_root(), 'src', '«a→../lib/z».c')", "meson.build": ""},
         {"src/meson.build": "s = files('«a→../lib/z».c')  # 'a.c'\n"},
         {"setup.py": '# é\nExtension("é", ["«src/a→lib/z».c", os.path.join("«src", "a→lib", "z».c")])'},
         {

@@ -11,6 +11,7 @@ from cmake_parser.ast import Command
 
 from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.cpp.preprocess.lexer import BOM
+from kpsmigrate.kinds.file.build.cmake_commands import argument_roles, assignment_in
 from kpsmigrate.kinds.file.build.entries import (
     BUILD_FOLDER,
     UNKNOWN_VALUE,
@@ -21,7 +22,6 @@ from kpsmigrate.kinds.file.build.entries import (
     Value,
     Variable,
     in_root,
-    role_by_name,
 )
 from kpsmigrate.kinds.file.paths import is_inside, name_of, stem_of
 from kpsmigrate.kinds.include.moves import as_spelled, on_disk
@@ -35,22 +35,6 @@ _ITEM = re.compile(
 )
 _WHOLE_PATH = re.compile(r"(?!-)(?:\$\w*\{[^{}]*\}|[^;:<>$\n\\=])+")
 _PLAIN_COMMENT = re.compile(r"#\[(?!=*\[)")  # which the parser takes for the start of a bracket
-_FOLDER_COMMANDS = {
-    "include_directories": Role.INCLUDE_FOLDER,
-    "target_include_directories": Role.INCLUDE_FOLDER,
-    "cuda_include_directories": Role.INCLUDE_FOLDER,
-    "link_directories": Role.FOLDER,
-    "subdirs": Role.SUBFOLDER,
-}
-_FOLDER_KEYWORDS = {
-    "DIRECTORY": Role.FOLDER,
-    "WORKING_DIRECTORY": Role.FOLDER,
-    "BASE_DIRS": Role.INCLUDE_FOLDER,
-    "INCLUDE_DIRECTORIES": Role.INCLUDE_FOLDER,
-    "INTERFACE_INCLUDE_DIRECTORIES": Role.INCLUDE_FOLDER,
-}
-_NOT_IN_SOURCES = ("DESTINATION", "RENAME", "OUTPUT", "BYPRODUCTS", "OUTPUT_NAME", "FOLDER", "CACHE", "REGEX")
-_NAMING_FIRST = re.compile(r"add_(?:library|executable|custom_target|test)|target_\w+|project|option")
 _SUBFOLDER_OPTIONS = ("EXCLUDE_FROM_ALL", "SYSTEM")
 _GLOB_OPTIONS = ("LIST_DIRECTORIES", "RELATIVE")
 
@@ -91,7 +75,7 @@ class CMakeScript(Script):
         words = [token.value for token in tokens]
         arguments = [
             list(self._entries(token, role, scope, span.start)) if role else []
-            for token, role in zip(tokens, _roles(name, words), strict=True)
+            for token, role in zip(tokens, argument_roles(name, words), strict=True)
         ]
         for token, entries in zip(tokens, arguments, strict=True):
             self._arguments |= dict.fromkeys(
@@ -110,7 +94,7 @@ class CMakeScript(Script):
             arguments[0] = [self._source_glob(arguments[0][0], tokens[0], words[1], span)]
         elif name == "project":
             self.projects.append(words[0])
-        elif defined := _defined(name, words):
+        elif defined := assignment_in(name, words):
             self.definitions[words[defined[0]]] += (entry for each in arguments[defined[1]] for entry in each)
         if name == "foreach" and "LISTS" in words:
             lists = (Variable(word) for word in words[words.index("LISTS") + 1 :])
@@ -252,35 +236,3 @@ class CMakeScript(Script):
 
 
 _Call = tuple[CMakeScript, str, list[list[Entry]]]  # the file, the function around it, and each argument
-
-
-def _roles(command: str, words: list[str]) -> Iterator[Role | None]:
-    """For each argument. None for one that is no path of the source tree."""
-    usual: Role | None = _FOLDER_COMMANDS.get(command, Role.PATH)
-    if command in ("set", "list"):
-        usual = role_by_name(" ".join(words[:2] if command == "list" else words[:1]))
-    role = usual
-    for index, word in enumerate(words):
-        if word in _FOLDER_KEYWORDS or word in _NOT_IN_SOURCES:
-            role = _FOLDER_KEYWORDS.get(word)
-            yield None
-        elif (word.isupper() and word.isidentifier()) or (index == 0 and _NAMING_FIRST.fullmatch(command)):
-            role = usual if role or command != "set" else None
-            yield None
-        elif index == 0 and command in ("set", "foreach"):
-            yield None
-        elif command in ("add_subdirectory", "aux_source_directory"):
-            yield None if index else Role.SUBFOLDER if command == "add_subdirectory" else Role.FOLDER
-        else:
-            yield None if (command, index) == ("configure_file", 1) and "$" not in word else role
-
-
-def _defined(command: str, words: list[str]) -> tuple[int, slice] | None:
-    """Which argument names the variable that a command sets, and which give its values."""
-    if command == "set":
-        return 0, slice(1, None)
-    if command == "list" and words[0] in ("APPEND", "PREPEND") and len(words) > 1:
-        return 1, slice(2, None)
-    if command == "get_filename_component" and words[2:3] in (["ABSOLUTE"], ["REALPATH"]):
-        return 0, slice(1, 2)
-    return (0, slice(1, None)) if command == "foreach" and "RANGE" not in words else None

@@ -3,11 +3,21 @@
 import io
 import re
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate
+from typing import NamedTuple
 
-from kpsmigrate.kinds.file.build.entries import BUILD_FOLDER, Role, Script, Value, Variable, role_by_name
+from kpsmigrate.cpp.preprocess.lexer import Token
+from kpsmigrate.kinds.file.build.entries import (
+    BUILD_FOLDER,
+    Piece,
+    Role,
+    Script,
+    Value,
+    Variable,
+    role_by_name,
+)
 
 _VARIABLE = re.compile(r"@(\w+)@")
 _ROLES = {
@@ -19,54 +29,59 @@ _NAMING_FIRST = ("executable", "library", "shared_library", "static_library", "t
 _NOT_IN_SOURCES = ("output", "install_dir", "subdir", "subdirs", "rename")
 
 
+class _Bracket(NamedTuple):
+    function: str
+    keyword: str  # the latest, or the variable that is being assigned
+    index_of_opener: int
+
+
 class MesonScript(Script):
     list_names = ("meson.build",)
 
     def read(self) -> None:
-        # In brackets, indentation means nothing to the tokenizer.
-        text = "(\n" + re.sub(r"[^\t\n -~]", " ", self.text) + "\n)"
-        line_starts = [0, *accumulate((len(line) + 1 for line in text.split("\n")), initial=-len("(\n"))]
         try:
-            tokens = list(tokenize.generate_tokens(io.StringIO(text).readline))
+            self._tokens = tokens = list(_tokens(self.text))
         except (tokenize.TokenError, SyntaxError) as error:
             self.error = str(error.args[0])
             return
-        tokens = [token for token in tokens if token.type not in (tokenize.COMMENT, tokenize.NL)]
-        calls = [("", "", 0)]  # each open bracket's function, its latest keyword, and its place
+        brackets = [_Bracket("", "", 0)]
         for index, token in enumerate(tokens[1:-1], 1):
-            before, after = tokens[index - 1].string, tokens[index + 1].string
-            if token.string in ("(", "[", "{"):
-                calls.append((before, "", index) if token.string == "(" else (*calls[-1][:2], index))
-            elif token.string in (")", "]", "}"):
-                calls = calls[:-1] or calls
-            elif after in (":", "=", "+=") and token.type == tokenize.NAME:
-                calls[-1] = (calls[-1][0], token.string, calls[-1][2])
-            elif token.type == tokenize.STRING and token.string[0] == "'" and token.start[0] == token.end[0]:
-                function, keyword, statement = calls[-1]
-                if keyword in _NOT_IN_SOURCES or (function in _NAMING_FIRST and before == "("):
-                    continue
-                start = line_starts[token.start[0]] + token.start[1] + 1
-                entry = self.entry(start, start + len(token.string) - 2, _VARIABLE)
-                is_joined = before in ("/", "+") or (function == "join_paths" and before != "(")
-                role = _ROLES.get(keyword) or _ROLES.get(function) or role_by_name(keyword)
-                if after == "/" or (function == "join_paths" and after == ","):
-                    role = Role.FOLDER
-                head = self._joined_head(tokens, index) if is_joined else entry.head
-                role = role if entry.role is Role.PATH else entry.role
-                self.entries.append(replace(entry, head=head, role=role, statement=statement, space=" "))
-                if before == "=" or after in ("/", "+", ","):
-                    self.definitions[f"token {index}" if after in ("/", "+", ",") else keyword].append(
-                        self.entries[-1]
-                    )
+            if token.text == "(":
+                brackets.append(_Bracket(tokens[index - 1].text, "", index))
+            elif token.text in ("[", "{"):
+                brackets.append(brackets[-1]._replace(index_of_opener=index))
+            elif token.text in (")", "]", "}"):
+                brackets = brackets[:-1] or brackets
+            elif token.text.isidentifier() and tokens[index + 1].text in (":", "=", "+="):
+                brackets[-1] = brackets[-1]._replace(keyword=token.text)
+            elif token.text.startswith("'") and not token.text.startswith("'''"):
+                self._read_string(index, brackets[-1])
 
-    def _joined_head(self, tokens: list[tokenize.TokenInfo], index: int) -> tuple[str | Variable, ...]:
+    def _read_string(self, index: int, bracket: _Bracket) -> None:
+        function, keyword, statement = bracket
+        before, token, after = self._tokens[index - 1 : index + 2]
+        if keyword in _NOT_IN_SOURCES or (function in _NAMING_FIRST and before.text == "("):
+            return
+        joiners = ("/", "+", ",") if function == "join_paths" else ("/", "+")
+        entry = replace(self.entry(token.start + 1, token.end - 1, _VARIABLE), statement=statement, space=" ")
+        if before.text in joiners:
+            entry = replace(entry, head=self._joined_head(index))
+        if after.text in joiners:
+            entry = replace(entry, role=Role.PATH if after.text == "+" else Role.FOLDER)
+        elif entry.role is Role.PATH:
+            entry = replace(entry, role=_ROLES.get(keyword) or _ROLES.get(function) or role_by_name(keyword))
+        self.entries.append(entry)
+        if after.text in joiners or before.text == "=":
+            self.definitions[f"token {index}" if after.text in joiners else keyword].append(entry)
+
+    def _joined_head(self, index: int) -> tuple[Piece, ...]:
         """What stands before `/ 'a.c'`: a string, a variable, or a call such as `meson.source_root()`."""
-        left = tokens[index - 2]
-        if left.type == tokenize.STRING:
-            name = f"token {index - 2}"
-        else:
-            name = tokens[index - 4].string if left.string == ")" else left.string
-        return (Variable(name),) if tokens[index - 1].string == "+" else (Variable(name), "/")
+        left, joiner = (token.text for token in self._tokens[index - 2 : index])
+        if left.startswith("'"):
+            left = f"token {index - 2}"
+        elif left == ")":
+            left = self._tokens[index - 4].text
+        return (Variable(left),) if joiner == "+" else (Variable(left), "/")
 
     def variable(self, name: str, scope: str) -> Iterable[Value]:
         if name == "current_source_dir":
@@ -76,3 +91,12 @@ class MesonScript(Script):
         if name.endswith(("build_dir", "build_root")):
             return [BUILD_FOLDER]
         return super().variable(name, scope)
+
+
+def _tokens(text: str) -> Iterator[Token]:
+    """With a bracket at each end, within which indentation means nothing to the tokenizer."""
+    plain = "(\n" + re.sub(r"[^\t\n -~]", " ", text) + "\n)"
+    line_starts = [0, *accumulate((len(line) + 1 for line in plain.split("\n")), initial=-len("(\n"))]
+    for token in tokenize.generate_tokens(io.StringIO(plain).readline):
+        if token.string.strip() and token.type != tokenize.COMMENT:
+            yield Token(line_starts[token.start[0]] + token.start[1], token.string)
