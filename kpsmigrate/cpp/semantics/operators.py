@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens, whole_word
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -52,6 +53,11 @@ class Operator(NamedTuple):
             last := self.symbol.removeprefix(_SUFFIX), self.position + len("operator")
         )
         return start + len(last)
+
+    @property
+    def parameters(self) -> Span:
+        opening = self.variant.code.find("(", self.end)
+        return opening, self.variant.closing(opening)
 
     @property
     def is_declared(self) -> bool:

@@ -156,7 +156,7 @@ class Leftovers:
         if rule.old[-1] == rule.new[-1] and special_member_of(site):
             return True
         uses = {role.use for role in site.roles}
-        if uses and uses <= ({Use.STRING} if self._is_member else {Use.STRING, Use.MEMBER}):
+        if uses and uses <= ({Use.STRING} if self._is_member else {Use.STRING, Use.MEMBER, Use.PASTED}):
             return True
         if is_bare and in_initialiser_list(variant, name.start):
             return bool(initialised(site)) or not self._is_member

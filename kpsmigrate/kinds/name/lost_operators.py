@@ -4,8 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.operators import Operator, first_use, operators_in, operators_of
+from kpsmigrate.cpp.semantics.rosters import roster_of_headers
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName, written
 from kpsmigrate.kinds.name.departures import Departure, Lost
@@ -32,12 +36,24 @@ def named_operators(departure: Departure, operators: list[Operator]) -> Iterator
         if not alike or not named.is_operand or named.is_declared:
             continue
         is_called = variant.next_token(named.end)[0] == "("
-        if is_called and all(each.operand_types for each in alike):
+        if is_called and all(map(_is_associated, alike)):
             continue
         name = (*max((each.namespace for each in alike), key=len), named.name)
         is_sure = name[:-1] in departure.lost and not is_called and _has_no_nearer(departure, named)
         edit = qualifier_edit(departure.moves, variant, named.position, name) if is_sure else None
         yield edit or departure.lost_name(named.position, name, "This may mean")
+
+
+def _is_associated(operator: Operator) -> bool:
+    """Whether an operand's type leads to it. Most name a class of their namespace, which needs no lookup."""
+    variant = operator.variant
+    roster = roster_of_headers(variant.source.codebase, operator.namespace)
+    return any(
+        variant.previous_token(position)[0] != "::"
+        and any(each.kind is Kind.CLASS for each in roster.members(word))
+        and not any(declarations_of(variant, word).around(position))
+        for position, word in words_in(variant.code, *operator.parameters)
+    ) or bool(operator.operand_types)
 
 
 def _has_no_nearer(departure: Departure, named: Operator) -> bool:
@@ -58,7 +74,7 @@ def used_operators(
 
     `macros` are those that the code expands, each with a place where it does.
     """
-    for name, operator in {(*o.namespace, o.name): o for o in operators if not o.operand_types}.items():
+    for name, operator in {(*o.namespace, o.name): o for o in operators if not _is_associated(o)}.items():
         in_macros = (
             position
             for macro, position in macros.items()

@@ -92,6 +92,8 @@ LAYOUTS = {
 # `⟨` and `⟩` stand for the braces that enclose what moves.
 MOVES = {
     "function": "⟨int T(int);⟩ int x = @(1); ⟨int T(int n) { return n ? T(n - 1) : «→a::»p; }⟩",
+    "later-overload-with-more-parameters": """⟨int T(int); template <class U> int T(U* u) { return T(*u); }
+        template <class U> int T(U, U);⟩""",
     "variable": "⟨extern const int T;⟩ int x[@];",
     "alias": "⟨template <class U> using T = «→a::»S<U>;⟩ @<int> x;",
     "members": """⟨struct T { T(); ~T(); operator bool(); struct In; static T one; };

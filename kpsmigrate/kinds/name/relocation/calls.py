@@ -4,6 +4,7 @@ from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.semantics.associated import is_generic, signature_at, takes_own_type
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.tree import brackets_at
 from kpsmigrate.kinds.name.relocation.friends import friend_at
 from kpsmigrate.kinds.name.relocation.statements import statement_around
 from kpsmigrate.kinds.name.sites import Site
@@ -18,7 +19,7 @@ def needs_its_arguments(site: Site, name: FullName) -> bool:
     others = site.code.index(word).everywhere(visibility.compiled_with(site.variant.source.path))
     return (
         (standard_library().lists(word) and word not in standard_library().global_names)
-        or any(each.scope != name[:-1] and _can_be_found(each) for each in others)
+        or any(each.scope != name[:-1] and _can_be_found(each, site) for each in others)
         or _misses_overload(site, name)
     )
 
@@ -35,14 +36,26 @@ def _misses_overload(site: Site, name: FullName) -> bool:
     files = code.visibility.compiled_with(variant.source.path)
     return any(
         (is_late or friend_at(each.variant, each.position))
-        and _can_be_found(each)
+        and _can_be_found(each, site)
         and signature_at(each.variant, each.position) not in in_sight
         for each in code.index(name[-1]).members(scope, files)
     )
 
 
-def _can_be_found(declared: Declaration) -> bool:
+def _can_be_found(declared: Declaration, site: Site) -> bool:
     if declared.kind is not Kind.FUNCTION or declared.of_class or declared.scope is None:
         return False
     variant, position = declared.variant, declared.position
-    return takes_own_type(variant, position, declared.scope) or is_generic(variant, position)
+    is_associated = takes_own_type(variant, position, declared.scope) or is_generic(variant, position)
+    return is_associated and _takes_as_many(declared, site)
+
+
+def _takes_as_many(declared: Declaration, site: Site) -> bool:
+    """Whether the number of a call's arguments may suit a function."""
+    from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN  # types are slow to load
+    from kpsmigrate.cpp.types.overloads import Candidate, by_count
+
+    arguments = None if site.variant.macro else brackets_at(site.variant, site.after_at)
+    if not arguments or not arguments.run.is_readable or "..." in arguments.text or not declared.declarator:
+        return True
+    return bool(by_count([Candidate(declared.declarator, UNBOUND)], [UNKNOWN] * len(arguments.children)))

@@ -13,7 +13,6 @@ from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
 from kpsmigrate.kinds.name.departures import Lost
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
-from kpsmigrate.kinds.name.relocation.companions import is_needed_behind
 from kpsmigrate.kinds.name.relocation.crossings import Crossing, Import
 from kpsmigrate.kinds.name.relocation.friends import (
     Friend,
@@ -25,6 +24,7 @@ from kpsmigrate.kinds.name.relocation.friends import (
 )
 from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.inside import MovedCode
+from kpsmigrate.kinds.name.relocation.operators import is_needed_behind
 from kpsmigrate.kinds.name.relocation.selection import Moving, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import Statement
 from kpsmigrate.kinds.name.sites import TAGS

@@ -168,15 +168,10 @@ def leader_of(moves: Moves, operator: Operator) -> NameRule | None:
         for rule in rules
         if rule
         and not rule.keeps_scope
-        and whole_word(rule.old[-1]).search(variant.code, *_parameters(operator))
+        and whole_word(rule.old[-1]).search(variant.code, *operator.parameters)
         and any(is_class(d) and can_go(moves, rule, d) for d in moves.beside(rule.old, variant.source))
     ]
     return leaving[0] if leaving and len(leaving) == len(rules) else None
-
-
-def _parameters(operator: Operator) -> Span:
-    opening = operator.variant.code.find("(", operator.position)
-    return opening, operator.variant.closing(opening)
 
 
 def is_class(declared: Declaration) -> bool:
