@@ -68,7 +68,7 @@ class Targeting:
         directive = source.directive_at(outcome.offset)
         if directive and directive.keyword in (*OPENERS, *ALTERNATIVES):
             return None  # a test for the old release must go on finding it
-        if self._liveness(rule.target).at(source, outcome.offset) is Compiled.NEVER:
+        if self._liveness(rule.target).is_dead(source, outcome.offset):
             return None
         stand_ins = [
             own
@@ -99,5 +99,6 @@ class Targeting:
         )
         # `#ifndef NAME` holds, since the target no longer has the name.
         liveness = Liveness({written(name): [UNDEFINED]} | target.macros)
-        found = (_StandIn(name, source, offset, liveness.at(source, offset)) for source, offset in places)
-        return [own for own in found if own.compiled is not Compiled.NEVER]
+        return [
+            _StandIn(name, *place, liveness.at(*place)) for place in places if not liveness.is_dead(*place)
+        ]

@@ -22,7 +22,7 @@ def read_target(table: Table) -> Target:
 def _states(macros: Table, name: str) -> list[MacroState]:
     given = macros.values[name]
     values = given if isinstance(given, list) else [given]
-    if not is_rule_identifier(name):
+    if not is_rule_identifier(name.replace("*", "_")):
         macros.fail(f"{name!r} is no macro's name. Write it as an #if does.")
     if not values or not all(isinstance(value, int) for value in values):
         macros.fail(

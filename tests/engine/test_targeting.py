@@ -6,7 +6,7 @@ from tests.harness import assert_marked
 
 RULES = """
 [target]
-macros = { VERSION = [300, 399], ARCH = [false, 750, 900], OTHER = false, NEW_CHECK = true }
+macros = { VERSION = [300, 399], ARCH = [false, 750, 900], "*WITH_OTHER" = false, NEW_CHECK = true }
 declarations = "namespace lib { struct Old; } namespace facade { using namespace lib; }"
 
 [[rule]]
@@ -47,7 +47,8 @@ STAYS, CHANGES = "lib::Old x;", "lib::«Old→New» x;"
         ("if VERSION >= 280 && ANY", CHANGES, CHANGES),
         ("if defined(ARCH) && ARCH < 700", STAYS, CHANGES),
         ("if ARCH < 700", CHANGES, CHANGES),
-        ("ifdef OTHER", STAYS, CHANGES),
+        ("ifdef APP_WITH_OTHER", STAYS, CHANGES),
+        ("ifdef APP_WITH_OTHERS", CHANGES, CHANGES),
         ("ifndef NEW_CHECK // a shim", STAYS, CHANGES),
         ("ifdef ANY", CHANGES, CHANGES),
     ],
@@ -94,6 +95,19 @@ def test_the_projects_switches_count_where_they_follow_from_the_target():
     uses = {"IS_MODERN": STAYS, "HAS_NEW": STAYS, "TUNABLE": CHANGES, "LOOP": CHANGES}
     main = '#include "config.h"\n' + "".join(f"#if !{name}\n{use}\n#endif\n" for name, use in uses.items())
     assert_marked(RULES, {"config.h": config, "main.cc": main})
+
+
+def test_a_header_stays_if_only_dead_code_includes_it():
+    assert_marked(
+        RULES,
+        {
+            "main.cc": '#if VERSION < 200\n#include "old.h"\n#else\n#include "both.h"\n#endif\n',
+            "old.h": f'#include "inner.h"\n#include "both.h"\n{STAYS}\n',
+            "inner.h": f"{STAYS}\n",
+            "both.h": f'#pragma once\n#include "both.h"\n{CHANGES}\n',
+            "public.h": f"{CHANGES}\n",
+        },
+    )
 
 
 def test_a_test_for_the_old_release_stays():

@@ -56,6 +56,10 @@ def test_warp_functions_stay_for_old_toolkits_and_amd():
     )
 
 
+def test_the_standard_librarys_names_are_not_taken_for_thrusts():
+    assert_marked(RULES, "#include <limits>\nusing namespace std;\nint n = numeric_limits<int>::max();\n")
+
+
 def test_a_field_of_the_device_is_reported_and_another_is_not():
     assert_marked(
         RULES,

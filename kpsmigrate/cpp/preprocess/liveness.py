@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from fnmatch import fnmatchcase
+from functools import cache
 from itertools import islice, product
 
 from kpsmigrate.core.memos import Memo
@@ -9,8 +11,9 @@ from kpsmigrate.cpp.preprocess.conditions import UNKNOWN, MacroState, Value, con
 from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, Directive, macro_name
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.workspace.tree import is_header
 
-KnownMacros = Mapping[str, Sequence[MacroState]]
+KnownMacros = Mapping[str, Sequence[MacroState]]  # a name may hold `*`
 
 _MAX_CONFIGURATIONS = 256
 
@@ -27,6 +30,8 @@ _BRANCHES: Memo[None, dict[int, list[Directive]]] = Memo()
 class Liveness:
     def __init__(self, known: KnownMacros) -> None:
         self._known = known
+        self._states = cache(self._find_states)
+        self._unread: dict[str, bool] = {}
         self._tests: dict[tuple[str, Directive], Compiled] = {}
 
     def at(self, source: SourceFile, offset: int) -> Compiled:
@@ -36,6 +41,26 @@ class Liveness:
             failing = (Compiled(Compiled.ALWAYS - self._holds(source, test)) for test in earlier)
             compiled = min(compiled, self._holds(source, own), *failing)
         return compiled
+
+    def is_dead(self, source: SourceFile, offset: int) -> bool:
+        """Also in a header that only dead code includes."""
+        return self.at(source, offset) is Compiled.NEVER or self._is_unread(source)
+
+    def _is_unread(self, source: SourceFile) -> bool:
+        code, path = source.codebase, source.path
+        if path not in self._unread:
+            self._unread[path] = False  # includes may form a circle
+            lines = (
+                list(code.visibility.includers(path)) if code.tree.is_source(path) and is_header(path) else []
+            )
+            dead = (self.is_dead(code.source_file(includer), offset) for includer, offset in lines)
+            self._unread[path] = bool(lines) and all(dead)
+        return self._unread[path]
+
+    def _find_states(self, name: str) -> Sequence[MacroState]:
+        """Empty for a macro that is not known."""
+        alike = (states for glob, states in self._known.items() if fnmatchcase(name, glob))
+        return self._known.get(name) or next(alike, ())
 
     def _holds(self, source: SourceFile, test: Directive) -> Compiled:
         key = source.path, test
@@ -63,7 +88,7 @@ class Liveness:
     ) -> set[Value]:
         """Those that a condition takes, over all states of its macros."""
         words = [word for word in dict.fromkeys(condition) if word.isidentifier()]
-        states = (self._known.get(word) or self._derived(word, source, place, expanding) for word in words)
+        states = (self._states(word) or self._derived(word, source, place, expanding) for word in words)
         configurations = list(islice(product(*states), _MAX_CONFIGURATIONS + 1))
         if len(configurations) > _MAX_CONFIGURATIONS:
             return {None}
@@ -79,7 +104,7 @@ class Liveness:
             return [UNKNOWN]
         macro, body = live[0], condition_tokens(live[0].body.code)
         # Any other switch is there for people to flip.
-        if not macro.source.conditionals.at(macro.body_start) and self._known.keys().isdisjoint(body):
+        if not macro.source.conditionals.at(macro.body_start) and not any(map(self._states, body)):
             return [UNKNOWN]
         return [MacroState(True, value) for value in self._values(source, place, body, (*expanding, name))]
 
