@@ -91,7 +91,9 @@ class MacroTable:
         """The macros that open or close a block, such as `BEGIN_NAMESPACE`."""
         found: dict[str, Macro] = {}
         for name in self._raw.unbalanced:
-            for macro in self.definitions(name):
+            # A unit that defines such macros for itself may pair them otherwise than the headers do.
+            shared = [macro for macro in self.definitions(name) if is_header(macro.source.path)]
+            for macro in shared or self.definitions(name):
                 if macro.body.code.count("{") != macro.body.code.count("}"):
                     found.setdefault(name, macro)
         return found

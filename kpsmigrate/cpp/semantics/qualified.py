@@ -156,8 +156,12 @@ def declared_in(
 
 
 def _is_inline(declaration: Declaration) -> bool:
-    body = declaration.body
-    return body is not None and declaration.name in head_of(declaration.variant, body).inline
+    variant, body = declaration.variant, declaration.body
+    if body is None and declaration.position in variant.macro_heads:  # its block, or one inside it
+        body = variant.block_at(declaration.position + 1)
+        while body.parent and declaration.name not in head_of(variant, body).inline:
+            body = body.parent
+    return body is not None and declaration.name in head_of(variant, body).inline
 
 
 def _depends(variant: Variant, body: Block, arguments: tuple[str, ...]) -> bool:

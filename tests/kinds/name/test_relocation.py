@@ -213,6 +213,24 @@ def test_a_unit_that_has_the_new_name_as_an_alias():
     check(rule("a::T", "b::T"), files)
 
 
+def test_a_unit_s_own_block_macros_do_not_count_for_a_header():
+    files = {
+        "t.h": "#define EXPORT\n#define BEGIN namespace a {\n#define END }\n"
+        "EXPORT «BEGIN→namespace b {» int T; «END→}»",
+        "module.cc": "#define EXPORT export {",
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_an_inline_namespace_that_a_macro_opens_and_a_use_leaves_out():
+    text = """
+        #define BEGIN namespace a { inline namespace v1 {
+        #define END } }
+        «BEGIN→namespace b {» int T; «END→}» int x = «a::T→b::T»;
+        """
+    check(rule("a::v1::T", "b::T"), text)
+
+
 def test_two_rules_share_braces_unless_one_is_held_back():
     rules = rule("a::T", "b::T") + rule("a::U", "b::U")
     check(rules, f"namespace a {{ int p; {IN}struct T {{}}; struct U : T {{}};{OUT} int q; }}")
