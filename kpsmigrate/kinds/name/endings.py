@@ -135,7 +135,7 @@ class Endings:
         holders = (path for path, words in self._holders.items() if word in words)
         if word in self._met_words or any(map(self._context.selected.__contains__, holders)):
             return True
-        return word != rule.new[-1] and (is_protocol_word(word) or may_be_pasted(self._code, word))
+        return word != rule.new[-1] and (is_protocol_word(word) or may_be_pasted(self._code, word, self._selected_sources))
 
     @property
     def _headers(self) -> FileSet:
@@ -147,7 +147,11 @@ class Endings:
 
     @cached_property
     def _selected(self) -> FileSet:
-        return self._code.visibility.of(filter(self._context.selected.__contains__, self._code.tree.sources))
+        return self._code.visibility.of(self._selected_sources)
+
+    @cached_property
+    def _selected_sources(self) -> list[str]:
+        return list(filter(self._context.selected.__contains__, self._code.tree.sources))
 
     @cached_property
     def _holders(self) -> dict[str, set[str]]:

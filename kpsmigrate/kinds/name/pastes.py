@@ -1,9 +1,10 @@
 """Macros that may paste an old name together with `##`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
+from kpsmigrate.workspace.words import WordFinder
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import WORD_CHARACTERS
@@ -18,9 +19,10 @@ _JOINT = re.compile(r"(?<=\w)(?=_)|(?<=_)(?=\w)|(?<=[a-z])(?=[A-Z\d])")  # where
 _MOST_PIECES = 3
 
 
-def may_be_pasted(code: Codebase, word: str) -> bool:
-    """A quick test, which leaves out macros that paste nothing but their parameters."""
-    return any(next(_ways(macro, word), None) for macro in code.macros.pasting(word))
+def may_be_pasted(code: Codebase, word: str, paths: Sequence[str]) -> bool:
+    """In some files. A quick test, which leaves out macros that paste nothing but their parameters."""
+    pieces = {piece for macro in code.macros.pasting(word) for way in _ways(macro, word) for piece in way}
+    return bool(pieces and code.tree.gather(WordFinder(pieces).naming, paths))
 
 
 def in_pastes(code: Codebase, rule: NameRule) -> Iterator[Diagnostic]:
