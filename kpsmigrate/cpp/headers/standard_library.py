@@ -5,7 +5,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from kpsmigrate.cpp.preprocess.lexer import WORD
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -16,7 +16,7 @@ _OVERLOAD_ABS = frozenset(("math.h", "stdlib.h"))
 
 class StandardLibrary:
     def __init__(self) -> None:
-        table = tomllib.loads(files(__package__).joinpath("standard_library.toml").read_text("utf-8"))
+        table = tomllib.loads(Path(__file__).with_name("standard_library.toml").read_text("utf-8"))
         self._everywhere = frozenset(table["everywhere"].split())
         self.global_names: dict[str, list[str]] = defaultdict(list)  # with the headers that declare each
         self._std_names: dict[str, list[str]] = defaultdict(list)

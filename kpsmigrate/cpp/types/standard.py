@@ -1,7 +1,6 @@
 """The standard library's types, which a small header describes in place of the system's."""
 
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 from kpsmigrate.cpp.codebase import Codebase
@@ -17,7 +16,7 @@ _HEADER = "standard_types.h"
 @cache
 def description() -> SourceFile:
     """It has a codebase of its own, so that no rule and no other lookup meets its names."""
-    return by_itself(_HEADER, files(__package__).joinpath(_HEADER).read_bytes())
+    return by_itself(_HEADER, Path(__file__).with_name(_HEADER).read_bytes())
 
 
 def by_itself(path: str, text: bytes) -> SourceFile:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from kpsmigrate.workspace.words import WordFinder
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import WORD_CHARACTERS
@@ -13,6 +12,7 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.kinds.name.moves import blocker
 from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.workspace.words import WordFinder
 
 _PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)++")
 _JOINT = re.compile(r"(?<=\w)(?=_)|(?<=_)(?=\w)|(?<=[a-z])(?=[A-Z\d])")  # where a name's parts meet
