@@ -10,12 +10,15 @@ Each variant keeps one arm of every such conditional, and together they keep eve
 Arms that hold whole statements stay in all variants.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, Directive, condition_of
 from kpsmigrate.cpp.preprocess.lexer import Span
 
 MAX_VARIANTS = 64
+_LONGEST_HEAD = 1000
+_CONTROL_HEAD = re.compile(r"\b(?:else|(?:if|while)\b[^;{}]*|for\b[^{}]*)\Z")
 
 _Facts = dict[str, bool]
 
@@ -58,7 +61,7 @@ def _ragged_conditionals(code: str, directives: list[Directive]) -> list[list[_B
             branches = stack.pop()
             branches[-1].end = directive.start
             bodies = [code[branch.directive.end : branch.end] for branch in branches if branch.directive]
-            if _is_ragged(bodies):
+            if _is_ragged(bodies) or _continues_statement(code, branches[0], bodies):
                 last = branches[-1].directive
                 unwritten = [] if last and last.keyword == "else" else [_Branch(None)]
                 stack[-1][-1].nested.append(branches + unwritten)
@@ -72,6 +75,15 @@ def _is_ragged(bodies: list[str]) -> bool:
         return True
     endings = [ending for body in bodies if (ending := body.rstrip()[-1:])]
     return len(endings) > 1 and any(ending not in ";}" for ending in endings)
+
+
+def _continues_statement(code: str, first: _Branch, bodies: list[str]) -> bool:
+    """Whether each arm holds the body of one `if` or loop, or its `else`."""
+    starts = [start for body in bodies if (start := body.split(None, 1)[:1])]
+    if len(starts) < 2 or not first.directive:
+        return False
+    above = code[max(0, first.directive.start - _LONGEST_HEAD) : first.directive.start].rstrip()
+    return ["else"] in starts or (above.endswith((")", "else")) and _CONTROL_HEAD.search(above) is not None)
 
 
 def _tests(text: str, branches: list[_Branch], chosen: _Branch) -> _Facts:

@@ -41,7 +41,7 @@ _STRING = r'"[^"\\\n]*+(?:\\(?:\r\n|(?s:.))[^"\\\n]*+)*+"?'
 _CHARACTER = r"'(?:(?<![0-9A-Fa-f]')|(?<=\bu8')|(?<=case'))(?:[^'\\\n]|\\.){1,16}+'"
 _NOT_CODE = f"{_LINE_COMMENT}|{_BLOCK_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}"
 _REST_OF_LINE = rf"(?:[^\n/\"'\\]++|{_SPLICE}|{_NOT_CODE.replace('mark', 'inner')}|[^\n])*+"
-_ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE})", re.ASCII)
+_ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE}|{_SPLICE})", re.ASCII)
 _IN_DIRECTIVE = re.compile(f"({_NOT_CODE}|{_SPLICE})", re.ASCII)
 _WORD = re.compile(WORD)
 _WORD_CHARACTER = re.compile(f"[{WORD_CHARACTERS}]")

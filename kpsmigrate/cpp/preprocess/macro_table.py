@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.directives import exclusive
@@ -31,6 +31,7 @@ class MacroTable:
         self.memos = code.memos
         self._definitions: dict[str, list[Macro]] = {}
         self._decorations: dict[str, bool] = {}
+        self._wraps_name = cache(self._find_wraps_name)
         self._reaching: dict[str, WordFinder] = {}
 
     @cached_property
@@ -157,6 +158,17 @@ class MacroTable:
         return self.is_decoration(word) and not any(
             is_identifier(b) and b not in _ATTRIBUTES and b not in self for b in bodies
         )
+
+    def has_wrapper(self, words: set[str]) -> bool:
+        """Whether one is a macro that only adds an attribute to a name, as `UNUSED(x)` may."""
+        return any(map(self._wraps_name, self._raw.paths.keys() & words))
+
+    def _find_wraps_name(self, name: str) -> bool:
+        for macro in self.definitions(name):
+            first, at = macro.body.next_token(0)
+            if macro.parameters == (first,) and macro.body.next_token(at + len(first))[0] == "__attribute__":
+                return True
+        return False
 
     def has_decoration(self, words: set[str]) -> bool:
         return any(map(self.is_decoration, self._raw.paths.keys() & words))

@@ -70,12 +70,12 @@ class Lookup:
 
     def names_type(self, word: Node) -> bool:
         """For the syntax layer, where the file itself does not tell how a statement reads."""
-        return self._kinds_named(word) in ({Kind.CLASS}, {Kind.ALIAS}, {Kind.CLASS, Kind.ALIAS})
+        return self.kinds_named(word) in ({Kind.CLASS}, {Kind.ALIAS}, {Kind.CLASS, Kind.ALIAS})
 
     def names_variable(self, word: Node) -> bool:
-        return not self._kinds_named(word).isdisjoint((Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT))
+        return not self.kinds_named(word).isdisjoint((Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT))
 
-    def _kinds_named(self, word: Node) -> set[Kind]:
+    def kinds_named(self, word: Node) -> set[Kind]:
         name = name_ending_at(word.variant, word.start, word.text)
         bindings = self.resolve(word.variant, name.start, name.spelling)
         return {binding.declaration.kind for binding in bindings if binding.declaration}

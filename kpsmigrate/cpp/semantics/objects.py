@@ -2,7 +2,7 @@
 
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.syntax.declarators import PARAMETERS, Declarator
+from kpsmigrate.cpp.syntax.declarators import PARAMETERS, Declarator, last_word
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_of
 from kpsmigrate.cpp.syntax.names import Spelling, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -61,6 +61,8 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
     declaration = Declaration(word.text, Kind.VARIABLE, word.variant, word.start, word.start, owner.end - 1)
     if owner.type in PARAMETERS or (owner.is_top and _macro_call_around(owner)):
         _set_parameter_scope(declaration, owner)
+    elif not owner.is_top and (function := owner.parent) and function.type == "function_definition":
+        declaration.start, declaration.end = function.start, function.end - 1  # `int f(a) int a; {`
     elif control := _controlled_by(owner):
         declaration.end = control.end - 1
         if control is owner and (body := control.field("body")):
@@ -83,7 +85,20 @@ def _is_in_false_type(parameter: Node) -> bool:
     if not function or function.type != "abstract_function_declarator" or function.field("declarator"):
         return False
     holder = function.parent and function.parent.parent
+    if holder and holder.type == "template_argument_list":
+        return _is_operation(parameter)
     return holder is not None and holder.type in ("cast_expression", "sizeof_expression")
+
+
+def _is_operation(parameter: Node) -> bool:
+    """As in `C<bool(T::flags & kMask)>`, which has the tokens of `function<bool(Tensor& x)>`."""
+    kind, declarator = parameter.field("type"), parameter.field("declarator")
+    if not kind or not declarator or kind.start != parameter.start or declarator.text[0] not in "*&":
+        return False
+    lookup = parameter.variant.source.codebase.lookup
+    if kind.type == "qualified_identifier":
+        return not lookup.names_type(last_word(kind)) and not kind.text.endswith(">")
+    return kind.type == "type_identifier" and lookup.names_variable(kind)
 
 
 def _is_left_open(variant: Variant, end: int) -> bool:

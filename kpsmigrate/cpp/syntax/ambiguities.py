@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.syntax.ambiguous_expressions import ExpressionRepairs
 from kpsmigrate.cpp.syntax.declarators import (
     Declarator,
@@ -22,6 +21,7 @@ from kpsmigrate.cpp.syntax.sorts import NAMES, Sort, Sorts
 if TYPE_CHECKING:
     from kpsmigrate.cpp.syntax.tree import Run
 
+_SUFFIXED = ("call_expression", "subscript_expression")
 _DECLARATION_HOLDERS = frozenset(
     (
         "template_declaration",
@@ -77,11 +77,13 @@ class _StatementRepairs:
                     is_indirect = declarator.has_layer("pointer_declarator", "reference_declarator")
                     at, text = (parameters.start, "=") if is_indirect else (parameters.end - 1, ",0")
                     yield insertion(at, text)
+        elif node.type == "for_statement" and (initialiser := node.field("initializer")):
+            yield from self._initialised_pointers(initialiser)
         elif node.type == "function_definition" and is_local:
             yield from self._loop_macro(node)
         elif node.type == "expression_statement" and node.children:
             yield from self._parenthesised_declarator(node.children[0])
-            yield from self._initialised_pointer(node.children[0])
+            yield from self._initialised_pointers(node.children[0])
             yield from self._type_macro(node.children[0])
             arguments = node.children[0].field("arguments")
             if (
@@ -123,8 +125,7 @@ class _StatementRepairs:
         if layers[-1].type == "reference_declarator":
             if not declarator.function or _has_sure_parameter(layers):
                 return not _has_sure_parameter(layers)
-            sort = self._sorts.sort_of(kind)
-            return sort is not Sort.TYPE if layers[-1].text.startswith("&&") else sort is Sort.VALUE
+            return not self._is_declared_with(kind, "&&" if layers[-1].text.startswith("&&") else "&")
         if layers[-1].type == "pointer_declarator":
             is_whole_macro = self._variant.macro is not None and ";" not in self._variant.code
             return self._sorts.sort_of(kind) is Sort.VALUE or (
@@ -155,19 +156,23 @@ class _StatementRepairs:
         if declarator and not declarator.type and not is_macro_top and (inside := _parameters_of(declarator)):
             yield from _without_parentheses(inside, declarator.name.start)
 
-    def _parenthesised_declarator(self, node: Node) -> Iterator[StandIn]:
-        """`T (x);`, `T (x) = 1;` and `T (&x)[2] = y;` declare `x`."""
-        for kind, field in (("assignment_expression", "left"), ("subscript_expression", "argument")):
-            node = (node.field(field) or node) if node.type == kind else node
+    def _parenthesised_declarator(self, statement: Node) -> Iterator[StandIn]:
+        """`T (x);`, `T (&x)[2] = y;` and `T (*x)(U) = y;` declare `x`."""
+        is_assigned = statement.type == "assignment_expression"
+        node = target = statement.field("left") or statement if is_assigned else statement
+        while (inner := node.field("argument") or node.field("function")) and inner.type in _SUFFIXED:
+            node = inner
         callee, arguments = node.field("function"), node.field("arguments")
-        if not callee or not arguments or callee.type not in (*NAMES, "primitive_type"):
+        if target.type not in _SUFFIXED or not callee or callee.type not in (*NAMES, "primitive_type"):
             return
-        word = arguments.text[1:-1].strip().lstrip("*& ")
-        if (
-            is_identifier(word)
-            and not self._sorts.is_declared_beside(word, node.start)
-            and self._sorts.names_type(callee)
-        ):
+        name = arguments.children[0] if arguments and len(arguments.children) == 1 else None
+        while name and name.type == "pointer_expression":
+            name = name.field("argument")
+        if not name or name.type != "identifier" or self._sorts.is_declared_beside(name.text, node.start):
+            return
+        # Nobody assigns to the call of a call's result.
+        is_function_pointer = is_assigned and target.type == "call_expression" and target != node
+        if is_function_pointer or self._sorts.names_type(callee):
             yield insertion(node.start, "const ")
 
     def _type_macro(self, node: Node) -> Iterator[StandIn]:
@@ -181,14 +186,37 @@ class _StatementRepairs:
         if is_new and (callee in macros or macros.may_decorate(callee)):
             yield from _without_parentheses(arguments, arguments.start)
 
-    def _initialised_pointer(self, node: Node) -> Iterator[StandIn]:
-        """Nobody throws a product away, so `T* p(q);` declares `p` unless `T` is a variable."""
-        if operands := _binary_parts(node):
-            left, operator, right = operands
-            name = right.field("function")
-            is_declarator = operator.text in ("*", "&") and name is not None and name.type == "identifier"
-            if name and is_declarator and left.type in NAMES and self._sorts.sort_of(left) is not Sort.VALUE:
-                yield insertion(name.end, "=")
+    def _initialised_pointers(self, node: Node) -> Iterator[StandIn]:
+        """Nobody throws a product away, so `T *p(q), *r(s);` declares `p` unless `T` is a variable."""
+        first, *others = _listed(node)
+        if not (operands := _binary_parts(first)):
+            return
+        left, operator, right = operands
+        name = right.field("function")
+        if (
+            name
+            and name.type == "identifier"
+            and left.type in NAMES
+            and self._is_declared_with(left, operator.text)
+        ):
+            calls = (each.field("argument") or each for each in others)
+            names = (name, *filter(None, (call.field("function") for call in calls)))
+            yield from (insertion(each.end, "=") for each in names)
+
+    def _is_declared_with(self, kind: Node, mark: str) -> bool:
+        """Whether `T& f(x);` is a declaration. With `&&` it is more often a condition."""
+        if mark == "&&":
+            return kind.text.startswith("std::") or self._sorts.sort_of(kind) is Sort.TYPE
+        return mark in ("*", "&") and self._sorts.sort_of(kind) is not Sort.VALUE
+
+
+def _listed(node: Node) -> list[Node]:
+    """The operands of the comma operator."""
+    items = []
+    while node.type == "comma_expression" and len(operands := node.children) == 2:
+        items.append(operands[0])
+        node = operands[1]
+    return [*items, node]
 
 
 def _without_parentheses(arguments: Node, start: int) -> Iterator[StandIn]:

@@ -99,13 +99,21 @@ class ExpressionRepairs:
                 yield from (insertion(kind.start, "("), insertion(kind.end, ")"))
 
     def _is_cast_to(self, name: Node, following: str) -> bool:
-        """With no declaration in sight, `(size_t) - x` and `(Kind)(x)` cast, and `(max)(a)` calls."""
-        word, macro = last_word(name).text, self._variant.macro
+        """With no declaration in sight, `(u_char) - x` and `(Kind)(x)` cast, and `(std::max)(a, b)` calls."""
+        word, macro, code = last_word(name), self._variant.macro, self._variant.source.codebase
         if (sort := self._sorts.sort_of(name)) is not Sort.UNKNOWN:
             return sort is Sort.TYPE
-        if word.endswith("_t") or (following == "(" and word.lstrip("$")[:1].isupper()):
+        if word.text.endswith("_t") or (following == "(" and word.text.lstrip("$")[:1].isupper()):
             return True
-        return not (macro and macro.has_parameter(word)) and self._sorts.names_type(name)
+        if macro or word.text.startswith("$") or word.text in code.macros or name != word:
+            return not (macro and macro.has_parameter(word.text)) and self._sorts.names_type(name)
+        return self._sorts.names_type(name) or self._is_from_system_header(word)
+
+    def _is_from_system_header(self, word: Node) -> bool:
+        """A lone variable is seldom in parentheses, so a word that nothing declares is a type."""
+        source = self._variant.source
+        has_one = any(not line.quoted for line in source.includes)
+        return has_one and word.text not in ("min", "max") and not source.codebase.lookup.kinds_named(word)
 
     def _shown(self) -> Iterator[Span]:
         """The parts of the run that are in its tree."""

@@ -169,6 +169,8 @@ def _may_follow_name(variant: Variant, word: str) -> bool:
 def _may_hold_declarator(variant: Variant, opening: int, close: int) -> bool:
     """As in `T (x);` and `int (max)(int a)`."""
     callee, at = variant.previous_token(opening)
+    if variant.source.codebase.macros.has_wrapper({callee}):
+        return True
     if variant.next_token(close + 1)[0] not in (";", "=", "(", "[", "{") or callee in (
         "if",
         "while",

@@ -9,7 +9,21 @@ from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, ove
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 
 TYPEOF = ("typeof", "__typeof", "__typeof__")
-_EXTENSIONS = frozenset("asm __asm __asm__ alignas _Alignas _Pragma _Noreturn restrict register".split())  # noqa: SIM905
+_EXTENSIONS = frozenset(
+    [
+        "asm",
+        "__asm",
+        "__asm__",
+        "alignas",
+        "_Alignas",
+        "_Pragma",
+        "_Noreturn",
+        "_Complex",
+        "complex",
+        "restrict",
+        "register",
+    ]
+)
 _AFTER_OPERAND = ("and", "or", "xor", "bitand", "bitor", "not_eq", "requires")
 _MAX_GUESSES = 4
 
@@ -31,7 +45,9 @@ class _Use(NamedTuple):
         return follows or precedes or may_be_statement
 
     def blanked(self, text: str = "") -> list[StandIn]:
-        return [overwriting(self.name.start, self.name.end, text), *self.as_word()]
+        """The text goes in the place of its last token."""
+        *parts, last = overwriting(self.name.start, self.name.end), *self.as_word()
+        return [*parts, overwriting(last.start, last.end, text)]
 
     def as_word(self) -> list[StandIn]:
         """Leaves its name, and has its arguments parsed apart."""
@@ -67,9 +83,20 @@ class MacroUses:
                     use.blanked() if use.name.start == at and use.after in ("(", "*", "++", "--") else ()
                 )
         may_mark_class = not words.isdisjoint(CLASS_KEYS) and any(map(macros.may_decorate, words))
-        if may_mark_class or "typedef" in words or macros.has_decoration(words):
+        yield from self._around_names() if macros.has_wrapper(words) else ()
+        if (
+            may_mark_class
+            or not words.isdisjoint(("typedef", "__attribute__"))
+            or macros.has_decoration(words)
+        ):
             for use in filter(self._surely_decorates, self._uses):
                 yield from use.blanked(";" if self._is_whole_body(use) else "")
+
+    def _around_names(self) -> Iterator[StandIn]:
+        """`int UNUSED(x)` is shown as `int x`."""
+        for use in self._uses:
+            if use.opening is not None and self._macros.has_wrapper({use.name.text}):
+                yield from (overwriting(use.name.start, use.opening + 1), overwriting(use.end - 1, use.end))
 
     def as_types(self) -> list[StandIn]:
         """As in `CAT(a, b)<T> x` and `void f(ELEMENT(T)* p)`."""
@@ -136,7 +163,7 @@ class MacroUses:
         macros = self._macros
         if (use.before, use.after) == ("(", "*") and use.opening is None:  # `typedef int (STDCALL *F)();`
             return "typedef" in self._excerpt.words or macros.is_decoration(use.name.text)
-        if macros.is_decoration(use.name.text):
+        if macros.is_decoration(use.name.text) or use.name.text == "__attribute__":
             ends_head = use.opening is None and is_identifier(use.before) and use.after in ("{", ":")
             return ends_head or (is_word(use.after) and use.after not in ("else", "while"))
         if use.before not in CLASS_KEYS or not macros.may_decorate(use.name.text):

@@ -89,6 +89,8 @@ def _next_cut(variant: Variant, start: int, limit: int) -> int:
         position = min(variant.closing(stop.start()) + 1, limit) if is_block else stop.end()
         if depth > 0:
             continue
+        if not is_block and (body := _old_style_body(variant, head, position, limit)) >= 0:
+            return min(variant.closing(body) + 1, limit)
         following = variant.next_token(position)[0]
         if following in ("else", "catch", "noexcept") or (
             following == "while" and "do" in word_set(code[start:position])
@@ -97,6 +99,18 @@ def _next_cut(variant: Variant, start: int, limit: int) -> int:
         if not is_block or ((is_word(following) or following == "~") and not _may_go_on(head)):
             return position
     return limit
+
+
+def _old_style_body(variant: Variant, head: str, position: int, limit: int) -> int:
+    """The `{` of `int f(a) int a; {`, from the text before its first `;`. Else -1."""
+    if (
+        limit < len(variant.code)
+        or not variant.source.path.endswith(".c")
+        or not head.partition(")")[2].strip()
+    ):
+        return -1
+    body = variant.code.find("{", position)
+    return body if body >= 0 and variant.previous_token(body)[0] == ";" else -1
 
 
 def _may_go_on(head: str) -> bool:

@@ -12,7 +12,6 @@ from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
-    PARAMETERS,
     TYPE_PARAMETERS,
     declarator_of,
     last_word,
@@ -97,13 +96,19 @@ class Sorts:
         return holder is None or holder.type != "template_parameter_list"
 
 
+def _is_in_parentheses(owner: Node) -> bool:
+    """As a parameter is, and the variable of a `for`. Later statements do not see it."""
+    opening = owner.variant.enclosing(owner.start)
+    return owner.type == "for_range_loop" or (opening >= 0 and owner.variant.code[opening] == "(")
+
+
 def _sort_declared(word: Node, is_in_same_run: bool) -> Sort:
     name = whole_name(word)
     parent = None if name.is_top else name.parent
     if parent and parent.type in _TYPE_NAMERS and name in (parent.field("name"), parent.children[0]):
         return Sort.TYPE if is_in_same_run or parent.type not in TYPE_PARAMETERS else Sort.UNKNOWN
     declarator = declarator_of(word)
-    if declarator is None or (declarator.owner.type in PARAMETERS and not is_in_same_run):
+    if declarator is None or (_is_in_parentheses(declarator.owner) and not is_in_same_run):
         return Sort.UNKNOWN
     if declarator.owner.type == "type_definition" or not declarator.type:
         return Sort.TYPE

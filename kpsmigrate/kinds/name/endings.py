@@ -135,7 +135,9 @@ class Endings:
         holders = (path for path, words in self._holders.items() if word in words)
         if word in self._met_words or any(map(self._context.selected.__contains__, holders)):
             return True
-        return word != rule.new[-1] and (is_protocol_word(word) or may_be_pasted(self._code, word, self._selected_sources))
+        return word != rule.new[-1] and (
+            is_protocol_word(word) or may_be_pasted(self._code, word, self._selected_sources)
+        )
 
     @property
     def _headers(self) -> FileSet:

@@ -12,6 +12,7 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of, is_unparsed
 from kpsmigrate.cpp.semantics.global_lookup import DECLARING_START
+from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.editing.header_mentions import build_files
@@ -192,7 +193,10 @@ class NameMatcher(CppMatcher):
         declaration = declarations_of(variant, word).by_position.get(position)
         if has_flaws(variant) and is_unparsed(variant, position, word):
             message = "This statement cannot be parsed. If it declares or names {old}, edit it by hand."
-            yield from (diagnostic(rule, variant.source, offset, "unparsed", message) for rule in rules)
+            scope = head_of(variant, variant.block_at(position)).scope
+            for rule in rules:  # it may be the definition, which takes every reference along
+                ends = Ending.IN_ROOT if scope == rule.old[:-1] else Ending.NOWHERE
+                yield diagnostic(rule, variant.source, offset, "unparsed", message)._replace(ends=ends)
             return
         if typed := [rule for rule in rules if names_field_or_method(variant.source.codebase, rule)]:
             from kpsmigrate.kinds.name.typed.following import follow_member

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import assert_marked
 from tests.kinds.name.support import check, rule
 
 RENAMES = {
@@ -246,5 +247,18 @@ def test_a_definition_that_is_never_expanded_follows_its_twin():
         #ifdef WIDE
         namespace a { MAKE }
         #endif
+        """,
+    )
+
+
+def test_an_operand_in_a_cast_in_template_arguments_is_no_parameter():
+    rules = '[[rule]]\nkind = "name"\nfrom = "kMask"\nto = "kBits"'
+    assert_marked(
+        rules,
+        """
+        const int «kMask→kBits» = 1, kAll = 3;
+        struct Tensor;
+        template <class T> using A = C<bool(T::flags & «kMask→kBits»), bool(kAll & «kMask→kBits»)>;
+        using B = F<bool(Tensor& kMask)>;
         """,
     )
