@@ -12,11 +12,13 @@ from kpsmigrate.cpp.syntax.ambiguous_expressions import ExpressionRepairs
 from kpsmigrate.cpp.syntax.declarators import (
     Declarator,
     declarators_in,
+    last_word,
 )
 from kpsmigrate.cpp.syntax.excerpts import StandIn, insertion
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.sorts import NAMES, Sort, Sorts
+from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.syntax.tree import Run
@@ -142,10 +144,14 @@ class _StatementRepairs:
         kind = declarator.type
         if not kind or (kind.text == "void" and not declarator.has_layer("pointer_declarator")):
             return False
-        sorts = {self._sorts.sort_of(name) for each in parameters.children if (name := each.field("type"))}
-        has_operand = not sorts.isdisjoint((Sort.VALUE, Sort.CALLABLE))
-        if has_operand or not is_local:
-            return has_operand
+        names = [name for each in parameters.children if (name := each.field("type"))]
+        sorts = set(map(self._sorts.sort_of, names))
+        if not sorts.isdisjoint((Sort.VALUE, Sort.CALLABLE)):
+            return True
+        if not is_local:  # a header has many prototypes, and defines few variables
+            source = self._variant.source
+            may_be_variable = sorts == {Sort.UNKNOWN} and not is_header(source.path)
+            return may_be_variable and source.codebase.lookup.names_variable(last_word(names[0]))
         is_plain = all(not each.field("declarator") for each in parameters.children)
         return not (sorts == {Sort.TYPE} and (is_plain or "(" not in parameters.text[1:]))
 

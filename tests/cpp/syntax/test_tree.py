@@ -45,6 +45,8 @@ READINGS = {
     "void f(const ELEMENT(T)* @p, T& q) {}": "pointer_declarator parameter_declaration",
     "void f(ELEMENT(T)* @p, T& q) {}": "pointer_declarator parameter_declaration",
     "void f() { STACK_OF(T)* @p = q; }": "pointer_declarator init_declarator",
+    '#include "lib.h"\nS s(limit * @n);': "binary_expression argument_list",
+    "#include <sys/types.h>\nint a = (u_char)@-b;": "unary_expression cast_expression",
     "void f() { K<<<1, @n>>>(a); }": "kernel_call_syntax",
     "#define M(n) int n##_x = @y + #n": "binary_expression init_declarator",
     "#define ITEMS a, @b, c = 2,": "",

@@ -49,7 +49,7 @@ def _is_alone(family: Family, source: SourceFile) -> bool:
         paths = list(visibility.paths(reach(source.path)))
         if not all(map(library.has_header, visibility.outside_headers(paths, None))):
             return False
-    if code.preludes or may_be_pasted(code, word):
+    if code.preludes or may_be_pasted(code, word, code.files):
         return False
     homes = {record.variant.source.path for record in family.records}
     holders = map(code.source_file, code.files_holding(word, paths))
