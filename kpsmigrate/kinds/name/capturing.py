@@ -8,22 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise
-from sys import maxsize
-from typing import NamedTuple
 
 from kpsmigrate.core.outcomes import Change, Outcome
-from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier, tokens, word_set
-from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.index import namespace_members
 from kpsmigrate.cpp.semantics.macro_arguments import Use
-from kpsmigrate.cpp.semantics.rosters import roster_of, roster_of_headers
-from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with
+from kpsmigrate.cpp.syntax.names import FullName, name_ending_at
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.editing.composition import compose_files
+from kpsmigrate.kinds.name.merging import members_in_view, views_of_members
 from kpsmigrate.kinds.name.moves import Definition, Moves
 from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
 from kpsmigrate.kinds.name.relocation.friends import are_all_friends
@@ -32,16 +27,7 @@ from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.parallel import parallel_map
-from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
-
-
-class _View(NamedTuple):
-    """A part of a file in which a bare word may find the members of a namespace that moves."""
-
-    namespace: FullName
-    start: int
-    end: int
 
 
 class Recheck:
@@ -63,12 +49,12 @@ class Recheck:
         headers = code.visibility.headers
         new_scopes = [scope[-1] for scope in scopes if not code.index(scope[-1]).holders(scope[:-1], headers)]
         introduced = WordFinder([*new_scopes, rule.new[-1], *self._declared_words(rule)])
-        merging = self._places_that_see_members(rule) if self._moves_blocks(rule) else {}
+        merging = views_of_members(code, rule) if self._moves_blocks(rule) else {}
         found = {}
         for path in code.files:
             words = introduced.whole_words(code.tree.read(path))
             if path in merging:
-                words += code.visit(path, partial(self._moved_members, merging[path]))
+                words += code.visit(path, partial(members_in_view, merging[path]))
             if words:
                 found[path] = sorted(set(words))
         jobs = self._moves.context.jobs
@@ -92,52 +78,6 @@ class Recheck:
             for variant in self._before.source_file(change.path).variants_at(change.offset)
         )
         return any(each and each.kind is Kind.NAMESPACE for each in declared)
-
-    def _places_that_see_members(self, rule: NameRule) -> dict[str, list[_View]]:
-        """The code that is in `to` already, or under a using-directive whose names may change depth."""
-        code, visibility = self._before, self._before.visibility
-        views: dict[str, list[_View]] = defaultdict(list)
-        for path in code.files_holding(rule.new[-1]):
-            views[path] += code.visit(path, partial(_blocks_of, rule))
-        if rule.keeps_scope and not any(views.values()):
-            return {}
-        for source in map(code.source_file, code.files_holding("using namespace")):
-            for directive, namespace in _directives_into(rule, source):
-                is_local = directive.is_local and not directive.variant.macro
-                start = directive.start if is_local else 0
-                views[source.path].append(_View(namespace, start, directive.end if is_local else maxsize))
-                readers = (
-                    0 if is_local else visibility.compiled_with(source.path) & ~visibility.bit(source.path)
-                )
-                for path in visibility.paths(readers) if is_header(source.path) else ():
-                    views[path].append(_View(namespace, 0, maxsize))
-        return {path: list(dict.fromkeys(own)) for path, own in views.items() if own}
-
-    def _moved_members(self, views: list[_View], source: SourceFile) -> list[tuple[int, str]]:
-        """Where a file has their words. Some units declare members of their own."""
-        found: list[tuple[int, str]] = []
-        for namespace, start, end in views:
-            own = (roster_of(variant, namespace) for variant in source.variants)
-            rosters = [roster_of_headers(self._before, namespace), *own]
-            words = word_set(source.text[start:end]).difference(KEYWORDS)
-            declared = WordFinder(
-                word
-                for word in words
-                if any(each.members(word) for each in rosters) and self._has_namesake(word)
-            )
-            places = declared.whole_words(source.text.encode("latin-1"))
-            found += ((offset, word) for offset, word in places if start <= offset < end)
-        return found
-
-    def _has_namesake(self, word: str) -> bool:
-        """A member that shares its word with nothing in another namespace cannot trade places."""
-        code = self._before
-        scopes = {
-            each.scope
-            for each in code.index(word).everywhere(code.visibility.everything)
-            if not each.is_local
-        }
-        return len(scopes) > 1 or word in standard_library().global_names or standard_library().lists(word)
 
     def _in_file(self, rule: NameRule, path: str, words: list[tuple[int, str]]) -> Iterator[Outcome]:
         offsets = self._preview.offsets(path)
@@ -226,40 +166,6 @@ def _is_hidden_friend(binding: Binding) -> bool:
         return False
     code = declared.variant.source.codebase
     return are_all_friends(code.index(declared.name).members(declared.scope, code.visibility.everything))
-
-
-def _blocks_of(rule: NameRule, source: SourceFile) -> list[_View]:
-    """Those of `to`, and of the namespaces in it, which the namespaces in `from` may join."""
-    views: list[_View] = []
-    for variant in source.variants:
-        for found in declarations_of(variant, rule.new[-1]).all:
-            if (body := found.body) and found.scope == rule.new[:-1]:
-                inner = {each.scope or () for each in namespace_members(variant, body)}
-                scopes = {rule.old, *((*rule.old, *scope[len(rule.new) :]) for scope in inner)}
-                views += (_View(scope, 0, maxsize) for scope in sorted(scopes))
-    return views
-
-
-def _directives_into(rule: NameRule, source: SourceFile) -> Iterator[tuple[Declaration, FullName]]:
-    """Those that bring in members of `from` now or after the pass, each with the namespace of those."""
-    for variant in (*source.variants, *(macro.body for macro in source.macros_holding("using"))):
-        for directive in declarations_of(variant, DIRECTIVES).all:
-            for name in _nominated(directive):
-                if starts_with(name, rule.old):
-                    yield directive, name
-                elif starts_with(name, rule.new):
-                    yield directive, (*rule.old, *name[len(rule.new) :])
-
-
-def _nominated(directive: Declaration) -> list[FullName]:
-    """Also through the using-directives of the namespace that it names."""
-    code, directives, names = directive.variant.source.codebase, [directive], []
-    for each in directives:
-        for name in (target.alias_chain[-1] for target in code.lookup.targets(each) if target.alias_chain):
-            if name not in names:
-                names.append(name)
-                directives += code.declarations_in_root((*name, DIRECTIVES), directive.variant.source)
-    return names
 
 
 def _is_qualified_use(site: Site) -> bool:

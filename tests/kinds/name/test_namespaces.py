@@ -114,6 +114,15 @@ def test_what_cannot_simply_move(text):
     check(rule("a::b", "c::d"), text, LIBRARY)
 
 
+def test_a_member_would_hide_a_library_s_name_in_the_new_namespace():
+    text = """
+        #include <zlib.h>
+        namespace a { int deflate(); }
+        namespace c { int x = deflate(); } ⚠name-clash
+        """
+    check(rule("a", "c"), text)
+
+
 def test_an_alias_outside_the_paths_causes_no_qualifier():
     text = "namespace «a→c» { namespace «b→d» { int x; } }\nnamespace e { int y = d::x; } ⏸"
     library = "namespace a::b {}\nnamespace d = a::b;"

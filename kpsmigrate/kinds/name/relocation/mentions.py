@@ -8,17 +8,14 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.operators import is_free
 from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
-from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.names import FullName, starts_with
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
 from kpsmigrate.kinds.name.relocation.definitions import CANNOT_CROSS, NEEDS_CLASS, declared_ahead
 from kpsmigrate.kinds.name.relocation.friends import Friend, friend_at, redeclaration
 from kpsmigrate.kinds.name.relocation.selection import can_go, macro_parts, moving_at, operator_taking
-from kpsmigrate.kinds.name.relocation.statements import (
-    is_in_defined_name,
-    statement_around,
-)
+from kpsmigrate.kinds.name.relocation.statements import is_in_defined_name, statement_around
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
@@ -32,17 +29,7 @@ def obstacle_at(site: Site, rule: NameRule) -> Diagnostic | None:
         return site.diagnostic(rule, "implicit-use", f"{message} Edit it by hand.")
     if moving_at(site.moves, variant, position):
         return None
-    if variant.macro:
-        word = node_at(variant, position) if site.is_scope and variant.enclosing(position) < 0 else None
-        is_part = word is not None and is_in_defined_name(word)
-    else:
-        call = call_around(variant, position)
-        is_outside = call is not None and outermost_position(variant, position) == call.opening
-        is_part = is_outside and any(macro_parts(variant, position, rule.old[-1]))
-        is_part = (
-            is_part and namespace_at(variant, position) != rule.new[: len(namespace_at(variant, position))]
-        )
-    if is_part:
+    if _is_defined_by_macro(site, rule):
         return site.diagnostic(rule, "definition", "The macro defines a part of {old}. Move that by hand.")
     if not variant.macro and _may_be_part(site) and not run_around(variant, position).is_readable:
         message = "This cannot be parsed, and may define a part of {old}. Move it by hand if it does."
@@ -54,6 +41,19 @@ def _surely_calls_old(site: Site, rule: NameRule) -> bool:
     from kpsmigrate.kinds.name.typed.arguments import calls_old  # types are slow to load
 
     return calls_old(site, rule) is True
+
+
+def _is_defined_by_macro(site: Site, rule: NameRule) -> bool:
+    """In a macro's body, or in the argument of one that also declares other things."""
+    variant, position = site.variant, site.name.parts[-1].start
+    if variant.macro:
+        word = node_at(variant, position) if site.is_scope and variant.enclosing(position) < 0 else None
+        return word is not None and is_in_defined_name(word)
+    call = call_around(variant, position)
+    if call is None or outermost_position(variant, position) != call.opening:
+        return False
+    is_inside = not starts_with(rule.new[:-1], namespace_at(variant, position))
+    return is_inside and any(macro_parts(variant, position, rule.old[-1]))
 
 
 def _may_be_part(site: Site) -> bool:
