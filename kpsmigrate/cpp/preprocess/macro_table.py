@@ -22,6 +22,8 @@ _TYPE_KEYWORDS = frozenset(
     ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
 )
 _ATTRIBUTES = ("__global__", "__device__", "__host__", "__forceinline__", "__shared__", "__constant__")
+# `_stati64` and its kin are what one platform calls a type or function.
+_RESERVED = re.compile(r"_(?:[_A-Z]|cdecl|stdcall|fastcall|inline|declspec)")
 _SPECIFIERS = KEYWORDS | {"final", "override", "sealed"}
 
 
@@ -187,6 +189,7 @@ class MacroTable:
             return True
         words = re.findall(WORD, re.sub(r"\(.*\)", " ", body, flags=re.DOTALL))
         return "decltype" not in words and all(
-            word not in _TYPE_KEYWORDS and (word in _SPECIFIERS or word[0] == "_" or self.is_decoration(word))
+            word not in _TYPE_KEYWORDS
+            and (word in _SPECIFIERS or _RESERVED.match(word) or self.is_decoration(word))
             for word in words
         )

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 _TARGETS: Memo[Declaration, list[Binding]] = Memo()
+_AMONG_OWN: Memo[tuple[Spelling, bool, object], list[Binding]] = Memo()
 _RESOLVED: Memo[tuple[Spelling, bool, Hashable], list[Binding]] = Memo()
 _OWNERS: Memo[int, tuple[list[Binding], int]] = Memo()
 
@@ -162,6 +163,17 @@ class Lookup:
         known, key = variant.memos[_RESOLVED], (spelling, scope_only, surroundings)
         if key not in known:
             known[key] = self._at_and_before(place, spelling, scope_only)
+        return known[key]
+
+    def among_own_includes(
+        self, variant: Variant, position: int, spelling: Spelling, scope_only: bool
+    ) -> list[Binding]:
+        """As `resolve`, without what the includers of a header have declared."""
+        place = LookupContext(variant, position)
+        surroundings = place.surroundings(spelling.words)
+        known, key = variant.memos[_AMONG_OWN], (spelling, scope_only, surroundings)
+        if surroundings is None or key not in known:
+            known[key] = self.at(place, spelling, scope_only)
         return known[key]
 
     def _at_and_before(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding, joined, undeclared
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, REDIRECTIONS, VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -12,6 +13,7 @@ from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import declared_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, common_depth, starts_with
+from kpsmigrate.cpp.syntax.tree import node_at
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.semantics.lookup import Lookup
@@ -34,7 +36,7 @@ class UnqualifiedLookup:
             if place.sees(found)
             and not (scope_only and found.kind in VALUES)
             # Outside its functions' bodies, a class sees only the types above.
-            and not (found.of_class and found.start == block.open and _not_yet_declared(found, position))
+            and not (found.of_class and found.start == block.open and is_not_yet_declared(found, position))
         ]
         while not (visible and visible[0].start >= block.open):
             if not block.parent or head_of(variant, block).kind is BlockKind.NAMESPACE:
@@ -122,12 +124,22 @@ class UnqualifiedLookup:
         return list(nominated)
 
 
-def _not_yet_declared(member: Declaration, position: int) -> bool:
-    if member.kind in VALUES:  # default arguments and initialisers see the whole class
+def is_not_yet_declared(member: Declaration, position: int) -> bool:
+    """For a position that stands directly in the member's class. Initialisers see the whole class."""
+    if member.kind in VALUES:
         return False
-    return position < member.position or (
-        member.kind in REDIRECTIONS and ";" not in member.variant.code[member.position : position]
-    )
+    is_own = member.kind in REDIRECTIONS and ";" not in member.variant.code[member.position : position]
+    return (position < member.position or is_own) and not _is_in_initialiser(member.variant, position)
+
+
+def _is_in_initialiser(variant: Variant, position: int) -> bool:
+    """That of a constructor, a field or a parameter."""
+    node = node_at(variant, position)
+    while node and (parent := node.parent) and parent.type != "field_declaration_list":
+        if parent.type == "field_initializer_list" or node == parent.field("default_value"):
+            return True
+        node = parent
+    return False
 
 
 def _is_declared_off_the_path(place: LookupContext, word: str, scope: FullName) -> bool:

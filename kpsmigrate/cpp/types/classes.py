@@ -11,7 +11,8 @@ from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import joined
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, members_of
+from kpsmigrate.cpp.semantics.unqualified import is_not_yet_declared
 from kpsmigrate.cpp.syntax.heads import BlockKind, defined_name_at, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -86,7 +87,7 @@ class Classes:
         variant, body = record.variant, record.body
         if any(name.text == word for name in head_of(variant, body).names[-1:]):
             return [Entity(None, owner=record, type=record, is_type=True)]
-        declared = declarations_of(variant, word).of_classes
+        declared = (each for each in members_of(variant, word) if each.of_class)
         found = [(each, record.bound) for each in declared if _is_member(each, body)]
         found += ((each, record.bound) for each in _included_members(variant, body, word))
         found += declared_by_macros(variant, body, word, record.bound)
@@ -221,9 +222,7 @@ def _is_in_sight(member: Entity, query: Query) -> bool:
         return not query.is_scope
     variant, position = query.variant, query.position
     is_beside = declared.variant is variant and declared.start == variant.block_at(position).open
-    return (
-        not is_beside or declared.position < variant.statement_start(position) or declared.kind is Kind.CLASS
-    )
+    return not (is_beside and is_not_yet_declared(declared, position))
 
 
 def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None:

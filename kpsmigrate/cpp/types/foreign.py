@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, unparsed_in
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
@@ -77,10 +77,12 @@ class Foreign:
         name, source = type_.names[-1], type_.variant.source
         if name[0] == "std":
             return True
-        if source.path.endswith(".c"):
+        if type_.is_tag and source.path.endswith(".c"):
             return True
         is_opened = any(each.body for one in source.variants for each in declarations_of(one, name[0]).all)
         if is_opened or self._is_declared(name[:1]):
+            return False
+        if len(name) == 1 and (type_.variant.macro or unparsed_in(type_.variant, name[0])):
             return False
         return len(name) > 1 or source.is_c(type_.variant.base) or not self._lacks_own_headers(source)
 

@@ -21,7 +21,7 @@ _USES: Memo[Block, list[tuple[int, str]]] = Memo()
 
 def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> list[Expansion]:
     """One for each definition that a word may have as a macro."""
-    table, name = variant.source.codebase.macros, _given_name(variant, word, bound)
+    table, name = variant.source.codebase.macros, given_name(variant, word, bound)
     if name != word:  # as the `X` of `#define COLOURS(X) X(Red)`
         return [
             Expansion(each, variant, position, bound)
@@ -40,14 +40,12 @@ def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> l
     ]
 
 
-def _given_name(variant: Variant, word: str, bound: Bound) -> str:
+def given_name(variant: Variant, word: str, bound: Bound) -> str:
     """What a macro's parameter stands for."""
     use = bound.expansion_of(variant)
     span = argument_span(use, word) if use and use.macro.has_parameter(word) else None
     return (
-        _given_name(use.variant, use.variant.code[slice(*span)].strip(), use.setting)
-        if use and span
-        else word
+        given_name(use.variant, use.variant.code[slice(*span)].strip(), use.setting) if use and span else word
     )
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.declarators import CLASSES
+from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
@@ -84,7 +86,7 @@ def _without_headers(declaration: Declaration) -> Declaration | None:
 class _Matching:
     def __init__(self, types: Types, patterns: Sequence[TypePattern], follows_aliases: bool) -> None:
         self._types = types
-        self._patterns = patterns
+        self._patterns = tuple(patterns)
         self._follows_aliases = follows_aliases
         self._takes_any = all(pattern.excludes for pattern in patterns)
 
@@ -116,11 +118,11 @@ class _Matching:
 
     def decide(self, spelled: FullName, marks: frozenset[str] | set[str], *meant: FullName) -> Verdict:
         """None if no pattern names it."""
-        hits = [each for each in self._with(marks) if any(map(each.names, (spelled, *meant)))]
+        hits = [each for name in (spelled, *meant) for each in self._fitting(name, marks) if each.names(name)]
         return not any(each.excludes for each in hits) if hits else None
 
-    def _with(self, marks: frozenset[str] | set[str]) -> list[TypePattern]:
-        return [pattern for pattern in self._patterns if pattern.mark is None or pattern.mark in marks]
+    def _fitting(self, name: FullName, marks: frozenset[str] | set[str]) -> list[TypePattern]:
+        return [each for each in _fitting(self._patterns, name) if each.mark is None or each.mark in marks]
 
     def _of_written(self, written: Written, marks: frozenset[str]) -> Verdict:
         """None if what the name stands for has to decide."""
@@ -132,11 +134,11 @@ class _Matching:
             each.variant.next_token(each.position)[0] == spelled[-1] for each, _ in written.bound.arguments
         ):
             return None  # a template's parameter that has its argument
-        meant: list[FullName] = []
-        longer = [each for each in self._with(marks) if each.fits(spelled) and not each.names(spelled)]
-        if any(_may_be_meant(each, spelled, name.variant) for each in longer):
+        longer = [each for each in self._fitting(spelled, marks) if not each.names(spelled)]
+        meant = [each.globs for each in longer if each.excludes and _is_imported(each, spelled, name)]
+        if not all(each.excludes for each in longer):
             found = self._types.names.of_node(name, written.bound, wants_type=True)
-            meant = [full for each in found for full in each.entity.names]
+            meant += (full for each in found for full in each.entity.names)
         decided = self.decide(spelled, marks, *meant)
         is_bound = written.bound != UNBOUND
         return self._takes_any if decided is None and not self._follows_aliases and not is_bound else decided
@@ -145,8 +147,13 @@ class _Matching:
         """`torch::Tensor` may be another name for `at::Tensor`, where no header says."""
         if (decided := self.decide((), marks, *names)) is not None:
             return decided
-        is_alike = any(each.fits(name[-1:]) for each in self._with(marks) for name in names)
+        is_alike = any(self._fitting(name[-1:], marks) for name in names)
         return None if is_alike else self._takes_any
+
+
+@cache
+def _fitting(patterns: tuple[TypePattern, ...], name: FullName) -> list[TypePattern]:
+    return [pattern for pattern in patterns if pattern.fits(name)]
 
 
 def _name_in(node: Node) -> Node | None:
@@ -155,19 +162,18 @@ def _name_in(node: Node) -> Node | None:
     return node.field("name") if node.type in CLASSES else node if node.type in NAMES else None
 
 
-def _may_be_meant(pattern: TypePattern, spelled: FullName, variant: Variant) -> bool:
+def _is_imported(pattern: TypePattern, spelled: FullName, name: Node) -> bool:
     """Only what a file itself says can exclude a type that it spells without that qualifier."""
-    qualifier = pattern.globs[-len(spelled) - 1]
-    if not pattern.excludes or not qualifier.isidentifier():
-        return True
-    if qualifier not in variant.source.code:
+    qualifier, variant = pattern.globs[-len(spelled) - 1], name.variant
+    if qualifier not in variant.code:
         return False
-    variants = variant.source.variants
+    own = declarations_of(variant, spelled[0])
+    if any(each.kind is not Kind.USING for each in own.around(name.start)):
+        return False
     importing = (
         each
-        for one in variants
-        for word in (DIRECTIVES, spelled[0])
-        for each in declarations_of(one, word).all
+        for each in (*declarations_of(variant, DIRECTIVES).all, *own.all)
+        if each.start <= name.start <= each.end
     )
-    is_opened = any(each.body for one in variants for each in declarations_of(one, qualifier).all)
-    return is_opened or any(each.target and qualifier in each.target.words for each in importing)
+    is_inside = qualifier in namespace_at(variant, name.start)
+    return is_inside or any(each.target and qualifier in each.target.words for each in importing)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -25,7 +26,7 @@ from kpsmigrate.cpp.types.model import (
     Type,
     either,
 )
-from kpsmigrate.cpp.types.names import Found
+from kpsmigrate.cpp.types.names import Found, Part, Query
 from kpsmigrate.cpp.types.operators import fields_of
 from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.shapes import name_through, parts_of
@@ -57,6 +58,17 @@ class Members:
         call = named.parent
         is_called = is_last and call and call.type == "call_expression" and call.field("function") == named
         return found, call if is_called else None
+
+    def after_plain_object(self, variant: Variant, position: int, word: str) -> list[Entity]:
+        """For the `m` of `a.m` and `a->m`, which most accesses are. Their statement need not be parsed."""
+        types, (operator, at) = self._types, variant.previous_token(position)
+        name, start = variant.previous_token(at)
+        is_plain = is_identifier(name) and variant.previous_token(start)[0] not in (".", "->", "::", "##")
+        if operator not in (".", "->") or not is_plain or variant.macro:
+            return []
+        found = types.names.find(Query(variant, start, UNBOUND, (Part(name),)))
+        type_ = either(types.expressions.value_of(each.entity) for each in found)
+        return types.classes.members(types.operators.arrow(type_) if operator == "->" else type_, word)
 
     def declared_at(self, variant: Variant, position: int, word: str) -> list[Entity | None]:
         """The members that a word declares, in each class that a macro puts it in. None is for no class."""

@@ -108,6 +108,7 @@ class Undefined(Type):
     names: tuple[FullName, ...]
     arguments: tuple[Type, ...]
     variant: Variant = field(compare=False)  # where it is named
+    is_tag: bool = False
 
 
 @dataclass(frozen=True, slots=True)

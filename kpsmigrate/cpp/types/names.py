@@ -15,7 +15,14 @@ from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.definitions import bodies_named, nearest
 from kpsmigrate.cpp.types.macro_members import globals_by_macros, locals_by_macros
-from kpsmigrate.cpp.types.macros import argument_span, expansions_at, expansions_of, fragment, inside
+from kpsmigrate.cpp.types.macros import (
+    argument_span,
+    expansions_at,
+    expansions_of,
+    fragment,
+    given_name,
+    inside,
+)
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNBOUND,
@@ -97,7 +104,11 @@ class Names:
         if not is_header(variant.source.path):  # what a unit does not include is another class
             files = visibility.closure(variant.source.path)
             bodies = [each for each in bodies if visibility.bit(each[0].source.path) & files]
-        return either(Record(*body) for body in bodies) if bodies else Undefined((name,), (), variant)
+        return (
+            either(Record(*body) for body in bodies)
+            if bodies
+            else Undefined((name,), (), variant, is_tag=True)
+        )
 
     def of_node(
         self, name: Node, bound: Bound, wants_type: bool = False, parts: Sequence[NamePart] = ()
@@ -139,6 +150,8 @@ class Names:
 
     def find(self, query: Query) -> list[Found]:
         variant, (first, *rest) = query.variant, query.parts
+        if "##" in first.word:
+            return self._pasted(query)
         if variant.macro and variant.macro.has_parameter(first.word):
             uses = expansions_of(variant, query.bound)
             nodes = (
@@ -155,6 +168,17 @@ class Names:
             if found := [each for caller in callers for each in self._in_caller(caller)]:
                 return list(dict.fromkeys(found))
         return self._in_namespaces(query)
+
+    def _pasted(self, query: Query) -> list[Found]:
+        first, *rest = query.parts
+        found = []
+        for use in expansions_of(query.variant, query.bound) if query.variant.macro else ():
+            pieces = (given_name(query.variant, each.strip(), inside(use)) for each in first.word.split("##"))
+            word = "".join(pieces)
+            is_whole = word.isidentifier() and not use.variant.macro
+            parts = (first._replace(word=word), *rest)
+            found += self._in_caller(query._replace(parts=parts, bound=inside(use))) if is_whole else _UNKNOWN
+        return found or _UNKNOWN
 
     def _in_caller(self, query: Query) -> list[Found]:
         """Macros that expand each other form a circle."""
@@ -206,8 +230,8 @@ class Names:
         is_nearest = local is not None and variant.block_at(local.position) is variant.block_at(position)
         if not is_nearest and (members := self._types.classes.in_enclosing(query, after)):
             return members
-        if local is None:
-            return []
+        if local is None or (not local.arms and local.kind is Kind.VARIABLE):
+            return [Entity(local, query.bound)] if local else []
         bindings = variant.source.codebase.lookup.resolve(
             variant, position, Spelling((first.word,)), query.is_scope
         )
@@ -218,14 +242,12 @@ class Names:
         variant, words = query.variant, tuple(part.word for part in query.parts)
         if words[0] == "std" and (standard := self._standard(words[:2], query, query.parts[1:])):
             return standard
-        lookup, count = variant.source.codebase.lookup, 0
+        count = 0
         bindings: list[Binding] = []
         while count < len(words) and all(map(_may_be_namespace, bindings)):
             count += 1
             is_scope = query.wants_type or count < len(words)
-            bindings = lookup.resolve(
-                variant, query.position, Spelling(words[:count], query.rooted), is_scope
-            )
+            bindings = _resolve(variant, query.position, Spelling(words[:count], query.rooted), is_scope)
             if query.parts[count - 1].arguments is not None:
                 break
         found: list[Found] = []
@@ -331,6 +353,16 @@ class Names:
 
 
 _UNKNOWN = [Found(UNKNOWN_ENTITY, None)]
+
+
+def _resolve(variant: Variant, position: int, spelling: Spelling, is_scope: bool) -> list[Binding]:
+    """What a header's includers declare is slow to find, and matters only where it lacks the name itself."""
+    lookup = variant.source.codebase.lookup
+    if not variant.macro and is_header(variant.source.path):
+        own = lookup.among_own_includes(variant, position, spelling, is_scope)
+        if all(each.declaration for each in own):
+            return own
+    return lookup.resolve(variant, position, spelling, is_scope)
 
 
 def _is_local_candidate(declared: Declaration, query: Query) -> bool:

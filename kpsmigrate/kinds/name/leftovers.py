@@ -113,7 +113,7 @@ class Leftovers:
             may_reach(site, self._renamed) or self._has_no_other_source(site)
         ):
             return None
-        return _UNKNOWN
+        return None if site.name.before in ("(", ",") and _is_only_a_label(site) else _UNKNOWN
 
     def _has_no_other_source(self, site: Site) -> bool:
         """Then a header brings it in some way that only the build knows, such as `-include`."""
@@ -194,3 +194,10 @@ def _calls_other(site: Site, rule: NameRule) -> bool:
     from kpsmigrate.kinds.name.typed.arguments import calls_old
 
     return calls_old(site, rule) is False
+
+
+def _is_only_a_label(site: Site) -> bool:
+    """As the name of a test is."""
+    from kpsmigrate.cpp.types.occurrences import occurrences_of
+
+    return not occurrences_of(site.variant, *site.name.parts[-1])

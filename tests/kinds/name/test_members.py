@@ -131,6 +131,7 @@ def test_no_generated_class_derives_from_a_final_one():
         ("T::n", "typedef struct { int @; } T; struct U { int n; }; int f(T t) { return t.@; }"),
         ("T::n", "struct T { struct { int n; } in; int @; }; int f(struct T* t) { return t->in.n + t->@; }"),
         ("T::n", "struct T { union { int @; int m; }; }; int f(struct T* t) { return t->@; }"),
+        ("T::n", "#define stat _stati64\nstruct T { int @; }; int f() { struct stat s; return s.n; }"),
         ("T::n", "#define FIELDS int @;\nstruct T { FIELDS }; int f(struct T* t) { return t->@; }"),
         ("T::n", "#define FIELD(name) int name;\nstruct T { FIELD(@) }; struct T t = {.@ = 1};"),
         (
@@ -208,6 +209,7 @@ def test_a_destructor_call_goes_by_its_object():
             "E::k",
             "enum class E { @ }; struct S { using enum E; }; int f() { using enum E; return @ == S::@; }",
         ),
+        ("A::B", "struct A { A() : p(new @) {} void* p; struct @ {}; };"),
         ("k", "typedef enum { @ } E; int i = E::@;"),
         ("n::B", "namespace n { struct @ { @(int); }; } struct S : n::@ { using @::@; };"),
         (

@@ -41,7 +41,7 @@ def follow_member(site: Site, rule: NameRule) -> Iterator[Outcome]:
 
 def _may_name_member(site: Site) -> bool:
     variant, name = site.variant, site.name
-    if site.is_scope:
+    if site.is_scope or site.name.before == "typename":
         return False
     if len(name.parts) > 1 or name.is_member_access or name.is_dependent or site.is_pasted:
         return True

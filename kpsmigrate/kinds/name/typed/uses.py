@@ -24,6 +24,9 @@ from kpsmigrate.kinds.name.typed.family import Family
 def meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
     """What a word would name at a place. Overloads are told apart only where that matters to the rule."""
     types, (variant, position, bound, _) = family.types, place
+    members = types.members.after_plain_object(variant, position, word)
+    if len({family.holds(each) for each in members}) == 1:
+        return members
     node = node_at(variant, position)
     if node is None or not node.run.is_readable:
         is_bare = variant.previous_token(position)[0] not in (".", "->", "::")
