@@ -69,6 +69,24 @@ def members_of(variant: Variant, name: str) -> list[Declaration]:
     return known[name]
 
 
+def locals_around(variant: Variant, position: int, name: str) -> Iterator[Declaration]:
+    """The locals and parameters that reach a position, innermost first. No other function is parsed."""
+    if name in variant.memos[_DECLARATIONS] or variant.macro:
+        yield from (each for each in declarations_of(variant, name).around(position) if not each.of_class)
+        return
+    block, outermost = variant.block_at(position), position
+    while block.parent and head_of(variant, block).kind is not BlockKind.NAMESPACE:
+        block, outermost = block.parent, block.open
+    while (opening := variant.enclosing(outermost)) > block.open:
+        outermost = opening
+    start = variant.statement_start(outermost)
+    for at in reversed([start + each for each in positions_of(variant.code[start:position], name)]):
+        if variant.block_at(at).close >= position and _may_follow(variant.code, at + len(name)):
+            for each in _declared_among(variant, [at], name):
+                if each.scope is None and not each.of_class and each.start <= position <= each.end:
+                    yield each
+
+
 def _is_in_function(variant: Variant, position: int) -> bool:
     if head_of(variant, variant.block_at(position)).kind is BlockKind.CODE:
         return True

@@ -21,6 +21,7 @@ from kpsmigrate.cpp.types.macro_members import declared_by_macros
 from kpsmigrate.cpp.types.macros import expansions_of, heading_macros, inside
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
+    UNBOUND,
     UNKNOWN,
     UNKNOWN_ENTITY,
     Bound,
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _MAX_BASES = 100
+_MEMBERS: Memo[tuple[Block, str], list[Entity]] = Memo()
+_OWNERS: Memo[Node, list[Type]] = Memo()
 _BASES: Memo[Block, list[tuple[Node, bool]] | None] = Memo()
 _DEFINED_NAMES: Memo[Block, Node | None] = Memo()
 
@@ -84,6 +87,14 @@ class Classes:
         return inherited
 
     def own_members(self, record: Record, word: str) -> list[Entity]:
+        if record.bound != UNBOUND:
+            return self._find_own_members(record, word)
+        known = record.variant.memos[_MEMBERS]
+        if (record.body, word) not in known:
+            known[record.body, word] = self._find_own_members(record, word)
+        return known[record.body, word]
+
+    def _find_own_members(self, record: Record, word: str) -> list[Entity]:
         variant, body = record.variant, record.body
         if any(name.text == word for name in head_of(variant, body).names[-1:]):
             return [Entity(None, owner=record, type=record, is_type=True)]
@@ -132,9 +143,7 @@ class Classes:
     def in_enclosing(self, query: Query, after: int) -> list[Entity]:
         """What a name's first word means in the classes around it that start after a position."""
         first = query.parts[0]
-        for start, owner in self.enclosing(query.variant, query.position, query.bound):
-            if start < after:
-                break
+        for owner in self.enclosing(query.variant, query.position, query.bound, after):
             found = [
                 member
                 for option in self._types.options(owner)
@@ -145,26 +154,33 @@ class Classes:
                 return found
         return []
 
-    def enclosing(self, variant: Variant, position: int, bound: Bound) -> Iterator[tuple[int, Type]]:
-        """The classes whose members a place sees, innermost first, each with where that starts to hold."""
+    def enclosing(self, variant: Variant, position: int, bound: Bound, after: int = -1) -> Iterator[Type]:
+        """The classes whose members a place sees, innermost first, as far as they start after a position."""
         block = variant.block_at(position)
         inner = None
         while block.parent and (kind := head_of(variant, block).kind) is not BlockKind.NAMESPACE:
+            if block.open < after:
+                return
             if kind is BlockKind.CLASS:
-                yield block.open, Record(variant, block, bound)
+                yield Record(variant, block, bound)
             inner, block = block, block.parent
+        if after >= 0 and variant.enclosing(after) > block.open:  # a parameter hides the members
+            return
         if not block.parent and not variant.macro:
-            yield from (
-                (0, Record(*each, bound))
-                for each in variant.source.codebase.nesting.classes_around(variant.source)
-            )
+            bodies = variant.source.codebase.nesting.classes_around(variant.source)
+            yield from (Record(*body, bound) for body in bodies)
         name = _defined_name(variant, inner, position)
-        if name and position >= name.end:
-            yield from ((name.start, owner) for owner in self._owners(name, bound))
+        if name and position >= name.end and bound != UNBOUND:
+            yield from self._owners(name, bound)
+        elif name and position >= name.end:
+            known = variant.memos[_OWNERS]
+            if name not in known:
+                known[name] = list(self._owners(name, bound))
+            yield from known[name]
         for use in heading_macros(variant, inner, bound) if inner else ():
             body = use.macro.body
             if "::" in body.code and (name := defined_name_at(body, len(body.code.rstrip()) - 1)):
-                yield from ((use.position, owner) for owner in self._owners(name, inside(use)))
+                yield from self._owners(name, inside(use))
 
     def _owners(self, name: Node, bound: Bound) -> Iterator[Type]:
         """`A::B` and `A`, for the definition of `A::B::f`."""
@@ -172,9 +188,7 @@ class Classes:
         for option in self._types.options(self._qualifier(name, parts, bound)):
             if isinstance(option, Record):
                 yield option
-                yield from (
-                    each for _, each in self.enclosing(option.variant, option.body.open, option.bound)
-                )
+                yield from self.enclosing(option.variant, option.body.open, option.bound)
             elif self._may_be_class(name, parts, bound):
                 yield option
 
@@ -183,7 +197,7 @@ class Classes:
         return not any(each.entity.declaration and not is_type(each.entity) for each in found)
 
     def this_at(self, variant: Variant, position: int, bound: Bound) -> Type:
-        for _, owner in self.enclosing(variant, position, bound):
+        for owner in self.enclosing(variant, position, bound):
             return owner
         uses = expansions_of(variant, bound) if variant.macro else []
         return either(self._types.guarded(use, partial(self.this_at, *use[1:]), UNKNOWN) for use in uses)

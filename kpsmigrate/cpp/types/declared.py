@@ -51,9 +51,9 @@ class Declared:
 
     def of_declarator(self, declarator: Declarator, bound: Bound) -> Type:
         if not is_auto(declarator.type):
-            return self._layered(self.spelled(declarator.type, bound), declarator.layers, bound)
+            return self.layered(self.spelled(declarator.type, bound), declarator.layers, bound)
         if declarator.function:
-            return self._layered(
+            return self.layered(
                 Later(lambda: self.returned(declarator.owner, bound)), declarator.layers, bound
             )
         deduced = Later(lambda: self._deduced(declarator, bound))
@@ -66,7 +66,7 @@ class Declared:
         if node.type in _BUILTINS:
             return Builtin(" ".join(node.text.split()))
         if node.type == "type_descriptor" or node.type in PARAMETERS:
-            return self._layered(self.spelled(node.field("type"), bound), abstract_layers(node), bound)
+            return self.layered(self.spelled(node.field("type"), bound), abstract_layers(node), bound)
         return Written(node, bound)
 
     def named_by(self, node: Node, bound: Bound) -> Type:
@@ -98,7 +98,7 @@ class Declared:
             tuple(self.spelled(each, bound) for each in parameters_in(layer)),
         )
 
-    def _layered(self, type_: Type, layers: Sequence[Node], bound: Bound) -> Type:
+    def layered(self, type_: Type, layers: Sequence[Node], bound: Bound) -> Type:
         for layer in reversed(layers):
             shape = layer.type.removeprefix("abstract_")
             if shape in ("pointer_declarator", "pointer_type_declarator", "array_declarator"):

@@ -40,7 +40,7 @@ class Foreign:
         """What a library returns. It can hand the root's classes back only if it was given one."""
         pending = list(given)
         for type_ in pending:
-            for each in self._types.options(type_):
+            for each in self._types.options(type_, keep_parameters=True):
                 if isinstance(each, Record) and each.variant.source is description():
                     pending += each.arguments
                 elif isinstance(each, Pointer | Pack):

@@ -36,10 +36,11 @@ Answer = TypeVar("Answer")
 
 # Templates can recurse without end, so a question that goes beyond these has no known answer.
 _MAX_DEPTH = 40
-_MAX_STEPS = 20_000
+_MAX_STEPS = 6000
 _MAX_ALIASES = 100
+_MAX_RECENT = 2000
 _TYPES: Memo[None, Types] = Memo()
-_RESULTS: Memo[tuple[str, Node], Type] = Memo()
+_RESULTS: Memo[tuple[str, Node, Bound], Type] = Memo()
 
 
 def types_of(code: Codebase) -> Types:
@@ -64,6 +65,7 @@ class Types:
         self.overloads = Overloads(self)
         self.templates = Templates(self)
         self._open: set[object] = set()
+        self._recent: dict[tuple[str, Node, Bound], Type] = {}
         self._steps = 0
         self._cuts = 0
 
@@ -78,9 +80,11 @@ class Types:
 
     def options(self, type_: Type, keep_parameters: bool = False) -> list[Type]:
         """All that a type can be, past references and aliases, and in all instantiations."""
+        if not isinstance(type_, Either | Reference | Written | Later | Parameter):
+            return [type_]
         found: list[Type] = []
         seen: set[Type] = set()
-        pending = [(type_, 0)]
+        pending: list[tuple[Type, int]] = [(type_, 0)]
         while pending:
             each, depth = pending.pop()
             if each in seen:
@@ -107,10 +111,14 @@ class Types:
     def map(self, type_: Type, change: Callable[[Type], Type]) -> Type:
         return either(map(change, self.options(type_)))
 
+    @property
+    def is_exhausted(self) -> bool:
+        return self._steps > _MAX_STEPS
+
     def guarded(self, question: object, answer: Callable[[], Answer], unknown: Answer) -> Answer:
         """Gives `unknown` for a question that leads back to itself, or too far."""
         self._steps = self._steps + 1 if self._open else 0
-        if question in self._open or len(self._open) > _MAX_DEPTH or self._steps > _MAX_STEPS:
+        if question in self._open or len(self._open) > _MAX_DEPTH or self.is_exhausted:
             self._cuts += 1
             return unknown
         self._open.add(question)
@@ -120,11 +128,13 @@ class Types:
             self._open.remove(question)
 
     def _once(self, sort: str, node: Node, bound: Bound, answer: Callable[[Node, Bound], Type]) -> Type:
-        """A result is kept only if nothing was bound, since that could keep other files alive."""
-        known, cuts = node.variant.memos[_RESULTS], self._cuts
-        if bound == UNBOUND and (sort, node) in known:
-            return known[sort, node]
-        result = self.guarded((sort, node, bound), lambda: answer(node, bound), UNKNOWN)
-        if bound == UNBOUND and cuts == self._cuts:
-            known[sort, node] = result
+        """A result that depends on bound arguments may refer to other files, so it is not kept for long."""
+        if len(self._recent) > _MAX_RECENT:
+            self._recent.clear()
+        known = node.variant.memos[_RESULTS] if bound == UNBOUND else self._recent
+        question, cuts = (sort, node, bound), self._cuts
+        if (result := known.get(question)) is None:
+            result = self.guarded(question, lambda: answer(node, bound), UNKNOWN)
+            if cuts == self._cuts:
+                known[question] = result
         return result

@@ -31,22 +31,28 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _MAX_FILES = 200  # a template that more of them name is given too many types to be worth following
+_MAX_SEARCHES = 2  # one inside another
 _ARGUMENTS: Memo[int, Type] = Memo()
 
 
 class Instantiations:
     def __init__(self, types: Types) -> None:
         self._types = types
+        self._searches = 0
 
     def arguments_for(self, parameter: Parameter) -> Type:
         """Unknown if the root has no instantiation, or one that cannot be followed."""
         known = parameter.variant.memos[_ARGUMENTS]
-        if parameter.position not in known:
-            known[parameter.position] = UNKNOWN
-            known[parameter.position] = self._types.guarded(
-                parameter, lambda: _up_to_unknown(self._given(parameter)), UNKNOWN
-            )
-        return known[parameter.position]
+        if parameter.position not in known and self._searches < _MAX_SEARCHES:
+            self._searches += 1
+            try:
+                found = self._types.guarded(
+                    parameter, lambda: _up_to_unknown(self._given(parameter)), UNKNOWN
+                )
+            finally:
+                self._searches -= 1
+            known[parameter.position] = found
+        return known.get(parameter.position, UNKNOWN)
 
     def _given(self, parameter: Parameter) -> Iterator[Type]:
         word = node_at(parameter.variant, parameter.position)
@@ -134,7 +140,9 @@ class Instantiations:
             for offset in source.offsets_of(word):
                 for variant in source.variants_at(offset)[:1]:
                     position = offset - variant.base
-                    if variant.code.startswith(word, position) and not _declares_other(
+                    if self._types.is_exhausted:
+                        yield None
+                    elif variant.code.startswith(word, position) and not _declares_other(
                         variant, position, word
                     ):
                         node = node_at(variant, position)

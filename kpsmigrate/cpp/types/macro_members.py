@@ -18,7 +18,7 @@ from kpsmigrate.cpp.types.macros import argument_span, expansions_at, inside, ma
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
 
 _AFTER_STATEMENT = re.compile(rf"[;{{}})]\s*+(?=({WORD}))")
-_NO_DECLARATION = frozenset(("", "(", "do", "if", "while", "for", "return", "throw"))
+_NO_DECLARATION = frozenset(("", "(", "do", "return", "throw"))
 _STATEMENTS: Memo[None, list[tuple[int, str]]] = Memo()
 _DECLARING: Memo[str, bool] = Memo()
 _GLOBALS: Memo[str, list[tuple[str, tuple[Declaration, Bound]]]] = Memo()

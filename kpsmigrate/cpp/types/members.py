@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
@@ -33,6 +34,8 @@ from kpsmigrate.cpp.types.shapes import name_through, parts_of
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
+
+_OBJECTS: Memo[tuple[tuple[Found, ...], str], Type] = Memo()
 
 
 class Members:
@@ -67,8 +70,11 @@ class Members:
         if operator not in (".", "->") or not is_plain or variant.macro:
             return []
         found = types.names.find(Query(variant, start, UNBOUND, (Part(name),)))
-        type_ = either(types.expressions.value_of(each.entity) for each in found)
-        return types.classes.members(types.operators.arrow(type_) if operator == "->" else type_, word)
+        known, key = variant.memos[_OBJECTS], (tuple(found), operator)
+        if key not in known:
+            type_ = either(types.expressions.value_of(each.entity) for each in found)
+            known[key] = either(types.options(types.operators.arrow(type_) if operator == "->" else type_))
+        return types.classes.members(known[key], word)
 
     def declared_at(self, variant: Variant, position: int, word: str) -> list[Entity | None]:
         """The members that a word declares, in each class that a macro puts it in. None is for no class."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, locals_around
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
@@ -37,7 +37,7 @@ from kpsmigrate.cpp.types.model import (
     Undefined,
     either,
 )
-from kpsmigrate.cpp.types.shapes import NAMES, NamePart, parts_of
+from kpsmigrate.cpp.types.shapes import NAMES, NamePart, abstract_layers, parts_of
 from kpsmigrate.cpp.types.standard import description
 from kpsmigrate.workspace.tree import is_header
 
@@ -197,14 +197,22 @@ class Names:
     def _spliced(self, node: Node | None, bound: Bound, query: Query) -> list[Found]:
         """With a macro's body or argument in place of the name's first word."""
         first, *rest = query.parts
-        if node and node.type == "type_descriptor" and not node.field("declarator"):
-            node = node.field("type")
+        if node and node.type == "type_descriptor" and (kind := node.field("type")):
+            if not node.field("declarator"):
+                return self._spliced(kind, bound, query)
+            inner = Later(
+                lambda: either(self.as_type(each, kind.variant) for each in self._spliced(kind, bound, query))
+            )
+            whole = self._types.declared.layered(inner, abstract_layers(node), bound)
+            return _UNKNOWN if rest else [Found(Entity(None, type=whole, is_type=True), None)]
         if node is None:
             return _UNKNOWN
         if node.type in NAMES and parts_of(node)[0].word.type != "decltype":
             *outer, last = self.parts(parts_of(node), bound)
             parts = (*outer, last if last.arguments is not None else Part(last.word, first.arguments), *rest)
             is_rooted = query.rooted or node.text.startswith("::")
+            if any(declarations_of(query.variant, parts[0].word).around(query.position)) and not is_rooted:
+                return self._in_caller(query._replace(parts=parts))  # the macro's body declares it
             return self._in_caller(Query(node.variant, node.start, bound, parts, is_rooted, query.wants_type))
         types, is_a_type = (
             self._types,
@@ -218,7 +226,7 @@ class Names:
     def _in_blocks(self, query: Query) -> list[Entity]:
         """A local, a template parameter, or a member of a class around the place."""
         variant, position, first = query.variant, query.position, query.parts[0]
-        around = declarations_of(variant, first.word).around(position)
+        around = locals_around(variant, position, first.word)
         local = next((each for each in around if _is_local_candidate(each, query)), None)
         if local and local.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT):
             return self._types.classes.in_enclosing(query, local.position) or [Entity(local, query.bound)]
@@ -368,7 +376,7 @@ def _resolve(variant: Variant, position: int, spelling: Spelling, is_scope: bool
 def _is_local_candidate(declared: Declaration, query: Query) -> bool:
     """What the parser takes for a type in template arguments may be a constant."""
     is_hidden = query.is_scope and declared.kind in VALUES and declared.kind is not Kind.CONSTANT
-    return not declared.of_class and not is_hidden
+    return not is_hidden and declared.kind is not Kind.SPECIALISATION
 
 
 def _may_be_namespace(binding: Binding) -> bool:

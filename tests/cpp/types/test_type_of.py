@@ -47,6 +47,7 @@ def verdict(code, name="A", **headers):
         "#define EXPORT(head) static head\nEXPORT(void f(A* a)) { @a$; }",
         "typedef struct C T; struct C { A a; }; void f(T t) { @t.a$; }",
         "typedef A a_t;\n#define USE(name) void f(name##_t x) { @x$; }\nUSE(a)",
+        "#define GETTER(R, name) template <class T> R name()\nGETTER(T&, g); void f() { @g<A>()$; }",
         "TEST_F(B, Name) { @a$; }",
         "void f(B b) { auto [a] = b; @a$; }",
         "void f(std::function<A(int)> g) { @g(1)$; }",

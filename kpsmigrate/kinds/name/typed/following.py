@@ -32,6 +32,9 @@ def follow_member(site: Site, rule: NameRule) -> Iterator[Outcome]:
     variant, (position, word) = site.variant, site.name.parts[-1]
     if variant.macro and variant.macro.has_parameter(word):
         return
+    if site.name.is_member_access and not site.is_scope:
+        yield from follow_use(site, family)
+        return
     declared = declarations_of(variant, word).by_position.get(position)
     if members := family.types.members.declared_at(variant, position, word):
         yield from _declaration(site, family, members, declared)
@@ -45,11 +48,12 @@ def _may_name_member(site: Site) -> bool:
         return False
     if len(name.parts) > 1 or name.is_member_access or name.is_dependent or site.is_pasted:
         return True
-    return (
-        is_looked_up(variant, name.start, name.end)
-        or site.after == ":"
-        or in_initialiser_list(variant, name.start)
-    )
+    if not is_looked_up(variant, name.start, name.end):
+        return site.after == ":" or in_initialiser_list(variant, name.start)
+    nearest = next(declarations_of(variant, name.parts[0].text).around(name.start), None)
+    is_beside = nearest is not None and variant.block_at(nearest.position) is variant.block_at(name.start)
+    is_local = is_beside and nearest is not None and nearest.kind is Kind.VARIABLE and not nearest.arms
+    return not is_local or _occurrences(site) != [Occurrence(variant, name.start)]
 
 
 def _declaration(

@@ -22,7 +22,12 @@ from kpsmigrate.kinds.name.typed.family import Family
 
 
 def meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
-    """What a word would name at a place. Overloads are told apart only where that matters to the rule."""
+    """What a word would name at a place. It counts as one question, so that its cost has one limit."""
+    return family.types.guarded((place, word), partial(_meanings, family, place, word), [UNKNOWN_ENTITY])
+
+
+def _meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
+    """Overloads are told apart only where that matters to the rule."""
     types, (variant, position, bound, _) = family.types, place
     members = types.members.after_plain_object(variant, position, word)
     if len({family.holds(each) for each in members}) == 1:
@@ -72,7 +77,7 @@ def _of_undeclared(family: Family, place: Occurrence, entity: Entity) -> Verdict
             return None
     elif variant.source.fragment or _is_under_unknown_macro(variant, position):
         return None
-    owners = (owner for _, owner in types.classes.enclosing(variant, position, bound))
+    owners = types.classes.enclosing(variant, position, bound)
     inherited = (each for owner in owners for each in types.classes.members(owner, family.rule.old[-1]))
     return False if all(family.holds(each) is False for each in inherited) else None
 
