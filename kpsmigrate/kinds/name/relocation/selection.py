@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
+from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set, words_in
+from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.macro_output import output_of
+from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator, is_free, operators_in
 from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block, outermost_position
-from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with
+from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with, token_after_name
 from kpsmigrate.cpp.syntax.skeleton import inner_blocks, run_at, statement_block
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.moves import Moves, is_shim
@@ -41,6 +43,7 @@ class Moving(NamedTuple):
         return namespace_at(self.statement.variant, self.statement.start)
 
 
+_DEFINES_PARTS: Memo[Macro, bool] = Memo()
 _IN_RUN: Memo[tuple[Moves, Span], list[Moving]] = Memo()
 
 
@@ -116,21 +119,40 @@ def _defines_part(moves: Moves, rule: NameRule, variant: Variant, position: int)
 
 def _macro_defines_part(moves: Moves, rule: NameRule, variant: Variant, position: int) -> bool:
     """As `FLAG_OPERATORS(T)` may. Anything else that such a macro declares would move too."""
-    parts = macro_parts(variant, position, rule.old[-1])
-    is_inside = not starts_with(rule.new[:-1], namespace_at(variant, position))
-    return bool(parts and all(parts) and is_inside and leaving_definition(moves, rule, variant, position))
+    if starts_with(rule.new[:-1], namespace_at(variant, position)) or not _may_make_parts(variant, position):
+        return False
+    parts = leaving_definition(moves, rule, variant, position) and macro_parts(
+        variant, position, rule.old[-1]
+    )
+    return bool(parts and all(parts))
 
 
 def macro_parts(variant: Variant, position: int, word: str) -> list[bool]:
     """For each statement of the macro around a word: whether it defines an operator or a part of that."""
     call = call_around(variant, position)
-    if call is None or call.name not in variant.source.codebase.macros:
-        return []
-    return [
-        is_part
-        for output in output_of(variant, call.position, call.name)
-        for is_part in _parts_of_output(output, word)
-    ]
+    outputs = (
+        output_of(variant, call.position, call.name) if call and _may_make_parts(variant, position) else ()
+    )
+    return [is_part for output in outputs for is_part in _parts_of_output(output, word)]
+
+
+def _may_make_parts(variant: Variant, position: int) -> bool:
+    """Most macros define no operator and no member, and some are very slow to expand."""
+    call = call_around(variant, position)
+    macros = variant.source.codebase.macros.definitions(call.name) if call else []
+    return any(_defines_parts(inner) for macro in macros for inner in reach_of(macro).macros)
+
+
+def _defines_parts(macro: Macro) -> bool:
+    known, body = macro.source.memos[_DEFINES_PARTS], macro.body
+    if macro not in known:
+        parameters = (
+            each for each in words_in(body.code, 0, len(body.code)) if macro.has_parameter(each.text)
+        )
+        owners = (each.start for each in parameters if token_after_name(body, each.end)[0] == "::")
+        operators = (each.position for each in operators_in(body, 0, len(body.code)))
+        known[macro] = any(body.enclosing(position) < 0 for position in (*owners, *operators))
+    return known[macro]
 
 
 def _parts_of_output(output: Variant, word: str) -> Iterator[bool]:
