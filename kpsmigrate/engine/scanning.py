@@ -9,7 +9,7 @@ from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.engine.embedded.scanning import PythonScanner
-from kpsmigrate.engine.limits import admitted
+from kpsmigrate.engine.refusals import admitted
 from kpsmigrate.engine.targeting import Targeting
 from kpsmigrate.kinds.base import CppMatcher, Rule, TreeMatcher
 from kpsmigrate.kinds.context import Context

@@ -16,8 +16,4 @@ def test_the_page_lists_each_code_and_no_other():
 
 
 def test_the_commands_on_the_page_do_what_it_shows(tmp_path):
-    assert follow("findings.md", tmp_path)
-
-
-def test_the_page_on_whole_changes_holds_one_back_and_releases_it(tmp_path):
-    assert len(follow("whole-changes.md", tmp_path)) == 2
+    assert len(follow("findings.md", tmp_path)) == 5

@@ -1,4 +1,4 @@
-"""The examples of the pages on pattern and include rules."""
+"""The examples of the pages on each kind of rule."""
 
 import re
 from pathlib import Path
@@ -17,14 +17,7 @@ def side(diff, dropped):
 
 @pytest.mark.parametrize(
     "page",
-    [
-        "rules.md",
-        "name-rules.md",
-        "variable-rules.md",
-        "include-rules.md",
-        "pattern-rules.md",
-        "file-rules.md",
-    ],
+    ["rules.md", "name-rules.md", "pattern-rules.md", "file-rules.md"],
 )
 def test_examples(page):
     examples = re.findall(r"```toml\n([^`]*)```\n\n```diff\n([^`]*)```", (DOCS / page).read_text())

@@ -13,6 +13,12 @@ from tests.docs.walking import DOCS, blocks, follow, shell
 from tests.harness import write_files
 
 
+def first_block(page, language, holding=""):
+    return next(
+        each["text"] for each in blocks(page) if each["language"] == language and holding in each["text"]
+    )
+
+
 def test_the_guide_ends_in_a_project_that_passes_the_example_workflow(tmp_path):
     pytest.importorskip("cuda.bindings", reason="NVRTC does not exist for this platform")
     project, summary = tmp_path / "project", tmp_path / "summary.md"
@@ -32,7 +38,7 @@ def test_the_api_example_migrates_and_undo_takes_it_back(tmp_path, monkeypatch, 
     source = "void f(phi::GPUContext& ctx) {}\n"
     write_files(tmp_path, {"kpsmigrate.toml": "", "src/a.cc": source})
     monkeypatch.chdir(tmp_path)
-    exec(blocks("api.md")[0]["text"], {})
+    exec(first_block("ci.md", "python"), {})
     assert capsys.readouterr().out == "src/a.cc changes\n"
     assert (tmp_path / "src/a.cc").read_text() == source.replace("ctx", "dev_ctx")
     assert kpsmigrate.undo() == (["src/a.cc"], {})
@@ -40,11 +46,11 @@ def test_the_api_example_migrates_and_undo_takes_it_back(tmp_path, monkeypatch, 
 
 
 def test_the_configuration_page_has_every_key_and_suffix(tmp_path):
-    example = blocks("configuration.md")[0]["text"]
+    example = first_block("commands.md", "toml", holding="rules = ")
     assert tuple(tomllib.loads(example)) == CONFIG_KEYS
     write_files(tmp_path, {"kpsmigrate.toml": example})
     assert open_project(tmp_path).suffixes == (".mu",)
-    page = (DOCS / "configuration.md").read_text()
+    page = (DOCS / "commands.md").read_text()
     assert all(f"`{' '.join(suffixes)}`" in page for suffixes in (HEADER_SUFFIXES, UNIT_SUFFIXES))
 
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from kpsmigrate.engine.limits import MAX_NESTING
+from kpsmigrate.engine.refusals import MAX_NESTING
 from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
 from tests.engine.support import findings, plan_for, rule, texts
