@@ -1,4 +1,4 @@
-"""Sources that are refused before they are scanned: with conflict markers, or nested too deeply."""
+"""Sources that are refused before a scan: with conflict markers or digraphs, or nested too deeply."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.outcomes import Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.directives import depth_change
-from kpsmigrate.workspace.words import AnchoredPattern
+from kpsmigrate.workspace.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 MAX_NESTING = 256  # clang's own limit for brackets
 _CONFLICT_START = AnchoredPattern(b"<<<<<<<", rb"(?<![^\n\xbf]<{7})[ \r\n]")  # a BOM may stand before it
 _CONFLICT_END = re.compile(rb"\n>>>>>>>(?!\S)")
+_MAY_HAVE_DIGRAPH = WordFinder(["<%", "%:", ":>"]).any
+_DIGRAPH = re.compile(r"^[ \t]*%:|<%[^%]*+%>|<:(?!:)[^;:]*+:>", re.MULTILINE)
 _STEPS = bytes.maketrans(b"([{)]}#", b"\1\1\1\xff\xff\xff\0")
 _NO_STEP = bytes(sorted(set(range(256)) - set(b"([{)]}#")))
 _TOO_DEEP = "This file nests too deeply (the limit is {} levels), so it is left alone. Migrate it by hand."
@@ -30,6 +32,9 @@ def admitted(context: Context, path: str, scan: Callable[[], list[Outcome]]) -> 
     if start and _CONFLICT_END.search(data, start.end()):
         message = "This file holds merge conflict markers, so it is left alone. Resolve them and run again."
         refusal = Diagnostic("", path, start.start(), "merge-conflict", message)
+    elif digraph := _first_digraph(context, path):
+        message = "This file spells brackets or `#` as digraphs, so it is left alone. Write them plainly."
+        refusal = Diagnostic("", path, digraph.start(), "unparsed", message)
     else:
         try:
             if not (context.tree.is_source(path) and _nests_too_deeply(context, path)):
@@ -38,6 +43,12 @@ def admitted(context: Context, path: str, scan: Callable[[], list[Outcome]]) -> 
             pass
         refusal = Diagnostic("", path, 0, "too-deep", _TOO_DEEP.format(MAX_NESTING))
     return [refusal] if any(rule.applies_to(path) for rule in context.rules) else []
+
+
+def _first_digraph(context: Context, path: str) -> re.Match[str] | None:
+    if not (context.tree.is_source(path) and _MAY_HAVE_DIGRAPH(context.tree.read(path))):
+        return None
+    return _DIGRAPH.search(context.code.source_file(path).code)
 
 
 def _nests_too_deeply(context: Context, path: str) -> bool:

@@ -6,7 +6,7 @@ from kpsmigrate.engine.refusals import MAX_NESTING
 from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
 from tests.engine.support import findings, plan_for, rule, texts
-from tests.harness import assert_migrates, write_files
+from tests.harness import assert_marked, assert_migrates, write_files
 
 RENAME = rule("old", "fresh")
 CONFLICT = "<<<<<<< HEAD\nold();\n=======\nold(1);\n>>>>>>> topic\n"
@@ -74,3 +74,10 @@ def test_a_header_is_not_retired_while_an_unreadable_file_may_include_it():
     rules = '[[rule]]\nkind = "include"\nfrom = "old.h"\nto = "new.h"\nretire = true\n'
     files = {"old.h": '#include "new.h"\n', "new.h": "", "a.cc": '#include "old.h"\n'.encode("utf-16")}
     assert_migrates(rules, files, findings=["a.cc:1 utf-16"], paths=["old.h"])
+
+
+def test_a_file_with_digraphs_is_refused():
+    rules = '[[rule]]\nkind = "variable"\nfrom = "a"\nto = "b"'
+    assert_marked(
+        rules, {"a.cc": "int f() <% int a<:2:>; %> ⚠unparsed", "b.cc": 'void g(int «a→b») { h("<%"); }'}
+    )

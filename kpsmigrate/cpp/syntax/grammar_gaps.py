@@ -1,7 +1,7 @@
 """Stand-ins for C++ that tree-sitter's grammar lacks or misreads. Each leaves the tree its shape."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, insertion, overwriting
@@ -19,6 +19,8 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
         yield insertion(excerpt.end, "}" * unclosed)
     if "else" in words and (first := excerpt.tokens[0]).text == "else":  # it would pass for a type
         yield overwriting(first.start, first.end)
+    if excerpt.blocks and excerpt.variant.source.path.endswith(".c") and ";" in text.partition("{")[0]:
+        yield from _old_style_result(excerpt)
     if "#" in text:
         yield from _pastes(excerpt)
     if "::*" in "".join(text.split()):
@@ -128,6 +130,17 @@ def _is_part_of_string(before: str, word: str, after: str) -> bool:
     is_beside_string = before.endswith('"') or after.startswith('"')
     is_declared = before == '" "' and not after.startswith('"') and after not in (",", ")", ";")
     return is_beside_string and is_identifier(word) and not is_declared
+
+
+def _old_style_result(excerpt: Excerpt) -> Iterator[StandIn]:
+    """`char *f(a) int a; {` is shown as `char f(a) int a; {`."""
+    variant = excerpt.variant
+    if (
+        variant.previous_token(excerpt.blocks[0][0] - 1)[0] == ";"
+        and not variant.block_at(excerpt.start).parent
+    ):
+        head = takewhile(lambda token: token.text != "(", excerpt.tokens)
+        yield from (overwriting(token.start, token.end) for token in head if token.text == "*")
 
 
 def _pastes(excerpt: Excerpt) -> Iterator[StandIn]:

@@ -53,5 +53,5 @@ def test_the_parameter_of_a_local_function_type_is_no_use():
 
 
 def test_an_old_style_definition_in_c():
-    marked = "int f(a, @) int a; char *@; { return *@; }\nint g() { return ctx; }"
+    marked = "T *f(a, @) int a; T *@; { return @; }\nint g() { return ctx; }"
     assert_marked(RULE, {"main.c": marked.replace("@", "«ctx→dev_ctx»")})
