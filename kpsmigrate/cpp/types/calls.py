@@ -27,8 +27,8 @@ from kpsmigrate.cpp.types.model import (
     Undefined,
     either,
 )
-from kpsmigrate.cpp.types.names import Found, is_type
 from kpsmigrate.cpp.types.overloads import Candidate, by_count
+from kpsmigrate.cpp.types.queries import Found, is_type
 from kpsmigrate.cpp.types.shapes import NAMES, parameters_in, parts_of, template_parameters
 from kpsmigrate.cpp.types.templates import parameter_named
 

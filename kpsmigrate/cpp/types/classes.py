@@ -33,7 +33,7 @@ from kpsmigrate.cpp.types.model import (
     Undefined,
     either,
 )
-from kpsmigrate.cpp.types.names import Query, is_type
+from kpsmigrate.cpp.types.queries import Query, is_type
 from kpsmigrate.cpp.types.shapes import NAMES, NamePart, name_through, parts_of
 from kpsmigrate.cpp.types.standard import is_description
 
@@ -73,18 +73,25 @@ class Classes:
         seen.append(owner)
         if own := self.own_members(owner, word):
             return [each for member in own for each in self._past_using(member)]
-        inherited: list[Entity] = []
-        for base in self.bases(owner, dependent_too=not is_bare):
-            found = [
-                each for option in self._types.options(base) for each in self._in(option, word, seen, is_bare)
-            ]
-            # Code that compiles finds a name in one base only.
-            if found and all(each.declaration or each.type for each in found):
-                return found
-            inherited += found
+        per_base = [
+            [each for option in self._types.options(base) for each in self._in(option, word, seen, is_bare)]
+            for base in self.bases(owner, dependent_too=not is_bare)
+        ]
+        # Code that compiles finds a name in one base only, or in one that hides a virtual base's.
+        declared = [
+            found for found in per_base if found and all(each.declaration or each.type for each in found)
+        ]
+        nearest = [found for found in declared if not any(self._hides(other, found) for other in declared)]
+        inherited = [each for found in nearest or per_base for each in found]
         if not inherited and is_description(owner.variant):
             return [Entity(None, owner=owner, names=joined(filter(None, [owner.name]), word))]
         return inherited
+
+    def _hides(self, one: list[Entity], other: list[Entity]) -> bool:
+        near, far = one[0].owner, other[0].owner
+        if one is other or not isinstance(near, Record) or not isinstance(far, Record):
+            return False
+        return any(isinstance(base, Record) and base.body is far.body for base in self.ancestors(near))
 
     def own_members(self, record: Record, word: str) -> list[Entity]:
         if record.bound != UNBOUND:

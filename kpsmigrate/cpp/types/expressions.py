@@ -19,7 +19,7 @@ from kpsmigrate.cpp.types.model import (
     Type,
     either,
 )
-from kpsmigrate.cpp.types.names import Found, is_type
+from kpsmigrate.cpp.types.queries import Found, is_type
 from kpsmigrate.cpp.types.shapes import NAMES, NamePart, parts_of
 
 if TYPE_CHECKING:

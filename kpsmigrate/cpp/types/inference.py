@@ -14,6 +14,7 @@ from kpsmigrate.cpp.types.declared import Declared
 from kpsmigrate.cpp.types.expressions import Expressions
 from kpsmigrate.cpp.types.foreign import Foreign
 from kpsmigrate.cpp.types.instantiations import Instantiations
+from kpsmigrate.cpp.types.macro_names import MacroNames
 from kpsmigrate.cpp.types.members import Members
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
@@ -28,6 +29,7 @@ from kpsmigrate.cpp.types.model import (
     either,
 )
 from kpsmigrate.cpp.types.names import Names
+from kpsmigrate.cpp.types.namespace_names import NamespaceNames
 from kpsmigrate.cpp.types.operators import Operators
 from kpsmigrate.cpp.types.overloads import Overloads
 from kpsmigrate.cpp.types.templates import Templates
@@ -59,6 +61,8 @@ class Types:
         self.expressions = Expressions(self)
         self.foreign = Foreign(self)
         self.instantiations = Instantiations(self)
+        self.macro_names = MacroNames(self)
+        self.namespace_names = NamespaceNames(self)
         self.members = Members(self)
         self.names = Names(self)
         self.operators = Operators(self)

@@ -27,9 +27,9 @@ from kpsmigrate.cpp.types.model import (
     Type,
     either,
 )
-from kpsmigrate.cpp.types.names import Found, Part, Query
 from kpsmigrate.cpp.types.operators import fields_of
 from kpsmigrate.cpp.types.overloads import by_count
+from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.shapes import name_through, parts_of
 
 if TYPE_CHECKING:

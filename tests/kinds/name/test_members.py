@@ -109,6 +109,11 @@ def test_a_member_that_only_hides_another_is_renamed_alone():
     follows("S::f", "struct B { int f(); }; struct S : B { int @(); }; int i = S().@() + S().B::f();")
 
 
+def test_a_member_hides_that_of_a_virtual_base_on_every_path():
+    classes = "struct A { int @; }; struct B : virtual A {}; struct C : virtual A { int n; };\n"
+    follows("A::n", classes + "struct D : B, C {}; int i = D().n + B().@;")
+
+
 def test_the_overloads_of_a_base_stay():
     follows("S::f", "struct B { int f(int); }; struct S : B { using B::f; int @() { return f(1) + @(); } };")
 

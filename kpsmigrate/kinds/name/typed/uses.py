@@ -13,8 +13,8 @@ from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
-from kpsmigrate.cpp.types.names import Found, Part, Query
 from kpsmigrate.cpp.types.occurrences import Occurrence
+from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
 from kpsmigrate.kinds.name.sites import Site
