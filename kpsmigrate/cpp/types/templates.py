@@ -120,7 +120,11 @@ class Templates:
         if (fits := deduction.match_all(patterns, arguments)) is not False:
             keys = (parameter_named(each.name) for each in parameters if each.name)
             deduced = bound.binding((key, deduction.found.get(key, UNKNOWN)) for key in keys)
-            yield Record(*body, deduced, arguments), bool(fits)
+            # Types do not keep `const` and `&`, so nothing shows whether those fit.
+            is_qualified = listed is not None and any(
+                each in listed.text for each in ("&", "const", "volatile")
+            )
+            yield Record(*body, deduced, arguments), bool(fits) and not is_qualified
 
     def alias(self, declared: Declaration, bound: Bound, arguments: tuple[Type, ...] | None) -> Type:
         types = self._types
