@@ -12,6 +12,7 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.bindings import OPAQUE, Binding, undeclared
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
@@ -28,6 +29,8 @@ from kpsmigrate.workspace.tree import is_header
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
+_TYPES = frozenset((Kind.CLASS, Kind.ALIAS))
+_VARIABLES = frozenset((Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT))
 _TARGETS: Memo[Declaration, list[Binding]] = Memo()
 _AMONG_OWN: Memo[tuple[Spelling, bool, object], list[Binding]] = Memo()
 _RESOLVED: Memo[tuple[Spelling, bool, Hashable], list[Binding]] = Memo()
@@ -71,10 +74,16 @@ class Lookup:
 
     def names_type(self, word: Node) -> bool:
         """For the syntax layer, where the file itself does not tell how a statement reads."""
-        return self.kinds_named(word) in ({Kind.CLASS}, {Kind.ALIAS}, {Kind.CLASS, Kind.ALIAS})
+        return self._is_ever(word, _TYPES) and set() < self.kinds_named(word) <= _TYPES
 
     def names_variable(self, word: Node) -> bool:
-        return not self.kinds_named(word).isdisjoint((Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT))
+        return self._is_ever(word, _VARIABLES) and not self.kinds_named(word).isdisjoint(_VARIABLES)
+
+    def _is_ever(self, word: Node, kinds: frozenset[Kind]) -> bool:
+        """Whether the file or any header declares such a thing. That takes no include graph to find out."""
+        in_headers = self._code.index(word.text).everywhere(self._code.visibility.headers)
+        declared = (*declarations_of(word.variant, word.text).all, *in_headers)
+        return word.variant.macro is not None or any(each.kind in kinds for each in declared)
 
     def kinds_named(self, word: Node) -> set[Kind]:
         name = name_ending_at(word.variant, word.start, word.text)

@@ -164,8 +164,10 @@ class MacroUses:
         if (use.before, use.after) == ("(", "*") and use.opening is None:  # `typedef int (STDCALL *F)();`
             return "typedef" in self._excerpt.words or macros.is_decoration(use.name.text)
         if macros.is_decoration(use.name.text) or use.name.text == "__attribute__":
-            ends_head = use.opening is None and is_identifier(use.before) and use.after in ("{", ":")
-            return ends_head or (is_word(use.after) and use.after not in ("else", "while"))
+            follows_name = (
+                use.opening is None and is_identifier(use.before) and use.after in ("{", ":", ",", ")")
+            )
+            return follows_name or (is_word(use.after) and use.after not in ("else", "while"))
         if use.before not in CLASS_KEYS or not macros.may_decorate(use.name.text):
             return False
         if use.opening is not None:

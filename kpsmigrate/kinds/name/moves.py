@@ -18,8 +18,10 @@ from kpsmigrate.cpp.syntax.names import FullName, Spelling, common_depth, writte
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.workspace.tree import is_header
+from kpsmigrate.workspace.words import WordFinder
 
 RENAME_ONE = "Rename one of the two, or add a skip comment there if they never meet."
+_SHIMS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _FORWARDS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _CAN_LEAVE: Memo[tuple[NameRule, Declaration], bool] = Memo()
 
@@ -35,6 +37,7 @@ class Moves:
         self.by_word: dict[str, list[NameRule]] = defaultdict(list)
         self.by_old = {rule.old: rule for rule in rules}
         self.leaving_words = {rule.old[-1] for rule in rules if not rule.keeps_scope}
+        self.find_leaving = WordFinder(self.leaving_words).whole_words
         self.renamed = cache(self._find_renamed)
         self.gained_scopes = cache(self._find_gained_scopes)
         for rule in rules:
@@ -158,6 +161,13 @@ def is_shim(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
     """Whether it declares `from` as another name for what `to` names."""
     if declaration.kind not in REDIRECTIONS:
         return False
+    known = declaration.variant.memos[_SHIMS]
+    if (rule, declaration) not in known:
+        known[rule, declaration] = _leads_to_new(moves, rule, declaration)
+    return known[rule, declaration]
+
+
+def _leads_to_new(moves: Moves, rule: NameRule, declaration: Declaration) -> bool:
     variant = declaration.variant
     lookup = variant.source.codebase.lookup
     # `typedef struct A A;` declares `from` a second time.

@@ -44,11 +44,12 @@ class Moving(NamedTuple):
 
 
 _DEFINES_PARTS: Memo[Macro, bool] = Memo()
+_MAY_HAVE_ANY: Memo[Moves, bool] = Memo()
 _IN_RUN: Memo[tuple[Moves, Span], list[Moving]] = Memo()
 
 
 def moving_at(moves: Moves, variant: Variant, position: int) -> Moving | None:
-    if variant.macro or not moves.leaving_words:
+    if variant.macro or not _may_have_any(moves, variant):
         return None
     outermost = outermost_position(variant, position)
     span = run_at(variant, statement_block(variant, outermost), outermost)
@@ -57,6 +58,16 @@ def moving_at(moves: Moves, variant: Variant, position: int) -> Moving | None:
         known[moves, span] = list(_in_run(moves, variant, span))
     around = (each for each in known[moves, span] if each.statement.start <= position < each.statement.end)
     return next(around, None)
+
+
+def _may_have_any(moves: Moves, variant: Variant) -> bool:
+    """Most files have the words only inside functions, and need not be cut into statements."""
+    known = variant.memos[_MAY_HAVE_ANY]
+    if moves not in known:
+        words = moves.find_leaving(variant.code.encode("latin-1"))
+        blocks = (variant.block_at(position) for position, _ in words)
+        known[moves] = any(namespace_block(variant, block) is block for block in blocks)
+    return known[moves]
 
 
 def _in_run(moves: Moves, variant: Variant, span: Span) -> Iterator[Moving]:
