@@ -25,7 +25,7 @@ def try_drafts(
 ) -> None:
     """Gives each draft its evidence. The edits of `settled` drafts apply too, as in one rule file."""
     by_id = {f"draft {id(draft)}": draft for draft in drafts}
-    found = _by_path([change for rules in _passes(by_id) for change in _scan(examples, paths, rules, jobs)])
+    found = _by_path(list(_scan(examples, paths, _passes(by_id), jobs)))
     background = _by_path([c for draft in settled if draft.kind != "include" for c in draft.evidence.changes])
     for draft in drafts:
         draft.evidence = Evidence()
@@ -38,11 +38,15 @@ def try_drafts(
                 _record_edits(example, group, background[path], by_id)
 
 
-def _scan(examples: Examples, paths: Collection[str], rules: list[Rule], jobs: int) -> Iterator[Change]:
-    context = Context(examples.old.tree, rules, lambda: paths, jobs)
-    return (
-        outcome for outcome in Scanner(context).scan(None) if isinstance(outcome, Change) and outcome.edits
-    )
+def _scan(
+    examples: Examples, paths: Collection[str], passes: list[list[Rule]], jobs: int
+) -> Iterator[Change]:
+    """The passes share one codebase, so that each header is read and indexed once."""
+    shared = Context(examples.old.tree, [rule for rules in passes for rule in rules], lambda: paths, jobs)
+    for rules in passes:
+        context = Context(shared.tree, rules, lambda: paths, jobs)
+        context.code = shared.code
+        yield from (each for each in Scanner(context).scan(None) if isinstance(each, Change) and each.edits)
 
 
 def _passes(drafts: dict[str, Draft]) -> list[list[Rule]]:

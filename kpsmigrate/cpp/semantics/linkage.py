@@ -58,7 +58,7 @@ def has_external_linkage(declaration: Declaration) -> bool:
     variant, kind = declaration.variant, declaration.kind
     if variant.macro:
         return True
-    if _is_in_unnamed_namespace(variant, variant.block_at(declaration.position)):
+    if is_in_unnamed_namespace(variant, variant.block_at(declaration.position)):
         return False
     if declaration.of_class or kind is Kind.NAMESPACE:
         return True
@@ -79,7 +79,7 @@ def _is_const(declarator: Declarator) -> bool:
     return "const" in ({part.text for part in pointer.children} if pointer else declarator.specifiers)
 
 
-def _is_in_unnamed_namespace(variant: Variant, block: Block) -> bool:
+def is_in_unnamed_namespace(variant: Variant, block: Block) -> bool:
     while block.parent:
         head = head_of(variant, block)
         if (

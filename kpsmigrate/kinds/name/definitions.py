@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kpsmigrate.core.edits import Edit, replace
 from kpsmigrate.core.outcomes import Change, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.linkage import is_in_unnamed_namespace
 from kpsmigrate.kinds.name.members import may_override
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic, is_shim
 from kpsmigrate.kinds.name.namespaces import move_namespace
@@ -78,12 +79,30 @@ def _new_word(rule: NameRule, declaration: Declaration) -> Edit:
     return replace(declaration.offset, declaration.offset + len(declaration.name), rule.new[-1])
 
 
+def _has_unnamed_twin(declaration: Declaration) -> bool:
+    """What an unnamed namespace declares hides nothing from a qualified name, which may then find two."""
+    variant, word = declaration.variant, declaration.name
+    if not _is_unnamed(declaration):
+        return False
+    code = variant.source.codebase
+    files = code.visibility.compiled_with(variant.source.path)
+    others = (each for each in code.index(word).everywhere(files) if not each.is_local)
+    return any(_is_unnamed(each) != (each.scope == declaration.scope) for each in others)
+
+
+def _is_unnamed(declaration: Declaration) -> bool:
+    return is_in_unnamed_namespace(declaration.variant, declaration.variant.block_at(declaration.position))
+
+
 def _in_new_namespace(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:
     variant, position = declaration.variant, declaration.position
     moving, friend = moving_at(moves, variant, position), friend_at(variant, position)
     renamed = [_new_word(rule, declaration)] if rule.new[-1] != rule.old[-1] else []
     site = Site(moves, variant, position, declaration.name)
-    if moving and moving.anchor == position:
+    if _has_unnamed_twin(declaration):
+        message = "An unnamed namespace may make {new} ambiguous with its namesake. Rename one of the two."
+        yield diagnostic(rule, variant.source, position, "name-clash", message)
+    elif moving and moving.anchor == position:
         yield from relocate(moves, moving, *renamed)
     elif moving and moving.namespace == rule.new[:-1] and (friend or moving.rule is rule):
         yield from [site.change(rule, *renamed)] if renamed else []

@@ -18,6 +18,7 @@ from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_inside
+from kpsmigrate.kinds.name.relocation.calls import may_mean_friend
 from kpsmigrate.kinds.name.relocation.definitions import relocate
 from kpsmigrate.kinds.name.relocation.friends import declares_class_elsewhere
 from kpsmigrate.kinds.name.relocation.mentions import declare_ahead, goes_from_root, obstacle_at
@@ -44,6 +45,11 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
     moving = moving_at(site.moves, variant, name.start) if goes else None
     if goes and (obstacle := obstacle_at(site, rule)):
         yield obstacle
+    elif not (goes or rule.keeps_scope) and may_mean_friend(site, rule.old):
+        message = (
+            "The types of its arguments may lead this call to a friend, and not to {new}. Edit it by hand."
+        )
+        yield site.diagnostic(rule, "ambiguous", message)
     elif moving and moving.rule is rule and moving.anchor == name.parts[-1].start:
         yield from (*relocate(site.moves, moving), _respelled(site, rule))
     elif is_definition and (stays or not _is_enclosed_by_new(site, rule)):

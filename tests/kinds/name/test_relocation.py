@@ -141,6 +141,16 @@ HELD = {
     "namespace-in-some-builds": "#if X\nnamespace a {\n#endif\nint T; ⚠definition\n#if X\n}\n#endif",
     "taken": "namespace b { struct T {}; }\nnamespace a { struct T {}; } ⚠name-clash",
     "enumerator-is-taken": "namespace b { int kRed; }\nnamespace a { enum T {\nkRed }; } ⚠name-clash",
+    "unnamed-twin": "namespace a { namespace { int T; } } ⚠name-clash\nnamespace c { namespace { int T; } }",
+    "operator-is-taken": """
+        namespace a { struct T {}; int operator-(T); } ⚠definition
+        namespace b { int operator-(a::T); }
+        """,
+    "call-of-a-shim-or-a-friend": """
+        namespace b { int T(int); }
+        namespace a { using b::T; struct S { friend int T(S) { return 1; } }; ⚠name-clash
+        int x = T(S()); } ⚠ambiguous
+        """,
     "into-a-class": "struct b {};\nnamespace a { int T; } ⚠definition",
     "friend-by-a-macro": "namespace a { class T { FRIEND_TEST(A, B); }; } ⚠definition",
     "friend-that-needs-the-class": "namespace a { class T { struct In; friend void f(In); }; } ⚠definition",

@@ -24,6 +24,12 @@ def needs_its_arguments(site: Site, name: FullName) -> bool:
     )
 
 
+def may_mean_friend(site: Site, name: FullName) -> bool:
+    """For a call of a shim, whose namespace may have a hidden friend of the same name."""
+    members = site.place.members(name[:-1], name[-1]) if site.after == "(" else []
+    return any(friend_at(each.variant, each.position) for each in members) and is_open_call(site)
+
+
 def _misses_overload(site: Site, name: FullName) -> bool:
     """Whether an open call may mean a hidden friend, or in a template an overload from further down."""
     variant, code, scope = site.variant, site.code, name[:-1]

@@ -24,7 +24,7 @@ from kpsmigrate.kinds.name.relocation.friends import (
 )
 from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.inside import MovedCode
-from kpsmigrate.kinds.name.relocation.operators import is_needed_behind
+from kpsmigrate.kinds.name.relocation.operators import has_twin, is_needed_behind
 from kpsmigrate.kinds.name.relocation.selection import Moving, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import Statement
 from kpsmigrate.kinds.name.sites import TAGS
@@ -99,6 +99,10 @@ class _Relocator:
         if self._moves.renamed(self._old) != self._old or self._moves.renamed(rule.new[:-1]) != rule.new[:-1]:
             return (
                 "Another rule moves a namespace around {old} or {new}. Put the two rules in separate files."
+            )
+        if (operator := operator_taking(self._variant, self._moving.anchor)) and has_twin(operator):
+            return (
+                "Another namespace has this operator too, and calls could find both. Remove one of the two."
             )
         others = [name for name in statement.names if name.type != "operator_name"]
         if any(rule.old[-1] not in word_set(name.text) for name in others) and len(statement.names) > 1:

@@ -7,10 +7,10 @@ from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.associated import is_generic, parameter_bindings
+from kpsmigrate.cpp.semantics.associated import is_generic, parameter_bindings, signature_at
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.operators import Operator, first_use, operators_in, operators_of
+from kpsmigrate.cpp.semantics.operators import Operator, first_use, free_operators, operators_in, operators_of
 from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.kinds.name.moves import Moves, blocker
 from kpsmigrate.kinds.name.relocation.selection import moving_at
@@ -78,6 +78,16 @@ def _converting_constructors(declared: Declaration) -> Iterator[int]:
             variant.code[variant.statement_start(position) : position]
         ):
             yield position
+
+
+def has_twin(operator: Operator) -> bool:
+    """Whether another namespace has an operator for the same operands, which calls may then find too."""
+    code, own = operator.variant.source.codebase, signature_at(operator.variant, operator.end)
+    files = code.visibility.compiled_with(operator.variant.source.path)
+    others = (each for each in free_operators(code, files) if each.namespace != operator.namespace)
+    return not is_generic(operator.variant, operator.position) and any(
+        each.symbol == operator.symbol and signature_at(each.variant, each.end) == own for each in others
+    )
 
 
 def hidden_by(moves: Moves, rule: NameRule, symbol: str) -> Iterator[Diagnostic]:
