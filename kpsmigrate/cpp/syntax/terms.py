@@ -34,6 +34,7 @@ class Form(Enum):
     OTHER = auto()  # such as a statement or a class
 
 
+_STANDARD_MACROS = ("assert", "offsetof", "va_arg", "va_start", "va_copy", "va_end", "setjmp")
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 ANGLES = {"template_argument_list": "<", "template_parameter_list": "<", "kernel_call_syntax": "<<<"}
 
@@ -154,7 +155,11 @@ def plain_spelling(term: Term) -> Spelling | None:
 
 def may_be_macro(variant: Variant, word: str) -> bool:
     """Going by its spelling where the root does not define it."""
-    return word in variant.source.codebase.macros or word == "assert" or (len(word) > 2 and word.isupper())
+    return (
+        word in variant.source.codebase.macros
+        or word in _STANDARD_MACROS
+        or (len(word) > 2 and word.isupper())
+    )
 
 
 def span_of(node: Node) -> Span:

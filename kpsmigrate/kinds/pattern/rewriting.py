@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Edit, Span
-from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION, node_type
 from kpsmigrate.cpp.syntax.terms import Form, Term
@@ -22,6 +22,7 @@ from kpsmigrate.kinds.pattern.vexing import would_declare
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.rule import PatternRule
 
+_HEADS = ("if", "constexpr", "switch", "for")
 _REST_OF_LINE = re.compile(r"[ \t]*\r?\n")
 
 
@@ -81,6 +82,11 @@ class Rewrite:
         takes_else = any(term.type == "if_statement" for term in root.descendants(in_brackets=False))
         if root.form is not Form.SEQUENCE and not takes_else:
             return "", ""
+        if (
+            place.token_before == "("
+            and self._variant.previous_token(self._variant.enclosing(place.start))[0] in _HEADS
+        ):
+            raise misfit("Only one plain statement can stand before a condition.")
         ends_block = (place.token_before, place.token_after) == (":", "}")
         ends_label = ends_block and not root.parts and node_type(place) != "field_declaration"
         if not ends_label and not any(map(_is_controlled, landing_places(place, place))):
@@ -126,7 +132,11 @@ class Rewrite:
 def _is_controlled(statement: Term) -> bool:
     """Whether it is the whole body of another, as in `if (a) f();` and `FOR_EACH(x) f(x);`."""
     variant, before = statement.variant, statement.token_before
-    if before != ")":
+    if is_identifier(before):  # a macro, which may be the head of a loop
+        bodies = [macro.body.code.rstrip() for macro in variant.source.codebase.macros.definitions(before)]
+        if bodies and all(not body or body.endswith((";", "{", "}")) for body in bodies):
+            return False
+    elif before != ")":
         return before in ("else", "do")
     return (
         variant.macro is not None

@@ -8,7 +8,7 @@ from kpsmigrate.engine.planner import plan_migration
 from kpsmigrate.kinds.loading import parse_rules
 from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
-from tests.harness import assert_migrates
+from tests.harness import assert_marked, assert_migrates
 from tests.kinds.pattern.support import assert_body, rule
 
 DOUBLED = rule("Doubled($X)", "$X * 2")
@@ -297,3 +297,18 @@ def test_new_does_not_take_the_operator_after_it():
 def test_statements_stay_together_under_a_macro(code):
     rules = rule("Old($X);", "A($X); B();")
     assert_migrates(rules, code.replace("@", "Old(1);"), code.replace("@", "{ A(1); B(); }"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marked"),
+    [
+        ("Old($X);", "", "#define THRICE for (int j = 0; j < 3; j++)\nvoid f() { THRICE «Old(1);→{}» g(); }"),
+        ("Old($X);", "A($X); B();", "#define LOOP for (;;)\nvoid f() { LOOP «Old(1);→{ A(1); B(); }» }"),
+        ("Old($X);", "A($X); B();", "#define TRACE g();\nvoid f() { TRACE «Old(1);→A(1); B();» }"),
+        ("Old($X);", "A($X); B();", "void f() { if (Old(1); n) g(); } ⚠pattern-misfit"),
+        ("Box<$T>", "Bag<$T, 1>", "int f() { return va_arg(a, Box<int>).v; } ⚠pattern-misfit"),
+        ("Box<$T>", "Bag<$T, 1>", "int Box<int>::*p; ⚠unparsed"),
+    ],
+)
+def test_places_that_macros_and_statement_heads_make(old, new, marked):
+    assert_marked(rule(old, new), marked)
