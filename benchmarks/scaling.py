@@ -47,6 +47,17 @@ def one_call_for_each_rule(count: int) -> str:
     return "".join(f"int Run{n}(int a, int b) {{ return Old{n}(a, b + 1); }}\n" for n in range(count))
 
 
+def retiring_rules(count: int) -> str:
+    rule = '[[rule]]\nkind = "name"\nfrom = "old::T{0}"\nto = "fresh::T{0}"\nretire = true\n'
+    return "".join(map(rule.format, range(count)))
+
+
+def one_shim_for_each_rule(count: int) -> Callable[[Path], None]:
+    shim = "namespace fresh {{ struct T{0} {{}}; }}\nnamespace old {{ using T{0} = fresh::T{0}; }}\n"
+    units = {f"unit{n}.cc": f'#include "shims.h"\nold::T{n} object{n};\n' for n in range(count)}
+    return partial(write_tree, units=units | {"shims.h": "".join(map(shim.format, range(count)))})
+
+
 def long_sum(matches: int) -> str:
     return "int Run(int a) {\n  return 0" + "\n    + Old0(a, 1)" * matches + ";\n}\n"
 
@@ -70,6 +81,10 @@ INPUTS = [
             pattern_rules(count),
         )
         for count in (250, 1000, 4000)
+    ),
+    *(
+        (f"{count:,} name rules with `retire`", one_shim_for_each_rule(count), retiring_rules(count))
+        for count in (250, 1000)
     ),
     *(
         (f"One expression with {count:,} pattern matches", one_file(long_sum(count)), pattern_rules(1))

@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+_WRITING = ("apply", "rename", "mv")
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -17,7 +19,7 @@ class Cost(NamedTuple):
 
 
 def measure(tree: Path, rules: str, *arguments: str, runs: int = 3) -> Cost:
-    """The median time. `rules` is the text of a rule file."""
+    """The median time. `rules` is the text of a rule file, or empty for a command that takes none."""
     costs = [_run(tree, rules, arguments) for _ in range(runs)]
     return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
@@ -26,8 +28,9 @@ def _run(tree: Path, rules: str, arguments: tuple[str, ...]) -> Cost:
     with TemporaryDirectory() as folder:
         rule_file = Path(folder, "rules.toml")
         rule_file.write_text(rules)
-        root = shutil.copytree(tree, Path(folder, "tree")) if arguments[0] == "apply" else tree
-        command = [sys.executable, "-m", "kpsmigrate", *arguments, "--rules", rule_file, "--root", root]
+        root = shutil.copytree(tree, Path(folder, "tree")) if arguments[0] in _WRITING else tree
+        command = [sys.executable, "-m", "kpsmigrate", *arguments, "--root", root]
+        command += ["--rules", rule_file] if rules else []
         environment = os.environ | {"XDG_CACHE_HOME": folder}
         with Path(folder, "output").open("w+") as output:
             start = time.perf_counter()
