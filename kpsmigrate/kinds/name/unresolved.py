@@ -1,7 +1,7 @@
 """Names that lookup does not lead to a rule's `from`, and that may mean it all the same."""
 
 from kpsmigrate.core.outcomes import Diagnostic
-from kpsmigrate.cpp.semantics.associated import is_generic, takes_own_type
+from kpsmigrate.cpp.semantics.associated import is_generic, signature_at, takes_own_type
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declaration_at
@@ -129,4 +129,9 @@ def may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Binding
             for each in functions
             if takes_own_type(each.variant, each.position, scope) or is_generic(each.variant, each.position)
         ]
+    if found and all(rule.old in binding.alias_chain for binding in bindings):  # by a using-declaration
+        in_sight = {
+            signature_at(each.variant, each.position) for each in site.place.members(scope, rule.old[-1])
+        }
+        functions = [each for each in functions if signature_at(each.variant, each.position) not in in_sight]
     return bool(functions) and may_reach(site, functions)

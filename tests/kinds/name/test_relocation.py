@@ -241,6 +241,11 @@ def test_an_inline_namespace_that_a_macro_opens_and_a_use_leaves_out():
     check(rule("a::v1::T", "b::T"), text)
 
 
+def test_a_call_through_a_using_declaration_stays():
+    text = "namespace «a→b» { template <class U> int T(U); } using «a::T→b::T»; int x = T(Unknown());"
+    check(rule("a::T", "b::T"), text)
+
+
 def test_two_rules_share_braces_unless_one_is_held_back():
     rules = rule("a::T", "b::T") + rule("a::U", "b::U")
     check(rules, f"namespace a {{ int p; {IN}struct T {{}}; struct U : T {{}};{OUT} int q; }}")
