@@ -73,7 +73,7 @@ class Declarations:
         self.of_namespaces = [declaration for declaration in naming if not declaration.is_local]
         self.of_classes = [declaration for declaration in naming if declaration.of_class]
         self._namespace_starts = sorted(declaration.start for declaration in self.of_namespaces)
-        self.members = self.of_namespaces + self.of_classes
+        self.members = _without_reopenings(self.of_namespaces) + self.of_classes
         self._local = sorted((d for d in naming if d.is_local), key=lambda d: (d.start, -d.end))
         self._starts = [declaration.start for declaration in self._local]
         self._outer: dict[Declaration, Declaration | None] = {}  # the one that each may hide
@@ -96,6 +96,17 @@ class Declarations:
             if position <= declaration.end:
                 yield declaration
             declaration = self._outer[declaration]
+
+
+def _without_reopenings(declarations: list[Declaration]) -> list[Declaration]:
+    """Once a namespace has surely been opened, its further blocks tell lookup nothing."""
+    kept, opened = [], set()
+    for each in declarations:
+        if each.kind is not Kind.NAMESPACE or each.scope not in opened:
+            kept.append(each)
+            if each.kind is Kind.NAMESPACE and each is not declarations[-1] and not each.arms:
+                opened.add(each.scope)
+    return kept
 
 
 def considered(declarations: list[Declaration], scope_only: bool) -> list[Declaration]:
