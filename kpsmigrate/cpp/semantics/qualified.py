@@ -125,7 +125,7 @@ class QualifiedLookup:
             names = unique(spelled + joined(scopes, declaration.name))
             # The members of an inline namespace are filed under the one around it.
             is_merged = (
-                _is_inline(declaration) and names[-1] not in declaration.variant.source.codebase.assumed
+                is_inline(declaration) and names[-1] not in declaration.variant.source.codebase.assumed
             )
             fallback = undeclared(names[-1][:-1]) if is_merged else OPAQUE
             for target in self._lookup.targets(declaration) or [fallback]:
@@ -150,12 +150,12 @@ def declared_in(
     found = [declaration for scope in scopes for declaration in place.members(scope, word)]
     for name in () if found else place.variant.source.codebase.assumed_by_word.get(word, ()):
         # An inline namespace that a rule spells keeps its members under its own name.
-        if len(name) > 2 and name[:-2] in scopes and any(map(_is_inline, place.members(name[:-2], name[-2]))):
+        if len(name) > 2 and name[:-2] in scopes and any(map(is_inline, place.members(name[:-2], name[-2]))):
             found += place.members(name[:-1], word)
     return considered(found, scope_only)
 
 
-def _is_inline(declaration: Declaration) -> bool:
+def is_inline(declaration: Declaration) -> bool:
     variant, body = declaration.variant, declaration.body
     if body is None and declaration.position in variant.macro_heads:  # its block, or one inside it
         body = variant.block_at(declaration.position + 1)

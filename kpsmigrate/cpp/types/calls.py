@@ -187,7 +187,9 @@ class Calls:
                     inner = (each.to,)
                 elif isinstance(each, Pack):
                     inner = each.items
-                elif not isinstance(each, Function) and not types.foreign.is_foreign(each):
+                elif isinstance(each, Function):
+                    inner = (each.result, *each.parameters)
+                elif not types.foreign.is_foreign(each):
                     yield None
                 pending += (part for part in inner if part not in pending)
 

@@ -105,7 +105,7 @@ class Classes:
         variant, body = record.variant, record.body
         if any(name.text == word for name in head_of(variant, body).names[-1:]):
             return [Entity(None, owner=record, type=record, is_type=True)]
-        declared = (each for each in members_of(variant, word) if each.of_class)
+        declared = members_of(variant, word)
         found = [(each, record.bound) for each in declared if _is_member(each, body)]
         found += ((each, record.bound) for each in _included_members(variant, body, word))
         found += declared_by_macros(variant, body, word, record.bound)
@@ -217,7 +217,7 @@ class Classes:
 
 def _is_member(declared: Declaration, body: Block) -> bool:
     is_enumerator = declared.kind is Kind.CONSTANT and declared.variant.block_at(declared.position) is body
-    return declared.start == body.open or is_enumerator
+    return (declared.of_class and declared.start == body.open) or is_enumerator
 
 
 def _included_members(variant: Variant, body: Block, word: str) -> Iterator[Declaration]:

@@ -10,6 +10,7 @@ from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
+from kpsmigrate.cpp.semantics.qualified import is_inline
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.types.macro_members import globals_by_macros
 from kpsmigrate.cpp.types.model import (
@@ -40,6 +41,7 @@ class NamespaceNames:
             count += 1
             is_scope = query.wants_type or count < len(words)
             bindings = _resolve(variant, query.position, Spelling(words[:count], query.rooted), is_scope)
+            bindings = [each for binding in bindings for each in _through_inline(binding, query, is_scope)]
             if query.parts[count - 1].arguments is not None:
                 break
         found: list[Found] = []
@@ -115,6 +117,20 @@ def _resolve(variant: Variant, position: int, spelling: Spelling, is_scope: bool
         if all(each.declaration for each in own):
             return own
     return lookup.resolve(variant, position, spelling, is_scope)
+
+
+def _through_inline(binding: Binding, query: Query, is_scope: bool) -> list[Binding]:
+    """An inline namespace that a rule spells keeps its members under its own name."""
+    if binding.declaration or not binding.alias_chain:
+        return [binding]
+    variant, (*scope, word) = query.variant, binding.alias_chain[-1]
+    code = variant.source.codebase
+    for name in sorted(each for each in code.assumed if each[:-1] == tuple(scope) and scope):
+        if any(map(is_inline, code.declarations_in_root(name, variant.source))):
+            inner = code.lookup.resolve(variant, query.position, Spelling((*name, word), True), is_scope)
+            if all(each.declaration for each in inner):
+                return inner
+    return [binding]
 
 
 def _may_be_namespace(binding: Binding) -> bool:

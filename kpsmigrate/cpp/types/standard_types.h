@@ -57,6 +57,7 @@ template <class T, class U> T exchange(T& value, U&& other);
 template <class T, class... Compare> T& min(T& a, T& b, Compare... compare);
 template <class T, class... Compare> T& max(T& a, T& b, Compare... compare);
 template <class T, class U> T any_cast(U& value);
+template <class T, class U> T& use_facet(U& locale);
 template <class T, class U> T bit_cast(U& value);
 
 template <class T> struct remove_reference { using type = T; };

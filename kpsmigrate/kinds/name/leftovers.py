@@ -113,7 +113,7 @@ class Leftovers:
             may_reach(site, self._renamed) or self._has_no_other_source(site)
         ):
             return None
-        return None if site.name.before in ("(", ",") and _is_only_a_label(site) else _UNKNOWN
+        return None if _types_explain(site, self._rule) else _UNKNOWN
 
     def _has_no_other_source(self, site: Site) -> bool:
         """Then a header brings it in some way that only the build knows, such as `-include`."""
@@ -167,7 +167,7 @@ class Leftovers:
         if any(binding.declaration for binding in site.resolve(name.spelling)):
             return not (self._is_member and Use.QUALIFIED in uses)
         if is_bare:  # it may be a library's, which the old name does not hide here
-            return self._is_function and site.after == "(" and _calls_other(site, rule)
+            return False
         owners = (
             self._code.lookup.resolve(
                 variant, name.start, Spelling(name.spelling.words[:-1], name.rooted), True
@@ -190,14 +190,9 @@ class Leftovers:
         return self._is_member or not declared.body or self._rule.old in owner.alias_chain
 
 
-def _calls_other(site: Site, rule: NameRule) -> bool:
+def _types_explain(site: Site, rule: NameRule) -> bool:
     from kpsmigrate.kinds.name.typed.arguments import calls_old
+    from kpsmigrate.kinds.name.typed.uses import means_other
 
-    return calls_old(site, rule) is False
-
-
-def _is_only_a_label(site: Site) -> bool:
-    """As the name of a test is."""
-    from kpsmigrate.cpp.types.occurrences import occurrences_of
-
-    return not occurrences_of(site.variant, *site.name.parts[-1])
+    is_bare_call = site.after == "(" and len(site.name.parts) == 1 and not site.name.is_member_access
+    return means_other(site, rule) or (is_bare_call and calls_old(site, rule) is False)

@@ -192,6 +192,7 @@ def test_a_member_of_a_fixture_hides_a_global():
     [
         ("f", "namespace a { struct S {}; int f(S); } int @(int); int i = f(a::S()) + @(1);"),
         ("a::f", "namespace a { struct S {}; int @(S); } int f(int); int i = @(a::S()) + f(1);"),
+        ("a::f", "namespace a { struct S {}; int @(void (*)(S)); } void g(a::S); int i = @(g);"),
         ("a::f", "namespace a { struct S { friend int @(S) { return 1; } }; } int i = @(a::S());"),
         (
             "a::f",
@@ -215,6 +216,16 @@ def test_a_destructor_call_goes_by_its_object():
             "enum class E { @ }; struct S { using enum E; }; int f() { using enum E; return @ == S::@; }",
         ),
         ("A::B", "struct A { A() : p(new @) {} void* p; struct @ {}; };"),
+        (
+            "A::allocator_type",
+            "struct A { using @ = int*; }; using V = std::vector<A>; V::allocator_type i; A::@ j;",
+        ),
+        ("A::k", "struct A { int @; }; enum E { k }; int i = E::k;"),
+        (
+            "a::v1::A::n",
+            "namespace a { inline namespace v1 { struct A { int @; }; struct B { int n; }; } }\n"
+            "int i = a::A().@ + a::B().n;",
+        ),
         ("k", "typedef enum { @ } E; int i = E::@;"),
         ("n::B", "namespace n { struct @ { @(int); }; } struct S : n::@ { using @::@; };"),
         (

@@ -30,9 +30,8 @@ class Family:
         self.rule = rule
         self.types = types_of(code)
         owner = rule.old[:-1]
-        self.records = [
-            Record(*body) for body in (*bodies_named(code, owner), *specialisations_of(code, owner))
-        ]
+        bodies = (*bodies_named(code, owner), *specialisations_of(code, owner)) if owner else ()
+        self.records = [Record(*body) for body in bodies]
         self.members = self._declared(rule.old[-1])
         # After a run with --partial the class has the new name, and what still has the old one follows.
         self.renamed = [] if self.members or not rule.keeps_scope else self._declared(rule.new[-1])
@@ -86,7 +85,7 @@ class Family:
     def _is_unrelated(self, type_: Type) -> bool:
         """Where the class itself is a library's, so may be one that derives from it."""
         is_named_otherwise = isinstance(type_, Undefined) and all(
-            name[-1] != self.rule.old[-2] for name in type_.names
+            name[-1:] != self.rule.old[-2:-1] for name in type_.names
         )
         if not self.records or not all(
             each.variant.source.path in self.types.code.tree for each in self.records

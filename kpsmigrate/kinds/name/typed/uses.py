@@ -13,12 +13,13 @@ from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
-from kpsmigrate.cpp.types.occurrences import Occurrence
+from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
 from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
+from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
-from kpsmigrate.kinds.name.typed.family import Family
+from kpsmigrate.kinds.name.typed.family import Family, family_of
 
 
 def meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
@@ -49,6 +50,14 @@ def verdicts(family: Family, place: Occurrence) -> set[Verdict]:
     if family.renamed and not any(each.declaration for each in found):
         found = meanings(family, place, rule.new[-1])
     return {_of_undeclared(family, place, each) if _is_free(each) else family.holds(each) for each in found}
+
+
+def means_other(site: Site, rule: NameRule) -> bool:
+    """Whether a word is a member of another class, or only a label such as a test's name."""
+    family, (position, word) = family_of(site.code, rule), site.name.parts[-1]
+    places = occurrences_of(site.variant, position, word)
+    found = [each for place in places for each in meanings(family, place, word)]
+    return all(each.owner and each.type is None and family.holds(each) is False for each in found)
 
 
 def is_member_here(site: Site) -> bool:
@@ -85,7 +94,9 @@ def _of_undeclared(family: Family, place: Occurrence, entity: Entity) -> Verdict
 def _is_under_unknown_macro(variant: Variant, position: int) -> bool:
     """Such a macro may put its argument after a dot, or make a member function of the block after it."""
     macros, block = variant.source.codebase.macros, variant.block_at(position)
-    call = call_around(variant, position) if variant.previous_token(position)[0] in ("(", ",") else None
+    before, word = variant.previous_token(position)[0], variant.next_token(position)[0]
+    is_first_call = before == "(" and variant.next_token(position + len(word))[0] == "("
+    call = call_around(variant, position) if before in ("(", ",") and not is_first_call else None
     callees = [call.name] if call else []
     while block.parent:
         callees.append(callee_before(variant, block)[0])
