@@ -63,6 +63,11 @@ REOPENED = {
         "namespace a {\n#if X\nnamespace b {\nint x;\n}\n#endif\n}\n",
         "namespace a {\n#if X\n}\nnamespace c {\nint x;\n}\nnamespace a {\n#endif\n}\n",
     ),
+    "attributes": (
+        "c::d",
+        "namespace a { int p; namespace [[deprecated]] b { int x; } }",
+        "namespace a { int p; } namespace c { namespace [[deprecated]] d { int x; } }",
+    ),
     "two-blocks": (
         "c",
         "namespace a {\nnamespace b {\nint x;\n}\nnamespace b {\nint y;\n}\n}\n",
@@ -112,6 +117,37 @@ def test_names_inside_keep_their_meaning(text):
 )
 def test_what_cannot_simply_move(text):
     check(rule("a::b", "c::d"), text, LIBRARY)
+
+
+OPERATORS = """
+    namespace a { struct P {}; int operator+(P, P); int operator*(std::string, int); }
+    namespace a { int operator""_k(unsigned long long); int operator""_s(const char*, size_t); }
+    """
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ("auto add = &«→a::»operator+;", ""),
+        ("int x = p + q, y = operator+(p, q), *z = 0, w = 10;", ""),
+        ("int x = name * 2;", "⚠lost-scope ⏸"),
+        ("int x = 3_k;", "⚠lost-scope ⏸"),
+        ('int x = "a"_s;', "⚠lost-scope ⏸"),
+    ],
+)
+def test_operators_of_the_namespace_that_is_left(text, finding):
+    check(rule("a::b", "c::d"), f"{MOVED.replace('@', text)} {finding}", OPERATORS)
+
+
+def test_one_expansion_of_a_macro_loses_a_name_that_changes_depth():
+    text = """
+        const int k = 1;
+        namespace a { namespace b { const int k = 2; } }
+        #define K k ⚠name-clash
+        int x = K;
+        namespace a { using namespace b; int y = K; }
+        """
+    check(rule("a::b", "c"), text)
 
 
 def test_a_member_would_hide_a_library_s_name_in_the_new_namespace():
