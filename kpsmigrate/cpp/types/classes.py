@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _MAX_BASES = 100
+_MAX_REPEATS = 8  # of a template among its own bases
 _MEMBERS: Memo[tuple[Block, str], list[Entity]] = Memo()
 _OWNERS: Memo[Node, list[Type]] = Memo()
 _BASES: Memo[Block, list[tuple[Node, bool]] | None] = Memo()
@@ -61,15 +62,17 @@ class Classes:
         found = (member for option in self._types.options(owner) for member in self._in(option, word, []))
         return list(dict.fromkeys(found))
 
-    def _in(self, owner: Type, word: str, seen: list[Type], is_bare: bool = False) -> list[Entity]:
+    def _in(self, owner: Type, word: str, seen: list[Record], is_bare: bool = False) -> list[Entity]:
         """A bare name does not look into a base that depends on a template parameter."""
         if isinstance(owner, Undefined):
             return [Entity(None, owner=owner, names=joined(owner.names, word))]
         if not isinstance(owner, Record):
             is_open = owner is UNKNOWN or isinstance(owner, Hole)
             return [UNKNOWN_ENTITY] if is_open else [Entity(None, owner=owner)] if owner is FOREIGN else []
-        if owner in seen or len(seen) > _MAX_BASES:
-            return [] if owner in seen else [UNKNOWN_ENTITY]
+        if owner in seen:
+            return []
+        if len(seen) > _MAX_BASES or sum(each.body is owner.body for each in seen) > _MAX_REPEATS:
+            return [UNKNOWN_ENTITY]
         seen.append(owner)
         if own := self.own_members(owner, word):
             return [each for member in own for each in self._past_using(member)]

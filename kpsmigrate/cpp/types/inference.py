@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -70,6 +71,7 @@ class Types:
         self.templates = Templates(self)
         self._open: set[object] = set()
         self._recent: dict[tuple[str, Node, Bound], Type] = {}
+        self._depths: Counter[str] = Counter()
         self._steps = 0
         self._cuts = 0
 
@@ -130,6 +132,17 @@ class Types:
             return answer()
         finally:
             self._open.remove(question)
+
+    def nested(self, sort: str, most: int, answer: Callable[[], Answer]) -> Answer | None:
+        """None where too many questions of a costly sort are open."""
+        if self._depths[sort] >= most:
+            self._cuts += 1
+            return None
+        self._depths[sort] += 1
+        try:
+            return answer()
+        finally:
+            self._depths[sort] -= 1
 
     def _once(self, sort: str, node: Node, bound: Bound, answer: Callable[[Node, Bound], Type]) -> Type:
         """A result that depends on bound arguments may refer to other files, so it is not kept for long."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
@@ -38,20 +39,16 @@ _ARGUMENTS: Memo[int, Type] = Memo()
 class Instantiations:
     def __init__(self, types: Types) -> None:
         self._types = types
-        self._searches = 0
 
     def arguments_for(self, parameter: Parameter) -> Type:
         """Unknown if the root has no instantiation, or one that cannot be followed."""
         known = parameter.variant.memos[_ARGUMENTS]
-        if parameter.position not in known and self._searches < _MAX_SEARCHES:
-            self._searches += 1
-            try:
-                found = self._types.guarded(
-                    parameter, lambda: _up_to_unknown(self._given(parameter)), UNKNOWN
-                )
-            finally:
-                self._searches -= 1
-            known[parameter.position] = found
+        if parameter.position not in known:
+            search = partial(
+                self._types.guarded, parameter, lambda: _up_to_unknown(self._given(parameter)), UNKNOWN
+            )
+            if found := self._types.nested("instantiations", _MAX_SEARCHES, search):
+                known[parameter.position] = found
         return known.get(parameter.position, UNKNOWN)
 
     def _given(self, parameter: Parameter) -> Iterator[Type]:

@@ -31,11 +31,20 @@ class Expansion(NamedTuple):
     setting: Bound
 
 
-class Bound(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Bound:
     """What template parameters and macro parameters stand for. The others stand for all that they can."""
 
+    # Arguments hold bindings of their own, so hashing or comparing them afresh would take exponential time.
+    _hash: int = field(init=False, repr=False)
     arguments: tuple[tuple[Parameter, Type], ...] = ()
     expansion: Expansion | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_hash", hash((self.arguments, self.expansion)))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def argument_for(self, parameter: Parameter) -> Type:
         return next((given for each, given in self.arguments if each == parameter), parameter)

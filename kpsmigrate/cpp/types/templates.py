@@ -35,6 +35,7 @@ from kpsmigrate.cpp.types.standard import is_description
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
+_MAX_MATCHES = 2  # one inside another. Traits can go on for long, and then any specialisation may fit
 _PARAMETERS: Memo[Block, list[TemplateParameter]] = Memo()
 
 
@@ -117,7 +118,10 @@ class Templates:
         listed = parts_of(name)[-1].arguments if name else None
         patterns = self.arguments_in(listed, with_holes(parameters, UNBOUND)) if listed else ()
         deduction = Deduction(self._types)
-        if (fits := deduction.match_all(patterns, arguments)) is not False:
+        fits = self._types.nested(
+            "specialisation", _MAX_MATCHES, lambda: deduction.match_all(patterns, arguments)
+        )
+        if fits is not False:
             keys = (parameter_named(each.name) for each in parameters if each.name)
             deduced = bound.binding((key, deduction.found.get(key, UNKNOWN)) for key in keys)
             # Types do not keep `const` and `&`, so nothing shows whether those fit.

@@ -6,7 +6,7 @@ They are found by looking each candidate up again in the tree as it would be.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, pairwise
 
 from kpsmigrate.core.outcomes import Change, Outcome
@@ -39,9 +39,12 @@ class Recheck:
         for outcome in outcomes:
             if isinstance(outcome, Change) and outcome.rule in ids and code.tree.is_source(outcome.path):
                 self._changes[outcome.path].append(outcome)
+
+    @cached_property
+    def _preview(self) -> Preview:
+        """It holds a copy of each changed file, and is needless where no code spells the new words."""
         changes = list(chain.from_iterable(self._changes.values()))
-        self._preview = Preview(code, changes, compose_files(code.tree, changes))
-        self._after = self._preview.after
+        return Preview(self._before, changes, compose_files(self._before.tree, changes))
 
     def protect(self, rule: NameRule) -> Iterator[Outcome]:
         code = self._before
@@ -90,8 +93,8 @@ class Recheck:
                 yield from self._compare(rule, site, self._bindings_after(site, offsets.forward(offset)))
 
     def _bindings_after(self, site: Site, offset: int) -> list[Binding]:
-        variants = self._after.source_file(site.variant.source.path).variants_at(offset)
-        resolve = self._after.lookup.resolve
+        variants = self._preview.after.source_file(site.variant.source.path).variants_at(offset)
+        resolve = self._preview.after.lookup.resolve
         names = (
             (variant, name_ending_at(variant, offset - variant.base, site.name.parts[-1].text))
             for variant in variants[:1]
@@ -136,10 +139,10 @@ class Recheck:
         for variant, position in self._before.expansions.sites(macro, spelling.words[0], site.is_scope):
             path = variant.source.path
             moved = self._preview.offsets(path).forward(position)
-            for changed in self._after.source_file(path).variants_at(moved)[:1]:
+            for changed in self._preview.after.source_file(path).variants_at(moved)[:1]:
                 before = self._before.lookup.resolve(variant, position, spelling, site.is_scope)
                 if not self._is_kept(
-                    before, self._after.lookup.resolve(changed, moved, spelling, site.is_scope)
+                    before, self._preview.after.lookup.resolve(changed, moved, spelling, site.is_scope)
                 ):
                     return False
         return True
