@@ -36,6 +36,7 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"Makefile": "D = t\nS = $(foreach d,$(D),$(wildcard $(d)/*.c))\n", "t/t.c": ""},
         {"CMakeLists.txt": '#[a] comment\nf(-DX="a b" «src/a→lib/z».c)'},
         {"CMakeLists.txt": "f(${UNSEEN}/a.c)  # kpsmigrate: skip\n"},
+        {"Makefile.vc": "O = «src\\a→lib\\z».obj \\\n  src\\b.obj\n"},
         {"Makefile": "S = $(wildcard src/*.c«→ lib/z.c»)\n"},
         {"Makefile.am": "if X\nx_SOURCES += «src/a→lib/z».c\nendif\ny = $(top_srcdir)/«src/a→lib/z».c\n"},
         {"BUILD": 'cc_library(name = "a", srcs = ["«src/a→lib/z».c", ":«src/a→lib/z».c"])'},

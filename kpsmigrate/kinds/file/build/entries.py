@@ -97,6 +97,15 @@ class Entry:
         glob = glob._replace(pattern=pattern, end=self.end)
         return replace(self, end=end, tail=self.tail[:cut], role=Role.FOLDER, glob=glob)
 
+    def with_slashes(self) -> Entry:
+        """Visual Studio's projects and NMAKE's files write backslashes."""
+        if "\\" not in self.tail or "/" in self.tail:
+            return self
+        separator = "\\\\" if "\\\\" in self.tail else "\\"
+        lead = len(separator) if self.head and self.tail.startswith(separator) else 0
+        head, tail = (*self.head, "/") if lead else self.head, self.tail[lead:].replace(separator, "/")
+        return replace(self, start=self.start + lead, head=head, tail=tail, separator=separator)
+
     def written(self, tail: str) -> str:
         return as_spelled(tail).replace(" ", self.space or " ").replace("/", self.separator)
 

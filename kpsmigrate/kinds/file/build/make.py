@@ -29,7 +29,7 @@ from kpsmigrate.workspace.tree import is_header
 _LINE = re.compile(r"(?:[^\n\\#]|\\\r?\n|\\.?)*+(?=(#(?:\\\r?\n|.)*)?)", re.ASCII)
 _REFERENCE = r"\$\(([\w.-]+)\)|\$\{([\w.-]+)\}|@(\w+)@"
 _VARIABLE = re.compile(_REFERENCE)
-_WORD = re.compile(rf"(?:{_REFERENCE}|[^\s\\,:;=()|&<>'\"`${{}}])+", re.ASCII)
+_WORD = re.compile(rf"(?:{_REFERENCE}|\\(?=[\w.])|[^\s\\,:;=()|&<>'\"`${{}}])+", re.ASCII)
 _OBJECT_SUFFIXES = (".o", ".lo", ".obj", ".d")
 _OWN_FOLDER = ("srcdir", "abs_srcdir", "CURDIR", "PWD", "LOCAL_PATH")
 _MAKES_FOLDER = re.compile(r"@D\b|\(dir \$|dirname")
@@ -66,7 +66,7 @@ class MakeScript(Script):
             self.definitions[variable].append(Entry(self, end, end, (), ""))
         previous = ""
         for word in _WORD.finditer(self.text, start + name.end_byte if name and variable else start, end):
-            entry = replace(self.entry(*word.span(), _VARIABLE), statement=start)
+            entry = replace(self.entry(*word.span(), _VARIABLE).with_slashes(), statement=start)
             if entry.role is Role.PATH:
                 by_flag = {"-I": Role.INCLUDE_FOLDER, "-C": Role.FOLDER, "cd": Role.FOLDER}.get(previous)
                 is_vpath = line.startswith("vpath") and previous

@@ -23,15 +23,8 @@ class OtherScript(Script):
         role = Role.FOLDER if name_of(self.path) == CONFIG_NAME else Role.PATH
         for word in (word for word in _WORD.finditer(self.text) if word[1]):
             entry = self.entry(word.start(), word.start() + len(word[1].rstrip("\\")), _VARIABLE)
-            if "\\" in entry.tail and "/" not in entry.tail:  # as in Visual Studio's projects
-                lead = len(entry.tail) - len(entry.tail.lstrip("\\")) if entry.head else 0
-                separator = "\\\\" if "\\\\" in entry.tail else "\\"
-                head, tail = (
-                    (*entry.head, "/") if entry.head else (),
-                    entry.tail[lead:].replace(separator, "/"),
-                )
-                entry = replace(entry, start=entry.start + lead, head=head, tail=tail, separator=separator)
-            elif entry.tail.startswith("//") and not entry.head:  # as in GN
+            entry = entry.with_slashes()
+            if entry.tail.startswith("//") and not entry.head:  # as in GN
                 entry = replace(entry, start=entry.start + 2, head=(f"{ROOT}/",), tail=entry.tail[2:])
             self.entries.append(replace(entry, role=role) if entry.role is Role.PATH else entry)
 
