@@ -1,6 +1,5 @@
 """The net under lookup: once a name ends, each word that spells it must be known to mean something else."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -12,7 +11,6 @@ from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import Use
-from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
@@ -31,11 +29,6 @@ from kpsmigrate.workspace.parallel import parallel_map
 from kpsmigrate.workspace.tree import is_header
 
 _UNKNOWN = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."
-_MAY_OVERRIDE = "This may override {old}. If it does, rename it by hand."
-_MAY_DECLARE = "This may declare {old}. If it does, rename it by hand."
-_TYPES_ONLY = re.compile(
-    r"\(\s*(?:\)|(?:const|void|char|short|int|long|float|double|bool|(?:un)?signed|struct)\b)"
-)
 
 
 def handled_words(moves: Moves, outcomes: Sequence[Outcome]) -> Mapping[str, set[int]]:
@@ -65,7 +58,6 @@ class Leftovers:
         self._is_member = any(each.of_class for each in renamed) or any(
             each.kind is Kind.CLASS for each in owner
         )
-        self._is_function = any(each.kind is Kind.FUNCTION for each in renamed)
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         word, tree = self._rule.old[-1], self._code.tree
@@ -108,7 +100,7 @@ class Leftovers:
         variant, name = site.variant, site.name
         declared = declarations_of(variant, self._rule.old[-1]).by_position.get(name.parts[-1].start)
         if declared and declared.kind is not Kind.USING:
-            return self._of_declaration(site, declared)
+            return None
         if self._is_explained(site) or not (
             may_reach(site, self._renamed) or self._has_no_other_source(site)
         ):
@@ -129,22 +121,6 @@ class Leftovers:
         return any(is_header(each.variant.source.path) for each in self._renamed) and all(
             library.has_header(name) or code.tree.named(name.rpartition("/")[2]) for name in outside
         )
-
-    def _of_declaration(self, site: Site, declared: Declaration) -> str | None:
-        variant = site.variant
-        if not self._is_function or site.after != "(":
-            return None
-        if not self._is_member:  # `int Fetch(int);` in a function
-            is_prototype = declared.kind is Kind.VARIABLE and _TYPES_ONLY.match(variant.code, site.after_at)
-            return _MAY_DECLARE if is_prototype else None
-        body = variant.block_at(declared.position)
-        if variant.macro and not body.parent:
-            return _MAY_OVERRIDE if may_reach(site, self._renamed) else None
-        bases = self._code.lookup.qualified.ancestors(variant, body) if declared.of_class else []
-        is_open = any(not base.alias_chain for base in bases) or any(
-            not base.name for base in head_of(variant, body).bases
-        )
-        return _MAY_OVERRIDE if is_open and may_reach(site, self._renamed) else None
 
     def _is_explained(self, site: Site) -> bool:
         variant, name, rule = site.variant, site.name, self._rule

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import takes_own_type
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.moves import Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
 
-_RANGE = r"\bfor\s*\([^;]*[^:;]:[^:]|\b(?:std|ranges)::c?r?(?:begin|end)\b|\b(?:ranges|views)::|\bspan\b"
+_RANGE = r"\bfor\b|\b(?:std|ranges)::c?r?(?:begin|end)\b|\b(?:ranges|views)::|\bspan\b"
 _FROM_CONTAINER = r"\b(?:back_|front_)?insert(?:er|_iterator)\b|\b(?:stack|queue|priority_queue)\s*<"
 _COROUTINE = r"\bco_(?:await|yield|return)\b"
 # For the names that others look up, what shows that some code makes them do so.
@@ -106,4 +108,16 @@ def by_protocol(
             source = code.source_file(path)
             for variant in (*source.variants[:1], *(macro.body for macro in source.macros)):
                 for match in trigger.finditer(variant.code):
-                    yield blocker(rule, source, variant.base + match.start(), "implicit-use", message)
+                    if match[0] != "for" or _may_range_over(variant, match.start(), rule, declaration):
+                        yield blocker(rule, source, variant.base + match.start(), "implicit-use", message)
+
+
+def _may_range_over(variant: Variant, position: int, rule: NameRule, callee: Declaration) -> bool:
+    from kpsmigrate.kinds.name.typed.uses import may_be_object
+
+    keyword = node_at(variant, position)
+    loop = keyword.parent if keyword and keyword.run.is_readable else None
+    if loop is None:
+        return True
+    sequence = loop.field("right") if loop.type == "for_range_loop" else None
+    return sequence is not None and (not callee.of_class or may_be_object(sequence, rule, callee.name))

@@ -105,6 +105,14 @@ def test_a_rename_that_would_change_the_hierarchy_is_held_back(old, code):
     follows(old, code.replace("@", "f"))
 
 
+def test_only_a_range_for_over_its_class_needs_begin():
+    bag = "struct Bag { int* @(); int* end(); };\nvoid f(Bag bag, std::vector<int> v) { for (int i : v) {} "
+    follows("Bag::begin", bag + "}")
+    follows(
+        "Bag::begin", bag.replace("@", "begin").replace("\n", " ⚠implicit-use\n") + "for (int i : bag) {} }"
+    )
+
+
 def test_a_member_that_only_hides_another_is_renamed_alone():
     follows("S::f", "struct B { int f(); }; struct S : B { int @(); }; int i = S().@() + S().B::f();")
 

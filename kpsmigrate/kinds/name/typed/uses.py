@@ -60,6 +60,13 @@ def means_other(site: Site, rule: NameRule) -> bool:
     return all(each.owner and each.type is None and family.holds(each) is False for each in found)
 
 
+def may_be_object(expression: Node, rule: NameRule, word: str) -> bool:
+    """Whether a word would be the rule's member in the class of an expression."""
+    family = family_of(expression.variant.source.codebase, rule)
+    members = family.types.classes.members(family.types.type_of(expression), word)
+    return any(family.holds(each) is not False for each in members)
+
+
 def is_member_here(site: Site) -> bool:
     query = Query(
         site.variant, site.name.start, UNBOUND, (Part(site.name.parts[0].text),), wants_type=site.is_scope
