@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from kpsmigrate.cli.advice import Compiled
 from kpsmigrate.cli.options import (
     Format,
     Interactive,
@@ -63,8 +64,10 @@ def apply(
     verification = read_options(architectures or (), gpu, strict, jobs)
     root = locate_root(root, paths or ())
 
-    def prove(migration: "Migration", plan: "Plan") -> bool:
-        return not no_verify and verify_before_writing(
+    def prove(migration: "Migration", plan: "Plan") -> Compiled:
+        if no_verify:
+            return Compiled.NOTHING
+        return verify_before_writing(
             migration, plan, suites or [], compile_commands, verification, base_compile_commands
         )
 
@@ -82,12 +85,12 @@ class Planning(NamedTuple):
 def apply_migration(
     root: Path,
     opening: Callable[[], "Migration"],
-    prove: Callable[["Migration", "Plan"], bool],
+    prove: Callable[["Migration", "Plan"], Compiled],
     planning: Planning,
     output: Format,
 ) -> None:
-    """The files are read under the root's lock. `prove` tells whether it compiled some of them."""
-    from kpsmigrate.cli.advice import not_compiled
+    """The files are read under the root's lock. `prove` tells how many of them it compiled."""
+    from kpsmigrate.cli.advice import last_word
     from kpsmigrate.cli.running import make_plan, summarise
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.cli.undo import undo_command
@@ -98,13 +101,13 @@ def apply_migration(
         require_at_rest(root)
         migration = opening()
         plan = make_plan(migration, *planning)
-        was_compiled = bool(plan.files) and prove(migration, plan)
+        compiled = prove(migration, plan) if plan.files else Compiled.NOTHING
         write_plan(root, plan, planning.jobs)
     _show_findings(plan, migration.tree, output)
     summarise(plan, written=True)
     if plan.files:
         say(f"`{undo_command(root)}` takes it back.")
-        say("Your own files were compiled, and passed." if was_compiled else not_compiled(migration.project))
+        say(last_word(compiled, migration.project))
 
 
 def _show_findings(plan: "Plan", tree: "SourceTree", output: Format) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from kpsmigrate.cli.advice import Compiled
 from kpsmigrate.cli.apply import Planning, apply_migration
 from kpsmigrate.cli.diff import show_plan
 from kpsmigrate.cli.options import Format, Interactive, Jobs, NoFormat, NoVerify, OutputFormat, Partial, Root
@@ -57,10 +58,10 @@ def one_rule_command(name: str, kind: str, read: Reader, description: str) -> Ca
             open_for_command, parse_rules(text, name), [str(root)], root, (), None, jobs
         )
 
-        def prove(migration: "Migration", plan: "Plan") -> bool:
-            return not no_verify and verify_before_writing(
-                migration, plan, suites or [], compile_commands, verification
-            )
+        def prove(migration: "Migration", plan: "Plan") -> Compiled:
+            if no_verify:
+                return Compiled.NOTHING
+            return verify_before_writing(migration, plan, suites or [], compile_commands, verification)
 
         if prints:
             show_bytes(text.encode())

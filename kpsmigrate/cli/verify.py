@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Exit, Option
 
+from kpsmigrate.cli.advice import Compiled
 from kpsmigrate.cli.options import (
     Format,
     Jobs,
@@ -125,10 +126,10 @@ def verify_before_writing(
     compile_commands: Path | None,
     options: Options,
     base_compile_commands: Path | None = None,
-) -> bool:
+) -> Compiled:
     """Ends the command unless the plan is proved, or there is nothing to prove it on.
 
-    Tells whether some of the project's own files were compiled.
+    Tells how much of the project's own changed code was compiled.
     """
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.verify.subjects import choose_subjects
@@ -137,7 +138,7 @@ def verify_before_writing(
     subjects = subjects.with_base(base_compile_commands)
     if subjects.is_empty:
         say(f"nothing is verified, since there is no suite or compile database. {_HOW_TO_CHOOSE}", "note")
-        return False
+        return Compiled.NOTHING
     from kpsmigrate.cli.progress import progress_bar
     from kpsmigrate.verify.suites.nvrtc import MissingCompilerError
     from kpsmigrate.verify.verifying import verify_migration
@@ -150,15 +151,16 @@ def verify_before_writing(
         if not subjects.is_only_bundled or options.gpu is GpuUse.REQUIRE:
             raise
         say(f"the bundled suite is not verified: {error}", "note")
-        return False
+        return Compiled.NOTHING
     _show_text(report, sys.stderr, is_brief=True)
     if status := report.verdict.exit_status:
         say("Nothing was written. To write without this proof, pass --no-verify.")
         raise Exit(status)
     root = migration.project.root
-    return not subjects.is_only_bundled and any(
-        (root / result.path).resolve().is_relative_to(root) for result in report.results
-    )
+    paths = ((root / result.path).resolve() for result in report.results)
+    if subjects.is_only_bundled or not any(path.is_relative_to(root) for path in paths):
+        return Compiled.NOTHING
+    return Compiled.SOME if report.gaps else Compiled.ALL
 
 
 def _show(report: "Report", root: Path, output: Format) -> None:

@@ -1,6 +1,7 @@
 """What only a process of its own shows: terminals, pipes, imports, rivals and other programs."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,8 @@ def test_a_terminal_gets_colour_and_a_pager(tree):
     assert "\x1b[1;7;32mfresh" in shown_diff()
     plain = shown_diff(NO_COLOR="1", PAGER="sed 's/^/paged/'")
     assert "paged   1 + int a = fresh::Sum(1);" in plain
-    assert "\x1b" not in plain
+    # A slow run also draws a progress bar, which moves the cursor.
+    assert not re.search(r"\x1b\[[\d;]*m", plain)
     assert "1 + int" in shown_diff(NO_COLOR="1", PAGER="no-such-pager")
 
 

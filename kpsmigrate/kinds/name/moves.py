@@ -20,7 +20,7 @@ from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
 
-RENAME_ONE = "Rename one of the two, or add a skip comment there if they never meet."
+RENAME_ONE = "Rename one of the two, or add a skip comment there if that is meant or they never meet."
 _SHIMS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _FORWARDS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _CAN_LEAVE: Memo[tuple[NameRule, Declaration], bool] = Memo()

@@ -28,6 +28,8 @@ _COMMENT = re.compile(r"(?:^|\s)#(?!\s*(?:cmakedefine|define|if|undef))")
 _LOOKS_LIKE_CPP = re.compile(r"""::|[)\]}];|;\s*(?:\\n|\n|["'}])|#\s*(?:if|define|include)|\bnamespace\s""")
 _STARTS_WORD = re.compile(r"(?:(?<![\w$])|[-/][DU])\Z")
 _QUALIFIER = re.compile(r"(\w+)::\Z")
+_COMPOUND = re.compile(r"[a-z][A-Z]|[^\W_]_[^\W_]")  # such a name is seldom another class's too
+_OWN_COMMAND = re.compile(r"\bkpsmigrate +rename\b")
 _LONGEST_WORD = 80
 _CONTEXT = 2100  # characters read back from a word
 
@@ -42,15 +44,26 @@ def in_other_file(
     strings = cache(
         lambda: list(_cpp_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else []
     )
-    for start, line in _occurrences(text, word) if names_scope else ():
+    calls = cache(
+        lambda: list(_calls_in_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else []
+    )
+    # A generator may put a call together from pieces, and never spell the class.
+    may_call = (
+        not only_definitions and "#include" in text and (names_scope or _COMPOUND.search(word) is not None)
+    )
+    for start, line in _occurrences(text, word) if names_scope or may_call else ():
+        if _OWN_COMMAND.search(line):
+            continue
         qualifier = _QUALIFIER.search(line[-_LONGEST_WORD:])
         is_code = (qualifier or _is_code(tree, path)) and not _COMMENT.search(line)
         is_generated = (
             may_generate
+            and names_scope
             and (not qualifier or rule.old[-2:-1] == (qualifier[1],))
             and (is_code or any(a <= start < b for a, b in strings()))
         )
-        if is_generated or (len(rule.old) == 1 and _is_defined(text, start, word, line)):
+        is_piece = may_call and not qualifier and any(a <= start < b for a, b in calls())
+        if is_generated or is_piece or (len(rule.old) == 1 and _is_defined(text, start, word, line)):
             message = "This spells {old}, and no rule changes it. Change it by hand, or add a skip comment."
             yield Diagnostic(rule.id, path, start, "spelled-elsewhere", filled_in(rule, message), cause=path)
 
@@ -94,12 +107,24 @@ def _is_code(tree: SourceTree, path: str) -> bool:
 
 
 def _cpp_strings(data: bytes, word: str) -> Iterator[Span]:
-    """The literals of a Python file that hold a word and look like C++. Docstrings are prose."""
+    return (
+        span for span, text in _strings(data, word) if _LOOKS_LIKE_CPP.search(text) or span == (0, len(data))
+    )
+
+
+def _calls_in_strings(data: bytes, word: str) -> Iterator[Span]:
+    """Such as `"size()"`, which is too short to look like C++."""
+    pieces = ((span, text) for span, text in _strings(data, word) if not _LOOKS_LIKE_CPP.search(text))
+    return (span for span, text in pieces if re.match(rf"""\w*["']+{re.escape(word)}\(""", text))
+
+
+def _strings(data: bytes, word: str) -> Iterator[tuple[Span, str]]:
+    """The literals of a Python file that hold a word, or all of an unreadable one. Docstrings are prose."""
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(data)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        yield 0, len(data)
+        yield (0, len(data)), ""
         return
     starts = [0, 0, *(match.end() for match in re.finditer(b"\r\n?|\n", data))]
     prose = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
@@ -108,5 +133,5 @@ def _cpp_strings(data: bytes, word: str) -> Iterator[Span]:
             start = starts[node.lineno] + node.col_offset
             end = starts[node.end_lineno or node.lineno] + (node.end_col_offset or 0)
             text = data[start:end].decode("latin-1")
-            if word in text and _LOOKS_LIKE_CPP.search(text):
-                yield start, end
+            if word in text:
+                yield (start, end), text

@@ -383,3 +383,21 @@ def test_a_misspelled_name_gets_the_nearest_ones(old):
 @pytest.mark.parametrize("renaming", [rule("geo::Extent", "geo::Area"), rule("lib::Old", "lib::New")])
 def test_an_applied_rule_or_an_unseen_scope_gets_no_note(renaming):
     assert not assert_migrates(renaming, {"geo.h": HEADER}).notes
+
+
+@pytest.mark.parametrize("templates", [(), ("gen.py",)])
+def test_a_call_that_a_generator_puts_together_holds_a_method_back(templates):
+    files = {
+        "h.h": "struct Handler { void OnScalar(int); };",
+        "gen.py": 'print("#include <h.h>")\nprint("h.%s;" % "OnScalar(1)")\n',
+    }
+    rules = rule("Handler::OnScalar", "Handler::OnValue")
+    assert_migrates(rules, files, findings=["gen.py:2 spelled-elsewhere"], templates=templates)
+
+
+def test_the_command_that_makes_a_rename_does_not_hold_it_back():
+    files = {
+        "a.h": "namespace app { struct «Blob→Data» {}; }",
+        "port.sh": "kpsmigrate rename app::Blob Data\n",
+    }
+    assert_marked(rule("app::Blob", "app::Data"), files)
