@@ -90,8 +90,8 @@ def _means_another(word: Term) -> bool:
     """Inside a class with a member `F`, `F(x)` is a member call."""
     variant = word.variant
     nearer = _nearer_declaration(variant, word.start, word.text)
-    if nearer is None:
-        return False
+    if nearer is None or (nearer.kind is Kind.FUNCTION and not nearer.of_class):
+        return False  # a function that a block declares is that of the namespace
     if _is_declared(variant, _outermost_start(variant, word.start), Spelling((word.text,))):
         return True
     if nearer.of_class:

@@ -49,6 +49,11 @@ def test_other_names_stay(code):
     assert_migrates(FULL, with_library(code))
 
 
+def test_a_function_that_a_block_declares_again_is_the_same():
+    code = "int Old(int), New(int);\nint f() {{ int Old(int); return {}(1); }}"
+    assert_migrates(BARE, code.format("Old"), code.format("New"))
+
+
 def test_header_outside_the_root():
     assert_migrates(
         FULL, "using namespace a;\nint x = b::Old(1);", "using namespace a;\nint x = fresh::New(1);"
