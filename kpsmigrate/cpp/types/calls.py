@@ -72,9 +72,13 @@ class Calls:
             bodies = ((fragment(use.macro.body, (0, len(use.macro.body.code)), False), use) for use in uses)
             return either(types.type_of(body, inside(use)) if body else UNKNOWN for body, use in bodies)
         found = types.names.of_node(callee, bound)
-        if not rest and not any(each.entity.declaration or each.entity.type for each in found):
-            associated = self.by_arguments(callee, arguments)
-            found = [each for each in associated if each.entity.declaration] or found
+        known = [each for each in found if each.entity.declaration or each.entity.type]
+        if not rest and all(map(_is_free_function, known)):
+            seen = {None, *(each.entity.declaration for each in known)}
+            more = [
+                each for each in self.by_arguments(callee, arguments) if each.entity.declaration not in seen
+            ]
+            found = (found if known else []) + more or found
         return self._of_found(found, arguments, call)
 
     def arguments_of(self, call: Node, bound: Bound) -> list[Type]:
@@ -192,6 +196,12 @@ class Calls:
                 elif not types.foreign.is_foreign(each):
                     yield None
                 pending += (part for part in inner if part not in pending)
+
+
+def _is_free_function(found: Found) -> bool:
+    """Anything else that lookup finds turns argument-dependent lookup off."""
+    declared = found.entity.declaration
+    return declared is not None and declared.kind is Kind.FUNCTION and not declared.of_class
 
 
 def _is_open(argument: Node) -> bool:

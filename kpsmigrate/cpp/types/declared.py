@@ -9,7 +9,9 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.cpp.types.definitions import is_specialised
 from kpsmigrate.cpp.types.model import (
+    UNBOUND,
     UNKNOWN,
     Bound,
     Builtin,
@@ -23,12 +25,29 @@ from kpsmigrate.cpp.types.model import (
     Written,
     either,
 )
-from kpsmigrate.cpp.types.shapes import NAMES, abstract_layers, is_auto, parameters_in, returned_values
+from kpsmigrate.cpp.types.shapes import (
+    NAMES,
+    abstract_layers,
+    is_auto,
+    parameters_in,
+    returned_values,
+    template_parameters,
+)
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _BUILTINS = ("primitive_type", "sized_type_specifier")
+
+
+def _may_be_retyped(declarator: Declarator, bound: Bound) -> bool:
+    """A specialisation of a variable, or of a function that returns `auto`, has a type of its own."""
+    if declarator.function:
+        is_deduced = is_auto(declarator.type) and not declarator.function.child("trailing_return_type")
+        is_open = is_deduced and (bound != UNBOUND or template_parameters(declarator.owner))
+    else:
+        is_open = declarator.owner.type != "type_definition" and template_parameters(declarator.owner)
+    return bool(is_open) and is_specialised(declarator.owner.variant.source.codebase, declarator.name.text)
 
 
 class Declared:
@@ -50,6 +69,8 @@ class Declared:
         return UNKNOWN
 
     def of_declarator(self, declarator: Declarator, bound: Bound) -> Type:
+        if _may_be_retyped(declarator, bound):
+            return self.layered(UNKNOWN, declarator.layers, bound) if declarator.function else UNKNOWN
         if not is_auto(declarator.type):
             return self.layered(self.spelled(declarator.type, bound), declarator.layers, bound)
         if declarator.function:

@@ -9,7 +9,7 @@ from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.declarators import CLASSES, whole_name
+from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, whole_name
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import node_at
@@ -28,6 +28,7 @@ APART = FileQuery(
     "classes defined apart",
 )
 _FILES: Memo[None, dict[str, list[str]]] = Memo()
+_SPECIALISED: Memo[str, bool] = Memo()
 _APART: Memo[FullName, tuple[list[Body], list[Body]]] = Memo()
 _IN_ROOT: Memo[FullName, list[Body]] = Memo()
 
@@ -72,6 +73,30 @@ def _body_of(declared: Declaration) -> Body | None:
 
 def specialisations_of(code: Codebase, name: FullName) -> list[Body]:
     return _apart(code, name)[1]
+
+
+def defined_apart(code: Codebase, name: FullName) -> list[Body]:
+    return _apart(code, name)[0]
+
+
+def is_specialised(code: Codebase, word: str) -> bool:
+    """Whether some template declares a function or variable of this name as `f<int>` or `A<int>::f`."""
+    known = code.memos[_SPECIALISED]
+    if word not in known:
+        variants = (each for path in code.files_holding(word) for each in code.source_file(path).variants)
+        known[word] = any(
+            _specialises(variant, match.start(), word)
+            for variant in variants
+            for match in whole_word(word).finditer(variant.code)
+        )
+    return known[word]
+
+
+def _specialises(variant: Variant, position: int, word: str) -> bool:
+    before, after = variant.previous_token(position)[0], variant.next_token(position + len(word))[0]
+    first = variant.next_token(variant.statement_start(position))[0]
+    node = node_at(variant, position) if first == "template" and (before == "::" or after == "<") else None
+    return bool(node and declarator_of(node))
 
 
 def _apart(code: Codebase, name: FullName) -> tuple[list[Body], list[Body]]:

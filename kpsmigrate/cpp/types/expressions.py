@@ -39,7 +39,6 @@ _FIXED = {
 }
 _AS_LAST_CHILD = (
     "parenthesized_expression",
-    "comma_expression",
     "compound_statement",
     "expression_statement",
     "extension_expression",
@@ -70,10 +69,10 @@ class Expressions:
             case "new_expression":
                 made = types.declared.spelled(node.field("type"), bound)
                 return Pointer(UNKNOWN if any(part.type == "*" for part in node.parts) else made)
-            case "assignment_expression":
-                return self._of_field(node, "left", bound)
+            case "assignment_expression" | "comma_expression":
+                return self._assignment_or_comma(node, bound)
             case "update_expression":
-                return self._of_field(node, "argument", bound)
+                return self._update(node, bound)
             case "conditional_expression":
                 return self._conditional(node, bound)
             case "lambda_expression":
@@ -117,6 +116,18 @@ class Expressions:
     def _of_field(self, node: Node, field: str, bound: Bound) -> Type:
         child = node.field(field)
         return self._types.type_of(child, bound) if child else UNKNOWN
+
+    def _assignment_or_comma(self, node: Node, bound: Bound) -> Type:
+        left, right = (self._of_field(node, field, bound) for field in ("left", "right"))
+        operator = node.field("operator")
+        built_in, symbol = (left, operator.text) if operator else (right, ",")
+        return self._types.operators.or_overloaded(built_in, symbol, left, [right])
+
+    def _update(self, node: Node, bound: Bound) -> Type:
+        operator, operand = node.field("operator"), self._of_field(node, "argument", bound)
+        assert operator
+        others = [ZERO] if operator.start > node.start else []  # the postfix form takes an int
+        return self._types.operators.or_overloaded(operand, operator.text, operand, others)
 
     def _conditional(self, node: Node, bound: Bound) -> Type:
         """`nullptr` and `0` take the type of the other branch."""

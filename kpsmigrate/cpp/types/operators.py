@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.declarators import Declarator, declarator_of, declarators_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
@@ -26,7 +28,7 @@ from kpsmigrate.cpp.types.model import (
     Type,
     either,
 )
-from kpsmigrate.cpp.types.overloads import Candidate
+from kpsmigrate.cpp.types.overloads import Candidate, by_count
 from kpsmigrate.cpp.types.shapes import template_parameters
 from kpsmigrate.cpp.types.standard import is_description
 
@@ -34,7 +36,9 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _TESTS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!", "and", "or", "not"))
+_OF_MEMBERS_ONLY = ("=", "[]", "()", "->")
 _MAX_ARROWS = 8
+_BLOCKS: Memo[tuple[str, str], list[tuple[Variant, Block]]] = Memo()
 _POSITIONS: Memo[Block, list[tuple[str, int]]] = Memo()
 
 
@@ -51,7 +55,8 @@ class Operators:
         if symbol.startswith((".", "->")):  # through a pointer to a member
             return UNKNOWN
         if symbol == "&" and not others:
-            return Pointer(Later(partial(types.type_of, first, bound)))
+            operand = types.type_of(first, bound)
+            return self.or_overloaded(Pointer(operand), symbol, operand)
         operands = [Later(partial(types.type_of, each, bound)) for each in others]
         return self.applied(symbol, types.type_of(first, bound), operands)
 
@@ -67,15 +72,10 @@ class Operators:
                 isinstance(each, Pointer) for each in types.options(others[0])
             )
             return BOOL if symbol in _TESTS else NUMBER if is_distance else Pointer(operand.to)
-        members = self.members(operand, symbol) if isinstance(operand, Record) else []
-        if viable := types.overloads.choose(members, others):
-            return either(types.calls.result(each, others) for each in viable)
+        if results := self._overloaded(symbol, operand, others):
+            return either(results)
         operands = [operand, *others]
         options = [each for type_ in operands for each in types.options(type_)]
-        records = [each for each in options if isinstance(each, Record)]
-        free = [each for record in records for each in self._beside(record, symbol)]
-        if viable := types.overloads.choose(free, operands):
-            return either(types.calls.result(each, operands) for each in viable)
         if all(
             isinstance(each, Builtin | Pointer) or (isinstance(each, Record) and each.is_enum)
             for each in options
@@ -83,6 +83,33 @@ class Operators:
             pointer = next((each for each in options if isinstance(each, Pointer)), NUMBER)
             return BOOL if symbol in _TESTS else pointer if symbol != "[]" else UNKNOWN
         return types.foreign.made_from(*operands)
+
+    def or_overloaded(self, built_in: Type, symbol: str, operand: Type, others: Sequence[Type] = ()) -> Type:
+        """For `&a`, `a++`, `a = b` and `a, b`, which mean something also where no class declares them."""
+        options = self._types.options(operand)
+        return either(
+            [built_in, *(each for one in options for each in self._overloaded(symbol, one, others))]
+        )
+
+    def _overloaded(self, symbol: str, operand: Type, others: Sequence[Type]) -> list[Type]:
+        """The results of the operator functions that may be called."""
+        types = self._types
+        members = self._viable_members(operand, symbol, others) if isinstance(operand, Record) else []
+        results = [types.calls.result(each, others) for each in members]
+        if symbol in _OF_MEMBERS_ONLY or (members and types.overloads.is_exact(members, others)):
+            return results
+        operands = [operand, *others]
+        records = [each for type_ in operands for each in types.options(type_) if isinstance(each, Record)]
+        free = [each for record in dict.fromkeys(records) for each in self._free(record, symbol)]
+        viable = types.overloads.by_types(by_count(free, operands), operands)
+        return results + [types.calls.result(each, operands) for each in viable]
+
+    def _viable_members(self, record: Record, symbol: str, others: Sequence[Type]) -> list[Candidate]:
+        overloads = self._types.overloads
+        chosen = overloads.choose(self.members(record, symbol), others)
+        # Where none fits, a conversion function may lead to another operator.
+        may_convert = self.may_convert(record) and not is_description(record.variant)
+        return overloads.by_types(chosen, others) if may_convert else chosen
 
     def arrow(self, operand: Type, depth: int = 0) -> Type:
         """What `->` leads to."""
@@ -132,28 +159,62 @@ class Operators:
         return types.declared.of_declarator(fields[number], whole.bound)
 
     def members(self, record: Record, symbol: str) -> list[Candidate]:
-        """Those of the nearest class that has the operator."""
-        if own := list(_declared(record.variant, record.body, symbol)):
-            return [Candidate(each, record.bound) for each in own]
+        """Those of the nearest class that has the operator, and those that it may take from a base."""
+        found = _own(record, symbol)
+        if found and not _may_take_operators(record):
+            return found
         for base in self._types.classes.ancestors(record):
-            if isinstance(base, Record) and (found := list(_declared(base.variant, base.body, symbol))):
-                return [Candidate(each, base.bound) for each in found]
-        return []
+            if isinstance(base, Record) and (inherited := _own(base, symbol)):
+                found += inherited
+                if not _may_take_operators(base):
+                    break
+        return found
 
     def may_convert(self, record: Record) -> bool:
         """Whether the class itself may have a conversion function."""
         symbols = (symbol for symbol, _ in _positions(record.variant, record.body))
         return is_description(record.variant) or any(each.isidentifier() or each == "::" for each in symbols)
 
-    def _beside(self, record: Record, symbol: str) -> list[Candidate]:
-        """The free operators in the class and in the block around it."""
+    def _free(self, record: Record, symbol: str) -> list[Candidate]:
+        """Those in the class, in the block around it, and in other blocks of files that name it."""
         variant, outer = record.variant, record.body.parent
         found = [
             Candidate(each, record.bound) for each in _declared(variant, record.body, symbol, friends=True)
         ]
         if outer and head_of(variant, outer).kind is BlockKind.NAMESPACE:
             found += (Candidate(each, UNBOUND) for each in _declared(variant, outer, symbol))
+        for word in record.name[-1:] if record.name and not is_description(variant) else ():
+            for other, block in _blocks_with_operator(variant.source.codebase, symbol, word):
+                declared = _declared(other, block, symbol) if block is not outer else ()
+                found += (Candidate(each, UNBOUND) for each in declared if word in word_set(each.owner.text))
         return found
+
+
+def _own(record: Record, symbol: str) -> list[Candidate]:
+    return [Candidate(each, record.bound) for each in _declared(record.variant, record.body, symbol)]
+
+
+def _may_take_operators(record: Record) -> bool:
+    """As with `using Base::operator[];`."""
+    variant, body = record.variant, record.body
+    matches = whole_word("operator").finditer(variant.code, body.open, body.close)
+    return bool(head_of(variant, body).bases) and any(
+        variant.previous_token(match.start())[0] == "::" for match in matches
+    )
+
+
+def _blocks_with_operator(code: Codebase, symbol: str, word: str) -> list[tuple[Variant, Block]]:
+    """The namespace blocks that may declare an operator, in the files that hold a word."""
+    known = code.memos[_BLOCKS]
+    if (symbol, word) not in known:
+        search = re.compile(rf"operator\s*{re.escape(symbol)}\s*\(")
+        sources = map(code.source_file, code.files_holding(word))
+        variants = (each for source in sources if search.search(source.text) for each in source.variants[:1])
+        blocks = ((each, each.block_at(m.start())) for each in variants for m in search.finditer(each.code))
+        known[symbol, word] = [
+            each for each in dict.fromkeys(blocks) if head_of(*each).kind is BlockKind.NAMESPACE
+        ]
+    return known[symbol, word]
 
 
 def fields_of(record: Record) -> Iterator[Declarator]:

@@ -13,7 +13,7 @@ from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.classes import specifier_of
 from kpsmigrate.cpp.types.deduction import Deduction
-from kpsmigrate.cpp.types.definitions import Body, definitions_of, specialisations_of
+from kpsmigrate.cpp.types.definitions import Body, defined_apart, definitions_of, specialisations_of
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
     UNKNOWN,
@@ -95,6 +95,8 @@ class Templates:
         assert declared
         bodies = definitions_of(declared, user)
         name = None if declared.scope is None else (*declared.scope, declared.name)
+        if name and declared.body and declared.of_class and entity.bound != UNBOUND:
+            bodies = [*bodies, *defined_apart(declared.variant.source.codebase, name)]  # as `A<int>::B`
         if arguments is None:
             records = (Record(*body, self.bind(_unknown(body), (), entity.bound)[0]) for body in bodies)
             return either(records) if bodies else Undefined(entity.names, (), user)

@@ -23,6 +23,13 @@ def verdict(code, name="A", **headers):
         "void f(void* p) { @static_cast<A*>(p)$; }",
         "void f(void* p) { @((struct A*)p)[1]$; }",
         "void f() { @new A$; }",
+        "void f(B b, A a) { @(b, a)$; }",
+        "namespace n { struct H {}; A g(H); } template <class T> B g(T); void f(n::H h) { @g(h)$; }",
+        "struct X { A operator[](int); }; struct Y : X { using X::operator[]; B operator[](char*); };"
+        "void f(Y y) { @y[1]$; }",
+        "struct C { A a; C& operator=(int); C operator++(int); }; void f(C c) { @((c = 1)++).a$; }",
+        "void f(std::vector<A>::iterator i) { @*i++$; }",
+        "template <class T> auto g() { return A(); } void f() { @g<int>()$; }",
         "void f() { @A{}$; }",
         "void f() { @A()$; }",
         "A A::self() const { return @*this$; }",
@@ -92,6 +99,20 @@ def test_the_type_is_found(code):
         "template <class T> struct R { B m; }; template <class T> struct R<T&> { A m; };"
         "void f(R<int> r) { @r.m$; }",
         "auto g() { return g(); } void f() { @g()$; }",
+        "template <class T> auto g() { return A(); } template <> auto g<int>() { return B(); }"
+        "void f() { @g<int>()$; }",
+        "template <class T> A v; template <> B v<int>; void f() { @v<int>$; }",
+        "template <class T> struct W { auto g() { return A(); } };"
+        "template <> auto W<int>::g() { return B(); } void f(W<int> w) { @w.g()$; }",
+        "template <class T> struct W { struct I { A m; }; }; template <> struct W<int>::I { B m; };"
+        "void f(W<int>::I i) { @i.m$; }",
+        "struct H { using F = B (*)(int); operator F(); A operator()(char*); }; void f(H h) { @h(1)$; }",
+        "namespace n { struct H { A operator+(long); }; } namespace n { B operator+(H, int); }"
+        "void f(n::H h) { @h + 1$; }",
+        "struct C { B operator,(A); }; void f(C c, A a) { @(c, a)$; }",
+        "struct C { A a; }; struct D { B a; }; struct E : C { D* operator&(); }; void f(E e) { @(&e)->a$; }",
+        "struct C { A a; }; struct D { B a; C operator++(int); }; void f(D d) { @(d++).a$; }",
+        "struct C { A a; }; struct D { B a; C operator+=(int); }; void f(D d) { @(d += 1).a$; }",
     ],
 )
 def test_the_type_is_unknown(code):
