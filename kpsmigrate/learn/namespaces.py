@@ -31,13 +31,15 @@ def keeps_members(examples: Examples, old: FullName, new: FullName, site: Mentio
 
 
 def keeps_definitions(examples: Examples, old: FullName, new: FullName) -> bool:
-    """Whether a header of the new tree still has a class or function of its own in `old`."""
+    """Whether a header of the new tree still has a class or function in `old` that `new` lacks."""
     code = examples.new
     if starts_with(new, old):
         return False
     files = code.index(old[-1]).openers(old[:-1], code.visibility.headers)
     return any(
-        each.scope == old and (each.kind is Kind.FUNCTION or (each.kind is Kind.CLASS and each.body))
+        each.scope == old
+        and (each.kind is Kind.FUNCTION or (each.kind is Kind.CLASS and each.body))
+        and not code.declarations_in_root((*new, each.name), variant.source)
         for path in code.visibility.paths(files)
         for variant in code.source_file(path).variants[:1]
         for each in namespace_members(variant, variant.block_at(0))

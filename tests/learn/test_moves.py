@@ -44,6 +44,12 @@ def test_the_only_member_of_a_block_does_not_take_its_namespace_along():
     assert learned(before, {"t.h": "namespace b {\nint T(int);\n}\n"}) == ["name: a::T -> b::T"]
 
 
+def test_a_namespace_whose_forwarders_stay_behind_is_left_as_a_whole():
+    headers = {side + ".h": f"namespace {side} {{\nint F();\nint G();\nint H();\n}}\n" for side in "ab"}
+    user = '#include "a.h"\n#include "b.h"\nnamespace @ {\nint Own();\n}\nint x = @::F() + @::G();\n'
+    assert learned(*both_sides(headers | {"use.cc": user}, "a", "b")) == ["name: a -> b"]
+
+
 def test_a_function_that_leaves_the_global_namespace():
     before = {"t.h": "int Run(int);\nint Kept();\n", "a.cc": '#include "t.h"\nint x = Run(1);\n'}
     after = {
