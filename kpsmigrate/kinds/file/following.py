@@ -132,8 +132,10 @@ class Follower:
 
     def _of_unlisted(self, includer: str, header: Header, then: list[Found]) -> Verdict | None:
         name = posixpath.normpath(on_disk(header.with_slashes().name))
-        for each in then:
-            is_searched = each.folder is None or self._after.is_include_folder(each.folder)
+        # Any build may search the root before the system's folders.
+        in_root = [Found(name, "")] if is_system_header(name) and name in self._arrivals else []
+        for each in (*then, *in_root):
+            is_searched = each.folder is None or each in in_root or self._after.is_include_folder(each.folder)
             rule = self._arrivals.get(each.file) or self._moves.rules.get(includer)
             # A quoted path with a folder is one that has been brought up to date by hand.
             if rule and is_searched and (not header.quoted or "/" not in name or is_system_header(name)):

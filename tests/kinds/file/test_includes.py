@@ -80,6 +80,10 @@ def test_a_library_header_that_the_new_file_would_hide_holds_the_move_back():
     assert_moves(TIMER, {"src/util/timer.h": "", "src/core/a.cc": '#include "clock.h" ⚠include-hidden\n'})
 
 
+def test_a_file_cannot_take_the_name_of_a_system_header_in_the_root():
+    assert_moves({"x/a.h": "string.h"}, {"x/a.h": "", "x/a.cc": "#include <string.h> ⚠include-hidden\n"})
+
+
 def test_a_system_header_of_the_same_name_stays():
     files = {
         "src/«time→clock».h": "#include <time.h>\n",
