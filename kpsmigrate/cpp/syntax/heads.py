@@ -178,6 +178,8 @@ def _class(head: Head, specifier: Node) -> Head:
         is_scoped = any(part.type in ("class", "struct") for part in specifier.parts)
         return head._replace(kind=BlockKind.ENUM, leaks=not is_scoped)
     clause = specifier.child("base_class_clause")
+    if not clause and any(part.type == "ERROR" and ":" in part.text for part in specifier.parts):
+        return head._replace(bases=(Base(None, ()),))  # the grammar lacks `struct A : decltype(b)`
     bases = (
         Base(spelling_in(base), tuple(sorted(word_set(base.text.partition("<")[2]))))
         for base in (clause.children if clause else ())

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 Verdict = bool | None  # None where it is not known
 
 _MAX_DEPTH = 12
-_SYNONYMS = {"unsigned": "unsigned int", "signed": "int", "signed int": "int"}
 
 
 def all_hold(verdicts: Iterable[Verdict]) -> Verdict:
@@ -119,9 +118,16 @@ class Deduction:
         return False
 
 
+def _canonical(name: str) -> str:
+    """`long unsigned int` is `unsigned long`, and `signed` is `int`."""
+    words = name.split()
+    implied = () if "char" in words else ("int", "signed")
+    return " ".join(sorted(word for word in words if word not in implied)) or (name and "int")
+
+
 def _same_builtin(first: str, second: str) -> Verdict:
     """`size_t` and its kin are other names for what the platform chooses."""
-    first, second = (_SYNONYMS.get(name, name.removesuffix(" int")) for name in (first, second))
+    first, second = _canonical(first), _canonical(second)
     if first and first == second:
         return True
     if {first, second} & {"bool", "float", "double", "void"} and first and second:

@@ -8,7 +8,7 @@ from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.syntax.declarators import Declarator
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Deduction, Verdict, all_hold
-from kpsmigrate.cpp.types.model import Bound, Entity
+from kpsmigrate.cpp.types.model import Bound, Builtin, Entity, Function, Pointer
 from kpsmigrate.cpp.types.shapes import abstract_layers, parameters_in, takes_any_more, template_parameters
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _words_around(entity: Entity) -> set[str]:
 
 def same_signature(types: Types, one: Entity, other: Entity) -> Verdict:
     first, second = _declarator(one), _declarator(other)
-    if not first or not second:
+    if not (first and first.function and second and second.function):
         return None
     if template_parameters(first.owner) or template_parameters(second.owner):
         return False
@@ -64,10 +64,19 @@ def same_parameters(types: Types, one: tuple[Declarator, Bound], other: tuple[De
         return not first and not second
     if any(each.variant.macro and _is_open(each) for each in (first, second)):
         return None
-    lists = parameters_in(first), parameters_in(second)
+    lists = _parameters(types, first, one[1]), _parameters(types, second, other[1])
     if len(lists[0]) != len(lists[1]) or _qualifiers(first) != _qualifiers(second):
         return False
     return all_hold(_same_parameter(types, a, one[1], b, other[1]) for a, b in zip(*lists, strict=True))
+
+
+def _parameters(types: Types, function: Node, bound: Bound) -> list[Node]:
+    """An alias of `void` is no parameter either."""
+    listed = parameters_in(function)
+    is_void = len(listed) == 1 and types.options(types.declared.spelled(listed[0], bound)) == [
+        Builtin("void")
+    ]
+    return [] if is_void else listed
 
 
 def _is_open(function: Node) -> bool:
@@ -87,8 +96,12 @@ def _same_parameter(
 ) -> Verdict:
     """Types have no `const` and no `&`, so the spelling has to show those."""
     names = ["".join(kind.text.split()) if (kind := each.field("type")) else "" for each in (first, second)]
-    spelled = types.declared.spelled
-    is_same = Deduction(types).match(spelled(first, first_bound), spelled(second, second_bound))
+    both = types.declared.spelled(first, first_bound), types.declared.spelled(second, second_bound)
+    are_functions = [any(isinstance(each, Function) for each in types.options(type_)) for type_ in both]
+    if are_functions[0] != are_functions[1]:  # a function decays to a pointer
+        function, other = both if are_functions[0] else both[::-1]
+        return Deduction(types).match(Pointer(function), other) and None
+    is_same = Deduction(types).match(*both)
     if is_same is False:
         return False
     is_named_alike = names[0].rpartition("::")[2] == names[1].rpartition("::")[2]

@@ -64,6 +64,7 @@ def test_a_doubtful_use_holds_the_rest_back(code):
         "struct S : Shape { int Area(); }; int f(S s, Shape& t) { return s.Area() + t.@(); }",
         "int f() { struct S : Shape { int @() const override; } s; return s.@(); }",
         "template <class B> struct S : B { int @() const override; }; S<Shape> s;",
+        "typedef void None; struct S : Shape { int @(None) const; };",
         "#define STUB(name) int name() const override;\nstruct S : Shape { STUB(@) };",
         "#define FIXED int @() const { return 1; }\nstruct S : Shape { FIXED };",
         "struct M : Shape { MOCK_METHOD(int, @, (), (const)); };\n"
@@ -82,6 +83,9 @@ def test_overrides_follow(code):
     [
         "struct O { virtual int Area() const; }; struct S : Shape, O { int Area() const; }; ⚠definition",
         "template <class B> struct S : B { int Area() const override; }; ⚠unresolved",
+        "Shape Make(); struct S : decltype(Make()) { int Area() const; }; ⚠unresolved",
+        "struct O {}; Shape Make(); struct S : O, public decltype(Make()) { int Area() const; }; ⚠unresolved",
+        "typedef int Getter() const; struct S : Shape { Getter Area; }; ⚠unresolved",
     ],
 )
 def test_an_override_that_may_be_anothers_too_is_a_finding(code):
@@ -103,6 +107,19 @@ def test_an_override_that_may_be_anothers_too_is_a_finding(code):
 )
 def test_a_rename_that_would_change_the_hierarchy_is_held_back(old, code):
     follows(old, code.replace("@", "f"))
+
+
+@pytest.mark.parametrize(
+    ("in_base", "in_derived"),
+    [("unsigned long", "long unsigned int"), ("signed", "int"), ("short", "signed short int")],
+)
+def test_an_override_may_spell_a_number_otherwise(in_base, in_derived):
+    follows("B::f", f"struct B {{ virtual int @({in_base}); }}; struct S : B {{ int @({in_derived}); }};")
+
+
+def test_a_function_parameter_may_be_a_pointer_in_the_override():
+    derived = "struct S : B { int f(void (*)(int)); }; ⚠unresolved"
+    follows("B::f", "struct B { virtual int @(void(int)); }; ⏸\n" + derived)
 
 
 def test_only_a_range_for_over_its_class_needs_begin():

@@ -10,7 +10,7 @@ from kpsmigrate.cpp.types.classes import specifier_of
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
 from kpsmigrate.cpp.types.definitions import bodies_named, specialisations_of
 from kpsmigrate.cpp.types.inference import types_of
-from kpsmigrate.cpp.types.model import Entity, Record, Type, Undefined
+from kpsmigrate.cpp.types.model import Entity, Function, Record, Type, Undefined
 from kpsmigrate.cpp.types.signatures import is_function, may_be_virtual, same_signature, says_override
 from kpsmigrate.kinds.name.rule import NameRule
 
@@ -99,10 +99,15 @@ class Family:
         return all(each and each.child("virtual_specifier") for each in specifiers)
 
     def _overrides(self, entity: Entity, owner: Record) -> Verdict:
-        if not self.virtuals or not is_function(entity):
+        if not self.virtuals or not (is_function(entity) or self._has_function_type(entity)):
             return False
         verdicts = list(self._against_bases(entity, owner, []))
         return True if True in verdicts else None if None in verdicts else False
+
+    def _has_function_type(self, entity: Entity) -> bool:
+        """As `Handler f;` has, where `Handler` is an alias."""
+        options = self.types.options(self.types.expressions.value_of(entity))
+        return any(isinstance(each, Function) for each in options)
 
     def _against_bases(self, entity: Entity, record: Record, below: list[Record]) -> Iterator[Verdict]:
         """For each base. One that is a template parameter must give the same in all instantiations."""
