@@ -14,6 +14,9 @@ from kpsmigrate.cpp.syntax.tree import brackets_at
 
 Signature = tuple[tuple[str, ...], ...]
 
+# The language and its library call these free functions with no name in the code.
+FOUND_BY_ARGUMENTS = ("begin", "end", "get", "swap", "make_error_code", "make_error_condition")
+
 
 def takes_own_type(variant: Variant, position: int, namespace: FullName) -> bool:
     """Whether the function named at a position has a parameter whose type belongs to a namespace."""

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.associated import FOUND_BY_ARGUMENTS
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.pasting import may_be_pasted
 from kpsmigrate.cpp.syntax.declarators import CLASSES, Declarator, declarator_of, declarators_in, last_word
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
@@ -108,7 +111,9 @@ class Instantiations:
             (n for n, each in enumerate(own) if each.name and parameter_named(each.name) == parameter), None
         )
         name = last_word(declarator.name)
-        if number is None or name.type == "operator_name" or not declarator.type:
+        is_free = head_of(name.variant, name.variant.block_at(name.start)).kind is BlockKind.NAMESPACE
+        is_called_unnamed = name.type == "operator_name" or (is_free and name.text in FOUND_BY_ARGUMENTS)
+        if number is None or is_called_unnamed or not declarator.type:
             yield UNKNOWN
             return
         for word in self._mentions(name):
@@ -130,7 +135,8 @@ class Instantiations:
         """None for one that cannot be read."""
         code, word = name.variant.source.codebase, name.text
         paths = code.files_naming([word])[word]
-        if len(paths) > _MAX_FILES or (name.variant.macro and name.variant.macro.has_parameter(word)):
+        is_given = name.variant.macro and name.variant.macro.has_parameter(word)
+        if len(paths) > _MAX_FILES or is_given or may_be_pasted(code, word, code.files):
             yield None
             return
         for source in map(code.source_file, paths):

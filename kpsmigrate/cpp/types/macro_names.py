@@ -116,6 +116,8 @@ class MacroNames:
 
 def _arguments(body: Variant, parameter: str, bound: Bound, as_type: bool) -> list[tuple[Node | None, Bound]]:
     uses = expansions_of(body, bound)
-    if len(uses) > _MAX_EXPANSIONS:
+    if not uses or len(uses) > _MAX_EXPANSIONS:
+        return []
+    if not bound.expansion_of(body) and body.source.codebase.expansions.is_called_indirectly(uses[0].macro):
         return []
     return [(fragment(use.variant, argument_span(use, parameter), as_type), use.setting) for use in uses]

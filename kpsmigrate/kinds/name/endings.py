@@ -9,12 +9,13 @@ from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.pasting import may_be_pasted
 from kpsmigrate.editing.header_mentions import build_files
 from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
 from kpsmigrate.kinds.name.leftovers import Leftovers, handled_words
 from kpsmigrate.kinds.name.literals import in_literals
 from kpsmigrate.kinds.name.moves import Moves
-from kpsmigrate.kinds.name.pastes import in_pastes, may_be_pasted
+from kpsmigrate.kinds.name.pastes import in_pastes
 from kpsmigrate.kinds.name.protocols import by_protocol, is_protocol_word, unseen_uses
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spellings import as_flag, in_other_file

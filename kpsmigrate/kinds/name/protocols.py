@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.associated import takes_own_type
+from kpsmigrate.cpp.semantics.associated import FOUND_BY_ARGUMENTS, takes_own_type
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.moves import Moves, blocker
@@ -42,7 +42,6 @@ _TRIGGERS = {
     )
     for name in names.split()
 }
-_FOUND_BY_ARGUMENTS = ("begin", "end", "get", "swap", "make_error_code", "make_error_condition")
 _WITHOUT_PARAMETERS = (
     "begin",
     "end",
@@ -88,7 +87,7 @@ def _can_take_part(word: str, declaration: Declaration) -> bool:
         )
         has_parameters = any(text != "void" and not text.startswith("this") for text in needed)
         return not (word in _WITHOUT_PARAMETERS and has_parameters)
-    if declaration.kind is not Kind.FUNCTION or word not in _FOUND_BY_ARGUMENTS:
+    if declaration.kind is not Kind.FUNCTION or word not in FOUND_BY_ARGUMENTS:
         return False
     is_template = "template" in variant.code[variant.statement_start(position) : position]
     return is_template or takes_own_type(variant, position, declaration.scope or ())

@@ -109,6 +109,11 @@ def test_the_type_is_found(code):
         "struct H { using F = B (*)(int); operator F(); A operator()(char*); }; void f(H h) { @h(1)$; }",
         "namespace n { struct H { A operator+(long); }; } namespace n { B operator+(H, int); }"
         "void f(n::H h) { @h + 1$; }",
+        "#define USE(x) @x$\n#define ALIAS USE\nvoid f(A a, B b) { USE(a); ALIAS(b); }",
+        "#define USE(x) @x$\n#define LIST(X) X(b)\nvoid f(A a, B b) { USE(a); LIST(USE); }",
+        "#define USE_1(x) @x$\n#define USE(n, x) USE_##n(x)\nvoid f(A a, B b) { USE_1(a); USE(1, b); }",
+        "template <class T> void g_1(T t) { @t$; }\n#define G(n) g_##n(B())\nvoid f(A a) { g_1(a); G(1); }",
+        "template <class T> void swap(T& t, T&) { @t$; } void f(A a) { swap(a, a); }",
         "struct C { B operator,(A); }; void f(C c, A a) { @(c, a)$; }",
         "struct C { A a; }; struct D { B a; }; struct E : C { D* operator&(); }; void f(E e) { @(&e)->a$; }",
         "struct C { A a; }; struct D { B a; C operator++(int); }; void f(D d) { @(d++).a$; }",

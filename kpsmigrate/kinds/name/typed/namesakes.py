@@ -7,11 +7,11 @@ from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of, is_unparsed
+from kpsmigrate.cpp.semantics.pasting import may_be_pasted
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.shapes import is_auto, parameters_in
 from kpsmigrate.cpp.types.standard import description
-from kpsmigrate.kinds.name.pastes import may_be_pasted
 from kpsmigrate.kinds.name.typed.family import Family
 from kpsmigrate.workspace.tree import is_header
 

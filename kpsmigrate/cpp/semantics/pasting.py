@@ -1,0 +1,48 @@
+"""Whether macros can paste a word together with `##`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.preprocess.lexer import WORD_CHARACTERS
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.workspace.words import WordFinder
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+
+_PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)++")
+_JOINT = re.compile(r"(?<=\w)(?=_)|(?<=_)(?=\w)|(?<=[a-z])(?=[A-Z\d])")  # where a name's parts meet
+_MOST_PIECES = 3
+
+
+def may_be_pasted(code: Codebase, word: str, paths: Sequence[str]) -> bool:
+    """In some files. A quick test, which leaves out macros that paste nothing but their parameters."""
+    pieces = {
+        piece for macro in code.macros.pasting(word) for way in ways_to_paste(macro, word) for piece in way
+    }
+    return bool(pieces and code.tree.gather(WordFinder(pieces).naming, paths))
+
+
+def ways_to_paste(macro: Macro, word: str) -> Iterator[tuple[str, ...]]:
+    """For each way in which the macro could paste the word, the arguments that it would take."""
+    joints = {match.start() for match in _JOINT.finditer(word)}
+    for chain in _PASTED_WORDS.findall(macro.body.code):
+        parts = [None if macro.has_parameter(part) else part for part in re.split(r"\s*##\s*", chain)]
+        if 0 < parts.count(None) <= _MOST_PIECES:
+            yield from _splits(parts, word, 0, joints)
+
+
+def _splits(parts: list[str | None], word: str, start: int, joints: set[int]) -> Iterator[tuple[str, ...]]:
+    """None stands for a parameter. Two of them meet only at a joint, or the ways would be countless."""
+    if not parts:
+        yield from [()] if start == len(word) else ()
+    elif parts[0] is not None:
+        if word.startswith(parts[0], start):
+            yield from _splits(parts[1:], word, start + len(parts[0]), joints)
+    else:
+        for end in range(start + 1, len(word) + 1):
+            if parts[1:2] != [None] or end in joints:
+                yield from ((word[start:end], *rest) for rest in _splits(parts[1:], word, end, joints))
