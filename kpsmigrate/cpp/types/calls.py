@@ -16,6 +16,7 @@ from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside
 from kpsmigrate.cpp.types.model import (
     UNKNOWN,
     Bound,
+    Builtin,
     Entity,
     Function,
     Later,
@@ -30,12 +31,14 @@ from kpsmigrate.cpp.types.model import (
 from kpsmigrate.cpp.types.overloads import Candidate, by_count
 from kpsmigrate.cpp.types.queries import Found, is_type
 from kpsmigrate.cpp.types.shapes import NAMES, parameters_in, parts_of, template_parameters
+from kpsmigrate.cpp.types.standard import is_description
 from kpsmigrate.cpp.types.templates import parameter_named
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
+_CALLABLE = (("std", "function"), ("std", "reference_wrapper"), ("std", "atomic"))
 _MAX_ASSOCIATED = 50
 
 
@@ -129,6 +132,21 @@ class Calls:
             return self._types.operators.applied("()", option, arguments)
 
         return self._types.map(callee, called)
+
+    def may_be_callable(self, type_: Type) -> bool:
+        return any(map(self._may_be_callable, self._types.options(type_)))
+
+    def _may_be_callable(self, option: Type) -> bool:
+        types = self._types
+        if isinstance(option, Pointer):
+            return not all(isinstance(each, Builtin | Record | Pointer) for each in types.options(option.to))
+        if not isinstance(option, Record):
+            return not isinstance(option, Builtin)
+        if is_description(option.variant):
+            return option.name in _CALLABLE
+        family = (option, *types.classes.ancestors(option))
+        is_plain = all(isinstance(each, Record) and not types.operators.may_convert(each) for each in family)
+        return not is_plain or bool(types.operators.members(option, "()"))
 
     def result(self, candidate: Candidate, arguments: Sequence[Type]) -> Type:
         function = self._types.declared.of_declarator(

@@ -122,6 +122,22 @@ def test_a_function_parameter_may_be_a_pointer_in_the_override():
     follows("B::f", "struct B { virtual int @(void(int)); }; ⏸\n" + derived)
 
 
+@pytest.mark.parametrize("field", ["int @", "std::vector<int> @", "Plain @", "Plain* @"])
+def test_a_call_is_no_use_of_a_field_that_cannot_be_called(field):
+    follows(
+        "A::n",
+        f"struct Plain {{ int n(int); }}; struct A {{ {field}; }};\nint f() {{ return unknown().n(1); }}",
+    )
+
+
+@pytest.mark.parametrize("field", ["int (*@)(int)", "std::function<int(int)> @", "G @", "lib::Any @"])
+def test_a_call_may_be_one_of_a_field(field):
+    classes = (
+        f"struct F {{ int operator()(int); }}; struct G : F {{ int n(int); }}; struct A {{ {field}; }}; ⏸\n"
+    )
+    follows("A::n", classes + "int f() { return unknown().n(1); } ⚠member-access")
+
+
 def test_only_a_range_for_over_its_class_needs_begin():
     bag = "struct Bag { int* @(); int* end(); };\nvoid f(Bag bag, std::vector<int> v) { for (int i : v) {} "
     follows("Bag::begin", bag + "}")

@@ -57,6 +57,12 @@ class Family:
         )
 
     @cached_property
+    def cannot_be_called(self) -> bool:
+        """Whether it is a field that `a.m()` cannot mean."""
+        own = map(self.types.expressions.value_of, self.members)
+        return bool(self.members) and not any(map(self.types.calls.may_be_callable, own))
+
+    @cached_property
     def virtuals(self) -> list[Entity]:
         return [each for each in self.members or self.renamed if may_be_virtual(each)]
 

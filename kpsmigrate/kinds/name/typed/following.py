@@ -130,6 +130,8 @@ def _settled(site: Site, family: Family, place: Occurrence) -> set[Verdict]:
     is_member = place.variant.previous_token(place.position)[0] in (".", "->")
     if None in found and is_member and family.is_of_methods and _is_not_called(site):
         return found - {None}
+    if None in found and site.name.is_member_access and site.after == "(" and family.cannot_be_called:
+        return found - {None}
     is_open = None in found and False not in found and is_member
     return {True} if is_open and has_no_namesake(family, site.variant, site.name.start) else found
 
