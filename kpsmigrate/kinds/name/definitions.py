@@ -11,7 +11,7 @@ from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic, is_shim
 from kpsmigrate.kinds.name.namespaces import move_namespace
 from kpsmigrate.kinds.name.relocation.definitions import Relocation, relocate
 from kpsmigrate.kinds.name.relocation.friends import friend_at
-from kpsmigrate.kinds.name.relocation.mentions import declare_ahead
+from kpsmigrate.kinds.name.relocation.mentions import declare_ahead, qualify_for_friend
 from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.relocation.statements import statement_around
 from kpsmigrate.kinds.name.rule import NameRule
@@ -111,7 +111,9 @@ def _in_new_namespace(moves: Moves, rule: NameRule, declaration: Declaration) ->
         and not friend.is_definition
         and (qualifier := qualifier_edit(moves, variant, position, rule.new))
     ):
-        yield site.change(rule, qualifier, *renamed)
+        qualifiers, diagnostics = qualify_for_friend(site, rule, position)
+        yield site.change(rule, qualifier, *renamed, *qualifiers)
+        yield from diagnostics
         yield from declare_ahead(site, rule)
     elif statement_around(variant, position) is None:
         message = "This declaration of {old} cannot be parsed. Move it by hand, then run again."

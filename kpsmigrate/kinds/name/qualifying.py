@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.lexer import words_in
@@ -11,10 +11,12 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.linkage import is_in_unnamed_namespace
 from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator
+from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, words_after
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
@@ -37,6 +39,18 @@ def qualify_inside(
     departure = Departure(
         moves, rule, variant, (start, end), scopes_only_around(rule.old[:-1], rule.new), gained
     )
+    return _edits_and_diagnostics(departure)
+
+
+def qualify_parameters(
+    moves: Moves, rule: NameRule, variant: Variant, span: Span
+) -> tuple[list[Edit], list[Diagnostic]]:
+    """For a friend function that moves. GCC looks its parameters up from the function's namespace."""
+    lost = scopes_only_around(namespace_at(variant, span[0]), rule.new)
+    return _edits_and_diagnostics(Departure(moves, rule, variant, span, lost, []))
+
+
+def _edits_and_diagnostics(departure: Departure) -> tuple[list[Edit], list[Diagnostic]]:
     edits: list[Edit] = []
     diagnostics: dict[int, Diagnostic] = {}  # one for each place, however many names its macro has
     for result in Qualifier(departure).results():
@@ -110,9 +124,23 @@ class Qualifier:
         is_standard = word in standard_library().global_names
         if declared or (len(name) > 1 and is_standard and not departure.end.members(name[:-1], word)):
             return departure.lost_name(position, name, "This means").diagnostic
+        if self._has_hidden_overload(name, changing):
+            message = f"A qualifier would hide some overloads of {word}. Bring them into one namespace first."
+            return departure.diagnostic(position, message)
         if not uses <= {Use.PLAIN, Use.STRING}:
             return self._as_argument(position, name, uses)
         return self._plainly_qualified(position, changing[0])
+
+    def _has_hidden_overload(self, name: FullName, changing: list[Binding]) -> bool:
+        """`n::f` stops at the `f` of `n` itself. A bare `f` also finds unnamed and nominated namespaces."""
+        declared = (
+            *self._departure.end.members(name[:-1], name[-1]),
+            *(each.declaration for each in changing),
+        )
+        functions = [each for each in declared if each and each.kind is Kind.FUNCTION]
+        are_unnamed = {is_in_unnamed_namespace(f.variant, f.variant.block_at(f.position)) for f in functions}
+        is_called_alike = len({each.names[-1] for each in changing}) == 1
+        return bool(functions) and (len(are_unnamed) > 1 or not is_called_alike)
 
     def _as_argument(self, position: int, name: FullName, uses: set[Use]) -> Lost | None:
         """For a word that a macro pastes, declares or qualifies."""

@@ -21,7 +21,12 @@ from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.relocation.calls import may_mean_friend
 from kpsmigrate.kinds.name.relocation.definitions import relocate
 from kpsmigrate.kinds.name.relocation.friends import declares_class_elsewhere
-from kpsmigrate.kinds.name.relocation.mentions import declare_ahead, goes_from_root, obstacle_at
+from kpsmigrate.kinds.name.relocation.mentions import (
+    declare_ahead,
+    goes_from_root,
+    obstacle_at,
+    qualify_for_friend,
+)
 from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import TAGS, Site
@@ -77,7 +82,9 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         )
         yield from (_needing(site, rule, declaration, _respelled(site, rule, *qualifiers)), *diagnostics)
     else:
-        respelled = _respelled(site, rule)
+        qualifiers, diagnostics = qualify_for_friend(site, rule, name.start)
+        yield from diagnostics
+        respelled = _respelled(site, rule, *qualifiers)
         is_first = goes and declaration is None  # it gets a declaration of its own
         yield _as_declaration(
             site, rule, respelled if is_first else _needing(site, rule, declaration, respelled)

@@ -119,6 +119,19 @@ def test_what_cannot_simply_move(text):
     check(rule("a::b", "c::d"), text, LIBRARY)
 
 
+@pytest.mark.parametrize(
+    "overload",
+    [
+        "namespace a { namespace { int Help(long); } }",
+        "namespace a { namespace more { int Help(long); } using namespace more; }",
+    ],
+)
+def test_no_qualifier_hides_an_overload(overload):
+    check(
+        rule("a::b", "c::d"), f"{overload}\n{MOVED.replace('@', 'int x = Help(1);')} ⚠lost-scope ⏸", LIBRARY
+    )
+
+
 OPERATORS = """
     namespace a { struct P {}; int operator+(P, P); int operator*(std::string, int); }
     namespace a { int operator""_k(unsigned long long); int operator""_s(const char*, size_t); }
@@ -163,3 +176,8 @@ def test_an_alias_outside_the_paths_causes_no_qualifier():
     text = "namespace «a→c» { namespace «b→d» { int x; } }\nnamespace e { int y = d::x; } ⏸"
     library = "namespace a::b {}\nnamespace d = a::b;"
     check(rule("a::b", "c::d"), text, library)
+
+
+def test_the_parameters_of_a_friend_that_moves_are_qualified():
+    library = "namespace a { struct T {}; }\nnamespace «a::b→m» { int f(«→a::»T); }\n"
+    check(rule("a::b", "m"), library + "namespace a { class C { friend int «b→m»::f(«→a::»T t); T own; }; }")

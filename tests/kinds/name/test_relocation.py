@@ -258,3 +258,12 @@ def test_an_enumerator_outside_the_paths_holds_its_enum_back():
         "b.cc": '#include "t.h"\nint x = a::kRed;',
     }
     check(rule("a::T", "b::T"), files, paths=["t.h"])
+
+
+def test_a_friend_that_gains_a_qualifier_has_its_parameters_qualified():
+    before = "namespace a { struct T {}; int f(T); class C { friend int f(T t); }; }"
+    after = (
+        "namespace a { struct T {}; } namespace b { int f(a::T); } "
+        "namespace a { class C { friend int b::f(a::T t); }; }"
+    )
+    assert_migrates(rule("a::f", "b::f"), before, after)

@@ -7,7 +7,7 @@ be declared before the class.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kpsmigrate.core.edits import Replacement, splice
+from kpsmigrate.core.edits import Replacement, Span, splice
 from kpsmigrate.cpp.preprocess.lexer import whole_word, words_in
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import signature_at
@@ -72,6 +72,18 @@ def friend_at(variant: Variant, position: int) -> Friend | None:
     if name.type == "qualified_identifier" or not (function or is_class):
         return None
     return Friend(declaration, last_word(name), is_class)
+
+
+def parameters_of_friend(variant: Variant, position: int) -> Span | None:
+    """Where a position is in the name of a friend function, with or without a qualifier."""
+    is_in_class = not variant.macro and head_of(variant, variant.block_at(position)).kind is BlockKind.CLASS
+    if not is_in_class or "friend" not in variant.code[variant.statement_start(position) : position]:
+        return None
+    declaration = statement_at(variant, position)
+    declarator = declaration and next(declarators_in(unwrapped(declaration)), None)
+    if not (declarator and declarator.function and declarator.name.start <= position < declarator.name.end):
+        return None
+    return declarator.name.end, declarator.function.end
 
 
 def are_all_friends(declarations: list[Declaration]) -> bool:

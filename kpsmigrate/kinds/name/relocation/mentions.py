@@ -11,9 +11,10 @@ from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
 from kpsmigrate.cpp.syntax.names import FullName, starts_with
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 from kpsmigrate.kinds.name.moves import Definition
+from kpsmigrate.kinds.name.qualifying import qualify_parameters
 from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
 from kpsmigrate.kinds.name.relocation.definitions import CANNOT_CROSS, NEEDS_CLASS, declared_ahead
-from kpsmigrate.kinds.name.relocation.friends import Friend, friend_at, redeclaration
+from kpsmigrate.kinds.name.relocation.friends import Friend, friend_at, parameters_of_friend, redeclaration
 from kpsmigrate.kinds.name.relocation.selection import can_go, macro_parts, moving_at, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import is_in_defined_name, statement_around
 from kpsmigrate.kinds.name.rule import NameRule
@@ -85,8 +86,21 @@ def _follow_friend(site: Site, rule: NameRule, friend: Friend) -> Iterator[Outco
     qualifier = qualifier_edit(site.moves, variant, friend.name.start, (*home, friend.word))
     if declarations is None or qualifier is None:
         yield site.diagnostic(rule, "definition", NEEDS_CLASS)
-    elif declarations or friend.operator:
-        yield _ahead(site, rule, declarations, *([qualifier] if friend.operator else []))
+    elif friend.operator:
+        qualifiers, diagnostics = qualify_for_friend(site, rule, friend.name.start)
+        yield from (_ahead(site, rule, declarations, qualifier, *qualifiers), *diagnostics)
+    elif declarations:
+        yield _ahead(site, rule, declarations)
+
+
+def qualify_for_friend(site: Site, rule: NameRule, start: int) -> tuple[list[Edit], list[Diagnostic]]:
+    """Where a friend's name starts. A class that moves itself has all its names qualified already."""
+    moves, variant = site.moves, site.variant
+    span = None if rule.keeps_scope else parameters_of_friend(variant, start)
+    if span is None or moving_at(moves, variant, start):
+        return [], []
+    here = namespace_at(variant, start)
+    return qualify_parameters(moves, rule, variant, span) if moves.renamed(here) == here else ([], [])
 
 
 def _ahead(site: Site, rule: NameRule, declarations: list[tuple[FullName, str]], *more: Edit) -> Outcome:
