@@ -73,6 +73,14 @@ class OffsetMap:
     def backward(self, offset: int) -> int:
         return _translate(offset, bisect_right(self._new_starts, offset) - 1, self.new, self.old)
 
+    def span_backward(self, start: int, end: int) -> Span:
+        """Most spans lie between two replacements, and move as a whole."""
+        index = bisect_right(self._new_starts, end) - 1
+        if index < 0 or start < self.new[index][1]:
+            return self.backward(start), self.backward(end)
+        shift = self.old[index][1] - self.new[index][1]
+        return start + shift, end + shift
+
     def touches(self, offset: int) -> bool:
         """Whether a replacement holds an old offset, or ends at it."""
         index = bisect_right(self._old_starts, offset) - 1

@@ -18,7 +18,6 @@ from kpsmigrate.cpp.syntax.sorts import NAMES, Sort, Sorts
 if TYPE_CHECKING:
     from kpsmigrate.cpp.syntax.tree import Run
 
-_LONGEST_ARGUMENTS = 2000  # characters between the brackets of a doubtful `a < b && c > d`
 _BEFORE_SIGN = re.compile(r"\)\s*[-+*&(]")
 
 
@@ -46,19 +45,15 @@ class ExpressionRepairs:
         if not is_identifier(word) or variant.code[position + 1] in "<=":
             return False
         before = variant.previous_token(start)[0]
-        sort = (
-            Sort.UNKNOWN if before in (".", "->", "::", "template") else self._sorts.nearest(word, start)[0]
-        )
-        rest = variant.code[position : min(self._run.end, position + _LONGEST_ARGUMENTS)]
-        marks = ("&&", "||", "?", " and ", " or ", ">>", *((",",) if before in (".", "->") else ()))
-        may_compare = sort is Sort.UNKNOWN and before != "template" and any(mark in rest for mark in marks)
-        if sort is not Sort.VALUE and not may_compare:
-            return False
-        angle = self._run.node_at(position)
+        angle = self._run.node_at(position) if before != "template" else None
         arguments = angle and angle.parent
         if not arguments or arguments.type != "template_argument_list":
             return False
-        if sort is Sort.VALUE or self._splits_shift(arguments):
+        is_bare = before not in (".", "->", "::")
+        sort = self._sorts.nearest(word, start)[0] if is_bare else Sort.UNKNOWN
+        if sort is not Sort.UNKNOWN:
+            return sort is Sort.VALUE
+        if self._splits_shift(arguments):
             return True
         if before in (".", "->"):
             return any(_is_logical(each) or self._sorts.is_no_constant(each) for each in arguments.children)

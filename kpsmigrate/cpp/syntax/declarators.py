@@ -61,11 +61,7 @@ class Declarator(NamedTuple):
     name: Node  # with its qualifier and template arguments
     layers: list[Node]  # from the name outward
     owner: Node
-
-    @property
-    def type(self) -> Node | None:
-        """None for a constructor, a destructor and a conversion."""
-        return self.owner.field("type")
+    type: Node | None  # None for a constructor, a destructor and a conversion
 
     @property
     def function(self) -> Node | None:
@@ -121,7 +117,7 @@ def declarator_of(word: Node) -> Declarator | None:
         if parent.type not in _PLAIN_LAYERS and not parent.has("declarator", node):
             break
         if parent.type in OWNERS:
-            return Declarator(name, layers, parent)
+            return Declarator(name, layers, parent, parent.field("type"))
         if parent.type not in _LAYERS:
             break
         layers.append(node := parent)
@@ -137,7 +133,7 @@ def declarators_in(owner: Node) -> Iterator[Declarator]:
             inner = node.children if node.type in _PLAIN_LAYERS else node.fields("declarator")
             pending += ((each, [node, *layers]) for each in reversed(inner))
         elif not node.type.startswith(("abstract_", "attribute_", "ms_")):
-            yield Declarator(node, layers, owner)
+            yield Declarator(node, layers, owner, owner.field("type"))
 
 
 def may_be_declared(variant: Variant, position: int, word: str) -> bool:

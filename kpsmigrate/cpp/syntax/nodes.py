@@ -22,9 +22,7 @@ class Node:
         self.run = run
         self._raw = raw
         self._parent = parent
-        to_variant = run.parse.offsets.backward
-        self.start = to_variant(raw.start_byte)
-        self.end = to_variant(raw.end_byte)
+        self.start, self.end = run.parse.offsets.span_backward(*raw.byte_range)
         self.type = raw.type
         if self.type == "return_statement" and run.variant.next_token(self.start)[0] != "return":
             self.type = "expression_statement"  # the keyword stands in, to rule out a declaration

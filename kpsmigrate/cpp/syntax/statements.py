@@ -96,7 +96,9 @@ def starts_trailing_return(variant: Variant, position: int) -> bool:
 
 def lambda_capturing(variant: Variant, position: int) -> Node | None:
     """The lambda that has the word at `position` as one of its plain captures."""
-    word = variant.previous_token(position)[0] in ("[", ",", "&") and node_at(variant, position)
+    if variant.previous_token(position)[0] not in ("[", ",", "&"):
+        return None
+    word = variant.code.startswith("[", variant.enclosing(position)) and node_at(variant, position)
     captures = word.parent if word else None
     return captures.parent if captures and captures.type == "lambda_capture_specifier" else None
 

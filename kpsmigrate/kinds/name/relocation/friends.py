@@ -76,7 +76,9 @@ def friend_at(variant: Variant, position: int) -> Friend | None:
 
 def parameters_of_friend(variant: Variant, position: int) -> Span | None:
     """Where a position is in the name of a friend function, with or without a qualifier."""
-    is_in_class = not variant.macro and head_of(variant, variant.block_at(position)).kind is BlockKind.CLASS
+    if variant.macro or variant.code.find("friend", variant.block_at(position).open + 1, position) < 0:
+        return None
+    is_in_class = head_of(variant, variant.block_at(position)).kind is BlockKind.CLASS
     if not is_in_class or "friend" not in variant.code[variant.statement_start(position) : position]:
         return None
     declaration = statement_at(variant, position)
