@@ -45,6 +45,7 @@ _ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE}|{_SPLICE})", re.ASCII)
 _IN_DIRECTIVE = re.compile(f"({_NOT_CODE}|{_SPLICE})", re.ASCII)
 _WORD = re.compile(WORD)
 _WORD_CHARACTER = re.compile(f"[{WORD_CHARACTERS}]")
+_WORD_END = re.compile(WORD_END)
 _WHOLE_WORD = re.compile(WORD_START + WORD)
 _TOKEN = re.compile(
     rf"""{_NOT_CODE}|{WORD}|\.?\d(?:[eEpP][+-]|'?\w|\.)*+
@@ -121,12 +122,12 @@ def words_in(code: str, start: int, end: int) -> Iterator[Token]:
     return (Token(match.start(), match[0]) for match in matches if match[0] not in KEYWORDS)
 
 
-def positions_of(code: str, word: str) -> Iterator[int]:
+def positions_of(code: str, word: str, following: re.Pattern[str] = _WORD_END) -> Iterator[int]:
     """As `whole_word` finds them, for words that are too many to compile a pattern for each."""
     end = 0
     while (start := code.find(word, end)) >= 0:
         end = start + len(word)
-        if not (_WORD_CHARACTER.match(code, end) or (start and _WORD_CHARACTER.match(code, start - 1))):
+        if following.match(code, end) and not (start and _WORD_CHARACTER.match(code, start - 1)):
             yield start
 
 

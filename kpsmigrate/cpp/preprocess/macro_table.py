@@ -156,10 +156,10 @@ class MacroTable:
         """Whether a word is a macro for attributes that, unlike one for a namespace, qualifies nothing."""
         if word in _ATTRIBUTES:
             return True
+        if not self.is_decoration(word):
+            return False
         bodies = (macro.body.code.strip(": \t") for macro in self.definitions(word))
-        return self.is_decoration(word) and not any(
-            is_identifier(b) and b not in _ATTRIBUTES and b not in self for b in bodies
-        )
+        return not any(is_identifier(b) and b not in _ATTRIBUTES and b not in self for b in bodies)
 
     def has_wrapper(self, words: set[str]) -> bool:
         """Whether one is a macro that only adds an attribute to a name, as `UNUSED(x)` may."""

@@ -7,6 +7,7 @@ from functools import cache
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import (
     WORD_CHARACTERS,
+    WORD_END,
     is_identifier,
     positions_of,
     whole_word,
@@ -30,7 +31,7 @@ from kpsmigrate.cpp.syntax.tree import has_flaws, node_at, run_around
 # A search that rules out most uses, also in raw text. The tree decides about the rest.
 _IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
 _AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
-_may_follow = re.compile(_AFTER_CANDIDATE).match
+_CANDIDATE_END = re.compile(WORD_END + _AFTER_CANDIDATE)
 _NAMES_BEFORE_WORD_INDEX = 30
 _DECLARATIONS: Memo[str, Declarations] = Memo()
 _MEMBERS: Memo[str, list[Declaration]] = Memo()
@@ -81,7 +82,7 @@ def locals_around(variant: Variant, position: int, name: str) -> Iterator[Declar
         outermost = opening
     start = variant.statement_start(outermost)
     for at in reversed([start + each for each in positions_of(variant.code[start:position], name)]):
-        if variant.block_at(at).close >= position and _may_follow(variant.code, at + len(name)):
+        if variant.block_at(at).close >= position and _CANDIDATE_END.match(variant.code, at + len(name)):
             for each in _declared_among(variant, [at], name):
                 if each.scope is None and not each.of_class and each.start <= position <= each.end:
                     yield each
@@ -106,9 +107,11 @@ def _declared_among(variant: Variant, positions: list[int], name: str) -> list[D
 
 
 def _candidates(variant: Variant, name: str) -> list[int]:
-    is_indexed = len(variant.memos[_DECLARATIONS]) + len(variant.memos[_MEMBERS]) > _NAMES_BEFORE_WORD_INDEX
-    positions = variant.word_index.get(name, ()) if is_indexed else positions_of(variant.code, name)
-    return [at for at in positions if _may_follow(variant.code, at + len(name))]
+    if len(variant.memos[_DECLARATIONS]) + len(variant.memos[_MEMBERS]) <= _NAMES_BEFORE_WORD_INDEX:
+        return list(positions_of(variant.code, name, _CANDIDATE_END))
+    return [
+        at for at in variant.word_index.get(name, ()) if _CANDIDATE_END.match(variant.code, at + len(name))
+    ]
 
 
 @cache

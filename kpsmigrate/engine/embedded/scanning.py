@@ -41,8 +41,8 @@ class PythonScanner:
     def tasks(self) -> list[tuple[str, Task]]:
         selected = list(filter(self.context.scanned.__contains__, self.modules.files))
         tasks = list(self._tasks(selected))
-        if tasks:  # one may edit the file that a constant comes from
-            self.tree.hold(selected)
+        if any(path.endswith(PYTHON_SUFFIXES) for path, _ in tasks):
+            self.tree.hold(selected)  # one may edit the file that a constant comes from
         return tasks
 
     def _tasks(self, selected: list[str]) -> Iterator[tuple[str, Task]]:

@@ -23,6 +23,7 @@ from kpsmigrate.workspace.words import WordFinder
 RENAME_ONE = "Rename one of the two, or add a skip comment there if that is meant or they never meet."
 _SHIMS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _FORWARDS: Memo[tuple[NameRule, Declaration], bool] = Memo()
+_IS_TAKEN: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _CAN_LEAVE: Memo[tuple[NameRule, Declaration], bool] = Memo()
 
 
@@ -118,7 +119,11 @@ class Moves:
 
     def is_taken(self, rule: NameRule, declaration: Declaration) -> bool:
         """Whether a declaration of `from` cannot take the new name."""
-        return any(clashes(declaration, other) for other in self.beside(rule.new, declaration.variant.source))
+        known = declaration.variant.memos[_IS_TAKEN]
+        if (rule, declaration) not in known:
+            others = self.beside(rule.new, declaration.variant.source)
+            known[rule, declaration] = any(clashes(declaration, other) for other in others)
+        return known[rule, declaration]
 
     def stays(self, rule: NameRule, declaration: Declaration | None) -> bool:
         """Whether this is the definition of a type, function or constant that cannot follow the rule."""
