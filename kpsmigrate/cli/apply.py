@@ -26,6 +26,7 @@ from kpsmigrate.cli.verify import (
     BaseCompileCommands,
     CompileCommands,
     Gpu,
+    Proving,
     Strict,
     Suites,
     verify_before_writing,
@@ -63,16 +64,11 @@ def apply(
 
     verification = read_options(architectures or (), gpu, strict, jobs)
     root = locate_root(root, paths or ())
-
-    def prove(migration: "Migration", plan: "Plan") -> Compiled:
-        if no_verify:
-            return Compiled.NOTHING
-        return verify_before_writing(
-            migration, plan, suites or [], compile_commands, verification, base_compile_commands
-        )
-
+    proving = (
+        None if no_verify else Proving(suites or [], compile_commands, verification, base_compile_commands)
+    )
     opening = functools.partial(open_for_command, rules, paths, root, select, since, jobs)
-    apply_migration(root, opening, prove, Planning(not no_format, jobs, partial, interactive), output)
+    apply_migration(root, opening, proving, Planning(not no_format, jobs, partial, interactive), output)
 
 
 class Planning(NamedTuple):
@@ -85,11 +81,11 @@ class Planning(NamedTuple):
 def apply_migration(
     root: Path,
     opening: Callable[[], "Migration"],
-    prove: Callable[["Migration", "Plan"], Compiled],
+    proving: Proving | None,
     planning: Planning,
     output: Format,
 ) -> None:
-    """The files are read under the root's lock. `prove` tells how many of them it compiled."""
+    """The files are read under the root's lock."""
     from kpsmigrate.cli.advice import last_word
     from kpsmigrate.cli.running import make_plan, summarise
     from kpsmigrate.cli.terminal import say
@@ -101,7 +97,9 @@ def apply_migration(
         require_at_rest(root)
         migration = opening()
         plan = make_plan(migration, *planning)
-        compiled = prove(migration, plan) if plan.files else Compiled.NOTHING
+        compiled = (
+            verify_before_writing(migration, plan, proving) if proving and plan.files else Compiled.NOTHING
+        )
         write_plan(root, plan, planning.jobs)
     _show_findings(plan, migration.tree, output)
     summarise(plan, written=True)

@@ -3,22 +3,17 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from kpsmigrate.cli.advice import Compiled
 from kpsmigrate.cli.apply import Planning, apply_migration
 from kpsmigrate.cli.diff import show_plan
 from kpsmigrate.cli.options import Format, Interactive, Jobs, NoFormat, NoVerify, OutputFormat, Partial, Root
-from kpsmigrate.cli.verify import Architectures, CompileCommands, Gpu, Strict, Suites, verify_before_writing
+from kpsmigrate.cli.verify import Architectures, CompileCommands, Gpu, Proving, Strict, Suites
 from kpsmigrate.core.errors import UserError
 from kpsmigrate.core.tables import as_toml
 from kpsmigrate.verify.options import GpuUse, read_options
-
-if TYPE_CHECKING:
-    from kpsmigrate.core.plan import Plan
-    from kpsmigrate.migration import Migration
 
 # Gives `from` and `to` for OLD and NEW in a root. The flag says that the rule is only to be printed.
 Reader = Callable[[str, str, Path, bool], tuple[str, str]]
@@ -58,11 +53,6 @@ def one_rule_command(name: str, kind: str, read: Reader, description: str) -> Ca
             open_for_command, parse_rules(text, name), [str(root)], root, (), None, jobs
         )
 
-        def prove(migration: "Migration", plan: "Plan") -> Compiled:
-            if no_verify:
-                return Compiled.NOTHING
-            return verify_before_writing(migration, plan, suites or [], compile_commands, verification)
-
         if prints:
             show_bytes(text.encode())
         elif previews:
@@ -71,7 +61,10 @@ def one_rule_command(name: str, kind: str, read: Reader, description: str) -> Ca
             show_plan(plan, migration, output)
             summarise(plan)
         else:
-            apply_migration(root, opening, prove, Planning(not no_format, jobs, partial, interactive), output)
+            proving = None if no_verify else Proving(suites or [], compile_commands, verification)
+            apply_migration(
+                root, opening, proving, Planning(not no_format, jobs, partial, interactive), output
+            )
 
     command.__name__, command.__doc__ = name, description
     return command

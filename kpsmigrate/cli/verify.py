@@ -3,7 +3,7 @@
 import functools
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TextIO
 
 from typer import Exit, Option
 
@@ -119,14 +119,14 @@ def verify(
     raise Exit(report.verdict.exit_status)
 
 
-def verify_before_writing(
-    migration: "Migration",
-    plan: "Plan",
-    suites: list[Path],
-    compile_commands: Path | None,
-    options: Options,
-    base_compile_commands: Path | None = None,
-) -> Compiled:
+class Proving(NamedTuple):
+    suites: list[Path]
+    compile_commands: Path | None
+    options: Options
+    base_compile_commands: Path | None = None
+
+
+def verify_before_writing(migration: "Migration", plan: "Plan", proving: Proving) -> Compiled:
     """Ends the command unless the plan is proved, or there is nothing to prove it on.
 
     Tells how much of the project's own changed code was compiled.
@@ -134,6 +134,7 @@ def verify_before_writing(
     from kpsmigrate.cli.terminal import say
     from kpsmigrate.verify.subjects import choose_subjects
 
+    suites, compile_commands, options, base_compile_commands = proving
     subjects = choose_subjects(migration.project, migration.rule_files, suites, compile_commands)
     subjects = subjects.with_base(base_compile_commands)
     if subjects.is_empty:

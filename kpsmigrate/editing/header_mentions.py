@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import filterfalse
 
 from kpsmigrate.cpp.codebase import Codebase
@@ -64,6 +64,16 @@ def _header(delimited: str) -> Header:
 def build_files(tree: SourceTree) -> list[str]:
     """Generators, their templates, and code in other languages that C++ is linked with count too."""
     return tree.derive(_build_files, (tree.paths, tree.sources, tree.templates))
+
+
+def build_files_among(tree: SourceTree, paths: Container[str]) -> list[str]:
+    """This is quicker where the paths are few."""
+    listed, templates = (list(filter(paths.__contains__, each)) for each in (tree.paths, tree.templates))
+    return (
+        _build_files((listed, tree.sources, templates))
+        if len(listed) < len(tree.paths)
+        else build_files(tree)
+    )
 
 
 def _build_files(facts: tuple[list[str], list[str], list[str]]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
 _PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)*+")
+_WORD = re.compile(WORD)
+_UNNAMED = re.compile(r"[(,]\s*\.\.\.")
 _SEPARATOR = re.compile(r"[(),]")
 
 
@@ -22,16 +25,24 @@ class Macro:
         self.source = source
         self.directive = directive
         self.name = macro_name(source.text, directive)
-        self.body_start = directive.operand + len(self.name)
-        self.parameters: tuple[str, ...] | None = None  # None for an object-like macro
-        self.variadic = False
-        close = source.text.find(")", self.body_start, directive.end)
-        if source.text.startswith("(", self.body_start) and close >= 0:
-            listed = lex_directive(source.text[self.body_start : close]).code
-            self.variadic = "..." in listed
-            unnamed = ("__VA_ARGS__",) if re.search(r"[(,]\s*\.\.\.", listed) else ()
-            self.parameters = (*re.findall(WORD, listed), *unnamed)
-            self.body_start = close + 1
+        opening = directive.operand + len(self.name)
+        close = source.text.find(")", opening, directive.end) if source.text.startswith("(", opening) else -1
+        self.body_start = max(opening, close + 1)
+
+    @cached_property
+    def _head(self) -> str:
+        """Its parameters with their parentheses, and without comments."""
+        return lex_directive(self.source.text[self.directive.operand + len(self.name) : self.body_start]).code
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...] | None:
+        """None for an object-like macro."""
+        unnamed = ("__VA_ARGS__",) if _UNNAMED.search(self._head) else ()
+        return (*_WORD.findall(self._head), *unnamed) if self._head else None
+
+    @property
+    def variadic(self) -> bool:
+        return "..." in self._head
 
     @cached_property
     def _lexed(self) -> Lexed:
@@ -50,8 +61,13 @@ class Macro:
 
     def may_expand(self, name: str) -> bool:
         """Whether its body has a word by itself, or pasted only to parameters, which may be empty."""
-        pastes = (re.split(r"\s*##\s*", words) for words in _PASTED_WORDS.findall(self.body.code))
-        return any([word for word in words if not self.has_parameter(word)] == [name] for words in pastes)
+        return any(
+            [word for word in words if not self.has_parameter(word)] == [name] for words in self.pastes()
+        )
+
+    def pastes(self) -> Iterator[list[str]]:
+        """Each chain of words that `##` joins. A word by itself is a chain too."""
+        return ("".join(words.split()).split("##") for words in _PASTED_WORDS.findall(self.body.code))
 
     def parameter_for(self, argument: int) -> str | None:
         """The parameter that receives an argument, counted from 0."""

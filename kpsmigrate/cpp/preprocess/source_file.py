@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 _IN_CPP = (("defined __cplusplus", True), ("__cplusplus", True))
-_UNCONDITIONAL = Conditionals("", [], None)
 
 
 class SourceFile:
@@ -73,8 +72,6 @@ class SourceFile:
 
     @cached_property
     def conditionals(self) -> Conditionals:
-        if "endif" not in self.text and not self.fragment:
-            return _UNCONDITIONAL
         return Conditionals(self.text, self.directives, self.guard)
 
     @cached_property

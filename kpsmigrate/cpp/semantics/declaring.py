@@ -26,6 +26,7 @@ from kpsmigrate.cpp.syntax.declarators import (
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import name_ending_at, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.tree import has_flaws, node_at, run_around
 
 # A search that rules out most uses, also in raw text. The tree decides about the rest.
@@ -37,6 +38,7 @@ _DECLARATIONS: Memo[str, Declarations] = Memo()
 _MEMBERS: Memo[str, list[Declaration]] = Memo()
 _MADE: Memo[int, Declaration] = Memo()
 _NONE = Declarations([])
+_BEFORE_HEAD_NAME = CLASS_KEYS | {"namespace", "inline", "::", ")", "]"}
 _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
 
@@ -65,7 +67,8 @@ def members_of(variant: Variant, name: str) -> list[Declaration]:
     if name not in known:
         known[name] = []
         if name in variant.code:
-            outside = [at for at in _candidates(variant, name) if not _is_in_function(variant, at)]
+            likely = (at for at in _candidates(variant, name) if _may_declare(variant, at, name))
+            outside = [at for at in likely if not _is_in_function(variant, at)]
             known[name] = Declarations(_declared_among(variant, outside, name)).members
     return known[name]
 
@@ -130,15 +133,25 @@ def declaration_at(variant: Variant, position: int, name: str) -> Declaration | 
     before, after = variant.previous_token(position)[0], variant.next_token(position + len(name))[0]
     if before in (".", "->", "~", "##") or after == "##":
         return None
-    may_head_block = before not in ("(", "<", ",") and (
-        after in ("{", ":", "::", "<", "[") or is_identifier(after)
-    )
-    if may_head_block and (head := _in_head(variant, position, name)):
+    if _may_head_block(before, after) and (head := _in_head(variant, position, name)):
         return head
     if before == "::":
         return _using(variant, position, name) if after in (";", ",") else None
     word = node_at(variant, position) if may_be_declared(variant, position, name) else None
     return _declared_by(word) if word and word.text == name else None
+
+
+def _may_declare(variant: Variant, position: int, name: str) -> bool:
+    """Going by the tokens beside it. This is true wherever `declaration_at` finds one."""
+    before, after = variant.previous_token(position)[0], variant.next_token(position + len(name))[0]
+    is_imported = before == "::" and after in (";", ",")
+    return is_imported or _may_head_block(before, after) or may_be_declared(variant, position, name)
+
+
+def _may_head_block(before: str, after: str) -> bool:
+    """Before the name of a class or namespace stands its keyword, an attribute or a qualifier."""
+    follows_key = before in _BEFORE_HEAD_NAME or is_identifier(before)
+    return follows_key and (after in ("{", ":", "::", "<", "[") or is_identifier(after))
 
 
 def unparsed_in(variant: Variant, name: str) -> list[int]:

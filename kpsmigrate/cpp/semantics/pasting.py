@@ -6,14 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.preprocess.lexer import WORD_CHARACTERS
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.workspace.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_PASTED_WORDS = re.compile(rf"[{WORD_CHARACTERS}]++(?:\s*##\s*[{WORD_CHARACTERS}]++)++")
 _JOINT = re.compile(r"(?<=\w)(?=_)|(?<=_)(?=\w)|(?<=[a-z])(?=[A-Z\d])")  # where a name's parts meet
 _MOST_PIECES = 3
 
@@ -29,9 +27,9 @@ def may_be_pasted(code: Codebase, word: str, paths: Sequence[str]) -> bool:
 def ways_to_paste(macro: Macro, word: str) -> Iterator[tuple[str, ...]]:
     """For each way in which the macro could paste the word, the arguments that it would take."""
     joints = {match.start() for match in _JOINT.finditer(word)}
-    for chain in _PASTED_WORDS.findall(macro.body.code):
-        parts = [None if macro.has_parameter(part) else part for part in re.split(r"\s*##\s*", chain)]
-        if 0 < parts.count(None) <= _MOST_PIECES:
+    for chain in macro.pastes():
+        parts = [None if macro.has_parameter(part) else part for part in chain]
+        if len(parts) > 1 and 0 < parts.count(None) <= _MOST_PIECES:
             yield from _splits(parts, word, 0, joints)
 
 

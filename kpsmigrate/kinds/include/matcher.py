@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import replace
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome
@@ -16,13 +17,15 @@ from kpsmigrate.kinds.base import CppMatcher, Deletion, Revisions
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.include.computed import MAY_COMPUTE_INCLUDE
 from kpsmigrate.kinds.include.generators import GENERATED_INCLUDES
-from kpsmigrate.kinds.include.losses import Losses
 from kpsmigrate.kinds.include.moves import Move, Moves, Problem, as_spelled, on_disk
 from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.kinds.include.unseen_readers import UnseenReaders
 from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.prefetching import Prefetch
+
+if TYPE_CHECKING:
+    from kpsmigrate.kinds.include.losses import Losses
 
 _DELIMITERS = '"<'
 _DOTS = ("./", "../")
@@ -85,15 +88,13 @@ class IncludeMatcher(CppMatcher):
         for change in () if self._context.partial else preview.changes:
             if change.rule in own and self._context.tree.is_source(change.path):
                 by_path[change.path].append(change)
-        losses = Losses(preview, self._moves, self._unseen) if by_path else None
-        return {
-            outcome: replacing
-            for path, changes in by_path.items()
-            if losses
-            for outcome, replacing in self._revised(
-                self._context.code.source_file(path), changes, losses
-            ).items()
-        }
+        if not by_path:
+            return {}
+        from kpsmigrate.kinds.include.losses import Losses
+
+        losses, source_file = Losses(preview, self._moves, self._unseen), self._context.code.source_file
+        revised = (self._revised(source_file(path), changes, losses) for path, changes in by_path.items())
+        return {outcome: replacing for revisions in revised for outcome, replacing in revisions.items()}
 
     def retire(self, migrated: Context) -> Iterable[Deletion]:
         from kpsmigrate.kinds.include.retiring import retired_headers
@@ -103,7 +104,7 @@ class IncludeMatcher(CppMatcher):
     def _move_of(self, path: str, line: Line) -> Move | None:
         return self._mended.get((path, line.offset)) or self._moves.of(path, line.header)
 
-    def _revised(self, source: SourceFile, changes: list[Change], losses: Losses) -> Revisions:
+    def _revised(self, source: SourceFile, changes: list[Change], losses: "Losses") -> Revisions:
         edits = [edit for change in changes for edit in change.edits]
         mended = {}
         for line in (line for block in blocks_of(source) for line in block):

@@ -10,7 +10,7 @@ from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.pasting import may_be_pasted
-from kpsmigrate.editing.header_mentions import build_files
+from kpsmigrate.editing.header_mentions import build_files, build_files_among
 from kpsmigrate.kinds.name.clashes import declaration_clashes, macro_clashes, rule_clashes
 from kpsmigrate.kinds.name.leftovers import Leftovers, handled_words
 from kpsmigrate.kinds.name.literals import in_literals
@@ -70,7 +70,13 @@ class Endings:
 
     def has_ended_in_paths(self, rule: NameRule) -> bool:
         """Whether a run with --partial has renamed the definition, which lies in a file that may change."""
-        return self._code.declares(rule.new, self._selected) and not self._code.declares(rule.old)
+        code = self._code
+        holders = code.files_holding(rule.new[-1], self._selected_sources)
+        return (
+            bool(holders)
+            and code.declares(rule.new, code.visibility.of(holders))
+            and not code.declares(rule.old)
+        )
 
     def _obstacles(self, rule: NameRule, definitions: list[Change]) -> Iterator[Diagnostic]:
         code = self._code
@@ -119,8 +125,9 @@ class Endings:
         by_path = defaultdict(list)
         for outcome in self._outcomes[rule.id]:
             by_path[outcome.path].append(outcome)
-        for path, words in self._holders.items():
-            if rule.old[-1] not in words or path not in paths:
+        holders = self._holders if paths is self._code.tree else self._selected_holders
+        for path, words in holders.items():
+            if rule.old[-1] not in words:
                 continue
             own = by_path[path]
             if any(isinstance(outcome, Diagnostic) for outcome in own):
@@ -133,8 +140,13 @@ class Endings:
     def _may_be_spelled(self, rule: NameRule) -> bool:
         """A quick test for a rule that matches nothing. Only files that may change are worth a report."""
         word = rule.old[-1]
-        holders = (path for path, words in self._holders.items() if word in words)
-        if word in self._met_words or any(map(self._context.selected.__contains__, holders)):
+        is_met = word in self._met_words or any(word in words for words in self._selected_holders.values())
+        # A few files are searched more quickly than the headers are.
+        if is_met and (
+            self._code.is_widely_read
+            or len(rule.old) == 1
+            or any(self._spellings(rule, self._context.selected))
+        ):
             return True
         return word != rule.new[-1] and (
             is_protocol_word(word) or may_be_pasted(self._code, word, self._selected_sources)
@@ -149,14 +161,16 @@ class Endings:
         return handled_words(self._moves, self._all_outcomes)
 
     @cached_property
-    def _selected(self) -> FileSet:
-        return self._code.visibility.of(self._selected_sources)
-
-    @cached_property
     def _selected_sources(self) -> list[str]:
         return list(filter(self._context.selected.__contains__, self._code.tree.sources))
 
     @cached_property
     def _holders(self) -> dict[str, set[str]]:
-        tree = self._code.tree
-        return tree.gather(WordFinder(self._moves.by_word).query, build_files(tree))
+        return self._words_in(build_files(self._code.tree))
+
+    @cached_property
+    def _selected_holders(self) -> dict[str, set[str]]:
+        return self._words_in(build_files_among(self._code.tree, self._context.selected))
+
+    def _words_in(self, paths: list[str]) -> dict[str, set[str]]:
+        return self._code.tree.gather(WordFinder(self._moves.by_word).query, paths)
