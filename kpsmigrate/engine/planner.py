@@ -15,10 +15,11 @@ from kpsmigrate.engine.auditing import Audit
 from kpsmigrate.engine.conflicts import Arbiter, Judges, Reviewer, Settlement, settle
 from kpsmigrate.engine.history import EditHistory
 from kpsmigrate.engine.repeats import RepeatGuard
+from kpsmigrate.engine.rewording import waiting_for, without_reworded
 from kpsmigrate.engine.scanning import Progress, Scanner
 from kpsmigrate.engine.skips import MAY_SKIP, Skips, judge_idle
 from kpsmigrate.engine.unseen import left_behind, unchanged_sites
-from kpsmigrate.kinds.base import Deletion, Rule
+from kpsmigrate.kinds.base import Deletion, Rule, Stage
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.kinds.rule_ids import told_apart, with_shown_ids
@@ -54,7 +55,7 @@ def plan_migration(
     run = _Run(tree, rules, selected, jobs, review, arbitrate, partial)
     for rule_file in passes:
         for stage in rule_file.stages(run.tree):
-            run.add_pass(stage, progress)
+            run.add_pass(stage, rule_file, progress)
             if len(passes) > 1 and len(selected) >= MANY_FILES:
                 gc.collect()  # or the next workers would inherit all that this pass read
     return run.plan(has_other_rules)
@@ -98,6 +99,7 @@ class _Run:
         self._out_of_sight = OutOfSight(tree)
         self._refusals: dict[str, Diagnostic] = {}  # of whole files
         self._notes: list[str] = []
+        self._held_rules: list[Rule] = []
 
     @property
     def tree(self) -> SourceTree:
@@ -111,14 +113,17 @@ class _Run:
     def _selected(self) -> frozenset[str]:
         return self._paths.difference(file.path for file in self._opaque)
 
-    def add_pass(self, rule_file: RuleFile, progress: Progress | None) -> None:
+    def add_pass(self, stage: RuleFile, rule_file: RuleFile, progress: Progress | None) -> None:
         """Rules spell names as the others leave them, so those that land run again without a held one."""
-        rules = list(told_apart(rule_file.rules))
+        rules = list(told_apart(stage.rules))
+        is_before_words = rules[0].stage(self.tree) is Stage.CODE
+        word_rules = [rule for rule in rule_file.rules if is_before_words and rule.kind == "word"]
         while True:
             scanner = Scanner(self._context(rules))
             found = scanner.scan(progress)
-            settlement = self._settle(scanner, found)
+            settlement = self._settle(scanner, found, word_rules)
             dropped = settlement.dropped_rules
+            self._held_rules += (rule for rule in rules if rule.id in dropped)
             if not (dropped and settlement.changes):
                 break
             diagnostics = [diagnostic for diagnostic in settlement.diagnostics if diagnostic.rule in dropped]
@@ -151,7 +156,7 @@ class _Run:
         plan.state = self._repeats.state
         return plan
 
-    def _settle(self, scanner: Scanner, found: list[Outcome]) -> Settlement:
+    def _settle(self, scanner: Scanner, found: list[Outcome], word_rules: list[Rule]) -> Settlement:
         context = scanner.context
         self._note_refusals(scanner, found)
         repeats, unsure = self._repeats.screen(context.tree, context.rules, found)
@@ -160,8 +165,12 @@ class _Run:
             ending = {outcome.rule for outcome in found if outcome.ends is Ending.IN_ROOT}
             rules = [rule for rule in context.rules if rule.id in ending]
             outcomes = [*outcomes, *unchanged_sites(context, rules, found), *self._unlisted_sites(rules)]
+            outcomes += waiting_for(self._held_rules, context.rules, found)
         for matcher in scanner.cpp_matchers:
             outcomes = [*outcomes, *left_behind(context, list(matcher.ended_rules()))]
+        if word_rules:
+            rewordings = Scanner(self._context(word_rules)).scan(None)
+            outcomes = without_reworded(outcomes, set(rewordings) - self._skips.exempt(rewordings))
         judges = self._judges._replace(
             exempt=lambda outcomes: self._skips.exempt(outcomes) | repeats, audit=Audit(scanner)
         )

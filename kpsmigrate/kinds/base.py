@@ -30,8 +30,8 @@ class Stage(IntEnum):
     """The rules of one file run in this order, and those of one stage match the same text."""
 
     MOVED_FILES = 0  # so that other rules see the headers that a file includes by their old paths
-    WORDS = 1  # so that a string or a flag that they change holds no rename back
-    CODE = 2
+    CODE = 1
+    WORDS = 2  # so that they can wait for a rename that is held back
     FILES = 3  # so that all other rules know a file by its old path
 
 
@@ -87,6 +87,10 @@ class Rule(ABC):
 
     def applies_to(self, path: str) -> bool:
         return (not self.paths or path_filter(self.paths)(path)) and not path_filter(self.exclude)(path)
+
+    def follows(self, other: Rule) -> bool:
+        """Whether this rule only makes sense if `other`, of an earlier stage, lands."""
+        return False
 
     def feeds(self, other: Rule) -> bool:
         """Whether `other`, which may be this rule, could match what this rule writes."""

@@ -16,6 +16,7 @@ Signature = tuple[tuple[str, ...], ...]
 
 # The language and its library call these free functions with no name in the code.
 FOUND_BY_ARGUMENTS = ("begin", "end", "get", "swap", "make_error_code", "make_error_condition")
+_NO_PARTS = ("::", "=", "struct", "class", "union", "enum", "typename")  # of a signature
 
 
 def takes_own_type(variant: Variant, position: int, namespace: FullName) -> bool:
@@ -61,7 +62,7 @@ def _type_parts(parameter: Node) -> Iterator[str]:
     variant, default = parameter.variant, parameter.field("default_value")
     own = {each.name.start for each in declarators_in(parameter)}
     for token in tokens(variant.code, parameter.start, default.start if default else parameter.end):
-        if token.start in own or token.text in ("::", "=") or variant.next_token(token.end)[0] == "::":
+        if token.start in own or token.text in _NO_PARTS or variant.next_token(token.end)[0] == "::":
             continue
         name = name_ending_at(variant, token.start, token.text) if is_identifier(token.text) else None
         bindings = variant.source.codebase.lookup.resolve(variant, name.start, name.spelling) if name else []

@@ -158,6 +158,13 @@ class Departure:
         is_elsewhere = any(roster_of_headers(self.code, scope).members(word) for scope in self.lost)
         return is_elsewhere and not self.end.members(self.rule.old, word)
 
+    def may_gain(self, word: str) -> bool:
+        """Whether a namespace that the code enters has a word, or gets it from another rule."""
+        arriving = (rule.new[:-1] for rule in self.moves.rules if rule.new[-1] == word)
+        return any(self._declares(scope, word) for scope in self.gained) or any(
+            each in self.gained for each in arriving
+        )
+
     def _declares(self, scope: FullName, word: str) -> bool:
         if (*scope, word) in self.code.assumed:
             return True

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
+from kpsmigrate.cpp.preprocess.lexer import lex_directive, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
@@ -81,6 +82,7 @@ class Qualifier:
                     yield from self._in_macro(word, position)
             elif departure.is_listed(word) and position > self._imported_until.get(word, -1):
                 yield from filter(None, [self._qualified(word, position)])
+        yield from self._in_pragmas()
         operators = self._operators()
         yield from named_operators(departure, operators)
         yield from used_operators(departure, operators, self._used_macros)
@@ -88,6 +90,23 @@ class Qualifier:
     def _operators(self) -> list[Operator]:
         """Those that only one of the two places finds."""
         return operators_before(self._departure, self._departure.lost + self._departure.gained)
+
+    def _in_pragmas(self) -> Iterator[Edit | Lost]:
+        """As in `#pragma unroll kCount` and `#pragma omp parallel num_threads(count)`."""
+        departure, variant, text = self._departure, self._variant, self._variant.source.text
+        for line in variant.source.pragmas:
+            is_inside = departure.span[0] < line.start < departure.span[1]
+            code = lex_directive(text[line.operand : line.end]).code if is_inside else ""
+            for start, word in words_in(code, 0, len(code)):
+                at = line.operand + start
+                is_bare = not code[:start].rstrip().endswith("::") and is_pragma_operand(text, line, at)
+                for binding in (
+                    departure.changing((word,), at)[:1] if is_bare and departure.is_listed(word) else ()
+                ):
+                    name = binding.names[-1]
+                    yield qualifier_edit(self._moves, variant, at, name) or departure.lost_name(
+                        at, name, "This means"
+                    )
 
     def _lost_directives(self) -> Iterator[Lost | Diagnostic]:
         """Nobody knows what a namespace from outside the root holds."""

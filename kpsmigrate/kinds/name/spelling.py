@@ -4,15 +4,15 @@ from kpsmigrate.core.edits import Edit, replace
 from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.heads import namespace_at
-from kpsmigrate.cpp.syntax.names import FullName, template_start
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, template_start
 from kpsmigrate.kinds.name.moves import Moves
-from kpsmigrate.kinds.name.relocation.selection import moving_at
+from kpsmigrate.kinds.name.relocation.selection import can_go, moving_at
 
 
 def is_hidden(moves: Moves, variant: Variant, position: int, name: FullName) -> bool:
     """Whether a full name needs a leading `::`, as the code is or once its namespace has moved."""
     code = variant.source.codebase
-    if code.lookup.is_hidden(variant, position, name):
+    if code.lookup.is_hidden(variant, position, name) and not _finds_itself(moves, variant, position, name):
         return True
     moving = moving_at(moves, variant, position)
     gained = moves.gained_scopes(moving.rule.old)[:-1] if moving else []
@@ -20,6 +20,20 @@ def is_hidden(moves: Moves, variant: Variant, position: int, name: FullName) -> 
         if (*scope, name[0]) in code.assumed or code.declarations_in_root((*scope, name[0]), variant.source):
             return True
     return False
+
+
+def _finds_itself(moves: Moves, variant: Variant, position: int, name: FullName) -> bool:
+    """With `a::T` to `T`, the class that hides the new name inside `a` is the one that takes it."""
+    if len(name) > 1 or variant.macro:
+        return False
+    bindings = variant.source.codebase.lookup.resolve(variant, position, Spelling(name))
+    return all(
+        any(
+            rule.new == name and rule.old in names and declared and can_go(moves, rule, declared)
+            for rule in moves.by_word.get(name[0], ())
+        )
+        for names, _, declared in bindings
+    )
 
 
 def leading_colons(variant: Variant, position: int) -> str | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.core.tables import Table, suggest
 from kpsmigrate.core.text import as_source_text
+from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.kinds.base import Matcher, Rule, Stage
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ class WordRule(Rule):
 
     def stage(self, tree: SourceTree) -> Stage:
         return Stage.WORDS
+
+    def follows(self, other: Rule) -> bool:
+        return any(whole_word(word).search(self.old) for word in other.ended_words[-1:])
 
     def feeds(self, other: Rule) -> bool:
         return isinstance(other, WordRule) and other.old in self.new

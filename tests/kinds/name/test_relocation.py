@@ -54,6 +54,18 @@ LAYOUTS = {
             "namespace a {\nint q;\n}\n"
         ),
     ),
+    "pragma-that-applies-to-it": (
+        "namespace a {\nint p;\n#if X\n#pragma hd_warning_disable\n#endif\nint T();\n}\n",
+        "namespace a {\nint p;\n}\nnamespace b {\n#if X\n#pragma hd_warning_disable\n#endif\nint T();\n}\n",
+    ),
+    "attribute-of-some-builds": (
+        "namespace a {\nint p;\n#if X\n[[nodiscard]]\n#endif\nint T();\n}\n",
+        "namespace a {\nint p;\n}\nnamespace b {\n#if X\n[[nodiscard]]\n#endif\nint T();\n}\n",
+    ),
+    "namespace-that-a-directive-still-names": (
+        "namespace a { int T; }\nusing namespace a;\n",
+        "namespace a { } namespace b { int T; }\nusing namespace a;\n",
+    ),
     "crlf": (
         b"namespace a {\r\nint p;\r\nstruct T {};  // T\r\nint q;\r\n}\r\n",
         (
@@ -129,6 +141,14 @@ MOVES = {
     "first-mention": "«→struct Impl; »⟨struct T { struct «→a::»Impl* impl; };⟩ struct Impl {};",
     "function-that-a-library-may-find": """⟨struct T {};⟩
         void PrintTo(@);«→ } namespace b { using ::a::PrintTo; } namespace a {»""",
+    "plain-deduction-guide": "struct W; ⟨template <class U> struct T {}; T(int) -> T<«→a::»W>;⟩",
+    "lost-namespace-in-a-macro": """\n#define GET inner::n\n namespace inner { int n; }
+        ⟨«→namespace inner = ::a::inner; »int T = GET;⟩""",
+    "lost-in-pragmas": "⟨void T() {\n#pragma unroll «→a::»p\n#pragma omp parallel reduction(+:«→a::»p)\n}⟩",
+    "lost-in-cleanup": """void End(int*);
+        ⟨«→using ::a::End; »void T() { int n __attribute__((cleanup(End))); }⟩""",
+    "operator-for-a-class-that-it-converts-to": """⟨struct T {};⟩ struct W { W(@); };
+        int operator-(W);«→ } namespace b { using ::a::operator-; } namespace a {»""",
     "function-that-lookup-finds": "⟨struct T {};⟩ int Size(@); int x = Size(@());",
 }
 
@@ -150,6 +170,14 @@ HELD = {
         namespace b { int T(int); }
         namespace a { using b::T; struct S { friend int T(S) { return 1; } }; ⚠name-clash
         int x = T(S()); } ⚠ambiguous
+        """,
+    "local-extern": "namespace a { int T() { extern int n; return n; } } ⚠lost-scope",
+    "enumerators-of-a-macro": "#define ALL kRed, kBlue\nnamespace a { enum T { ALL }; } ⚠definition",
+    "qualified-operator": "namespace a { struct T; int operator-(T); }\nint a::operator-(T) {} ⚠definition",
+    "operator-that-takes-anything": """
+        namespace b { template <class U> bool operator==(U, U); }
+        namespace a { struct T {}; } ⚠name-clash
+        bool same = a::T() == a::T();
         """,
     "into-a-class": "struct b {};\nnamespace a { int T; } ⚠definition",
     "friend-by-a-macro": "namespace a { class T { FRIEND_TEST(A, B); }; } ⚠definition",
@@ -267,3 +295,36 @@ def test_a_friend_that_gains_a_qualifier_has_its_parameters_qualified():
         "namespace a { class C { friend int b::f(a::T t); }; }"
     )
     assert_migrates(rule("a::f", "b::f"), before, after)
+
+
+def test_braces_that_go_leave_no_two_blank_lines():
+    before = "int p;\n\nnamespace a {\n\nint T;\n\n}  // namespace a\n\nint q;\n"
+    assert_migrates(rule("a::T", "T"), before, "int p;\n\nint T;\n\nint q;\n")
+
+
+def test_a_name_that_is_still_found_gains_no_qualifier():
+    check(rule("a::T", "T"), "namespace a { int p; «→} »int T;«→ namespace a {» int q = T; }")
+    text = """
+        namespace a { struct U; «→} namespace b { »struct T { «→a::»U* f(); }; }
+        using namespace a;
+        U* «T→b::T»::f() { return new U; }
+        """
+    check(rule("a::T", "b::T"), text)
+
+
+@pytest.mark.parametrize(
+    ("definition", "parameter"),
+    [("struct T : B {};", "B"), ("struct T { operator int(); };", "long"), ("enum T {};", "int")],
+)
+def test_a_call_that_converts_the_class_which_it_does_not_spell(definition, parameter):
+    files = {
+        "t.h": f"struct B {{}}; namespace a {{ int p; {IN}{definition}{OUT} «T→b::T» Make(); "
+        f"int Use({parameter});«→ }} namespace b {{ using ::a::Use; }} namespace a {{» int q; }}",
+        "main.cc": '#include "t.h"\nint n = Use(a::Make());',
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_a_function_that_a_library_finds_through_its_parameter_stays_in_reach():
+    text = f"namespace a {{ struct S; {IN}void swap(«→a::»S&, «→a::»S&);{OUT}«→ using ::b::swap;» int q; }}"
+    check(rule("a::swap", "b::swap"), text)

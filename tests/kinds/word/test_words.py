@@ -70,6 +70,19 @@ def test_a_word_rule_releases_the_rename_that_a_flag_holds_back():
     assert_marked(rules, files | {"CMakeLists.txt": "add_compile_definitions(«FAST→SIMD»=1)\n"})
 
 
+def test_a_word_waits_for_the_rename_of_the_same_word():
+    rules = rule(more='in = ["comments", "strings"]') + rule("teh", "the")
+    rules += '[[rule]]\nkind = "name"\nfrom = "a::Old"\nto = "a::New"\n'
+    held = "// Old is «teh→the» one. ⚠held-back\nnamespace a { int Old, New; } ⚠name-clash\n"
+    assert_marked(rules, held + 'auto s = "Old";\n')
+    assert_marked(rules, 'namespace a { int «Old→New»; }  // «Old→New»\nauto s = "a::«Old→New»";\n')
+
+
+def test_a_comment_takes_a_moved_name_in_full():
+    rules = rule() + '[[rule]]\nkind = "name"\nfrom = "a::Old"\nto = "b::New"\n'
+    assert_marked(rules, "// «a::Old→b::New», or «Old→New»\n«a::Old→b::New» x;\n")
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -1,14 +1,32 @@
 """Calls whose meaning a qualifier would change."""
 
 from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.semantics.associated import is_generic, signature_at, takes_own_type
+from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.associated import (
+    FOUND_BY_ARGUMENTS,
+    is_generic,
+    own_types,
+    signature_at,
+    takes_own_type,
+)
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declaration_at
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import brackets_at
+from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.relocation.friends import friend_at
 from kpsmigrate.kinds.name.relocation.statements import statement_around
+from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.unresolved import is_open_call
+
+# The hooks of Google Test, Abseil, Boost, {fmt}, nlohmann's JSON and Qt.
+_FOUND_BY_LIBRARIES = word_set(
+    "PrintTo AbslHashValue AbslStringify AbslParseFlag AbslUnparseFlag hash_value serialize tag_invoke "
+    "intrusive_ptr_add_ref intrusive_ptr_release format_as to_json from_json qHash"
+).union(FOUND_BY_ARGUMENTS)
 
 
 def needs_its_arguments(site: Site, name: FullName) -> bool:
@@ -22,6 +40,19 @@ def needs_its_arguments(site: Site, name: FullName) -> bool:
         or any(each.scope != name[:-1] and _can_be_found(each, site) for each in others)
         or _misses_overload(site, name)
     )
+
+
+def is_found_through_parameters(moves: Moves, rule: NameRule, variant: Variant, position: int) -> bool:
+    """Whether a library looks for the function that is first declared here beside a class that stays."""
+    scope, word = rule.old[:-1], rule.old[-1]
+    if word not in _FOUND_BY_LIBRARIES or word != rule.new[-1]:
+        return False
+    if not (declared := declaration_at(variant, position, word)) or declared.kind is not Kind.FUNCTION:
+        return False
+    earlier = LookupContext(variant, variant.statement_start(position)).members(scope, word)
+    if signature_at(variant, position) in (signature_at(each.variant, each.position) for each in earlier):
+        return False
+    return any(moves.renamed(name)[:-1] != rule.new[:-1] for name in own_types(variant, position, scope))
 
 
 def may_mean_friend(site: Site, name: FullName) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from operator import or_
 
 from kpsmigrate.core.outcomes import Diagnostic, Outcome
@@ -11,7 +11,7 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import is_generic, own_types, parameter_bindings, signature_at
 from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
-from kpsmigrate.cpp.semantics.operators import operators_of
+from kpsmigrate.cpp.semantics.operators import first_use, operators_of
 from kpsmigrate.cpp.semantics.rosters import roster_of, roster_of_headers
 from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block, outermost_position
 from kpsmigrate.cpp.syntax.names import FullName, starts_with, written
@@ -20,15 +20,13 @@ from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.members import may_reach
 from kpsmigrate.kinds.name.moves import Definition, Moves, blocker
 from kpsmigrate.kinds.name.protocols import is_protocol_word
+from kpsmigrate.kinds.name.relocation.conversions import Conversions
 from kpsmigrate.kinds.name.relocation.crossings import Crossing
 from kpsmigrate.kinds.name.relocation.friends import friend_at
 from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.operators import hidden_by
 from kpsmigrate.kinds.name.relocation.selection import moving_at
-from kpsmigrate.kinds.name.relocation.statements import (
-    is_in_defined_name,
-    statement_around,
-)
+from kpsmigrate.kinds.name.relocation.statements import enumerators_of, is_in_defined_name, statement_around
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.unresolved import is_open_call
@@ -46,7 +44,9 @@ class Companions:
         self._functions: dict[str, dict[Declaration, None]] = defaultdict(dict)
         self._names = {rule.old: None}  # with its aliases
         self._users: dict[Variant, None] = {}
-        self._generic_functions = cache(self._find_generic_functions)
+        self._values = {word for each in moved for word in enumerators_of(each)}  # words that give one
+        self._moved = moved
+        self._takers = cache(self._find_takers)
 
     def outcomes(self) -> Iterator[Outcome]:
         read: list[FullName] = []
@@ -54,6 +54,9 @@ class Companions:
             read += unread
             for site in self._sites({name[-1] for name in unread}):
                 yield from self._read(site)
+        self._users |= dict.fromkeys(
+            site.variant for site in self._sites(self._values) if not site.variant.macro
+        )
         for variant in self._users:
             yield from self._read_calls(variant)
         for word in self._found_through_class():
@@ -87,6 +90,8 @@ class Companions:
             name = (*declared.scope, own.text)
             if declared.kind in REDIRECTIONS:
                 self._names[name] = None
+            elif position < own.start:
+                self._values.add(own.text)
             elif (
                 declared.kind is Kind.FUNCTION
                 and variant.enclosing(position) > own.start
@@ -120,8 +125,8 @@ class Companions:
             if variant.previous_token(position)[0] in ("::", ".", "->"):
                 continue
             if namespace_at(variant, position) != old and self._is_listed(variant, (*old, word)):
-                self._functions[word] |= dict.fromkeys(self._generic_functions((*old, word)))
-            rivals = self._generic_functions((*new, word)) if self._is_listed(variant, (*new, word)) else []
+                self._functions[word] |= dict.fromkeys(self._takers((*old, word)))
+            rivals = self._takers((*new, word)) if self._is_listed(variant, (*new, word)) else []
             if rivals and self._needs_class(Site(self._moves, variant, position, word), rivals):
                 rival = written((*new, word))
                 message = f"An argument of type {{new}} would lead that call to {rival} too. Qualify it."
@@ -131,20 +136,29 @@ class Companions:
         rosters = roster_of_headers(self._code, name[:-1]), roster_of(variant, name[:-1])
         return any(roster.members(name[-1]) for roster in rosters)
 
-    def _find_generic_functions(self, name: FullName) -> list[Declaration]:
+    def _find_takers(self, name: FullName) -> list[Declaration]:
         stays = self._moves.renamed(name)[:-1] == name[:-1]
         return [
             each
             for each in (self._code.index(name[-1]).members(name[:-1], self._files) if stays else ())
             if each.kind is Kind.FUNCTION
-            and is_generic(each.variant, each.position)
+            and self._takes_unnamed(each.variant, each.position)
             and not self._has_other_way(own_types(each.variant, each.position, name[:-1]))
             and not friend_at(each.variant, each.position)
         ]
 
+    def _takes_unnamed(self, variant: Variant, position: int) -> bool:
+        """Whether a function may take the class as a template's argument, or converted to another type."""
+        return is_generic(variant, position) or self._conversions.are_taken_by(variant, position)
+
+    @cached_property
+    def _conversions(self) -> Conversions:
+        return Conversions(self._moved, self._names, self._files)
+
     def _has_other_way(self, types: list[FullName]) -> bool:
         """Whether calls find a function through a class that stays."""
-        return any(name not in self._names and self._moves.renamed(name)[:-1] == name[:-1] for name in types)
+        staying = (name for name in types if self._moves.renamed(name)[:-1] == name[:-1])
+        return any(name not in self._names and not self._conversions.lead_to(name) for name in staying)
 
     def _found_through_class(self) -> list[str]:
         """A function that nothing in the root names may be there for a library to find."""
@@ -184,13 +198,27 @@ class Companions:
                 continue
             chains = (each.alias_chain for each in parameter_bindings(variant, position))
             takes_class = any(name in self._names for chain in chains for name in chain)
-            if (takes_class or is_generic(variant, position)) and not self._has_other_way(
+            if (takes_class or self._takes_unnamed(variant, position)) and not self._has_other_way(
                 operator.operand_types
             ):
                 arriving.add(operator.symbol)
                 yield from self._declared_again(variant, position, operator.name)
         for symbol in sorted(arriving):
             yield from hidden_by(self._moves, self._rule, symbol)
+        yield from self._gained_operators()
+
+    def _gained_operators(self) -> Iterator[Diagnostic]:
+        """One of the new namespace that takes any type would compete wherever the class is an operand."""
+        namespace = self._rule.new[:-1]
+        for operator in operators_of(self._code, namespace, self._files) if namespace else ():
+            if operator.operand_types or not is_generic(operator.variant, operator.position):
+                continue
+            for variant in self._users:
+                use = first_use(variant, operator.symbol, 0, len(variant.code))
+                if use is not None and not starts_with(namespace_at(variant, use), namespace):
+                    rival = written((*namespace, operator.name))
+                    message = f"An operand of type {{new}} would lead to {rival} too. Settle that by hand."
+                    yield blocker(self._rule, variant.source, use, "name-clash", message)
 
     def _declared_again(self, variant: Variant, position: int, word: str) -> Iterator[Outcome]:
         rule, source = self._rule, variant.source

@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.outcomes import Ending, Outcome
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.index import namespace_members
-from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.relocation.companions import Companions
 from kpsmigrate.kinds.name.relocation.definitions import Relocation
 from kpsmigrate.kinds.name.relocation.selection import is_class
-from kpsmigrate.kinds.name.relocation.statements import statement_around
+from kpsmigrate.kinds.name.relocation.statements import enumerators_of
 from kpsmigrate.kinds.name.rule import NameRule
 
 
@@ -45,13 +43,6 @@ def enumerator_rules(moves: Moves, moved: dict[NameRule, list[Declaration]]) -> 
         (rule, word): None
         for rule, declared in moved.items()
         for each in declared
-        for word in _enumerators(each)
+        for word in enumerators_of(each)
     }
     return [rule.for_enumerator(word) for rule, word in words if (*rule.old[:-1], word) not in moves.by_old]
-
-
-def _enumerators(declared: Declaration) -> Iterator[str]:
-    variant, statement = declared.variant, statement_around(declared.variant, declared.position)
-    braces = statement and statement.defined_class and statement.defined_class.field("body")
-    if braces and head_of(variant, body := variant.block_at(braces.start + 1)).leaks:
-        yield from (each.name for each in namespace_members(variant, body) if each.kind is Kind.CONSTANT)

@@ -69,7 +69,9 @@ class Crossing:
         count = self._count_opened_at(start) if may_absorb else 0
         groups = [[closer for _, closer in self._left[count:]], [opener for opener, _ in self._entered]]
         if count:
-            return self._in_place_of((self._layers[count - 1].opener[0], self._layers[0].opener[1]), groups)
+            return self._in_place_of(
+                (self._layers[count - 1].opener[0], self._layers[0].opener[1]), groups, is_opener=True
+            )
         return Seam(*self._before(start, groups))
 
     def leaving(self, end: int, may_absorb: bool = True) -> Edit:
@@ -77,7 +79,9 @@ class Crossing:
         closers = [closer for _, closer in reversed(self._entered)]
         groups = [closers, [opener for opener, _ in reversed(self._left[count:])]]
         if count:
-            return self._in_place_of((self._layers[0].closer[0], self._layers[count - 1].closer_end), groups)
+            return self._in_place_of(
+                (self._layers[0].closer[0], self._layers[count - 1].closer_end), groups, is_opener=False
+            )
         return Seam(*self._after(end, groups))
 
     def declaring_before(self, start: int, declaration: str, may_recede: bool = True) -> Edit:
@@ -141,14 +145,21 @@ class Crossing:
             end, end, "".join(self._newline + gap + self._lines(group) for group in groups if group)
         )
 
-    def _in_place_of(self, span: Span, groups: list[list[_Line]]) -> Edit:
+    def _in_place_of(self, span: Span, groups: list[list[_Line]], is_opener: bool) -> Edit:
         start, end = span
-        line, (rest, _) = self._text.rfind("\n", 0, start) + 1, self._lines_after(end)
+        line, (rest, below) = self._text.rfind("\n", 0, start) + 1, self._lines_after(end)
         if rest.strip() or self._text[line:start].strip():
             code = " ".join(each.code for group in groups for each in group)
             return replace(start, end if code else end + len(rest) - len(rest.lstrip(" ")), code)
         text = (self._newline * 2).join(self._lines(group) for group in groups if group)
-        return replace(line, end if text else end + len(rest), text)
+        if text:
+            return replace(line, end, text)
+        # Of the blank lines on both sides of what goes, the one inside the block goes too.
+        above = self._text.rfind("\n", 0, max(line - 1, 0)) + 1
+        end += len(rest)
+        if self._text[above:line].strip() or below.strip():
+            return replace(line, end, "")
+        return replace(line, end + len(below), "") if is_opener else replace(above, end, "")
 
     def _lines(self, group: list[_Line]) -> str:
         return self._newline.join(each.indent + each.commented for each in group)

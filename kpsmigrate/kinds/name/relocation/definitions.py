@@ -12,7 +12,8 @@ from kpsmigrate.cpp.syntax.declarators import last_word
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
 from kpsmigrate.kinds.name.departures import Lost
-from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
+from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic, scopes_only_around
+from kpsmigrate.kinds.name.relocation.calls import is_found_through_parameters
 from kpsmigrate.kinds.name.relocation.crossings import Crossing, Import
 from kpsmigrate.kinds.name.relocation.friends import (
     Friend,
@@ -27,6 +28,7 @@ from kpsmigrate.kinds.name.relocation.inside import MovedCode
 from kpsmigrate.kinds.name.relocation.operators import has_twin, is_needed_behind
 from kpsmigrate.kinds.name.relocation.selection import Moving, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import Statement
+from kpsmigrate.kinds.name.relocation.vacating import needs_empty_block
 from kpsmigrate.kinds.name.sites import TAGS
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 
@@ -88,13 +90,17 @@ class _Relocator:
             ]
         imports = [Import(*crossing.declaring_inside(start, text)) for text in self._imports]
         behind = self._left_behind(crossing, end)
-        entering, leaving = crossing.entering(start, not ahead), crossing.leaving(end, not behind)
+        left = scopes_only_around(self._old, self._rule.new[:-1])
+        keeps_opener = ahead or any(
+            needs_empty_block(self._moves, self._variant.source, each) for each in left
+        )
+        entering, leaving = crossing.entering(start, not keeps_opener), crossing.leaving(end, not behind)
         return [*ahead, entering, *imports, *inner, leaving, *behind]
 
     def _problem(self) -> str | None:
         statement, rule = self._statement, self._rule
         arms = self._variant.source.conditionals.at
-        if arms(statement.start) != arms(statement.end - 1):
+        if arms(statement.with_comments[0]) != arms(statement.end - 1):
             return "This starts and ends in different #if arms, so it cannot be enclosed. Move it by hand."
         if self._moves.renamed(self._old) != self._old or self._moves.renamed(rule.new[:-1]) != rule.new[:-1]:
             return (
@@ -104,11 +110,26 @@ class _Relocator:
             return (
                 "Another namespace has this operator too, and calls could find both. Remove one of the two."
             )
+        if self._has_unseen_enumerators():
+            return "A macro or an #include makes enumerators that would not follow. Move it by hand."
         others = [name for name in statement.names if name.type != "operator_name"]
         if any(rule.old[-1] not in word_set(name.text) for name in others) and len(statement.names) > 1:
             listed = ", ".join(last_word(name).text for name in others)
             return f"This one statement declares {listed}. Split it, so that {{old}} can move alone."
         return None
+
+    def _has_unseen_enumerators(self) -> bool:
+        variant, body = self._variant, self._statement.unscoped_enum
+        if body is None:
+            return False
+        starts = (
+            word
+            for word in words_in(variant.code, body.open, body.close)
+            if variant.enclosing(word.start) == body.open and variant.previous_token(word.start)[0] in "{,"
+        )
+        return any(body.open < line.directive.start < body.close for line in variant.source.includes) or any(
+            word.text in self._code.macros or variant.next_token(word.end)[0] == "(" for word in starts
+        )
 
     def _keep_names(self) -> Iterator[Diagnostic]:
         for result in MovedCode(self._moves, self._moving).results():
@@ -140,7 +161,7 @@ class _Relocator:
                 continue  # that rule writes the name
             self._edits.append(edit)
             using = using_declaration(self._moves, self._rule, self._variant, (*home, friend.word))
-            if using and not friend.is_class:
+            if using and declarations and not friend.is_class:
                 self._imports[using] = None  # calls may find it through the class alone
 
     def _hidden_friend(self, friend: Friend) -> Iterator[Diagnostic]:
@@ -185,10 +206,13 @@ class _Relocator:
                 self._edits += [edit] if edit and edit not in self._edits else []
 
     def _left_behind(self, crossing: Crossing, end: int) -> list[Edit]:
-        operator = operator_taking(self._variant, self._moving.anchor)
-        if operator is None or not is_needed_behind(self._moves, self._rule, operator):
-            return []
-        return [crossing.declaring_outside(end, f"using ::{written((*self._rule.new[:-1], operator.name))};")]
+        moves, rule, variant, anchor = self._moves, self._rule, self._variant, self._moving.anchor
+        if operator := operator_taking(variant, anchor):
+            word, is_needed = operator.name, is_needed_behind(moves, rule, operator)
+        else:
+            word, is_needed = rule.new[-1], is_found_through_parameters(moves, rule, variant, anchor)
+        using = f"using ::{written((*rule.new[:-1], word))};"
+        return [crossing.declaring_outside(end, using)] if is_needed else []
 
     def _diagnostic(self, position: int, message: str) -> Diagnostic:
         return diagnostic(self._rule, self._variant.source, position, "definition", message)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import is_generic, signature_at, takes_own_type
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.operators import free_operators
 from kpsmigrate.cpp.syntax.names import FullName, starts_with, written
 from kpsmigrate.kinds.name.moves import Moves, scopes_only_around
@@ -19,7 +19,19 @@ def using_declaration(moves: Moves, rule: NameRule, variant: Variant, name: Full
     is_free = (
         moves.renamed(name) == name and name[:-1] != namespace and not _is_taken(moves, rule, variant, name)
     )
-    return f"using ::{written(name)};" if is_free and not _changes_calls(moves, rule, variant, name) else None
+    if not is_free or _changes_calls(moves, rule, variant, name):
+        return None
+    if any(map(_is_namespace, moves.beside(name, variant.source))):
+        return f"namespace {name[-1]} = ::{written(name)};"
+    return f"using ::{written(name)};"
+
+
+def _is_namespace(declared: Declaration) -> bool:
+    """Or an alias of one. No using-declaration can name either."""
+    return (
+        declared.kind is Kind.NAMESPACE
+        or declared.variant.previous_token(declared.position)[0] == "namespace"
+    )
 
 
 def _is_taken(moves: Moves, rule: NameRule, variant: Variant, name: FullName) -> bool:

@@ -39,6 +39,7 @@ class MovedCode(Qualifier):
         rule, statement = moving.rule, moving.statement
         old, new = rule.old[:-1], rule.new[:-1]
         lost, gained = scopes_only_around(old, new), scopes_only_around(new, old)
+        self._moving = moving
         span = statement.start, statement.end
         super().__init__(Departure(moves, rule, statement.variant, span, lost, gained))
 
@@ -46,10 +47,21 @@ class MovedCode(Qualifier):
         yield from super().results()
         if self._departure.lost:
             yield from self._undeclared_names()
+        yield from self._local_externs()
         for line in self._variant.source.includes:
             if self._departure.span[0] < line.directive.start < self._departure.span[1]:
                 message = "The names in that file may change their meaning in {new}. Move {old} by hand."
                 yield self._departure.diagnostic(line.directive.start, message)
+
+    def _local_externs(self) -> Iterator[Diagnostic]:
+        """`extern int n;` in a function declares `n` in the namespace around that."""
+        variant, departure = self._variant, self._departure
+        for position, word in words_in(variant.code, *departure.span):
+            declared = declarations_of(variant, word).by_position.get(position)
+            scope = declared.other_scope if declared and declared.kind is not Kind.CONSTANT else None
+            if declared and declared.is_local and scope == departure.rule.old[:-1]:
+                message = f"In {{new}}, this would declare another `{word}`. Declare it outside the function."
+                yield departure.diagnostic(position, message)
 
     def _operators(self) -> list[Operator]:
         """In a namespace inside the old one, the operators that go along hide those that stay."""
@@ -67,6 +79,10 @@ class MovedCode(Qualifier):
         variant, name, declared = self._variant, binding.names[-1], binding.declaration
         if variant.previous_token(position)[0] in TAGS and _is_friend_class(variant, position):
             return None
+        if self._is_nominated(position, binding):
+            return None
+        if variant.previous_token(variant.previous_token(position)[1])[0] in ("cleanup", "__cleanup__"):
+            return self._departure.lost_name(position, name, "This means")  # GCC takes only a word there
         members = self._departure.end.members(name[:-1], name[-1])
         if are_all_friends(members):  # lookup goes on outward
             outer = ((*scope, name[-1]) for scope in reversed(self._departure.lost) if scope != name[:-1])
@@ -79,6 +95,15 @@ class MovedCode(Qualifier):
             if target and not self._moves.by_old.get(target[0]):
                 return qualifier_edit(self._moves, variant, position, target[0])
         return super()._plainly_qualified(position, binding)
+
+    def _is_nominated(self, position: int, binding: Binding) -> bool:
+        """After `using namespace a;`, a definition `U T::f() {` that keeps its place finds `a::U`."""
+        departure, word = self._departure, binding.names[-1][-1]
+        if self._moving.is_enclosed or departure.may_gain(word):
+            return False
+        around = self._code.lookup.resolve(self._variant, departure.span[0], Spelling((word,)))
+        inside = self._code.lookup.resolve(self._variant, position, Spelling((word,)))
+        return {each.declaration for each in around} == {each.declaration for each in inside} != {None}
 
     def _undeclared_names(self) -> Iterator[Edit | Lost]:
         """Lookup does not know what a macro or a generated header declares."""

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.outcomes import Diagnostic, Outcome
+from kpsmigrate.cpp.semantics.associated import own_types
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.operators import is_free
 from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
-from kpsmigrate.cpp.syntax.names import FullName, starts_with
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, starts_with
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_parameters
@@ -32,6 +33,9 @@ def obstacle_at(site: Site, rule: NameRule) -> Diagnostic | None:
         return None
     if _is_defined_by_macro(site, rule):
         return site.diagnostic(rule, "definition", "The macro defines a part of {old}. Move that by hand.")
+    if _is_in_qualified_operator(site, rule):
+        message = "This operator would go with {old}. Define it inside its namespace, with no qualifier."
+        return site.diagnostic(rule, "definition", message)
     if not variant.macro and _may_be_part(site) and not run_around(variant, position).is_readable:
         message = "This cannot be parsed, and may define a part of {old}. Move it by hand if it does."
         return site.diagnostic(rule, "unparsed", message)
@@ -55,6 +59,23 @@ def _is_defined_by_macro(site: Site, rule: NameRule) -> bool:
         return False
     is_inside = not starts_with(rule.new[:-1], namespace_at(variant, position))
     return is_inside and any(macro_parts(variant, position, rule.old[-1]))
+
+
+def _is_in_qualified_operator(site: Site, rule: NameRule) -> bool:
+    """As in `int a::operator-(T) {`, and in a friend declaration that is spelled so."""
+    variant, scope = site.variant, rule.old[:-1]
+    operator = operator_taking(variant, site.name.start)
+    if not operator or variant.previous_token(operator.position)[0] != "::":
+        return False
+    words, rooted = name_ending_at(variant, operator.position, "operator").spelling
+    owners = (
+        site.code.lookup.resolve(variant, operator.position, Spelling(words[:-1], rooted), True)
+        if words[1:]
+        else []
+    )
+    is_of_scope = any(scope in each.alias_chain for each in owners) if owners else not scope
+    operands = own_types(variant, operator.position, scope) if is_of_scope and operator.is_declared else []
+    return bool(operands) and all(site.moves.renamed(name)[:-1] != scope for name in operands)
 
 
 def _may_be_part(site: Site) -> bool:

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import is_generic, parameter_bindings, signature_at
-from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.operators import Operator, first_use, free_operators, operators_in, operators_of
 from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.kinds.name.moves import Moves, blocker
+from kpsmigrate.kinds.name.relocation.conversions import converting_constructors
 from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.rule import NameRule
 
@@ -63,21 +62,10 @@ def _is_made_from_others(moves: Moves, rule: NameRule, variant: Variant) -> bool
     return any(
         rule.old not in each.alias_chain
         for declared in moves.beside(rule.old, variant.source)
-        for position in _converting_constructors(declared)
+        for position in converting_constructors(declared)
         for each in parameter_bindings(declared.variant, position)
         if not each.names or each.names[-1][-1] not in standard_library().global_names
     )
-
-
-def _converting_constructors(declared: Declaration) -> Iterator[int]:
-    variant, body = declared.variant, declared.body
-    for match in whole_word(declared.name).finditer(variant.code, body.open, body.close) if body else ():
-        position = match.start()
-        is_constructor = variant.next_token(match.end())[0] == "(" and variant.block_at(position) is body
-        if is_constructor and "explicit" not in word_set(
-            variant.code[variant.statement_start(position) : position]
-        ):
-            yield position
 
 
 def has_twin(operator: Operator) -> bool:

@@ -22,6 +22,7 @@ from kpsmigrate.kinds.name.moves import Moves, is_shim
 from kpsmigrate.kinds.name.relocation.statements import (
     Statement,
     is_in_defined_name,
+    is_plain_guide,
     statement_around,
 )
 from kpsmigrate.kinds.name.rule import NameRule
@@ -124,8 +125,10 @@ def _defines_part(moves: Moves, rule: NameRule, variant: Variant, position: int)
     before, after = variant.previous_token(position)[0], variant.next_token(position + len(rule.old[-1]))[0]
     if "::" not in (before, after) and after not in ("<", "("):
         return False
-    word = leaving_definition(moves, rule, variant, position) and node_at(variant, position)
-    return bool(word and is_in_defined_name(word))
+    if not leaving_definition(moves, rule, variant, position):
+        return False
+    word = node_at(variant, position)
+    return is_plain_guide(variant, position) or bool(word and is_in_defined_name(word))
 
 
 def _macro_defines_part(moves: Moves, rule: NameRule, variant: Variant, position: int) -> bool:

@@ -1,24 +1,31 @@
 """The statements of a namespace, each with all the text that belongs to it."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.index import namespace_members
 from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, declarators_in
-from kpsmigrate.cpp.syntax.heads import outermost_position
+from kpsmigrate.cpp.syntax.heads import head_of, outermost_position
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.reopening import end_of_comment
 
+_FOR_NEXT_DECLARATION = re.compile(
+    r"omp\s+declare\s+(?:simd|variant)|acc\s+routine|nv_exec_check_disable|hd_warning_disable"
+)
 _WRAPPERS = ("template_declaration", "linkage_specification", "friend_declaration")
 _BESIDE_WRAPPED = ("template_parameter_list", "requires_clause", "string_literal")
 
 
 class Statement(NamedTuple):
     variant: Variant
-    node: Node | None  # None for the call of a macro
+    node: Node | None  # None for the call of a macro, and for a plain deduction guide
     start: int  # at the first attribute macro, which the node lacks
     end: int  # after the semicolon
 
@@ -29,9 +36,21 @@ class Statement(NamedTuple):
 
     @property
     def with_comments(self) -> Span:
-        """With those on the lines just above it, and the one that ends its last line."""
+        """With those on the lines just above it, its directives, and the comment that ends its last line."""
         source = self.variant.source
-        return _start_of_comments(source, self.start), end_of_comment(source, self.end)
+        return _start_of_comments(source, self._first_directive()), end_of_comment(source, self.end)
+
+    def _first_directive(self) -> int:
+        """A pragma may apply to it, and an `#if` may hold that pragma or an attribute."""
+        source, start = self.variant.source, self.start
+        if not source.has_directive(gap := self.variant.previous_token(start)[1], start):
+            return start
+        arms = source.conditionals.at
+        for line in reversed([each for each in source.directives if gap <= each.start < start]):
+            is_own = line.keyword == "pragma" and _FOR_NEXT_DECLARATION.match(source.text, line.operand)
+            if is_own or arms(start) != arms(self.end - 1):
+                start = line.start
+        return start
 
     @property
     def defined_class(self) -> Node | None:
@@ -39,6 +58,13 @@ class Statement(NamedTuple):
         inner = self.node and unwrapped(self.node)
         specifier = inner.field("type") if inner and inner.type not in CLASSES else inner
         return specifier if specifier and specifier.type in CLASSES and specifier.field("body") else None
+
+    @property
+    def unscoped_enum(self) -> Block | None:
+        """The body of one that it defines. Its enumerators belong to the namespace."""
+        braces = self.defined_class and self.defined_class.field("body")
+        body = braces and self.variant.block_at(braces.start + 1)
+        return body if body and head_of(self.variant, body).leaks else None
 
     @property
     def names(self) -> list[Node]:
@@ -66,6 +92,10 @@ def statement_around(variant: Variant, position: int) -> Statement | None:
     word, start = variant.previous_token(position)
     if variant.code[position] == "(" and _makes_statements(variant, word):
         return Statement(variant, None, start, _after_semicolon(variant, variant.closing(position) + 1))
+    if is_plain_guide(variant, position):
+        return Statement(
+            variant, None, start if word == "explicit" else position, variant.code.find(";", position) + 1
+        )
     node = node_at(variant, position)
     if node is None or not node.run.is_readable:
         return None
@@ -78,6 +108,15 @@ def statement_around(variant: Variant, position: int) -> Statement | None:
     return Statement(
         variant, node, _own_start(variant, start, node.start), _after_semicolon(variant, node.end)
     )
+
+
+def is_plain_guide(variant: Variant, position: int) -> bool:
+    """For the first word of `T(int) -> T<long>;`, which the grammar only knows after `template <...>`."""
+    word, _ = variant.next_token(position)
+    bracket, opening = variant.next_token(position + len(word))
+    arrow, at = variant.next_token(variant.closing(opening) + 1) if bracket == "(" else ("", 0)
+    is_first = variant.code[variant.statement_start(position) : position].strip() in ("", "explicit")
+    return is_first and arrow == "->" and variant.next_token(at + len(arrow))[0] == word
 
 
 def _after_semicolon(variant: Variant, end: int) -> int:
@@ -137,3 +176,9 @@ def is_in_defined_name(word: Node) -> bool:
             break
         name = parent
     return declarator_of(name) is not None
+
+
+def enumerators_of(declared: Declaration) -> Iterator[str]:
+    variant, statement = declared.variant, statement_around(declared.variant, declared.position)
+    if statement and (body := statement.unscoped_enum):
+        yield from (each.name for each in namespace_members(variant, body) if each.kind is Kind.CONSTANT)
