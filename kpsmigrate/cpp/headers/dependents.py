@@ -11,6 +11,7 @@ from kpsmigrate.workspace.words import WordFinder
 
 _QUALIFIER = re.compile(rb"(?<!\w)(\w++)::\Z")
 _OWN_WAY = re.compile(rb"using\s+namespace|namespace\s+\w+\s*=")
+_BEFORE_MEMBER = (b".", b"->", b"template", b"*/", b"\n")
 _LONGEST_QUALIFIER = 80
 
 
@@ -27,9 +28,12 @@ class Dependents:
         self._is_seen_anywhere = is_nominated or () in scopes or bool(code.macros.namespace_openers)
         self._find_ways = WordFinder(self._ways).whole_words
         self._unscoped = {*offer.macros, *offer.members, *offer.carriers}
+        self._only_members: set[str] = set()
         self._find_words = WordFinder(named).whole_words
         callers = {name for name, body in code.macros.bodies_holding(named) if any(self._candidates(body))}
-        self._unscoped |= callers | code.macros.names_reaching(callers)
+        callers |= code.macros.names_reaching(callers)
+        self._unscoped |= callers
+        self._only_members = offer.members.keys() - {*named, *offer.carriers, *callers}
         self._find_words = WordFinder(named | self._unscoped).whole_words
         self.first_use = cache(self._find_first_use)
 
@@ -44,7 +48,7 @@ class Dependents:
         may_be_inside = names_scope or self._is_seen_anywhere or b"namespace" not in data
         for offset, word in words:
             if word in self._unscoped:
-                is_candidate = True
+                is_candidate = word not in self._only_members or _may_follow_object(data, offset)
             elif data.endswith(b"::", 0, offset) and (
                 qualifier := _QUALIFIER.search(data, max(0, offset - _LONGEST_QUALIFIER), offset)
             ):
@@ -54,6 +58,12 @@ class Dependents:
                 is_candidate = may_be_inside or word in self._functions
             if is_candidate:
                 yield offset, word
+
+
+def _may_follow_object(data: bytes, offset: int) -> bool:
+    """A comment or a line break may stand between a `.` and a member."""
+    lead = data[max(0, offset - _LONGEST_QUALIFIER) : offset].rstrip(b" \t")
+    return not lead or lead.endswith(_BEFORE_MEMBER)
 
 
 def _ways_into(code: Codebase, scopes: set[str]) -> tuple[set[str], bool]:

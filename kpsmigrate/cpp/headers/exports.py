@@ -11,7 +11,7 @@ from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, namespace_member_at
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_runs
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -127,8 +127,8 @@ def export_of(statement: Statement) -> Export:
     words = list(words_in(variant.code, start, head_end))
     is_enum = body is not None and head_of(variant, body).leaks
     later = words_in(variant.code, body.open if is_enum else body.close, end) if body else ()
-    found = (declaration_at(variant, position, word) for position, word in (*words, *later))
-    declared = [each for each in found if each and not each.is_local and each.kind is not Kind.SPECIALISATION]
+    found = (namespace_member_at(variant, position, word) for position, word in (*words, *later))
+    declared = [each for each in found if each and each.kind is not Kind.SPECIALISATION]
     declared += (d for d in declarations_of(variant, DIRECTIVES).all if d.position == start)
     text = " ".join(variant.code[start:head_end].split())
     kinds = {each.kind for each in declared}

@@ -14,6 +14,7 @@ from kpsmigrate.cpp.headers.side_effects import Overload, SideEffects, inherits_
 from kpsmigrate.cpp.headers.standard_library import is_cpp_header, standard_library, std_members
 from kpsmigrate.cpp.headers.switches import first_switch, is_library_header, is_system_switch
 from kpsmigrate.cpp.preprocess.directives import Include
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
@@ -38,6 +39,7 @@ class IncludeOrder:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._spelling: dict[str, FileSet] = defaultdict(int)  # the files that hold each word
+        self._useless: dict[tuple[str, bool], FileSet] = defaultdict(int)  # known to offer a file nothing
         self._words = cache(self._find_words)
         self._loose_words = cache(self._find_loose_words)
         self._offer = cache(lambda path: Offer(code, path))
@@ -100,18 +102,30 @@ class IncludeOrder:
         if not (providers and users):
             return False
         self._learn(providers | users)
-        for user in visibility.paths(users):
-            for word in self._loose_words(user):
-                holders = self._spelling[word] & providers
-                for path in visibility.paths(holders) if holders else ():
-                    is_macro = word in self._macros(path) or word in self._guard(path)
-                    if was_read_first:
-                        is_offered = is_macro or self._declares(path, word, user)
-                    else:  # a macro may come to replace a word, unless that is the compiler's own
-                        is_offered = is_macro and not word.startswith("__")
-                    if is_offered and self._uses(user, word, path, users):
-                        return True
-        return False
+        return any(
+            self._uses(user, word, path, users)
+            for user in visibility.paths(users)
+            for word, path in self._offered_to(user, providers, was_read_first)
+        )
+
+    def _offered_to(self, user: str, providers: FileSet, was_read_first: bool) -> Iterator[tuple[str, str]]:
+        """Each loose word of a file, with each provider that has it."""
+        useless = self._useless[user, was_read_first]
+        if not (unsure := providers & ~useless):
+            return
+        useless |= unsure
+        for word in self._loose_words(user):
+            holders = self._spelling[word] & unsure
+            for path in self._code.visibility.paths(holders) if holders else ():
+                is_macro = word in self._macros(path) or word in self._guard(path)
+                if was_read_first:
+                    is_offered = is_macro or self._declares(path, word, user)
+                else:  # a macro may come to replace a word, unless that is the compiler's own
+                    is_offered = is_macro and not word.startswith("__")
+                if is_offered:
+                    useless &= ~self._code.visibility.bit(path)
+                    yield word, path
+        self._useless[user, was_read_first] = useless
 
     def _uses(self, user: str, word: str, provider: str, others: FileSet) -> bool:
         """In its own code, or through one of its macros that the `others` expand."""
@@ -260,7 +274,11 @@ class IncludeOrder:
         included = visibility.closure(path) & ~visibility.bit(path)
         self._learn(included)
         is_macro = self._code.macros.count
-        return [word for word in self._words(path) if is_macro(word) or not self._spelling[word] & included]
+        return [
+            word
+            for word in self._words(path)
+            if is_macro(word) or (not self._spelling[word] & included and is_identifier(word))
+        ]
 
     def _learn(self, files: FileSet) -> None:
         for path in self._code.visibility.paths(files):

@@ -1,7 +1,7 @@
 """Whether a word of one file relies on a header that the file has not surely included."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -58,11 +58,20 @@ class Offer:
         """Those that code may need. Hardly any code tests an include guard."""
         return {*self.declared, *self.macros}.difference(guard_of(self._source))
 
-    def unnamed_effect(self, classes: Iterable[str]) -> int | None:
-        """Where it does something that no name shows. What concerns only some `classes` does not count."""
-        own = set(classes)
-        acting = (e.offset for e in self.statements if self._acts_unnamed(e) and own.isdisjoint(e.words))
-        return next(acting, exports_of(self._source).pragma)
+    def unnamed_effect(self, lost: FileSet) -> int | None:
+        """Where it does something that no name shows.
+
+        Whoever uses an operator of a class that some `lost` file defines needs the class too, by its name.
+        """
+        acting = (each for each in self.statements if self._acts_unnamed(each))
+        others = (
+            each.offset for each in acting if not any(self._is_class(word, lost) for word in each.words)
+        )
+        return next(others, exports_of(self._source).pragma)
+
+    def _is_class(self, word: str, files: FileSet) -> bool:
+        declared = self._code.index(word).everywhere(files)
+        return any(each.kind is Kind.CLASS and each.body and not each.is_local for each in declared)
 
     def _acts_unnamed(self, export: Export) -> bool:
         directives = (each for each in export.declarations if each.kind is Kind.DIRECTIVE)
@@ -185,9 +194,11 @@ class Offer:
     def _is_needed(self, user: Variant, at: int, variant: Variant, position: int, word: str) -> bool:
         """Whether a word of a variant, read at a place of its user, means less without the header."""
         name = name_ending_at(variant, position, word)
-        declared = declarations_of(variant, word).by_position.get(position)
         if name.is_member_access:
             return bool(self.members.get(word, 0) & self._code.visibility.closure(user.source.path))
+        if word not in self.declared and word not in self.carriers:
+            return False
+        declared = declarations_of(variant, word).by_position.get(position)
         is_carried = word in self.carriers and not declared
         if is_carried and (self.carriers[word] or may_look_behind_pointer(variant, name.start)):
             return True
@@ -202,7 +213,7 @@ class Offer:
         kept = self._kept | visibility.read_before(user.source.path, at, place.arms)
         others = ~visibility.bit(user.source.path)
         with_it, without = (
-            code.lookup.at(place.seeing(files & others), name.spelling, after == "::")
+            code.lookup.among_files(place.seeing(files & others), name.spelling, after == "::")
             for files in (kept | visibility.closure(self.path), kept)
         )
         if any(binding.declaration and binding.declaration.is_local for binding in with_it):

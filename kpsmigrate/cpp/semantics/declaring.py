@@ -68,7 +68,7 @@ def members_of(variant: Variant, name: str) -> list[Declaration]:
         known[name] = []
         if name in variant.code:
             likely = (at for at in _candidates(variant, name) if _may_declare(variant, at, name))
-            outside = [at for at in likely if not _is_in_function(variant, at)]
+            outside = [at for at in likely if not _is_surely_local(variant, at, name)]
             known[name] = Declarations(_declared_among(variant, outside, name)).members
     return known[name]
 
@@ -91,15 +91,28 @@ def locals_around(variant: Variant, position: int, name: str) -> Iterator[Declar
                     yield each
 
 
-def _is_in_function(variant: Variant, position: int) -> bool:
-    if head_of(variant, variant.block_at(position)).kind is BlockKind.CODE:
+def namespace_member_at(variant: Variant, position: int, name: str) -> Declaration | None:
+    declared = None if _is_parameter(variant, position, name) else declaration_at(variant, position, name)
+    return declared if declared and not declared.is_local else None
+
+
+def _is_surely_local(variant: Variant, position: int, name: str) -> bool:
+    return (
+        _is_parameter(variant, position, name)
+        or head_of(variant, variant.block_at(position)).kind is BlockKind.CODE
+    )
+
+
+def _is_parameter(variant: Variant, position: int, name: str) -> bool:
+    """Whether it could only declare a parameter of a function or template."""
+    before, after = variant.previous_token(position)[0], variant.next_token(position + len(name))[0]
+    if before in ("typename", "class", "...") and after in (",", ">", "="):
         return True
     opening = variant.enclosing(position)
     if opening < 0 or variant.code[opening] != "(":
         return False
     # Parentheses around a declarator, as in `int (*f)(int)`, have more after them.
-    has_more = variant.next_token(variant.closing(opening) + 1)[0] in ("(", "[")
-    return not has_more and variant.previous_token(position)[0] != "("
+    return before != "(" and variant.next_token(variant.closing(opening) + 1)[0] not in ("(", "[")
 
 
 def _declared_among(variant: Variant, positions: list[int], name: str) -> list[Declaration]:

@@ -11,7 +11,7 @@ from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declaration_at, members_of
+from kpsmigrate.cpp.semantics.declaring import members_of, namespace_member_at
 from kpsmigrate.cpp.semantics.prologues import opened_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
@@ -155,7 +155,7 @@ def namespace_members(variant: Variant, body: Block) -> Iterator[Declaration]:
     """What a block declares in its namespace, and in those inside it."""
     for position, word in words_in(variant.code, body.open, body.close):
         head = head_of(variant, variant.block_at(position))
-        if head.kind is BlockKind.NAMESPACE or head.leaks:
-            declared = declaration_at(variant, position, word)
-            if declared and not declared.is_local:
-                yield declared
+        if (head.kind is BlockKind.NAMESPACE or head.leaks) and (
+            declared := namespace_member_at(variant, position, word)
+        ):
+            yield declared

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _TYPES = frozenset((Kind.CLASS, Kind.ALIAS))
 _VARIABLES = frozenset((Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT))
 _TARGETS: Memo[Declaration, list[Binding]] = Memo()
-_AMONG_OWN: Memo[tuple[Spelling, bool, object], list[Binding]] = Memo()
+_AMONG_FILES: Memo[tuple[Spelling, bool, object], list[Binding]] = Memo()
 _RESOLVED: Memo[tuple[Spelling, bool, Hashable], list[Binding]] = Memo()
 _OWNERS: Memo[int, tuple[list[Binding], int]] = Memo()
 
@@ -174,13 +174,10 @@ class Lookup:
             known[key] = self._at_and_before(place, spelling, scope_only)
         return known[key]
 
-    def among_own_includes(
-        self, variant: Variant, position: int, spelling: Spelling, scope_only: bool
-    ) -> list[Binding]:
-        """As `resolve`, without what the includers of a header have declared."""
-        place = LookupContext(variant, position)
+    def among_files(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
+        """As `at`, for one of many sites. Those with the same surroundings share the work."""
         surroundings = place.surroundings(spelling.words)
-        known, key = variant.memos[_AMONG_OWN], (spelling, scope_only, surroundings)
+        known, key = place.variant.memos[_AMONG_FILES], (spelling, scope_only, surroundings)
         if surroundings is None or key not in known:
             known[key] = self.at(place, spelling, scope_only)
         return known[key]

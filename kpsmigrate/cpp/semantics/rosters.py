@@ -17,7 +17,7 @@ from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declaration_at
+from kpsmigrate.cpp.semantics.declaring import namespace_member_at
 from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block, namespace_of
 from kpsmigrate.cpp.syntax.names import FullName, starts_with
 
@@ -54,7 +54,8 @@ class Roster:
     def _find_members(self, word: str) -> list[Declaration]:
         if word in self._inner:
             return [self._inner[word]]
-        return list(filter(None, (_member_at(*place, word) for place in self._places.get(word, ()))))
+        declared = (namespace_member_at(*place, word) for place in self._places.get(word, ()))
+        return [each for each in declared if each and each.kind is not Kind.SPECIALISATION]
 
     def _find_affixes(self, prefix: str, suffix: str) -> bool:
         """Whether it declares a word that starts and ends so."""
@@ -113,17 +114,3 @@ def _outside_bodies(variant: Variant, block: Block) -> Iterator[Span]:
         yield start, child.open if words.isdisjoint(("enum", "union")) else child.close
         start = child.close + 1
     yield start, block.close
-
-
-def _member_at(variant: Variant, position: int, word: str) -> Declaration | None:
-    before, after = variant.previous_token(position)[0], variant.next_token(position + len(word))[0]
-    if before in ("typename", "class") and after in (",", ">", "="):
-        return None  # a template's parameter
-    opening = variant.enclosing(position)
-    is_listed = opening >= 0 and variant.code[opening] == "("
-    if is_listed and variant.next_token(variant.closing(opening) + 1)[0] not in ("(", "["):
-        return None  # a function's parameter, unlike the `f` of `int (*f)(int)`
-    declared = declaration_at(variant, position, word)
-    return (
-        declared if declared and not declared.is_local and declared.kind is not Kind.SPECIALISATION else None
-    )

@@ -148,6 +148,9 @@ def may_be_declared(variant: Variant, position: int, word: str) -> bool:
         return variant.previous_token(before_at)[0] not in ("", ";", "export")
     if before not in _BEFORE_NAME:
         return is_word(before) and before not in _BEFORE_OPERAND
+    if before == "[":  # `a[i]` is neither a structured binding nor a capture
+        subscripted = variant.previous_token(before_at)[0]
+        return not is_identifier(subscripted) or subscripted in variant.source.codebase.macros
     if before == "(":
         return after == ")" and _may_hold_declarator(variant, before_at, after_at)
     if before in ("*", "&"):
@@ -173,7 +176,10 @@ def _may_hold_declarator(variant: Variant, opening: int, close: int) -> bool:
         "switch",
     ):
         return False
-    return variant.previous_token(at)[0] not in (".", "->", "=", "return", "<", "(", "!")
+    earlier, at = variant.previous_token(at)
+    while earlier == "::" and is_identifier((qualifier := variant.previous_token(at))[0]):
+        earlier, at = variant.previous_token(qualifier[1])
+    return earlier not in (".", "->", "=", "return", "<", "(", "!")
 
 
 def _is_operand(variant: Variant, mark: int, after: int) -> bool:

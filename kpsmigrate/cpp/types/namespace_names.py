@@ -113,7 +113,7 @@ def _resolve(variant: Variant, position: int, spelling: Spelling, is_scope: bool
     """What a header's includers declare is slow to find, and matters only where it lacks the name itself."""
     lookup = variant.source.codebase.lookup
     if not variant.macro and is_header(variant.source.path):
-        own = lookup.among_own_includes(variant, position, spelling, is_scope)
+        own = lookup.among_files(LookupContext(variant, position), spelling, is_scope)
         if all(each.declaration for each in own):
             return own
     return lookup.resolve(variant, position, spelling, is_scope)

@@ -6,7 +6,7 @@ from operator import or_
 
 from kpsmigrate.core.text import cite, readable
 from kpsmigrate.cpp.headers.dependents import Dependents
-from kpsmigrate.cpp.headers.exports import exports_of, final_macros
+from kpsmigrate.cpp.headers.exports import final_macros
 from kpsmigrate.cpp.headers.library_uses import LibraryUses
 from kpsmigrate.cpp.headers.reliance import Offer, Use
 from kpsmigrate.cpp.headers.standard_library import is_cpp_header, standard_library
@@ -14,7 +14,6 @@ from kpsmigrate.cpp.headers.switches import first_switch, is_library_header, is_
 from kpsmigrate.cpp.headers.wrappers import wrappers_at
 from kpsmigrate.cpp.preprocess.include_graph import IncludeLine
 from kpsmigrate.cpp.preprocess.visibility import FileSet
-from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.editing.headers import Header
 from kpsmigrate.editing.include_blocks import Line
 from kpsmigrate.kinds.include.gains import Gains
@@ -156,7 +155,7 @@ class _Loss:
             return None
         offer = self._losses.offer(header, self._kept)
         is_gone = not self._at_end & self._after.visibility.bit(header)
-        if is_gone and (effect := offer.unnamed_effect(self._lost_classes())) is not None:
+        if is_gone and (effect := offer.unnamed_effect(self._after.visibility.of(self._lost))) is not None:
             place = cite_previewed(self._preview, header, effect)
             return self._problem(f"{place}, which acts without being named")
         for user in self._users():
@@ -229,14 +228,6 @@ class _Loss:
             if path != past and not bit(path) & self._provided:
                 yield path
                 found += (file for _, file in self._before.includes.included_by(path) if file not in found)
-
-    def _lost_classes(self) -> Iterator[str]:
-        """Whoever uses an operator of such a class needs the class too, which is found by its name."""
-        for path in self._lost:
-            for export in exports_of(self._after.source_file(path)).statements:
-                yield from (
-                    each.name for each in export.declarations if each.kind is Kind.CLASS and each.body
-                )
 
     def _users(self) -> Iterator[str]:
         return users_of(self._after, self._path, self._lost)
