@@ -20,7 +20,9 @@ from kpsmigrate.learn.examples import Examples
 from kpsmigrate.workspace.words import WordFinder
 
 _PLACES = ("comments", "strings")
-_WORD = re.compile(r"\\.|([A-Za-z_]\w*(?:::[A-Za-z_]\w*)*)|\w+", re.ASCII)  # and what is none
+_WORD = re.compile(
+    r"\\.|(?<![\w/.-])[-/][DU](?=[A-Z_]\w)|([A-Za-z_]\w*(?:::[A-Za-z_]\w*)*)|\w+", re.ASCII
+)  # and what is none
 _LIKE_A_NAME = re.compile(r"[_:\d]|[a-z][A-Z]")
 _LEAST_LIKENESS = 75  # percent, of a word and its correction
 _MOST_SWAPPED = 2  # words in a row; more is a sentence that was rewritten

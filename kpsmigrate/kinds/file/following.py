@@ -50,7 +50,9 @@ class Follower:
         if not found:
             return self._of_unlisted(includer, header, then)
         rule = next(filter(None, self._causes(includer, header, found, then)), None)
-        may_be_a_detour = found[0].folder is None and "../" in header.name
+        may_be_a_detour = "../" in header.name and (
+            found[0].folder is None or self._detour(includer, header, found)
+        )
         if rule is None or (self._is_kept(found, then) and not may_be_a_detour):
             return None
         likeliest = next((each for each in found if each.file in moves.targets), found[0])
@@ -77,9 +79,14 @@ class Follower:
         yield from (moves.rules.get(each.file) for each in found)
         yield moves.rules.get(includer)
         yield from (self._arrivals.get(each.file) for each in then)
+        yield self._detour(includer, header, found)
         if header.name.startswith("../") and found[0].folder is not None:  # it leads out of an include folder
             yield moves.folder_rule(found[0].folder)
             yield from moves.folder_rules
+
+    def _detour(self, includer: str, header: Header, found: list[Found]) -> FileRule | None:
+        start = folder_of(includer) if found[0].folder is None else found[0].folder
+        return self._moves.detour_rule(start, on_disk(header.with_slashes().name))
 
     def _is_kept(self, found: list[Found], then: list[Found]) -> bool:
         return len(found) == len(then) and all(any(self._is_same(old, new) for new in then) for old in found)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import filterfalse
 
 from kpsmigrate.core.edits import Copy, Edit, Span, replace
+from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.include_order import IncludeOrder
@@ -12,14 +14,16 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.header_mentions import INCLUDE_IN_STRING, header_macros, header_tests, includers_of
 from kpsmigrate.editing.headers import Header
 from kpsmigrate.editing.include_blocks import Line, blocks_of, is_pasted_code, line_ending, order_of
-from kpsmigrate.editing.prose import prose_of
+from kpsmigrate.editing.prose import Prose, prose_of
 from kpsmigrate.editing.skip_comments import read_skips
 from kpsmigrate.kinds.file.following import Follower, Verdict
-from kpsmigrate.kinds.file.moves import Moves
-from kpsmigrate.kinds.file.paths import name_of
-from kpsmigrate.kinds.include.moves import as_spelled
+from kpsmigrate.kinds.file.moves import Layout, Moves
+from kpsmigrate.kinds.file.paths import folder_before, name_of
+from kpsmigrate.kinds.include.moves import as_spelled, on_disk
 
 _IMPORT = re.compile(r'#\s*import\s*["<]([^"<>\n]+)')  # Objective-C's
+_PATH_IN_LITERAL = re.compile(r'"(?:\.{0,2}/)*+([^"\s/\\]++/[^"\s\\]++)\\?"')
+_STRINGS: Memo[None, list[Prose]] = Memo()
 
 
 class IncludeSites:
@@ -31,8 +35,9 @@ class IncludeSites:
             *(rule.old.rstrip("/") for rule in moves.idle_rules),
         )
         folders = (rule.old.rstrip("/") for rule in moves.folder_rules)
+        self._data_files = Layout(filterfalse(code.tree.is_source, moves.targets))
         self.words = {as_spelled(name_of(path)) for path in (*paths, *folders)}
-        if moves.folder_rules:  # a path may lead out of an include folder that moves
+        if moves.folder_rules or moves.emptied:  # a path may lead out of a folder that moves or goes
             self.words.add("..")
 
     @cached_property
@@ -41,12 +46,36 @@ class IncludeSites:
 
     def in_file(self, path: str) -> Iterator[Outcome]:
         tree = self._code.tree
-        if 0 not in tree.read(path):
-            yield from (
-                self._in_source(self._code.source_file(path))
-                if tree.is_source(path)
-                else self._in_other(path)
-            )
+        if 0 in tree.read(path):
+            return
+        if not tree.is_source(path):
+            yield from self._in_other(path)
+            return
+        source = self._code.source_file(path)
+        outcomes = list(self._in_source(source))
+        yield from outcomes
+        yield from self._in_literals(source, outcomes)
+
+    def _in_literals(self, source: SourceFile, followed: list[Outcome]) -> Iterator[Diagnostic]:
+        """A program may open a file by its path. Where that path starts is only known when it runs."""
+        moves, text = self._moves, source.text
+        spans = [
+            (edit.start, edit.end) for each in followed if isinstance(each, Change) for edit in each.edits
+        ]
+        for match in _PATH_IN_LITERAL.finditer(text) if self._data_files.files else ():
+            ending = on_disk(match[1])
+            for old in self._data_files.ending_in(ending)[:1]:
+                is_stale = folder_before(moves.targets[old], ending) is None
+                is_handled = source.directive_at(match.start()) or any(
+                    a <= match.start(1) < b for a, b in spans
+                )
+                if is_stale and not is_handled and _is_in_string(source, match.start(1)):
+                    message = (
+                        f"This spells the path of {old}. Change it with a `word` rule, or add a skip comment."
+                    )
+                    yield Diagnostic(
+                        moves.rules[old].id, source.path, match.start(1), "spelled-elsewhere", message
+                    )
 
     def _in_source(self, source: SourceFile) -> Iterator[Outcome]:
         for block in blocks_of(source):
@@ -54,12 +83,9 @@ class IncludeSites:
         for test, header in header_tests(source):
             yield from _outcomes(source.path, test.span(1), self._follow(source.path, header))
         yield from self._in_macros(source)
-        found = INCLUDE_IN_STRING.finditer(source.text)
-        if mentions := [match for match in found if not _is_directive(source, match.start())]:
-            strings = [piece for piece in prose_of(source) if piece.place == "strings"]
-            for match in mentions:
-                if any(piece.start <= match.start() < piece.end for piece in strings):
-                    yield from self._generated(source.path, match)
+        for match in INCLUDE_IN_STRING.finditer(source.text):
+            if not _is_directive(source, match.start()) and _is_in_string(source, match.start()):
+                yield from self._generated(source.path, match)
 
     def _in_other(self, path: str) -> Iterator[Outcome]:
         """A generator, a template, or code in a language that includes headers too."""
@@ -135,6 +161,13 @@ class IncludeSites:
 def _is_directive(source: SourceFile, offset: int) -> bool:
     directive = source.directive_at(offset)
     return directive is not None and directive.start == offset
+
+
+def _is_in_string(source: SourceFile, offset: int) -> bool:
+    known = source.memos[_STRINGS]
+    if None not in known:
+        known[None] = [piece for piece in prose_of(source) if piece.place == "strings"]
+    return any(piece.start <= offset < piece.end for piece in known[None])
 
 
 def _outcomes(path: str, span: Span, verdict: Verdict | None) -> Iterator[Outcome]:

@@ -54,7 +54,7 @@ class HeaderLookup:
     def _candidates(self, name: str) -> list[Found]:
         if not name.startswith("../"):
             return [Found(file, folder_before(file, name)) for file in self._layout.ending_in(name)]
-        folders = (*self._search_path, *self._include_folders())
+        folders = filter(self._layout.folders.__contains__, (*self._search_path, *self._include_folders()))
         reached = {joined(folder, name): folder for folder in folders}
         return [Found(file, folder) for file, folder in reached.items() if file in self._layout.files]
 

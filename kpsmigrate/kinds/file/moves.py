@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from kpsmigrate.core.outcomes import Diagnostic
-from kpsmigrate.kinds.file.paths import folder_of, folders_around, name_of
+from kpsmigrate.kinds.file.paths import folder_of, folders_around, joined, name_of
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.workspace.listing import ignored_among
 from kpsmigrate.workspace.tree import SourceTree
@@ -86,6 +86,18 @@ class Moves:
         staying = (path for path in self.before.files if path not in self.targets)
         covered = (path for path in staying if any(rule.covers(path) for rule in self.folder_rules))
         return {folder for path in covered for folder in folders_around(path)}
+
+    @cached_property
+    def emptied(self) -> dict[str, FileRule]:
+        """The folders that will be gone, each with a rule that takes a file from it."""
+        folders = ((folder, rule) for path, rule in self.rules.items() for folder in folders_around(path))
+        return {folder: rule for folder, rule in folders if folder not in self.after.folders}
+
+    def detour_rule(self, folder: str, path: str) -> FileRule | None:
+        """`x/../b.h` needs a folder `x`. This is the rule that takes one such folder away."""
+        parts = path.split("/")
+        passed = (joined(folder, "/".join(parts[:index])) for index, part in enumerate(parts) if part == "..")
+        return next(filter(None, map(self.emptied.get, passed)), None)
 
     def folder_after(self, folder: str) -> str:
         rule = self.folder_rule(folder)

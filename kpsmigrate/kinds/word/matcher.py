@@ -17,6 +17,7 @@ from kpsmigrate.workspace.words import WordFinder
 _NEIGHBOUR = 4  # bytes, which hold any character
 # In "\nword" the letter before the word belongs to the escape.
 _ESCAPE = re.compile(r"\\(?:x[0-9A-Fa-f]+|[0-7]{1,3}|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|.)", re.DOTALL)
+_MACRO_FLAG = re.compile(r"(?<![\w/.-])[-/][DU]")
 _SKIP_MARK = re.compile(r"kpsmigrate:[ \t]*skip(?:[ \t]*\[[^]\n]*)?")
 
 
@@ -69,11 +70,17 @@ def _escapes(text: str, piece: Prose) -> set[int]:
 def _is_whole(text: str, start: int, end: int, piece: Prose, escapes: Callable[[Prose], set[int]]) -> bool:
     if start in escapes(piece):
         return False
-    before = "" if start - 1 in escapes(piece) else text[max(piece.start, start - _NEIGHBOUR) : start]
+    is_apart = start - 1 in escapes(piece) or follows_flag(text, start)
+    before = "" if is_apart else text[max(piece.start, start - _NEIGHBOUR) : start]
     word, after = text[start:end], text[end : end + _NEIGHBOUR]
     joins_before = _is_letter(_character(before, -1)) and _is_letter(_character(word, 0))
     joins_after = _is_letter(_character(word, -1)) and _is_letter(_character(after, 0))
     return not joins_before and not joins_after
+
+
+def follows_flag(text: str, start: int) -> bool:
+    """In `-DWORD`, the letter belongs to the flag."""
+    return bool(_MACRO_FLAG.match(text, max(start - len("-D"), 0), start))
 
 
 def _character(text: str, index: int) -> str:

@@ -26,6 +26,8 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"CMakeLists.txt": "file(GLOB S src/*.c lib/*.c)\nfile(GLOB_RECURSE T *.c)"},
         {"CMakeLists.txt": 'aux_source_directory(src S)«→\nlist(APPEND S "lib/z.c")»\n'},
         {"Makefile": "S = «src/a→lib/z».c \\\n  src/b.c # src/a.c\n"},
+        {"Makefile": "S = $(shell find src«→ lib/z.c» -name '*.c')\nx:\n\tcc src/*.c«→ lib/z.c»\n"},
+        {"CMakeLists.txt": "add_compile_options(-include${CMAKE_SOURCE_DIR}/«src/a→lib/z».c)"},
         {"Makefile": "x: «src/a→lib/z».o\n\tcc «src/a→lib/z».c\n"},
         {"Makefile": "D := src\nS = $(D)/«a→../lib/z».c $(addprefix src/,«a→../lib/z».c b.c)\n"},
         {"Makefile": "O = obj/«src/a→lib/z».o\nobj/%.o: %.c\n\tmkdir -p $(@D)\nVPATH = $(srcdir)\n"},
@@ -148,3 +150,32 @@ def test_joining_a_glob_is_noted_and_a_second_main_is_refused():
     plan = assert_moves(UNIT, MOVED | {"CMakeLists.txt": "file(GLOB S lib/*.c)"})
     assert "would join this glob" in plan.notes[0]
     assert_moves(UNIT, {"src/a.c": "int main() {}", "CMakeLists.txt": "file(GLOB S lib/*.c) ⚠build-entry"})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Makefile": "x:\n\tcc src/*.c ⚠build-entry\n"},
+        {"Makefile": "D = src\nx: $(D)/../m.c ⚠build-entry\n"},
+        {"meson.build": "inc = include_directories('src') ⚠build-entry\n"},
+        {"CMakeLists.txt": "install(DIRECTORY src DESTINATION include) ⚠build-entry"},
+        {
+            "CMakeLists.txt": 'file(GLOB_RECURSE S *.c)\nlist(FILTER S EXCLUDE REGEX "src/a\\\\.c") ⚠build-entry'
+        },
+    ],
+)
+def test_what_needs_the_old_folder_holds_its_last_file_back(files):
+    assert_moves(UNIT, {"src/a.c": "", "m.c": ""} | files)
+
+
+def test_a_path_through_a_folder_that_is_emptied_is_straightened():
+    files = {"«src/a→lib/z».c": "", "b.h": "", "m.c": '#include "«src/../→»b.h"\n'}
+    assert_moves(UNIT, files | {"Makefile": "x: «src/../→»m.c\nFLAGS = -Isrc\n"})
+
+
+def test_what_is_built_in_a_folder_moves_with_it():
+    files = {
+        "Makefile": "x: «a→b»/libx.a\n\tcc `find «a→b» -name '*.c'`\n",
+        "CMakeLists.txt": "add_subdirectory(«a→b»)\ninclude_directories(${CMAKE_BINARY_DIR}/«a→b»/made)",
+    }
+    assert_moves({"a/": "b/"}, files | {"«a→b»/CMakeLists.txt": "", "«a→b»/x.c": ""})

@@ -224,3 +224,10 @@ def test_other_rules_see_a_header_that_has_moved_already():
 @pytest.mark.parametrize(("old", "note"), [("src/tmier.h", "Check the spelling"), ("src", "is a folder")])
 def test_a_rule_that_moves_nothing_gets_a_note(old, note):
     assert note in assert_moves({old: "lib"}, {"src/timer.h": "int a;\n"}).notes[0]
+
+
+def test_a_literal_that_spells_the_path_waits_for_a_word_rule():
+    moves = {"t/data/x.bin": "t/in/x.bin"}
+    assert_moves(moves, {"t/data/x.bin": "", "a.cc": 'File f("../data/x.bin"); ⚠spelled-elsewhere\n'})
+    rules = rules_for(moves) + '[[rule]]\nkind = "word"\nfrom = "data/x"\nto = "in/x"\nin = ["strings"]\n'
+    assert_marked(rules, {"t/«data→in»/x.bin": "", "a.cc": 'File f("«data→in»/x.bin"), g("x.bin");\n'})

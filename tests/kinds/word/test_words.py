@@ -67,7 +67,7 @@ def test_a_word_rule_releases_the_rename_that_a_flag_holds_back():
     rules = rule("FAST", "SIMD", 'in = ["text"]\npaths = ["CMakeLists.txt"]')
     rules += '[[rule]]\nkind = "name"\nfrom = "FAST"\nto = "SIMD"\n'
     files = {"a.h": "#ifndef «FAST→SIMD»\n#define «FAST→SIMD» 0\n#endif\nint n;\n"}
-    assert_marked(rules, files | {"CMakeLists.txt": "add_compile_definitions(«FAST→SIMD»=1)\n"})
+    assert_marked(rules, files | {"CMakeLists.txt": "f(«FAST→SIMD»=1 -D«FAST→SIMD» NOT-DFAST)\n"})
 
 
 def test_a_word_waits_for_the_rename_of_the_same_word():

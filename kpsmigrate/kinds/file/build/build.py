@@ -108,9 +108,14 @@ class Build:
 
     @cached_property
     def moves_folders(self) -> bool:
-        """Also where only a folder's build file moves."""
-        rules = (*self.moves.folder_rules, *self.moves.idle_rules)
-        return any(rule.is_folder for rule in rules) or any(map(list_reader, self.moves.targets))
+        """Also where only a folder's build file moves, or its last file."""
+        moves = self.moves
+        rules = (*moves.folder_rules, *moves.idle_rules)
+        return (
+            any(rule.is_folder for rule in rules)
+            or any(map(list_reader, moves.targets))
+            or bool(moves.emptied)
+        )
 
     @cached_property
     def may_compose(self) -> bool:

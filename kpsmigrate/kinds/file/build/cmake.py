@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -23,7 +24,7 @@ from kpsmigrate.kinds.file.build.entries import (
     Variable,
     in_root,
 )
-from kpsmigrate.kinds.file.paths import is_inside, name_of, stem_of
+from kpsmigrate.kinds.file.paths import folders_around, is_inside, joined, name_of, relative, stem_of
 from kpsmigrate.kinds.include.moves import as_spelled, on_disk
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.words import WordFinder
@@ -35,6 +36,7 @@ _ITEM = re.compile(
 )
 _WHOLE_PATH = re.compile(r"(?!-)(?:\$\w*\{[^{}]*\}|[^;:<>$\n\\=])+")
 _PLAIN_COMMENT = re.compile(r"#\[(?!=*\[)")  # which the parser takes for the start of a bracket
+_IN_BUILD_FOLDER = re.compile(r"\$\{(\w+)_BINARY_DIR\}/([\w.+/-]+)")
 _SUBFOLDER_OPTIONS = ("EXCLUDE_FROM_ALL", "SYSTEM")
 _GLOB_OPTIONS = ("LIST_DIRECTORIES", "RELATIVE")
 
@@ -51,6 +53,7 @@ class CMakeScript(Script):
         self._arguments: dict[Entry, Span] = {}  # where the argument of an entry stands, if it has no other
         self._patterns: list[tuple[Entry, int, bool]] = []  # each with its command, and whether that recurses
         self._lone_folders: set[Entry] = set()  # of an `add_subdirectory` that names no build folder
+        self._filters: list[tuple[int, str]] = []  # the regular expressions of `list(FILTER`
         scopes = [""]
         plain = _PLAIN_COMMENT.sub("# ", self.text.replace(BOM, "   ", 1))
         try:
@@ -70,6 +73,28 @@ class CMakeScript(Script):
             elif words:
                 self._read_command(name, tokens, scopes[-1], command.span)
         self._read_globs()
+        if self.build.moves.folder_rules:
+            self.entries += self._build_folders()
+
+    def _build_folders(self) -> Iterator[Entry]:
+        """The build folder of a subdirectory has the same path as its sources, and moves with them."""
+        for match in _IN_BUILD_FOLDER.finditer(self.text):
+            parts = on_disk(match[2]).split("/")
+            for tail in ("/".join(parts[:depth]) for depth in range(len(parts), 0, -1)):
+                lists = (joined(folder, f"{tail}/CMakeLists.txt") for folder in folders_around(self.path))
+                if any(path in self.build.moves.tree for path in lists):
+                    head, start = (Variable(f"{match[1]}_SOURCE_DIR"), "/"), match.start(2)
+                    yield Entry(self, start, start + len(as_spelled(tail)), head, tail, Role.FOLDER)
+                    break
+
+    def obstacles(self, old: str, new: str) -> Iterator[tuple[int, str]]:
+        for offset, expression in self._filters:
+            # Its variables may hold anything, and one that Python cannot read is passed over.
+            with suppress(re.error):
+                finds = re.compile(_VARIABLE.sub(".*", expression.replace("\\\\", "\\"))).search
+                spellings = ((f"/{path}", relative(path, self.folder)) for path in (old, new))
+                if len({any(map(finds, each)) for each in spellings}) > 1:
+                    yield offset, f"This filter treats {new} otherwise than {old}"
 
     def _read_command(self, name: str, tokens: list[Token], scope: str, span: slice) -> None:
         words = [token.value for token in tokens]
@@ -92,6 +117,8 @@ class CMakeScript(Script):
             self._lone_folders.update(arguments[0])
         elif name == "aux_source_directory" and len(words) == 2 and arguments[0]:
             arguments[0] = [self._source_glob(arguments[0][0], tokens[0], words[1], span)]
+        elif name == "list" and words[0] == "FILTER":
+            self._filters.append((tokens[-1].span.start, self.text[tokens[-1].span].strip('"')))
         elif name == "project":
             self.projects.append(words[0])
         elif defined := assignment_in(name, words):

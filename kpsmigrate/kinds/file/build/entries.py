@@ -23,6 +23,7 @@ UNKNOWN = "\0"
 _PLAIN = re.compile(r"[\w./+@~ \x80-\U0010ffff-]*")  # no language reads these as more than text
 _FOLDER_NAME = re.compile(r"(?i)dirs?\b|dirs?_|path|root|folder|inc(?:lude)?s?\b")
 _INCLUDE_FLAG = re.compile(r"-I|-isystem=?|-iquote|/I(?=[$.])")
+_FORCED_INCLUDE = re.compile(r"(?:--?include=?|-imacros|[-/]FI)(?=[$\w./])")
 _WILDCARD = re.compile(r"[*?[]")
 
 
@@ -70,6 +71,7 @@ class Glob(NamedTuple):
     brackets: tuple[str, str] = ("", "")  # around the glob and its copies
     is_recursive: bool = False
     copy: tuple[str, str] | None = None  # what stands around the path, where the text itself will not do
+    must_match: bool = False  # a shell hands on a pattern that fits nothing as it is
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +117,8 @@ class Script(ABC):
 
     is_list: ClassVar[bool] = True  # whether it is known to say what is built
     collapses_paths: ClassVar[bool] = False  # whether `a/../b` needs no folder `a`
+    builds_in_place: ClassVar[bool] = False  # whether its products lie among the sources
+    needed_folders: ClassVar[tuple[Role, ...]] = (Role.FOLDER,)  # the entries that fail with no such folder
     list_names: ClassVar[tuple[str, ...]] = ()  # those that make a folder part of the build
 
     def __init__(self, build: Build, path: str) -> None:
@@ -169,6 +173,8 @@ class Script(ABC):
         role = Role.PATH
         if flag := _INCLUDE_FLAG.match(self.text, start, end):
             start, role = flag.end(), Role.INCLUDE_FOLDER
+        elif flag := _FORCED_INCLUDE.match(self.text, start, end):
+            start = flag.end()
         head: list[Piece] = []
         for match in variables.finditer(self.text, start, end):
             slash = self.text.rfind("/", start, match.start())

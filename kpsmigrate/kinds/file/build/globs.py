@@ -50,6 +50,19 @@ def reach_of(entry: Entry, build: Build) -> GlobReach:
     return reach
 
 
+def keeps_match(reach: GlobReach, build: Build) -> bool:
+    entry = reach.entry
+    assert entry.glob
+    fits = _matcher(entry.glob.pattern, entry.glob.is_recursive).fullmatch
+    folders = (in_root(start.after + build.resolution(entry).tail) for start in build.starts(entry))
+    return any(
+        is_inside(path, folder) and fits(relative(path, folder))
+        for folder in folders
+        if folder is not None
+        for path in build.moves.after.files
+    )
+
+
 def listing(reach: GlobReach, old: str, new: str) -> str | None:
     """The text that lists a file beside the glob that it leaves, or None where none can."""
     entry, folder = reach.entry, reach.before[old]

@@ -10,14 +10,23 @@ from kpsmigrate.core.text import cite
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.kinds.file.build.build import Build
 from kpsmigrate.kinds.file.build.entries import Entry, Glob, Role, Script
-from kpsmigrate.kinds.file.build.globs import GlobReach, beside, listing, reach_of
+from kpsmigrate.kinds.file.build.globs import GlobReach, beside, keeps_match, listing, reach_of
 from kpsmigrate.kinds.file.paths import folder_of, is_inside, joined, name_of, stem_of
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
 
-_GLOB_WORDS = ("GLOB", "glob", "Glob", "wildcard", "aux_source_directory", "AUX_SOURCE_DIRECTORY")
+_GLOB_WORDS = (
+    "*",
+    "find ",
+    "GLOB",
+    "glob",
+    "Glob",
+    "wildcard",
+    "aux_source_directory",
+    "AUX_SOURCE_DIRECTORY",
+)
 _LIKE_A_GLOB = re.compile(r"\*.*\.\w+\Z")
 _ADVICE = "If it does not, add a skip comment. Else pass --partial, and edit it by hand."
 
@@ -72,6 +81,7 @@ class BuildSites:
         for target in targets if script.is_list else ():
             self._builders[target].add(script)
             yield from self._abandoned(entry, target)
+            yield from self._emptied(entry, target)
         if rule is None:
             return
         edit = script.spell(entry, tail) if tail != entry.tail else None
@@ -92,6 +102,18 @@ class BuildSites:
                 message = f"This needs {path}, which leaves its folder. Move the whole folder."
                 yield _finding(moves.rules[path], script, entry.start, message)
 
+    def _emptied(self, entry: Entry, folder: str) -> Iterator[Diagnostic]:
+        """A folder in a variable may only be the start of other paths, which follow by themselves."""
+        moves, script = self._moves, entry.script
+        rule = None if moves.folder_rule(folder) else moves.emptied.get(folder)
+        if rule and not entry.glob and entry.role in script.needed_folders:
+            is_part = entry.role is Role.FOLDER and any(entry in each for each in script.definitions.values())
+            if not is_part:
+                message = (
+                    f"This needs the folder {folder}, which the move empties. Remove or change it first."
+                )
+                yield _finding(rule, script, entry.start, message)
+
     def _globs(self, script: Script) -> Iterator[Outcome]:
         groups = defaultdict(list)
         for entry in script.entries:
@@ -110,6 +132,7 @@ class BuildSites:
                     self._builders[old].add(script)
                 self._suspects |= dict.fromkeys(reach.possible, reach.entry)
                 yield from self._joining(reach, sorted(reach.after - before))
+                yield from self._unmatched(reach)
                 yield from self._leaving(reach, [old for old in reach.before if old not in settled])
                 settled.update(reach.before)
 
@@ -126,6 +149,12 @@ class BuildSites:
         if entry.glob and (listed := {old: text for old, text in texts.items() if text}):
             edits = beside(entry.glob, list(listed.values()))
             yield Change(moves.rules[next(iter(listed))].id, entry.script.path, entry.start, edits)
+
+    def _unmatched(self, reach: GlobReach) -> Iterator[Diagnostic]:
+        entry = reach.entry
+        if entry.glob and entry.glob.must_match and reach.before and not keeps_match(reach, self._build):
+            message = "This pattern would fit no file. Pass --partial, and edit it by hand."
+            yield _finding(self._moves.rules[next(iter(reach.before))], entry.script, entry.start, message)
 
     def _joining(self, reach: GlobReach, paths: list[str]) -> Iterator[Diagnostic]:
         entry, code = reach.entry, self._code

@@ -33,6 +33,8 @@ _WORD = re.compile(rf"(?:{_REFERENCE}|\\(?=[\w.])|[^\s\\,:;=()|&<>'\"`${{}}])+",
 _OBJECT_SUFFIXES = (".o", ".lo", ".obj", ".d")
 _OWN_FOLDER = ("srcdir", "abs_srcdir", "CURDIR", "PWD", "LOCAL_PATH")
 _MAKES_FOLDER = re.compile(r"@D\b|\(dir \$|dirname")
+_FIND = re.compile(r"\bfind((?:[ \t]+[^\s\\!'\"(-]\S*)+)")  # with the folders at which it starts
+_NAME_TEST = re.compile(r"-i?name\s+['\"\\]?([^\s'\")]+)")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 
@@ -42,6 +44,7 @@ def _parser() -> Parser:
 
 
 class MakeScript(Script):
+    builds_in_place = True
     list_names = ("Makefile", "makefile", "GNUmakefile", "Makefile.am", "Makefile.in")
 
     def read(self) -> None:
@@ -64,7 +67,7 @@ class MakeScript(Script):
         calls = [node for node in nodes if node.type == "function_call"]
         if variable and line.rstrip().endswith("="):
             self.definitions[variable].append(Entry(self, end, end, (), ""))
-        previous = ""
+        previous, find = "", _FIND.search(self.text, start, end)
         for word in _WORD.finditer(self.text, start + name.end_byte if name and variable else start, end):
             entry = replace(self.entry(*word.span(), _VARIABLE).with_slashes(), statement=start)
             if entry.role is Role.PATH:
@@ -73,7 +76,15 @@ class MakeScript(Script):
                 entry = replace(entry, role=Role.FOLDER if is_vpath else by_flag or role_by_name(variable))
             previous = word[0]
             around = [call for call in calls if call.start_byte < word.start() - start < call.end_byte]
-            self._add(self._in_call(entry, word, around[-1], start) if around else entry, line, variable)
+            entry = self._in_call(entry, word, around[-1], start) if around else entry
+            if find and find.start(1) <= word.start() < find.end(1):
+                names = _NAME_TEST.findall(self.text, find.end(), end)
+                pattern = names[0] if len(names) == 1 else "*"
+                glob = Glob(pattern, word.end(), find.start(), word.span(), " ", is_recursive=True)
+                entry = replace(entry, role=Role.FOLDER, glob=glob)
+            elif "*" in name_of(entry.tail) and not (entry.glob or around or variable or find):
+                entry = entry.with_glob(Glob("", 0, start, word.span(), " ", must_match=True))
+            self._add(entry, line, variable)
 
     def _in_call(self, entry: Entry, word: re.Match[str], call: Node, line_start: int) -> Entry:
         start = line_start + call.start_byte + len("$(")

@@ -37,6 +37,7 @@ class _Bracket(NamedTuple):
 
 class MesonScript(Script):
     list_names = ("meson.build",)
+    needed_folders = (Role.FOLDER, Role.INCLUDE_FOLDER)
 
     def read(self) -> None:
         try:

@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kpsmigrate.kinds.file.build.entries import UNKNOWN, Entry, Role, Value, in_root
+from kpsmigrate.kinds.file.build.entries import ROOT, UNKNOWN, Entry, Role, Value, in_root
 from kpsmigrate.kinds.file.moves import Moves
-from kpsmigrate.kinds.file.paths import folder_before, folder_of, is_inside, joined, relative
+from kpsmigrate.kinds.file.paths import folder_before, folder_of, folders_around, is_inside, joined, relative
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.workspace.tree import is_header
 
@@ -50,8 +50,10 @@ def _hit(entry: Entry, start: Value, moves: Moves) -> _Hit | None:
     if (followed := _followed(entry, target, start, moves)) is None:
         return None
     new, rule = followed
-    if in_root(start.after + entry.tail) == new:
+    detour = None if entry.script.collapses_paths else _detour_rule(start.after + entry.tail, moves)
+    if in_root(start.after + entry.tail) == new and not detour:
         return _Hit(target, entry.tail, rule)
+    rule = rule or detour
     # In `${NAME}_lib/a.c`, the start of the tail belongs to a folder's name.
     kept = "" if start.after.endswith("/") else "".join(entry.tail.partition("/")[:2])
     folder = in_root(start.after + kept)
@@ -60,6 +62,10 @@ def _hit(entry: Entry, start: Value, moves: Moves) -> _Hit | None:
     if folder not in moves.after.folders and not entry.script.collapses_paths:
         return _Hit(target, None, rule)
     return _Hit(target, kept + _styled(relative(new, folder), entry), rule or _mover(entry, start, moves))
+
+
+def _detour_rule(value: str, moves: Moves) -> FileRule | None:
+    return moves.detour_rule("", value.removeprefix(ROOT).lstrip("/")) if value.startswith(ROOT) else None
 
 
 def _mover(entry: Entry, start: Value, moves: Moves) -> FileRule | None:
@@ -84,10 +90,18 @@ def _followed(entry: Entry, target: str, start: Value, moves: Moves) -> tuple[st
         )
     if is_pathlike and start.before != start.after and os.path.lexists(moves.tree.location(target)):
         return moves.folder_after(target), None
+    if entry.script.builds_in_place and is_pathlike and (rule := _product_rule(target, moves)):
+        return rule.destination(target), rule
     rule = moves.idle_rule_for(target) if target not in moves.before.folders else None
     return (
         (rule.destination(target), rule) if rule and rule.destination(target) in moves.before.files else None
     )
+
+
+def _product_rule(target: str, moves: Moves) -> FileRule | None:
+    """What is built in a folder, such as `src/libutil.a`, goes where the folder goes."""
+    folder = next(folder for folder in (*folders_around(target), "") if folder in moves.before.folders)
+    return None if target in moves.before.folders else moves.folder_rule(folder)
 
 
 def _styled(tail: str, entry: Entry) -> str:
@@ -95,7 +109,11 @@ def _styled(tail: str, entry: Entry) -> str:
         tail = f"./{tail}"
     if entry.glob and tail == ".":
         return ""
-    return f"{tail}/" if entry.tail.endswith("/") or (entry.glob and entry.glob.pattern) else tail
+    return (
+        f"{tail}/"
+        if entry.tail.endswith("/") or (entry.glob and entry.glob.pattern and not entry.tail)
+        else tail
+    )
 
 
 def _guess(entry: Entry, starts: list[Value], moves: Moves) -> Resolution:
