@@ -159,9 +159,7 @@ def test_joining_a_glob_is_noted_and_a_second_main_is_refused():
         {"Makefile": "D = src\nx: $(D)/../m.c ⚠build-entry\n"},
         {"meson.build": "inc = include_directories('src') ⚠build-entry\n"},
         {"CMakeLists.txt": "install(DIRECTORY src DESTINATION include) ⚠build-entry"},
-        {
-            "CMakeLists.txt": 'file(GLOB_RECURSE S *.c)\nlist(FILTER S EXCLUDE REGEX "src/a\\\\.c") ⚠build-entry'
-        },
+        {"CMakeLists.txt": 'file(GLOB S */*.c)\nlist(FILTER S EXCLUDE REGEX "/a\\\\.c") ⚠build-entry'},
     ],
 )
 def test_what_needs_the_old_folder_holds_its_last_file_back(files):
