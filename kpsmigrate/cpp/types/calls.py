@@ -11,7 +11,8 @@ from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.types.deduction import Deduction
+from kpsmigrate.cpp.types.deduction import Deduction, Rigour
+from kpsmigrate.cpp.types.holes import parameter_named
 from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside
 from kpsmigrate.cpp.types.model import (
     UNKNOWN,
@@ -30,9 +31,8 @@ from kpsmigrate.cpp.types.model import (
 )
 from kpsmigrate.cpp.types.overloads import Candidate, by_count
 from kpsmigrate.cpp.types.queries import Found, is_type
-from kpsmigrate.cpp.types.shapes import NAMES, parameters_in, parts_of, template_parameters
+from kpsmigrate.cpp.types.shapes import NAMES, may_be_list, parameters_in, parts_of, template_parameters
 from kpsmigrate.cpp.types.standard import is_description
-from kpsmigrate.cpp.types.templates import parameter_named
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -45,7 +45,7 @@ _MAX_ASSOCIATED = 50
 def candidate_for(found: Found) -> Candidate | None:
     """None unless it is a function whose declaration can be read."""
     entity = found.entity
-    declarator = entity.declaration.declarator if entity.declaration and not is_type(entity) else None
+    declarator = None if is_type(entity) else entity.declarator
     return (
         Candidate(declarator, entity.bound, found.arguments, entity)
         if declarator and declarator.function
@@ -110,7 +110,9 @@ class Calls:
             elif entity.declaration or entity.type:
                 results.append(self._of_value(types.expressions.value_of(entity), arguments))
             elif entity.owner or not call:
-                results.append(types.foreign.made_from(entity.owner or UNKNOWN, *(each.arguments or ())))
+                results.append(
+                    types.foreign.made_from(entity.owner or UNKNOWN, *(each.arguments or ()), *arguments)
+                )
             else:  # a function or a class of a library
                 named = Undefined(entity.names, each.arguments or (), call.variant)
                 results.append(types.foreign.called(named, arguments))
@@ -144,9 +146,7 @@ class Calls:
             return not isinstance(option, Builtin)
         if is_description(option.variant):
             return option.name in _CALLABLE
-        family = (option, *types.classes.ancestors(option))
-        is_plain = all(isinstance(each, Record) and not types.operators.may_convert(each) for each in family)
-        return not is_plain or bool(types.operators.members(option, "()"))
+        return types.conversions.may_convert_itself(option) or bool(types.operators.members(option, "()"))
 
     def result(self, candidate: Candidate, arguments: Sequence[Type]) -> Type:
         function = self._types.declared.of_declarator(
@@ -157,20 +157,23 @@ class Calls:
     def bound_for(self, candidate: Candidate, arguments: Sequence[Type]) -> Bound:
         """A template argument is deduced when it is first needed."""
         types, parameters = self._types, template_parameters(candidate.declarator.owner)
+        if not parameters:
+            return candidate.bound
         spelled = candidate.arguments or ()
         bound = types.templates.bind(parameters[: len(spelled)], spelled, candidate.bound)[0]
 
         @cache
         def deduced() -> dict[Parameter, Type]:
             deduction = Deduction(types, through_bases=True)
-            deduction.match_all(types.overloads.parameters(candidate), arguments)
+            deduction.match_all(types.overloads.parameters(candidate), arguments, Rigour.ARGUMENT)
             return deduction.found
 
         def argument(key: Parameter, default: Type) -> Type:
             return deduced().get(key, default)
 
         function = candidate.declarator.function
-        given = parameters_in(function)[: len(arguments)] if function and parameters else []
+        is_open = any(isinstance(each, Pack) for each in arguments)
+        given = parameters_in(function)[: None if is_open else len(arguments)] if function else []
         deducible = {word for each in given for word in word_set(each.text)}
         for name, default, _ in parameters[len(spelled) :]:
             if name:
@@ -183,7 +186,7 @@ class Calls:
         """The functions in the arguments' namespaces. One is unknown if those are not all known."""
         word, listed, _ = parts_of(callee)[0]
         place, found = LookupContext(callee.variant, callee.start), []
-        for scope in dict.fromkeys(self._associated(arguments)):
+        for scope in dict.fromkeys(self.associated(arguments)):
             if scope is None:
                 found.append(Found(Entity(None, owner=UNKNOWN), None))
                 continue
@@ -194,7 +197,7 @@ class Calls:
             )
         return found
 
-    def _associated(self, arguments: Sequence[Type]) -> Iterator[FullName | None]:
+    def associated(self, arguments: Sequence[Type]) -> Iterator[FullName | None]:
         types, pending = self._types, list(arguments)
         for type_ in pending:
             if len(pending) > _MAX_ASSOCIATED:
@@ -224,9 +227,9 @@ def _is_free_function(found: Found) -> bool:
 
 def _is_open(argument: Node) -> bool:
     """Whether it may stand for any number of arguments."""
-    macro = argument.variant.macro
-    is_rest = macro is not None and macro.variadic and argument.text in (macro.parameters or ())[-1:]
-    return is_rest or argument.type == "parameter_pack_expansion"
+    return argument.type == "parameter_pack_expansion" or (
+        argument.type == "identifier" and may_be_list(argument)
+    )
 
 
 def _result_text(candidate: Candidate) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.definitions import is_specialised
+from kpsmigrate.cpp.types.holes import is_non_deduced
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
     UNKNOWN,
@@ -19,18 +20,23 @@ from kpsmigrate.cpp.types.model import (
     Function,
     Later,
     Pointer,
+    Qualified,
     Record,
-    Reference,
     Type,
     Written,
     either,
+    requalified,
 )
+from kpsmigrate.cpp.types.qualifiers import qualified_by
 from kpsmigrate.cpp.types.shapes import (
     NAMES,
     abstract_layers,
+    are_compiled_together,
     is_auto,
+    is_pack,
     parameters_in,
     returned_values,
+    takes_any_more,
     template_parameters,
 )
 
@@ -61,7 +67,8 @@ class Declared:
         word = node_at(declaration.variant, declaration.position)
         holder = word.parent if word and word.run.is_readable else None
         if holder and holder.type == "alias_declaration":
-            return self.spelled(holder.field("type"), bound)
+            named = holder.field("type")
+            return self.spelled(named, bound) if named and are_compiled_together(holder, named) else UNKNOWN
         if holder and holder.type == "lambda_capture_initializer" and (value := holder.field("right")):
             return self._types.type_of(value, bound)
         if declaration.kind is Kind.CONSTANT and holder and holder.type == "enumerator":
@@ -72,13 +79,16 @@ class Declared:
         if _may_be_retyped(declarator, bound):
             return self.layered(UNKNOWN, declarator.layers, bound) if declarator.function else UNKNOWN
         if not is_auto(declarator.type):
-            return self.layered(self.spelled(declarator.type, bound), declarator.layers, bound)
+            kind = self.spelled(declarator.type, bound)
+            if declarator.owner.type == "type_definition":  # those of an object are never asked for
+                kind = qualified_by(declarator.owner, kind)
+            return self.layered(kind, declarator.layers, bound)
         if declarator.function:
             return self.layered(
                 Later(lambda: self.returned(declarator.owner, bound)), declarator.layers, bound
             )
         deduced = Later(lambda: self._deduced(declarator, bound))
-        return Reference(deduced) if declarator.has_layer("reference_declarator") else deduced
+        return Qualified(deduced, "&") if declarator.has_layer("reference_declarator") else deduced
 
     def spelled(self, node: Node | None, bound: Bound) -> Type:
         """For a specifier, or a whole type such as `const T*`. It looks nothing up."""
@@ -87,7 +97,8 @@ class Declared:
         if node.type in _BUILTINS:
             return Builtin(" ".join(node.text.split()))
         if node.type == "type_descriptor" or node.type in PARAMETERS:
-            return self.layered(self.spelled(node.field("type"), bound), abstract_layers(node), bound)
+            kind = qualified_by(node, self.spelled(node.field("type"), bound))
+            return self.layered(kind, abstract_layers(node), bound)
         return Written(node, bound)
 
     def named_by(self, node: Node, bound: Bound) -> Type:
@@ -99,8 +110,10 @@ class Declared:
             return types.names.type_named(name, bound, is_tag=True) if name else UNKNOWN
         if node.type == "dependent_type":
             return self.spelled(node.children[-1], bound)
+        if is_non_deduced(node, bound):
+            return UNKNOWN
         if node.type == "decltype":
-            return types.type_of(node.children[0], bound) if node.children else UNKNOWN
+            return requalified(types.type_of(node.children[0], bound)) if node.children else UNKNOWN
         if node.type in NAMES:
             return types.names.type_named(node, bound)
         if node.type == "macro_type_specifier":
@@ -113,19 +126,27 @@ class Declared:
         return either(self._types.type_of(each, bound) for each in returned_values(body)) if body else UNKNOWN
 
     def function(self, result: Type, layer: Node, bound: Bound) -> Function:
-        trailing = layer.child("trailing_return_type")
+        trailing, listed = layer.child("trailing_return_type"), layer.field("parameters")
+        parameters = [(each, self.spelled(each, bound)) for each in parameters_in(layer)]
+        suffix = layer.variant.code[listed.end : layer.end].strip() if listed else ""
         return Function(
             self.spelled(trailing.children[-1], bound) if trailing else result,
-            tuple(self.spelled(each, bound) for each in parameters_in(layer)),
+            tuple(each for node, type_ in parameters for each in self._expanded(node, type_)),
+            f"...{suffix}" if takes_any_more(layer) else suffix,
         )
+
+    def _expanded(self, parameter: Node, type_: Type) -> Sequence[Type]:
+        return self._types.templates.expanded(type_) if is_pack(parameter) else [type_]
 
     def layered(self, type_: Type, layers: Sequence[Node], bound: Bound) -> Type:
         for layer in reversed(layers):
             shape = layer.type.removeprefix("abstract_")
-            if shape in ("pointer_declarator", "pointer_type_declarator", "array_declarator"):
-                type_ = Pointer(type_, shape == "array_declarator")
+            if shape in ("pointer_declarator", "pointer_type_declarator"):
+                type_ = qualified_by(layer, Pointer(type_))
+            elif shape == "array_declarator":
+                type_ = Pointer(type_, is_array=True, has_length=layer.field("size") is not None)
             elif shape == "reference_declarator":
-                type_ = Reference(type_)
+                type_ = Qualified(type_, "&&" if layer.text.startswith("&&") else "&")
             elif shape == "function_declarator":
                 type_ = self.function(type_, layer, bound)
         return type_
@@ -139,7 +160,7 @@ class Declared:
         if value and value.type in ("argument_list", "initializer_list") and owner.type != "for_range_loop":
             is_list = value.type == "initializer_list" and value.variant.previous_token(value.start)[0] == "="
             value = value.children[0] if len(value.children) == 1 and not is_list else None
-        if value is None:
+        if value is None or not are_compiled_together(declarator.name, value):
             return UNKNOWN
         whole = types.type_of(value, bound)
         if owner.type == "for_range_loop":
@@ -148,5 +169,5 @@ class Declared:
             (each for each in declarator.layers if each.type == "structured_binding_declarator"), None
         )
         if binding:
-            return types.operators.part_of(whole, binding.children.index(declarator.name))
-        return whole.to if isinstance(whole, Reference) else whole
+            return types.aggregates.part_of(whole, binding, declarator.name)
+        return requalified(whole)

@@ -10,6 +10,7 @@ from kpsmigrate.cpp.types.model import (
     NULL,
     NUMBER,
     UNKNOWN,
+    ZERO,
     Bound,
     Builtin,
     Entity,
@@ -37,6 +38,10 @@ _FIXED = {
     "alignof_expression": Builtin("size_t"),
     "offsetof_expression": Builtin("size_t"),
 }
+_OPERATIONS = frozenset(
+    f"{sort}_expression"
+    for sort in ("pointer", "unary", "binary", "subscript", "assignment", "update", "comma")
+)
 _AS_LAST_CHILD = (
     "parenthesized_expression",
     "compound_statement",
@@ -57,6 +62,8 @@ class Expressions:
             return either(self.value_of(each.entity) for each in types.names.of_node(node, bound))
         if node.type in _AS_LAST_CHILD:
             return types.type_of(node.children[-1], bound) if node.children else UNKNOWN
+        if node.type in _OPERATIONS:
+            return types.operators.result_of(node, bound)
         match node.type:
             case "this":
                 return Pointer(Later(lambda: types.classes.this_at(node.variant, node.start, bound)))
@@ -69,18 +76,10 @@ class Expressions:
             case "new_expression":
                 made = types.declared.spelled(node.field("type"), bound)
                 return Pointer(UNKNOWN if any(part.type == "*" for part in node.parts) else made)
-            case "assignment_expression" | "comma_expression":
-                return self._assignment_or_comma(node, bound)
-            case "update_expression":
-                return self._update(node, bound)
             case "conditional_expression":
                 return self._conditional(node, bound)
             case "lambda_expression":
                 return self._lambda(node, bound)
-            case "pointer_expression" | "unary_expression" | "binary_expression" | "subscript_expression":
-                return types.operators.result_of(node, bound)
-            case "initializer_list":
-                return UNKNOWN
             case "number_literal":
                 return _number(node.text)
             case "string_literal":  # the lexer blanks a character as it does a string
@@ -113,26 +112,9 @@ class Expressions:
         owner = self.object_of(access, bound)
         return types.names.in_object(owner, name, parts, bound)
 
-    def _of_field(self, node: Node, field: str, bound: Bound) -> Type:
-        child = node.field(field)
-        return self._types.type_of(child, bound) if child else UNKNOWN
-
-    def _assignment_or_comma(self, node: Node, bound: Bound) -> Type:
-        left, right = (self._of_field(node, field, bound) for field in ("left", "right"))
-        operator = node.field("operator")
-        built_in, symbol = (left, operator.text) if operator else (right, ",")
-        return self._types.operators.or_overloaded(built_in, symbol, left, [right])
-
-    def _update(self, node: Node, bound: Bound) -> Type:
-        operator, operand = node.field("operator"), self._of_field(node, "argument", bound)
-        assert operator
-        others = [ZERO] if operator.start > node.start else []  # the postfix form takes an int
-        return self._types.operators.or_overloaded(operand, operator.text, operand, others)
-
     def _conditional(self, node: Node, bound: Bound) -> Type:
         """`nullptr` and `0` take the type of the other branch."""
-        first = "consequence" if node.field("consequence") else "condition"
-        branches = [self._of_field(node, field, bound) for field in (first, "alternative")]
+        branches = [self._types.type_of(each, bound) for each in node.children[-2:]]
         return either([each for each in branches if not isinstance(each, Builtin)] or branches)
 
     def _lambda(self, node: Node, bound: Bound) -> Type:
@@ -149,6 +131,3 @@ def _number(text: str) -> Type:
     if "." in text and text[-1] in "0123456789.fF":
         return Builtin("float" if text[-1] in "fF" else "double")
     return NUMBER
-
-
-ZERO = Builtin("int")  # which a pointer takes too, so it is told from other numbers by its identity

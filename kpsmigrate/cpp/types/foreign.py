@@ -11,6 +11,7 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of, unparsed_in
 from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.types.definitions import specialisations_of
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNKNOWN,
@@ -47,6 +48,8 @@ class Foreign:
                     pending += each.items if isinstance(each, Pack) else [each.to]
                 elif isinstance(each, Undefined) and self._is_outside(each):
                     pending += each.arguments
+                elif isinstance(each, Constant) and each.text.startswith(("&", "[")):
+                    return UNKNOWN  # a function, an object or a lambda of the root
                 elif each is not FOREIGN and not isinstance(each, Builtin | Constant):
                     return UNKNOWN
             if len(pending) > _MAX_PARTS:
@@ -59,8 +62,8 @@ class Foreign:
 
     def is_foreign(self, type_: Type) -> bool:
         """A template of a library may derive from its argument, as a mock's wrapper does."""
-        if isinstance(type_, Undefined) and self._is_outside(type_) and type_.names[-1][0] == "std":
-            return True
+        if isinstance(type_, Undefined) and type_.names[-1:] and type_.names[-1][0] == "std":
+            return self._is_outside(type_)
         return self.made_from(type_) is FOREIGN
 
     def may_stand_in(self, type_: Type, user: Variant) -> bool:
@@ -76,7 +79,7 @@ class Foreign:
             return False
         name, source = type_.names[-1], type_.variant.source
         if name[0] == "std":
-            return True
+            return not (type_.arguments and specialisations_of(self._types.code, name))
         if type_.is_tag and source.path.endswith(".c"):
             return True
         is_opened = any(each.body for one in source.variants for each in declarations_of(one, name[0]).all)

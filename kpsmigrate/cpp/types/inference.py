@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeVar
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.aggregates import Aggregates
 from kpsmigrate.cpp.types.calls import Calls
 from kpsmigrate.cpp.types.classes import Classes
+from kpsmigrate.cpp.types.conversions import Conversions
 from kpsmigrate.cpp.types.declared import Declared
 from kpsmigrate.cpp.types.expressions import Expressions
 from kpsmigrate.cpp.types.foreign import Foreign
@@ -24,7 +26,7 @@ from kpsmigrate.cpp.types.model import (
     Either,
     Later,
     Parameter,
-    Reference,
+    Qualified,
     Type,
     Written,
     either,
@@ -56,8 +58,10 @@ def types_of(code: Codebase) -> Types:
 class Types:
     def __init__(self, code: Codebase) -> None:
         self.code = code
+        self.aggregates = Aggregates(self)
         self.calls = Calls(self)
         self.classes = Classes(self)
+        self.conversions = Conversions(self)
         self.declared = Declared(self)
         self.expressions = Expressions(self)
         self.foreign = Foreign(self)
@@ -85,8 +89,8 @@ class Types:
         return self._once("type", lazy.node, lazy.bound, self.declared.named_by)
 
     def options(self, type_: Type, keep_parameters: bool = False) -> list[Type]:
-        """All that a type can be, past references and aliases, and in all instantiations."""
-        if not isinstance(type_, Either | Reference | Written | Later | Parameter):
+        """All that a type can be, past qualifiers and aliases, and in all instantiations."""
+        if not isinstance(type_, Either | Qualified | Written | Later | Parameter):
             return [type_]
         found: list[Type] = []
         seen: set[Type] = set()
@@ -100,19 +104,15 @@ class Types:
                 return [UNKNOWN]
             if isinstance(each, Parameter) and not keep_parameters:
                 pending.append((self.instantiations.arguments_for(each), depth + 1))
-            elif inner := list(self._behind(each)):
-                pending += ((option, depth + 1) for option in reversed(inner))
+            elif isinstance(each, Either):
+                pending += ((option, depth + 1) for option in reversed(each.options))
+            elif isinstance(each, Qualified):
+                pending.append((each.to, depth + 1))
+            elif isinstance(each, Written | Later):
+                pending.append((self.step(each), depth + 1))
             else:
                 found.append(each)
         return found or [UNKNOWN]
-
-    def _behind(self, type_: Type) -> Iterator[Type]:
-        if isinstance(type_, Either):
-            yield from type_.options
-        elif isinstance(type_, Reference):
-            yield type_.to
-        elif isinstance(type_, Written | Later):
-            yield self.step(type_)
 
     def map(self, type_: Type, change: Callable[[Type], Type]) -> Type:
         return either(map(change, self.options(type_)))

@@ -17,6 +17,7 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.holes import parameter_named
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
     UNKNOWN,
@@ -29,7 +30,7 @@ from kpsmigrate.cpp.types.model import (
 )
 from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.shapes import name_through, parts_of, template_parameters
-from kpsmigrate.cpp.types.templates import class_parameters, parameter_named
+from kpsmigrate.cpp.types.templates import class_parameters
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types

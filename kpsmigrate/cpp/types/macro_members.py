@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import WORD, whole_word, word_set
+from kpsmigrate.cpp.preprocess.lexer import WORD, whole_word
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -14,7 +14,7 @@ from kpsmigrate.cpp.semantics.declaring import declaration_at
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_block
-from kpsmigrate.cpp.types.macros import argument_span, expansions_at, inside, macro_uses
+from kpsmigrate.cpp.types.macros import argument_span, expansions_at, inside, macro_uses, words_from
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
 
 _AFTER_STATEMENT = re.compile(rf"[;{{}})]\s*+(?=({WORD}))")
@@ -22,7 +22,6 @@ _NO_DECLARATION = frozenset(("", "(", "do", "return", "throw"))
 _STATEMENTS: Memo[None, list[tuple[int, str]]] = Memo()
 _DECLARING: Memo[str, bool] = Memo()
 _GLOBALS: Memo[str, list[tuple[str, tuple[Declaration, Bound]]]] = Memo()
-_WORDS: Memo[str, set[str]] = Memo()
 _ARGUMENTS: Memo[int, set[str]] = Memo()
 
 
@@ -154,22 +153,8 @@ def _may_bring_in(variant: Variant, position: int, name: str, words: set[str]) -
         known[position] = {variant.code[start:end].strip() for start, end in spans}
     return not (
         words.isdisjoint(known[position])
-        and words.isdisjoint(_words_from(variant.source.codebase.macros, name))
+        and words.isdisjoint(words_from(variant.source.codebase.macros, name))
     )
-
-
-def _words_from(table: MacroTable, name: str) -> set[str]:
-    known = table.memos[_WORDS]
-    if name not in known:
-        words, pending = set[str](), [name]
-        while pending:
-            new = {
-                word for macro in table.definitions(pending.pop()) for word in word_set(macro.body.code)
-            } - words
-            words |= new
-            pending += new
-        known[name] = words
-    return known[name]
 
 
 def _is_argument(data: bytes, word: str) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
+from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.heads import callee_before
@@ -16,6 +17,7 @@ from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
 from kpsmigrate.cpp.types.standard import described_macros, is_described_header
 
 _FRAGMENTS: Memo[tuple[Span, bool], Node | None] = Memo()
+_WORDS: Memo[str, set[str]] = Memo()
 _USES: Memo[Block, list[tuple[int, str]]] = Memo()
 
 
@@ -107,6 +109,28 @@ def macro_uses(variant: Variant, block: Block) -> list[tuple[int, str]]:
             and variant.enclosing(at) == block.open
         ]
     return known[block]
+
+
+def bodies_in(variant: Variant, block: Block, bound: Bound) -> Iterator[tuple[Variant, Block, Bound]]:
+    """A block, and the bodies of the macros that put their code directly in it."""
+    yield variant, block, bound
+    for position, name in macro_uses(variant, block):
+        for use in expansions_at(variant, position, name, bound):
+            yield from bodies_in(use.macro.body, use.macro.body.block_at(0), inside(use))
+
+
+def words_from(table: MacroTable, name: str) -> set[str]:
+    """All that a macro's bodies hold, also through other macros."""
+    known = table.memos[_WORDS]
+    if name not in known:
+        words, pending = set[str](), [name]
+        while pending:
+            bodies = (macro.body.code for macro in table.definitions(pending.pop()))
+            new = {word for code in bodies for word in word_set(code)} - words
+            words |= new
+            pending += new
+        known[name] = words
+    return known[name]
 
 
 def _is_called_parameter(variant: Variant, position: int, word: str) -> bool:

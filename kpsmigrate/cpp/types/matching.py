@@ -26,12 +26,13 @@ from kpsmigrate.cpp.types.model import (
     Later,
     Parameter,
     Pointer,
+    Qualified,
     Record,
-    Reference,
     Type,
     Undefined,
     Written,
 )
+from kpsmigrate.cpp.types.qualifiers import REFERENCES
 from kpsmigrate.cpp.types.shapes import NAMES, is_auto, parts_of
 from kpsmigrate.cpp.types.standard import by_itself
 from kpsmigrate.cpp.types.type_pattern import TypePattern
@@ -97,8 +98,8 @@ class _Matching:
         match type_:
             case Either(options):
                 return agreed(self.verdict(each, marks, steps + 1) for each in options)
-            case Reference(to):
-                return self.verdict(to, marks | {"&"}, steps + 1)
+            case Qualified(to, mark):
+                return self.verdict(to, marks | {"&"} if mark in REFERENCES else marks, steps + 1)
             case Pointer(to, is_array):
                 return self.verdict(to, marks if is_array else marks | {"*"}, steps + 1)
             case Later():
@@ -130,9 +131,7 @@ class _Matching:
         if name is None:
             return None
         spelled = tuple(part.word.text for part in parts_of(name))
-        if any(
-            each.variant.next_token(each.position)[0] == spelled[-1] for each, _ in written.bound.arguments
-        ):
+        if any(each.name == spelled[-1] for each, _ in written.bound.arguments):
             return None  # a template's parameter that has its argument
         longer = [each for each in self._fitting(spelled, marks) if not each.names(spelled)]
         meant = [each.globs for each in longer if each.excludes and _is_imported(each, spelled, name)]

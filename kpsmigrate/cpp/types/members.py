@@ -11,24 +11,18 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.objects import is_anonymous
-from kpsmigrate.cpp.syntax.declarators import OWNERS, declarators_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.types.calls import candidate_for
 from kpsmigrate.cpp.types.macro_members import is_at_top, spelled_at
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
-    UNKNOWN,
     Bound,
     Entity,
-    Function,
     Record,
     Type,
     either,
 )
-from kpsmigrate.cpp.types.operators import fields_of
-from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.shapes import name_through, parts_of
 
@@ -125,86 +119,7 @@ class Members:
         if holder.type == "field_initializer" and name.type == "field_identifier":
             return types.classes.this_at(name.variant, name.start, bound)
         if holder.type == "field_designator" and (pair := holder.parent):
-            return self._designated(pair, holder.start, bound)
+            return types.aggregates.designated(pair, holder.start, bound)
         if holder.type == "initializer_pair" and name in holder.fields("designator"):
-            return self._designated(holder, name.start, bound)
+            return types.aggregates.designated(holder, name.start, bound)
         return None
-
-    def _designated(self, pair: Node, before: int, bound: Bound) -> Type:
-        """The type that the designators before a position lead to, as `.a` does in `{.a.b = 1}`."""
-        types, braces = self._types, pair.parent
-        type_ = self._initialised(braces, bound) if braces else UNKNOWN
-        for designator in (each for each in pair.fields("designator") if each.start < before):
-            if designator.type.startswith("subscript_"):
-                type_ = types.operators.element_of(type_)
-            else:
-                members = types.classes.members(type_, designator.text.lstrip(". \t\n"))
-                type_ = either(map(types.expressions.value_of, members))
-        return type_
-
-    def _initialised(self, braces: Node, bound: Bound) -> Type:
-        """The type that a pair of braces makes."""
-        types, holder = self._types, braces.parent
-        if holder is None:
-            return UNKNOWN
-        match holder.type:
-            case "compound_literal_expression" | "new_expression":
-                return types.declared.spelled(holder.field("type"), bound)
-            case "initializer_pair":
-                return self._designated(holder, braces.start, bound)
-            case "initializer_list":
-                number = holder.children.index(braces)
-                return types.map(
-                    self._initialised(holder, bound), lambda each: self._item(each, holder, number)
-                )
-            case "assignment_expression":
-                return types.type_of(holder.children[0], bound)
-            case "return_statement":
-                return self._returned_from(holder, bound)
-            case "field_initializer":
-                return either(
-                    types.expressions.value_of(each.entity) for each in self.at(holder.children[0], bound)[0]
-                )
-            case "argument_list":
-                return self._taken_by(holder, holder.children.index(braces), bound)
-        owner = holder if holder.type in OWNERS else holder.parent
-        declarators = (each for each in declarators_in(owner) if each.value == braces) if owner else ()
-        return either(types.declared.of_declarator(each, bound) for each in declarators)
-
-    def _item(self, whole: Type, braces: Node, number: int) -> Type:
-        """An element of an array or container, or else the field at that place."""
-        types = self._types
-        if not isinstance(whole, Record) or types.classes.members(whole, "value_type"):
-            return types.operators.element_of(whole)
-        fields = list(fields_of(whole))
-        is_in_order = all(each.type != "initializer_pair" for each in braces.children)
-        if types.classes.bases(whole) or not is_in_order or len(braces.children) > len(fields):
-            return UNKNOWN
-        return types.declared.of_declarator(fields[number], whole.bound)
-
-    def _returned_from(self, statement: Node, bound: Bound) -> Type:
-        types = self._types
-        for holder in statement.ancestors():
-            if holder.type == "lambda_expression":
-                return _result(types.type_of(holder, bound))
-            if holder.type == "function_definition":
-                return either(
-                    _result(types.declared.of_declarator(each, bound)) for each in declarators_in(holder)
-                )
-        return UNKNOWN
-
-    def _taken_by(self, listed: Node, number: int, bound: Bound) -> Type:
-        types, call = self._types, listed.parent
-        callee = call.field("function") if call and call.type == "call_expression" else None
-        if not call or not callee:
-            return UNKNOWN
-        found = self.at(parts_of(callee.field("field") or callee)[-1].word, bound)[0]
-        candidates = [each for each in map(candidate_for, found) if each]
-        if len(candidates) < len(found):
-            return UNKNOWN
-        lists = map(types.overloads.parameters, by_count(candidates, types.calls.arguments_of(call, bound)))
-        return either(each[number] if number < len(each) else UNKNOWN for each in lists)
-
-
-def _result(function: Type) -> Type:
-    return function.result if isinstance(function, Function) else UNKNOWN

@@ -1,4 +1,4 @@
-"""What a type is. Only its outermost layer is ever worked out, and `const` is no part of it."""
+"""What a type is. Only its outermost layer is ever worked out."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.syntax.declarators import Declarator
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -75,17 +76,20 @@ class Constant(Type):
 class Pointer(Type):
     to: Type
     is_array: bool = False
+    has_length: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Reference(Type):
+class Qualified(Type):
     to: Type
+    mark: str | None  # `const`, `volatile`, `&` or `&&`. None may add or remove any of them
 
 
 @dataclass(frozen=True, slots=True)
 class Function(Type):
     result: Type
     parameters: tuple[Type, ...] = ()
+    suffix: str = ""  # what follows the parameters, such as `noexcept`
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +131,10 @@ class Parameter(Type):
     variant: Variant
     position: int
 
+    @property
+    def name(self) -> str:
+        return self.variant.next_token(self.position)[0]
+
 
 @dataclass(frozen=True, slots=True)
 class Hole(Type):
@@ -163,6 +171,7 @@ class Later(Type):
 NUMBER = Builtin("")
 BOOL = Builtin("bool")
 NULL = Builtin("nullptr_t")
+ZERO = Builtin("int")  # which a pointer takes too, so it is told from other numbers by its identity
 
 
 class Entity(NamedTuple):
@@ -175,8 +184,27 @@ class Entity(NamedTuple):
     type: Type | None = None  # for one with no declaration, such as a macro's argument
     is_type: bool = False  # whether it is that type, and not a value of it
 
+    @property
+    def declarator(self) -> Declarator | None:
+        return self.declaration.declarator if self.declaration else None
+
+    @property
+    def is_known(self) -> bool:
+        return self.declaration is not None or self.type is not None
+
 
 UNKNOWN_ENTITY = Entity(None, owner=UNKNOWN)
+
+
+def is_scalar(option: Type) -> bool:
+    if isinstance(option, Pointer):
+        return not option.is_array
+    return isinstance(option, Builtin) or (isinstance(option, Record) and option.is_enum)
+
+
+def requalified(type_: Type) -> Type:
+    """The type with qualifiers that are not known."""
+    return type_ if type_ is UNKNOWN else Qualified(type_.to if isinstance(type_, Qualified) else type_, None)
 
 
 def either(types: Iterable[Type]) -> Type:

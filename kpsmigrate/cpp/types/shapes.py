@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kpsmigrate.cpp.syntax.declarators import PARAMETERS, TYPE_PARAMETERS, declarators_in, last_part
+from kpsmigrate.cpp.preprocess.directives import Arms
+from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.syntax.declarators import (
+    PARAMETERS,
+    TYPE_PARAMETERS,
+    declarator_of,
+    declarators_in,
+    last_part,
+)
 from kpsmigrate.cpp.syntax.nodes import Node
 
 _WORDS = ("identifier", "type_identifier", "field_identifier", "namespace_identifier")
@@ -71,6 +79,57 @@ def takes_any_more(function: Node) -> bool:
     listed = function.field("parameters")
     return listed is not None and any(
         part.type in ("...", "variadic_parameter") or is_pack(part) for part in listed.parts
+    )
+
+
+def has_open_parameters(function: Node) -> bool:
+    """Whether a macro or a pack may give a function declarator any number of them."""
+    variant, parameters = function.variant, parameters_in(function)
+    if variant.macro and takes_any_more(function):
+        return True
+    return any(is_pack(each) or may_be_list(each) for each in parameters)
+
+
+def may_be_list(item: Node) -> bool:
+    """Whether an argument or parameter is one word that a macro may turn into several."""
+    macro, word = item.variant.macro, item.text
+    if macro and macro.has_parameter(word):
+        return item.type in PARAMETERS or (macro.variadic and word in (macro.parameters or ())[-1:])
+    bodies = (each.body for each in item.variant.source.codebase.macros.definitions(word))
+    return any(
+        (item.type in PARAMETERS and len(body.code.split()) != 1)
+        or any(body.enclosing(at) < 0 for at, character in enumerate(body.code) if character == ",")
+        for body in bodies
+    )
+
+
+def object_qualifiers(function: Node) -> set[str]:
+    """The `const` and `&` after the parameters of a member function."""
+    return {each.text for each in function.children if each.type in ("type_qualifier", "ref_qualifier")}
+
+
+def arms_of(node: Node) -> Arms:
+    return node.variant.source.conditionals.at(node.variant.base + node.start)
+
+
+def are_compiled_together(name: Node, value: Node) -> bool:
+    """False where `#if` gives a name several values, of which the parser has read only the first."""
+    return arms_of(name) == arms_of(value)
+
+
+def is_constrained(declared: Node) -> bool:
+    """Whether a `requires` or a concept may keep a class or function from being chosen."""
+    variant, body = declared.variant, declared.field("body")
+    head = variant.code[variant.statement_start(declared.start) : body.start if body else declared.end]
+    names = (each.name for each in template_parameters(declared) if each.name)
+    kinds = (each.type for name in names if (each := declarator_of(name)))
+    return "requires" in word_set(head) or any(kind and kind.type in NAMES for kind in kinds)
+
+
+def is_object(parameter: Node) -> bool:
+    """As in `int size(this const A& self)`."""
+    return parameter.variant.previous_token(parameter.start)[0] == "this" or parameter.text.startswith(
+        "this "
     )
 
 

@@ -1,5 +1,6 @@
 // What the standard library's types hold and return, so that no system header is needed.
-// A member that is missing here has an unknown type. `const` is left out, since nothing asks about it.
+// A member that is missing here has an unknown type.
+// The `const` of aliases and results is left out, and never trusted.
 
 #define offsetof(type, member) sizeof(((type*)0)->member)
 #define __builtin_offsetof(type, member) sizeof(((type*)0)->member)
@@ -97,21 +98,23 @@ template <int I, class... T> __type_pack_element<I, T...>& get(variant<T...>& wh
 template <int I, class A, class B> __type_pack_element<I, A, B>& get(pair<A, B>& whole);
 template <int I, class... T> __type_pack_element<I, T...>* get_if(variant<T...>* whole);
 
-template <class T> struct __pointer {
+template <class Deleter, class Default> using __pointer_of = void;
+template <class T, class P> struct __pointer {
   using element_type = T;
-  T* get();
-  T* release();
-  T* operator->();
+  using pointer = P;
+  P get();
+  P release();
+  P operator->();
   T& operator*();
 };
-template <class T, class Deleter = void> struct unique_ptr : __pointer<T> {};
-template <class T> struct shared_ptr : __pointer<T> {};
-template <class T> struct auto_ptr : __pointer<T> {};
-template <class T> struct __pointer<T[]> {
+template <class T, class P> struct __pointer<T[], P> {
   T* get();
   T* release();
   T& operator[](size_t index);
 };
+template <class T, class Deleter = void> struct unique_ptr : __pointer<T, __pointer_of<Deleter, T*>> {};
+template <class T> struct shared_ptr : __pointer<T, T*> {};
+template <class T> struct auto_ptr : __pointer<T, T*> {};
 template <class T> struct weak_ptr { shared_ptr<T> lock(); };
 template <class M> struct lock_guard {};
 template <class M> struct unique_lock {};
@@ -141,8 +144,6 @@ template <class T> struct optional {
 template <class T> optional<T> make_optional(T value);
 template <class T, class E> struct expected : optional<T> { E& error(); };
 template <class T> struct reference_wrapper { T& get(); };
-template <class T> reference_wrapper<T> ref(T& value);
-template <class T> reference_wrapper<T> cref(T& value);
 template <class T> struct atomic {
   T load(...);
   T exchange(...);
@@ -167,10 +168,11 @@ template <class T> struct __iterator {
   __iterator base();
 };
 template <class I> struct iterator_traits {
-  using value_type = decltype(*declval<I>());
-  using reference = value_type&;
-  using pointer = value_type*;
+  using value_type = typename I::value_type;
+  using reference = typename I::reference;
+  using pointer = typename I::pointer;
 };
+template <class T> struct iterator_traits<T*> : __iterator<T> {};
 
 template <class T> struct __range {
   using value_type = T;
@@ -255,7 +257,7 @@ template <class T> struct __multiple : __searchable<T> {
   __iterator<T> insert(...);
   __iterator<T> emplace(...);
 };
-template <class K, class V> struct __map : __unique<pair<K, V>> {
+template <class K, class V> struct __map : __unique<pair<const K, V>> {
   using key_type = K;
   using mapped_type = V;
   V& operator[](K key);
@@ -267,8 +269,8 @@ template <class K, class... More> struct multiset : __multiple<K> {};
 template <class K, class... More> struct unordered_multiset : __multiple<K> {};
 template <class K, class V, class... More> struct map : __map<K, V> {};
 template <class K, class V, class... More> struct unordered_map : __map<K, V> {};
-template <class K, class V, class... More> struct multimap : __multiple<pair<K, V>> {};
-template <class K, class V, class... More> struct unordered_multimap : __multiple<pair<K, V>> {};
+template <class K, class V, class... More> struct multimap : __multiple<pair<const K, V>> {};
+template <class K, class V, class... More> struct unordered_multimap : __multiple<pair<const K, V>> {};
 
 template <class R> auto begin(R& range) { for (auto& item : range) return &item; }
 template <class R> auto end(R& range) { for (auto& item : range) return &item; }

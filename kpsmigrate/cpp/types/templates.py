@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,8 +12,9 @@ from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.classes import specifier_of
-from kpsmigrate.cpp.types.deduction import Deduction
+from kpsmigrate.cpp.types.deduction import Deduction, Verdict
 from kpsmigrate.cpp.types.definitions import Body, defined_apart, definitions_of, specialisations_of
+from kpsmigrate.cpp.types.holes import has_hole, parameter_named, with_holes
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
     UNKNOWN,
@@ -23,24 +24,28 @@ from kpsmigrate.cpp.types.model import (
     Hole,
     Later,
     Pack,
-    Parameter,
     Record,
     Type,
     Undefined,
     either,
+    requalified,
 )
-from kpsmigrate.cpp.types.shapes import TemplateParameter, parts_of, template_parameters
-from kpsmigrate.cpp.types.standard import is_description
+from kpsmigrate.cpp.types.queries import Found
+from kpsmigrate.cpp.types.shapes import (
+    TemplateParameter,
+    arms_of,
+    is_constrained,
+    parts_of,
+    template_parameters,
+)
+from kpsmigrate.cpp.types.standard import description, is_description
+from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _MAX_MATCHES = 2  # one inside another. Traits can go on for long, and then any specialisation may fit
 _PARAMETERS: Memo[Block, list[TemplateParameter]] = Memo()
-
-
-def parameter_named(name: Node) -> Parameter:
-    return Parameter(name.variant, name.start)
 
 
 def class_parameters(variant: Variant, body: Block) -> list[TemplateParameter]:
@@ -51,11 +56,6 @@ def class_parameters(variant: Variant, body: Block) -> list[TemplateParameter]:
     return known[body]
 
 
-def with_holes(parameters: Sequence[TemplateParameter], bound: Bound) -> Bound:
-    keys = (parameter_named(each.name) for each in parameters if each.name)
-    return bound.binding((key, Hole(key)) for key in keys)
-
-
 class Templates:
     def __init__(self, types: Types) -> None:
         self._types = types
@@ -64,10 +64,13 @@ class Templates:
         return tuple(each for node in listed.children for each in self._argument(node, bound))
 
     def _argument(self, node: Node, bound: Bound) -> Sequence[Type]:
-        types = self._types
-        if node.type != "parameter_pack_expansion":
-            return [types.declared.spelled(node, bound)]
-        options = types.options(types.declared.spelled(node.children[0], bound), keep_parameters=True)
+        spelled = self._types.declared.spelled
+        is_expansion = node.type == "parameter_pack_expansion"
+        return self.expanded(spelled(node.children[0], bound)) if is_expansion else [spelled(node, bound)]
+
+    def expanded(self, pattern: Type) -> Sequence[Type]:
+        """For `T...`. It gives one open pack where the items are not known."""
+        options = self._types.options(pattern, keep_parameters=True)
         packs = [each.items for each in options if isinstance(each, Pack)]
         if len(packs) < len(options) or len(set(map(len, packs))) > 1:
             return [Pack((either(options),))]
@@ -97,54 +100,91 @@ class Templates:
         name = None if declared.scope is None else (*declared.scope, declared.name)
         if name and declared.body and declared.of_class and entity.bound != UNBOUND:
             bodies = [*bodies, *defined_apart(declared.variant.source.codebase, name)]  # as `A<int>::B`
-        if arguments is None:
-            records = (Record(*body, self.bind(_unknown(body), (), entity.bound)[0]) for body in bodies)
+        is_template = arguments is not None or any(class_parameters(*body) for body in bodies)
+        special = specialisations_of(declared.variant.source.codebase, name) if name and is_template else []
+        if arguments is None:  # they are deduced, so any specialisation may be meant
+            records = (
+                Record(*body, self.bind(_unknown(body), (), entity.bound)[0]) for body in (*bodies, *special)
+            )
             return either(records) if bodies else Undefined(entity.names, (), user)
-        primaries = [
-            Record(*body, *self.bind(class_parameters(*body), arguments, entity.bound)) for body in bodies
-        ]
-        special = specialisations_of(declared.variant.source.codebase, name) if name else []
-        if not primaries and not special:
+        if not bodies and not special:
             return Undefined(entity.names, arguments, user)
+        return self._chosen(bodies, special, arguments, entity.bound, user)
+
+    def _chosen(
+        self,
+        bodies: list[Body],
+        special: list[Body],
+        arguments: tuple[Type, ...],
+        bound: Bound,
+        user: Variant,
+    ) -> Type:
+        """The specialisations that may fit, and the primary template unless one of those surely does."""
+        primaries = [Record(*body, *self.bind(class_parameters(*body), arguments, bound)) for body in bodies]
         given = primaries[0].arguments if primaries else arguments
-        matches = [match for body in special for match in self._specialised(body, given, entity.bound)]
-        sure = [record for record, is_sure in matches if is_sure]
-        return either([record for record, _ in matches] + ([] if sure else primaries))
+        parameters = class_parameters(*bodies[0]) if bodies else []
+        found, is_settled = [], False
+        for body in special:
+            record, fits = self._specialised(body, parameters, given, bound)
+            if fits is not False:
+                found.append(record)
+                is_settled = is_settled or bool(fits and _is_always_there(body, bodies, user))
+        return either(found if is_settled else found + primaries)
 
     def _specialised(
-        self, body: Body, arguments: tuple[Type, ...], bound: Bound
-    ) -> Iterator[tuple[Record, bool]]:
-        """A specialisation if it may be the one for some arguments, with whether it surely fits."""
+        self, body: Body, primary: list[TemplateParameter], arguments: tuple[Type, ...], bound: Bound
+    ) -> tuple[Record, Verdict]:
+        """A specialisation with what some arguments make of its parameters, and whether it fits them."""
         parameters, specifier = class_parameters(*body), specifier_of(*body)
         name = specifier and specifier.field("name")
         listed = parts_of(name)[-1].arguments if name else None
-        patterns = self.arguments_in(listed, with_holes(parameters, UNBOUND)) if listed else ()
-        deduction = Deduction(self._types)
-        fits = self._types.nested(
-            "specialisation", _MAX_MATCHES, lambda: deduction.match_all(patterns, arguments)
-        )
-        if fits is not False:
-            keys = (parameter_named(each.name) for each in parameters if each.name)
-            deduced = bound.binding((key, deduction.found.get(key, UNKNOWN)) for key in keys)
-            # Types do not keep `const` and `&`, so nothing shows whether those fit.
-            is_qualified = listed is not None and any(
-                each in listed.text for each in ("&", "const", "volatile")
-            )
-            yield Record(*body, deduced, arguments), bool(fits) and not is_qualified
+        deduction, fits = Deduction(self._types), None
+        if listed:
+            patterns = self.bind(primary, self.arguments_in(listed, with_holes(parameters, bound)), bound)[1]
+            match = partial(deduction.match_arguments, patterns, arguments, are_complete=bool(primary))
+            fits = self._types.nested("specialisation", _MAX_MATCHES, match)
+        keys = (parameter_named(each.name) for each in parameters if each.name)
+        deduced = bound.binding((key, deduction.found.get(key, UNKNOWN)) for key in keys)
+        return Record(*body, deduced, arguments), fits
 
     def alias(self, declared: Declaration, bound: Bound, arguments: tuple[Type, ...] | None) -> Type:
-        types = self._types
+        types, is_described = self._types, is_description(declared.variant)
         if arguments is not None:
-            if declared.name == "__type_pack_element" and is_description(declared.variant):
-                return Later(partial(self._pack_element, arguments))
+            if any(has_hole(each) and (is_described or not self._is_hole(each)) for each in arguments):
+                return UNKNOWN  # as `enable_if_t<C<T>>`, which shows nothing of `T` and may not exist
+            if is_described and declared.name in _BUILT_IN:
+                return Later(partial(_BUILT_IN[declared.name], self, *arguments))
             word = node_at(declared.variant, declared.position)
             holder = word and word.parent
             bound = self.bind(template_parameters(holder) if holder else [], arguments, bound)[0]
-        return types.declared.type_of(declared, bound)
+        named = types.declared.type_of(declared, bound)
+        return requalified(named) if is_described and bound.arguments else named
 
-    def _pack_element(self, arguments: tuple[Type, ...]) -> Type:
+    def _is_hole(self, type_: Type) -> bool:
+        options = type_.items if isinstance(type_, Pack) else self._types.options(type_, keep_parameters=True)
+        return all(isinstance(each, Hole) for each in options)
+
+    def _pointer_of(self, deleter: Type, default: Type) -> Type:
+        """A deleter may declare which `pointer` a `unique_ptr` holds."""
+        types = self._types
+
+        def declared_by(option: Type) -> Type:
+            members = types.classes.members(option, "pointer")
+            own = [
+                each
+                for each in members
+                if each.is_known or not types.foreign.is_foreign(each.owner or UNKNOWN)
+            ]
+            return (
+                either(types.names.as_type(Found(each, None), description().variants[0]) for each in own)
+                if own
+                else default
+            )
+
+        return types.map(deleter, declared_by)
+
+    def _pack_element(self, first: Type, *items: Type) -> Type:
         """As in clang, the first argument picks one of the others. A type picks itself, as in `get<T>`."""
-        first, *items = arguments
 
         def pick(index: Type) -> Type:
             if not isinstance(index, Constant):
@@ -156,15 +196,34 @@ class Templates:
         return self._types.map(first, pick)
 
     def applied(self, template: Type, arguments: tuple[Type, ...] | None) -> Type:
-        """For a template that is itself an argument."""
+        """For a template that is itself an argument. Its specialisations are among its options."""
 
         def apply(each: Type) -> Type:
             if not isinstance(each, Record):
                 return UNKNOWN
-            parameters = class_parameters(each.variant, each.body)
-            return Record(each.variant, each.body, *self.bind(parameters, arguments or (), each.bound))
+            name = each.name
+            special = specialisations_of(each.variant.source.codebase, name) if name else []
+            bodies = [] if (each.variant, each.body) in special else [(each.variant, each.body)]
+            return self._chosen(bodies, special, arguments or (), each.bound, each.variant)
 
         return template if arguments is None else Later(lambda: self._types.map(template, apply))
+
+
+# The description of the standard library uses these for what an alias cannot say.
+_BUILT_IN: dict[str, Callable[..., Type]] = {
+    "__type_pack_element": Templates._pack_element,
+    "__pointer_of": Templates._pointer_of,
+}
+
+
+def _is_always_there(special: Body, primaries: list[Body], user: Variant) -> bool:
+    """Whether a specialisation that fits is used in every configuration, and by this user."""
+    source, specifier = special[0].source, specifier_of(*special)
+    if specifier is None or is_constrained(specifier):
+        return False
+    own = (specifier_of(*each) for each in primaries)
+    is_conditional = bool(set(arms_of(specifier)).difference(*(arms_of(each) for each in own if each)))
+    return not is_conditional and (is_header(source.path) or source is user.source)
 
 
 def _unknown(body: Body) -> list[TemplateParameter]:

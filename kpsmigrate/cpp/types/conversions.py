@@ -1,0 +1,93 @@
+"""How well one argument fits one parameter."""
+
+from __future__ import annotations
+
+from enum import IntEnum, auto
+from typing import TYPE_CHECKING
+
+from kpsmigrate.cpp.types.deduction import Deduction, Rigour
+from kpsmigrate.cpp.types.model import BOOL, NULL, NUMBER, ZERO, Builtin, Hole, Pack, Pointer, Record, Type
+from kpsmigrate.cpp.types.qualifiers import REFERENCES, qualifiers_of
+from kpsmigrate.cpp.types.special_members import has_conversion, may_have_constructor
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.types.inference import Types
+
+
+class Fit(IntEnum):
+    NONE = auto()
+    CONVERTED = auto()  # surely worse than an exact one, and maybe impossible
+    UNKNOWN = auto()
+    EXACT = auto()  # provided that the argument meets the parameter's demands
+
+
+class Conversions:
+    def __init__(self, types: Types) -> None:
+        self._types = types
+
+    def fit(self, parameter: Type, argument: Type) -> Fit:
+        taken, given = (self._types.options(each, keep_parameters=True) for each in (parameter, argument))
+        fits = {self._fit(one, other) for one in taken for other in given}
+        return fits.pop() if len(fits) == 1 else Fit.UNKNOWN
+
+    def demands(self, parameter: Type) -> set[str]:
+        """What it asks of an argument of its own type. `&` and `*` want no `const`, and `?` is all else."""
+        own = qualifiers_of(self._types, parameter)
+        if own is None or "&&" in own:
+            return {"?"}
+        found = {"&"} if "&" in own and "const" not in own else set()
+        for each in self._types.options(parameter, keep_parameters=True):
+            if isinstance(each, Pointer):
+                pointed = qualifiers_of(self._types, each.to)
+                if pointed is None or (each.is_array and "&" in own):
+                    return {"?"}
+                found |= set() if "const" in pointed else {"*"}
+        return found
+
+    def is_copied(self, parameter: Type) -> bool:
+        own = qualifiers_of(self._types, parameter)
+        return own is not None and REFERENCES.isdisjoint(own)
+
+    def may_convert_itself(self, record: Record) -> bool:
+        """Whether the class or a base may have a conversion function."""
+        family = (record, *self._types.classes.ancestors(record))
+        return any(not isinstance(each, Record) or has_conversion(each) for each in family)
+
+    def _fit(self, parameter: Type, argument: Type) -> Fit:
+        is_same = Deduction(self._types).match(parameter, argument, Rigour.ARGUMENT)
+        if is_same is not False:
+            return Fit.EXACT if is_same else Fit.UNKNOWN
+        return Fit.CONVERTED if self._may_convert(parameter, argument) else Fit.NONE
+
+    def _may_convert(self, parameter: Type, argument: Type) -> bool:
+        if isinstance(parameter, Record) and any(map(self._is_hole, parameter.arguments)):
+            return self._may_be_base(parameter, argument)  # deduction knows no other conversion
+        is_class = isinstance(argument, Record) and not argument.is_enum
+        if isinstance(argument, Record) and is_class:
+            if self.may_convert_itself(argument) or self._may_be_base(parameter, argument):
+                return True
+        if isinstance(parameter, Record):
+            return not parameter.is_enum and may_have_constructor(parameter, converting=True)
+        if isinstance(parameter, Pointer):
+            return self._may_point(parameter, argument)
+        if isinstance(parameter, Builtin):
+            return not is_class and (parameter == BOOL or isinstance(argument, Builtin | Record))
+        return True
+
+    def _may_be_base(self, parameter: Type, argument: Type) -> bool:
+        return (
+            Deduction(self._types, through_bases=True).match(parameter, argument, Rigour.ARGUMENT)
+            is not False
+        )
+
+    def _is_hole(self, type_: Type) -> bool:
+        options = type_.items if isinstance(type_, Pack) else self._types.options(type_, keep_parameters=True)
+        return any(isinstance(each, Hole) for each in options)
+
+    def _may_point(self, parameter: Pointer, argument: Type) -> bool:
+        if not isinstance(argument, Pointer):
+            return (
+                argument is ZERO or argument in (NULL, NUMBER) or not isinstance(argument, Builtin | Record)
+            )
+        is_untyped = Builtin("void") in self._types.options(parameter.to, keep_parameters=True)
+        return is_untyped or self._may_be_base(parameter.to, argument.to)
