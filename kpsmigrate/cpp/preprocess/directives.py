@@ -11,7 +11,7 @@ _HEAD = re.compile(r"#(?:[ \t]|/\*.*?\*/|\\\r?\n)*+(\w*)(?:[ \t]|/\*.*?\*/|\\\r?
 _HEADER_NAME = re.compile(r'"([^"\n]*)"|<([^>\n]*)>')
 _DEFINED = re.compile(rf"(!?)defined\(?({WORD})\)?")
 _NAME = re.compile(WORD)
-_PRAGMA_OPERAND = re.compile(r"(?:(?:omp|acc)\b.*\([^)]*|(?:GCC\s+)?unroll\b.+)(?<![.>])", re.DOTALL)
+_PRAGMA_OPERAND = re.compile(r"(?:(?:omp|acc)\b.*\([^)]*|(?:GCC\s+)?unroll\b.+)", re.DOTALL)
 
 OPENERS = ("if", "ifdef", "ifndef")
 ALTERNATIVES = ("elif", "elifdef", "elifndef", "else")

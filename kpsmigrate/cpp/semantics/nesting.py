@@ -23,7 +23,7 @@ class Nesting:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._around: dict[str, FullName] = {}
-        self._classes: dict[str, list[tuple[Variant, Block]]] = {}
+        self._includes: dict[tuple[str, BlockKind], list[tuple[Variant, int]]] = {}
 
     def around(self, source: SourceFile) -> FullName:
         """The namespace that holds every `#include` of a file. Only rules that name a scope need it."""
@@ -36,15 +36,22 @@ class Nesting:
 
     def classes_around(self, source: SourceFile) -> list[tuple[Variant, Block]]:
         """Those in whose body a file is included."""
-        if source.path not in self._classes:
+        return [(variant, variant.block_at(at)) for variant, at in self._includes_in(source, BlockKind.CLASS)]
+
+    def functions_around(self, source: SourceFile) -> list[tuple[Variant, int]]:
+        """Where a file is included in the body of a function."""
+        return self._includes_in(source, BlockKind.CODE)
+
+    def _includes_in(self, source: SourceFile, kind: BlockKind) -> list[tuple[Variant, int]]:
+        if (source.path, kind) not in self._includes:
             lines = self._code.visibility.includers(source.path) if self._may_be_nested(source) else ()
-            self._classes[source.path] = [
-                (variant, variant.block_at(offset))
+            self._includes[source.path, kind] = [
+                (variant, offset)
                 for includer, offset in lines
                 for variant in self._code.source_file(includer).variants[:1]
-                if head_of(variant, variant.block_at(offset)).kind is BlockKind.CLASS
+                if head_of(variant, variant.block_at(offset)).kind is kind
             ]
-        return self._classes[source.path]
+        return self._includes[source.path, kind]
 
     def _may_be_nested(self, source: SourceFile) -> bool:
         """Finding the includers is slow. It pays where a header has no guard, or opens an inner namespace."""

@@ -24,7 +24,7 @@ from kpsmigrate.cpp.types.model import (
     is_scalar,
 )
 from kpsmigrate.cpp.types.overloads import by_count
-from kpsmigrate.cpp.types.shapes import arms_of
+from kpsmigrate.cpp.types.shapes import arms_of, may_be_list
 from kpsmigrate.cpp.types.special_members import may_have_constructor, own_operators
 from kpsmigrate.cpp.types.standard import is_description
 
@@ -128,7 +128,9 @@ class Aggregates:
         return fields[len(earlier)]
 
     def _fills(self, item: Node, slot: Type) -> bool:
-        """False where braces may be left out, so that the items after it go into the same slot."""
+        """False where braces may be left out, or a macro may stand for several items."""
+        if may_be_list(item):
+            return False
         if item.type in (
             "initializer_list",
             "initializer_pair",

@@ -7,18 +7,22 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Deduction, Rigour
 from kpsmigrate.cpp.types.holes import parameter_named
-from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside
+from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside, is_loose_operand
 from kpsmigrate.cpp.types.model import (
+    UNBOUND,
     UNKNOWN,
     Bound,
     Builtin,
     Entity,
+    Expansion,
     Function,
     Later,
     Pack,
@@ -31,7 +35,14 @@ from kpsmigrate.cpp.types.model import (
 )
 from kpsmigrate.cpp.types.overloads import Candidate, by_count
 from kpsmigrate.cpp.types.queries import Found, is_type
-from kpsmigrate.cpp.types.shapes import NAMES, may_be_list, parameters_in, parts_of, template_parameters
+from kpsmigrate.cpp.types.shapes import (
+    NAMES,
+    is_in_template,
+    may_be_list,
+    parameters_in,
+    parts_of,
+    template_parameters,
+)
 from kpsmigrate.cpp.types.standard import is_description
 
 if TYPE_CHECKING:
@@ -72,17 +83,44 @@ class Calls:
             return either(types.templates.arguments_in(first.arguments, bound))
         uses = [] if rest else expansions_at(call.variant, callee.start, first.word.text, bound)
         if uses := [use for use in uses if use.macro.parameters is not None]:
-            bodies = ((fragment(use.macro.body, (0, len(use.macro.body.code)), False), use) for use in uses)
-            return either(types.type_of(body, inside(use)) if body else UNKNOWN for body, use in bodies)
-        found = types.names.of_node(callee, bound)
-        known = [each for each in found if each.entity.declaration or each.entity.type]
-        if not rest and all(map(_is_free_function, known)):
-            seen = {None, *(each.entity.declaration for each in known)}
-            more = [
-                each for each in self.by_arguments(callee, arguments) if each.entity.declaration not in seen
-            ]
-            found = (found if known else []) + more or found
-        return self._of_found(found, arguments, call)
+            return either(self._of_macro(use, call) for use in uses)
+        return self._of_found(self.callees(callee, arguments, bound), arguments, call)
+
+    def _of_macro(self, use: Expansion, call: Node) -> Type:
+        body = fragment(use.macro.body, (0, len(use.macro.body.code)), as_type=False)
+        if body is None or is_loose_operand(body, call.variant, call.end):
+            return UNKNOWN
+        return self._types.type_of(body, inside(use))
+
+    def callees(self, name: Node, arguments: Sequence[Type], bound: Bound) -> list[Found]:
+        """What a called name may mean, also through the call's arguments."""
+        found = self._types.names.of_node(name, bound)
+        known = [each for each in found if each.entity.is_known]
+        if len(parts_of(name)) > 1 or not all(map(_is_free_function, known)):
+            return found
+        seen = {each.entity.declaration for each in known}
+        functions = self._namesakes(name, bound, self._types.code.visibility.headers)
+        rivals = [each for each in functions if each.entity.declaration not in seen]
+        scopes = set(self.associated(arguments)) if rivals else set()
+        more = [each for each in rivals if None in scopes or each.entity.names[-1][:-1] in scopes]
+        return (found if known else []) + more or found
+
+    def _namesakes(self, callee: Node, bound: Bound, later: FileSet) -> Iterator[Found]:
+        """The functions of any namespace that a bare call sees. A template also sees the `later` files."""
+        word, listed, _ = parts_of(callee)[0]
+        variant, code = callee.variant, self._types.code
+        place = LookupContext(variant, callee.start)
+        if is_late := variant.macro is not None or is_in_template(callee):
+            place = LookupContext(variant, len(variant.code))
+        files = place.files | later if is_late else place.files
+        declared = [
+            *filter(place.sees, members_in(variant, word.text)),
+            *code.index(word.text).everywhere(files),
+        ]
+        given = self._types.templates.arguments_in(listed, bound) if listed else None
+        for each in dict.fromkeys(declared):
+            if each.kind is Kind.FUNCTION and not each.is_local and each.scope is not None:
+                yield Found(Entity(each, names=((*each.scope, word.text),)), given)
 
     def arguments_of(self, call: Node, bound: Bound) -> list[Type]:
         listed = call.field("arguments")
@@ -182,20 +220,14 @@ class Calls:
                 bound = bound.binding([(key, Later(partial(argument, key, fallback)))])
         return bound
 
-    def by_arguments(self, callee: Node, arguments: Sequence[Type]) -> list[Found]:
-        """The functions in the arguments' namespaces. One is unknown if those are not all known."""
-        word, listed, _ = parts_of(callee)[0]
-        place, found = LookupContext(callee.variant, callee.start), []
-        for scope in dict.fromkeys(self.associated(arguments)):
-            if scope is None:
-                found.append(Found(Entity(None, owner=UNKNOWN), None))
-                continue
-            functions = (each for each in place.members(scope, word.text) if each.kind is Kind.FUNCTION)
-            given = self._types.templates.arguments_in(listed, Bound()) if listed else None
-            found += (
-                Found(Entity(d, names=((*scope, word.text),)), given) for d in functions if not d.of_class
-            )
-        return found
+    def by_arguments(self, callee: Node, arguments: Sequence[Type]) -> list[Found] | None:
+        """The functions in the arguments' namespaces. None if those are not all known."""
+        scopes = set(self.associated(arguments))
+        files = self._types.code.visibility.compiled_with(callee.variant.source.path)
+        functions = self._namesakes(callee, UNBOUND, files)
+        return (
+            None if None in scopes else [each for each in functions if each.entity.names[-1][:-1] in scopes]
+        )
 
     def associated(self, arguments: Sequence[Type]) -> Iterator[FullName | None]:
         types, pending = self._types, list(arguments)

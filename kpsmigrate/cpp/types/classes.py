@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import joined
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
@@ -16,8 +16,9 @@ from kpsmigrate.cpp.semantics.unqualified import is_not_yet_declared
 from kpsmigrate.cpp.syntax.heads import BlockKind, defined_name_at, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.tree import brackets_at, node_at
-from kpsmigrate.cpp.types.macro_members import declared_by_macros
+from kpsmigrate.cpp.types.macro_members import declared_by_macros, pasted_members
 from kpsmigrate.cpp.types.macros import expansions_of, heading_macros, inside
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
@@ -28,6 +29,7 @@ from kpsmigrate.cpp.types.model import (
     Entity,
     Hole,
     Later,
+    Pack,
     Record,
     Type,
     Undefined,
@@ -63,29 +65,31 @@ class Classes:
         return list(dict.fromkeys(found))
 
     def _in(self, owner: Type, word: str, seen: list[Record], is_bare: bool = False) -> list[Entity]:
-        """A bare name does not look into a base that depends on a template parameter."""
+        """A bare name does not look into a base that depends on a parameter of the template around it."""
         if isinstance(owner, Undefined):
             return [Entity(None, owner=owner, names=joined(owner.names, word))]
         if not isinstance(owner, Record):
-            is_open = owner is UNKNOWN or isinstance(owner, Hole)
+            is_open = owner is UNKNOWN or isinstance(owner, Hole | Pack)
             return [UNKNOWN_ENTITY] if is_open else [Entity(None, owner=owner)] if owner is FOREIGN else []
         if owner in seen:
             return []
         if len(seen) > _MAX_BASES or sum(each.body is owner.body for each in seen) > _MAX_REPEATS:
             return [UNKNOWN_ENTITY]
         seen.append(owner)
-        if own := self.own_members(owner, word):
-            return [each for member in own for each in self._past_using(member)]
+        declared_here = self.own_members(owner, word)
+        own = [each for member in declared_here for each in self._past_using(member)]
+        if own and are_always_there(declared_here, owner.variant, owner.body.open):
+            return own
         per_base = [
-            [each for option in self._types.options(base) for each in self._in(option, word, seen, is_bare)]
+            [each for option in self._types.options(base) for each in self._in(option, word, seen)]
             for base in self.bases(owner, dependent_too=not is_bare)
         ]
         # Code that compiles finds a name in one base only, or in one that hides a virtual base's.
-        declared = [
-            found for found in per_base if found and all(each.declaration or each.type for each in found)
-        ]
+        declared = [found for found in per_base if found and all(each.is_known for each in found)]
         nearest = [found for found in declared if not any(self._hides(other, found) for other in declared)]
         inherited = [each for found in nearest or per_base for each in found]
+        if own:  # it hides the others only in some configurations
+            return own + [each for each in inherited if each.is_known]
         if not inherited and is_description(owner.variant):
             return [Entity(None, owner=owner, names=joined(filter(None, [owner.name]), word))]
         return inherited
@@ -113,7 +117,15 @@ class Classes:
         found += ((each, record.bound) for each in _included_members(variant, body, word))
         found += declared_by_macros(variant, body, word, record.bound)
         names = joined(filter(None, [record.name]), word)
-        return [Entity(each, bound, record, names) for each, bound in found]
+        members = [Entity(each, bound, record, names) for each, bound in found]
+        for declarator, bound in pasted_members(variant, body).get(word, ()):
+            type_ = self._types.declared.of_declarator(
+                declarator, Bound(record.bound.arguments, bound.expansion)
+            )
+            members.append(
+                Entity(None, bound, record, names, type_, declarator.owner.type == "type_definition")
+            )
+        return members
 
     def _past_using(self, member: Entity) -> list[Entity]:
         declared = member.declaration
@@ -152,16 +164,15 @@ class Classes:
 
     def in_enclosing(self, query: Query, after: int) -> list[Entity]:
         """What a name's first word means in the classes around it that start after a position."""
-        first = query.parts[0]
+        word, doubt = query.parts[0].word, list[Entity]()
         for owner in self.enclosing(query.variant, query.position, query.bound, after):
-            found = [
-                member
-                for option in self._types.options(owner)
-                for member in self._in(option, first.word, [], is_bare=True)
-                if (member.declaration or member.type) and _is_in_sight(member, query)
-            ]
-            if found:
-                return found
+            options = self._types.options(owner)
+            members = [each for option in options for each in self._in(option, word, [], is_bare=True)]
+            if found := [each for each in members if each.is_known and _is_in_sight(each, query)]:
+                # A base that is out of sight may hide the member of an outer class.
+                is_foreign = self._types.foreign.is_foreign
+                return found + [each for each in doubt if each.owner and not is_foreign(each.owner)]
+            doubt += (each for each in members if not each.is_known and not query.is_scope)
         return []
 
     def enclosing(self, variant: Variant, position: int, bound: Bound, after: int = -1) -> Iterator[Type]:
@@ -191,6 +202,8 @@ class Classes:
             body = use.macro.body
             if "::" in body.code and (name := defined_name_at(body, len(body.code.rstrip()) - 1)):
                 yield from self._owners(name, inside(use))
+            elif _ends_in_class_head(body):
+                yield UNKNOWN
 
     def _owners(self, name: Node, bound: Bound) -> Iterator[Type]:
         """`A::B` and `A`, for the definition of `A::B::f`."""
@@ -218,9 +231,33 @@ class Classes:
         return either(names.as_type(each, name.variant) for each in found)
 
 
+def are_always_there(members: list[Entity], user: Variant, position: int) -> bool:
+    """Whether one of some members of a class is compiled whenever a place is."""
+    declared = [
+        each.declaration for each in members if each.declaration and not each.declaration.variant.macro
+    ]
+    if len(declared) < len(members) or not all(each.arms for each in declared):
+        return True
+    source, body = declared[0].variant.source, declared[0].start
+    given = (*source.conditionals.at(body), *user.source.conditionals.at(user.base + position))
+    return any(each.variant.source is not source for each in declared) or source.conditionals.cover(
+        [each.arms for each in declared], given
+    )
+
+
 def _is_member(declared: Declaration, body: Block) -> bool:
     is_enumerator = declared.kind is Kind.CONSTANT and declared.variant.block_at(declared.position) is body
     return (declared.of_class and declared.start == body.open) or is_enumerator
+
+
+def is_class_by_macro(variant: Variant, block: Block) -> bool:
+    return any(_ends_in_class_head(use.macro.body) for use in heading_macros(variant, block, UNBOUND))
+
+
+def _ends_in_class_head(body: Variant) -> bool:
+    """As `#define MODEL(name) struct name : Base` does."""
+    last = body.code[body.statement_start(len(body.code)) :]
+    return "(" not in last and not CLASS_KEYS.isdisjoint(word_set(last))
 
 
 def _included_members(variant: Variant, body: Block, word: str) -> Iterator[Declaration]:
@@ -251,8 +288,15 @@ def _is_in_sight(member: Entity, query: Query) -> bool:
 
 def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None:
     """Each with whether it depends on a template parameter. None if they cannot be read."""
-    if not head_of(variant, body).bases:
-        return []
+    head, macros = head_of(variant, body), variant.source.codebase.macros
+    if not head.bases:
+        words = (
+            word_set(variant.code[head.names[-1].end : body.open]) if head.names and head.start >= 0 else ()
+        )
+        is_hidden = any(
+            each.body.next_token(0)[0] == ":" for word in words for each in macros.definitions(word)
+        )
+        return None if is_hidden else []
     specifier = specifier_of(variant, body)
     clause = specifier and specifier.child("base_class_clause")
     if not clause or not clause.run.is_readable:

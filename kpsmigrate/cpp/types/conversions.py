@@ -62,16 +62,15 @@ class Conversions:
     def _may_convert(self, parameter: Type, argument: Type) -> bool:
         if isinstance(parameter, Record) and any(map(self._is_hole, parameter.arguments)):
             return self._may_be_base(parameter, argument)  # deduction knows no other conversion
-        is_class = isinstance(argument, Record) and not argument.is_enum
-        if isinstance(argument, Record) and is_class:
-            if self.may_convert_itself(argument) or self._may_be_base(parameter, argument):
-                return True
+        given = argument if isinstance(argument, Record) and not argument.is_enum else None
+        if given and (self.may_convert_itself(given) or self._may_be_base(parameter, given)):
+            return True
         if isinstance(parameter, Record):
             return not parameter.is_enum and may_have_constructor(parameter, converting=True)
         if isinstance(parameter, Pointer):
             return self._may_point(parameter, argument)
         if isinstance(parameter, Builtin):
-            return not is_class and (parameter == BOOL or isinstance(argument, Builtin | Record))
+            return not given and (parameter == BOOL or isinstance(argument, Builtin | Record))
         return True
 
     def _may_be_base(self, parameter: Type, argument: Type) -> bool:

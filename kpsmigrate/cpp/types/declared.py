@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator
+from kpsmigrate.cpp.syntax.macro_uses import TYPEOF
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.definitions import is_specialised
 from kpsmigrate.cpp.types.holes import is_non_deduced
+from kpsmigrate.cpp.types.macros import fragment
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
     UNKNOWN,
@@ -117,8 +119,16 @@ class Declared:
         if node.type in NAMES:
             return types.names.type_named(node, bound)
         if node.type == "macro_type_specifier":
-            return types.names.type_named(node.children[0], bound)
+            return self._named_by_macro(node, bound)
         return UNKNOWN if is_auto(node) else Constant(node.text)
+
+    def _named_by_macro(self, node: Node, bound: Bound) -> Type:
+        """The grammar of C reads `typeof(x)` as a macro too."""
+        types, name = self._types, node.children[0]
+        if name.text in TYPEOF:
+            operand = fragment(node.variant, (node.children[-1].start, node.children[-1].end), as_type=False)
+            return requalified(types.type_of(operand, bound)) if operand else UNKNOWN
+        return types.names.type_named(name, bound) if name.text in types.code.macros else UNKNOWN
 
     def returned(self, function: Node, bound: Bound) -> Type:
         """What the body of a function or lambda returns."""
@@ -142,7 +152,8 @@ class Declared:
         for layer in reversed(layers):
             shape = layer.type.removeprefix("abstract_")
             if shape in ("pointer_declarator", "pointer_type_declarator"):
-                type_ = qualified_by(layer, Pointer(type_))
+                is_to_member = layer.variant.previous_token(layer.start)[0] == "::"
+                type_ = UNKNOWN if is_to_member else qualified_by(layer, Pointer(type_))
             elif shape == "array_declarator":
                 type_ = Pointer(type_, is_array=True, has_length=layer.field("size") is not None)
             elif shape == "reference_declarator":

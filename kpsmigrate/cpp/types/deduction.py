@@ -97,6 +97,8 @@ class Deduction:
         patterns = self._types.options(pattern, keep_parameters=True)
         if isinstance(hole := patterns[0], Hole):
             return self._fill(hole, pattern, actual, rigour, depth)
+        if rigour is Rigour.PARAMETER and REFERENCES & (qualifiers_of(self._types, pattern) or frozenset()):
+            rigour = Rigour.EXACT
         alike = rigour is Rigour.ARGUMENT or self._are_qualified_alike(pattern, actual, rigour)
         rigour = Rigour.ARGUMENT if alike is None else rigour
         before, results = self.found, []

@@ -56,7 +56,7 @@ def bodies_named(code: Codebase, name: FullName) -> list[Body]:
         for files in (code.visibility.headers, code.visibility.everything):
             declared = code.index(name[-1]).members(name[:-1], files)
             bodies = [body for each in declared if (body := _body_of(each))]
-            known[name] = list(dict.fromkeys(bodies or _apart(code, name)[0]))
+            known[name] = list(dict.fromkeys(bodies or defined_apart(code, name)))
             if known[name]:
                 break
     return known[name]

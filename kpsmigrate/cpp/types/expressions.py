@@ -126,8 +126,10 @@ class Expressions:
 def _number(text: str) -> Type:
     if text == "0":
         return ZERO
-    if text.isdecimal():
-        return Builtin("int") if len(text) < len(str(2**31)) else NUMBER
+    digits = text.rstrip("uUlL")
+    if digits.isdecimal() and len(digits) < len(str(2**31)):
+        words = ("unsigned" if letter in "uU" else "long" for letter in text[len(digits) :])
+        return Builtin(" ".join((*words, "int")))
     if "." in text and text[-1] in "0123456789.fF":
         return Builtin("float" if text[-1] in "fF" else "double")
     return NUMBER

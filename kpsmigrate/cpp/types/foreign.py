@@ -12,6 +12,7 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of, unparsed_in
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.types.definitions import specialisations_of
+from kpsmigrate.cpp.types.macro_members import may_be_type_by_macro
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNKNOWN,
@@ -48,7 +49,7 @@ class Foreign:
                     pending += each.items if isinstance(each, Pack) else [each.to]
                 elif isinstance(each, Undefined) and self._is_outside(each):
                     pending += each.arguments
-                elif isinstance(each, Constant) and each.text.startswith(("&", "[")):
+                elif isinstance(each, Constant) and not set(each.text).isdisjoint("&[("):
                     return UNKNOWN  # a function, an object or a lambda of the root
                 elif each is not FOREIGN and not isinstance(each, Builtin | Constant):
                     return UNKNOWN
@@ -61,8 +62,12 @@ class Foreign:
         return self.made_from(name, *arguments) if len(name.names[-1]) > 1 else UNKNOWN
 
     def is_foreign(self, type_: Type) -> bool:
-        """A template of a library may derive from its argument, as a mock's wrapper does."""
-        if isinstance(type_, Undefined) and type_.names[-1:] and type_.names[-1][0] == "std":
+        """A template of a library may derive from its argument, as a mock's wrapper does.
+
+        No class of `std` does, but an alias such as `decay_t` may name it.
+        """
+        name = type_.names[-1] if isinstance(type_, Undefined) and type_.names else ("",)
+        if isinstance(type_, Undefined) and name[0] == "std" and not name[-1].endswith("_t"):
             return self._is_outside(type_)
         return self.made_from(type_) is FOREIGN
 
@@ -80,6 +85,8 @@ class Foreign:
         name, source = type_.names[-1], type_.variant.source
         if name[0] == "std":
             return not (type_.arguments and specialisations_of(self._types.code, name))
+        if may_be_type_by_macro(type_.variant, name[0]):
+            return False
         if type_.is_tag and source.path.endswith(".c"):
             return True
         is_opened = any(each.body for one in source.variants for each in declarations_of(one, name[0]).all)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import FOUND_BY_ARGUMENTS
 from kpsmigrate.cpp.semantics.declarations import Kind
@@ -23,13 +24,14 @@ from kpsmigrate.cpp.types.model import (
     UNKNOWN,
     Bound,
     Function,
+    Pack,
     Parameter,
     Record,
     Type,
     either,
 )
 from kpsmigrate.cpp.types.overloads import by_count
-from kpsmigrate.cpp.types.shapes import name_through, parts_of, template_parameters
+from kpsmigrate.cpp.types.shapes import NAMES, name_through, parts_of, template_parameters
 from kpsmigrate.cpp.types.templates import class_parameters
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 
 _MAX_FILES = 200  # a template that more of them name is given too many types to be worth following
 _MAX_SEARCHES = 2  # one inside another
+_CALLED_BY_LIBRARY = ("push_back", "push_front", "insert", "emplace_back", "construct", "destroy", "format")
 _ARGUMENTS: Memo[int, Type] = Memo()
 
 
@@ -69,7 +72,7 @@ class Instantiations:
             declared = declared.children[-1]
         declarator = next(declarators_in(declared), None)
         name = declarator.name if declarator else declared.field("name")
-        if name and (of_class := self._as_class_parameter(name, word.text)):
+        if name and (of_class := self._as_class_parameter(name, word)):
             yield from of_class
         elif declarator and declarator.function:
             yield from self._to_function(declarator, parameter)
@@ -78,15 +81,14 @@ class Instantiations:
                 last_word(name), Record(name.variant, name.variant.block_at(body.start + 1)), parameter
             )
 
-    def _as_class_parameter(self, name: Node, word: str) -> list[Type]:
+    def _as_class_parameter(self, name: Node, word: Node) -> list[Type]:
         """The `T` of `template <class T> void A<T>::f()` is that of `A`."""
         parts, names = parts_of(name), self._types.names
         for count, (_, listed, _) in enumerate(parts[:-1], 1):
-            spelled = [each.text for each in listed.children] if listed else []
-            if word in spelled:
+            if listed and word.text in word_set(listed.text):
                 found = names.of_node(name, UNBOUND, True, parts[:count])
                 owners = self._types.options(either(names.as_type(each, name.variant) for each in found))
-                return [_parameter_of(owner, spelled.index(word), len(spelled)) for owner in owners]
+                return [_parameter_of(owner, word) for owner in owners]
         return []
 
     def _to_class(self, name: Node, record: Record, parameter: Parameter) -> Iterator[Type]:
@@ -113,7 +115,9 @@ class Instantiations:
         )
         name = last_word(declarator.name)
         is_free = head_of(name.variant, name.variant.block_at(name.start)).kind is BlockKind.NAMESPACE
-        is_called_unnamed = name.type == "operator_name" or (is_free and name.text in FOUND_BY_ARGUMENTS)
+        is_called_unnamed = name.type == "operator_name" or name.text in (
+            FOUND_BY_ARGUMENTS if is_free else _CALLED_BY_LIBRARY
+        )
         if number is None or is_called_unnamed or not declarator.type:
             yield UNKNOWN
             return
@@ -121,9 +125,11 @@ class Instantiations:
             if word and declarator_of(word) and not _is_instantiation(word):
                 continue
             found, call = types.members.at(word) if word else ([], None)
-            if not found or any(not each.entity.declaration and not each.entity.type for each in found):
+            arguments = types.calls.arguments_of(call, UNBOUND) if call else [Pack((UNKNOWN,))]
+            if call and (callee := call.field("function")) and callee.type in NAMES:
+                found = types.calls.callees(callee, arguments, UNBOUND)
+            if not found or not all(each.entity.is_known for each in found):
                 yield UNKNOWN
-            arguments = types.calls.arguments_of(call, UNBOUND) if call else []
             candidates = [each for each in map(candidate_for, found) if each]
             for candidate in types.overloads.choose(candidates, arguments) if call else candidates:
                 theirs = template_parameters(candidate.declarator.owner)
@@ -183,17 +189,21 @@ def _nth(function: Type, number: int) -> Type:
 
 
 def _up_to_unknown(types: Iterator[Type]) -> Type:
-    found = []
+    found: list[Type] = []
     for each in types:
         if each is UNKNOWN:
             return UNKNOWN
-        found.append(each)
+        found += each.items if isinstance(each, Pack) else [each]
     return either(found)
 
 
-def _parameter_of(owner: Type, number: int, count: int) -> Type:
+def _parameter_of(owner: Type, word: Node) -> Type:
+    """The class's parameter that stands at the same place in its list as a word does in another."""
+    own = next(each for each in word.ancestors() if each.type == "template_parameter_list").children
     parameters = class_parameters(owner.variant, owner.body) if isinstance(owner, Record) else []
-    name = parameters[number].name if len(parameters) == count else None
+    name = (
+        parameters[sum(each.end <= word.start for each in own)].name if len(parameters) == len(own) else None
+    )
     return parameter_named(name) if name else UNKNOWN
 
 
@@ -202,9 +212,10 @@ def _only_declares(name: Node) -> bool:
     holder = name.parent
     if holder and holder.type in CLASSES:
         outer = holder.parent
-        return not (outer and outer.type == "template_instantiation") and not (
-            outer and outer.field("declarator")
+        is_used = outer and (
+            outer.type in ("template_instantiation", "type_descriptor") or outer.field("declarator")
         )
+        return not is_used
     is_special = holder is not None and holder.type in (
         "destructor_name",
         "friend_declaration",

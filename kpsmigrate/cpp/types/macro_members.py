@@ -1,27 +1,41 @@
 """Members that a macro declares in a class, under a word of its body or of its arguments."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import WORD, whole_word
+from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declaration_at
+from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
-from kpsmigrate.cpp.semantics.macro_arguments import call_around
+from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
+from kpsmigrate.cpp.semantics.pasting import may_be_pasted
+from kpsmigrate.cpp.syntax.declarators import Declarator, declarator_of
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_block
-from kpsmigrate.cpp.types.macros import argument_span, expansions_at, inside, macro_uses, words_from
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
+from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.cpp.types.macros import (
+    argument_span,
+    bodies_in,
+    expansions_at,
+    inside,
+    macro_uses,
+    pasted_word,
+    words_from,
+)
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
+from kpsmigrate.cpp.types.standard import described_macros
+from kpsmigrate.workspace.tree import is_header
 
-_AFTER_STATEMENT = re.compile(rf"[;{{}})]\s*+(?=({WORD}))")
-_NO_DECLARATION = frozenset(("", "(", "do", "return", "throw"))
-_STATEMENTS: Memo[None, list[tuple[int, str]]] = Memo()
-_DECLARING: Memo[str, bool] = Memo()
-_GLOBALS: Memo[str, list[tuple[str, tuple[Declaration, Bound]]]] = Memo()
+_TYPE_KEYS = CLASS_KEYS | {"typedef", "using", "namespace"}
+_GLOBALS: Memo[str, list[tuple[Variant, Call]]] = Memo()
+_MAY_BE_TYPE: Memo[str, bool] = Memo()
+_PASTED: Memo[Block, dict[str, list[tuple[Declarator, Bound]]]] = Memo()
 _ARGUMENTS: Memo[int, set[str]] = Memo()
 
 
@@ -29,69 +43,95 @@ def declared_by_macros(
     variant: Variant, block: Block, word: str, bound: Bound, spellings: frozenset[str] = frozenset()
 ) -> Iterator[tuple[Declaration, Bound]]:
     """Each is declared in a macro's body. `spellings` are the parameters that stand for the word."""
+    table, words = variant.source.codebase.macros, {word, *spellings}
     for position, name in macro_uses(variant, block):
-        if _may_bring_in(variant, position, name, {word, *spellings}):
+        if words & arguments_at(variant, position, name) or word in words_from(table, name):
             for use in expansions_at(variant, position, name, bound):
-                yield from _declared_by(use, word, spellings)
+                yield from declared_by(use, word, spellings)
 
 
-def locals_by_macros(
-    variant: Variant, position: int, word: str, bound: Bound, after: int
-) -> list[tuple[Declaration, Bound]]:
-    """Those of the nearest macro that declares a word for the code at a position, if it is after another."""
-    for at, name in reversed(_statement_macros(variant)):
-        block = variant.block_at(at)
-        is_in_sight = after < at < position < block.close and head_of(variant, block).kind is BlockKind.CODE
-        if is_in_sight and _may_bring_in(variant, at, name, {word}):
-            uses = expansions_at(variant, at, name, bound)
-            if not _holds(variant, at, name, position) and (
-                found := [each for use in uses for each in _declared_by(use, word, frozenset())]
-            ):
-                return found
-    return []
-
-
-def _holds(variant: Variant, at: int, name: str, position: int) -> bool:
-    """Whether a position is among a macro's arguments."""
-    following, opening = variant.next_token(at + len(name))
-    return following == "(" and position < variant.closing(opening)
-
-
-def _statement_macros(variant: Variant) -> list[tuple[int, str]]:
-    """The macros that start a statement and may leave a declaration behind."""
-    known, table = variant.memos[_STATEMENTS], variant.source.codebase.macros
-    if not known:
-        starts = _AFTER_STATEMENT.finditer(variant.code)
-        known[None] = [(m.start(1), m[1]) for m in starts if table.count(m[1]) and _may_declare(table, m[1])]
-    return known[None]
+def pasted_members(variant: Variant, block: Block) -> dict[str, list[tuple[Declarator, Bound]]]:
+    """Those that macros declare in a class under names such as `get_##name`."""
+    known = variant.memos[_PASTED]
+    if block not in known:
+        known[block] = defaultdict(list)
+        for body, root, bound in bodies_in(variant, block, UNBOUND):
+            for at in (match.start() for match in re.finditer("##", body.code) if body is not variant):
+                name = node_at(body, at) if body.block_at(at) is root and body.enclosing(at) < 0 else None
+                if name and (declarator := declarator_of(name)):
+                    known[block][pasted_word(body, name.text, bound)].append((declarator, bound))
+    return known[block]
 
 
 def globals_by_macros(variant: Variant, position: int, word: str) -> list[tuple[Declaration, Bound]]:
     """What macros in the files in sight declare in a namespace, under a word that they are given."""
-    code = variant.source.codebase
+    uses = (
+        use
+        for place, call in _given(variant, position, word)
+        for use in expansions_at(place, call.position, call.name, UNBOUND)
+    )
+    return [each for use in uses for each in declared_by(use, word)]
+
+
+def may_be_type_by_macro(variant: Variant, word: str) -> bool:
+    """Whether a macro may declare a type or namespace of that name, in some way that is not followed."""
+    known = variant.memos[_MAY_BE_TYPE]
+    if word not in known:
+        code, table = variant.source.codebase, variant.source.codebase.macros
+        callees = {call.name for _, call in _given(variant, len(variant.code), word)}
+        own = (each for macro in table.mentioning(word) for each in declarations_of(macro.body, word).all)
+        known[word] = (
+            any(_may_declare_type(table, name) for name in callees)
+            or any(word in word_set(head) for head in variant.macro_heads.values())
+            or any(each.kind not in VALUES for each in own)
+            or may_be_pasted(code, word, code.files)
+        )
+    return known[word]
+
+
+def _may_declare_type(table: MacroTable, name: str) -> bool:
+    if name in table:
+        return not _TYPE_KEYS.isdisjoint(words_from(table, name))
+    return table.may_decorate(name) and not described_macros(name)
+
+
+def _given(variant: Variant, position: int, word: str) -> list[tuple[Variant, Call]]:
+    """The calls in sight that stand in a namespace and have a word as an argument."""
+    code, source = variant.source.codebase, variant.source
     known = code.memos[_GLOBALS]
     if word not in known:
         holders = code.files_holding(word, code.headers)
-        known[word] = [
-            each
-            for path in holders
-            if _is_argument(code.tree.read(path), word)
-            for each in _globals_in(code.source_file(path), word)
-        ]
-    own = [found for _, found in _globals_in(variant.source, word)]
-    files = LookupContext(variant, position).files if known[word] and not own else 0
-    return own or [found for path, found in known[word] if code.visibility.bit(path) & files]
+        sources = (code.source_file(path) for path in holders if _is_argument(code.tree.read(path), word))
+        known[word] = [each for header in sources for each in _given_in(header, word)]
+    own = [] if is_header(source.path) else list(_given_in(source, word))
+    files = LookupContext(variant, position).files | code.visibility.bit(source.path) if known[word] else 0
+    return own + [each for each in known[word] if code.visibility.bit(each[0].source.path) & files]
 
 
-def _declared_by(use: Expansion, word: str, spellings: frozenset[str]) -> Iterator[tuple[Declaration, Bound]]:
-    macro, body = use.macro, use.macro.body
-    parameters = frozenset(p for p in macro.parameters or () if _argument(use, p) in (word, *spellings))
-    for spelling in parameters if macro.has_parameter(word) else (word, *parameters):
+def declared_by(
+    use: Expansion, word: str, spellings: frozenset[str] = frozenset()
+) -> Iterator[tuple[Declaration, Bound]]:
+    """What one use of a macro declares in the scope around it."""
+    body, bound = use.macro.body, inside(use)
+    yield from ((each, bound) for each in declarations_in(use, word, spellings) if is_at_top(each))
+    yield from declared_by_macros(body, body.block_at(0), word, bound, _standing_for(use, word, spellings))
+
+
+def declarations_in(
+    use: Expansion, word: str, spellings: frozenset[str] = frozenset()
+) -> Iterator[Declaration]:
+    """Those at any depth of the macro's own body."""
+    body, parameters = use.macro.body, _standing_for(use, word, spellings)
+    for spelling in parameters if use.macro.has_parameter(word) else (word, *parameters):
         for at in body.word_index.get(spelling, ()):
-            declared = _enumerator(use, at, spelling) or declaration_at(body, at, spelling)
-            if declared and is_at_top(declared):
-                yield declared, inside(use)
-    yield from declared_by_macros(body, body.block_at(0), word, inside(use), parameters)
+            if declared := _enumerator(use, at, spelling) or declaration_at(body, at, spelling):
+                yield declared
+
+
+def _standing_for(use: Expansion, word: str, spellings: frozenset[str]) -> frozenset[str]:
+    return frozenset(
+        each for each in use.macro.parameters or () if _argument(use, each) in (word, *spellings)
+    )
 
 
 def _enumerator(use: Expansion, position: int, word: str) -> Declaration | None:
@@ -134,27 +174,14 @@ def _argument(use: Expansion, parameter: str) -> str:
     return use.variant.code[slice(*span)].strip() if span else ""
 
 
-def _may_declare(table: MacroTable, name: str) -> bool:
-    known = table.memos[_DECLARING]
-    if name not in known:
-        known[name] = False  # a macro may name itself
-        firsts = {macro.body.next_token(0)[0] for macro in table.definitions(name)} - _NO_DECLARATION
-        has_more = any(";" in macro.body.code for macro in table.definitions(name))
-        known[name] = any(has_more or not table.count(word) or _may_declare(table, word) for word in firsts)
-    return known[name]
-
-
-def _may_bring_in(variant: Variant, position: int, name: str, words: set[str]) -> bool:
-    """Whether a macro has one of some words in its bodies, or as a whole argument."""
+def arguments_at(variant: Variant, position: int, name: str) -> set[str]:
+    """The text of each argument that a macro is given."""
     known = variant.memos[_ARGUMENTS]
     if position not in known:
         following, opening = variant.next_token(position + len(name))
         spans = argument_spans(variant, opening) if following == "(" else ()
         known[position] = {variant.code[start:end].strip() for start, end in spans}
-    return not (
-        words.isdisjoint(known[position])
-        and words.isdisjoint(words_from(variant.source.codebase.macros, name))
-    )
+    return known[position]
 
 
 def _is_argument(data: bytes, word: str) -> bool:
@@ -162,7 +189,7 @@ def _is_argument(data: bytes, word: str) -> bool:
     return re.search(rb"(?:%b)\s*[,)]" % re.escape(word.encode("latin-1")), data) is not None
 
 
-def _globals_in(source: SourceFile, word: str) -> Iterator[tuple[str, tuple[Declaration, Bound]]]:
+def _given_in(source: SourceFile, word: str) -> Iterator[tuple[Variant, Call]]:
     for variant in source.variants[:1]:
         for match in whole_word(word).finditer(variant.code):
             call = variant.previous_token(match.start())[0] in ("(", ",") and call_around(
@@ -170,5 +197,4 @@ def _globals_in(source: SourceFile, word: str) -> Iterator[tuple[str, tuple[Decl
             )
             block = variant.block_at(match.start())
             if call and namespace_block(variant, block) is block:
-                for use in expansions_at(variant, call.position, call.name, UNBOUND):
-                    yield from ((source.path, each) for each in _declared_by(use, word, frozenset()))
+                yield variant, call

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.macros import (
     argument_span,
     expansions_at,
     expansions_of,
     fragment,
-    given_name,
     inside,
+    is_loose_operand,
+    pasted_word,
 )
 from kpsmigrate.cpp.types.model import (
     Bound,
@@ -22,6 +25,7 @@ from kpsmigrate.cpp.types.model import (
     Type,
     either,
 )
+from kpsmigrate.cpp.types.occurrences import JOINING, occurrences_of
 from kpsmigrate.cpp.types.queries import NOT_KNOWN, Found, Part, Query
 from kpsmigrate.cpp.types.shapes import NAMES, abstract_layers, parts_of
 
@@ -49,6 +53,30 @@ class MacroNames:
                 found += NOT_KNOWN
         return found or NOT_KNOWN
 
+    def may_be_joined(self, query: Query) -> bool:
+        """Whether a macro may put a `.` before a name that goes on, as `offsetof(A, in.n)` does with `in`."""
+        variant, start, word = query.variant, query.position, query.parts[0].word
+        before, end = variant.previous_token(start)[0], start + len(word)
+        if before not in ("", "(", ",") or variant.next_token(end)[0] not in (".", "->", "["):
+            return False
+        if variant.macro and (before == "" or variant.macro.has_parameter(word)):
+            return not variant.macro.has_parameter(word)
+        return any(
+            each.use is Use.MEMBER for each in variant.source.codebase.arguments.roles(variant, start, end)
+        )
+
+    def of_operand(self, query: Query) -> list[Found]:
+        """What such a name means in each place where it ends up."""
+        types, found = self._types, []
+        for place in occurrences_of(query.variant, query.position, query.bound):
+            if place.before not in JOINING:
+                found += types.names.find(query)
+            elif (word := node_at(place.variant, place.position)) and word.run.is_readable:
+                found += types.members.at(word, place.bound, query.parts[0].word)[0]
+            else:
+                found += NOT_KNOWN
+        return found or NOT_KNOWN
+
     def in_callers(self, query: Query) -> list[Found]:
         """A name that a macro does not declare means what it means where the macro is used."""
         uses = expansions_of(query.variant, query.bound)
@@ -60,8 +88,7 @@ class MacroNames:
         first, *rest = query.parts
         found = []
         for use in expansions_of(query.variant, query.bound) if query.variant.macro else ():
-            pieces = (given_name(query.variant, each.strip(), inside(use)) for each in first.word.split("##"))
-            word = "".join(pieces)
+            word = pasted_word(query.variant, first.word, inside(use))
             is_whole = word.isidentifier() and not use.variant.macro
             parts = (first._replace(word=word), *rest)
             found += (
@@ -97,7 +124,7 @@ class MacroNames:
             )
             whole = self._types.declared.layered(inner, abstract_layers(node), bound)
             return NOT_KNOWN if rest else [Found(Entity(None, type=whole, is_type=True), None)]
-        if node is None:
+        if node is None or is_loose_operand(node, query.variant, query.position + len(first.word)):
             return NOT_KNOWN
         if node.type in NAMES and parts_of(node)[0].word.type != "decltype":
             *outer, last = self._types.names.parts(parts_of(node), bound)

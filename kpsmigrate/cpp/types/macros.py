@@ -16,6 +16,10 @@ from kpsmigrate.cpp.syntax.tree import parse_fragment
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
 from kpsmigrate.cpp.types.standard import described_macros, is_described_header
 
+_POSTFIX = frozenset(
+    f"{sort}_expression"
+    for sort in ("call", "field", "subscript", "parenthesized", "compound_literal", "lambda")
+)
 _FRAGMENTS: Memo[tuple[Span, bool], Node | None] = Memo()
 _WORDS: Memo[str, set[str]] = Memo()
 _USES: Memo[Block, list[tuple[int, str]]] = Memo()
@@ -35,11 +39,30 @@ def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> l
     if all(is_described_header(each.source.path) for each in macros):
         macros = described_macros(word) or macros
     is_called = bool(macros) and variant.next_token(position + len(word))[0] == "("
+    if is_called:
+        macros = [each for macro in macros for each in _past_alias(macro)]
     return [
         Expansion(macro, variant, position, bound)
         for macro in macros
         if (is_called or macro.parameters is None) and not _is_being_expanded(macro, variant, bound)
     ]
+
+
+def _past_alias(macro: Macro) -> list[Macro]:
+    """After `#define ALIAS GET`, `ALIAS(x)` is a use of the macro `GET`."""
+    named = (
+        macro.source.codebase.macros.definitions(macro.body.code.strip()) if macro.parameters is None else []
+    )
+    return [each for each in named if each.parameters is not None] or [macro]
+
+
+def is_loose_operand(text: Node, variant: Variant, end: int) -> bool:
+    """Whether the token at `end` takes only a part of what a macro puts before it, as in `*p.m`."""
+    return (
+        text.type.endswith("_expression")
+        and text.type not in _POSTFIX
+        and variant.next_token(end)[0] in (".", "->", "[", "(")
+    )
 
 
 def given_name(variant: Variant, word: str, bound: Bound) -> str:
@@ -49,6 +72,10 @@ def given_name(variant: Variant, word: str, bound: Bound) -> str:
     return (
         given_name(use.variant, use.variant.code[slice(*span)].strip(), use.setting) if use and span else word
     )
+
+
+def pasted_word(body: Variant, chain: str, bound: Bound) -> str:
+    return "".join(given_name(body, each.strip(), bound) for each in chain.split("##"))
 
 
 def heading_macros(variant: Variant, block: Block, bound: Bound) -> list[Expansion]:

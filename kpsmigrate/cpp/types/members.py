@@ -63,7 +63,10 @@ class Members:
         is_plain = is_identifier(name) and variant.previous_token(start)[0] not in (".", "->", "::", "##")
         if operator not in (".", "->") or not is_plain or variant.macro:
             return []
-        found = types.names.find(Query(variant, start, UNBOUND, (Part(name),)))
+        query = Query(variant, start, UNBOUND, (Part(name),))
+        if types.macro_names.may_be_joined(query):
+            return []
+        found = types.names.find(query)
         known, key = variant.memos[_OBJECTS], (tuple(found), operator)
         if key not in known:
             type_ = either(types.expressions.value_of(each.entity) for each in found)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -11,8 +12,9 @@ from kpsmigrate.cpp.semantics.declaring import locals_around
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.classes import are_always_there
 from kpsmigrate.cpp.types.definitions import bodies_named, nearest
-from kpsmigrate.cpp.types.macro_members import locals_by_macros
+from kpsmigrate.cpp.types.macro_locals import locals_by_macros
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNKNOWN,
@@ -67,9 +69,9 @@ class Names:
             owner = Entity(None, type=self._types.declared.spelled(first.word, bound), is_type=True)
             return self.descend([Found(owner, None)], self.parts(rest, bound), name.variant)
         is_rooted = name.variant.code.startswith("::", name.start)
-        return self.find(
-            Query(name.variant, name.start, bound, self.parts(parts, bound), is_rooted, wants_type)
-        )
+        query = Query(name.variant, name.start, bound, self.parts(parts, bound), is_rooted, wants_type)
+        macros = self._types.macro_names
+        return macros.of_operand(query) if macros.may_be_joined(query) else self.find(query)
 
     def in_object(self, owner: Type, name: Node, parts: Sequence[NamePart], bound: Bound) -> list[Found]:
         """For the name after `.` or `->`. In `a.B::m`, the class of `a` or the code around it knows `B`."""
@@ -93,11 +95,28 @@ class Names:
         if variant.macro and variant.macro.has_parameter(first.word):
             return macros.of_parameter(query)
         if not query.rooted and (near := self._in_blocks(query)):
-            return self.descend([Found(each, first.arguments) for each in near], rest, variant)
+            found = self.descend([Found(each, first.arguments) for each in near], rest, variant)
+            if near[0].owner and not are_always_there(near, variant, query.position):
+                outer = self._types.namespace_names.find(query)
+                return found + [each for each in outer if each.entity.is_known and not each.entity.owner]
+            return found
         if not rest and (replaced := macros.replaced(query)):
             return replaced
         is_callers = variant.macro and (query.bound.expansion_of(variant) or not query.is_scope)
-        return (macros.in_callers(query) if is_callers else []) or self._types.namespace_names.find(query)
+        callers = macros.in_callers(query) if is_callers else self._in_including_functions(query)
+        return callers or self._types.namespace_names.find(query)
+
+    def _in_including_functions(self, query: Query) -> list[Found]:
+        """A file that is included in a function sees what that function sees."""
+        source = query.variant.source
+        if query.variant.macro or not (places := source.codebase.nesting.functions_around(source)):
+            return []
+        includers = (query._replace(variant=variant, position=at) for variant, at in places)
+        return [
+            each
+            for outer in includers
+            for each in self._types.guarded(outer, partial(self.find, outer), NOT_KNOWN)
+        ]
 
     def _in_blocks(self, query: Query) -> list[Entity]:
         """A local, a template parameter, or a member of a class around the place."""
@@ -107,21 +126,21 @@ class Names:
         if local and local.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT):
             return self._types.classes.in_enclosing(query, local.position) or [Entity(local, query.bound)]
         after = local.position if local else -1
-        if not query.is_scope and (
-            made := locals_by_macros(variant, position, first.word, query.bound, after)
-        ):
+        made = locals_by_macros(variant, position, first.word, query.bound, after)
+        if made := [each for each in made if _is_local_candidate(each[0], query)]:
             return [Entity(*each) for each in made]
         is_nearest = local is not None and variant.block_at(local.position) is variant.block_at(position)
         if not is_nearest and (members := self._types.classes.in_enclosing(query, after)):
             return members
         if local is None or (not local.arms and local.kind is Kind.VARIABLE):
             return [Entity(local, query.bound)] if local else []
-        bindings = variant.source.codebase.lookup.resolve(
-            variant, position, Spelling((first.word,)), query.is_scope
-        )
-        return [
-            entity for binding in bindings for entity in self._types.namespace_names.entities(binding, query)
-        ]
+        lookup = variant.source.codebase.lookup
+        if local.kind in (Kind.FUNCTION, Kind.USING):  # a block may declare several overloads
+            beside = (each for each in (local, *around) if each.end == local.end)
+            bindings = [binding for each in beside for binding in lookup.qualified.bindings_of([each])]
+        else:
+            bindings = lookup.resolve(variant, position, Spelling((first.word,)), query.is_scope)
+        return [each for binding in bindings for each in self._types.namespace_names.entities(binding, query)]
 
     def descend(self, found: list[Found], parts: Sequence[Part], variant: Variant) -> list[Found]:
         for word, arguments in parts:

@@ -12,6 +12,7 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import is_inline
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
+from kpsmigrate.cpp.types.macro_locals import neighbours_by_macros
 from kpsmigrate.cpp.types.macro_members import globals_by_macros
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
@@ -57,6 +58,15 @@ class NamespaceNames:
                 ] or self.entities(binding, query)
                 heads = [Found(entity, last.arguments) for entity in entities]
                 found += self._types.names.descend(heads, rest, variant)
+        if len(words) == 1 and not query.rooted:
+            seen = {each.entity.bound for each in found}
+            made = [
+                each
+                for each in neighbours_by_macros(variant, query.position, last.word)
+                if each[1] not in seen
+            ]
+            if near := [Found(Entity(*each), last.arguments) for each in made]:
+                return [each for each in found if each.entity.is_known] + near
         return found or NOT_KNOWN
 
     def _described(self, binding: Binding, query: Query, count: int) -> list[Found]:

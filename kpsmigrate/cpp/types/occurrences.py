@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.macro_arguments import call_around
-from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside
+from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
+from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside, words_from
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
+from kpsmigrate.cpp.types.standard import described_macros
 
-_JOINING = (".", "->", "::")
+JOINING = (".", "->", "::")
 
 
 class Occurrence(NamedTuple):
@@ -17,45 +19,97 @@ class Occurrence(NamedTuple):
     position: int
     bound: Bound = UNBOUND
     is_pasted: bool = False
+    is_lost: bool = False  # a macro that cannot be followed takes it, and may put it after a dot
+
+    @property
+    def before(self) -> str:
+        return self.variant.previous_token(self.position)[0]
 
 
-def occurrences_of(variant: Variant, position: int, word: str) -> list[Occurrence]:
+def occurrences_of(variant: Variant, position: int, bound: Bound = UNBOUND) -> list[Occurrence]:
     """The word's own place stands for all in which a macro leaves its meaning alone. A string is none."""
-    own = Occurrence(variant, position)
-    bounds = [inside(use) for use in expansions_of(variant, UNBOUND)] if is_listed(variant, position) else []
-    places = [own._replace(bound=bound) for bound in bounds] or [own]
-    return list(
-        dict.fromkeys(each for place in places for each in _followed(place, word, place, is_last=True))
-    )
+    own = Occurrence(variant, position, bound)
+    bounds = [inside(use) for use in expansions_of(variant, bound)] if is_listed(variant, position) else []
+    places = [own._replace(bound=each) for each in bounds] or [own]
+    return list(dict.fromkeys(each for place in places for each in _followed(place, place, True)))
 
 
 def is_listed(variant: Variant, position: int) -> bool:
     """As `Red` is in `#define COLOURS(X) X(Red)`, where each use of the list says what becomes of it."""
-    call = call_around(variant, position) if variant.previous_token(position)[0] in ("(", ",") else None
-    return bool(call and variant.macro and variant.macro.has_parameter(call.name))
+    if not variant.macro or variant.previous_token(position)[0] not in ("(", ","):
+        return False
+    call = call_around(variant, position)
+    return bool(call and variant.macro.has_parameter(call.name))
 
 
-def _followed(place: Occurrence, word: str, own: Occurrence, is_last: bool) -> Iterator[Occurrence]:
-    variant, position, bound, _ = place
-    (before, before_at), after = variant.previous_token(position), variant.next_token(position + len(word))[0]
+def may_join_arguments(variant: Variant, position: int) -> bool:
+    """Whether the call around a position leads to some macro that puts a parameter after a dot."""
+    table, call = variant.source.codebase.macros, call_around(variant, position)
+    spelled = word_set(variant.code[call.position : variant.closing(call.opening)]) if call else set()
+    reached = spelled.union(*(words_from(table, word) for word in spelled))
+    return any(
+        macro.body.previous_token(at)[0] in JOINING
+        for word in reached
+        for macro in table.definitions(word)
+        for parameter in macro.parameters or ()
+        for at in macro.body.word_index.get(parameter, ())
+    )
+
+
+def _followed(place: Occurrence, own: Occurrence, is_last: bool, skipped: int = 0) -> Iterator[Occurrence]:
+    """`is_last` says that the word ends the text there. `skipped` variable arguments come before it."""
+    variant, position = place.variant, place.position
+    before, before_at = variant.previous_token(position)
+    after = variant.next_token(position + len(variant.next_token(position)[0]))[0]
     is_glued = before == "##" and variant.previous_token(before_at)[0] != ","
-    if is_glued or (is_last and after == "##"):
+    if (is_glued and not skipped) or (is_last and after == "##"):
         yield own._replace(is_pasted=True)
-    elif before in _JOINING:
+    elif before in JOINING and not skipped:
         yield place
+    elif before == "" and variant.macro and not skipped:
+        yield from _at_uses(place, own)
+    elif before in ("(", ",", "##") and (call := call_around(variant, position)):
+        yield from _in_call(call, place, own, is_last and after in (",", ")"), skipped)
     elif before != "#":
-        call = call_around(variant, position) if before in ("(", ",") else None
-        uses = expansions_at(variant, call.position, call.name, bound) if call else []
-        spans = argument_spans(variant, call.opening) if call and uses else []
-        number = next((n for n, span in enumerate(spans) if variant.next_token(span[0])[1] == position), None)
-        if number is None or any(use.macro.parameters is None for use in uses):
-            yield own
-            return
-        for use in uses:
-            parameter, body = use.macro.parameter_for(number), use.macro.body
-            if use.macro.variadic and number >= len(use.macro.parameters or ()):
-                yield own
-                continue
-            for at in body.word_index.get(parameter or "", ()):
-                inner = Occurrence(body, at, inside(use))
-                yield from _followed(inner, parameter or "", own, is_last and after in (",", ")"))
+        bodies = (each.body for each in variant.source.codebase.macros.definitions(before))
+        yield own._replace(is_lost=any(each.previous_token(len(each.code))[0] in JOINING for each in bodies))
+
+
+def _at_uses(place: Occurrence, own: Occurrence) -> Iterator[Occurrence]:
+    """A word that starts a macro's body follows what stands before the macro, as in `a.FIELD`."""
+    uses = [Occurrence(*use[1:]) for use in expansions_of(place.variant, place.bound)]
+    joined = [each for each in uses if each.before in JOINING]
+    yield from joined
+    if not uses or len(joined) < len(uses):
+        yield own
+
+
+def _in_call(
+    call: Call, place: Occurrence, own: Occurrence, is_last: bool, skipped: int
+) -> Iterator[Occurrence]:
+    variant = place.variant
+    uses = expansions_at(variant, call.position, call.name, place.bound)
+    if not uses or any(use.macro.parameters is None for use in uses):
+        yield own._replace(is_lost=bool(uses) or _may_be_macro(variant, call, is_passed_on=place != own))
+        return
+    spans = argument_spans(variant, call.opening)
+    number = next((n for n, (_, end) in enumerate(spans) if place.position < end), len(spans)) + skipped
+    for use in uses:
+        macro = use.macro
+        further = max(0, number + 1 - len(macro.parameters or ()))
+        positions = macro.body.word_index.get(macro.parameter_for(number) or "", ())
+        if not positions and macro.variadic and number + 1 >= len(macro.parameters or ()):
+            yield own  # a macro that is only described leaves these out
+        for at in positions:
+            yield from _followed(Occurrence(macro.body, at, inside(use)), own, is_last, further)
+
+
+def _may_be_macro(variant: Variant, call: Call, is_passed_on: bool) -> bool:
+    """For a callee in a macro's body that is unknown, pasted together or chosen by another macro."""
+    if not is_passed_on:
+        return False
+    if call.name == ")":
+        chooser = variant.previous_token(max(variant.opening(call.position), 0))[0]
+        return chooser.isidentifier() and chooser != "return"
+    is_unknown = variant.source.codebase.macros.may_decorate(call.name) and not described_macros(call.name)
+    return is_unknown or variant.previous_token(call.position)[0] == "##"

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from kpsmigrate.cpp.syntax.declarators import Declarator
+from kpsmigrate.cpp.preprocess.lexer import positions_of
+from kpsmigrate.cpp.syntax.declarators import Declarator, declarator_of
+from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.conversions import Fit
 from kpsmigrate.cpp.types.deduction import Deduction, Rigour
 from kpsmigrate.cpp.types.holes import with_holes
@@ -92,7 +94,7 @@ class Overloads:
         return _Viable(candidate, parameters, fits + [Fit.UNKNOWN] * (len(arguments) - len(fits)))
 
     def _beats(self, one: _Viable, other: _Viable) -> bool:
-        """Whether `other` is never chosen. Code that compiles has no tie, so one better argument is enough."""
+        """Whether `other` is never chosen. Valid code has no tie, so one better argument is enough."""
         is_better = (Fit.EXACT, Fit.CONVERTED) in zip(one.fits, other.fits, strict=True)
         if not (is_better or other.candidate.is_template) or _may_drop_out(one.candidate, other.candidate):
             return False
@@ -103,7 +105,7 @@ class Overloads:
         return is_better or (same_object and all(self._ties(one, other, number) for number in numbers))
 
     def _takes_as_much(self, one: _Viable, other: _Viable, number: int) -> bool:
-        """Whether `one` can take an argument if `other` can. Nothing shows whether the argument is constant."""
+        """Whether `one` can take an argument if `other` can. The argument may be constant or temporary."""
         if number >= len(one.parameters):
             return False
         own, theirs = one.parameters[number], _nth(other.parameters, number)
@@ -145,6 +147,17 @@ def by_count(candidates: Sequence[Candidate], arguments: Sequence[Type]) -> list
     return [each for each in candidates if _takes(each, len(arguments))]
 
 
+def _gains_defaults(member: Declarator) -> bool:
+    """As with `int A::f(int n = 0) { ... }` further down in its file."""
+    variant, word = member.name.variant, member.name.text
+    starts = (at for at in positions_of(variant.code, word) if variant.previous_token(at)[0] == "::")
+    declarators = (declarator_of(node) for at in starts if (node := node_at(variant, at)))
+    functions = (each.function for each in declarators if each and each.function)
+    return any(
+        each.type == "optional_parameter_declaration" for one in functions for each in parameters_in(one)
+    )
+
+
 def _takes(candidate: Candidate, count: int) -> bool:
     function = candidate.declarator.function
     if function is None:
@@ -153,5 +166,6 @@ def _takes(candidate: Candidate, count: int) -> bool:
         return False
     parameters = parameters_in(function)
     needed = sum(each.type == "parameter_declaration" and not is_object(each) for each in parameters)
-    is_in_range = needed <= count and (count <= len(parameters) or takes_any_more(function))
+    has_enough = needed <= count or _gains_defaults(candidate.declarator)
+    is_in_range = has_enough and (count <= len(parameters) or takes_any_more(function))
     return is_in_range or any(map(may_be_list, parameters))

@@ -51,7 +51,21 @@ def name_through(word: Node) -> tuple[Node, list[NamePart]]:
 
 
 def is_auto(specifier: Node | None) -> bool:
-    return specifier is not None and specifier.type in ("placeholder_type_specifier", "auto")
+    return specifier is not None and (
+        specifier.type in ("placeholder_type_specifier", "auto") or specifier.text == "__auto_type"
+    )
+
+
+def is_in_template(node: Node) -> bool:
+    """A function or lambda with an `auto` parameter is one too."""
+    for each in node.ancestors():
+        layer = (
+            each.field("declarator") if each.type in ("lambda_expression", "function_definition") else None
+        )
+        takes_auto = layer is not None and any(is_auto(one.field("type")) for one in parameters_in(layer))
+        if takes_auto or each.type == "template_declaration":
+            return True
+    return False
 
 
 def abstract_layers(owner: Node) -> list[Node]:

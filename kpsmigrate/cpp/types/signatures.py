@@ -29,6 +29,12 @@ def is_function(entity: Entity) -> bool:
     return entity.declarator is not None and entity.declarator.function is not None
 
 
+def is_left_open(entity: Entity) -> bool:
+    """Whether a macro ends with its name, so that parameters may follow, as in `METHOD(Run)(int)`."""
+    name = entity.declarator and entity.declarator.name
+    return name is not None and name.variant.macro is not None and not name.variant.next_token(name.end)[0]
+
+
 def says_override(entity: Entity) -> bool:
     return not _OVERRIDE.isdisjoint(_words_around(entity))
 
@@ -41,12 +47,12 @@ def may_be_virtual(entity: Entity) -> bool:
 def _words_around(entity: Entity) -> set[str]:
     """Those before a function's name and after its parameters, also in the macros that stand there."""
     declarator = entity.declarator
-    listed = declarator.function.field("parameters") if declarator and declarator.function else None
-    if not declarator or not listed:
+    if declarator is None:
         return set()
-    variant = listed.variant
-    before = variant.code[variant.statement_start(declarator.name.start) : declarator.name.start]
-    words = word_set(f"{before} {variant.code[listed.end : _end_of_head(declarator)]}")
+    name, listed = declarator.name, declarator.function and declarator.function.field("parameters")
+    variant = name.variant
+    after = variant.code[listed.end : _end_of_head(declarator)] if listed else ""
+    words = word_set(f"{variant.code[variant.statement_start(declarator.owner.start + 1) : name.start]} {after}")
     return words.union(*(words_from(variant.source.codebase.macros, word) for word in words))
 
 
@@ -106,6 +112,14 @@ def _same_parameter(
 
 def _marks(parameter: Node) -> list[str]:
     layers = [each for each in abstract_layers(parameter) if "parenthesized" not in each.type]
-    marks = [each.parts[0].text if "reference" in each.type else "*" for each in layers]
+    marks = [_mark(each, is_outermost=each == layers[0]) for each in layers]
     is_const = any(each.text == "const" for each in parameter.children)
     return [*marks, "const"] if marks and is_const else marks
+
+
+def _mark(layer: Node, is_outermost: bool) -> str:
+    if "reference" in layer.type:
+        return layer.parts[0].text
+    if (size := layer.field("size")) and not is_outermost:
+        return size.text
+    return "::*" if layer.variant.previous_token(layer.start)[0] == "::" else "*"

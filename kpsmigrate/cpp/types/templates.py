@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.classes import specifier_of
@@ -109,6 +110,8 @@ class Templates:
             return either(records) if bodies else Undefined(entity.names, (), user)
         if not bodies and not special:
             return Undefined(entity.names, arguments, user)
+        if name and any(_lacks_default(body, len(arguments)) for body in bodies):
+            arguments = self.bind(_with_defaults(declared, name), arguments, entity.bound)[1]
         return self._chosen(bodies, special, arguments, entity.bound, user)
 
     def _chosen(
@@ -224,6 +227,20 @@ def _is_always_there(special: Body, primaries: list[Body], user: Variant) -> boo
     own = (specifier_of(*each) for each in primaries)
     is_conditional = bool(set(arms_of(specifier)).difference(*(arms_of(each) for each in own if each)))
     return not is_conditional and (is_header(source.path) or source is user.source)
+
+
+def _lacks_default(body: Body, count: int) -> bool:
+    return any(not each.default and not each.is_pack for each in class_parameters(*body)[count:])
+
+
+def _with_defaults(declared: Declaration, name: FullName) -> list[TemplateParameter]:
+    """The parameters of the declaration that gives a class template its default arguments."""
+    source = declared.variant.source
+    words = (
+        node_at(each.variant, each.position) for each in source.codebase.declarations_in_root(name, source)
+    )
+    lists = (template_parameters(word.parent) for word in words if word and word.parent)
+    return max(lists, key=lambda each: sum(one.default is not None for one in each), default=[])
 
 
 def _unknown(body: Body) -> list[TemplateParameter]:

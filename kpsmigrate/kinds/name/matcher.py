@@ -27,7 +27,7 @@ from kpsmigrate.kinds.name.macro_names import (
     rename_use,
     unchanged_definitions,
 )
-from kpsmigrate.kinds.name.members import names_field_or_method
+from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT, names_field_or_method
 from kpsmigrate.kinds.name.misspellings import misspelled
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic
 from kpsmigrate.kinds.name.references import follow_reference
@@ -143,6 +143,11 @@ class NameMatcher(CppMatcher):
             return rename_in_text(self._moves, rule, source, comment[0], offset, is_prose=True)
         directive = source.directive_at(offset)
         if directive and is_pragma_operand(source.text, directive, offset):
+            if source.text[directive.operand : offset].rstrip().endswith((".", "->")):
+                is_member = names_field_or_method(source.codebase, rule)
+                return (
+                    diagnostic(rule, source, offset, "member-access", UNKNOWN_OBJECT) if is_member else None
+                )
             return rename_in_text(self._moves, rule, source, directive.operand, offset, is_prose=False)
         if len(rule.old) > 1:
             return None

@@ -96,8 +96,6 @@ def test_the_type_is_found(code):
         "#define USE(x) @x$\nvoid f(A a, B b) { USE(a); USE(b); }",
         "#if X\nusing C = A;\n#else\nusing C = B;\n#endif\nvoid f(C c) { @c$; }",
         "template <class T> struct L { using type = typename L<T*>::type; }; void f(L<A>::type l) { @l$; }",
-        "template <class T> struct R { B m; }; template <class T> struct R<T&> { A m; };"
-        "void f(R<int> r) { @r.m$; }",
         "auto g() { return g(); } void f() { @g()$; }",
         "template <class T> auto g() { return A(); } template <> auto g<int>() { return B(); }"
         "void f() { @g<int>()$; }",

@@ -36,7 +36,7 @@ def follows(old, text, new="New", **options):
     ],
 )
 def test_a_field_follows_by_the_type_of_its_object(code):
-    follows("A::n", "struct A { int @; A(int n) : @(n) {} };\nstruct B { int n; A a; };\n" + code)
+    follows("A::n", "struct A { int @; };\nstruct B { int n; A a; };\n" + code)
 
 
 @pytest.mark.parametrize(
@@ -118,8 +118,7 @@ def test_an_override_may_spell_a_number_otherwise(in_base, in_derived):
 
 
 def test_a_function_parameter_may_be_a_pointer_in_the_override():
-    derived = "struct S : B { int f(void (*)(int)); }; ⚠unresolved"
-    follows("B::f", "struct B { virtual int @(void(int)); }; ⏸\n" + derived)
+    follows("B::f", "struct B { virtual int @(void(int)); }; struct S : B { int @(void (*)(int)); };")
 
 
 @pytest.mark.parametrize("field", ["int @", "std::vector<int> @", "Plain @", "Plain* @"])

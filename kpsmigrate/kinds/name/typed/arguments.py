@@ -17,9 +17,11 @@ def calls_old(site: Site, rule: NameRule) -> Verdict:
         return None
     arguments = types.calls.arguments_of(call, UNBOUND)
     associated = types.calls.by_arguments(callee, arguments)
+    if associated is None:
+        return None
     declared = [each for each in (*found, *associated) if each.entity.declaration]
     candidates = [each for each in map(candidate_for, declared) if each]
-    if len(candidates) < len(declared) or not all(each.entity.declaration for each in associated):
+    if len(candidates) < len(declared):
         return None
     chosen = types.overloads.by_types(by_count(candidates, arguments), arguments)
     verdict = agreed(each.entity is not None and rule.old in each.entity.names for each in chosen)

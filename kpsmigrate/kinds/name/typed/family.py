@@ -7,11 +7,17 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.types.classes import specifier_of
-from kpsmigrate.cpp.types.deduction import Verdict, agreed
+from kpsmigrate.cpp.types.deduction import Verdict, agreed, any_holds
 from kpsmigrate.cpp.types.definitions import bodies_named, specialisations_of
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.model import Entity, Function, Record, Type, Undefined
-from kpsmigrate.cpp.types.signatures import is_function, may_be_virtual, same_signature, says_override
+from kpsmigrate.cpp.types.signatures import (
+    is_function,
+    is_left_open,
+    may_be_virtual,
+    same_signature,
+    says_override,
+)
 from kpsmigrate.kinds.name.rule import NameRule
 
 _FAMILIES: Memo[NameRule, "Family"] = Memo()
@@ -51,7 +57,7 @@ class Family:
     @cached_property
     def is_of_methods(self) -> bool:
         """A static one can also be named without a call."""
-        declarators = [each.declaration and each.declaration.declarator for each in self.members]
+        declarators = [each.declarator for each in self.members]
         return bool(declarators) and all(
             d and d.function and "static" not in d.specifiers for d in declarators
         )
@@ -81,7 +87,7 @@ class Family:
         """Whether something is the member, or overrides it."""
         owner, old = entity.owner, self.rule.old
         if old in entity.names or (self.renamed and self.rule.new in entity.names):
-            return True
+            return None if entity.type is not None else True  # a macro pastes its declaration together
         if entity.declaration:
             return self._overrides(entity, owner) if isinstance(owner, Record) else False
         if entity.type is not None or isinstance(owner, Record):
@@ -105,10 +111,11 @@ class Family:
         return all(each and each.child("virtual_specifier") for each in specifiers)
 
     def _overrides(self, entity: Entity, owner: Record) -> Verdict:
-        if not self.virtuals or not (is_function(entity) or self._has_function_type(entity)):
+        if not self.virtuals or not (
+            is_function(entity) or is_left_open(entity) or self._has_function_type(entity)
+        ):
             return False
-        verdicts = list(self._against_bases(entity, owner, []))
-        return True if True in verdicts else None if None in verdicts else False
+        return any_holds(self._against_bases(entity, owner, []))
 
     def _has_function_type(self, entity: Entity) -> bool:
         """As `Handler f;` has, where `Handler` is an alias."""
@@ -130,14 +137,11 @@ class Family:
             return self._matches(entity, filter(may_be_virtual, self.types.classes.own_members(base, word)))
         if sum(base.body is each.body for each in below) > 1:  # a template that derives from itself
             return False
-        verdicts = list(self._against_bases(entity, base, below))
-        return True if True in verdicts else None if None in verdicts else False
+        return any_holds(self._against_bases(entity, base, below))
 
     def _matches(self, entity: Entity, virtuals: Iterable[Entity]) -> Verdict:
-        verdicts = [same_signature(self.types, entity, each) for each in virtuals]
-        if True in verdicts or (None in verdicts and says_override(entity)):
-            return True
-        return None if None in verdicts else False
+        verdict = any_holds(same_signature(self.types, entity, each) for each in virtuals)
+        return True if verdict is None and says_override(entity) else verdict
 
     def overridden_by(self, entity: Entity) -> Iterator[Entity | None]:
         """The virtual functions of other families that a member overrides. None for a base out of sight."""

@@ -8,9 +8,12 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
+from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.cpp.types.classes import is_class_by_macro
 from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.model import Entity, Record
-from kpsmigrate.cpp.types.occurrences import Occurrence, is_listed, occurrences_of
+from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, is_listed, occurrences_of
+from kpsmigrate.cpp.types.templates import class_parameters
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT, may_reach
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Definition
@@ -22,6 +25,7 @@ from kpsmigrate.kinds.name.typed.hierarchy import keeps_name, problem_with_bases
 from kpsmigrate.kinds.name.typed.namesakes import has_no_namesake
 from kpsmigrate.kinds.name.typed.uses import meanings, verdicts
 
+_MAY_OVERRIDE = "This may override {old}. If it does, rename it by hand."
 _DISAGREE = (
     "It means {old} only for some overloads, instantiations, #if arms or macro expansions. Edit it by hand."
 )
@@ -40,6 +44,11 @@ def follow_member(site: Site, rule: NameRule) -> Iterator[Outcome]:
         yield from _declaration(site, family, members, declared)
     elif (not declared or declared.kind is Kind.USING) and _may_name_member(site):
         yield from follow_use(site, family)
+    elif (
+        declared and declared.kind is Kind.FUNCTION and is_class_by_macro(variant, variant.block_at(position))
+    ):
+        if family.virtuals and _may_reach(site, family):
+            yield site.diagnostic(rule, "unresolved", _MAY_OVERRIDE)
 
 
 def _may_name_member(site: Site) -> bool:
@@ -49,7 +58,9 @@ def _may_name_member(site: Site) -> bool:
     if len(name.parts) > 1 or name.is_member_access or name.is_dependent or site.is_pasted:
         return True
     if not is_looked_up(variant, name.start, name.end):
-        return site.after == ":" or in_initialiser_list(variant, name.start)
+        word = node_at(variant, name.start) if site.after == ":" else None
+        is_label = word is not None and word.type == "statement_identifier"
+        return (site.after == ":" and not is_label) or in_initialiser_list(variant, name.start)
     nearest = next(declarations_of(variant, name.parts[0].text).around(name.start), None)
     is_beside = nearest is not None and variant.block_at(nearest.position) is variant.block_at(name.start)
     is_local = is_beside and nearest is not None and nearest.kind is Kind.VARIABLE and not nearest.arms
@@ -73,7 +84,7 @@ def _declaration(
     if held == {False} or (None in held and not _may_reach(site, family)):
         return
     if None in held:
-        yield site.diagnostic(rule, "unresolved", "This may override {old}. If it does, rename it by hand.")
+        yield site.diagnostic(rule, "unresolved", _MAY_OVERRIDE)
     elif False in held:
         message = "The macro declares {old} in some expansions only. Edit it by hand."
         yield site.diagnostic(rule, "ambiguous", message)._replace(ends=ends)
@@ -93,10 +104,10 @@ def _problem(site: Site, family: Family, member: Entity) -> Outcome | None:
     assert isinstance(member.owner, Record)
     if problem := problem_with_bases(site.moves, family, member):
         return site.diagnostic(rule, "definition", problem)
-    if any(
-        not family.renamed and site.moves.renamed(name) == name
+    parameters = class_parameters(member.owner.variant, member.owner.body)
+    if any(each.name and each.name.text == rule.new[-1] for each in parameters) or any(
+        not family.renamed and all(site.moves.renamed(name) == name for name in each.names)
         for each in classes.own_members(member.owner, rule.new[-1])
-        for name in each.names
     ):
         return site.diagnostic(rule, "name-clash", f"Its class has a `{rule.new[-1]}` already. {RENAME_ONE}")
     return None
@@ -122,12 +133,12 @@ def follow_use(site: Site, family: Family) -> Iterator[Outcome]:
 
 
 def _occurrences(site: Site) -> list[Occurrence]:
-    return occurrences_of(site.variant, *site.name.parts[-1])
+    return occurrences_of(site.variant, site.name.parts[-1].start)
 
 
 def _settled(site: Site, family: Family, place: Occurrence) -> set[Verdict]:
     found = verdicts(family, place)
-    is_member = place.variant.previous_token(place.position)[0] in (".", "->")
+    is_member = place.before in (".", "->")
     if None in found and is_member and family.is_of_methods and _is_not_called(site):
         return found - {None}
     if None in found and site.name.is_member_access and site.after == "(" and family.cannot_be_called:
@@ -153,7 +164,7 @@ def _pasted(site: Site, family: Family) -> Outcome:
 
 
 def _unknown(site: Site, family: Family, places: list[Occurrence]) -> Outcome:
-    if any(place.variant.previous_token(place.position)[0] in (".", "->", "::") for place in places):
+    if any(place.before in JOINING for place in places):
         return site.diagnostic(family.rule, "member-access", UNKNOWN_OBJECT)
     message = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."
     return site.diagnostic(family.rule, "unresolved", message)
@@ -174,7 +185,7 @@ def _renamed(site: Site, family: Family, places: list[Occurrence]) -> Iterator[O
         edit = site.last_word_edit(rule)  # a qualifier would turn the virtual call off
         yield site.change(rule, edit._replace(parts=(b"this->", *edit.parts)))
     elif family.new_is_taken and any(_finds_other(site, family, place) for place in places):
-        message = f"Here `{name.parts[-1].text}` would become a name that means another member. {RENAME_ONE}"
+        message = f"Here `{name.parts[-1].text}` would become a name that means something else. {RENAME_ONE}"
         yield site.diagnostic(rule, "name-clash", message)
     else:
         yield site.change(rule, site.last_word_edit(rule))
@@ -196,4 +207,5 @@ def _is_hidden_by_local(site: Site, family: Family) -> bool:
 
 def _finds_other(site: Site, family: Family, place: Occurrence) -> bool:
     found = meanings(family, place, family.rule.new[-1])
-    return any(each.declaration and each.owner and keeps_name(site.moves, family, each) for each in found)
+    near = (each for each in found if each.declaration and (each.owner or each.declaration.variant.macro))
+    return any(keeps_name(site.moves, family, each) for each in near)

@@ -66,13 +66,11 @@ def _rivals(moves: Moves, family: Family) -> Iterator[Diagnostic]:
             message = "The member there would hide or override {new}. Rename one of the two."
         elif site.name.is_member_access:
             found = [
-                each
-                for place in occurrences_of(variant, position, new)
-                for each in meanings(family, place, old)
+                each for place in occurrences_of(variant, position) for each in meanings(family, place, old)
             ]
             is_other = any(
                 keeps_name(moves, family, each)
-                for place in occurrences_of(variant, position, new)
+                for place in occurrences_of(variant, position)
                 for each in meanings(family, place, new)
             )
             found = found if is_other else []

@@ -8,9 +8,8 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of, is_unparsed
 from kpsmigrate.cpp.semantics.pasting import may_be_pasted
-from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
-from kpsmigrate.cpp.types.shapes import is_auto, parameters_in
+from kpsmigrate.cpp.types.shapes import is_in_template
 from kpsmigrate.cpp.types.standard import description
 from kpsmigrate.kinds.name.typed.family import Family
 from kpsmigrate.workspace.tree import is_header
@@ -22,7 +21,7 @@ _HAS_NAMESAKE: Memo[Family, bool] = Memo()
 def has_no_namesake(family: Family, variant: Variant, position: int) -> bool:
     """Whether all that is compiled with a place is known, and none of it has another member of that name."""
     word = node_at(variant, position)
-    if variant.macro or not word or any(map(_is_generic, word.ancestors())):
+    if variant.macro or not word or is_in_template(word):
         return False  # code outside the root may bring its own classes
     known = variant.source.memos[_IS_ALONE]
     if family not in known:
@@ -30,12 +29,6 @@ def has_no_namesake(family: Family, variant: Variant, position: int) -> bool:
             bool(family.members) and not variant.source.fragment and _is_alone(family, variant.source)
         )
     return known[family]
-
-
-def _is_generic(node: Node) -> bool:
-    layer = node.field("declarator") if node.type in ("lambda_expression", "function_definition") else None
-    takes_auto = layer is not None and any(is_auto(each.field("type")) for each in parameters_in(layer))
-    return takes_auto or node.type == "template_declaration"
 
 
 def _is_alone(family: Family, source: SourceFile) -> bool:

@@ -13,7 +13,7 @@ from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
-from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
+from kpsmigrate.cpp.types.occurrences import Occurrence, may_join_arguments, occurrences_of
 from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
@@ -29,7 +29,7 @@ def meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
 
 def _meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
     """Overloads are told apart only where that matters to the rule."""
-    types, (variant, position, bound, _) = family.types, place
+    types, (variant, position, bound, *_) = family.types, place
     members = types.members.after_plain_object(variant, position, word)
     if len({family.holds(each) for each in members}) == 1:
         return members
@@ -49,13 +49,14 @@ def verdicts(family: Family, place: Occurrence) -> set[Verdict]:
     found = meanings(family, place, rule.old[-1])
     if family.renamed and not any(each.declaration for each in found):
         found = meanings(family, place, rule.new[-1])
-    return {_of_undeclared(family, place, each) if _is_free(each) else family.holds(each) for each in found}
+    held = {_of_undeclared(family, place, each) if _is_free(each) else family.holds(each) for each in found}
+    return {None} if place.is_lost and True not in held and may_join_arguments(*place[:2]) else held
 
 
 def means_other(site: Site, rule: NameRule) -> bool:
     """Whether a word is a member of another class, or only a label such as a test's name."""
     family, (position, word) = family_of(site.code, rule), site.name.parts[-1]
-    places = occurrences_of(site.variant, position, word)
+    places = occurrences_of(site.variant, position)
     found = [each for place in places for each in meanings(family, place, word)]
     return all(each.owner and each.type is None and family.holds(each) is False for each in found)
 
@@ -80,9 +81,11 @@ def _is_free(entity: Entity) -> bool:
 
 def _of_undeclared(family: Family, place: Occurrence, entity: Entity) -> Verdict:
     """Lookup would have found the member, unless something that it cannot see brings the class in."""
-    types, (variant, position, bound, _) = family.types, place
+    types, (variant, position, bound, *_) = family.types, place
     if entity.names and len(name := entity.names[-1]) > 1:
         return family.holds(entity._replace(owner=Undefined((name[:-1],), (), variant)))
+    if place.is_lost:
+        return None
     if variant.macro:
         uses = expansions_of(variant, bound)
         callers = (Occurrence(use.variant, use.position, use.setting) for use in uses)
