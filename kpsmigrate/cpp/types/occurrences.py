@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import word_set
-from kpsmigrate.cpp.preprocess.macros import argument_spans
+from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
 from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside, words_from
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
-from kpsmigrate.cpp.types.standard import described_macros
 
 JOINING = (".", "->", "::")
 
@@ -19,7 +18,7 @@ class Occurrence(NamedTuple):
     position: int
     bound: Bound = UNBOUND
     is_pasted: bool = False
-    is_lost: bool = False  # a macro that cannot be followed takes it, and may put it after a dot
+    is_lost: bool = False  # a macro that cannot be followed may put it after a dot
 
     @property
     def before(self) -> str:
@@ -40,20 +39,6 @@ def is_listed(variant: Variant, position: int) -> bool:
         return False
     call = call_around(variant, position)
     return bool(call and variant.macro.has_parameter(call.name))
-
-
-def may_join_arguments(variant: Variant, position: int) -> bool:
-    """Whether the call around a position leads to some macro that puts a parameter after a dot."""
-    table, call = variant.source.codebase.macros, call_around(variant, position)
-    spelled = word_set(variant.code[call.position : variant.closing(call.opening)]) if call else set()
-    reached = spelled.union(*(words_from(table, word) for word in spelled))
-    return any(
-        macro.body.previous_token(at)[0] in JOINING
-        for word in reached
-        for macro in table.definitions(word)
-        for parameter in macro.parameters or ()
-        for at in macro.body.word_index.get(parameter, ())
-    )
 
 
 def _followed(place: Occurrence, own: Occurrence, is_last: bool, skipped: int = 0) -> Iterator[Occurrence]:
@@ -90,7 +75,8 @@ def _in_call(
     variant = place.variant
     uses = expansions_at(variant, call.position, call.name, place.bound)
     if not uses or any(use.macro.parameters is None for use in uses):
-        yield own._replace(is_lost=bool(uses) or _may_be_macro(variant, call, is_passed_on=place != own))
+        is_lost = (bool(uses) or _is_chosen_by_macro(variant, call)) and _may_join_arguments(own)
+        yield own._replace(is_lost=is_lost)
         return
     spans = argument_spans(variant, call.opening)
     number = next((n for n, (_, end) in enumerate(spans) if place.position < end), len(spans)) + skipped
@@ -104,12 +90,33 @@ def _in_call(
             yield from _followed(Occurrence(macro.body, at, inside(use)), own, is_last, further)
 
 
-def _may_be_macro(variant: Variant, call: Call, is_passed_on: bool) -> bool:
-    """For a callee in a macro's body that is unknown, pasted together or chosen by another macro."""
-    if not is_passed_on:
-        return False
+def _is_chosen_by_macro(variant: Variant, call: Call) -> bool:
+    """As in `CAT(EACH_, 2)(a, b)` and `EACH_##count(a, b)`."""
     if call.name == ")":
-        chooser = variant.previous_token(max(variant.opening(call.position), 0))[0]
-        return chooser.isidentifier() and chooser != "return"
-    is_unknown = variant.source.codebase.macros.may_decorate(call.name) and not described_macros(call.name)
-    return is_unknown or variant.previous_token(call.position)[0] == "##"
+        return (
+            variant.previous_token(max(variant.opening(call.position), 0))[0]
+            in variant.source.codebase.macros
+        )
+    return variant.previous_token(call.position)[0] == "##"
+
+
+def _may_join_arguments(word: Occurrence) -> bool:
+    """Whether the call around a word may lead to a macro that makes a member of a parameter."""
+    variant = word.variant
+    table, call = variant.source.codebase.macros, call_around(variant, word.position)
+    start = variant.statement_start(call.opening) if call else word.position
+    spelled = word_set(variant.code[start : variant.closing(call.opening)]) if call else set()
+    reached = spelled.union(*(words_from(table, each) for each in spelled))
+    numbered = (f"{each}{number}" for each in reached for number in ("1", "_1"))  # names that are pasted
+    return any(_joins_parameter(macro) for name in (*reached, *numbered) for macro in table.definitions(name))
+
+
+def _joins_parameter(macro: Macro) -> bool:
+    body = macro.body
+    marks = (
+        body.previous_token(at) for each in macro.parameters or () for at in body.word_index.get(each, ())
+    )
+    return any(
+        mark in (".", "->") or (mark == "::" and macro.has_parameter(body.previous_token(at)[0]))
+        for mark, at in marks
+    )

@@ -52,7 +52,9 @@ def _words_around(entity: Entity) -> set[str]:
     name, listed = declarator.name, declarator.function and declarator.function.field("parameters")
     variant = name.variant
     after = variant.code[listed.end : _end_of_head(declarator)] if listed else ""
-    words = word_set(f"{variant.code[variant.statement_start(declarator.owner.start + 1) : name.start]} {after}")
+    words = word_set(
+        f"{variant.code[variant.statement_start(declarator.owner.start + 1) : name.start]} {after}"
+    )
     return words.union(*(words_from(variant.source.codebase.macros, word) for word in words))
 
 

@@ -44,11 +44,14 @@ def follow_member(site: Site, rule: NameRule) -> Iterator[Outcome]:
         yield from _declaration(site, family, members, declared)
     elif (not declared or declared.kind is Kind.USING) and _may_name_member(site):
         yield from follow_use(site, family)
-    elif (
-        declared and declared.kind is Kind.FUNCTION and is_class_by_macro(variant, variant.block_at(position))
-    ):
-        if family.virtuals and _may_reach(site, family):
-            yield site.diagnostic(rule, "unresolved", _MAY_OVERRIDE)
+    elif declared and _may_override_unseen(family, declared) and _may_reach(site, family):
+        yield site.diagnostic(rule, "unresolved", _MAY_OVERRIDE)
+
+
+def _may_override_unseen(family: Family, declared: Declaration) -> bool:
+    """For a function in a block that only a macro makes a class."""
+    variant, is_candidate = declared.variant, declared.kind is Kind.FUNCTION and bool(family.virtuals)
+    return is_candidate and is_class_by_macro(variant, variant.block_at(declared.position))
 
 
 def _may_name_member(site: Site) -> bool:

@@ -13,7 +13,7 @@ from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
-from kpsmigrate.cpp.types.occurrences import Occurrence, may_join_arguments, occurrences_of
+from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
 from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
@@ -50,7 +50,7 @@ def verdicts(family: Family, place: Occurrence) -> set[Verdict]:
     if family.renamed and not any(each.declaration for each in found):
         found = meanings(family, place, rule.new[-1])
     held = {_of_undeclared(family, place, each) if _is_free(each) else family.holds(each) for each in found}
-    return {None} if place.is_lost and True not in held and may_join_arguments(*place[:2]) else held
+    return {None} if place.is_lost and True not in held else held
 
 
 def means_other(site: Site, rule: NameRule) -> bool:
@@ -84,8 +84,6 @@ def _of_undeclared(family: Family, place: Occurrence, entity: Entity) -> Verdict
     types, (variant, position, bound, *_) = family.types, place
     if entity.names and len(name := entity.names[-1]) > 1:
         return family.holds(entity._replace(owner=Undefined((name[:-1],), (), variant)))
-    if place.is_lost:
-        return None
     if variant.macro:
         uses = expansions_of(variant, bound)
         callers = (Occurrence(use.variant, use.position, use.setting) for use in uses)
