@@ -78,12 +78,14 @@ def _is_ragged(bodies: list[str]) -> bool:
 
 
 def _continues_statement(code: str, first: _Branch, bodies: list[str]) -> bool:
-    """Whether each arm holds the body of one `if` or loop, or its `else`."""
+    """Whether each arm holds the body of one `if` or loop, its `else`, or the value of one statement."""
     starts = [start for body in bodies if (start := body.split(None, 1)[:1])]
     if len(starts) < 2 or not first.directive:
         return False
     above = code[max(0, first.directive.start - _LONGEST_HEAD) : first.directive.start].rstrip()
-    return ["else"] in starts or (above.endswith((")", "else")) and _CONTROL_HEAD.search(above) is not None)
+    if ["else"] in starts or ["="] in starts or above.endswith(("=", "return")):
+        return True
+    return above.endswith((")", "else")) and _CONTROL_HEAD.search(above) is not None
 
 
 def _tests(text: str, branches: list[_Branch], chosen: _Branch) -> _Facts:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
     from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
-_TYPE_KEYWORDS = frozenset(
+TYPE_KEYWORDS = frozenset(
     ("auto", "bool", "char", "double", "float", "int", "long", "short", "unsigned", "void")
 )
 _ATTRIBUTES = ("__global__", "__device__", "__host__", "__forceinline__", "__shared__", "__constant__")
@@ -189,7 +189,7 @@ class MacroTable:
             return True
         words = re.findall(WORD, re.sub(r"\(.*\)", " ", body, flags=re.DOTALL))
         return "decltype" not in words and all(
-            word not in _TYPE_KEYWORDS
+            word not in TYPE_KEYWORDS
             and (word in _SPECIFIERS or _RESERVED.match(word) or self.is_decoration(word))
             for word in words
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -55,6 +56,19 @@ class Macro:
     @property
     def comments(self) -> list[Span]:
         return [(self.body_start + start, self.body_start + end) for start, end in self._lexed.comments]
+
+    @cached_property
+    def is_private(self) -> bool:
+        """Whether its file undefines it again before any other file is read."""
+        source = self.source
+        arms = source.conditionals.at(self.body_start)
+        for later in source.directives[bisect_right(source.directives, self.directive) :]:
+            if later.keyword.startswith("include"):
+                break
+            if later.keyword == "undef" and macro_name(source.text, later) == self.name:
+                around = source.conditionals.at(later.start)
+                return around == arms[: len(around)]
+        return False
 
     def has_parameter(self, name: str) -> bool:
         return name in (self.parameters or ())

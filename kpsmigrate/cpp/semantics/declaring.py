@@ -15,7 +15,7 @@ from kpsmigrate.cpp.preprocess.lexer import (
 )
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
-from kpsmigrate.cpp.semantics.objects import declare, object_declaration
+from kpsmigrate.cpp.semantics.objects import declare, implicit_parameter, object_declaration
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
     TYPE_PARAMETERS,
@@ -31,7 +31,7 @@ from kpsmigrate.cpp.syntax.tree import has_flaws, node_at, run_around
 
 # A search that rules out most uses, also in raw text. The tree decides about the rest.
 _IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
-_AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
+_AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.(?!\.)|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
 _CANDIDATE_END = re.compile(WORD_END + _AFTER_CANDIDATE)
 _NAMES_BEFORE_WORD_INDEX = 30
 _DECLARATIONS: Memo[str, Declarations] = Memo()
@@ -150,6 +150,9 @@ def declaration_at(variant: Variant, position: int, name: str) -> Declaration | 
         return head
     if before == "::":
         return _using(variant, position, name) if after in (";", ",") else None
+    is_item_in_c = before in ("(", ",") and after in (",", ")") and variant.source.path.endswith(".c")
+    if is_item_in_c and (implicit := implicit_parameter(variant, position, name)):
+        return implicit
     word = node_at(variant, position) if may_be_declared(variant, position, name) else None
     return _declared_by(word) if word and word.text == name else None
 

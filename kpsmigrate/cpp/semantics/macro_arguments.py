@@ -75,6 +75,10 @@ class Arguments:
         if call.name in _OFFSETOF:
             return [ArgumentRole(Use.MEMBER)] if before == "," else []
         macros = [macro for macro in self._macros.definitions(call.name) if macro.parameters]
+        if not variant.macro:
+            macros = [
+                macro for macro in macros if macro.source.path == variant.source.path or not macro.is_private
+            ]
         number = self._number(variant, call.opening, start) if macros else None
         if number is None:
             return []

@@ -1,12 +1,18 @@
 """What a declarator declares, and how far that can be seen: variables, parameters, functions and typedefs."""
 
+from functools import partial
+
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.argument_scopes import end_of_scope
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.syntax.declarators import PARAMETERS, Declarator, last_word
+from kpsmigrate.cpp.syntax.declarators import PARAMETERS, Declarator, declarators_in, last_word
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_of
 from kpsmigrate.cpp.syntax.names import Spelling, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.sorts import Sort, Sorts
 from kpsmigrate.cpp.syntax.statements import CONTROL_STATEMENTS
+from kpsmigrate.cpp.syntax.tree import brackets_at, node_at, unrepaired_around
 
 _IN_CONTROL_HEAD = ("condition_clause", "init_statement")
 _TAKES_PARAMETERS = ("function_definition", "lambda_expression", "catch_clause", "requires_expression")
@@ -73,10 +79,43 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
         declaration = in_block
     else:
         return None
+    for layer in declarator.layers if declaration.start == word.start else ():
+        if layer.type == "array_declarator" and word.text in word_set(
+            word.variant.code[word.end : layer.end]
+        ):
+            declaration.start = layer.end  # the bound in `int n[n];` is another `n`
     if _is_left_open(word.variant, declaration.end):
         declaration.end = len(word.variant.code)
     declaration.declarator = declarator
     return declaration
+
+
+def implicit_parameter(variant: Variant, position: int, name: str) -> Declaration | None:
+    """The `a` of C's `int f(a, b) char* b; {`, which is an `int` since nothing else declares it."""
+    opening, macros = variant.enclosing(position), variant.source.codebase.macros
+    if opening < 0 or variant.block_at(position).parent or name in macros:
+        return None
+    callee, following = (
+        variant.previous_token(opening)[0],
+        variant.next_token(variant.closing(opening) + 1)[0],
+    )
+    if following == ";" or callee in macros or macros.may_decorate(callee):
+        return None
+    word, listed = node_at(variant, position), brackets_at(variant, opening)
+    if not word or not listed or not all(is_identifier(each.text) for each in listed.children):
+        return None
+    function = _function_around(listed)
+    sort = Sorts(variant, partial(unrepaired_around, variant)).sort_of(word)
+    if function.type != "function_definition" or sort is Sort.TYPE:
+        return None
+    typed = (
+        each for line in function.children if line.type == "declaration" for each in declarators_in(line)
+    )
+    if any(each.name.text == name for each in typed) or name not in word_set(
+        variant.code[word.end : function.end]
+    ):
+        return None
+    return Declaration(name, Kind.VARIABLE, variant, position, position, function.end - 1)
 
 
 def _is_in_false_type(parameter: Node) -> bool:
@@ -196,10 +235,11 @@ def _set_parameter_scope(parameter: Declaration, owner: Node) -> None:
         parameter.start, close = call
         following, at = variant.next_token(close + 1)
         block = variant.block_at(parameter.position)
-        parameter.in_macro_call = following != "{" and head_of(variant, block).kind is BlockKind.CODE
-        parameter.end = (
-            block.close if parameter.in_macro_call else variant.closing(at) if following == "{" else close
-        )
+        if following == "{" or head_of(variant, block).kind is not BlockKind.CODE:
+            parameter.end = variant.closing(at) if following == "{" else close
+        else:
+            end = end_of_scope(variant, variant.opening(close), parameter.position, parameter.name)
+            parameter.end, parameter.in_macro_call = end or block.close, end is None
     else:
         function = listed and _function_around(listed)
         parameter.end = function.end - 1 if function else len(variant.code)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import OPAQUE, Binding, joined, undeclared, unique
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind, considered
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, VALUES, Declaration, Kind, considered
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.heads import head_of
-from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.names import FullName, spelling_in
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.semantics.lookup import Lookup
@@ -108,12 +108,25 @@ class QualifiedLookup:
             known[key] = []  # a class may name itself
             head = head_of(variant, body)
             known[key] = [
-                binding
-                for spelling, arguments in head.bases
+                base
+                for spelling, arguments, is_decltype in head.bases
                 if spelling and (dependent_too or not _depends(variant, body, arguments))
-                for binding in self._lookup.resolve(variant, head.start, spelling, scope_only=True)
+                for binding in self._lookup.resolve(variant, head.start, spelling, scope_only=not is_decltype)
+                for base in self._as_class(binding)
             ]
         return known[key]
+
+    def _as_class(self, binding: Binding) -> list[Binding]:
+        """The type of a variable or of a function's result, for a base that is a `decltype`."""
+        value = binding.declaration
+        if not value or value.kind not in VALUES:
+            return [binding]
+        spelling = value.declarator and value.declarator.type and spelling_in(value.declarator.type)
+        return (
+            list(self._lookup.resolve(value.variant, value.position, spelling, scope_only=True))
+            if spelling
+            else []
+        )
 
     def bindings_of(
         self, declarations: list[Declaration], spelled: tuple[FullName, ...] = ()

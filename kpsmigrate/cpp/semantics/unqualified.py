@@ -126,8 +126,12 @@ class UnqualifiedLookup:
 
 def is_not_yet_declared(member: Declaration, position: int) -> bool:
     """For a position that stands directly in the member's class. Initialisers see the whole class."""
-    if member.kind in VALUES:
-        return False
+    if member.kind in VALUES:  # these never hide a name in C, nor the type in `Color Color;`
+        variant = member.variant
+        is_own_type = variant.next_token(position + len(member.name))[0] in (member.name, "*", "&")
+        return variant.source.is_c(variant.base + position) or (
+            is_own_type and position < member.position and not _is_in_initialiser(variant, position)
+        )
     is_own = member.kind in REDIRECTIONS and ";" not in member.variant.code[member.position : position]
     return (position < member.position or is_own) and not _is_in_initialiser(member.variant, position)
 

@@ -14,7 +14,7 @@ from kpsmigrate.cpp.syntax.declarators import (
     declarators_in,
     last_word,
 )
-from kpsmigrate.cpp.syntax.excerpts import StandIn, insertion
+from kpsmigrate.cpp.syntax.excerpts import StandIn, insertion, overwriting
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.sorts import NAMES, Sort, Sorts
@@ -72,6 +72,9 @@ class _StatementRepairs:
                 if declarator.function and (body := declarator.value) and body.type == "initializer_list":
                     yield insertion(body.end - 1, ";")  # `void f() {};` has a body
                 elif node.type == "field_declaration":
+                    # `MACRO S(int a) : b(a) {}` is a constructor, and no bit-field.
+                    if declarator.function and declarator.type and node.child("bitfield_clause"):
+                        yield overwriting(declarator.type.start, declarator.type.end)
                     break
                 elif is_local and number == 0 and self._is_expression(declarator):
                     yield insertion(node.start, "return ")
@@ -110,6 +113,8 @@ class _StatementRepairs:
             return right.type == "assignment_expression"
         if variant.next_token(variant.closing(opening) + 1)[0] == "{":
             return True
+        if operator.text != "&&" and self._sorts.names_type(left):
+            return True
         outer = self._sorts.unrepaired_around(opening)
         is_statement = (
             outer.opening == variant.block_at(opening).open
@@ -127,7 +132,9 @@ class _StatementRepairs:
         if layers[-1].type == "reference_declarator":
             if not declarator.function or _has_sure_parameter(layers):
                 return not _has_sure_parameter(layers)
-            return not self._is_declared_with(kind, "&&" if layers[-1].text.startswith("&&") else "&")
+            return not self._is_declared_with(
+                kind, "&&" if layers[-1].text.startswith(("&&", "and")) else "&"
+            )
         if layers[-1].type == "pointer_declarator":
             is_whole_macro = self._variant.macro is not None and ";" not in self._variant.code
             return self._sorts.sort_of(kind) is Sort.VALUE or (

@@ -51,7 +51,7 @@ _NAME_PARTS = (
 )
 _TRANSPARENT = ("parenthesized_declarator", "attributed_declarator", "variadic_declarator", "init_declarator")
 _BEFORE_NAME = frozenset(("*", "&", "&&", ">", ",", ")", "}", "]", "...", "[", "{", "("))
-_AFTER_NAME = frozenset((";", ",", ")", "=", "(", "[", "{", ":", ">", "]", "<", "}", "asm", ""))
+_AFTER_NAME = frozenset((";", ",", ")", "=", "(", "[", "{", ":", ">", "]", "<", "}", "...", "asm", ""))
 _BEFORE_OPERAND = frozenset(("return", "new", "delete", "throw", "case", "goto", "sizeof", "else", "do"))
 
 

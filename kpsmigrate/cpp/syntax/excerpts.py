@@ -12,7 +12,7 @@ from kpsmigrate.cpp.syntax.skeleton import inner_blocks
 BEFORE_OPERAND = frozenset(
     "return case throw new delete sizeof else do and or not xor co_return co_yield co_await operator".split()  # noqa: SIM905
 )
-_CONTROL_HEADS = ("if", "for", "while", "constexpr")
+_CONTROL_HEADS = ("if", "for", "while", "switch", "constexpr")
 _NONE = Token(-1, "")
 
 

@@ -1,15 +1,20 @@
 """Stand-ins for C++ that tree-sitter's grammar lacks or misreads. Each leaves the tree its shape."""
 
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, insertion, overwriting
 from kpsmigrate.cpp.syntax.macro_uses import TYPEOF, MacroUses
+from kpsmigrate.cpp.syntax.member_gaps import end_of_type, for_member_names, for_member_pointers
+from kpsmigrate.cpp.syntax.old_style import for_implicit_int, for_old_style_result
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, simple_statement_end
 
 _OPEN_ENDS = ("+", "-", "/", "|", "&&", "||", "=", "==", "!=")
 _AFTER_CAPTURES = ("(", "{", "<", "mutable")
+_MARKS = ("*", "&", "&&")
+_ACCESS = ("public", "protected", "private")
+_SPELLED_OUT = {"and": "&&", "compl": "~", "and_eq": "&=", "or_eq": "|=", "xor_eq": "^="}
 
 
 def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
@@ -20,11 +25,13 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
     if "else" in words and (first := excerpt.tokens[0]).text == "else":  # it would pass for a type
         yield overwriting(first.start, first.end)
     if excerpt.blocks and excerpt.variant.source.path.endswith(".c") and ";" in text.partition("{")[0]:
-        yield from _old_style_result(excerpt)
+        yield from for_old_style_result(excerpt)
     if "#" in text:
         yield from _pastes(excerpt)
-    if "::*" in "".join(text.split()):
-        yield from _member_pointers(excerpt.tokens)
+    if "*" in text and "::*" in "".join(text.split()):
+        yield from for_member_pointers(excerpt)
+    if "bitand" in words:  # `T bitand a = b;` would pass for an expression
+        yield from (StandIn(each.start, each.end, "&") for each in excerpt.tokens if each.text == "bitand")
     if (macro and "operator" in words) or ("->" in text and not words.isdisjoint(CLASS_KEYS)):
         for before, token in pairwise(excerpt.tokens):
             if before.text == "operator" and macro and macro.has_parameter(token.text):
@@ -36,12 +43,25 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
 def for_gaps(excerpt: Excerpt, macros: MacroUses) -> Iterator[StandIn]:
     first = excerpt.tokens[0].text if excerpt.tokens else ""
     is_using_list = first == "using" and "=" not in excerpt.text and "<" not in excerpt.text
+    yield from for_member_names(excerpt)
+    if "template" in excerpt.words:
+        yield from _default_types(excerpt.tokens)
+    if excerpt.variant.source.path.endswith(".c"):
+        yield from for_implicit_int(excerpt, macros)
     for before, token, after in excerpt.neighbours():
         if token.text == "," and is_using_list:
             yield StandIn(token.start, token.end, ";using ")
+        elif token.text == "..." and (before.text == "}" or (first == "using" and after.text == ";")):
+            yield overwriting(token.start, token.end)
         elif not is_word(token.text):
             yield from _for_punctuation(excerpt, before, token, after)
-        elif stand_in := _for_word(excerpt, before, token, after):
+        elif token.text == "throw" and before.text in ("?", ":") and "?" in excerpt.text:
+            # An assignment has the precedence of the `throw` in `a ? b : throw c`.
+            yield overwriting(token.start, token.end, "_____")
+            yield from () if after.text in (":", ";", ")") else [insertion(token.end, "=")]
+        elif stand_in := _for_keyword(excerpt, before, token, after) or _for_name(
+            excerpt, before, token, after
+        ):
             yield stand_in
         elif is_word(after.text) and _is_bare_declaration(excerpt, token, macros):
             close = simple_statement_end(excerpt.variant, token.start) + 1
@@ -52,8 +72,16 @@ def for_initialised_pointers(excerpt: Excerpt) -> Iterator[StandIn]:
     """The grammar takes `T* p = (a.b);` and not `T* p(a.b);`."""
     for before, token, after in excerpt.neighbours():
         is_top = after.text == "(" and excerpt.variant.enclosing(token.start) < excerpt.start
-        if is_top and before.text in ("*", "&", "&&", "const") and is_identifier(token.text):
+        if is_top and before.text in (*_MARKS, "const") and is_identifier(token.text):
             yield insertion(token.end, "=")
+
+
+def for_access_macro(excerpt: Excerpt) -> list[StandIn]:
+    """As in `PRIVATE_UNLESS_TESTED: int a;` and `signals: void f();`. In a function, that is a label."""
+    labels = [
+        word for word, colon in pairwise(excerpt.tokens[:2]) if colon.text == ":" and is_identifier(word.text)
+    ]
+    return [StandIn(word.start, word.end, "public") for word in labels]
 
 
 def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token) -> Iterator[StandIn]:
@@ -64,10 +92,45 @@ def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token
         yield insertion(start if text == "," else end, "_")
     elif (text, after.text) == ("*", "="):  # `void f(T* = 0)`
         yield insertion(end, "_")
-    elif (before.text, text, after.text) == ("<", "...", ">") or _ends_new_type(excerpt, token, after):
+    elif (text, after.text) == ("=", "delete") and excerpt.variant.next_token(after.end)[0] == ";":
+        yield overwriting(start, after.end)  # it is known only in a class
+    elif text == ">=" and before.text != "operator":  # in template arguments, it would close them
+        yield overwriting(start, end, "<=")
+    elif (before.text, text, after.text) == ("delete", "[", "]") and excerpt.variant.previous_token(
+        before.start
+    )[0] != "operator":
+        yield overwriting(start, after.end)
+    elif text == "=" and before.text.isdigit() and excerpt.variant.previous_token(before.start)[0] == ":":
+        yield overwriting(start, end, "+")  # `int a : 1 = 0;`
+    elif text == "...":
+        yield from _for_ellipsis(excerpt, before, token, after)
+    elif _ends_new_type(excerpt, token, after):
         yield overwriting(start, end)
     elif (text, after.text) == ("[", "["):
         yield StandIn(start, excerpt.variant.closing(start) + 1, " ")
+
+
+def _for_ellipsis(excerpt: Excerpt, before: Token, token: Token, after: Token) -> Iterator[StandIn]:
+    """As in `template <...>`, `int (&...a)[N]` and `void f(const char* format...)`."""
+    earlier, at = excerpt.variant.previous_token(max(before.start, 0))
+    if (before.text, after.text) == ("<", ">") or (before.text in _MARKS and earlier in ("(", "::")):
+        yield overwriting(token.start, token.end)
+    elif is_identifier(before.text) and after.text == ")":
+        kind = excerpt.variant.previous_token(at)[0] if earlier in _MARKS else earlier
+        is_type = is_word(kind) and kind not in BEFORE_OPERAND
+        if is_type and not (earlier in _MARKS and is_identifier(kind)):  # `a * b...` is a pack
+            yield insertion(token.start, ",")
+
+
+def _default_types(tokens: list[Token]) -> Iterator[StandIn]:
+    """The grammar takes only a name there, so `class T = U*` is shown as `class T = _<U*>`."""
+    for index, token in enumerate(tokens):
+        if token.text == "=" and any(
+            each.text in ("class", "typename") for each in tokens[index - 2 : index]
+        ):
+            last = tokens[end_of_type(tokens, index, (",", ">", ";"))]
+            if last.text in (*_MARKS, ")", "]", "const"):
+                yield from (insertion(tokens[index + 1].start, " _<"), insertion(last.end, ">"))
 
 
 def _lacks_operand(excerpt: Excerpt, token: Token) -> bool:
@@ -86,20 +149,44 @@ def _ends_new_type(excerpt: Excerpt, token: Token, after: Token) -> bool:
     return next((text for text in earlier if text in ("new", "(", ")", "[", "]", "=")), "") == "new"
 
 
-def _for_word(excerpt: Excerpt, before: Token, token: Token, after: Token) -> StandIn | None:
+def _for_keyword(excerpt: Excerpt, before: Token, token: Token, after: Token) -> StandIn | None:
     text, start, end = token.text, token.start, token.end
-    if text == "operator" and before.text in (".", "->", "return", "=") and not is_word(after.text):
-        arguments = max(excerpt.variant.code.find("(", after.end), end)
-        return StandIn(start, arguments, "_" * (arguments - start))
     if text in TYPEOF:
         return StandIn(start, end, "decltype")
+    if (text, after.text) == ("enum", ":"):
+        return insertion(end, " _")
+    if text == "consteval" and before.text in ("if", "!"):
+        return overwriting(start if before.text == "if" else before.start, end, "(_)")
+    if text in _SPELLED_OUT:
+        return StandIn(start, end, _SPELLED_OUT[text])
     if text in ("unsigned", "signed", "long", "short") and after.text in ("(", "{"):
         return overwriting(start, end, "int")
-    if after.text in ("{", "(") and is_identifier(text) and _lacks_equals(excerpt, before, token, after):
-        return insertion(end, "=")
-    if _is_part_of_string(before.text, text, after.text):
-        return StandIn(start, end, '""')
-    return overwriting(start, end) if _is_dispensable(excerpt, token, after) else None
+    if after.text == "(" and text in ("_Atomic", "switch", "decltype"):
+        following = excerpt.after_brackets(after.start)
+        if text == "_Atomic":  # the grammar for C knows a macro that makes a type
+            return overwriting(start, end, "_______")
+        if text == "switch" and following != "{":
+            return overwriting(start, end, "while")
+        if text == "decltype" and following in (",", "{") and _starts_base(excerpt, before):
+            return insertion(excerpt.variant.closing(after.start) + 1, "::_")
+    return overwriting(start, end) if _is_dispensable(excerpt, before, token, after) else None
+
+
+def _for_name(excerpt: Excerpt, before: Token, token: Token, after: Token) -> StandIn | None:
+    if not is_identifier(token.text):
+        return None
+    if after.text in ("{", "(") and _lacks_equals(excerpt, before, token, after):
+        return insertion(token.end, "=")
+    if (before.text, after.text) == ("if", "(") or (before.text in _ACCESS and after.text == ":"):
+        return overwriting(token.start, token.end)  # as in `if CONSTEXPR (a)` and `public slots:`
+    is_in_string = _is_part_of_string(excerpt, before, after)
+    return StandIn(token.start, token.end, '""') if is_in_string else None
+
+
+def _starts_base(excerpt: Excerpt, before: Token) -> bool:
+    is_outermost = excerpt.variant.enclosing(before.start) < excerpt.start
+    follows_separator = before.text in (":", ",", "virtual", *_ACCESS)
+    return follows_separator and is_outermost and not excerpt.words.isdisjoint(CLASS_KEYS)
 
 
 def _is_bare_declaration(excerpt: Excerpt, first: Token, macros: MacroUses) -> bool:
@@ -119,28 +206,22 @@ def _lacks_equals(excerpt: Excerpt, before: Token, word: Token, after: Token) ->
     )
 
 
-def _is_dispensable(excerpt: Excerpt, token: Token, after: Token) -> bool:
+def _is_dispensable(excerpt: Excerpt, before: Token, token: Token, after: Token) -> bool:
     if token.text == "typename":  # it stays in `template <typename T>`, and goes in `typename T::type()`
         return after.text == "::" or excerpt.variant.next_token(after.end)[0] in ("::", "<")
+    if token.text in ("const", "volatile"):
+        return before.text in ("new", "=")
+    if token.text == "inline":
+        return after.text == "friend"
     return token.text in ("export", "__extension__") or (token.text, after.text) == ("extern", "template")
 
 
-def _is_part_of_string(before: str, word: str, after: str) -> bool:
-    """As in `"%" PRIu64` and `R"(a)"`, and not in `extern "C" T f();`."""
-    is_beside_string = before.endswith('"') or after.startswith('"')
-    is_declared = before == '" "' and not after.startswith('"') and after not in (",", ")", ";")
-    return is_beside_string and is_identifier(word) and not is_declared
-
-
-def _old_style_result(excerpt: Excerpt) -> Iterator[StandIn]:
-    """`char *f(a) int a; {` is shown as `char f(a) int a; {`."""
-    variant = excerpt.variant
-    if (
-        variant.previous_token(excerpt.blocks[0][0] - 1)[0] == ";"
-        and not variant.block_at(excerpt.start).parent
-    ):
-        head = takewhile(lambda token: token.text != "(", excerpt.tokens)
-        yield from (overwriting(token.start, token.end) for token in head if token.text == "*")
+def _is_part_of_string(excerpt: Excerpt, before: Token, after: Token) -> bool:
+    """Of the word between two tokens, as in `"%" PRIu64` and `R"(a)"`, and not in `extern "C" T f();`."""
+    if after.text.startswith('"'):
+        return True
+    earlier = excerpt.variant.previous_token(before.start)[0] if before.text.endswith('"') else None
+    return earlier is not None and earlier not in ("extern", "operator")
 
 
 def _pastes(excerpt: Excerpt) -> Iterator[StandIn]:
@@ -152,24 +233,3 @@ def _pastes(excerpt: Excerpt) -> Iterator[StandIn]:
             yield overwriting(token.start, token.end)
         elif token.text == "#" and after.text:
             yield StandIn(token.start, after.end, '"'.ljust(after.end - token.start - 1) + '"')
-
-
-def _member_pointers(tokens: list[Token]) -> Iterator[StandIn]:
-    """`int A<T>::*p` is shown as `int *p`."""
-    for index, (colons, star) in enumerate(pairwise(tokens)):
-        if (colons.text, star.text) == ("::", "*"):
-            yield overwriting(tokens[_start_of_qualifier(tokens, index)].start, colons.end)
-
-
-def _start_of_qualifier(tokens: list[Token], colons: int) -> int:
-    """Which token starts the qualifier that ends with a `::`."""
-    index = colons
-    while index and tokens[index].text == "::":
-        before, depth = index - 1, 0
-        while before and (depth or tokens[before].text == ">"):
-            depth += {">": 1, "<": -1}.get(tokens[before].text, 0)
-            before -= 1
-        if not is_identifier(tokens[before].text):
-            break
-        index = before - 1 if before and tokens[before - 1].text == "::" else before
-    return index

@@ -25,6 +25,7 @@ class BlockKind(Enum):
 class Base(NamedTuple):
     name: Spelling | None  # None for one that is no plain name
     arguments: tuple[str, ...]  # the words in its template arguments
+    is_decltype: bool = False  # the base is the type of what the name stands for, or of its result
 
 
 class Head(NamedTuple):
@@ -178,14 +179,23 @@ def _class(head: Head, specifier: Node) -> Head:
         is_scoped = any(part.type in ("class", "struct") for part in specifier.parts)
         return head._replace(kind=BlockKind.ENUM, leaks=not is_scoped)
     clause = specifier.child("base_class_clause")
-    if not clause and any(part.type == "ERROR" and ":" in part.text for part in specifier.parts):
-        return head._replace(bases=(Base(None, ()),))  # the grammar lacks `struct A : decltype(b)`
+    return head._replace(bases=tuple(map(_base, bases_in(clause))) if clause else ())
+
+
+def bases_in(clause: Node) -> list[Node]:
+    """The grammar takes a `decltype` only as a qualifier, so a stand-in has made it one."""
     bases = (
-        Base(spelling_in(base), tuple(sorted(word_set(base.text.partition("<")[2]))))
-        for base in (clause.children if clause else ())
-        if base.type not in ("access_specifier", "attribute_declaration")
+        each for each in clause.children if each.type not in ("access_specifier", "attribute_declaration")
     )
-    return head._replace(bases=tuple(bases))
+    return [base if base.field("name") else base.child("decltype") or base for base in bases]
+
+
+def _base(node: Node) -> Base:
+    if node.type != "decltype" or not node.children:
+        return Base(spelling_in(node), tuple(sorted(word_set(node.text.partition("<")[2]))))
+    operand = node.children[0]
+    name = operand.field("function") or operand.field("type") or operand
+    return Base(spelling_in(name), tuple(sorted(word_set(node.text))), is_decltype=True)
 
 
 def _declarators_of(specifier: Node) -> list[Declarator]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
+from kpsmigrate.cpp.preprocess.macro_table import TYPE_KEYWORDS
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, overwriting
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 
@@ -25,7 +26,15 @@ _EXTENSIONS = frozenset(
     ]
 )
 _AFTER_OPERAND = ("and", "or", "xor", "bitand", "bitor", "not_eq", "requires")
+_BEFORE_PARAMETER = ("(", ",", "const")
+_AFTER_PARAMETER = (",", ")", "=")
 _MAX_GUESSES = 4
+
+
+def _ends_in_capitals(word: str) -> bool:
+    """As `PyObject_HEAD` does."""
+    _, separator, last = word.rpartition("_")
+    return bool(separator) and len(last) > 2 and last.isupper()
 
 
 class _Use(NamedTuple):
@@ -43,6 +52,23 @@ class _Use(NamedTuple):
         precedes = after in ("{", "~", "[") or (is_word(after) and after not in _AFTER_OPERAND)
         may_be_statement = self.opening is not None and after in ("}", "(", "*", "::", "++", "--")
         return follows or precedes or may_be_statement
+
+    @property
+    def follows_type(self) -> bool:
+        is_in_head = self.after in ("{", ":") or is_word(self.after)
+        ends_type = self.before in ("*", "&", "&&", ">") or (
+            is_word(self.before) and self.before not in BEFORE_OPERAND
+        )
+        return is_in_head and ends_type
+
+    @property
+    def may_be_reserved_name(self) -> bool:
+        """Standard libraries spell all their names as `__first` is."""
+        word = self.name.text
+        is_name = word.startswith("__") and word.islower() and not word.endswith("__")
+        return (
+            is_name and self.before not in ("", ")") and (self.opening is not None or not is_word(self.after))
+        )
 
     def blanked(self, text: str = "") -> list[StandIn]:
         """The text goes in the place of its last token."""
@@ -70,7 +96,7 @@ class MacroUses:
         own = self._variant.macro
         is_parameter = own is not None and own.has_parameter(word)
         return is_identifier(word) and (
-            is_parameter or word in self._macros or self._macros.may_decorate(word)
+            is_parameter or word in self._macros or self._macros.may_decorate(word) or _ends_in_capitals(word)
         )
 
     def sure(self) -> Iterator[StandIn]:
@@ -104,17 +130,22 @@ class MacroUses:
         return [part for use in uses for part in use.as_word()]
 
     def arguments(self) -> list[StandIn]:
-        return [StandIn(use.opening + 1, use.end - 1, "_", hides=True) for use in self._uses if use.opening]
+        """But for those that follow a type, as the parameters of `void GEMM(Matrix& a)` do."""
+        calls = (use for use in self._uses if use.name.text in self._macros or not use.follows_type)
+        return [StandIn(use.opening + 1, use.end - 1, "_", hides=True) for use in calls if use.opening]
 
     def attribute_guesses(self) -> Iterator[list[StandIn]]:
         """Of `API RESULT f() UNUSED`, at most one of the macro-like words is the type or the name."""
         yield []
-        uses = [use for use in self._uses if use.is_no_operand]
+        uses = [use for use in self._uses if use.is_no_operand and not self._is_type_or_name(use)]
         doubtful = [use for use in uses if not self._is_decoration(use.name.text)]
         leading = [use for use in doubtful if is_word(use.after)]
         likeliest = [*reversed(leading), *(use for use in doubtful if not is_word(use.after))]
         likeliest.sort(key=lambda use: use.name.text.startswith("__"))
-        for kept in (set(doubtful), *({use} for use in likeliest[:_MAX_GUESSES]), set()):
+        singles = [{use} for use in likeliest[:_MAX_GUESSES]]
+        reserved = {use for use in doubtful if use.may_be_reserved_name}
+        beside_reserved = [*(reserved | single for single in singles), reserved] if reserved else []
+        for kept in (set(doubtful), *beside_reserved, *singles, set()):
             blanked = [part for use in uses if use not in kept for part in use.blanked()]
             yield blanked
             # A macro of the root that decorates nothing may make a type, as in `POINTER_TO(int) p;`.
@@ -135,6 +166,19 @@ class MacroUses:
                 following, at = variant.next_token(end)
                 uses.append(_Use(token, end, opening, before.text, following if at < limit else ""))
         return uses
+
+    def _is_type_or_name(self, use: _Use) -> bool:
+        """As both words of `void f(INDEX SIZE)` are, since the parameter has no others."""
+        if use.opening is not None or self._is_decoration(use.name.text):
+            return False
+        variant = self._variant
+        if use.before in _BEFORE_PARAMETER and is_identifier(use.after):
+            name_end = variant.next_token(use.end)[1] + len(use.after)
+            return variant.next_token(name_end)[0] in _AFTER_PARAMETER
+        earlier = variant.previous_token(variant.previous_token(use.name.start)[1])[0]
+        follows_type = is_identifier(use.before) and earlier in (*_BEFORE_PARAMETER, "::")
+        follows_keyword = use.before in TYPE_KEYWORDS or use.before in ("typename", "class")
+        return (follows_type or follows_keyword) and use.after in (*_AFTER_PARAMETER, ">", "")
 
     def _takes_arguments(self, word: str) -> bool:
         definitions = self._macros.definitions(word)

@@ -127,12 +127,6 @@ def token_after_name(variant: Variant, end: int) -> tuple[str, int]:
     return token, position
 
 
-def qualifies_member_pointer(variant: Variant, position: int) -> bool:
-    """Whether a word is in the `A<T>` of `int A<T>::*p`, which the parser is not shown."""
-    run = run_around(variant, position)
-    return run.node_at(position) is None and "::*" in "".join(variant.code[position : run.end].split())
-
-
 def words_after(variant: Variant, end: int) -> FullName:
     """The components that continue a name which ends at `end`."""
     words = []

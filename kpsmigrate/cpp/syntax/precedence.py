@@ -93,7 +93,7 @@ def demand_on(term: Term) -> int:
     if term.form is Form.EXPRESSION and term.node is None:  # a macro's call, which may expand to anything
         return ASSIGNMENT
     kind = node_type(parent)
-    if parent.form is Form.NAME:
+    if parent.form is Form.NAME or (kind == "alignas_qualifier" and term.token_after == "::"):
         return NAME
     if parent.form is Form.EXPRESSION:
         return _demand_on_operand(term, parent)

@@ -116,6 +116,8 @@ def _old_style_body(variant: Variant, head: str, position: int, limit: int) -> i
 def _may_go_on(head: str) -> bool:
     """Whether a word after the block may belong to its statement, as in `struct S {} s;`."""
     words = word_set(head.partition("(")[0])
+    if "->" not in (last := head.rpartition(")")[2]):  # macros may come first, as in `F(a) struct S {} s;`
+        words |= word_set(last)
     is_function_template = "template" in words and head.rstrip().endswith((")", "const"))
     return "requires" in head or not (is_function_template or words.isdisjoint(CLASS_KEYS))
 

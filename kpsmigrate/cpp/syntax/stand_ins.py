@@ -3,26 +3,38 @@
 from collections.abc import Iterator
 
 from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn
-from kpsmigrate.cpp.syntax.grammar_gaps import for_gaps, for_initialised_pointers, for_misreadings
+from kpsmigrate.cpp.syntax.grammar_gaps import (
+    for_access_macro,
+    for_gaps,
+    for_initialised_pointers,
+    for_misreadings,
+)
 from kpsmigrate.cpp.syntax.macro_uses import MacroUses
+from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 
 
 def attempts(excerpt: Excerpt) -> Iterator[list[StandIn]]:
     """Each is tried only if the one before leaves a flaw."""
     macros = MacroUses(excerpt)
-    # The `;` keeps a function's body from being read as an initialiser.
-    bodies = [StandIn(*block, ";", hides=True) for block in excerpt.blocks]
+    # A statement keeps a function's body from being read as an initialiser. C's structs have no empty one.
+    statement = "int _;" if excerpt.variant.source.path.endswith(".c") else ";"
+    bodies = [StandIn(*block, statement, hides=True) for block in excerpt.blocks]
     sure = [*for_misreadings(excerpt), *macros.sure()]
     yield bodies + sure
     sure += for_gaps(excerpt, macros)
     yield bodies + sure
-    # A list has statements too, where it holds a lambda.
-    sure += (StandIn(*block, hides=True) for block in excerpt.blocks)
+    # A list has statements too, where it holds a lambda. It has no `;` of its own.
+    sure += (
+        body if simple_statement_end(excerpt.variant, body.start) < body.end else body._replace(text="")
+        for body in bodies
+    )
     yield sure
     yield [*sure, *for_initialised_pointers(excerpt)]
     yield sure + macros.as_types()
+    access = for_access_macro(excerpt)
     for hidden in (macros.arguments(), _bracket_insides(excerpt)):
         for attributes in macros.attribute_guesses():
+            yield sure + access + hidden + attributes
             yield sure + hidden + attributes
 
 

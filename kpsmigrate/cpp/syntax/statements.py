@@ -9,15 +9,8 @@ from kpsmigrate.cpp.syntax.declarators import CLASSES
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 
-CONTROL_STATEMENTS = (
-    "if_statement",
-    "else_clause",
-    "for_statement",
-    "for_range_loop",
-    "while_statement",
-    "do_statement",
-    "switch_statement",
-)
+LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
+CONTROL_STATEMENTS = (*LOOPS, "if_statement", "else_clause", "switch_statement")
 _PREFIXES = ("template_declaration", "linkage_specification", "friend_declaration")
 _STATEMENT_LISTS = (
     "compound_statement",

@@ -111,6 +111,8 @@ def _cut(
 
 def _terms_of(node: Node, start: int, in_name: bool) -> Iterable[Term]:
     run, kind, span = node.run, node.type, (start, span_of(node)[1])
+    if _is_made_up(node):
+        return [Term(Form.OTHER, run, span, node, _node_parts)]
     if kind in _NAMES and not in_name and kind != "dependent_name":
         return [Term(Form.NAME, run, span, node, lambda _: _name_parts(node))]
     if kind in _NAMES:
@@ -134,6 +136,13 @@ def _terms_of(node: Node, start: int, in_name: bool) -> Iterable[Term]:
         return [Term(Form.BRACKETS, run, span, node, _items)]
     is_declaration = kind in OWNERS or kind == "type_descriptor"
     return [Term(Form.DECLARATION if is_declaration else Form.OTHER, run, span, node, _node_parts)]
+
+
+def _is_made_up(node: Node) -> bool:
+    """Stand-ins put some types in brackets or in a name, as they do the `T` of `a.operator T()`."""
+    if node.type == "template_argument_list":
+        return node.variant.code[node.start] != "<"
+    return node.type in ("template_type", "qualified_identifier") and not node.field("name")
 
 
 def _name_parts(name: Node) -> list[Term]:

@@ -13,7 +13,7 @@ from kpsmigrate.cpp.semantics.bindings import joined
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of, members_of
 from kpsmigrate.cpp.semantics.unqualified import is_not_yet_declared
-from kpsmigrate.cpp.syntax.heads import BlockKind, defined_name_at, head_of, namespace_at
+from kpsmigrate.cpp.syntax.heads import BlockKind, bases_in, defined_name_at, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
@@ -301,7 +301,7 @@ def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None
     clause = specifier and specifier.child("base_class_clause")
     if not clause or not clause.run.is_readable:
         return None
-    names = (node for node in clause.children if node.type in NAMES or node.type == "decltype")
+    names = (node for node in bases_in(clause) if node.type in NAMES or node.type == "decltype")
     return [(name, is_dependent(name)) for name in names]
 
 

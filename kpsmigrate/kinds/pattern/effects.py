@@ -7,6 +7,7 @@ from math import inf
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.syntax.precedence import is_type, node_type
+from kpsmigrate.cpp.syntax.statements import LOOPS
 from kpsmigrate.cpp.syntax.term_reading import body_term
 from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture
@@ -17,7 +18,6 @@ _EFFECTS = frozenset(
     throw_statement gnu_asm_expression""".split()  # noqa: SIM905
 )
 _CALLS = ("call_expression", "compound_literal_expression", "")  # a macro's has no node
-_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _BRANCHING = ("conditional_expression", "if_statement", "lambda_expression")
 _UNEVALUATED = ("sizeof_expression", "alignof_expression", "decltype", "template_argument_list")
 
@@ -64,7 +64,7 @@ def _runs(place: Term) -> float:
     for inner, outer in pairwise(place.lineage()):
         if outer.type in ("sizeof_expression", "decltype"):
             return 0
-        if outer.type in _LOOPS and _repeats(outer, place):
+        if outer.type in LOOPS and _repeats(outer, place):
             runs = inf
         is_logical = outer.type == "binary_expression" and outer.parts[1].text in ("&&", "||", "and", "or")
         if (

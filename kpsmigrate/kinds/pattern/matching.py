@@ -68,6 +68,9 @@ class PatternSearch:
             elif root.type == term.type == "expression_statement" and len(term.parts) > 2:
                 last = term.slice(len(term.parts) - 2, len(term.parts))  # after a macro that needs no `;`
                 yield from (Match(last, found) for found in self._term(root, last, Bindings()))
+            elif root.type == "expression_statement" and term.parent and _starts_loop(term):
+                first = term.parent.slice(term.first, term.stop + 1)
+                yield from (Match(first, found) for found in self._term(root, first, Bindings()))
             elif _can_be_replaced(term):
                 yield from (Match(term, found) for found in self._term(root, term, Bindings()))
 
@@ -76,7 +79,11 @@ class PatternSearch:
         holder, root = part.parent, self._pattern.root
         if not holder or holder.form is Form.NAME:
             return
-        if holder.form is Form.EXPRESSION and node_type(holder) != "new_expression":
+        if (
+            holder.form is Form.EXPRESSION
+            and holder.parts[0].text != "throw"
+            and node_type(holder) != "new_expression"
+        ):
             return
         is_list = holder.form in (Form.BRACKETS, Form.SEQUENCE)
         if (root.form is Form.SEQUENCE) != is_list or holder.opener not in ("", "{"):
@@ -156,6 +163,11 @@ def _word(wanted: str, term: Term, found: Bindings) -> Iterator[Bindings]:
         wanted.startswith("operator") and wanted.replace(" ", "") == term.text.replace(" ", "")
     ):
         yield found
+
+
+def _starts_loop(term: Term) -> bool:
+    """With its `;`, the `f()` of `for (f(); a; b)` is a statement, though the tree has no node for that."""
+    return (term.token_before, term.token_after) == ("(", ";") and node_type(term.brackets) == "for_statement"
 
 
 def _can_be_replaced(term: Term) -> bool:

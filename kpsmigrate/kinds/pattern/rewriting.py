@@ -9,6 +9,7 @@ from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION, node_type
+from kpsmigrate.cpp.syntax.statements import LOOPS
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.declining import copied_span, misfit, split_by_directive
 from kpsmigrate.kinds.pattern.filling import Filler
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.rule import PatternRule
 
 _HEADS = ("if", "constexpr", "switch", "for")
+_LABELLED = ("labeled_statement", "case_statement", "attributed_statement")
 _REST_OF_LINE = re.compile(r"[ \t]*\r?\n")
 
 
@@ -87,9 +89,13 @@ class Rewrite:
             and self._variant.previous_token(self._variant.enclosing(place.start))[0] in _HEADS
         ):
             raise misfit("Only one plain statement can stand before a condition.")
+        pragma = _pragma_before(place)
+        if pragma and (place.type in LOOPS or "atomic" in pragma):
+            raise misfit("The #pragma above needs one statement of this kind.")
         ends_block = (place.token_before, place.token_after) == (":", "}")
         ends_label = ends_block and not root.parts and node_type(place) != "field_declaration"
-        if not ends_label and not any(map(_is_controlled, landing_places(place, place))):
+        is_region = not pragma.isdisjoint(("omp", "acc"))
+        if not ends_label and not is_region and not any(map(_is_controlled, landing_places(place, place))):
             return "", ""
         return ("{ ", " }") if root.parts else ("{", "}")
 
@@ -129,9 +135,22 @@ class Rewrite:
         return variant.base + start, variant.base + end
 
 
+def _pragma_before(statement: Term) -> set[str]:
+    """The words of those that stand directly above it."""
+    variant, source = statement.variant, statement.variant.source
+    start = variant.previous_token(statement.start)[1]
+    if variant.macro or not source.has_directive(start, statement.start):
+        return set()
+    above = (each for each in source.pragmas if start <= each.start < statement.start)
+    return {word for each in above for word in word_set(source.text[each.start : each.end])}
+
+
 def _is_controlled(statement: Term) -> bool:
     """Whether it is the whole body of another, as in `if (a) f();` and `FOR_EACH(x) f(x);`."""
-    variant, before = statement.variant, statement.token_before
+    variant, start, node = statement.variant, statement.start, statement.node
+    while node and not node.is_top and (node := node.parent) and node.type in _LABELLED:
+        start = node.start
+    before = variant.previous_token(start)[0]
     if is_identifier(before):  # a macro, which may be the head of a loop
         bodies = [macro.body.code.rstrip() for macro in variant.source.codebase.macros.definitions(before)]
         if bodies and all(not body or body.endswith((";", "{", "}")) for body in bodies):

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from kpsmigrate.core.edits import Copy, Edit
 from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.syntax.names import qualifies_member_pointer
 from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.term_reading import term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term
@@ -60,7 +59,7 @@ class VariantScan:
         if not matches and (search.is_cut_short or not self._is_closed(anchor.end)):
             message = "This may match, but it is unclosed or split by an #if. Check it by hand."
             raise Declined("pattern-incomplete", message)
-        if not matches and (search.is_unread or qualifies_member_pointer(self._variant, position)):
+        if not matches and search.is_unread:
             raise Declined("unparsed", "This may match, but its statement cannot be read. Check it by hand.")
         found, doubts = [], {}
         for match in matches:

@@ -145,7 +145,9 @@ class VariableScopes:
     def _in_caller(self, declaration: Declaration, position: int, span: Span) -> Declaration:
         variant, body = self.variant, declaration.variant
         in_function = variant.macro or head_of(variant, variant.block_at(position)).kind is BlockKind.CODE
-        is_member = not in_function and body.enclosing(declaration.position) < 0
+        is_member = (
+            not in_function and outlives_macro(declaration) and body.enclosing(declaration.position) < 0
+        )
         kind = Kind.FIELD if is_member else declaration.kind
         return replace(
             declaration,

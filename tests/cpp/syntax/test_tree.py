@@ -48,6 +48,11 @@ READINGS = {
     '#include "lib.h"\nS s(limit * @n);': "binary_expression argument_list",
     "#include <sys/types.h>\nint a = (u_char)@-b;": "unary_expression cast_expression",
     "void f() { K<<<1, @n>>>(a); }": "kernel_call_syntax",
+    "enum : unsigned { @A = 1 };": "enumerator enumerator_list",
+    "struct A { PyObject_HEAD char* @p; };": "pointer_declarator field_declaration",
+    "struct A { unsigned @a : 1 = 0; };": "field_declaration",
+    "void f() { if consteval { @g(); } }": "call_expression expression_statement",
+    "DECLARE(a) typedef struct { int b; } @T;": "type_definition",
     "#define M(n) int n##_x = @y + #n": "binary_expression init_declarator",
     "#define ITEMS a, @b, c = 2,": "",
 }

@@ -72,6 +72,8 @@ def test_a_doubtful_use_holds_the_rest_back(code):
         "struct M : Shape { MOCK_CONST_METHOD0(@, int()); };",
         "struct S : Shape { int f(int New) { return «Area→this->New»() + New; } };",
         "struct Other { virtual int Area() const; }; struct S : Other { int Area() const override; };",
+        "Shape Make(); struct S : decltype(Make()) { int @() const; };",
+        "struct O {}; Shape Make(); struct S : O, public decltype(Make()) { int @() const; };",
     ],
 )
 def test_overrides_follow(code):
@@ -83,8 +85,7 @@ def test_overrides_follow(code):
     [
         "struct O { virtual int Area() const; }; struct S : Shape, O { int Area() const; }; ⚠definition",
         "template <class B> struct S : B { int Area() const override; }; ⚠unresolved",
-        "Shape Make(); struct S : decltype(Make()) { int Area() const; }; ⚠unresolved",
-        "struct O {}; Shape Make(); struct S : O, public decltype(Make()) { int Area() const; }; ⚠unresolved",
+        "struct S : decltype(Unknown()) { int Area() const override; }; ⚠unresolved",
         "typedef int Getter() const; struct S : Shape { Getter Area; }; ⚠unresolved",
     ],
 )

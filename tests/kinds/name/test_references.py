@@ -1,5 +1,6 @@
 import pytest
 
+from tests.harness import assert_marked
 from tests.kinds.name.support import check, rule
 
 LIBRARY = """
@@ -173,3 +174,16 @@ def test_a_macro_name_that_only_becomes_a_string_stays():
         auto a = SPELL(OLD), b = EXPAND(«OLD→NEW»), c = BOTH(«OLD→NEW»);
     """
     check(rule("OLD", "NEW"), text)
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("main.c", "typedef int @; struct S { int Old; @ b[sizeof(@)]; };"),
+        ("main.cc", "struct @ {}; struct S { @ Old; };"),
+        ("main.cc", "int @(); struct A { int Old(); } a; struct S : decltype(a) { int b = Old(); };"),
+    ],
+)
+def test_which_members_hide_a_name(path, code):
+    rule = '[[rule]]\nkind = "name"\nfrom = "Old"\nto = "New"\n'
+    assert_marked(rule, {path: code.replace("@", "«Old→New»")})

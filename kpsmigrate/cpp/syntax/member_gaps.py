@@ -1,0 +1,82 @@
+"""Stand-ins for the ways to name a member that the grammar lacks. The types in them stay in the tree."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
+from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn, insertion, overwriting
+
+_BEFORE_DECLARATOR = ("", ";", "{", "}", ":", ")", "]", ">", "*", "&&")
+_DEPTH = {"<": 1, "(": 1, ">": -1, ")": -1}
+
+
+def for_member_pointers(excerpt: Excerpt) -> Iterator[StandIn]:
+    """`int A<T>::*p` is shown as `int *alignas(A<T>) p`."""
+    tokens = excerpt.tokens
+    for index, (colons, star) in enumerate(pairwise(tokens)):
+        if (colons.text, star.text) == ("::", "*"):
+            first = _start_of_qualifier(tokens, index)
+            if first == index:
+                yield overwriting(colons.start, colons.end)
+            else:
+                yield insertion(tokens[first].start, "*alignas(")
+                yield overwriting(colons.start, star.end, ")".rjust(star.end - colons.start))
+
+
+def for_member_names(excerpt: Excerpt) -> Iterator[StandIn]:
+    """`a.operator+` is shown as `a._`, and both `a.operator T` and `a.~T<U>` as a member template."""
+    tokens = excerpt.tokens
+    for index, (before, token, after) in enumerate(excerpt.neighbours()):
+        if token.text == "~" and before.text in (".", "->"):
+            if is_identifier(after.text) and excerpt.variant.next_token(after.end)[0] == "<":
+                yield from _as_member_template(tokens, index)
+        elif token.text == "operator" and _is_operand(excerpt, index):
+            if is_word(after.text) and after.text not in ("new", "delete", "co_await"):
+                yield from _as_member_template(tokens, index)
+            elif (arguments := excerpt.variant.code.find("(", after.end, excerpt.end)) >= 0:
+                yield StandIn(token.start, arguments, "_" * (arguments - token.start))
+
+
+def end_of_type(tokens: Sequence[Token], before: int, stops: tuple[str, ...]) -> int:
+    """Which token ends the type that follows another."""
+    last, depth = before, 0
+    while last + 1 < len(tokens) and (depth or tokens[last + 1].text not in stops):
+        last += 1
+        depth += _DEPTH.get(tokens[last].text, 0)
+    return last
+
+
+def _is_operand(excerpt: Excerpt, keyword: int) -> bool:
+    """Whether an `operator` starts a use of the function, and not its declaration."""
+    tokens, variant = excerpt.tokens, excerpt.variant
+    is_qualified = keyword > 0 and tokens[keyword - 1].text == "::"
+    first = tokens[_start_of_qualifier(tokens, keyword - 1) if is_qualified else keyword]
+    before, at = variant.previous_token(first.start)
+    if before in ("&", "*"):  # unless they end the type of its result
+        before = variant.previous_token(at)[0]
+    if before == "return" or not (is_word(before) or before in _BEFORE_DECLARATOR):
+        return True
+    arguments = variant.code.find("(", variant.next_token(tokens[keyword].end)[1] + 1, excerpt.end)
+    return before in ("", ";", "{", "}") and arguments >= 0 and excerpt.after_brackets(arguments) == "."
+
+
+def _as_member_template(tokens: Sequence[Token], keyword: int) -> Iterator[StandIn]:
+    """Its argument is the type after the keyword."""
+    token = tokens[keyword]
+    yield StandIn(token.start, token.end, "_" * len(token.text))
+    yield insertion(token.end, "<")
+    yield insertion(tokens[end_of_type(tokens, keyword, ("(", ")", ",", ";"))].end, ">")
+
+
+def _start_of_qualifier(tokens: Sequence[Token], colons: int) -> int:
+    """Which token starts the qualifier that ends with a `::`."""
+    index = colons
+    while index and tokens[index].text == "::":
+        before, depth = index - 1, 0
+        while before and (depth or tokens[before].text == ">"):
+            depth -= _DEPTH.get(tokens[before].text, 0)
+            before -= 1
+        if not is_identifier(tokens[before].text):
+            break
+        index = before - 1 if before and tokens[before - 1].text == "::" else before
+    return index
