@@ -19,7 +19,7 @@ class OutOfSight:
     def needing(self, words: Sequence[str], is_code: Callable[[str], bool]) -> tuple[str, str] | None:
         """A file that may need something with these words, and what to do about it."""
         tree = self._tree
-        if absent := next(filter(is_code, self._sparse), None):
+        if absent := next(filter(is_code, tree.derive(sparse_files, tree.project.root)), None):
             return absent, "That file is outside the sparse checkout. Run `git sparse-checkout disable`."
         if tree.closed_folders:
             return tree.closed_folders[0], "That folder cannot be read. Make it readable."
@@ -32,7 +32,7 @@ class OutOfSight:
         return None
 
     def _unlisted(self, is_code: Callable[[str], bool]) -> Iterator[tuple[str, list[str]]]:
-        for folder, paths in self._nested.items():
+        for folder, paths in self._tree.derive(nested_files, self._tree.project.root).items():
             advice = f"That file is in the repository {folder}. Migrate it there, with --partial."
             yield advice, list(filter(is_code, paths))
         yield from self._included if is_code("main.cc") else ()
@@ -46,11 +46,3 @@ class OutOfSight:
             (ignored, sorted(set(ignored_includes(tree)))),
             (computed, sorted(set(pasted_through_macros(Codebase(tree))))),
         ]
-
-    @cached_property
-    def _sparse(self) -> list[str]:
-        return sparse_files(self._tree.project.root)
-
-    @cached_property
-    def _nested(self) -> dict[str, list[str]]:
-        return nested_files(self._tree.project.root)

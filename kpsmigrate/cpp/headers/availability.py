@@ -150,7 +150,7 @@ class Availability:
                 else code.visibility.bit(macro.source.path) & place.files
             ):
                 yield _Origin(macro.source, macro.directive.start)
-        for _, _, found in code.lookup.at(place, name, scope_only=False):
+        for _, _, found in code.lookup.among_files(place, name, scope_only=False):
             if found:
                 redeclared = place.members(found.scope, found.name) if found.scope is not None else []
                 yield from (_Origin(each.variant.source, each.offset) for each in (found, *redeclared))

@@ -11,7 +11,6 @@ from kpsmigrate.workspace.words import WordFinder
 
 _QUALIFIER = re.compile(rb"(?<!\w)(\w++)::\Z")
 _OWN_WAY = re.compile(rb"using\s+namespace|namespace\s+\w+\s*=")
-_BEFORE_MEMBER = (b".", b"->", b"template", b"*/", b"\n")
 _LONGEST_QUALIFIER = 80
 
 
@@ -28,12 +27,9 @@ class Dependents:
         self._is_seen_anywhere = is_nominated or () in scopes or bool(code.macros.namespace_openers)
         self._find_ways = WordFinder(self._ways).whole_words
         self._unscoped = {*offer.macros, *offer.members, *offer.carriers}
-        self._only_members: set[str] = set()
         self._find_words = WordFinder(named).whole_words
         callers = {name for name, body in code.macros.bodies_holding(named) if any(self._candidates(body))}
-        callers |= code.macros.names_reaching(callers)
-        self._unscoped |= callers
-        self._only_members = offer.members.keys() - {*named, *offer.carriers, *callers}
+        self._unscoped |= callers | code.macros.names_reaching(callers)
         self._find_words = WordFinder(named | self._unscoped).whole_words
         self.first_use = cache(self._find_first_use)
 
@@ -48,7 +44,7 @@ class Dependents:
         may_be_inside = names_scope or self._is_seen_anywhere or b"namespace" not in data
         for offset, word in words:
             if word in self._unscoped:
-                is_candidate = word not in self._only_members or _may_follow_object(data, offset)
+                is_candidate = True
             elif data.endswith(b"::", 0, offset) and (
                 qualifier := _QUALIFIER.search(data, max(0, offset - _LONGEST_QUALIFIER), offset)
             ):
@@ -58,12 +54,6 @@ class Dependents:
                 is_candidate = may_be_inside or word in self._functions
             if is_candidate:
                 yield offset, word
-
-
-def _may_follow_object(data: bytes, offset: int) -> bool:
-    """A comment or a line break may stand between a `.` and a member."""
-    lead = data[max(0, offset - _LONGEST_QUALIFIER) : offset].rstrip(b" \t")
-    return not lead or lead.endswith(_BEFORE_MEMBER)
 
 
 def _ways_into(code: Codebase, scopes: set[str]) -> tuple[set[str], bool]:

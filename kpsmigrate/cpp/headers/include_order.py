@@ -309,5 +309,5 @@ class IncludeOrder:
             each
             for variant in self._code.source_file(path).variants
             for each in members_of(variant, word)
-            if not each.is_local
+            if not each.is_local and each.kind is not Kind.NAMESPACE
         ]

@@ -14,9 +14,21 @@ _DEFINE = AnchoredPattern(
     b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
 )
 _PASTE = re.compile(rb"\b(\w++)[\s\\]*+##[\s\\]*+(?=(\w*))")
-DEFINITIONS = FileQuery(
-    lambda data: [(match[1].decode("latin-1"), match[2]) for match in _DEFINE.matches(data)], "definitions"
-)
+_LONGEST_GAP = 200
+
+
+def _definitions(data: bytes) -> list[tuple[str, bytes]]:
+    matches = (match for match in _DEFINE.matches(data) if _may_follow_hash(data, match.start()))
+    return [(match[1].decode("latin-1"), match[2]) for match in matches]
+
+
+def _may_follow_hash(data: bytes, start: int) -> bool:
+    """Else "define the" in a comment would make a macro of `the`, which every file names."""
+    lead = data[max(0, start - _LONGEST_GAP) : start].rstrip(b" \t\\\r\n")
+    return not lead or lead.endswith((b"#", b"*/"))
+
+
+DEFINITIONS = FileQuery(_definitions, "definitions")
 
 
 class RawMacros:

@@ -237,6 +237,8 @@ def _may_define_qualified_name(variant: Variant, start: int) -> bool:
         return True
     name, at = variant.previous_token(opening)
     macros = variant.source.codebase.macros
+    if name == head.strip() and variant.next_token(variant.closing(opening) + 1)[0] in (";", "{"):
+        return False  # such as `REGISTER(a::b);`, which has no room for a declarator
     is_plain = is_identifier(name) and name not in macros and not macros.may_decorate(name)
     is_declarator = variant.next_token(opening + 1)[0] not in ("*", "&") and "operator" not in head
     return not (is_plain and is_declarator) or variant.previous_token(at)[0] in ("::", "~")
