@@ -36,7 +36,7 @@ _CANDIDATE_END = re.compile(WORD_END + _AFTER_CANDIDATE)
 _NAMES_BEFORE_WORD_INDEX = 30
 _DECLARATIONS: Memo[str, Declarations] = Memo()
 _MEMBERS: Memo[str, list[Declaration]] = Memo()
-_MADE: Memo[int, Declaration] = Memo()
+_MADE: Memo[int, Declaration | None] = Memo()
 _NONE = Declarations([])
 _BEFORE_HEAD_NAME = CLASS_KEYS | {"namespace", "inline", "::", ")", "]"}
 _BEFORE_HEAD_END = re.compile(r"[;{}]")
@@ -118,8 +118,11 @@ def _is_parameter(variant: Variant, position: int, name: str) -> bool:
 def _declared_among(variant: Variant, positions: list[int], name: str) -> list[Declaration]:
     """Declarations are known by identity, so each is made once."""
     made = variant.memos[_MADE]
-    found = (made.get(at) or declaration_at(variant, at, name) for at in positions)
-    return [made.setdefault(each.position, each) for each in found if each]
+    for at in positions:
+        if at not in made:
+            found = declaration_at(variant, at, name)
+            made[at] = made.get(at) or found  # finding it may have come back here
+    return [declared for at in positions if (declared := made[at])]
 
 
 def _candidates(variant: Variant, name: str) -> list[int]:

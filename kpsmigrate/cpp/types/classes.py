@@ -11,7 +11,7 @@ from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import joined
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declarations_of, members_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, locals_around, members_of
 from kpsmigrate.cpp.semantics.unqualified import is_not_yet_declared
 from kpsmigrate.cpp.syntax.heads import BlockKind, bases_in, defined_name_at, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
@@ -308,8 +308,8 @@ def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None
 def is_dependent(node: Node) -> bool:
     """Whether it spells a template parameter."""
     words = words_in(node.variant.code, node.start, node.end)
-    around = (each for at, word in words for each in declarations_of(node.variant, word).around(at))
-    return any(each.scope is None and each.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT) for each in around)
+    around = (each for at, word in words for each in locals_around(node.variant, at, word))
+    return any(each.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT) for each in around)
 
 
 def _defined_name(variant: Variant, outermost: Block | None, position: int) -> Node | None:

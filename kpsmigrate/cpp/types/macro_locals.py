@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set
+from kpsmigrate.cpp.preprocess.lexer import positions_of
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -15,6 +15,7 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_block
 from kpsmigrate.cpp.types.macro_members import arguments_at, declarations_in, declared_by
 from kpsmigrate.cpp.types.macros import expansions_at, inside, words_from
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
+from kpsmigrate.workspace.words import vocabulary
 
 _STATEMENT_END = re.compile("[;{]")
 _NO_DECLARATION = frozenset(("", "(", "do", "return", "throw"))
@@ -115,7 +116,8 @@ def _declaring_arguments(variant: Variant) -> dict[str, list[tuple[int, str]]]:
 def _macros_in(variant: Variant) -> list[str]:
     known = variant.memos[_NAMES]
     if not known:
-        known[None] = list(filter(variant.source.codebase.macros.count, word_set(variant.code)))
+        words = (each.decode("latin-1") for each in vocabulary(variant.code.encode("latin-1")))
+        known[None] = list(filter(variant.source.codebase.macros.count, words))
     return known[None]
 
 

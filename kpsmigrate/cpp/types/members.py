@@ -56,16 +56,16 @@ class Members:
         is_called = is_last and call and call.type == "call_expression" and call.field("function") == named
         return found, call if is_called else None
 
-    def after_plain_object(self, variant: Variant, position: int, word: str) -> list[Entity]:
+    def after_plain_object(self, variant: Variant, position: int, word: str) -> list[Entity] | None:
         """For the `m` of `a.m` and `a->m`, which most accesses are. Their statement need not be parsed."""
         types, (operator, at) = self._types, variant.previous_token(position)
         name, start = variant.previous_token(at)
         is_plain = is_identifier(name) and variant.previous_token(start)[0] not in (".", "->", "::", "##")
         if operator not in (".", "->") or not is_plain or variant.macro:
-            return []
+            return None
         query = Query(variant, start, UNBOUND, (Part(name),))
         if types.macro_names.may_be_joined(query):
-            return []
+            return None
         found = types.names.find(query)
         known, key = variant.memos[_OBJECTS], (tuple(found), operator)
         if key not in known:

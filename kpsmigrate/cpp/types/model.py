@@ -209,6 +209,9 @@ def requalified(type_: Type) -> Type:
 
 def either(types: Iterable[Type]) -> Type:
     """Unknown if there is none."""
-    nested = (each.options if isinstance(each, Either) else (each,) for each in types)
+    given = tuple(types)
+    if len(given) == 1:
+        return given[0]
+    nested = (each.options if isinstance(each, Either) else (each,) for each in given)
     options = tuple(dict.fromkeys(option for group in nested for option in group))
     return Either(options) if len(options) > 1 else next(iter(options), UNKNOWN)

@@ -52,7 +52,8 @@ class NamespaceNames:
             if is_outside and binding.alias_chain and (described := self._described(binding, query, count)):
                 found += described
             else:
-                made = [] if binding.declaration else globals_by_macros(variant, query.position, last.word)
+                is_made = not binding.declaration and words[0] != "std"
+                made = globals_by_macros(variant, query.position, last.word) if is_made else []
                 entities = [
                     Entity(declared, bound, names=binding.names) for declared, bound in made
                 ] or self.entities(binding, query)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
@@ -28,10 +28,11 @@ _REACH = 200  # characters read on either side of a word
 def in_literals(code: Codebase, rule: NameRule, paths: Sequence[str]) -> Iterator[Diagnostic]:
     word, literals = rule.old[-1], _Literals(code, rule)
     for path in code.files_holding(word, paths):
-        for offset in _candidates(code.tree.read(path).decode("latin-1"), word):
-            if use := literals.use_at(code.source_file(path), offset):
-                message = filled_in(rule, f"{use}. Change it by hand, or add a skip comment.")
-                yield Diagnostic(rule.id, path, offset, "spelled-elsewhere", message)
+        offsets = list(_candidates(code.tree.read(path).decode("latin-1"), word))
+        uses = code.visit(path, partial(literals.uses_at, offsets)) if offsets else []
+        for offset, use in uses:
+            message = filled_in(rule, f"{use}. Change it by hand, or add a skip comment.")
+            yield Diagnostic(rule.id, path, offset, "spelled-elsewhere", message)
 
 
 def _candidates(text: str, word: str) -> Iterator[int]:
@@ -46,7 +47,10 @@ class _Literals:
     def __init__(self, code: Codebase, rule: NameRule) -> None:
         self._code, self._rule, self._word = code, rule, rule.old[-1]
 
-    def use_at(self, source: SourceFile, offset: int) -> str | None:
+    def uses_at(self, offsets: list[int], source: SourceFile) -> list[tuple[int, str]]:
+        return [(offset, use) for offset in offsets if (use := self._use_at(source, offset))]
+
+    def _use_at(self, source: SourceFile, offset: int) -> str | None:
         text = source.text
         directive = source.directive_at(offset)
         if source.comment_at(offset) or (directive and directive.keyword == "include"):
@@ -85,10 +89,20 @@ class _Literals:
         code, strings = self._code, set[str]()
         for word, paths in code.files_naming({self._word, self._rule.new[-1]}).items():
             for path in paths:
-                for offset in _candidates(code.tree.read(path).decode("latin-1"), word):
-                    for variant in code.source_file(path).variants_at(offset)[:1]:
-                        strings.update(self._strings_at(variant, offset - variant.base, word))
+                matches = whole_word(word).finditer(text := code.tree.read(path).decode("latin-1"))
+                if offsets := [each.start() for each in matches if _REST_OF_ARGUMENT.match(text, each.end())]:
+                    strings |= code.visit(path, partial(self._strings_in, word, offsets))
         return strings
+
+    def _strings_in(self, word: str, offsets: list[int], source: SourceFile) -> set[str]:
+        places = (
+            (variant, offset - variant.base)
+            for offset in offsets
+            for variant in source.variants_at(offset)[:1]
+        )
+        return {
+            string for variant, position in places for string in self._strings_at(variant, position, word)
+        }
 
     def _strings_at(self, variant: Variant, position: int, word: str) -> Iterator[str]:
         if not (span := _argument(variant, position, word)):

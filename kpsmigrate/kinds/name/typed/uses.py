@@ -31,7 +31,8 @@ def _meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
     """Overloads are told apart only where that matters to the rule."""
     types, (variant, position, bound, *_) = family.types, place
     members = types.members.after_plain_object(variant, position, word)
-    if len({family.holds(each) for each in members}) == 1:
+    is_absent = members == [] and word != family.rule.old[-1]
+    if members is not None and (is_absent or len({family.holds(each) for each in members}) == 1):
         return members
     node = node_at(variant, position)
     if node is None or not node.run.is_readable:
