@@ -1,18 +1,19 @@
 """How `word` rules and the renames of the same words depend on each other."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome
 from kpsmigrate.core.rule_ids import shown_id
 from kpsmigrate.kinds.base import Rule
 
 
-def without_reworded(outcomes: Sequence[Outcome], rewordings: Iterable[Outcome]) -> list[Outcome]:
+def without_reworded(outcomes: Sequence[Outcome], rewordings: Collection[Outcome]) -> list[Outcome]:
     """A string or a flag that a `word` rule is about to change holds no rename back."""
     offsets: dict[str, set[int]] = defaultdict(set)
+    doubtful = {each.rule for each in rewordings if isinstance(each, Diagnostic)}
     for change in rewordings:
-        for edit in change.edits if isinstance(change, Change) else ():
+        for edit in change.edits if isinstance(change, Change) and change.rule not in doubtful else ():
             offsets[change.path].update(range(edit.start, edit.end))
 
     def is_reworded(doubt: Diagnostic) -> bool:

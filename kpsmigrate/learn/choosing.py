@@ -67,6 +67,8 @@ class Chooser:
         paths = {site.path for site in evidence.contradicted}
         if draft.backing is Backing.SAME and len(paths) > _MOST_EXCLUDED:
             return True
+        if any(change.ends for change in evidence.changes):  # an excluded file would hold all the others back
+            return self._is_supported(draft, evidence.confirmed)
         draft.exclude = tuple(map(exactly, sorted(paths)))
         return self._is_supported(draft, [site for site in evidence.confirmed if site.path not in paths])
 

@@ -51,6 +51,7 @@ class Draft:
     types: tuple[str, ...] = ()
     include: str = ""
     retire: bool = False
+    relative: bool = False
     places: tuple[str, ...] = ()  # of a word
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -69,6 +70,7 @@ class Draft:
             "types": list(map(readable, self.types)),
             "include": readable(self.include),
             "retire": self.retire,
+            "relative": self.relative,
             "in": list(self.places),
             "paths": list(self.paths),
             "exclude": list(self.exclude),

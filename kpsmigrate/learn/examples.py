@@ -81,7 +81,12 @@ class Examples:
     def are_many(self) -> bool:
         return len(self.files) >= _MANY_FILES
 
+    @property
+    def are_very_many(self) -> bool:
+        """As between two releases, where a change at one place is new work and no rule."""
+        return len(self.files) >= _VERY_MANY_FILES
+
     def is_repeated(self, paths: Sequence[str]) -> bool:
         """Whether sites in these files are no one-off. The more files, the more happens by chance."""
-        least_files = 3 if len(self.files) >= _VERY_MANY_FILES else 2 if self.are_many else 1
+        least_files = 3 if self.are_very_many else 2 if self.are_many else 1
         return len(paths) > 1 and len(set(paths)) >= least_files

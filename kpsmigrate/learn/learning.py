@@ -1,10 +1,11 @@
 """From examples to rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from kpsmigrate.learn.arguments import argument_drafts, declared_drafts, is_pasted_from
 from kpsmigrate.learn.choosing import Chooser
-from kpsmigrate.learn.drafts import Draft
+from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.files import file_drafts, followed_guards
 from kpsmigrate.learn.includes import header_to_add, include_drafts
@@ -33,8 +34,14 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     swaps = find_swaps(examples)
     advance()
     members = list(member_drafts(examples, swaps))
-    drafts = [*name_drafts(examples, swaps, members), *variable_drafts(swaps), *include_drafts(examples)]
+    drafts = [
+        *name_drafts(examples, swaps, members),
+        *variable_drafts(examples, swaps),
+        *include_drafts(examples),
+    ]
+    drafts += _not_drafted(declared_drafts(examples, swaps), drafts)
     guards = followed_guards(examples)
+    arguments = list(argument_drafts(examples, swaps))
     drafts = [draft for draft in drafts if (draft.old, draft.new) not in guards]
     advance()
     simple = chooser.choose(drafts, [])
@@ -49,7 +56,8 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     patterns = fewest([*patterns, *chooser.choose(list(twin_drafts(examples, patterns)), simple)])
     advance()
     rules = merged_by_type([*(draft for draft in simple if not is_superseded(draft, patterns)), *patterns])
-    rules += file_drafts(examples)
+    rules = [rule for rule in rules if not is_pasted_from(examples, rule, arguments)]
+    rules += (*arguments, *file_drafts(examples))
     rules += word_drafts(examples, rules, jobs)
     moved_headers = [rule for rule in rules if rule.kind == "include"]
     for rule in rules:
@@ -58,6 +66,11 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
             rule.include = header_to_add(examples, rule, moved_headers)
     rules.sort(key=lambda rule: (-len(rule.evidence.confirmed), rule.old))
     return Learned(rules, chooser.refuted)
+
+
+def _not_drafted(drafts: Iterable[Draft], others: list[Draft]) -> list[Draft]:
+    taken = {(each.kind, each.old) for each in others}
+    return list({key: each for each in drafts if (key := (each.kind, each.old)) not in taken}.values())
 
 
 def _not_covered(drafts: list[Draft], tried: list[Draft]) -> list[Draft]:
@@ -75,6 +88,8 @@ def _support(rule: Draft) -> list[str]:
     others = count(len(evidence.contradicted), unit)
     if rule.exclude:
         return [seen, f"The excluded files treat {others} otherwise."]
-    if evidence.contradicted:
+    if evidence.contradicted and rule.backing is Backing.SAME:
         return [seen, f"The examples leave {others} alone, but both spellings mean the same."]
+    if evidence.contradicted:
+        return [seen, f"The examples treat {others} otherwise, but the old name ends."]
     return [seen]

@@ -9,19 +9,28 @@ from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.swaps import Swap, Swaps, spread
+from kpsmigrate.learn.tokens import is_respelling
 
 
 def member_drafts(examples: Examples, swaps: Swaps) -> Iterator[Draft]:
     for (old, new), found in swaps.items():
         if "::" in old + new or examples.is_bare:
             continue
-        accesses = [
-            swap for swap in found if swap.example.alignment.old.texts[swap.old_index - 1] in (".", "->")
-        ]
+        accesses = list(filter(_keeps_its_object, found))
         for name in dict.fromkeys(name for swap in spread(accesses) for name in _members_at(examples, swap)):
             if draft := _draft(examples, topmost(examples, name, new), new):
                 draft.origins = [swap.example.path for swap in found]
                 yield draft
+
+
+def _keeps_its_object(swap: Swap) -> bool:
+    """`x.Fill(pool)` to `pool->Alloc(&x)` renames no member."""
+    alignment, index = swap.example.alignment, swap.old_index
+    old, new = (
+        alignment.old.texts[index - 2 : index],
+        alignment.new.texts[swap.new_index - 2 : swap.new_index],
+    )
+    return old[1:] in (["."], ["->"]) and old[1:] == new[1:] and (old == new or is_respelling(old[0], new[0]))
 
 
 def _members_at(examples: Examples, swap: Swap) -> Iterator[FullName]:

@@ -1,6 +1,5 @@
 """The full names that the examples put in each other's place."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,8 +11,9 @@ from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.guessing import ScopeGuesser
 from kpsmigrate.learn.naming import Mention
 from kpsmigrate.learn.relocations import relocations
-from kpsmigrate.learn.swaps import Swap, Swaps, reopenings, spread
+from kpsmigrate.learn.swaps import Swap, Swaps, by_last_words, is_thorough, reopenings, spread
 from kpsmigrate.learn.tokens import last_word
+from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
 
 _LEAST_LIKENESS = 60  # percent, of two words of which only one swap is seen
@@ -51,13 +51,13 @@ def _swapped_names(examples: Examples, swaps: Swaps) -> Iterator[tuple[FullName,
 
 def _promising(examples: Examples, swaps: Swaps) -> Iterator[list[Swap]]:
     """Lookup is spared for one word in another's place, if no rule could get enough support from that."""
-    by_words: Swaps = defaultdict(list)
-    for (old, new), found in swaps.items():
-        by_words[last_word(old), last_word(new)] += found
+    by_words = by_last_words(swaps)
     scarce = {
         words
         for words, found in by_words.items()
-        if words[0] != words[1] and not examples.is_repeated([swap.example.path for swap in found])
+        if words[0] != words[1]
+        and not examples.is_repeated([swap.example.path for swap in found])
+        and not is_thorough(examples, found)
     }
     finder = WordFinder(old for old, _ in scarce)
     tree = examples.new.tree
@@ -89,11 +89,18 @@ def is_head(mention: Mention) -> bool:
     return mention.declares is not None and mention.declares.kind is Kind.NAMESPACE
 
 
+def _files_declaring(mention: Mention) -> set[str]:
+    return {each.declaration.variant.source.path for each in mention.bindings() if each.declaration}
+
+
 def _names(old: Mention, new: Mention) -> tuple[FullName, FullName] | None:
     """None where only the spelling changed, as from `a::B` to `B` inside `a`."""
     before, after = old.full_names(), new.full_names()
     if not before or not after or before[0] == after[0] or bool(old.declares) != bool(new.declares):
         return None
+    homes = _files_declaring(new)
+    if homes and not any(map(is_header, homes)) and any(map(is_header, _files_declaring(old))):
+        return None  # no other file could follow
     is_unknown = not any(binding.declaration for binding in (*old.bindings(), *new.bindings()))
     shorter, longer = sorted((before[0], after[0]), key=len)
     if is_unknown and len(shorter) == 1 and longer[-1:] == shorter:

@@ -7,14 +7,14 @@ from rapidfuzz.fuzz import ratio
 
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Kind
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, common_depth, written
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.macros import is_renamed_macro, macro_drafts
 from kpsmigrate.learn.moves import Move, find_moves, is_head
 from kpsmigrate.learn.namespaces import keeps_definitions, keeps_members
 from kpsmigrate.learn.naming import Mention
-from kpsmigrate.learn.swaps import Swap, Swaps
+from kpsmigrate.learn.swaps import Swap, Swaps, by_last_words, is_thorough
 from kpsmigrate.workspace.tree import is_header
 
 _LEAST_LIKENESS = 80  # percent
@@ -26,15 +26,16 @@ def name_drafts(examples: Examples, swaps: Swaps, members: list[Draft]) -> list[
     for move in find_moves(examples, swaps):
         depth = move.shared_ending
         families[move.old[: len(move.old) - depth], move.new[: len(move.new) - depth]].append(move)
-    drafter = _Drafter(examples)
+    drafter = _Drafter(examples, swaps)
     drafts = [draft for (old, new), moves in families.items() for draft in drafter.drafts(old, new, moves)]
     drafts += macro_drafts(examples, swaps)
     return list(_one_for_each_name([*members, *drafts]))
 
 
 class _Drafter:
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, swaps: Swaps) -> None:
         self._examples = examples
+        self._swaps_of = by_last_words(swaps)
 
     def drafts(self, old: FullName, new: FullName, moves: list[Move]) -> list[Draft]:
         """For moves that all lead from inside `old` to the same place inside `new`."""
@@ -71,6 +72,7 @@ class _Drafter:
         samples = [*samples[:_MOST_SAMPLES], f"Use({written(moves[0].old)});"]
         target = "::" * _wants_root(new, [(before, after) for _, _, before, after in seen]) + written(new)
         draft = Draft("name", written(old), target, backing, samples)
+        draft.relative = _is_relative(old, new, [(move, before, after) for move, _, before, after in seen])
         if self._examples.is_bare and not any(m.declaration for m in _bindings(seen[0][2], old)):
             draft.remarks.append("The patch does not declare this name. Check that `from` is its full name.")
         draft.origins = [swap.example.path for _, swap, _, _ in seen]
@@ -98,7 +100,16 @@ class _Drafter:
         )
         if is_gone and self._is_heir(old, new, swaps):
             return Backing.FIRM
+        if self._is_renamed_with_its_uses(old, new, moves):
+            return Backing.FIRM
         return Backing.LIKELY if old[-1] == new[-1] and not (was and now) else Backing.NONE
+
+    def _is_renamed_with_its_uses(self, old: FullName, new: FullName, moves: list[Move]) -> bool:
+        """That shows a rename also of what no other file can use."""
+        seen = [sighting for move in moves if move.old == old for sighting in move.seen]
+        if old[:-1] != new[:-1] or not any(before.declares for _, before, _ in seen):
+            return False
+        return is_thorough(self._examples, self._swaps_of[old[-1], new[-1]] or [swap for swap, _, _ in seen])
 
     def _is_heir(self, old: FullName, new: FullName, swaps: list[Swap]) -> bool:
         """In sorted or generated code, what is added often stands just where something else was removed."""
@@ -134,6 +145,18 @@ def _wants_root(new: FullName, seen: list[tuple[Mention, Mention]]) -> bool:
         not after.variant.source.codebase.lookup.is_hidden(after.variant, after.name.start, new)
         for after in added
     )
+
+
+def _is_relative(old: FullName, new: FullName, seen: list[tuple[Move, Mention, Mention]]) -> bool:
+    """Whether most references that leave out a namespace of both names go on leaving it out."""
+    if old[:-1] == new[:-1] or not common_depth(old, new[:-2]):
+        return False
+    partial = [
+        len(after.name.parts) < len(move.new)
+        for move, before, after in seen
+        if len(before.name.parts) < len(move.old) and len(after.name.parts) > 1 and not after.declares
+    ]
+    return 2 * sum(partial) > len(partial)
 
 
 def _one_for_each_name(drafts: Iterable[Draft]) -> Iterator[Draft]:

@@ -91,6 +91,7 @@ def _may_be_in_expression(alignment: Alignment, difference: Difference) -> bool:
         bool(alignment.old and alignment.new)
         and not is_declaring
         and ";" not in texts
+        and not all(text.startswith('"') for text in texts)  # that is for `word` rules
         and len(texts) <= _MOST_TOKENS
     )
 

@@ -10,7 +10,7 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.learn.examples import Example, Examples
 from kpsmigrate.learn.naming import Mention, mention_at
-from kpsmigrate.learn.tokens import Tokens
+from kpsmigrate.learn.tokens import Tokens, is_respelling, last_word
 
 _MOST_LOOKUPS = 16  # for one pair of spellings
 _MOST_KEPT = 3  # for each that is swapped
@@ -75,6 +75,25 @@ def _without_rare(examples: Examples, swaps: Swaps) -> Swaps:
     for (old, _), found in swaps.items():
         swapped[old] += len(found)
     return {pair: found for pair, found in swaps.items() if spelled[pair[0]] <= _MOST_KEPT * swapped[pair[0]]}
+
+
+def by_last_words(swaps: Swaps) -> Swaps:
+    grouped: Swaps = defaultdict(list)
+    for (old, new), found in swaps.items():
+        grouped[last_word(old), last_word(new)] += found
+    return grouped
+
+
+def is_thorough(examples: Examples, swaps: list[Swap]) -> bool:
+    """Whether a word is respelled, or replaced several times, until the code of these files lacks it."""
+    alignment = swaps[0].example.alignment
+    old, new = alignment.old.unqualified[swaps[0].old_index], alignment.new.unqualified[swaps[0].new_index]
+    sides = [each.alignment for each in {swap.example for swap in swaps}]
+    if examples.are_very_many or examples.is_bare or any(old in each.new.unqualified for each in sides):
+        return False
+    return is_respelling(old, new) or (
+        len(swaps) > 1 and all(new not in each.old.unqualified for each in sides)
+    )
 
 
 def spread(swaps: list[Swap]) -> list[Swap]:

@@ -4,10 +4,13 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import Self
 
+from rapidfuzz.fuzz import ratio
+
 from kpsmigrate.cpp.preprocess.lexer import BOM, Span, is_identifier, is_word, lex_directive, tokens
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
 STATEMENT_ENDS = frozenset(";{}")
+_LEAST_LIKENESS = 75  # percent, of a word and its correction
 
 
 class Tokens:
@@ -95,6 +98,10 @@ def is_name(token: str) -> bool:
 
 def last_word(name: str) -> str:
     return name.rpartition("::")[2]
+
+
+def is_respelling(old: str, new: str) -> bool:
+    return old != new and ratio(old.lower(), new.lower()) >= _LEAST_LIKENESS
 
 
 def is_alike(one: str, other: str) -> bool:

@@ -9,8 +9,9 @@ from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.names import Spelling, spelling_in, written
 from kpsmigrate.learn.drafts import Backing, Draft
-from kpsmigrate.learn.examples import is_stand_in
-from kpsmigrate.learn.swaps import Swap, Swaps
+from kpsmigrate.learn.examples import Examples, is_stand_in
+from kpsmigrate.learn.swaps import Swap, Swaps, is_thorough
+from kpsmigrate.learn.tokens import is_respelling
 
 _ESTABLISHED = 10  # declarations, after which one is enough to add its type
 
@@ -21,11 +22,12 @@ class DeclaredType(NamedTuple):
     pointer: bool
 
 
-def variable_drafts(swaps: Swaps) -> Iterator[Draft]:
+def variable_drafts(examples: Examples, swaps: Swaps) -> Iterator[Draft]:
     total = sum(map(len, swaps.values()))
     for (old, new), found in swaps.items():
         if "::" not in old + new and (renamed := _renamed_declarations(found)):
-            yield from _drafts(old, new, renamed, is_main_change=2 * len(found) > total)
+            is_corrected = is_respelling(old, new) and is_thorough(examples, found)
+            yield from _drafts(old, new, renamed, 2 * len(found) > total, is_corrected)
 
 
 def _renamed_declarations(swaps: list[Swap]) -> list[Declaration]:
@@ -41,8 +43,10 @@ def _renamed_declarations(swaps: list[Swap]) -> list[Declaration]:
     return list(renamed)
 
 
-def _drafts(old: str, new: str, renamed: list[Declaration], is_main_change: bool) -> list[Draft]:
-    """One for each type. A rename of plain types is about the word, so it is first tried on any type."""
+def _drafts(
+    old: str, new: str, renamed: list[Declaration], is_main_change: bool, is_corrected: bool
+) -> list[Draft]:
+    """One for each type. A correction, or a rename of plain types, is first tried on any type."""
     types = list(filter(None, map(_declared_type, renamed)))
     spellings = defaultdict(set)
     for declared in types:
@@ -50,10 +54,14 @@ def _drafts(old: str, new: str, renamed: list[Declaration], is_main_change: bool
         spellings[declared.name.words[-1] + mark].add(written(declared.name.words) + mark)
     is_plain = any(map(_is_plain, types)) or all(each.name.words == ("auto",) for each in types)
     backing = Backing.LIKELY if is_main_change or not is_plain else Backing.NONE
-    if len(renamed) >= _ESTABLISHED:
+    if len(renamed) >= _ESTABLISHED or is_corrected:
         backing = Backing.FIRM
     typed = [_typed(old, new, entry, sorted(held - {entry}), backing) for entry, held in spellings.items()]
-    return [Draft("variable", old, new, backing, [_sample("int", old)], typed)] if is_plain else typed
+    return (
+        [Draft("variable", old, new, backing, [_sample("int", old)], typed)]
+        if is_plain or is_corrected
+        else typed
+    )
 
 
 def _declared_type(declaration: Declaration) -> DeclaredType | None:

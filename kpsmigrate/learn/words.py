@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.fuzz import ratio
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -17,6 +16,7 @@ from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.learn.choosing import CONFIRMED_PER_EXCEPTION, exactly
 from kpsmigrate.learn.drafts import Draft, Evidence, ExampleSite
 from kpsmigrate.learn.examples import Examples
+from kpsmigrate.learn.tokens import is_respelling
 from kpsmigrate.workspace.words import WordFinder
 
 _PLACES = ("comments", "strings")
@@ -24,7 +24,6 @@ _WORD = re.compile(
     r"\\.|(?<![\w/.-])[-/][DU](?=[A-Z_]\w)|([A-Za-z_]\w*(?:::[A-Za-z_]\w*)*)|\w+", re.ASCII
 )  # and what is none
 _LIKE_A_NAME = re.compile(r"[_:\d]|[a-z][A-Z]")
-_LEAST_LIKENESS = 75  # percent, of a word and its correction
 _MOST_SWAPPED = 2  # words in a row; more is a sentence that was rewritten
 _MOST_CELLS = 1_000_000_000
 
@@ -45,12 +44,12 @@ def word_drafts(examples: Examples, rules: Sequence[Draft], jobs: int) -> list[D
         place: {path: _aligned(each.old, each.new, place) for path, each in examples.files.items()}
         for place in _PLACES
     }
-    renamed = {_last_words(rule) for rule in rules if rule.kind in ("name", "variable")}
+    renamed = {_last_words(rule) for rule in rules if rule.kind in ("name", "variable", "word")}
     by_place = {
         place: [
             draft
             for swap in _swaps(word for words in seen[place].values() for word in words)
-            if (draft := _draft(swap, place, seen[place])) and _is_supported(examples, draft, swap in renamed)
+            if (draft := _supported_draft(examples, swap, place, seen[place], swap in renamed))
         ]
         for place in _PLACES
     }
@@ -111,33 +110,60 @@ def _swaps(words: Iterable[Aligned]) -> list[Swap]:
     return sorted((old, str(new)) for old, new in swaps)
 
 
-def _draft(swap: Swap, place: str, seen: dict[str, list[Aligned]]) -> Draft | None:
-    """With its evidence. None if too much speaks against it."""
+def _supported_draft(
+    examples: Examples, swap: Swap, place: str, seen: dict[str, list[Aligned]], is_renamed_in_code: bool
+) -> Draft | None:
+    draft = _draft(swap, place, seen)
+    evidence = draft.evidence
+    is_enough = len(evidence.confirmed) >= CONFIRMED_PER_EXCEPTION * len(evidence.contradicted)
+    if is_enough and _agreeing(draft) and _is_supported(examples, draft, is_renamed_in_code):
+        draft.exclude = tuple(map(exactly, sorted({site.path for site in evidence.contradicted})))
+        return draft
+    # A string is part of the program, so what holds for some files only is still worth a rule.
+    is_telling = is_renamed_in_code or _is_correction(*swap)
+    return (
+        _in_agreeing_files(draft)
+        if place == "strings" and is_telling and not examples.are_very_many
+        else None
+    )
+
+
+def _agreeing(draft: Draft) -> set[str]:
+    return draft.evidence.files - {site.path for site in draft.evidence.contradicted}
+
+
+def _in_agreeing_files(draft: Draft) -> Draft | None:
+    paths = _agreeing(draft)
+    draft.paths, draft.samples = tuple(map(exactly, sorted(paths))), []
+    draft.evidence = Evidence([site for site in draft.evidence.confirmed if site.path in paths])
+    return draft if paths else None
+
+
+def _is_correction(old: str, new: str) -> bool:
+    return is_respelling(old, new) and old.lower() != new.lower()
+
+
+def _draft(swap: Swap, place: str, seen: dict[str, list[Aligned]]) -> Draft:
+    """With its evidence."""
     (old, new), evidence = swap, Evidence()
     for path, words in seen.items():
         for word in (word for word in words if old in word.old and word.new):
             if f"::{old}::" in f"::{word.old}::" and f"::{new}::" not in f"::{word.old}::":
                 sites = evidence.confirmed if f"::{new}::" in f"::{word.new}::" else evidence.contradicted
                 sites.append(ExampleSite(path, word.offset, word.offset + len(word.old)))
-    against = {site.path for site in evidence.contradicted}
-    is_enough = len(evidence.confirmed) >= CONFIRMED_PER_EXCEPTION * len(evidence.contradicted)
-    if not is_enough or evidence.files <= against:
-        return None
     sample = f"// {old}" if place == "comments" else f'Print("{old}");'
-    exclude = tuple(map(exactly, sorted(against)))
-    return Draft("word", old, new, samples=[sample], places=(place,), exclude=exclude, evidence=evidence)
+    return Draft("word", old, new, samples=[sample], places=(place,), evidence=evidence)
 
 
 def _is_supported(examples: Examples, draft: Draft, is_renamed_in_code: bool) -> bool:
     """One site is enough for a correction that leaves the old word nowhere. Prose must not be rewritten."""
     old, new = _swap_of(draft)
-    is_correction = ratio(old, new) >= _LEAST_LIKENESS and old.lower() != new.lower()
     if is_renamed_in_code:
         return True
     if examples.is_repeated([site.path for site in draft.evidence.confirmed]) and _LIKE_A_NAME.search(old):
         return True
     tree = examples.new.tree
-    return is_correction and not tree.gather(WordFinder([old]).naming, tree.sources)
+    return _is_correction(old, new) and not tree.gather(WordFinder([old]).naming, tree.sources)
 
 
 def _left_in_comments(
@@ -175,12 +201,7 @@ def _text_drafts(examples: Examples, swaps: set[Swap]) -> Iterator[Draft]:
         texts = before.decode("latin-1"), after.decode("latin-1")
         if any(old in texts[0] and old != new for old, new in swaps):
             seen[path] = _paired(*(_words(text, [(0, len(text))]) for text in texts))
-    for swap in sorted(swaps):
-        if draft := _draft(swap, "text", seen):
-            agreeing = draft.evidence.files - {site.path for site in draft.evidence.contradicted}
-            draft.paths, draft.exclude, draft.samples = tuple(map(exactly, sorted(agreeing))), (), []
-            draft.evidence.contradicted.clear()
-            yield draft
+    return filter(None, (_in_agreeing_files(_draft(swap, "text", seen)) for swap in sorted(swaps)))
 
 
 def _merged(drafts: list[Draft]) -> list[Draft]:

@@ -51,7 +51,9 @@ def test_a_misspelling_that_is_gone_needs_one_site():
     before = {"a.cc": '// Will recieve it.\nauto s = "cannot\\nrecieve";\n'}
     after = {"a.cc": before["a.cc"].replace("recieve", "receive")}
     assert learned(before, after) == ["word: recieve -> receive in=['comments', 'strings']"]
-    assert learned(before | {"b.cc": "int recieve;"}, after) == []
+    assert learned(before | {"b.cc": "int recieve;"}, after) == [
+        "word: recieve -> receive in=['strings'] paths=['/a.cc']"
+    ]
 
 
 def test_reworded_prose_is_no_rule():
@@ -75,3 +77,50 @@ def test_a_renamed_name_follows_into_strings_and_build_files():
 def test_a_word_that_stays_elsewhere_in_the_examples_is_no_rule():
     before = 'auto a = "op_one", b = "op_one", c = "x op_one";\n'
     assert learned(before, before.replace('"op_one"', '"op_two"')) == []
+
+
+def many_files(text):
+    """Among this many, a change at one place is taken for a one-off unless something backs it."""
+    return {f"f{number}.cc": "int n = 1;\n" for number in range(10)} | {"a.cc": text}
+
+
+def learned_from_respelling(text, old, new):
+    before = many_files(text)
+    return learned(
+        before, {path: each.replace(old, new).replace("1;", "2;") for path, each in before.items()}
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("void f(V v) { for (auto verbos : v) g(verbos); }", "variable: verbos -> verbose"),
+        ("static int verbos() {} int m = verbos();", "name: verbos -> verbose"),
+        (
+            "#define GET(v) auto* v = Find();\nvoid f() { GET(verbos) g(verbos); }",
+            "variable: verbos -> verbose",
+        ),
+        ("#define FN(f) int f(int a)\nFN(verbos) {} auto p = verbos;", "name: verbos -> verbose"),
+        (
+            "#define FLAG(f) bool FLAGS_##f;\nFLAG(verbos) bool b = FLAGS_verbos;",
+            "word: verbos -> verbose in=['arguments']",
+        ),
+    ],
+)
+def test_a_correction_in_one_file_of_many_is_a_rule(text, rule):
+    assert learned_from_respelling(text, "verbos", "verbose") == [rule]
+
+
+def test_another_variable_in_one_file_of_many_is_no_rule():
+    assert learned_from_respelling("void f(V v) { for (auto item : v) g(item); }", "item", "row") == []
+
+
+def test_a_renamed_macro_follows_into_its_flag():
+    before = {
+        "a.cc": "#ifdef WITH_OLD\nint a;\n#endif\n#if WITH_OLD\n#endif\n",
+        "Makefile": "F = -DWITH_OLD\n",
+    }
+    assert learned(before, {path: text.replace("OLD", "NEW") for path, text in before.items()}) == [
+        "name: WITH_OLD -> WITH_NEW",
+        "word: WITH_OLD -> WITH_NEW in=['text'] paths=['/Makefile']",
+    ]

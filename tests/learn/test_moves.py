@@ -128,3 +128,30 @@ def test_calls_alone_show_a_member_s_rename(owner):
     files = {"a.cc": f'#include "box.h"\nint f({owner} a, {owner}* b) {{ return a.@() + b->@(); }}\n'}
     before, after = both_sides(files, "Area", "Surface")
     assert learned(before | {"box.h": BOX.replace("@", "size")}, after) == ["name: Box::Area -> Box::Surface"]
+
+
+def test_references_that_go_on_leaving_out_a_namespace_make_a_relative_rule():
+    before = {
+        "r.h": "namespace app { namespace io { int Read(); int Stay(); } }\n",
+        "a.cc": '#include "r.h"\nnamespace app { int a = io::Read(), b = io::Read(); }\n',
+    }
+    after = {
+        "r.h": "namespace app { namespace net { int Read(); } namespace io { int Stay(); } }\n",
+        "a.cc": before["a.cc"].replace("io::", "net::"),
+    }
+    assert learned(before, after) == ["name: app::io::Read -> app::net::Read relative=True"]
+
+
+def test_a_name_that_ends_excludes_no_file():
+    uses = '#include "r.h"\nint a = Old() + Old() + Old() + Old();\n'
+    before = {"r.h": "int Old();\nint Other();\n", "a.cc": uses, "b.cc": '#include "r.h"\nint b = Old();\n'}
+    after = {
+        path: text.replace("Old", "Other" if path == "b.cc" else "Olden") for path, text in before.items()
+    }
+    assert learned(before, after) == ["name: Old -> Olden"]
+
+
+def test_a_call_on_another_object_renames_no_member():
+    text = "struct T { int Fill(P*); };\nvoid f(T x, T y, P* pool) {\n  x.Fill(pool);\n  y.Fill(pool);\n}\n"
+    after = text.replace("x.Fill(pool)", "pool->Alloc(&x)").replace("y.Fill(pool)", "pool->Alloc(&y)")
+    assert not any(rule.startswith("name") for rule in learned(text, after))

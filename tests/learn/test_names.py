@@ -154,3 +154,8 @@ def test_one_use_is_enough_for_a_macro_that_is_gone():
     before = {"lib.h": "#define OLD_FLAG_int(x)\n#define FLAG_int(x)\n", "a.cc": user("OLD_FLAG_int(a);")}
     after = {"lib.h": "#define FLAG_int(x)\n", "a.cc": user("FLAG_int(a);")}
     assert learned(before, after) == ["name: OLD_FLAG_int -> FLAG_int"]
+
+
+def test_a_units_own_stand_in_is_no_new_name():
+    before = {"g.h": "namespace ir { struct Ptr; }\n", "a.cc": '#include "g.h"\nir::Ptr* a;\nir::Ptr* b;\n'}
+    assert learned(before, {"a.cc": '#include "g.h"\nstruct Ptr;\nPtr* a;\nPtr* b;\n'}) == []

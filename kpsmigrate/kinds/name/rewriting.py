@@ -30,7 +30,7 @@ from kpsmigrate.kinds.name.relocation.mentions import (
 from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import TAGS, Site
-from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons
+from kpsmigrate.kinds.name.spelling import is_hidden, leading_colons, omitted_scopes
 from kpsmigrate.workspace.tree import is_header
 
 _UNCHANGED: Memo[tuple[NameRule, Declaration], bool] = Memo()
@@ -60,7 +60,9 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
     elif is_definition and (stays or not _is_enclosed_by_new(site, rule)):
         message = "This defines a part of {old} where {new} cannot be defined. Move it by hand."
         yield site.diagnostic(rule, "definition", message)
-    elif not rule.keeps_scope and _may_name_a_definition(site):
+    elif not rule.keeps_scope and (macro := _macro_that_may_define(site)):
+        if macro == "TEST":  # Google Test only pastes the name of a suite
+            return
         message = "An unknown macro may build a name from that word. Write {new} by hand if it is meant."
         yield site.diagnostic(rule, "macro-argument", message)._replace(
             quiet=True
@@ -192,7 +194,7 @@ def _belongs_to(site: Site, rule: NameRule, definition: Declaration, is_definiti
     return is_inside or not site.place.members(rule.new[:-1], rule.new[-1])
 
 
-def _may_name_a_definition(site: Site) -> bool:
+def _macro_that_may_define(site: Site) -> str | None:
     """As in `TEST(Blob, Copies) {`, where the root does not define `TEST`. No qualified name would do."""
     variant, name = site.variant, site.name
     is_whole_argument = (
@@ -200,12 +202,9 @@ def _may_name_a_definition(site: Site) -> bool:
     )
     call = call_around(variant, name.start) if is_whole_argument else None
     if not call or call.name in site.code.macros or not site.code.macros.may_decorate(call.name):
-        return False
-    block = variant.block_at(name.start)
-    return (
-        namespace_block(variant, block) is block
-        and variant.next_token(variant.closing(call.opening) + 1)[0] == "{"
-    )
+        return None
+    block, after = variant.block_at(name.start), variant.next_token(variant.closing(call.opening) + 1)[0]
+    return call.name if namespace_block(variant, block) is block and after == "{" else None
 
 
 def _is_enclosed_by_new(site: Site, rule: NameRule) -> bool:
@@ -245,7 +244,10 @@ def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
         )
     new = site.moves.renamed(rule.old)
     is_rooted = rule.rooted or (len(new) == 1 and name.before == "using" and site.after != "::")
-    needs_colons = not name.rooted and (is_rooted or is_hidden(site.moves, variant, name.start, new))
+    omitted = omitted_scopes(site, rule) if rule.is_relative and not is_rooted else 0
+    needs_colons = not (name.rooted or omitted) and (
+        is_rooted or is_hidden(site.moves, variant, name.start, new)
+    )
     if (needs_colons or len(new) > 1) and variant.source.is_c(variant.base + name.start):
         message = "{new} needs a :: here, which C does not have. Rename what hides it, or edit it by hand."
         return site.diagnostic(rule, "hidden-name", message)
@@ -255,7 +257,9 @@ def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
         return site.diagnostic(rule, "hidden-name", message)
     start, end = variant.base + name.parts[0].start, variant.base + name.end
     comments = _comments_within(variant.source.text, start, end)
-    return site.change(rule, Edit(start, end, (*comments, (colons + written(new)).encode("latin-1"))), *more)
+    return site.change(
+        rule, Edit(start, end, (*comments, (colons + written(new[omitted:])).encode("latin-1"))), *more
+    )
 
 
 def _can_stand_alone(site: Site, rule: NameRule) -> bool:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class NameRule(Rule):
-    keys = ("include", "declared-by", "retire")
+    keys = ("include", "declared-by", "retire", "relative")
     enum: FullName = ()  # for the rule that the move of an enum implies for one of its enumerators
 
     def __init__(self, table: Table) -> None:
@@ -33,6 +33,7 @@ class NameRule(Rule):
         self.include = read_include_key(table)
         self.declared_by = read_declared_by(table)
         self.retire = table.flag("retire")
+        self.is_relative = table.flag("relative")
 
     def for_enumerator(self, word: str) -> Self:
         rule = copy(self)

@@ -4,9 +4,11 @@ from kpsmigrate.core.edits import Edit, replace
 from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.heads import namespace_at
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, template_start
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, common_depth, starts_with, template_start
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.relocation.selection import can_go, moving_at
+from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import Site
 
 
 def is_hidden(moves: Moves, variant: Variant, position: int, name: FullName) -> bool:
@@ -34,6 +36,24 @@ def _finds_itself(moves: Moves, variant: Variant, position: int, name: FullName)
         )
         for names, _, declared in bindings
     )
+
+
+def omitted_scopes(site: Site, rule: NameRule) -> int:
+    """How many words of `to` can go: inside `app`, `io::Read` becomes `net::Read` for `app::net::Read`."""
+    moves, variant, name = site.moves, site.variant, site.name
+    new, here = moves.renamed(rule.old), namespace_at(variant, name.start)
+    if name.rooted or variant.macro or moves.renamed(here) != here or moving_at(moves, variant, name.start):
+        return 0
+    count = min(len(rule.old) - len(name.parts), common_depth(rule.old, new[:-2]), common_depth(here, new))
+    if count <= 0:
+        return 0
+    word, lookup = new[count], variant.source.codebase.lookup
+    found = (
+        each for each in lookup.resolve(variant, name.start, Spelling((word,)), True) if each.declaration
+    )
+    inner = ((*here[:depth], word) for depth in range(count + 1, len(here) + 1))
+    arrives = any(starts_with(other.new, scope) for scope in inner for other in moves.rules)
+    return 0 if arrives or any(new[: count + 1] not in each.alias_chain for each in found) else count
 
 
 def leading_colons(variant: Variant, position: int) -> str | None:

@@ -1,4 +1,4 @@
-"""Matching `word` rules in comments, string literals and text files."""
+"""Matching `word` rules in comments, string literals, text files and the arguments of macros."""
 
 import re
 from bisect import bisect_right
@@ -11,6 +11,7 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.prose import Prose, prose_of
 from kpsmigrate.kinds.base import TreeMatcher
 from kpsmigrate.kinds.context import Context
+from kpsmigrate.kinds.word.arguments import in_arguments
 from kpsmigrate.kinds.word.rule import WordRule
 from kpsmigrate.workspace.words import WordFinder
 
@@ -40,6 +41,8 @@ class WordMatcher(TreeMatcher):
             rules = [rule for rule in self._rules if rule.old in words and rule.applies_to(path)]
             if rules and 0 not in tree.read(path):
                 yield from _in_file(context.code.source_file(path), rules, path in code)
+        for rule in (rule for rule in self._rules if "arguments" in rule.places):
+            yield from in_arguments(context, rule)
 
 
 def _in_file(source: SourceFile, rules: list[WordRule], is_code: bool) -> Iterator[Outcome]:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Self
 
 from kpsmigrate.core.tables import Table, suggest
 from kpsmigrate.core.text import as_source_text
-from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.lexer import is_rule_identifier, whole_word
 from kpsmigrate.kinds.base import Matcher, Rule, Stage
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
     from kpsmigrate.workspace.tree import SourceTree
 
-_PLACES = ("comments", "strings", "text")
+_PLACES = ("comments", "strings", "text", "arguments")
 # None of these could end the comment or the literal that holds the word.
 _WORDS = re.compile(r"(?:(?!\*/|/\*)[^\x00-\x1f\x7f\"\\])+")
 
@@ -36,6 +36,10 @@ class WordRule(Rule):
         for place in self.places or ("",):
             if place not in _PLACES:
                 table.fail(f"`in`: {place!r} is no place for a word. {suggest(place, _PLACES)}")
+        if "arguments" in self.places and not all(map(is_rule_identifier, (self.old, self.new))):
+            table.fail(
+                '"arguments" takes one identifier as `from`, and one as `to`. Give it a rule of its own.'
+            )
         if "text" in self.places and not self.paths:
             table.fail('"text" means the files that `paths` names. Add them, as in paths = ["*.md"].')
 

@@ -187,3 +187,14 @@ def test_a_macro_name_that_only_becomes_a_string_stays():
 def test_which_members_hide_a_name(path, code):
     rule = '[[rule]]\nkind = "name"\nfrom = "Old"\nto = "New"\n'
     assert_marked(rule, {path: code.replace("@", "«Old→New»")})
+
+
+def test_a_relative_rule_leaves_out_what_the_reference_did():
+    text = """
+        namespace app { int a = «io::Read→net::Read»(), b = «app::io::Read→app::net::Read»(); }
+        namespace app::io { int c = «Read→net::Read»(); }
+        namespace app::ui { struct net; int d = «io::Read→app::net::Read»(); }
+        namespace other { using namespace app; int e = «io::Read→app::net::Read»(); }
+        """
+    library = "namespace app::net { int Read(); } namespace app::io { using net::Read; }"
+    check(rule("app::io::Read", "app::net::Read", "relative = true"), text, library)

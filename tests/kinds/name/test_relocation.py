@@ -328,3 +328,7 @@ def test_a_call_that_converts_the_class_which_it_does_not_spell(definition, para
 def test_a_function_that_a_library_finds_through_its_parameter_stays_in_reach():
     text = f"namespace a {{ struct S; {IN}void swap(«→a::»S&, «→a::»S&);{OUT}«→ using ::b::swap;» int q; }}"
     check(rule("a::swap", "b::swap"), text)
+
+
+def test_a_test_suite_that_is_named_after_it_holds_nothing_back():
+    check(rule("a::T", "b::T"), "namespace «a→b» { int T(); } namespace a { TEST(T, Works) { «T→b::T»(); } }")

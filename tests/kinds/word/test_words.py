@@ -96,3 +96,33 @@ def test_a_comment_takes_a_moved_name_in_full():
 def test_a_bad_rule_is_refused(text):
     with pytest.raises(UserError, match="rule 1"):
         parse_rules(text)
+
+
+ARGUMENTS = rule("old", "fresh", 'in = ["arguments"]')
+MACROS = "#define DEF(x) int get_##x(); auto x##_name = #x;\n#define GET(x) get_##x()\n#define ID(x) x\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DEF(«old→fresh») int n = GET(«old→fresh») + get_«old→fresh»() + *«old→fresh»_name;",
+        "DEF(«old→fresh») DEF(older) int old, old_size, n = ID(old) + get_older() + f(old);",
+        "TEST(Suite, «old→fresh») { int is_old = 0; CHECK(old); s.get_old(); }",
+        "struct old {}; TEST_F(old, Name) {}",
+        "DEFINE_bool(old, 1); int n = FLAGS_old; ⚠token-paste",
+        "DEF(old) int get_fresh(), n = get_old(); ⚠name-clash",
+        "#define BOTH(x) int x = get_##x();\nDEF(old)\nBOTH(old) ⚠macro-argument",
+    ],
+)
+def test_an_argument_takes_along_what_is_pasted_from_it(text):
+    assert_marked(ARGUMENTS, MACROS + text)
+
+
+def test_an_argument_and_the_rename_of_what_a_library_pastes_from_it():
+    rules = ARGUMENTS + '[[rule]]\nkind = "name"\nfrom = "FLAGS_old"\nto = "FLAGS_fresh"\n'
+    assert_marked(rules, "DEFINE_bool(«old→fresh», 1); int n = FLAGS_«old→fresh»;")
+
+
+def test_an_argument_waits_for_a_pasted_name_outside_the_paths():
+    files = {"a.h": MACROS + "DEF(old) ⚠outside-paths", "b.cc": '#include "a.h"\nint n = get_old();'}
+    assert_marked(ARGUMENTS, files, paths=["a.h"])
