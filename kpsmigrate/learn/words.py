@@ -44,12 +44,12 @@ def word_drafts(examples: Examples, rules: Sequence[Draft], jobs: int) -> list[D
         place: {path: _aligned(each.old, each.new, place) for path, each in examples.files.items()}
         for place in _PLACES
     }
-    renamed = {_last_words(rule) for rule in rules if rule.kind in ("name", "variable", "word")}
+    renamed = {_last_words(_swap_of(rule)) for rule in rules if rule.kind in ("name", "variable", "word")}
     by_place = {
         place: [
             draft
             for swap in _swaps(word for words in seen[place].values() for word in words)
-            if (draft := _supported_draft(examples, swap, place, seen[place], swap in renamed))
+            if (draft := _supported_draft(examples, swap, place, seen[place], _last_words(swap) in renamed))
         ]
         for place in _PLACES
     }
@@ -64,8 +64,8 @@ def _swap_of(draft: Draft) -> Swap:
     return draft.old, str(draft.new)
 
 
-def _last_words(rule: Draft) -> Swap:
-    old, new = (name.rpartition("::")[2] for name in _swap_of(rule))
+def _last_words(swap: Swap) -> Swap:
+    old, new = (name.rpartition("::")[2] for name in swap)
     return old, new
 
 
