@@ -185,6 +185,8 @@ class MacroTable:
 
     def _decorates(self, macro: Macro) -> bool:
         body = macro.body.code.strip()
+        if body.endswith("}") and macro.body.next_token(0)[0] in ("struct", "union", "enum", "class"):
+            return False
         if body.endswith((";", "{", "}", "]]", '"')) or re.match(":[^:]", body):
             return True
         words = re.findall(WORD, re.sub(r"\(.*\)", " ", body, flags=re.DOTALL))

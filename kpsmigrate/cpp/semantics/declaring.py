@@ -12,6 +12,7 @@ from kpsmigrate.cpp.preprocess.lexer import (
     positions_of,
     whole_word,
     whole_word_pattern,
+    word_set,
 )
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
@@ -211,7 +212,10 @@ def _declared_by(word: Node) -> Declaration | None:
     if parent.type == "concept_definition" and is_its_name:
         return declare(variant, position, word.text, Kind.ALIAS)
     if parent.type == "enumerator" and is_its_name:
-        return _enumerator(variant, position, word.text)
+        enumerator = _enumerator(variant, position, word.text)
+        if word.text in word_set(variant.code[word.end : parent.end]) and not enumerator.of_class:
+            enumerator.start = parent.end  # the value in `enum { a = a + 1 }` has another `a`
+        return enumerator
     if parent.type == "lambda_capture_initializer" and word == parent.field("left"):
         captures, function, *_ = parent.ancestors()
         return Declaration(word.text, Kind.VARIABLE, variant, position, captures.end - 1, function.end - 1)
@@ -285,7 +289,7 @@ def _in_head(variant: Variant, position: int, name: str) -> Declaration | None:
     return declaration
 
 
-def _enumerator(variant: Variant, position: int, name: str) -> Declaration | None:
+def _enumerator(variant: Variant, position: int, name: str) -> Declaration:
     block = variant.block_at(position)
     head = head_of(variant, block)
     if not head.leaks:

@@ -221,7 +221,7 @@ def _is_of_namespace(local: Declaration, declarator: Declarator) -> bool:
             declarator.owner.type == "declaration"
             and local.variant.block_at(local.position).parent is not None
         )
-    specifiers = local.variant.code[declarator.owner.start : local.position].split()
+    specifiers = word_set(local.variant.code[declarator.owner.start : local.position])
     return local.kind is Kind.VARIABLE and "extern" in specifiers and "__shared__" not in specifiers
 
 

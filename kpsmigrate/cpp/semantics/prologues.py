@@ -12,6 +12,8 @@ _MAX_LINE = 400
 _NOT_CODE = re.compile(rb"""[^"'/]*//(?!.*(?:\*/|"))|#include ["<][^"]*$""")
 _ENDS_USING_OR_HEAD = re.compile(rb"\s*(?:[;,{/]|::)")
 _TYPE_USE = re.compile(rb" ?[&*]| (?!final\b|asm\b)[a-z]")
+# As in `int (f)(int)` and `int a hidden;`, where the last word is a macro.
+_MAY_END_DECLARATOR = re.compile(rb"\s*\)\s*[(\[]| [a-z]\w*+\s*;")
 _PROLOGUE = re.compile(rb"(?:\s*+namespace \w++(?:::\w++)*+ \{)++")
 _OPENED = re.compile(rb"(?:namespace |::)(\w+)")
 
@@ -40,6 +42,8 @@ def opened_in(data: bytes, name: str) -> list[FullName] | None:
 def _is_plain_use(data: bytes, start: int, end: int) -> bool:
     if data.endswith(b"::", 0, start):
         return not _ENDS_USING_OR_HEAD.match(data, end)
+    if _MAY_END_DECLARATOR.match(data, end):
+        return False
     return data.endswith((b"(", b"<", b".", b"->", b"!"), 0, start) or _TYPE_USE.match(data, end) is not None
 
 

@@ -75,10 +75,15 @@ class ExpressionRepairs:
         variant = self._variant
         marks = (mark for span in self._shown() for mark in _BEFORE_SIGN.finditer(variant.code, *span))
         for close in (mark.start() for mark in marks):
-            before = variant.previous_token(max(variant.opening(close), 0))[0]
-            if not is_identifier(before) and before not in ("sizeof", "switch", "while"):
-                closer = self._run.node_at(close)
-                yield from self._cast(closer.parent, close) if closer and closer.parent else ()
+            before, at = variant.previous_token(max(variant.opening(close), 0))
+            closer = (
+                not is_identifier(before) and before not in ("switch", "while") and self._run.node_at(close)
+            )
+            holder = closer.parent if closer else None
+            if holder and before != "sizeof":
+                yield from self._cast(holder, close)
+            elif holder and holder.type == "cast_expression":  # `sizeof(T) - 1` subtracts in any case
+                yield from list(self._cast(holder, close)) or [StandIn(at, at + len(before), "alignof")]
 
     def _cast(self, holder: Node, close: int) -> Iterator[StandIn]:
         following = self._variant.next_token(close + 1)[0]

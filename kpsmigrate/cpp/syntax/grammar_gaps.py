@@ -1,7 +1,7 @@
 """Stand-ins for C++ that tree-sitter's grammar lacks or misreads. Each leaves the tree its shape."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, insertion, overwriting
@@ -78,10 +78,9 @@ def for_initialised_pointers(excerpt: Excerpt) -> Iterator[StandIn]:
 
 def for_access_macro(excerpt: Excerpt) -> list[StandIn]:
     """As in `PRIVATE_UNLESS_TESTED: int a;` and `signals: void f();`. In a function, that is a label."""
-    labels = [
-        word for word, colon in pairwise(excerpt.tokens[:2]) if colon.text == ":" and is_identifier(word.text)
-    ]
-    return [StandIn(word.start, word.end, "public") for word in labels]
+    words = list(takewhile(lambda token: is_identifier(token.text), excerpt.tokens))
+    is_label = words and excerpt.variant.next_token(words[-1].end)[0] == ":"
+    return [StandIn(words[0].start, words[-1].end, "public")] if is_label else []
 
 
 def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token) -> Iterator[StandIn]:
@@ -167,7 +166,9 @@ def _for_keyword(excerpt: Excerpt, before: Token, token: Token, after: Token) ->
             return overwriting(start, end, "_______")
         if text == "switch" and following != "{":
             return overwriting(start, end, "while")
-        if text == "decltype" and following in (",", "{") and _starts_base(excerpt, before):
+        is_operand = before.text == "return" or not (is_word(before.text) or before.text in ("", "->", ">"))
+        is_made = is_operand and following in ("(", "{")  # as in `decltype(a){b}`
+        if text == "decltype" and (is_made or (following in (",", "{") and _starts_base(excerpt, before))):
             return insertion(excerpt.variant.closing(after.start) + 1, "::_")
     return overwriting(start, end) if _is_dispensable(excerpt, before, token, after) else None
 

@@ -125,9 +125,24 @@ class MacroUses:
                 yield from (overwriting(use.name.start, use.opening + 1), overwriting(use.end - 1, use.end))
 
     def as_types(self) -> list[StandIn]:
-        """As in `CAT(a, b)<T> x` and `void f(ELEMENT(T)* p)`."""
-        uses = (use for use in self._uses if use.after in ("<", "::", "*", "&", "&&"))
-        return [part for use in uses for part in use.as_word()]
+        """As in `CAT(a, b)<T> x`, `void f(ELEMENT(T)* p)` and `ElfW(Addr) a;`."""
+        uses = [use for use in self._uses if use.after in ("<", "::", "*", "&", "&&")]
+        return [part for use in (*uses, *self._calls_before_names()) for part in use.as_word()]
+
+    def _calls_before_names(self) -> Iterator[_Use]:
+        """Not that of `EACH(a) b = c;`, which may be the head of a loop."""
+        variant = self._variant
+        for before, token, after in self._excerpt.neighbours():
+            if after.text != "(" or not is_identifier(token.text) or self._is_decoration(token.text):
+                continue
+            end = variant.closing(after.start) + 1
+            name, at = variant.next_token(min(end, self._excerpt.end))
+            is_name = (
+                is_identifier(name) and name not in ("final", "override") and not self.may_be_macro(name)
+            )
+            ends = _AFTER_PARAMETER if before.text in _BEFORE_PARAMETER else (";",)
+            if is_name and at < self._excerpt.end and variant.next_token(at + len(name))[0] in ends:
+                yield _Use(token, end, after.start, before.text, name)
 
     def arguments(self) -> list[StandIn]:
         """But for those that follow a type, as the parameters of `void GEMM(Matrix& a)` do."""

@@ -87,6 +87,8 @@ class Sorts:
 
     def is_no_constant(self, argument: Node) -> bool:
         """A local variable cannot be a template argument, unless it is a constant."""
+        while argument.type == "field_expression" and (owner := argument.field("argument")):
+            argument = owner
         sort, at = self.nearest(argument.text, argument.start) if is_identifier(argument.text) else (None, 0)
         word = self.unrepaired_around(at).node_at(at) if sort is Sort.VALUE else None
         declarator = word and declarator_of(word)

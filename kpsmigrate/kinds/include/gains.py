@@ -11,6 +11,7 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.exports import Export, exports_of, final_macros
 from kpsmigrate.cpp.headers.languages import is_cpp_only
 from kpsmigrate.cpp.headers.reliance import Use
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -85,7 +86,7 @@ class _Gain:
         own = source.macros_named(word)
         if word in self._macros and own and final_macros(source)[word] not in (None, self._macros[word]):
             yield own[-1].directive.start
-        if word in self._replacing and word not in self._macros[word].split():
+        if word in self._replacing and word not in word_set(self._macros[word]):
             yield from (each.offset for each in _declarations(source, word) if not each.in_macro_call)
 
     def _redeclarations(self, source: SourceFile, word: str) -> Iterator[int]:
@@ -120,7 +121,7 @@ def _clash(statement: Export, one: Declaration, other_statement: Export, other: 
         return is_same and statement.has_body and other_statement.has_body
     if one.kind is Kind.ALIAS:
         return _aliased(statement) != _aliased(other_statement)
-    return "extern" not in (*statement.text.split(), *other_statement.text.split())
+    return "extern" not in word_set(statement.text) | word_set(other_statement.text)
 
 
 def _aliased(statement: Export) -> set[str]:

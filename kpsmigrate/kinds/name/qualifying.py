@@ -6,7 +6,7 @@ from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
-from kpsmigrate.cpp.preprocess.lexer import lex_directive, words_in
+from kpsmigrate.cpp.preprocess.lexer import lex_directive, word_set, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
@@ -132,7 +132,7 @@ class Qualifier:
             return None
         name, roles = changing[0].names[-1], self._code.arguments.roles(variant, position, end)
         if any(
-            role.use is Use.QUALIFIED and role.body and "using" in role.body.code.split() for role in roles
+            role.use is Use.QUALIFIED and role.body and "using" in word_set(role.body.code) for role in roles
         ):
             self._imported_until[word] = variant.block_at(position).close
             return None

@@ -13,6 +13,7 @@ from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.effects import change_in_runs, may_have_effect
 from kpsmigrate.kinds.pattern.pattern import Pattern
+from kpsmigrate.kinds.pattern.uses import is_pack
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.matching import Capture, Match
@@ -41,19 +42,12 @@ def check_captures(match: Match, old: Pattern, new: Pattern) -> None:
             verb = "repeat" if change > 0 else "drop"
             message = f"{name} may have an effect, and the rule could {verb} it. Edit this by hand."
             raise Declined("pattern-side-effect", message)
-        if not capture.is_list and _is_pack(capture.term):
+        if not capture.is_list and is_pack(capture.term):
             message = f"{name} would take a pack, which may be any number of arguments. Edit this by hand."
             raise Declined("pattern-pack", message)
     _check_directives(
         match.term, [copied_span(c) for c in captures if new.uses[c.name] == counts[c.name] == 1]
     )
-
-
-def _is_pack(term: Term) -> bool:
-    macro = term.variant.macro
-    rest = macro.parameters[-1] if macro and macro.variadic and macro.parameters else None
-    has_rest = rest is not None and any(each.text == rest for each in term.descendants(in_brackets=False))
-    return has_rest or term.variant.previous_token(term.end)[0] == "..."
 
 
 def check_class_name(name: Term, new: Pattern) -> None:

@@ -28,6 +28,8 @@ def may_have_effect(code: Term, expanding: tuple[Macro, ...] = ()) -> bool:
     while pending:
         term = pending.pop()
         kind = node_type(term)
+        if is_type(term):
+            continue
         if (
             kind in _EFFECTS
             or _is_call(term)
@@ -39,7 +41,7 @@ def may_have_effect(code: Term, expanding: tuple[Macro, ...] = ()) -> bool:
             return True
         if kind == "lambda_expression":
             pending.append(term.parts[0])  # making a closure runs only its captures
-        elif kind not in _UNEVALUATED and not is_type(term):
+        elif kind not in _UNEVALUATED:
             pending += term.parts
     return False
 

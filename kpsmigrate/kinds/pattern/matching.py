@@ -9,7 +9,7 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
 from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, is_capture, is_list_capture, split_family
-from kpsmigrate.kinds.pattern.uses import is_declared, is_use, may_be_expression
+from kpsmigrate.kinds.pattern.uses import is_declared, is_pack, is_use, may_be_expression
 
 _OPERANDS = ("parenthesized_expression", "fold_expression", "initializer_list", "compound_statement")
 _MARKS = ("*", "&", "&&")
@@ -55,6 +55,7 @@ class PatternSearch:
         self._pattern = pattern
         self._anchor = anchor
         self.is_cut_short = False  # whether the code might match, were it closed and free of `#if`s
+        self.has_pack = False  # whether it might, once a pack among its arguments is expanded
         self.is_unread = not anchor.run.is_readable  # whether it might, if the parser could read it
 
     def matches(self) -> Iterator[Match]:
@@ -118,6 +119,9 @@ class PatternSearch:
         """The same tokens are no match where they declare on one side and compute on the other."""
         if term.opener and len(term.parts) > len(wanted.parts) and _has_conditional_comma(term):
             self.is_cut_short = True
+        fewest = sum(not is_list_capture(part) for part in wanted.parts) if term.opener == "(" else 0
+        if fewest and len(term.parts) < fewest and any(map(is_pack, term.parts)):
+            self.has_pack = True
         if not term.run.is_readable and not wanted.opener:
             self.is_unread = True
         if wanted.form is Form.EXPRESSION:

@@ -59,6 +59,8 @@ class VariantScan:
         if not matches and (search.is_cut_short or not self._is_closed(anchor.end)):
             message = "This may match, but it is unclosed or split by an #if. Check it by hand."
             raise Declined("pattern-incomplete", message)
+        if not matches and search.has_pack:
+            raise Declined("pattern-pack", "This may match once its pack is expanded. Check it by hand.")
         if not matches and search.is_unread:
             raise Declined("unparsed", "This may match, but its statement cannot be read. Check it by hand.")
         found, doubts = [], {}

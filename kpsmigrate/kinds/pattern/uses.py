@@ -2,6 +2,7 @@
 
 from kpsmigrate.cpp.syntax.declarators import CLASSES, TYPE_PARAMETERS, declarator_of
 from kpsmigrate.cpp.syntax.precedence import POSTFIX, node_type, precedence_of
+from kpsmigrate.cpp.syntax.term_reading import body_term
 from kpsmigrate.cpp.syntax.terms import Form, Term
 
 _NAMING = (*TYPE_PARAMETERS, "alias_declaration", "enumerator", "namespace_definition", "concept_definition")
@@ -48,6 +49,20 @@ def is_declared(name: Term) -> bool:
     if kind in _NAMING:
         return all(part.form is Form.TOKEN and part.text != "=" for part in name.before)
     return parent.form is not Form.EXPRESSION and declarator_of(name.node) is not None
+
+
+def is_pack(term: Term) -> bool:
+    """Whether it may be any number of arguments, as `args...`, `__VA_ARGS__` and a macro for a list may."""
+    macro, macros = term.variant.macro, term.variant.source.codebase.macros
+    rest = macro.parameters[-1] if macro and macro.variadic and macro.parameters else None
+    if rest and any(each.text == rest for each in term.descendants(in_brackets=False)):
+        return True
+    first = term.parts[0] if term.form is Form.EXPRESSION else term
+    bodies = map(body_term, macros.definitions(first.text)) if first.form is Form.WORD else ()
+    is_list = any(
+        body.form is not Form.DECLARATION and "," in (p.text for p in body.parts) for body in bodies
+    )
+    return is_list or term.variant.previous_token(term.end)[0] == "..."
 
 
 def may_be_expression(term: Term) -> bool:

@@ -27,7 +27,7 @@ from kpsmigrate.cpp.syntax.statements import statement_end
 _position = attrgetter("position")
 _TYPE_KEYS = ("struct", "class", "union", "enum")
 # Two patterns, since only one that starts with a literal is found quickly.
-_CLASSES_WITH_BASES = [re.compile(rf"{key}(?=\b[^;{{}}():<]*:[^:])") for key in ("struct", "class")]
+_CLASSES_WITH_BASES = [re.compile(rf"{key}(?=\b[^;{{}}]*?(?<!:):(?!:[^:]))") for key in ("struct", "class")]
 
 
 class Usage(NamedTuple):

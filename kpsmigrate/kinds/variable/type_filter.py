@@ -11,6 +11,7 @@ from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import candidate_search
 from kpsmigrate.editing.type_patterns import read_type_pattern
 
+_GOES_ON = re.compile(r"\}\s*(?:[(),*]|\w+\s*(?:[,=\[]|\Z))")
 _ACCEPTED: Memo[tuple["TypeFilter", Declaration], bool] = Memo()
 
 
@@ -33,6 +34,8 @@ class TypeFilter:
                 if any(map(macros.count, _calls_taking(word).findall(statement))):
                     return True
                 may_be_deduced = may_be_deduced or "auto" in statement or "decltype" in statement
+                # The type stands before an earlier `;` in `T a = [] { f(); }(), b;`.
+                may_be_deduced = may_be_deduced or _GOES_ON.search(statement) is not None
         return may_be_deduced and self._is_wanted_in(code)
 
     def _is_wanted_in(self, code: str) -> bool:

@@ -180,11 +180,12 @@ def test_a_macro_name_that_only_becomes_a_string_stays():
     ("path", "code"),
     [
         ("main.c", "typedef int @; struct S { int Old; @ b[sizeof(@)]; };"),
+        ("main.c", "enum { @ }; void f() { enum { Old = @ + 1 }; g(Old); }"),
         ("main.cc", "struct @ {}; struct S { @ Old; };"),
         ("main.cc", "int @(); struct A { int Old(); } a; struct S : decltype(a) { int b = Old(); };"),
     ],
 )
-def test_which_members_hide_a_name(path, code):
+def test_where_another_declaration_hides_a_name(path, code):
     rule = '[[rule]]\nkind = "name"\nfrom = "Old"\nto = "New"\n'
     assert_marked(rule, {path: code.replace("@", "«Old→New»")})
 

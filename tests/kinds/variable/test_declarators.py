@@ -30,6 +30,12 @@ ANY_TYPE = {
     "argument-passed-on": "#define A(l) l = 1\n#define B(l) A(l)\nvoid f() { { B(int @); h(@); } h(ctx); }",
     "argument-heads-a-loop": "#define EACH(d, c) for (d : c)\nvoid f() { EACH(int @, a) g(@); h(ctx); }",
     "argument-in-a-block": "#define ONCE(s) do { s } while (0)\nvoid f() { ONCE(int @ = 1; g(@);); h(ctx); }",
+    "type-from-a-macro": "#define ENTRY(T) struct { T* next; }\nvoid f() { ENTRY(n) @ = {0}; g(@); }",
+    "type-from-an-unknown-macro": "void f(ElfW(Addr) @, const PTR(A) b) { g(@); }",
+    "access-after-a-macro": "class S { Q_OBJECT signals: void f(int @) { g(@); } };",
+    "value-of-a-decltype": "void f() { auto @ = decltype(a){a} + decltype(a)(1); g(@); }",
+    "attribute": "void f(int @) { int a [[ctx, gnu::aligned(sizeof @)]] __attribute__((ctx, format(ctx))); }",
+    "derived-class": "struct A { int ctx; }; void f(int @) { struct alignas(8) L : A { int b = ctx; }; }",
     "label-address": "void f(int @) { goto ctx; ctx: g(&&ctx, a && @); }",
     "gnu-designator": "void f(int @) { P p = {ctx: @, a: 1, ctx: @}; }",
     "function-pointer-of-a-named-type": "void f() { R (*@)(R) = g; @(1); }",
@@ -69,6 +75,10 @@ def test_a_statement_that_cannot_be_parsed_is_a_finding():
 @pytest.mark.parametrize("text", ANY_TYPE.values(), ids=ANY_TYPE)
 def test_a_variable_is_renamed_wholly(text):
     assert_marked(RULE, text.replace("@", "«ctx→dev_ctx»"))
+
+
+def test_a_type_that_stands_before_a_block():
+    assert_marked(RULE + 'types = ["C"]', "void f() { C a = [] { return g(); }(), «ctx→dev_ctx» = a; }")
 
 
 def test_the_parameter_of_a_local_function_type_is_no_use():
