@@ -48,6 +48,7 @@ class Departure:
         self.is_listed = cache(self._find_listed)
         self.may_paste = cache(self._find_may_paste)
         self._only_meaning = cache(self._find_only_meaning)
+        self._rosters_around = cache(self._find_rosters_around)
         self._inherits = cache(self._find_inherits)
 
     def _with_nominated(self, namespaces: list[FullName]) -> list[FullName]:
@@ -93,15 +94,15 @@ class Departure:
         `end` is where that word ends, if it stands at the position itself and not in a macro.
         """
         word = spelled[0]
-        bindings = self._is_outside_classes(word, position) and self._only_meaning(
-            word, namespace_at(self.variant, position)
-        )
-        if not bindings and self._may_be_in_sight(word, position):
+        bindings = self._only_meaning(word, namespace_at(self.variant, position))
+        if not (bindings and self._is_outside_classes(word, position)):
+            if not self._may_be_in_sight(word, position):
+                return []
             is_scope = len(spelled) > 1 or (
                 end is not None and token_after_name(self.variant, end)[0] == "::"
             )
             bindings = self.code.lookup.resolve(self.variant, position, Spelling((word,)), is_scope)
-        return [binding for binding in bindings or () if self._would_change(binding, spelled)]
+        return [binding for binding in bindings if self._would_change(binding, spelled)]
 
     def _is_outside_classes(self, word: str, position: int) -> bool:
         """Whether only namespaces can give a word its meaning there."""
@@ -122,13 +123,15 @@ class Departure:
         """That in a lost namespace, if no nearer one has the word. Lookup would index all classes for it."""
         if word in self.code.assumed_by_word or word in standard_library().global_names:
             return []
-        nearer = self._with_nominated(scopes_only_around(namespace, self.rule.new))
-        scopes = list(dict.fromkeys((*nearer, *self.lost, *self.gained)))
-        declared = [each for roster in self._rosters(scopes) for each in roster.members(word)]
+        declared = [each for roster in self._rosters_around(namespace) for each in roster.members(word)]
         homes = {each.scope for each in declared}
         if len(homes) != 1 or homes.pop() not in self.lost:
             return []
         return self.code.lookup.qualified.bindings_of(self._in_sight(declared))
+
+    def _find_rosters_around(self, namespace: FullName) -> list[Roster]:
+        nearer = self._with_nominated(scopes_only_around(namespace, self.rule.new))
+        return self._rosters(list(dict.fromkeys((*nearer, *self.lost, *self.gained))))
 
     def _in_sight(self, declared: list[Declaration]) -> list[Declaration]:
         """A header need not include what it uses."""

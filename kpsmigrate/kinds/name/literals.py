@@ -39,6 +39,8 @@ def _candidates(text: str, word: str) -> Iterator[int]:
     """Most files have none, and so need not be lexed."""
     for match in re.finditer(re.escape(word), text):
         line = text[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
+        if line.startswith("#include"):
+            continue
         if '"' in line or "pragma" in line or _REST_OF_ARGUMENT.match(text, match.end()):
             yield match.start()
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
@@ -14,6 +15,8 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName, written
 from kpsmigrate.kinds.name.departures import Departure, Lost
 from kpsmigrate.kinds.name.spelling import qualifier_edit
+
+_IS_ASSOCIATED: Memo[int, bool] = Memo()
 
 
 def operators_before(departure: Departure, scopes: list[FullName]) -> list[Operator]:
@@ -45,6 +48,13 @@ def named_operators(departure: Departure, operators: list[Operator]) -> Iterator
 
 
 def _is_associated(operator: Operator) -> bool:
+    known = operator.variant.memos[_IS_ASSOCIATED]
+    if operator.position not in known:
+        known[operator.position] = _takes_own_class(operator)
+    return known[operator.position]
+
+
+def _takes_own_class(operator: Operator) -> bool:
     """Whether an operand's type leads to it. Most name a class of their namespace, which needs no lookup."""
     variant = operator.variant
     roster = roster_of_headers(variant.source.codebase, operator.namespace)
