@@ -43,8 +43,7 @@ def _arguments(swaps: list[Swap]) -> Iterator[Place]:
 
 
 def _site_of(place: Place) -> ExampleSite:
-    start = place.variant.base + place.position
-    return ExampleSite(place.variant.source.path, start, start + len(place.word))
+    return ExampleSite(place.variant.source.path, place.offset, place.offset + len(place.word))
 
 
 def is_pasted_from(examples: Examples, rule: Draft, arguments: Sequence[Draft]) -> bool:

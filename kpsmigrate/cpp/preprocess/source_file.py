@@ -161,6 +161,13 @@ class SourceFile:
         holding = [variant for variant in self.variants if variant.code[offset] != " "]
         return [variant for variant in holding if variant.balanced] or holding
 
+    def code_places(self, word: str) -> Iterator[tuple[Variant, int]]:
+        """Where a whole word is code, each time in the first variant that has it."""
+        for offset in self.offsets_of(word):
+            for variant in self.variants_at(offset)[:1]:
+                if variant.code.startswith(word, offset - variant.base):
+                    yield variant, offset - variant.base
+
     def offsets_of(self, word: str) -> Iterator[int]:
         """Where a whole word stands, be it in code, a comment, a literal or a directive."""
         return (match.start() for match in whole_word(word).finditer(self.text))

@@ -68,7 +68,4 @@ def sites_of(moves: Moves, word: str) -> Iterator[Site]:
     """Wherever the code of the root spells a word."""
     code = moves.context.code
     for source in map(code.source_file, code.files_naming([word])[word]):
-        for offset in source.offsets_of(word):
-            for variant in source.variants_at(offset)[:1]:
-                if variant.code.startswith(word, offset - variant.base):
-                    yield Site(moves, variant, offset - variant.base, word)
+        yield from (Site(moves, *place, word) for place in source.code_places(word))

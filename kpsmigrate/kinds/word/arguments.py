@@ -1,6 +1,5 @@
 """Words that only macros give a meaning to, as the `verbose` of `DEFINE_bool(verbose, ...)`."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,70 +21,73 @@ from kpsmigrate.kinds.word.rule import WordRule
 from kpsmigrate.workspace.tree import SourceTree
 from kpsmigrate.workspace.words import WordFinder
 
-_NO_NAME = {Use.PASTED, Use.STRING}
+_BY_UNKNOWN_MACRO = {Use.PASTED, Use.PLAIN}
 
 
 class Place(NamedTuple):
+    """A word in the code."""
+
     variant: Variant
     position: int
     word: str
 
     @property
+    def offset(self) -> int:
+        return self.variant.base + self.position
+
+    @property
     def uses(self) -> set[Use]:
-        """What macros do with it, if it is a whole argument. One from outside the root may paste it."""
-        variant, position, end = self.variant, self.position, self.position + len(self.word)
+        """What macros do with it, if it is a whole argument."""
+        variant, position, word = self
         code, call = variant.source.codebase, call_around(variant, position)
-        is_whole = variant.previous_token(position)[0] in ("(", ",") and variant.next_token(end)[0] in (
-            ",",
-            ")",
-        )
-        if not (call and is_whole) or (variant.macro and variant.macro.has_parameter(self.word)):
+        before, after = variant.previous_token(position)[0], variant.next_token(position + len(word))[0]
+        if not call or before not in ("(", ",") or after not in (",", ")"):
+            return set()
+        if variant.macro and variant.macro.has_parameter(word):
             return set()
         if call.name in code.macros:
-            return {role.use for role in code.arguments.roles(variant, position, end)}
+            return {role.use for role in code.arguments.roles(variant, position, position + len(word))}
         block = variant.block_at(position)
-        is_macro = namespace_block(variant, block) is block and call.name.partition("_")[0].isupper()
-        return {Use.PASTED} if is_macro and not (variant.macro or self.is_declared) else set()
+        is_in_namespace = not variant.macro and namespace_block(variant, block) is block
+        return _BY_UNKNOWN_MACRO if is_in_namespace and call.name.partition("_")[0].isupper() else set()
 
     @property
     def is_spelling(self) -> bool:
-        """Whether it is an argument that names nothing by itself."""
+        """Whether it is an argument that names nothing by itself. An unknown macro may be handed it."""
         uses = self.uses
-        if Use.PASTED in uses and not self.is_declared:  # it may be handed on to a macro that is unknown
-            uses.discard(Use.PLAIN)
-        return bool(uses) and uses <= _NO_NAME
+        if Use.PASTED in uses and not self.is_declared:
+            uses = uses - {Use.PLAIN}
+        return bool(uses) and uses <= {Use.PASTED, Use.STRING}
 
     @property
     def is_declared(self) -> bool:
-        variant, code = self.variant, self.variant.source.codebase
-        name = name_ending_at(variant, self.position, self.word)
-        if self.word in code.macros or self.position in declarations_of(variant, self.word).by_position:
+        variant, position, word = self
+        code, name = variant.source.codebase, name_ending_at(variant, position, word)
+        if word in code.macros or position in declarations_of(variant, word).by_position:
             return True
         return any(each.declaration for each in code.lookup.resolve(variant, name.start, name.spelling))
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether only a macro, or a library, can have declared what it names."""
+        name = name_ending_at(*self)
+        return not (self.uses or name.is_member_access or name.spelling.words[0] == "std" or self.is_declared)
 
     def makes(self, name: str) -> bool:
         """Whether the macro around it pastes a name from it."""
         variant, call = self.variant, call_around(self.variant, self.position)
         assert call
-        macros = [
-            inner
-            for each in variant.source.codebase.macros.definitions(call.name)
-            for inner in reach_of(each).macros
-        ]
+        called = variant.source.codebase.macros.definitions(call.name)
+        macros = [inner for each in called for inner in reach_of(each).macros]
         ways = [way for macro in macros for way in ways_to_paste(macro, name) if self.word in way]
-        texts = (
-            variant.code[call.opening : variant.closing(call.opening)],
-            *(each.body.code for each in macros),
-        )
-        return bool(ways) and any(map(word_set(" ".join(texts)).issuperset, ways))
+        arguments = variant.code[call.opening : variant.closing(call.opening)]
+        texts = (arguments, *(each.body.code for each in macros))
+        return any(word_set(" ".join(texts)).issuperset(way) for way in ways)
 
 
 def places_of(code: Codebase, word: str) -> Iterator[Place]:
     for source in map(code.source_file, code.files_naming([word])[word]):
-        for offset in source.offsets_of(word):
-            for variant in source.variants_at(offset)[:1]:
-                if variant.code.startswith(word, offset - variant.base):
-                    yield Place(variant, offset - variant.base, word)
+        yield from (Place(*place, word) for place in source.code_places(word))
 
 
 def in_arguments(context: Context, rule: WordRule) -> Iterator[Outcome]:
@@ -106,61 +108,45 @@ class _Respelling:
         places = list(places_of(self._code, old))
         arguments = [place for place in places if place.is_spelling]
         yield from (self._change(place, new) for place in arguments)
-        for place in places if arguments else ():
-            if Use.PASTED in place.uses and not place.is_spelling:
-                yield self._doubt(
-                    place, "macro-argument", "The macro pastes this, and uses it as a name too."
-                )
         pasted = [place for place in arguments if Use.PASTED in place.uses]
-        for name in _longer_words(self._code.tree, old) if pasted else ():
+        if not pasted:
+            return
+        may_be_declared = any(Use.PLAIN in place.uses for place in pasted)
+        for place in (place for place in places if place not in arguments):
+            if Use.PASTED in place.uses or (may_be_declared and place.is_unexplained):
+                yield self._doubt(place, "macro-argument", "A macro may use this word as a name too.")
+        for name in _longer_words(self._code.tree, old):
             if any(place.makes(name) for place in pasted):
                 yield from self._follow(name)
-            elif not (old in new and new in name):
-                yield from self._may_be_made(name)
+            elif self._may_come_from_outside(name):
+                unexplained = (place for place in places_of(self._code, name) if place.is_unexplained)
+                fact = f"A macro may paste this from `{old}`."
+                yield from (self._doubt(place, "token-paste", fact) for place in unexplained)
 
     def _follow(self, name: str) -> Iterator[Outcome]:
         code, new = self._code, name.replace(self._rule.old, self._rule.new)
         is_taken = new in code.macros or code.index(new).everywhere(code.visibility.everything)
-        for place in places_of(self._code, name):
-            if is_taken or name.count(self._rule.old) > 1:
-                yield self._doubt(
-                    place, "name-clash", f"This is pasted from the word, and cannot become {new}."
-                )
-            else:
-                yield self._change(place, new)
+        fact = f"This is pasted from the word, and cannot become {new}."
+        for place in places_of(code, name):
+            is_unclear = is_taken or name.count(self._rule.old) > 1
+            yield self._doubt(place, "name-clash", fact) if is_unclear else self._change(place, new)
 
-    def _may_be_made(self, name: str) -> Iterator[Diagnostic]:
-        """Such as `FLAGS_verbose`, where the root does not define the macro."""
-        old, macros = self._rule.old, self._code.macros
-        is_made_otherwise = any(any(ways_to_paste(macro, name)) for macro in macros.pasting(name))
-        for place in (
-            places_of(self._code, name) if name.endswith(f"_{old}") and not is_made_otherwise else ()
-        ):
-            written = name_ending_at(*place)
-            if not (
-                place.uses
-                or written.is_member_access
-                or written.spelling.words[0] == "std"
-                or place.is_declared
-            ):
-                yield self._doubt(place, "token-paste", f"A macro may paste this from `{old}`.")
+    def _may_come_from_outside(self, name: str) -> bool:
+        """As `FLAGS_verbose` does, where the root does not define the macro."""
+        is_new = name.endswith(self._rule.new) and self._rule.new.endswith(self._rule.old)
+        ways = (way for macro in self._code.macros.pasting(name) for way in ways_to_paste(macro, name))
+        return name.endswith(f"_{self._rule.old}") and not is_new and not any(ways)
 
     def _change(self, place: Place, new: str) -> Change:
-        start = place.variant.base + place.position
-        return Change(
-            self._rule.id, place.variant.source.path, start, (replace(start, start + len(place.word), new),)
-        )
+        edit = replace(place.offset, place.offset + len(place.word), new)
+        return Change(self._rule.id, place.variant.source.path, place.offset, (edit,))
 
     def _doubt(self, place: Place, code: Reason, fact: str) -> Diagnostic:
-        path, offset = place.variant.source.path, place.variant.base + place.position
-        return Diagnostic(
-            self._rule.id, path, offset, code, f"{fact} Edit it by hand, or add a skip comment."
-        )
+        message = f"{fact} Edit it by hand, or add a skip comment."
+        return Diagnostic(self._rule.id, place.variant.source.path, place.offset, code, message)
 
 
 def _longer_words(tree: SourceTree, word: str) -> list[str]:
-    pattern = re.compile(rf"\b\w*{re.escape(word)}\w*", re.ASCII)
     holders = tree.gather(WordFinder([word]).query, tree.sources)
-    return sorted(
-        {each for path in holders for each in pattern.findall(tree.read(path).decode("latin-1"))} - {word}
-    )
+    words = (each for path in holders for each in word_set(tree.read(path).decode("latin-1")))
+    return sorted({each for each in words if word in each} - {word})

@@ -107,9 +107,10 @@ MACROS = "#define DEF(x) int get_##x(); auto x##_name = #x;\n#define GET(x) get_
     [
         "DEF(«old→fresh») int n = GET(«old→fresh») + get_«old→fresh»() + *«old→fresh»_name;",
         "DEF(«old→fresh») DEF(older) int old, old_size, n = ID(old) + get_older() + f(old);",
-        "TEST(Suite, «old→fresh») { int is_old = 0; CHECK(old); s.get_old(); }",
+        "TEST(Suite, «old→fresh») { int old, is_old; CHECK(old); s.get_old(); }",
         "struct old {}; TEST_F(old, Name) {}",
         "DEFINE_bool(old, 1); int n = FLAGS_old; ⚠token-paste",
+        "DECLARE_CLASS(old)\nold value; ⚠macro-argument",
         "DEF(old) int get_fresh(), n = get_old(); ⚠name-clash",
         "#define BOTH(x) int x = get_##x();\nDEF(old)\nBOTH(old) ⚠macro-argument",
     ],

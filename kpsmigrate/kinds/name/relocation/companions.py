@@ -65,12 +65,12 @@ class Companions:
         yield from self._operators()
 
     def _sites(self, words: Collection[str]) -> Iterator[Site]:
-        code, finder = self._code, WordFinder(words)
-        for path in code.visibility.paths(self._files) if words else ():
-            for offset, word in finder.whole_words(code.tree.read(path)):
-                for variant in code.source_file(path).variants_at(offset)[:1]:
-                    if variant.code.startswith(word, offset - variant.base):
-                        yield Site(self._moves, variant, offset - variant.base, word)
+        code, paths = self._code, list(self._code.visibility.paths(self._files)) if words else []
+        for path, found in code.tree.gather(WordFinder(words).naming, paths).items():
+            for word in sorted(found):
+                yield from (
+                    Site(self._moves, *place, word) for place in code.source_file(path).code_places(word)
+                )
 
     def _read(self, site: Site) -> Iterator[Diagnostic]:
         """Notes the aliases of the class, and the functions that take it."""

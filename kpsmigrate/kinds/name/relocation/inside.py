@@ -140,12 +140,10 @@ class MovedCode(Qualifier):
         """Whether some code qualifies a word with the namespace, and nothing in the root declares it."""
         code, text = self._code, f"{scope[-1]}::{word}"
         for source in map(code.source_file, code.files_holding(text)):
-            for offset in source.offsets_of(word):
-                for variant in source.variants_at(offset)[:1]:
-                    site = Site(self._moves, variant, offset - variant.base, word)
-                    bindings = site.resolve(site.name.spelling) if len(site.name.parts) > 1 else []
-                    if any((*scope, word) in each.names and not each.declaration for each in bindings):
-                        return not code.index(word).everywhere(code.visibility.everything)
+            for site in (Site(self._moves, *place, word) for place in source.code_places(word)):
+                bindings = site.resolve(site.name.spelling) if len(site.name.parts) > 1 else []
+                if any((*scope, word) in each.names and not each.declaration for each in bindings):
+                    return not code.index(word).everywhere(code.visibility.everything)
         return False
 
     @cached_property

@@ -44,11 +44,9 @@ def _mentions(opener: SourceFile, namespace: FullName) -> Iterator[LookupContext
     code, word = opener.codebase, namespace[-1]
     paths = list(code.visibility.paths(code.visibility.compiled_with(opener.path)))
     for source in map(code.source_file, code.files_holding(f"{word};", paths)):
-        for offset in source.offsets_of(word):
-            for variant in (
-                source.variants_at(offset)[:1] if source.text.startswith(f"{word};", offset) else ()
-            ):
-                name = name_ending_at(variant, offset - variant.base, word)
+        for variant, position in source.code_places(word):
+            name = name_ending_at(variant, position, word)
+            if name.before in ("namespace", "=") and variant.next_token(name.end)[0] == ";":
                 bindings = code.lookup.resolve(variant, name.start, name.spelling, scope_only=True)
-                if name.before in ("namespace", "=") and any(namespace in each.names for each in bindings):
+                if any(namespace in each.names for each in bindings):
                     yield LookupContext(variant, name.start)
