@@ -154,6 +154,8 @@ def declaration_at(variant: Variant, position: int, name: str) -> Declaration | 
         return head
     if before == "::":
         return _using(variant, position, name) if after in (";", ",") else None
+    if variant.macro_heads and before in ("(", ",") and (opened := _opened_by_macro(variant, position, name)):
+        return opened
     is_item_in_c = before in ("(", ",") and after in (",", ")") and variant.source.path.endswith(".c")
     if is_item_in_c and (implicit := implicit_parameter(variant, position, name)):
         return implicit
@@ -287,6 +289,20 @@ def _in_head(variant: Variant, position: int, name: str) -> Declaration | None:
         )
     declaration.body = body
     return declaration
+
+
+def _opened_by_macro(variant: Variant, position: int, name: str) -> Declaration | None:
+    """The `a` of `BEGIN_NAMESPACE(a)`. The variant has the macro's braces in place of its name."""
+    brace = variant.previous_token(max(variant.enclosing(position), 0))[1]
+    while brace in variant.macro_heads:
+        body = variant.block_at(brace + 1)
+        head = head_of(variant, body)
+        if head.kind is BlockKind.NAMESPACE and [part.text for part in head.names] == [name]:
+            declaration = declare(variant, position, name, Kind.NAMESPACE, block=body.parent)
+            declaration.body = body
+            return declaration
+        brace -= 1
+    return None
 
 
 def _enumerator(variant: Variant, position: int, name: str) -> Declaration:

@@ -6,7 +6,12 @@ from itertools import pairwise, takewhile
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, insertion, overwriting
 from kpsmigrate.cpp.syntax.macro_uses import TYPEOF, MacroUses
-from kpsmigrate.cpp.syntax.member_gaps import end_of_type, for_member_names, for_member_pointers
+from kpsmigrate.cpp.syntax.member_gaps import (
+    end_of_type,
+    for_destructor_names,
+    for_member_pointers,
+    for_operator_names,
+)
 from kpsmigrate.cpp.syntax.old_style import for_implicit_int, for_old_style_result
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, simple_statement_end
 
@@ -19,7 +24,7 @@ _SPELLED_OUT = {"and": "&&", "compl": "~", "and_eq": "&=", "or_eq": "|=", "xor_e
 
 def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
     """These cannot wait for a flaw, since the parser may see none."""
-    text, words, macro = excerpt.text, excerpt.words, excerpt.variant.macro
+    text, words = excerpt.text, excerpt.words
     if (unclosed := text.count("{") - text.count("}")) > 0:  # a macro or a fragment may leave blocks open
         yield insertion(excerpt.end, "}" * unclosed)
     if "else" in words and (first := excerpt.tokens[0]).text == "else":  # it would pass for a type
@@ -28,22 +33,22 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
         yield from for_old_style_result(excerpt)
     if "#" in text:
         yield from _pastes(excerpt)
-    if "*" in text and "::*" in "".join(text.split()):
+    if "*" in text:
         yield from for_member_pointers(excerpt)
     if "bitand" in words:  # `T bitand a = b;` would pass for an expression
         yield from (StandIn(each.start, each.end, "&") for each in excerpt.tokens if each.text == "bitand")
-    if (macro and "operator" in words) or ("->" in text and not words.isdisjoint(CLASS_KEYS)):
+    if "operator" in words:  # `operator<(a)` would pass for a comparison
+        yield from for_operator_names(excerpt)
+    if "->" in text and not words.isdisjoint(CLASS_KEYS):
         for before, token in pairwise(excerpt.tokens):
-            if before.text == "operator" and macro and macro.has_parameter(token.text):
-                yield overwriting(token.start, token.end, "+")
-            elif before.text == "->" and token.text in CLASS_KEYS:  # `[]() -> struct S {` defines no class
+            if before.text == "->" and token.text in CLASS_KEYS:  # `[]() -> struct S {` defines no class
                 yield overwriting(token.start, token.end)
 
 
 def for_gaps(excerpt: Excerpt, macros: MacroUses) -> Iterator[StandIn]:
     first = excerpt.tokens[0].text if excerpt.tokens else ""
     is_using_list = first == "using" and "=" not in excerpt.text and "<" not in excerpt.text
-    yield from for_member_names(excerpt)
+    yield from for_destructor_names(excerpt)
     if "template" in excerpt.words:
         yield from _default_types(excerpt.tokens)
     if excerpt.variant.source.path.endswith(".c"):

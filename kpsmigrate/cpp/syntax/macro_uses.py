@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
+from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word, word_set
 from kpsmigrate.cpp.preprocess.macro_table import TYPE_KEYWORDS
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, overwriting
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
@@ -108,6 +108,11 @@ class MacroUses:
                 yield from (
                     use.blanked() if use.name.start == at and use.after in ("(", "*", "++", "--") else ()
                 )
+        if "namespace" in words and "(" in self._excerpt.text:  # `inline namespace CAT(v, 1) {`
+            names = (use for use in self._uses if (use.before, use.after) == ("namespace", "{"))
+            yield from (
+                part for use in names if not self._is_decoration(use.name.text) for part in use.as_word()
+            )
         may_mark_class = not words.isdisjoint(CLASS_KEYS) and any(map(macros.may_decorate, words))
         yield from self._around_names() if macros.has_wrapper(words) else ()
         if (
@@ -143,6 +148,27 @@ class MacroUses:
             ends = _AFTER_PARAMETER if before.text in _BEFORE_PARAMETER else (";",)
             if is_name and at < self._excerpt.end and variant.next_token(at + len(name))[0] in ends:
                 yield _Use(token, end, after.start, before.text, name)
+
+    def as_operators(self) -> list[StandIn]:
+        """As in `#define APPLY(op) return a op b;` and `2 TIMES a`."""
+        symbols = ((use.name, self._operator_for(use.name)) for use in self._uses)
+        return [StandIn(word.start, word.end, f" {symbol} ") for word, symbol in symbols if symbol]
+
+    def _operator_for(self, word: Token) -> str:
+        """Empty unless a word stands for one. Any will do for a parameter."""
+        variant = self._variant
+        if bodies := [macro.body.code.strip() for macro in self._macros.definitions(word.text)]:
+            return "" if bodies[0].strip("+-*/%&|^<>=!") or not self._joins(word) else bodies[0]
+        if not variant.macro or not variant.macro.has_parameter(word.text) or not self._joins(word):
+            return ""
+        earlier = variant.code[self._excerpt.start : word.start]
+        return "%" if "=" in earlier or "return" in word_set(earlier) else ""
+
+    def _joins(self, word: Token) -> bool:
+        """Whether it stands between two operands."""
+        before, after = self._variant.previous_token(word.start)[0], self._variant.next_token(word.end)[0]
+        ends_operand = before in (")", "]") or is_identifier(before) or before[:1].isdigit()
+        return ends_operand and (after == "(" or is_word(after) or after.isdigit())
 
     def arguments(self) -> list[StandIn]:
         """But for those that follow a type, as the parameters of `void GEMM(Matrix& a)` do."""
@@ -206,7 +232,7 @@ class MacroUses:
         """Whether a macro is a loop's head or a statement, so that `EACH(p) *p = 0;` has no product."""
         for body in (macro.body for macro in self._macros.definitions(name) if name not in callers):
             first = body.next_token(0)[0]
-            if first in ("for", "while", "if") or body.code.rstrip().endswith(";"):
+            if first in ("", "for", "while", "if", "_Pragma", "__pragma") or body.code.rstrip().endswith(";"):
                 return True
             if self._starts_statement(first, (*callers, name)):
                 return True
@@ -220,6 +246,8 @@ class MacroUses:
     def _surely_decorates(self, use: _Use) -> bool:
         """As in `class API Widget FINAL {` and `BEGIN_TRACE x = 1;`."""
         macros = self._macros
+        if self._operator_for(use.name):
+            return False
         if (use.before, use.after) == ("(", "*") and use.opening is None:  # `typedef int (STDCALL *F)();`
             return "typedef" in self._excerpt.words or macros.is_decoration(use.name.text)
         if macros.is_decoration(use.name.text) or use.name.text == "__attribute__":

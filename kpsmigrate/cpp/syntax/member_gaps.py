@@ -1,18 +1,20 @@
 """Stand-ins for the ways to name a member that the grammar lacks. The types in them stay in the tree."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn, insertion, overwriting
 
-_BEFORE_DECLARATOR = ("", ";", "{", "}", ":", ")", "]", ">", "*", "&&")
+_MEMBER_POINTER = re.compile(r"::\s*\*")  # spares most statements the cutting into tokens
+_BEFORE_DECLARATOR = ("", ";", "{", "}", ":", ")", "]", ">", "*", "&", "&&", "...")
 _DEPTH = {"<": 1, "(": 1, ">": -1, ")": -1}
 
 
 def for_member_pointers(excerpt: Excerpt) -> Iterator[StandIn]:
     """`int A<T>::*p` is shown as `int *alignas(A<T>) p`."""
-    tokens = excerpt.tokens
+    tokens = excerpt.tokens if _MEMBER_POINTER.search(excerpt.text) else []
     for index, (colons, star) in enumerate(pairwise(tokens)):
         if (colons.text, star.text) == ("::", "*"):
             first = _start_of_qualifier(tokens, index)
@@ -23,18 +25,45 @@ def for_member_pointers(excerpt: Excerpt) -> Iterator[StandIn]:
                 yield overwriting(colons.start, star.end, ")".rjust(star.end - colons.start))
 
 
-def for_member_names(excerpt: Excerpt) -> Iterator[StandIn]:
-    """`a.operator+` is shown as `a._`, and both `a.operator T` and `a.~T<U>` as a member template."""
-    tokens = excerpt.tokens
+def for_destructor_names(excerpt: Excerpt) -> Iterator[StandIn]:
+    """`a.~T<U>` is shown as a member template."""
     for index, (before, token, after) in enumerate(excerpt.neighbours()):
-        if token.text == "~" and before.text in (".", "->"):
-            if is_identifier(after.text) and excerpt.variant.next_token(after.end)[0] == "<":
-                yield from _as_member_template(tokens, index)
-        elif token.text == "operator" and _is_operand(excerpt, index):
-            if is_word(after.text) and after.text not in ("new", "delete", "co_await"):
-                yield from _as_member_template(tokens, index)
-            elif (arguments := excerpt.variant.code.find("(", after.end, excerpt.end)) >= 0:
-                yield StandIn(token.start, arguments, "_" * (arguments - token.start))
+        if (
+            token.text == "~"
+            and before.text in (".", "->")
+            and excerpt.variant.next_token(after.end)[0] == "<"
+        ):
+            yield from _as_member_template(excerpt.tokens, index)
+
+
+def for_operator_names(excerpt: Excerpt) -> Iterator[StandIn]:
+    """`a.operator+` is shown as `a._`, and `a.operator T` as a member template."""
+    tokens, macro = excerpt.tokens, excerpt.variant.macro
+    for index, (token, after) in enumerate(pairwise(tokens)):
+        if token.text != "operator":
+            continue
+        following = excerpt.variant.next_token(after.end)[0]
+        if macro and macro.has_parameter(after.text) and following in ("(", "##"):
+            last = tokens[end_of_type(tokens, index, ("(",))]
+            yield overwriting(after.start, last.end, "+")
+        elif not _is_operand(excerpt, index):
+            continue
+        elif is_word(after.text) and after.text not in ("new", "delete", "co_await"):
+            yield from _as_member_template(tokens, index)
+        else:
+            end = _end_of_symbol(tokens[index + 1 : index + 4])
+            yield overwriting(token.start, end, "_" * (end - token.start))
+
+
+def _end_of_symbol(tokens: Sequence[Token]) -> int:
+    """Of the operator that some tokens start with. `()`, `<<=` and `new[]` are several."""
+    texts = [token.text for token in tokens]
+    if texts[1:] == ["[", "]"]:
+        return tokens[2].end
+    is_shift = (
+        texts[:2] in (["<", "<"], ["<", "<="], [">", ">"], [">", ">="]) and tokens[0].end == tokens[1].start
+    )
+    return tokens[1].end if len(tokens) > 1 and (is_shift or texts[0][0] in '(["') else tokens[0].end
 
 
 def end_of_type(tokens: Sequence[Token], before: int, stops: tuple[str, ...]) -> int:

@@ -98,7 +98,9 @@ def name_ending_at(variant: Variant, position: int, word: str) -> Name:
 
 def _qualifies(variant: Variant, word: str) -> bool:
     """`S ::a` is `S::a`, but `return ::a` and `EXPORT ::a` start afresh."""
-    return is_identifier(word) and not variant.source.codebase.macros.stands_for_no_name(word)
+    code = variant.source.codebase
+    # A rule's own namespace may be an empty macro in some builds, as it is for a documentation tool.
+    return is_identifier(word) and (word in code.assumed_by_word or not code.macros.stands_for_no_name(word))
 
 
 def template_start(variant: Variant, position: int) -> int:

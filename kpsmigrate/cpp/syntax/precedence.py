@@ -67,11 +67,15 @@ def precedence_of(term: Term) -> int:
     if term.form is Form.BRACKETS:
         return POSTFIX
     if kind in ("binary_expression", "field_expression"):
-        operator = "".join(part.text for part in term.parts[1:-1] if part.form is Form.TOKEN)
-        return _OF_OPERATOR.get(operator, POSTFIX)
+        return _OF_OPERATOR.get(_operator_of(term), POSTFIX if kind == "field_expression" else ASSIGNMENT)
     if kind == "update_expression" and term.parts[0].form is Form.TOKEN:
         return UNARY
     return _OF_NODE.get(kind, POSTFIX if term.form is Form.EXPRESSION else NO_EXPRESSION)
+
+
+def _operator_of(term: Term) -> str:
+    """Empty where a macro stands for it."""
+    return "".join(part.text for part in term.parts[1:-1] if part.form is Form.TOKEN)
 
 
 def is_type(term: Term) -> bool:
@@ -111,6 +115,8 @@ def _demand_on_operand(term: Term, parent: Term) -> int:
     kind, own, is_first = node_type(parent), precedence_of(parent), term.first == 0
     if kind == "new_expression" or (kind == "compound_literal_expression" and is_first):
         return NAME
+    if kind == "binary_expression" and not _operator_of(parent):
+        return CAST
     if own == POSTFIX:
         return POSTFIX if is_first else NAME
     if own in (UNARY, CAST):

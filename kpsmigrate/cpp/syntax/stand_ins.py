@@ -31,6 +31,7 @@ def attempts(excerpt: Excerpt) -> Iterator[list[StandIn]]:
     yield sure
     yield [*sure, *for_initialised_pointers(excerpt)]
     yield sure + macros.as_types()
+    yield sure + macros.as_operators()
     access = for_access_macro(excerpt)
     for hidden in (macros.arguments(), _bracket_insides(excerpt)):
         for attributes in macros.attribute_guesses():

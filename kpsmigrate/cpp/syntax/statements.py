@@ -79,7 +79,9 @@ def statement_end(variant: Variant, position: int) -> int:
 def starts_trailing_return(variant: Variant, position: int) -> bool:
     """Whether the `->` at a position is that of `auto f() -> T`, and not of `f()->member`."""
     before = variant.previous_token(position)[0]
-    if variant.code[position] != "-" or before == "this" or is_identifier(before):
+    if variant.code[position] != "-" or before == "this":
+        return False
+    if is_identifier(before) and not variant.source.codebase.macros.may_decorate(before):
         return False
     arrow = node_at(variant, position)
     return bool(

@@ -109,7 +109,9 @@ class Run:
         callee, macros = variant.previous_token(opening)[0], variant.source.codebase.macros
         is_block = variant.code[opening] == "{"
         settings: Sequence[Setting] = _IN_ARGUMENT
-        if holder and (is_block or not (callee in macros or macros.may_decorate(callee))):
+        if holder and (
+            is_block or not (callee == "typeid" or callee in macros or macros.may_decorate(callee))
+        ):
             settings = (_INSIDE[holder.type],) if holder.type in _INSIDE else settings
             whole = _run(variant, span, opening, (*settings, *(_IN_MACRO if is_block else ())))
             if whole.is_readable or is_block:

@@ -36,6 +36,8 @@ ANY_TYPE = {
     "value-of-a-decltype": "void f() { auto @ = decltype(a){a} + decltype(a)(1); g(@); }",
     "attribute": "void f(int @) { int a [[ctx, gnu::aligned(sizeof @)]] __attribute__((ctx, format(ctx))); }",
     "derived-class": "struct A { int ctx; }; void f(int @) { struct alignas(8) L : A { int b = ctx; }; }",
+    "pasted-operator": "#define OP(op) S& operator op##=(S& a, S @) { return g(@); }",
+    "macro-for-a-reference": "#define REF &\nvoid f() { T REF @ = a; g(@); }",
     "label-address": "void f(int @) { goto ctx; ctx: g(&&ctx, a && @); }",
     "gnu-designator": "void f(int @) { P p = {ctx: @, a: 1, ctx: @}; }",
     "function-pointer-of-a-named-type": "void f() { R (*@)(R) = g; @(1); }",
