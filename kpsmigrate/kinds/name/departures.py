@@ -152,7 +152,7 @@ class Departure:
         ]
 
     def _may_be_in_sight(self, word: str, position: int) -> bool:
-        if any(self._declares(scope, word) for scope in self.lost + self.gained):
+        if any(self._declares(scope, word) for scope in self.lost) or self._gaining(word):
             return True
         if not is_header(self.variant.source.path) or any(
             declarations_of(self.variant, word).around(position)
@@ -164,9 +164,19 @@ class Departure:
     def may_gain(self, word: str) -> bool:
         """Whether a namespace that the code enters has a word, or gets it from another rule."""
         arriving = (rule.new[:-1] for rule in self.moves.rules if rule.new[-1] == word)
-        return any(self._declares(scope, word) for scope in self.gained) or any(
-            each in self.gained for each in arriving
-        )
+        return bool(self._gaining(word)) or any(each in self.gained for each in arriving)
+
+    def _gaining(self, word: str) -> list[FullName]:
+        """The gained namespaces that have a word here, or in a header that is read before this one."""
+        return [
+            each for each in self.gained if self._declares(each, word) or self._is_read_before(each, word)
+        ]
+
+    def _is_read_before(self, scope: FullName, word: str) -> bool:
+        path, visibility = self.variant.source.path, self.code.visibility
+        declared = roster_of_headers(self.code, scope).members(word) if is_header(path) else []
+        files = visibility.of(each.variant.source.path for each in declared) & ~visibility.bit(path)
+        return bool(files and visibility.preceding(path, files))
 
     def _declares(self, scope: FullName, word: str) -> bool:
         if (*scope, word) in self.code.assumed:
@@ -183,11 +193,9 @@ class Departure:
             return False
         if binding.names[-1][:-1] in self.lost:
             return True
-        is_captured = any(
-            self._declares(scope, word) and (*scope, word) not in map(self.moves.renamed, binding.alias_chain)
-            for scope in self.gained
-        )
-        return is_captured and (declared is not None or word in standard_library().global_names)
+        meant = set(map(self.moves.renamed, binding.alias_chain))
+        is_known = declared is not None or word == "std" or word in standard_library().global_names
+        return is_known and any((*scope, word) not in meant for scope in self._gaining(word))
 
     def _is_rewritten(self, binding: Binding, rest: FullName) -> bool:
         """Whether some rule writes the name in full anyway. An enumerator goes by the rule of its enum."""

@@ -149,6 +149,9 @@ MOVES = {
         ⟨«→using ::a::End; »void T() { int n __attribute__((cleanup(End))); }⟩""",
     "operator-for-a-class-that-it-converts-to": """⟨struct T {};⟩ struct W { W(@); };
         int operator-(W);«→ } namespace b { using ::a::operator-; } namespace a {»""",
+    "instances-of-a-macro": """\n#define BOTH(C) template struct C<int>; template struct C<char>;\n int r;
+        ⟨template <class> struct T {}; BOTH(T)⟩""",
+    "instance-of-another-template": "\n#define ONE(C) template struct S<C>;\n int r; ⟨struct T {};⟩ ONE(@)",
     "function-that-lookup-finds": "⟨struct T {};⟩ int Size(@); int x = Size(@());",
 }
 
@@ -178,6 +181,18 @@ HELD = {
         namespace b { template <class U> bool operator==(U, U); }
         namespace a { struct T {}; } ⚠name-clash
         bool same = a::T() == a::T();
+        """,
+    "instance-in-a-macro": """
+        #define ONE(U) template int T<U>(U); ⚠definition
+        namespace a { template <class U> int T(U) { return 1; } ONE(int) }
+        """,
+    "friend-in-a-macro": """
+        #define FRIENDS friend struct T; ⚠definition
+        namespace a { class C { FRIENDS }; struct T {}; }
+        """,
+    "call-above-the-function": """
+        template <class U> int f(U u) { return T(u); } ⚠not-yet-declared
+        namespace a { struct S {}; int T(S); } int n = f(a::S());
         """,
     "into-a-class": "struct b {};\nnamespace a { int T; } ⚠definition",
     "friend-by-a-macro": "namespace a { class T { FRIEND_TEST(A, B); }; } ⚠definition",
@@ -332,3 +347,34 @@ def test_a_function_that_a_library_finds_through_its_parameter_stays_in_reach():
 
 def test_a_test_suite_that_is_named_after_it_holds_nothing_back():
     check(rule("a::T", "b::T"), "namespace «a→b» { int T(); } namespace a { TEST(T, Works) { «T→b::T»(); } }")
+
+
+def test_the_new_namespace_hides_nothing_from_the_code_that_arrives():
+    files = {
+        "t.h": "int Help(); int operator-(std::string); namespace b { struct Q; int operator-(Q); }\n"
+        "namespace «a→b» { «→using ::operator-; »int T(«→::»std::string s) { return «→::»Help() + -s; } }",
+        "b.h": "namespace b { int Help(); namespace std {} }",
+        "main.cc": '#include "b.h"\n#include "t.h"',
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+@pytest.mark.parametrize(
+    ("holder", "value"), [("struct H { @ t; };", "a::H().t"), ("struct H : @ {};", "a::H()")]
+)
+def test_a_call_that_gets_the_class_from_another(holder, value):
+    files = {
+        "t.h": f"namespace a {{ int p; {IN}struct T {{}};{OUT} {holder.replace('@', '«T→b::T»')} "
+        "template <class U> int Use(U);«→ } namespace b { using ::a::Use; } namespace a {» int q; }",
+        "main.cc": f'#include "t.h"\nint n = Use({value});',
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_a_function_around_the_inline_namespace_of_the_class():
+    before = "namespace a { inline namespace v1 { struct T {}; } int Size(T); }\nint n = Size(a::T());\n"
+    after = (
+        "namespace b { struct T {}; } namespace a { int Size(b::T); }\n"
+        "namespace b {\nusing ::a::Size;\n}\nint n = Size(b::T());\n"
+    )
+    assert_migrates(rule("a::v1::T", "b::T"), before, after)

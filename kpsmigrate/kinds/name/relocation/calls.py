@@ -42,6 +42,13 @@ def needs_its_arguments(site: Site, name: FullName) -> bool:
     )
 
 
+def precedes_its_function(site: Site, name: FullName) -> bool:
+    """A template's bare call may find a function that comes later. A qualified one cannot."""
+    if site.variant.macro or not is_open_call(site) or site.place.members(name[:-1], name[-1]):
+        return False
+    return not any(name in each.alias_chain and each.declaration for each in site.resolve(site.name.spelling))
+
+
 def is_found_through_parameters(moves: Moves, rule: NameRule, variant: Variant, position: int) -> bool:
     """Whether a library looks for the function that is first declared here beside a class that stays."""
     scope, word = rule.old[:-1], rule.old[-1]

@@ -13,7 +13,7 @@ from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kin
 from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
 from kpsmigrate.cpp.semantics.operators import first_use, operators_of
 from kpsmigrate.cpp.semantics.rosters import roster_of, roster_of_headers
-from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block, outermost_position
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at, namespace_block, outermost_position
 from kpsmigrate.cpp.syntax.names import FullName, starts_with, written
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.base import outside_paths
@@ -36,15 +36,15 @@ from kpsmigrate.workspace.words import WordFinder
 class Companions:
     """A function that stays is declared in the new namespace too, if a call may need the class to find it."""
 
-    def __init__(self, moves: Moves, rule: NameRule, moved: list[Declaration]) -> None:
+    def __init__(self, moves: Moves, rule: NameRule, moved: list[Declaration], namespace: FullName) -> None:
         self._moves, self._rule = moves, rule
-        self._code, self._namespace = moves.context.code, rule.old[:-1]
+        self._code, self._namespace = moves.context.code, namespace
         paths = {each.variant.source.path for each in moved}
         self._files = reduce(or_, map(self._code.visibility.compiled_with, paths))  # those that may use it
         self._functions: dict[str, dict[Declaration, None]] = defaultdict(dict)
         self._names = {rule.old: None}  # with its aliases
         self._users: dict[Variant, None] = {}
-        self._values = {word for each in moved for word in enumerators_of(each)}  # words that give one
+        self._values = {word for each in moved for word in enumerators_of(each)}  # words that may give one
         self._moved = moved
         self._takers = cache(self._find_takers)
 
@@ -79,6 +79,8 @@ class Companions:
             return
         self._users[variant] = None
         block = variant.block_at(position)
+        if head_of(variant, block).kind is BlockKind.CLASS:
+            self._values.update(each.text for each in head_of(variant, block).names[-1:])
         bindings = site.resolve(site.name.spelling) if namespace_block(variant, block) is block else []
         if not any(name in self._names for each in bindings for name in each.alias_chain):
             return
@@ -90,7 +92,7 @@ class Companions:
             name = (*declared.scope, own.text)
             if declared.kind in REDIRECTIONS:
                 self._names[name] = None
-            elif position < own.start:
+            elif position < own.start or declared.kind is Kind.CLASS:
                 self._values.add(own.text)
             elif (
                 declared.kind is Kind.FUNCTION
@@ -141,11 +143,27 @@ class Companions:
         return [
             each
             for each in (self._code.index(name[-1]).members(name[:-1], self._files) if stays else ())
-            if each.kind is Kind.FUNCTION
-            and self._takes_unnamed(each.variant, each.position)
-            and not self._has_other_way(own_types(each.variant, each.position, name[:-1]))
-            and not friend_at(each.variant, each.position)
+            if self._may_take_class(each)
         ]
+
+    def _may_take_class(self, declared: Declaration) -> bool:
+        variant, position = declared.variant, declared.position
+        if declared.kind is Kind.USING:
+            targets = (each.declaration for each in self._code.lookup.targets(declared))
+            return any(
+                each and each.kind is Kind.FUNCTION and self._may_take(each.variant, each.position)
+                for each in targets
+            )
+        return (
+            declared.kind is Kind.FUNCTION
+            and self._takes_unnamed(variant, position)
+            and not self._has_other_way(own_types(variant, position, declared.scope or ()))
+            and not friend_at(variant, position)
+        )
+
+    def _may_take(self, variant: Variant, position: int) -> bool:
+        names = (name for each in parameter_bindings(variant, position) for name in each.alias_chain)
+        return any(name in self._names for name in names) or self._takes_unnamed(variant, position)
 
     def _takes_unnamed(self, variant: Variant, position: int) -> bool:
         """Whether a function may take the class as a template's argument, or converted to another type."""
@@ -196,11 +214,7 @@ class Companions:
             if moving := moving_at(self._moves, variant, position):
                 arriving |= {operator.symbol} if moving.rule is self._rule else set()
                 continue
-            chains = (each.alias_chain for each in parameter_bindings(variant, position))
-            takes_class = any(name in self._names for chain in chains for name in chain)
-            if (takes_class or self._takes_unnamed(variant, position)) and not self._has_other_way(
-                operator.operand_types
-            ):
+            if self._may_take(variant, position) and not self._has_other_way(operator.operand_types):
                 arriving.add(operator.symbol)
                 yield from self._declared_again(variant, position, operator.name)
         for symbol in sorted(arriving):

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from kpsmigrate.core.outcomes import Ending, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.heads import head_of
+from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.kinds.name.moves import Moves
 from kpsmigrate.kinds.name.relocation.companions import Companions
 from kpsmigrate.kinds.name.relocation.definitions import Relocation
@@ -34,7 +36,20 @@ def moved_types(moves: Moves, outcomes: Sequence[Outcome]) -> dict[NameRule, lis
 
 
 def companions_of(moves: Moves, moved: dict[NameRule, list[Declaration]]) -> Iterator[Outcome]:
-    return (each for rule, declared in moved.items() for each in Companions(moves, rule, declared).outcomes())
+    for rule, declared in moved.items():
+        for namespace in _associated_namespaces(declared[0]):
+            yield from Companions(moves, rule, declared, namespace).outcomes()
+
+
+def _associated_namespaces(declared: Declaration) -> Iterator[FullName]:
+    """Calls search the namespace around an inline one too."""
+    variant, namespace = declared.variant, declared.scope or ()
+    block = variant.block_at(declared.position)
+    yield namespace
+    while block.parent and head_of(variant, block).inline:
+        if head_of(variant, block).inline.intersection(namespace[-1:]):  # one that no rule names has no scope
+            yield (namespace := namespace[:-1])
+        block = block.parent
 
 
 def enumerator_rules(moves: Moves, moved: dict[NameRule, list[Declaration]]) -> list[NameRule]:

@@ -18,7 +18,7 @@ from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.operators import Operator, operators_of
 from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
-from kpsmigrate.cpp.syntax.names import FullName, Spelling
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, common_depth
 from kpsmigrate.kinds.name.departures import Departure, Lost
 from kpsmigrate.kinds.name.lost_operators import operators_before
 from kpsmigrate.kinds.name.moves import Moves, scopes_only_around
@@ -69,8 +69,24 @@ class MovedCode(Qualifier):
         around = [] if old in self._departure.lost else operators_before(self._departure, [old])
         everywhere = operators_of(self._code, old, self._code.visibility.everything) if around else ()
         hiding = {each.symbol for each in everywhere if leader_of(moves, each) or is_generic(*each[:2])}
-        operators = [*super()._operators(), *(each for each in around if each.symbol in hiding)]
+        operators = [
+            *super()._operators(),
+            *(each for each in around if each.symbol in hiding),
+            *self._hidden_operators(),
+        ]
         return [each for each in operators if not moving_at(moves, each.variant, each.position)]
+
+    def _hidden_operators(self) -> list[Operator]:
+        """Any operator of the new namespace hides those of the namespaces around it."""
+        departure, rule = self._departure, self._departure.rule
+        symbols = {each.symbol for each in operators_before(departure, departure.gained)}
+        symbols -= {each.symbol for each in operators_before(departure, departure.lost)} if symbols else set()
+        shared = [rule.old[:depth] for depth in range(common_depth(rule.old[:-1], rule.new[:-1]) + 1)]
+        return (
+            [each for each in operators_before(departure, shared) if each.symbol in symbols]
+            if symbols
+            else []
+        )
 
     def _as_argument(self, position: int, name: FullName, uses: set[Use]) -> Lost | None:
         return super()._as_argument(position, name, uses) if Use.PLAIN in uses else None

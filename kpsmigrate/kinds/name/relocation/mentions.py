@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.outcomes import Diagnostic, Outcome
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.semantics.associated import own_types
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
@@ -13,7 +14,7 @@ from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, star
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_parameters
-from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
+from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments, precedes_its_function
 from kpsmigrate.kinds.name.relocation.definitions import CANNOT_CROSS, NEEDS_CLASS, declared_ahead
 from kpsmigrate.kinds.name.relocation.friends import Friend, friend_at, parameters_of_friend, redeclaration
 from kpsmigrate.kinds.name.relocation.selection import can_go, macro_parts, moving_at, operator_taking
@@ -29,10 +30,20 @@ def obstacle_at(site: Site, rule: NameRule) -> Diagnostic | None:
     if needs_its_arguments(site, rule.old) and not _surely_calls_old(site, rule):
         message = "The types of its arguments may lead this call to another function, which {new} would not."
         return site.diagnostic(rule, "implicit-use", f"{message} Edit it by hand.")
+    if precedes_its_function(site, rule.old):
+        message = "This call finds {old} further down, through its arguments. Declare that above it first."
+        return site.diagnostic(rule, "not-yet-declared", message)
     if moving_at(site.moves, variant, position):
         return None
     if _is_defined_by_macro(site, rule):
-        return site.diagnostic(rule, "definition", "The macro defines a part of {old}. Move that by hand.")
+        return site.diagnostic(
+            rule, "definition", "The macro defines or instantiates a part of {old}. Move that by hand."
+        )
+    if _is_friend_in_macro(site):
+        message = (
+            "A friend in a macro cannot be declared ahead of its class. Qualify it, and declare it first."
+        )
+        return site.diagnostic(rule, "definition", message)
     if _is_in_qualified_operator(site, rule):
         message = "This operator would go with {old}. Define it inside its namespace, with no qualifier."
         return site.diagnostic(rule, "definition", message)
@@ -52,13 +63,25 @@ def _is_defined_by_macro(site: Site, rule: NameRule) -> bool:
     """In a macro's body, or in the argument of one that also declares other things."""
     variant, position = site.variant, site.name.parts[-1].start
     if variant.macro:
-        word = node_at(variant, position) if site.is_scope and variant.enclosing(position) < 0 else None
+        if variant.enclosing(position) >= 0:
+            return False
+        namespaces = site.code.expansions.namespaces(variant.macro) if not site.is_scope else ()
+        is_outside = any(each is None or not starts_with(rule.new[:-1], each) for each in namespaces)
+        word = node_at(variant, position) if site.is_scope or is_outside else None
         return word is not None and is_in_defined_name(word)
     call = call_around(variant, position)
     if call is None or outermost_position(variant, position) != call.opening:
         return False
     is_inside = not starts_with(rule.new[:-1], namespace_at(variant, position))
     return is_inside and any(macro_parts(variant, position, rule.old[-1]))
+
+
+def _is_friend_in_macro(site: Site) -> bool:
+    variant, name = site.variant, site.name
+    is_bare = len(name.parts) == 1 and not name.rooted and not site.is_scope
+    if not (variant.macro and is_bare and (name.before in TAGS or site.after == "(")):
+        return False
+    return "friend" in word_set(variant.code[variant.statement_start(name.start) : name.start])
 
 
 def _is_in_qualified_operator(site: Site, rule: NameRule) -> bool:

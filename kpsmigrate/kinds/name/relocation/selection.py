@@ -44,6 +44,7 @@ class Moving(NamedTuple):
         return namespace_at(self.statement.variant, self.statement.start)
 
 
+_COMPOUND_NAMES = ("qualified_identifier", "template_type", "template_function")
 _DEFINES_PARTS: Memo[Macro, bool] = Memo()
 _MAY_HAVE_ANY: Memo[Moves, bool] = Memo()
 _IN_RUN: Memo[tuple[Moves, Span], list[Moving]] = Memo()
@@ -151,7 +152,7 @@ def macro_parts(variant: Variant, position: int, word: str) -> list[bool]:
 
 
 def _may_make_parts(variant: Variant, position: int) -> bool:
-    """Most macros define no operator and no member, and some are very slow to expand."""
+    """Most macros define no operator, member or instance, and some are very slow to expand."""
     call = call_around(variant, position)
     macros = variant.source.codebase.macros.definitions(call.name) if call else []
     return any(_defines_parts(inner) for macro in macros for inner in reach_of(macro).macros)
@@ -165,7 +166,9 @@ def _defines_parts(macro: Macro) -> bool:
         )
         owners = (each.start for each in parameters if token_after_name(body, each.end)[0] == "::")
         operators = (each.position for each in operators_in(body, 0, len(body.code)))
-        known[macro] = any(body.enclosing(position) < 0 for position in (*owners, *operators))
+        keywords = whole_word("template").finditer(body.code)
+        instances = (each.start() for each in keywords if body.next_token(each.end())[0] != "<")
+        known[macro] = any(body.enclosing(position) < 0 for position in (*owners, *operators, *instances))
     return known[macro]
 
 
@@ -180,7 +183,7 @@ def _parts_of_output(output: Variant, word: str) -> Iterator[bool]:
         names = [name for name in statement.names if name.text not in macros]
         yield from (
             name.type == "operator_name"
-            or (name.type == "qualified_identifier" and word in word_set(name.text))
+            or (name.type in _COMPOUND_NAMES and word in word_set(name.text.partition("<")[0]))
             for name in names
         )
 

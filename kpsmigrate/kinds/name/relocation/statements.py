@@ -72,7 +72,8 @@ class Statement(NamedTuple):
         if self.node is None:
             return []
         inner, specifier = unwrapped(self.node), self.defined_class
-        own = (specifier or inner).field("name")
+        is_of_class = inner.type == "template_instantiation" and not inner.field("declarator")
+        own = (specifier or (is_of_class and inner.field("type")) or inner).field("name")
         return [*([own] if own else []), *(declarator.name for declarator in declarators_in(inner))]
 
 
