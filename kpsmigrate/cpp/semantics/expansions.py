@@ -13,7 +13,6 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind, considered
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.pasting import may_be_pasted
 from kpsmigrate.cpp.semantics.prologues import opened_in
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import FullName
@@ -29,7 +28,7 @@ Site = tuple[Variant, int]
 class Expansions:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self.is_called_indirectly = cache(self._find_is_called_indirectly)
+        self.is_passed_on = cache(self._find_is_passed_on)
         self._contested = cache(self._find_contested)
         self._expanding = cache(self._find_expanding)
         self._is_private = cache(self._find_private)
@@ -68,12 +67,12 @@ class Expansions:
                     sites.append((body, start))
         return sites
 
-    def _find_is_called_indirectly(self, macro: Macro) -> bool:
-        """Whether `direct_sites` may lack some, since the name is passed on or pasted together."""
+    def _find_is_passed_on(self, macro: Macro) -> bool:
+        """Whether `direct_sites` may lack some, since the name is passed on to another macro."""
         code, name = self._code, macro.name
         bodies = (outer.body for outer in code.macros.mentioning(name) if not outer.has_parameter(name))
         files = (each for path in self._holding(macro) for each in code.source_file(path).variants)
-        return may_be_pasted(code, name, code.files) or any(
+        return any(
             variant.next_token(start + len(name))[0] != "("
             for variant in chain(bodies, files)
             for start in positions_of(variant.code, name)

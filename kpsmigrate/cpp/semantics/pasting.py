@@ -24,6 +24,12 @@ def may_be_pasted(code: Codebase, word: str, paths: Sequence[str]) -> bool:
     return bool(pieces and code.tree.gather(WordFinder(pieces).naming, paths))
 
 
+def pasting_macros(code: Codebase, word: str) -> dict[Macro, list[tuple[str, ...]]]:
+    """Each with the ways in which it could paste a word."""
+    macros = dict.fromkeys((*code.macros.pasting(word), *code.macros.joining()))
+    return {macro: found for macro in macros if (found := list(ways_to_paste(macro, word)))}
+
+
 def ways_to_paste(macro: Macro, word: str) -> Iterator[tuple[str, ...]]:
     """For each way in which the macro could paste the word, the arguments that it would take."""
     joints = {match.start() for match in _JOINT.finditer(word)}

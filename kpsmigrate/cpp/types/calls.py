@@ -101,7 +101,7 @@ class Calls:
         seen = {each.entity.declaration for each in known}
         functions = self._namesakes(name, bound, self._types.code.visibility.headers)
         rivals = [each for each in functions if each.entity.declaration not in seen]
-        scopes = set(self.associated(arguments)) if rivals else set()
+        scopes = set(self.associated(arguments, keep_parameters=True)) if rivals else set()
         more = [each for each in rivals if None in scopes or each.entity.names[-1][:-1] in scopes]
         return (found if known else []) + more or found
 
@@ -229,13 +229,16 @@ class Calls:
             None if None in scopes else [each for each in functions if each.entity.names[-1][:-1] in scopes]
         )
 
-    def associated(self, arguments: Sequence[Type]) -> Iterator[FullName | None]:
+    def associated(
+        self, arguments: Sequence[Type], keep_parameters: bool = False
+    ) -> Iterator[FullName | None]:
+        """The namespaces of some types. None stands for those that are not known."""
         types, pending = self._types, list(arguments)
         for type_ in pending:
             if len(pending) > _MAX_ASSOCIATED:
                 yield None
                 return
-            for each in types.options(type_):
+            for each in types.options(type_, keep_parameters):
                 inner: Sequence[Type] = ()
                 if isinstance(each, Record):
                     yield types.classes.namespace_of(each)

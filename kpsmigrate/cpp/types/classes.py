@@ -47,12 +47,16 @@ _MAX_REPEATS = 8  # of a template among its own bases
 _MEMBERS: Memo[tuple[Block, str], list[Entity]] = Memo()
 _OWNERS: Memo[Node, list[Type]] = Memo()
 _BASES: Memo[Block, list[tuple[Node, bool]] | None] = Memo()
+_SPECIFIERS: Memo[Block, Node | None] = Memo()
 _DEFINED_NAMES: Memo[Block, Node | None] = Memo()
 
 
 def specifier_of(variant: Variant, body: Block) -> Node | None:
-    braces = brackets_at(variant, body.open)
-    return braces and braces.parent
+    known = variant.memos[_SPECIFIERS]
+    if body not in known:
+        braces = brackets_at(variant, body.open)
+        known[body] = braces and braces.parent
+    return known[body]
 
 
 class Classes:
@@ -73,7 +77,11 @@ class Classes:
             return [UNKNOWN_ENTITY] if is_open else [Entity(None, owner=owner)] if owner is FOREIGN else []
         if owner in seen:
             return []
-        if len(seen) > _MAX_BASES or sum(each.body is owner.body for each in seen) > _MAX_REPEATS:
+        if (
+            self._types.is_exhausted
+            or len(seen) > _MAX_BASES
+            or sum(each.body is owner.body for each in seen) > _MAX_REPEATS
+        ):
             return [UNKNOWN_ENTITY]
         seen.append(owner)
         declared_here = self.own_members(owner, word)
@@ -101,12 +109,14 @@ class Classes:
         return any(isinstance(base, Record) and base.body is far.body for base in self.ancestors(near))
 
     def own_members(self, record: Record, word: str) -> list[Entity]:
-        if record.bound != UNBOUND:
+        known, key = record.variant.memos[_MEMBERS], (record.body, word)
+        if key not in known:
+            known[key] = self._find_own_members(Record(record.variant, record.body), word)
+        if record.bound == UNBOUND:
+            return known[key]
+        if any(each.type or each.bound.expansion for each in known[key]):
             return self._find_own_members(record, word)
-        known = record.variant.memos[_MEMBERS]
-        if (record.body, word) not in known:
-            known[record.body, word] = self._find_own_members(record, word)
-        return known[record.body, word]
+        return [each._replace(bound=record.bound, owner=record) for each in known[key]]
 
     def _find_own_members(self, record: Record, word: str) -> list[Entity]:
         variant, body = record.variant, record.body

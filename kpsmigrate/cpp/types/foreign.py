@@ -12,7 +12,7 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of, unparsed_in
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.types.definitions import specialisations_of
-from kpsmigrate.cpp.types.macro_members import may_be_type_by_macro
+from kpsmigrate.cpp.types.macro_globals import may_be_type_by_macro
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNKNOWN,

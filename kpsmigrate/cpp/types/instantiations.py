@@ -12,7 +12,6 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import FOUND_BY_ARGUMENTS
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.pasting import may_be_pasted
 from kpsmigrate.cpp.syntax.declarators import CLASSES, Declarator, declarator_of, declarators_in, last_word
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -31,6 +30,7 @@ from kpsmigrate.cpp.types.model import (
     either,
 )
 from kpsmigrate.cpp.types.overloads import by_count
+from kpsmigrate.cpp.types.pasted_words import is_pasted
 from kpsmigrate.cpp.types.shapes import NAMES, name_through, parts_of, template_parameters
 from kpsmigrate.cpp.types.templates import class_parameters
 
@@ -143,7 +143,7 @@ class Instantiations:
         code, word = name.variant.source.codebase, name.text
         paths = code.files_naming([word])[word]
         is_given = name.variant.macro and name.variant.macro.has_parameter(word)
-        if len(paths) > _MAX_FILES or is_given or may_be_pasted(code, word, code.files):
+        if len(paths) > _MAX_FILES or is_given or is_pasted(code, word):
             yield None
             return
         for source in map(code.source_file, paths):

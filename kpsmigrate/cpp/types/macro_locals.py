@@ -11,7 +11,8 @@ from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_block
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.types.macro_globals import is_in_namespace
 from kpsmigrate.cpp.types.macro_members import arguments_at, declarations_in, declared_by
 from kpsmigrate.cpp.types.macros import expansions_at, inside, words_from
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
@@ -40,12 +41,8 @@ def locals_by_macros(
 def neighbours_by_macros(variant: Variant, position: int, word: str) -> list[tuple[Declaration, Bound]]:
     """What macros further up in the same file declare in the namespaces around a position."""
     found: list[tuple[Declaration, Bound]] = []
-    for at, name in _bringing_in(variant, word) if not variant.macro else ():
-        block = variant.block_at(at)
-        if (
-            at < position < block.close
-            and variant.enclosing(at) == block.open == namespace_block(variant, block).open
-        ):
+    for at, name in _bringing_in(variant, word):
+        if at < position < variant.block_at(at).close and is_in_namespace(variant, at):
             found += (
                 each for use in expansions_at(variant, at, name, UNBOUND) for each in declared_by(use, word)
             )

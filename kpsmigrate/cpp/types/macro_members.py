@@ -5,19 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
-from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import argument_spans
-from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
-from kpsmigrate.cpp.semantics.lookup_context import LookupContext
-from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
-from kpsmigrate.cpp.semantics.pasting import may_be_pasted
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declaring import declaration_at
 from kpsmigrate.cpp.syntax.declarators import Declarator, declarator_of
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_block
-from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.macros import (
     argument_span,
@@ -25,16 +18,12 @@ from kpsmigrate.cpp.types.macros import (
     expansions_at,
     inside,
     macro_uses,
+    outermost_use,
     pasted_word,
     words_from,
 )
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
-from kpsmigrate.cpp.types.standard import described_macros
-from kpsmigrate.workspace.tree import is_header
 
-_TYPE_KEYS = CLASS_KEYS | {"typedef", "using", "namespace"}
-_GLOBALS: Memo[str, list[tuple[Variant, Call]]] = Memo()
-_MAY_BE_TYPE: Memo[str, bool] = Memo()
 _PASTED: Memo[Block, dict[str, list[tuple[Declarator, Bound]]]] = Memo()
 _ARGUMENTS: Memo[int, set[str]] = Memo()
 
@@ -61,51 +50,6 @@ def pasted_members(variant: Variant, block: Block) -> dict[str, list[tuple[Decla
                 if name and (declarator := declarator_of(name)):
                     known[block][pasted_word(body, name.text, bound)].append((declarator, bound))
     return known[block]
-
-
-def globals_by_macros(variant: Variant, position: int, word: str) -> list[tuple[Declaration, Bound]]:
-    """What macros in the files in sight declare in a namespace, under a word that they are given."""
-    uses = (
-        use
-        for place, call in _given(variant, position, word)
-        for use in expansions_at(place, call.position, call.name, UNBOUND)
-    )
-    return [each for use in uses for each in declared_by(use, word)]
-
-
-def may_be_type_by_macro(variant: Variant, word: str) -> bool:
-    """Whether a macro may declare a type or namespace of that name, in some way that is not followed."""
-    known = variant.memos[_MAY_BE_TYPE]
-    if word not in known:
-        code, table = variant.source.codebase, variant.source.codebase.macros
-        callees = {call.name for _, call in _given(variant, len(variant.code), word)}
-        own = (each for macro in table.mentioning(word) for each in declarations_of(macro.body, word).all)
-        known[word] = (
-            any(_may_declare_type(table, name) for name in callees)
-            or any(word in word_set(head) for head in variant.macro_heads.values())
-            or any(each.kind not in VALUES for each in own)
-            or may_be_pasted(code, word, code.files)
-        )
-    return known[word]
-
-
-def _may_declare_type(table: MacroTable, name: str) -> bool:
-    if name in table:
-        return not _TYPE_KEYS.isdisjoint(words_from(table, name))
-    return table.may_decorate(name) and not described_macros(name)
-
-
-def _given(variant: Variant, position: int, word: str) -> list[tuple[Variant, Call]]:
-    """The calls in sight that stand in a namespace and have a word as an argument."""
-    code, source = variant.source.codebase, variant.source
-    known = code.memos[_GLOBALS]
-    if word not in known:
-        holders = code.files_holding(word, code.headers)
-        sources = (code.source_file(path) for path in holders if _is_argument(code.tree.read(path), word))
-        known[word] = [each for header in sources for each in _given_in(header, word)]
-    own = [] if is_header(source.path) else list(_given_in(source, word))
-    files = LookupContext(variant, position).files | code.visibility.bit(source.path) if known[word] else 0
-    return own + [each for each in known[word] if code.visibility.bit(each[0].source.path) & files]
 
 
 def declared_by(
@@ -136,10 +80,8 @@ def _standing_for(use: Expansion, word: str, spellings: frozenset[str]) -> froze
 
 def _enumerator(use: Expansion, position: int, word: str) -> Declaration | None:
     """A word that starts an item of a macro's body is one, where the macro stands in an enum."""
-    body, outer = use.macro.body, use
-    while inner := outer.setting.expansion_of(outer.variant):
-        outer = inner
-    if head_of(outer.variant, outer.variant.block_at(outer.position)).kind is not BlockKind.ENUM:
+    body, (user, at) = use.macro.body, outermost_use(use.variant, use.position, use.setting)
+    if head_of(user, user.block_at(at)).kind is not BlockKind.ENUM:
         return None
     starts_item = body.previous_token(position)[0] in ("", ",") and body.enclosing(position) < 0
     if not starts_item or body.next_token(position + len(word))[0] not in ("", ",", "="):
@@ -182,19 +124,3 @@ def arguments_at(variant: Variant, position: int, name: str) -> set[str]:
         spans = argument_spans(variant, opening) if following == "(" else ()
         known[position] = {variant.code[start:end].strip() for start, end in spans}
     return known[position]
-
-
-def _is_argument(data: bytes, word: str) -> bool:
-    """A quick test, so that few files are lexed."""
-    return re.search(rb"(?:%b)\s*[,)]" % re.escape(word.encode("latin-1")), data) is not None
-
-
-def _given_in(source: SourceFile, word: str) -> Iterator[tuple[Variant, Call]]:
-    for variant in source.variants[:1]:
-        for match in whole_word(word).finditer(variant.code):
-            call = variant.previous_token(match.start())[0] in ("(", ",") and call_around(
-                variant, match.start()
-            )
-            block = variant.block_at(match.start())
-            if call and namespace_block(variant, block) is block:
-                yield variant, call

@@ -26,6 +26,7 @@ from kpsmigrate.cpp.types.model import (
     either,
 )
 from kpsmigrate.cpp.types.occurrences import JOINING, occurrences_of
+from kpsmigrate.cpp.types.pasted_words import is_pasted
 from kpsmigrate.cpp.types.queries import NOT_KNOWN, Found, Part, Query
 from kpsmigrate.cpp.types.shapes import NAMES, abstract_layers, parts_of
 
@@ -145,6 +146,7 @@ def _arguments(body: Variant, parameter: str, bound: Bound, as_type: bool) -> li
     uses = expansions_of(body, bound)
     if not uses or len(uses) > _MAX_EXPANSIONS:
         return []
-    if not bound.expansion_of(body) and body.source.codebase.expansions.is_called_indirectly(uses[0].macro):
+    code, macro = body.source.codebase, uses[0].macro
+    if not bound.expansion_of(body) and (code.expansions.is_passed_on(macro) or is_pasted(code, macro.name)):
         return []
     return [(fragment(use.variant, argument_span(use, parameter), as_type), use.setting) for use in uses]

@@ -27,15 +27,18 @@ _USES: Memo[Block, list[tuple[int, str]]] = Memo()
 
 def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> list[Expansion]:
     """One for each definition that a word may have as a macro."""
-    table, name = variant.source.codebase.macros, given_name(variant, word, bound)
-    if name != word:  # as the `X` of `#define COLOURS(X) X(Red)`
+    table = variant.source.codebase.macros
+    if variant.macro and variant.macro.has_parameter(word):  # as the `X` of `#define COLOURS(X) X(Red)`
+        name, (user, at) = given_name(variant, word, bound), outermost_use(variant, position, bound)
+        if user.macro and user.macro.has_parameter(name):
+            return []
+        given = table.definitions(name) if user.macro else table.active(name, user.source, at)
         return [
             Expansion(each, variant, position, bound)
-            for each in table.definitions(name)
+            for each in given
             if each.parameters and not _is_being_expanded(each, variant, bound)
         ]
-    is_defined = table.count(word) and not (variant.macro and variant.macro.has_parameter(word))
-    macros = table.active(word, variant.source, variant.base + position) if is_defined else []
+    macros = table.active(word, variant.source, variant.base + position) if table.count(word) else []
     if all(is_described_header(each.source.path) for each in macros):
         macros = described_macros(word) or macros
     is_called = bool(macros) and variant.next_token(position + len(word))[0] == "("
@@ -46,6 +49,12 @@ def expansions_at(variant: Variant, position: int, word: str, bound: Bound) -> l
         for macro in macros
         if (is_called or macro.parameters is None) and not _is_being_expanded(macro, variant, bound)
     ]
+
+
+def outermost_use(variant: Variant, position: int, bound: Bound) -> tuple[Variant, int]:
+    """Where the expansion that a place is read in starts."""
+    use = bound.expansion_of(variant)
+    return outermost_use(use.variant, use.position, use.setting) if use else (variant, position)
 
 
 def _past_alias(macro: Macro) -> list[Macro]:

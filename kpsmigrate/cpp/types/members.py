@@ -56,6 +56,19 @@ class Members:
         is_called = is_last and call and call.type == "call_expression" and call.field("function") == named
         return found, call if is_called else None
 
+    def in_any_instance(self, word: Node, bound: Bound, as_word: str) -> list[Entity]:
+        """For the `m` of `A<T>::m`, in `A` and all its specialisations. Choosing among those is slow."""
+        name, parts = name_through(word)
+        is_accessed = name.variant.previous_token(name.start)[0] in (".", "->", "template")
+        if (
+            is_accessed
+            or not any(each.arguments for each in parts[:-1])
+            or parts[-1].word != parts_of(name)[-1].word
+        ):
+            return []
+        parts = [*(each._replace(arguments=None) for each in parts[:-1]), parts[-1]._replace(text=as_word)]
+        return [each.entity for each in self._types.names.of_node(name, bound, parts=parts)]
+
     def after_plain_object(self, variant: Variant, position: int, word: str) -> list[Entity] | None:
         """For the `m` of `a.m` and `a->m`, which most accesses are. Their statement need not be parsed."""
         types, (operator, at) = self._types, variant.previous_token(position)

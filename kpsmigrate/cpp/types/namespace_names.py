@@ -12,8 +12,8 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import is_inline
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
+from kpsmigrate.cpp.types.macro_globals import globals_by_macros
 from kpsmigrate.cpp.types.macro_locals import neighbours_by_macros
-from kpsmigrate.cpp.types.macro_members import globals_by_macros
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
     UNKNOWN_ENTITY,

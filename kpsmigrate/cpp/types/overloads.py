@@ -66,12 +66,15 @@ class Overloads:
         return counted if len(counted) < 2 else self.by_types(counted, arguments)
 
     def by_types(self, candidates: Sequence[Candidate], arguments: Sequence[Type]) -> list[Candidate]:
+        if self._types.is_exhausted:
+            return list(candidates)
         fitted = (self._fitted(each, arguments) for each in candidates)
         viable = [each for each in fitted if Fit.NONE not in each.fits]
+        plain = [each for each in viable if not each.candidate.is_template]  # a template may drop out unseen
         return [
             one.candidate
             for one in viable
-            if not any(other is not one and self._beats(other, one) for other in viable)
+            if not any(other is not one and self._beats(other, one) for other in plain)
         ]
 
     def is_exact(self, candidates: Sequence[Candidate], arguments: Sequence[Type]) -> bool:
@@ -96,10 +99,12 @@ class Overloads:
     def _beats(self, one: _Viable, other: _Viable) -> bool:
         """Whether `other` is never chosen. Valid code has no tie, so one better argument is enough."""
         is_better = (Fit.EXACT, Fit.CONVERTED) in zip(one.fits, other.fits, strict=True)
-        if not (is_better or other.candidate.is_template) or _may_drop_out(one.candidate, other.candidate):
-            return False
         numbers = range(len(one.fits))
+        if not (is_better or (set(one.fits) <= {Fit.EXACT} and other.candidate.is_template)):
+            return False
         if not all(self._takes_as_much(one, other, number) for number in numbers):
+            return False
+        if _may_drop_out(one.candidate, other.candidate):
             return False
         same_object = one.candidate.object_qualifiers == other.candidate.object_qualifiers
         return is_better or (same_object and all(self._ties(one, other, number) for number in numbers))
@@ -132,11 +137,7 @@ def _nth(parameters: Sequence[Type], number: int) -> Type:
 def _may_drop_out(one: Candidate, other: Candidate) -> bool:
     """Whether `one` may be no candidate where `other` is, whatever the arguments."""
     own = one.declarator.owner
-    if (
-        one.is_template
-        or is_constrained(own)
-        or not set(arms_of(own)) <= set(arms_of(other.declarator.owner))
-    ):
+    if is_constrained(own) or not set(arms_of(own)) <= set(arms_of(other.declarator.owner)):
         return True
     return one.object_qualifiers not in ({"const"}, {"const", "&"}, other.object_qualifiers)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.directives import Arms
 from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.syntax.declarators import (
@@ -30,6 +31,9 @@ class TemplateParameter(NamedTuple):
     name: Node | None
     default: Node | None
     is_pack: bool
+
+
+_TEMPLATE_PARAMETERS: Memo[Node, list[TemplateParameter]] = Memo()
 
 
 def parts_of(name: Node) -> list[NamePart]:
@@ -161,14 +165,21 @@ def returned_values(body: Node) -> Iterator[Node]:
 
 def template_parameters(declared: Node) -> list[TemplateParameter]:
     """Those of the `template <...>` that stands directly before a class, function or alias."""
+    known = declared.variant.memos[_TEMPLATE_PARAMETERS]
+    if declared not in known:
+        known[declared] = _read_template_parameters(declared)
+    return known[declared]
+
+
+def _read_template_parameters(declared: Node) -> list[TemplateParameter]:
     holder = None if declared.is_top else declared.parent
     while holder and holder.type in ("friend_declaration", "declaration", "field_declaration"):
         holder = None if holder.is_top else holder.parent
     listed = holder.field("parameters") if holder and holder.type == "template_declaration" else None
-    return [template_parameter(each) for each in listed.children] if listed else []
+    return [_template_parameter(each) for each in listed.children] if listed else []
 
 
-def template_parameter(node: Node) -> TemplateParameter:
+def _template_parameter(node: Node) -> TemplateParameter:
     if node.type == "template_template_parameter_declaration":
         node = node.children[-1]
     default = node.field("default_type") or node.field("default_value")

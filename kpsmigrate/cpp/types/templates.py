@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.syntax.names import FullName
@@ -46,15 +45,11 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _MAX_MATCHES = 2  # one inside another. Traits can go on for long, and then any specialisation may fit
-_PARAMETERS: Memo[Block, list[TemplateParameter]] = Memo()
 
 
 def class_parameters(variant: Variant, body: Block) -> list[TemplateParameter]:
-    known = variant.memos[_PARAMETERS]
-    if body not in known:
-        specifier = specifier_of(variant, body)
-        known[body] = template_parameters(specifier) if specifier else []
-    return known[body]
+    specifier = specifier_of(variant, body)
+    return template_parameters(specifier) if specifier else []
 
 
 class Templates:
@@ -152,14 +147,15 @@ class Templates:
 
     def alias(self, declared: Declaration, bound: Bound, arguments: tuple[Type, ...] | None) -> Type:
         types, is_described = self._types, is_description(declared.variant)
-        if arguments is not None:
+        word = None if declared.declarator else node_at(declared.variant, declared.position)
+        if parameters := template_parameters(word.parent) if word and word.parent else []:
+            if arguments is None:
+                return UNKNOWN
             if any(has_hole(each) and (is_described or not self._is_hole(each)) for each in arguments):
                 return UNKNOWN  # as `enable_if_t<C<T>>`, which shows nothing of `T` and may not exist
             if is_described and declared.name in _BUILT_IN:
                 return Later(partial(_BUILT_IN[declared.name], self, *arguments))
-            word = node_at(declared.variant, declared.position)
-            holder = word and word.parent
-            bound = self.bind(template_parameters(holder) if holder else [], arguments, bound)[0]
+            bound = self.bind(parameters, arguments, bound)[0]
         named = types.declared.type_of(declared, bound)
         return requalified(named) if is_described and bound.arguments else named
 

@@ -7,8 +7,8 @@ from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of, is_unparsed
-from kpsmigrate.cpp.semantics.pasting import may_be_pasted
 from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.cpp.types.pasted_words import is_pasted
 from kpsmigrate.cpp.types.shapes import is_in_template
 from kpsmigrate.cpp.types.standard import description
 from kpsmigrate.kinds.name.typed.family import Family
@@ -42,7 +42,7 @@ def _is_alone(family: Family, source: SourceFile) -> bool:
         paths = list(visibility.paths(reach(source.path)))
         if not all(map(library.has_header, visibility.outside_headers(paths, None))):
             return False
-    if code.preludes or may_be_pasted(code, word, code.files):
+    if code.preludes or is_pasted(code, word):
         return False
     homes = {record.variant.source.path for record in family.records}
     holders = map(code.source_file, code.files_holding(word, paths))

@@ -39,6 +39,9 @@ def _meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
         is_bare = variant.previous_token(position)[0] not in (".", "->", "::")
         found = types.names.find(Query(variant, position, bound, (Part(word),))) if is_bare else []
         return [each.entity for each in found] or [UNKNOWN_ENTITY]
+    members = types.members.in_any_instance(node, bound, word)
+    if word == family.rule.old[-1] and {family.holds(each) for each in members} == {False}:
+        return members
     found, call = types.members.at(node, bound, word)
     if len(found) > 1 and len({family.holds(each.entity) for each in found}) > 1:
         found = _called(family, found, call, bound) if call else _defined(family, found, node)
