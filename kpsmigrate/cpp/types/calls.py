@@ -37,6 +37,7 @@ from kpsmigrate.cpp.types.overloads import Candidate, by_count
 from kpsmigrate.cpp.types.queries import Found, is_type
 from kpsmigrate.cpp.types.shapes import (
     NAMES,
+    are_compiled_together,
     is_in_template,
     may_be_list,
     parameters_in,
@@ -82,9 +83,12 @@ class Calls:
         if first.word.text in _CASTS and first.arguments:
             return either(types.templates.arguments_in(first.arguments, bound))
         uses = [] if rest else expansions_at(call.variant, callee.start, first.word.text, bound)
-        if uses := [use for use in uses if use.macro.parameters is not None]:
-            return either(self._of_macro(use, call) for use in uses)
-        return self._of_found(self.callees(callee, arguments, bound), arguments, call)
+        results = [self._of_macro(use, call) for use in uses if use.macro.parameters is not None]
+        found = self.callees(callee, arguments, bound)
+        # A function of a macro's name is called after `#undef`, and where `#if` leaves the macro out.
+        if not results or any(each.entity.declaration for each in found):
+            results.append(self._of_found(found, arguments, call))
+        return either(results)
 
     def _of_macro(self, use: Expansion, call: Node) -> Type:
         body = fragment(use.macro.body, (0, len(use.macro.body.code)), as_type=False)
@@ -125,7 +129,7 @@ class Calls:
     def arguments_of(self, call: Node, bound: Bound) -> list[Type]:
         listed = call.field("arguments")
         return [
-            Pack((UNKNOWN,)) if _is_open(node) else Later(partial(self._types.type_of, node, bound))
+            Pack((UNKNOWN,)) if _is_open(node, call) else Later(partial(self._types.type_of, node, bound))
             for node in (listed.children if listed else ())
         ]
 
@@ -260,11 +264,11 @@ def _is_free_function(found: Found) -> bool:
     return declared is not None and declared.kind is Kind.FUNCTION and not declared.of_class
 
 
-def _is_open(argument: Node) -> bool:
+def _is_open(argument: Node, call: Node) -> bool:
     """Whether it may stand for any number of arguments."""
-    return argument.type == "parameter_pack_expansion" or (
-        argument.type == "identifier" and may_be_list(argument)
-    )
+    if argument.type == "parameter_pack_expansion" or not are_compiled_together(argument, call):
+        return True
+    return argument.type == "identifier" and may_be_list(argument)
 
 
 def _result_text(candidate: Candidate) -> tuple[str, ...]:

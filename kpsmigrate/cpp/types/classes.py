@@ -312,10 +312,10 @@ def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None
     if not clause or not clause.run.is_readable:
         return None
     names = (node for node in bases_in(clause) if node.type in NAMES or node.type == "decltype")
-    return [(name, is_dependent(name)) for name in names]
+    return [(name, _is_dependent(name)) for name in names]
 
 
-def is_dependent(node: Node) -> bool:
+def _is_dependent(node: Node) -> bool:
     """Whether it spells a template parameter."""
     words = words_in(node.variant.code, node.start, node.end)
     around = (each for at, word in words for each in locals_around(node.variant, at, word))

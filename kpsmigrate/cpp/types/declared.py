@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator
 from kpsmigrate.cpp.syntax.macro_uses import TYPEOF
@@ -25,6 +26,7 @@ from kpsmigrate.cpp.types.model import (
     Qualified,
     Record,
     Type,
+    Undefined,
     Written,
     either,
     requalified,
@@ -37,6 +39,7 @@ from kpsmigrate.cpp.types.shapes import (
     is_auto,
     is_pack,
     parameters_in,
+    points_to_member,
     returned_values,
     takes_any_more,
     template_parameters,
@@ -56,6 +59,11 @@ def _may_be_retyped(declarator: Declarator, bound: Bound) -> bool:
     else:
         is_open = declarator.owner.type != "type_definition" and template_parameters(declarator.owner)
     return bool(is_open) and is_specialised(declarator.owner.variant.source.codebase, declarator.name.text)
+
+
+def _may_call_macro(name: Node) -> bool:
+    """As in `POINTER_TO(A) p`."""
+    return is_identifier(name.text) and name.variant.next_token(name.end)[0] == "("
 
 
 class Declared:
@@ -116,10 +124,11 @@ class Declared:
             return UNKNOWN
         if node.type == "decltype":
             return requalified(types.type_of(node.children[0], bound)) if node.children else UNKNOWN
-        if node.type in NAMES:
-            return types.names.type_named(node, bound)
         if node.type == "macro_type_specifier":
             return self._named_by_macro(node, bound)
+        if node.type in NAMES:
+            named = types.names.type_named(node, bound)
+            return UNKNOWN if isinstance(named, Undefined) and _may_call_macro(node) else named
         return UNKNOWN if is_auto(node) else Constant(node.text)
 
     def _named_by_macro(self, node: Node, bound: Bound) -> Type:
@@ -128,7 +137,7 @@ class Declared:
         if name.text in TYPEOF:
             operand = fragment(node.variant, (node.children[-1].start, node.children[-1].end), as_type=False)
             return requalified(types.type_of(operand, bound)) if operand else UNKNOWN
-        return types.names.type_named(name, bound) if name.text in types.code.macros else UNKNOWN
+        return self.named_by(name, bound)
 
     def returned(self, function: Node, bound: Bound) -> Type:
         """What the body of a function or lambda returns."""
@@ -152,8 +161,7 @@ class Declared:
         for layer in reversed(layers):
             shape = layer.type.removeprefix("abstract_")
             if shape in ("pointer_declarator", "pointer_type_declarator"):
-                is_to_member = layer.variant.previous_token(layer.start)[0] == "::"
-                type_ = UNKNOWN if is_to_member else qualified_by(layer, Pointer(type_))
+                type_ = UNKNOWN if points_to_member(layer) else qualified_by(layer, Pointer(type_))
             elif shape == "array_declarator":
                 type_ = Pointer(type_, is_array=True, has_length=layer.field("size") is not None)
             elif shape == "reference_declarator":

@@ -21,7 +21,7 @@ from kpsmigrate.cpp.types.model import (
     either,
 )
 from kpsmigrate.cpp.types.queries import Found, is_type
-from kpsmigrate.cpp.types.shapes import NAMES, NamePart, parts_of
+from kpsmigrate.cpp.types.shapes import NAMES, NamePart, arms_at, arms_of, parts_of
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -101,6 +101,8 @@ class Expressions:
         operator, argument = access.field("operator"), access.field("argument")
         if not operator or not argument or operator.text not in (".", "->"):
             return UNKNOWN
+        if not set(arms_at(access.variant, argument.end - 1)) <= set(arms_of(operator)):
+            return UNKNOWN  # other configurations have another object
         type_ = self._types.type_of(argument, bound)
         return self._types.operators.arrow(type_) if operator.text == "->" else type_
 

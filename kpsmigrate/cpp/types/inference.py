@@ -112,7 +112,7 @@ class Types:
                 pending.append((self.step(each), depth + 1))
             else:
                 found.append(each)
-        self._steps += len(found) - 1  # whoever asks goes on with each of them
+        self.spend(len(found) - 1)  # whoever asks goes on with each of them
         return found or [UNKNOWN]
 
     def map(self, type_: Type, change: Callable[[Type], Type]) -> Type:
@@ -121,6 +121,10 @@ class Types:
     @property
     def is_exhausted(self) -> bool:
         return bool(self._open) and self._steps > _MAX_STEPS
+
+    def spend(self, steps: int) -> None:
+        """Counts work that asks no further question against the limit."""
+        self._steps += steps
 
     def guarded(self, question: object, answer: Callable[[], Answer], unknown: Answer) -> Answer:
         """Gives `unknown` for a question that leads back to itself, or too far."""

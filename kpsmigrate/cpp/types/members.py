@@ -43,6 +43,8 @@ class Members:
         parts[-1] = parts[-1]._replace(text=as_word or word.text)
         is_last = parts[-1].word == parts_of(name)[-1].word
         holder, named = name.parent, name
+        if holder and holder.type == "attribute":
+            return [], None
         if holder and holder.type == "field_expression" and holder.field("field") == name:
             if (operator := holder.field("operator")) and operator.text in (".", "->"):
                 found, named = types.expressions.accessed(holder, bound, parts), holder

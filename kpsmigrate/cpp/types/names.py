@@ -15,6 +15,7 @@ from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.classes import are_always_there
 from kpsmigrate.cpp.types.definitions import bodies_named, nearest
 from kpsmigrate.cpp.types.macro_locals import locals_by_macros
+from kpsmigrate.cpp.types.macros import expansions_at
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNKNOWN,
@@ -79,6 +80,13 @@ class Names:
         if name.variant.macro and name.variant.macro.has_parameter(first.word):
             return self._types.macro_names.in_object(owner, name.variant, first.word, bound)
         members = self._members(owner, first, name.variant)
+        for use in (
+            expansions_at(name.variant, name.start, name.text, bound) if first.word == name.text else ()
+        ):
+            word, at = use.macro.body.next_token(0)
+            is_path = use.macro.body.next_token(at + len(word))[0] in (".", "->", "[")
+            replaced = [] if is_path else self._types.classes.members(owner, word)
+            members = members + [Found(each, first.arguments) for each in replaced if each.declaration]
         if rest and (first.arguments is not None or not any(is_type(each.entity) for each in members)):
             return self.of_node(name, bound, parts=parts)
         return self.descend(members, rest, name.variant)
@@ -101,7 +109,12 @@ class Names:
                 return found + [each for each in outer if each.entity.is_known and not each.entity.owner]
             return found
         if not rest and (replaced := macros.replaced(query)):
-            return replaced
+            # The word is no macro after `#undef`, nor where `#if` leaves the macro out.
+            return replaced + [each for each in self._outside_blocks(query) if each.entity.declaration]
+        return self._outside_blocks(query)
+
+    def _outside_blocks(self, query: Query) -> list[Found]:
+        variant, macros = query.variant, self._types.macro_names
         is_callers = variant.macro and (query.bound.expansion_of(variant) or not query.is_scope)
         callers = macros.in_callers(query) if is_callers else self._in_including_functions(query)
         return callers or self._types.namespace_names.find(query)

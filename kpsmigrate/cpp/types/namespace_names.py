@@ -48,17 +48,15 @@ class NamespaceNames:
         found: list[Found] = []
         last, *rest = query.parts[count - 1 :]
         for binding in bindings:
-            is_outside = not binding.declaration or binding.declaration.kind is Kind.USING
+            entities = self.entities(binding, query)
+            is_outside = not any(each.declaration for each in entities)
             if is_outside and binding.alias_chain and (described := self._described(binding, query, count)):
                 found += described
-            else:
-                is_made = not binding.declaration and words[0] != "std"
-                made = globals_by_macros(variant, query.position, last.word) if is_made else []
-                entities = [
-                    Entity(declared, bound, names=binding.names) for declared, bound in made
-                ] or self.entities(binding, query)
-                heads = [Found(entity, last.arguments) for entity in entities]
-                found += self._types.names.descend(heads, rest, variant)
+                continue
+            if not binding.declaration and words[0] != "std":
+                made = globals_by_macros(variant, query.position, last.word)
+                entities = [Entity(declared, bound, names=binding.names) for declared, bound in made] or entities
+            found += self._types.names.descend([Found(each, last.arguments) for each in entities], rest, variant)
         if len(words) == 1 and not query.rooted:
             seen = {each.entity.bound for each in found}
             made = [

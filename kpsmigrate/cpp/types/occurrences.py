@@ -7,6 +7,7 @@ from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
+from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside, words_from
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
 
@@ -63,7 +64,7 @@ def _followed(place: Occurrence, own: Occurrence, is_last: bool, skipped: int = 
 def _at_uses(place: Occurrence, own: Occurrence) -> Iterator[Occurrence]:
     """A word that starts a macro's body follows what stands before the macro, as in `a.FIELD`."""
     uses = [Occurrence(*use[1:]) for use in expansions_of(place.variant, place.bound)]
-    joined = [each for each in uses if each.before in JOINING]
+    joined = [each for each in uses if each.before in JOINING or in_initialiser_list(*each[:2])]
     yield from joined
     if not uses or len(joined) < len(uses):
         yield own

@@ -28,6 +28,7 @@ from kpsmigrate.cpp.types.model import (
     is_scalar,
 )
 from kpsmigrate.cpp.types.overloads import Candidate, by_count
+from kpsmigrate.cpp.types.shapes import arms_at, arms_of
 from kpsmigrate.cpp.types.special_members import has_conversion, own_operators, takes_operators
 from kpsmigrate.cpp.types.standard import is_description
 
@@ -141,7 +142,12 @@ class Operators:
     def members(self, record: Record, symbol: str) -> list[Candidate]:
         """Those of the nearest class that has the operator, and those that it may take from a base."""
         found = [Candidate(*each) for each in own_operators(record, symbol)]
-        if found and not takes_operators(record):
+        is_sure = any(
+            arms_of(each.declarator.owner) == arms_at(record.variant, record.body.open)
+            or each.bound.expansion
+            for each in found
+        )
+        if is_sure and not takes_operators(record):
             return found
         for base in self._types.classes.ancestors(record):
             if isinstance(base, Record) and (inherited := list(own_operators(base, symbol))):

@@ -26,6 +26,8 @@ from kpsmigrate.cpp.types.shapes import (
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
+_STEPS_PER_CANDIDATE = 5  # reading its parameters takes about as long as that many questions
+
 
 class Candidate(NamedTuple):
     """A function that a call may reach."""
@@ -66,6 +68,7 @@ class Overloads:
         return counted if len(counted) < 2 else self.by_types(counted, arguments)
 
     def by_types(self, candidates: Sequence[Candidate], arguments: Sequence[Type]) -> list[Candidate]:
+        self._types.spend(_STEPS_PER_CANDIDATE * len(candidates))
         if self._types.is_exhausted:
             return list(candidates)
         fitted = (self._fitted(each, arguments) for each in candidates)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.directives import Arms
 from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import (
     PARAMETERS,
     TYPE_PARAMETERS,
@@ -83,6 +84,10 @@ def abstract_layers(owner: Node) -> list[Node]:
     return layers[::-1]
 
 
+def points_to_member(layer: Node) -> bool:
+    return "::" in layer.text.partition("*")[0]
+
+
 def parameters_in(function: Node) -> list[Node]:
     """Those of a function declarator. `(void)` has none."""
     listed = function.field("parameters")
@@ -126,13 +131,17 @@ def object_qualifiers(function: Node) -> set[str]:
     return {each.text for each in function.children if each.type in ("type_qualifier", "ref_qualifier")}
 
 
+def arms_at(variant: Variant, position: int) -> Arms:
+    return variant.source.conditionals.at(variant.base + position)
+
+
 def arms_of(node: Node) -> Arms:
-    return node.variant.source.conditionals.at(node.variant.base + node.start)
+    return arms_at(node.variant, node.start)
 
 
-def are_compiled_together(name: Node, value: Node) -> bool:
-    """False where `#if` gives a name several values, of which the parser has read only the first."""
-    return arms_of(name) == arms_of(value)
+def are_compiled_together(one: Node, other: Node) -> bool:
+    """False where an `#if` cuts through a statement. The parser has read one of its forms, or a mix."""
+    return arms_of(one) == arms_of(other)
 
 
 def is_constrained(declared: Node) -> bool:

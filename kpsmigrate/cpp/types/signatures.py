@@ -9,12 +9,13 @@ from kpsmigrate.cpp.syntax.declarators import Declarator
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Deduction, Rigour, Verdict, all_hold
 from kpsmigrate.cpp.types.macros import words_from
-from kpsmigrate.cpp.types.model import Bound, Builtin, Entity
+from kpsmigrate.cpp.types.model import Bound, Builtin, Entity, Parameter
 from kpsmigrate.cpp.types.shapes import (
     abstract_layers,
     has_open_parameters,
     object_qualifiers,
     parameters_in,
+    points_to_member,
     takes_any_more,
     template_parameters,
 )
@@ -107,6 +108,10 @@ def _same_parameter(
     both = types.declared.spelled(first, first_bound), types.declared.spelled(second, second_bound)
     if (is_same := Deduction(types).match(*both, Rigour.PARAMETER)) is not None:
         return is_same
+    if any(
+        isinstance(each, Parameter) for type_ in both for each in types.options(type_, keep_parameters=True)
+    ):
+        return None  # two templates may each have a `T`
     kinds = (each.field("type") for each in (first, second))
     short, long = sorted(("".join(each.text.split()) if each else "" for each in kinds), key=len)
     return _marks(first) == _marks(second) if f"::{long}".endswith(f"::{short.removeprefix('::')}") else None
@@ -124,4 +129,4 @@ def _mark(layer: Node, is_outermost: bool) -> str:
         return layer.parts[0].text
     if (size := layer.field("size")) and not is_outermost:
         return size.text
-    return "::*" if layer.variant.previous_token(layer.start)[0] == "::" else "*"
+    return "::*" if points_to_member(layer) else "*"

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from kpsmigrate.core.outcomes import Ending, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.names import Spelling, written
 from kpsmigrate.cpp.syntax.references import is_looked_up
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.classes import is_class_by_macro
@@ -23,9 +24,10 @@ from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.typed.family import Family, family_of
 from kpsmigrate.kinds.name.typed.hierarchy import keeps_name, problem_with_bases
 from kpsmigrate.kinds.name.typed.namesakes import has_no_namesake
-from kpsmigrate.kinds.name.typed.uses import meanings, verdicts
+from kpsmigrate.kinds.name.typed.uses import meanings, undefined_class, verdicts
 
 _MAY_OVERRIDE = "This may override {old}. If it does, rename it by hand."
+_SHOW_CLASS = "Add the folder of its header to `include-dirs`, or edit this by hand."
 _DISAGREE = (
     "It means {old} only for some overloads, instantiations, #if arms or macro expansions. Edit it by hand."
 )
@@ -56,7 +58,7 @@ def _may_override_unseen(family: Family, declared: Declaration) -> bool:
 
 def _may_name_member(site: Site) -> bool:
     variant, name = site.variant, site.name
-    if site.is_scope or site.name.before == "typename":
+    if site.is_scope or site.name.before in ("typename", *CLASS_KEYS):
         return False
     if len(name.parts) > 1 or name.is_member_access or name.is_dependent or site.is_pasted:
         return True
@@ -78,10 +80,10 @@ def _declaration(
     held = {member is not None and family.holds(member) for member in members}
     if is_listed(site.variant, site.name.start) and True in held:
         # The other uses of a list, such as the cases of a switch, name what this one declares.
-        joined = (each for each in _occurrences(site) if each.variant is not site.variant)
-        held = {family.holds(each) for each in members if each}.union(
-            *(verdicts(family, each) for each in joined)
-        )
+        held = {family.holds(each) for each in members if each}
+    # A macro may also name a member with the word, as in `int f() { return inner.f(); }`.
+    joined = (each for each in _occurrences(site) if each.variant is not site.variant)
+    held = held.union(*(verdicts(family, each) for each in joined))
     is_own = any(member and rule.old in member.names for member in members)
     ends = Ending.IN_ROOT if is_own else Ending.NOWHERE
     if held == {False} or (None in held and not _may_reach(site, family)):
@@ -89,7 +91,7 @@ def _declaration(
     if None in held:
         yield site.diagnostic(rule, "unresolved", _MAY_OVERRIDE)
     elif False in held:
-        message = "The macro declares {old} in some expansions only. Edit it by hand."
+        message = "The macro means {old} by it only in some places or expansions. Edit it by hand."
         yield site.diagnostic(rule, "ambiguous", message)._replace(ends=ends)
     elif is_own and declared and declared.of_class and not site.variant.macro:
         yield from follow_definition(site.moves, rule, declared)
@@ -167,6 +169,9 @@ def _pasted(site: Site, family: Family) -> Outcome:
 
 
 def _unknown(site: Site, family: Family, places: list[Occurrence]) -> Outcome:
+    if name := next(filter(None, (undefined_class(family, place) for place in places)), None):
+        message = f"No file in sight defines `{written(name)}`, so this may be {{old}}. {_SHOW_CLASS}"
+        return site.diagnostic(family.rule, "member-access", message)
     if any(place.before in JOINING for place in places):
         return site.diagnostic(family.rule, "member-access", UNKNOWN_OBJECT)
     message = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."

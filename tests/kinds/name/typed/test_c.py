@@ -1,0 +1,35 @@
+"""Members that depend on C."""
+
+import pytest
+
+from tests.kinds.name.typed.support import assert_doubted, assert_follows
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#define ARRAY(T) struct { T* items; int n; }\nARRAY(struct A) v; typedef ARRAY(struct B) W; "
+        "int f(W w) { return v.n + v.items->@ + w.items->n; }",
+    ],
+)
+def test_the_field_of_one_of_two_classes_follows(code):
+    assert_follows(code, path="main.c")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "int f(struct A* a, struct B* b) { typeof(*a) x; __auto_type y = b; __typeof__(b) z; "
+        "return x.@ + y->n + z->n + ({ a; })->@; }",
+        "#include <sys/queue.h>\nstruct S { struct A a; TAILQ_ENTRY(S) link; }; "
+        "int f(struct S* s) { return s->link.tqe_next->a.@; }",
+        "#include <sys/queue.h>\nstruct S { struct A a; TAILQ_ENTRY(S) link; }; TAILQ_HEAD(H, S); "
+        "int f(struct H* h) { return h->tqh_first->a.@; }",
+        "#define VEC(T) struct vec_##T { struct T* first; }\nVEC(A); "
+        "int f(struct vec_A* h) { return h->first->@; }",
+        "#define TWO 1, 2\nstruct S { int i, j; struct A a; }; struct T { int i; struct B b; struct A a; "
+        "}; struct T s = {TWO, {.@ = 1}};",
+    ],
+)
+def test_the_field_of_one_of_two_classes_is_left_to_a_person(code):
+    assert_doubted(code, path="main.c")

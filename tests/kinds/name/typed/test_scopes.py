@@ -1,0 +1,31 @@
+"""Members that depend on scopes."""
+
+import pytest
+
+from tests.kinds.name.typed.support import assert_doubted, assert_follows
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "namespace x { A g(int); } namespace y { B g(long); } int f() { using x::g; using y::g; "
+        "return g(1).@ + g(1L).n; }",
+        "B g(long); int f() { A g(int); return g(1L).@; } int h() { A g(int); B g(long); return g(1).@; }",
+    ],
+)
+def test_the_field_of_one_of_two_classes_follows(code):
+    assert_follows(code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "struct R { int f(long); }; struct P : R { using R::f; int @(int); }; int i = P().f(1L) + P().@(1);",
+        "struct P { int @; void g() { f: @++; goto f; } enum class E { f }; E e = E::f; struct I { int f; "
+        "} i{.f = @}; };",
+        "struct P { int @; [[gnu::f]] void g(); void h() __attribute__((f)); };",
+        "struct f {}; struct P { int @; void g() { struct f x; } };",
+    ],
+)
+def test_a_member_follows(code):
+    assert_follows(code, "P::f")
