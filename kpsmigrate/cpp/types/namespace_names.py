@@ -55,8 +55,12 @@ class NamespaceNames:
                 continue
             if not binding.declaration and words[0] != "std":
                 made = globals_by_macros(variant, query.position, last.word)
-                entities = [Entity(declared, bound, names=binding.names) for declared, bound in made] or entities
-            found += self._types.names.descend([Found(each, last.arguments) for each in entities], rest, variant)
+                entities = [
+                    Entity(declared, bound, names=binding.names) for declared, bound in made
+                ] or entities
+            found += self._types.names.descend(
+                [Found(each, last.arguments) for each in entities], rest, variant
+            )
         if len(words) == 1 and not query.rooted:
             seen = {each.entity.bound for each in found}
             made = [

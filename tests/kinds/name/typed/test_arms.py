@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kinds.name.typed.support import assert_doubted, assert_follows
+from tests.kinds.name.typed.support import assert_doubted
 
 
 @pytest.mark.parametrize(

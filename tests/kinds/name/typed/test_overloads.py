@@ -29,7 +29,7 @@ def test_the_field_of_one_of_two_classes_follows(code):
         "struct D {}; B g(D&); template <class T> A g(const T&); int f(const D d) { return g(d).@; }",
         "struct D {}; B g(const D*); template <class T> A g(T*); int f(D* d) { return g(d).@; }",
         "struct D {}; B g(D*); A g(const void*); int f(const D* d) { return g(d).@; }",
-        "B g(char*); template <class T> A g(T); int f() { return g(\"x\").@; }",
+        'B g(char*); template <class T> A g(T); int f() { return g("x").@; }',
         "struct S { B g(int); A g(long) const; }; int f(const S s) { return s.g(1).@; }",
         "struct S { B g(int) const; template <class T> A g(T); }; int f(S s) { return s.g(1).@; }",
         "struct S { B g(int) &&; A g(long) &; }; int f(S s) { return s.g(1).@; }",

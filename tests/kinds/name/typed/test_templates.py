@@ -120,7 +120,9 @@ def test_the_field_of_one_of_two_classes_is_left_to_a_person(code):
 
 def test_the_specialisation_of_another_unit_is_not_trusted():
     template = "template <class T> struct X { A v; }; int f(X<int> x) { return x.v.@; }"
-    other = "struct B { int n; }; namespace { template <class T> struct X; template <> struct X<int> { B v; }; }"
+    other = (
+        "struct B { int n; }; namespace { template <class T> struct X; template <> struct X<int> { B v; }; }"
+    )
     assert_doubted({"main.cc": template, "other.cc": other})
 
 
