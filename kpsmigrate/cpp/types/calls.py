@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.lexer import word_set
-from kpsmigrate.cpp.preprocess.visibility import FileSet
-from kpsmigrate.cpp.semantics.declarations import Kind
-from kpsmigrate.cpp.semantics.index import members_in
-from kpsmigrate.cpp.semantics.lookup_context import LookupContext
-from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Deduction, Rigour
 from kpsmigrate.cpp.types.holes import parameter_named
 from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside, is_loose_operand
 from kpsmigrate.cpp.types.model import (
-    UNBOUND,
     UNKNOWN,
     Bound,
     Builtin,
-    Entity,
     Expansion,
     Function,
     Later,
@@ -38,7 +31,6 @@ from kpsmigrate.cpp.types.queries import Found, is_type
 from kpsmigrate.cpp.types.shapes import (
     NAMES,
     are_compiled_together,
-    is_in_template,
     may_be_list,
     parameters_in,
     parts_of,
@@ -51,7 +43,6 @@ if TYPE_CHECKING:
 
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
 _CALLABLE = (("std", "function"), ("std", "reference_wrapper"), ("std", "atomic"))
-_MAX_ASSOCIATED = 50
 
 
 def candidate_for(found: Found) -> Candidate | None:
@@ -84,7 +75,7 @@ class Calls:
             return either(types.templates.arguments_in(first.arguments, bound))
         uses = [] if rest else expansions_at(call.variant, callee.start, first.word.text, bound)
         results = [self._of_macro(use, call) for use in uses if use.macro.parameters is not None]
-        found = self.callees(callee, arguments, bound)
+        found = types.callees.of_name(callee, arguments, bound)
         # A function of a macro's name is called after `#undef`, and where `#if` leaves the macro out.
         if not results or any(each.entity.declaration for each in found):
             results.append(self._of_found(found, arguments, call))
@@ -95,36 +86,6 @@ class Calls:
         if body is None or is_loose_operand(body, call.variant, call.end):
             return UNKNOWN
         return self._types.type_of(body, inside(use))
-
-    def callees(self, name: Node, arguments: Sequence[Type], bound: Bound) -> list[Found]:
-        """What a called name may mean, also through the call's arguments."""
-        found = self._types.names.of_node(name, bound)
-        known = [each for each in found if each.entity.is_known]
-        if len(parts_of(name)) > 1 or not all(map(_is_free_function, known)):
-            return found
-        seen = {each.entity.declaration for each in known}
-        functions = self._namesakes(name, bound, self._types.code.visibility.headers)
-        rivals = [each for each in functions if each.entity.declaration not in seen]
-        scopes = set(self.associated(arguments, keep_parameters=True)) if rivals else set()
-        more = [each for each in rivals if None in scopes or each.entity.names[-1][:-1] in scopes]
-        return (found if known else []) + more or found
-
-    def _namesakes(self, callee: Node, bound: Bound, later: FileSet) -> Iterator[Found]:
-        """The functions of any namespace that a bare call sees. A template also sees the `later` files."""
-        word, listed, _ = parts_of(callee)[0]
-        variant, code = callee.variant, self._types.code
-        place = LookupContext(variant, callee.start)
-        if is_late := variant.macro is not None or is_in_template(callee):
-            place = LookupContext(variant, len(variant.code))
-        files = place.files | later if is_late else place.files
-        declared = [
-            *filter(place.sees, members_in(variant, word.text)),
-            *code.index(word.text).everywhere(files),
-        ]
-        given = self._types.templates.arguments_in(listed, bound) if listed else None
-        for each in dict.fromkeys(declared):
-            if each.kind is Kind.FUNCTION and not each.is_local and each.scope is not None:
-                yield Found(Entity(each, names=((*each.scope, word.text),)), given)
 
     def arguments_of(self, call: Node, bound: Bound) -> list[Type]:
         listed = call.field("arguments")
@@ -223,45 +184,6 @@ class Calls:
                 key = parameter_named(name)
                 bound = bound.binding([(key, Later(partial(argument, key, fallback)))])
         return bound
-
-    def by_arguments(self, callee: Node, arguments: Sequence[Type]) -> list[Found] | None:
-        """The functions in the arguments' namespaces. None if those are not all known."""
-        scopes = set(self.associated(arguments))
-        files = self._types.code.visibility.compiled_with(callee.variant.source.path)
-        functions = self._namesakes(callee, UNBOUND, files)
-        return (
-            None if None in scopes else [each for each in functions if each.entity.names[-1][:-1] in scopes]
-        )
-
-    def associated(
-        self, arguments: Sequence[Type], keep_parameters: bool = False
-    ) -> Iterator[FullName | None]:
-        """The namespaces of some types. None stands for those that are not known."""
-        types, pending = self._types, list(arguments)
-        for type_ in pending:
-            if len(pending) > _MAX_ASSOCIATED:
-                yield None
-                return
-            for each in types.options(type_, keep_parameters):
-                inner: Sequence[Type] = ()
-                if isinstance(each, Record):
-                    yield types.classes.namespace_of(each)
-                    inner = (*each.arguments, *types.classes.bases(each))
-                elif isinstance(each, Pointer):
-                    inner = (each.to,)
-                elif isinstance(each, Pack):
-                    inner = each.items
-                elif isinstance(each, Function):
-                    inner = (each.result, *each.parameters)
-                elif not types.foreign.is_foreign(each):
-                    yield None
-                pending += (part for part in inner if part not in pending)
-
-
-def _is_free_function(found: Found) -> bool:
-    """Anything else that lookup finds turns argument-dependent lookup off."""
-    declared = found.entity.declaration
-    return declared is not None and declared.kind is Kind.FUNCTION and not declared.of_class
 
 
 def _is_open(argument: Node, call: Node) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.types.deduction import Deduction, Rigour
+from kpsmigrate.cpp.types.deduction import Deduction, Rigour, Verdict
 from kpsmigrate.cpp.types.model import BOOL, NULL, NUMBER, ZERO, Builtin, Hole, Pack, Pointer, Record, Type
 from kpsmigrate.cpp.types.qualifiers import REFERENCES, qualifiers_of
 from kpsmigrate.cpp.types.special_members import has_conversion, may_have_constructor
@@ -16,9 +16,16 @@ if TYPE_CHECKING:
 
 class Fit(IntEnum):
     NONE = auto()
-    CONVERTED = auto()  # surely worse than an exact one, and maybe impossible
+    USER_DEFINED = auto()  # through a constructor or conversion function, if it fits at all
+    INEXACT = auto()  # in some way, if it fits at all
+    STANDARD = auto()  # surely, as a class fits its base and one number another
     UNKNOWN = auto()
     EXACT = auto()  # provided that the argument meets the parameter's demands
+
+    def is_better_than(self, other: Fit) -> bool:
+        if self is Fit.EXACT:
+            return other in (Fit.USER_DEFINED, Fit.INEXACT, Fit.STANDARD)
+        return self is Fit.STANDARD and other is Fit.USER_DEFINED
 
 
 class Conversions:
@@ -57,7 +64,14 @@ class Conversions:
         is_same = Deduction(self._types).match(parameter, argument, Rigour.ARGUMENT)
         if is_same is not False:
             return Fit.EXACT if is_same else Fit.UNKNOWN
-        return Fit.CONVERTED if self._may_convert(parameter, argument) else Fit.NONE
+        if not self._may_convert(parameter, argument):
+            return Fit.NONE
+        if isinstance(parameter, Builtin) and isinstance(argument, Builtin) and argument != NULL:
+            return Fit.STANDARD
+        if not any(isinstance(each, Record) and not each.is_enum for each in (parameter, argument)):
+            return Fit.INEXACT
+        is_base = self._is_base(parameter, argument)
+        return Fit.INEXACT if is_base is None else Fit.STANDARD if is_base else Fit.USER_DEFINED
 
     def _may_convert(self, parameter: Type, argument: Type) -> bool:
         if isinstance(parameter, Record) and any(map(self._is_hole, parameter.arguments)):
@@ -73,11 +87,11 @@ class Conversions:
             return not given and (parameter == BOOL or isinstance(argument, Builtin | Record))
         return True
 
+    def _is_base(self, parameter: Type, argument: Type) -> Verdict:
+        return Deduction(self._types, through_bases=True).match(parameter, argument, Rigour.ARGUMENT)
+
     def _may_be_base(self, parameter: Type, argument: Type) -> bool:
-        return (
-            Deduction(self._types, through_bases=True).match(parameter, argument, Rigour.ARGUMENT)
-            is not False
-        )
+        return self._is_base(parameter, argument) is not False
 
     def _is_hole(self, type_: Type) -> bool:
         options = type_.items if isinstance(type_, Pack) else self._types.options(type_, keep_parameters=True)

@@ -66,7 +66,7 @@ class Expressions:
             return types.operators.result_of(node, bound)
         match node.type:
             case "this":
-                return Pointer(Later(lambda: types.classes.this_at(node.variant, node.start, bound)))
+                return Pointer(Later(lambda: types.enclosing.this_at(node.variant, node.start, bound)))
             case "field_expression":
                 return either(self.value_of(each.entity) for each in self.accessed(node, bound))
             case "call_expression":

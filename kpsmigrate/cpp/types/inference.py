@@ -10,10 +10,12 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.aggregates import Aggregates
+from kpsmigrate.cpp.types.callees import Callees
 from kpsmigrate.cpp.types.calls import Calls
 from kpsmigrate.cpp.types.classes import Classes
 from kpsmigrate.cpp.types.conversions import Conversions
 from kpsmigrate.cpp.types.declared import Declared
+from kpsmigrate.cpp.types.enclosing import Enclosing
 from kpsmigrate.cpp.types.expressions import Expressions
 from kpsmigrate.cpp.types.foreign import Foreign
 from kpsmigrate.cpp.types.instantiations import Instantiations
@@ -59,10 +61,12 @@ class Types:
     def __init__(self, code: Codebase) -> None:
         self.code = code
         self.aggregates = Aggregates(self)
+        self.callees = Callees(self)
         self.calls = Calls(self)
         self.classes = Classes(self)
         self.conversions = Conversions(self)
         self.declared = Declared(self)
+        self.enclosing = Enclosing(self)
         self.expressions = Expressions(self)
         self.foreign = Foreign(self)
         self.instantiations = Instantiations(self)

@@ -17,6 +17,7 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.class_heads import class_parameters
 from kpsmigrate.cpp.types.holes import parameter_named
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
@@ -32,7 +33,6 @@ from kpsmigrate.cpp.types.model import (
 from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.pasted_words import is_pasted
 from kpsmigrate.cpp.types.shapes import NAMES, name_through, parts_of, template_parameters
-from kpsmigrate.cpp.types.templates import class_parameters
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -127,7 +127,7 @@ class Instantiations:
             found, call = types.members.at(word) if word else ([], None)
             arguments = types.calls.arguments_of(call, UNBOUND) if call else [Pack((UNKNOWN,))]
             if call and (callee := call.field("function")) and callee.type in NAMES:
-                found = types.calls.callees(callee, arguments, UNBOUND)
+                found = types.callees.of_name(callee, arguments, UNBOUND)
             if not found or not all(each.entity.is_known for each in found):
                 yield UNKNOWN
             candidates = [each for each in map(candidate_for, found) if each]

@@ -135,7 +135,7 @@ class Members:
         if holder.type == "offsetof_expression" and holder.field("member") == name:
             return types.declared.spelled(holder.field("type"), bound)
         if holder.type == "field_initializer" and name.type == "field_identifier":
-            return types.classes.this_at(name.variant, name.start, bound)
+            return types.enclosing.this_at(name.variant, name.start, bound)
         if holder.type == "field_designator" and (pair := holder.parent):
             return types.aggregates.designated(pair, holder.start, bound)
         if holder.type == "initializer_pair" and name in holder.fields("designator"):

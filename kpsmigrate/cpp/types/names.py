@@ -74,6 +74,11 @@ class Names:
         macros = self._types.macro_names
         return macros.of_operand(query) if macros.may_be_joined(query) else self.find(query)
 
+    def qualifier_of(self, name: Node, parts: Sequence[NamePart], bound: Bound) -> Type:
+        """The `A::B` of `A::B::m`."""
+        found = self.of_node(name, bound, True, parts[:-1]) if len(parts) > 1 else []
+        return either(self.as_type(each, name.variant) for each in found)
+
     def in_object(self, owner: Type, name: Node, parts: Sequence[NamePart], bound: Bound) -> list[Found]:
         """For the name after `.` or `->`. In `a.B::m`, the class of `a` or the code around it knows `B`."""
         first, *rest = self.parts(parts, bound)
@@ -137,13 +142,13 @@ class Names:
         around = locals_around(variant, position, first.word)
         local = next((each for each in around if _is_local_candidate(each, query)), None)
         if local and local.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT):
-            return self._types.classes.in_enclosing(query, local.position) or [Entity(local, query.bound)]
+            return self._types.enclosing.members(query, local.position) or [Entity(local, query.bound)]
         after = local.position if local else -1
         made = locals_by_macros(variant, position, first.word, query.bound, after)
         if made := [each for each in made if _is_local_candidate(each[0], query)]:
             return [Entity(*each) for each in made]
         is_nearest = local is not None and variant.block_at(local.position) is variant.block_at(position)
-        if not is_nearest and (members := self._types.classes.in_enclosing(query, after)):
+        if not is_nearest and (members := self._types.enclosing.members(query, after)):
             return members
         if local is None or (not local.arms and local.kind is Kind.VARIABLE):
             return [Entity(local, query.bound)] if local else []

@@ -167,7 +167,7 @@ class Operators:
         for record in dict.fromkeys(each for each in family if isinstance(each, Record)):
             yield from (Candidate(*each) for each in own_operators(record, symbol, friends=True))
         around = namespace_at(variant, use.start)
-        scopes = [*types.calls.associated(operands), *(around[:depth] for depth in range(len(around) + 1))]
+        scopes = [*types.callees.associated(operands), *(around[:depth] for depth in range(len(around) + 1))]
         visibility = types.code.visibility
         homes = (each.variant.source.path for each in records if not is_description(each.variant))
         files = LookupContext(variant, use.start).files | visibility.of((variant.source.path, *homes))

@@ -81,7 +81,10 @@ class Overloads:
         ]
 
     def is_exact(self, candidates: Sequence[Candidate], arguments: Sequence[Type]) -> bool:
-        return all(set(self._fitted(each, arguments).fits) <= {Fit.EXACT} for each in candidates)
+        return all(set(self.fits(each, arguments)) <= {Fit.EXACT} for each in candidates)
+
+    def fits(self, candidate: Candidate, arguments: Sequence[Type]) -> list[Fit]:
+        return self._fitted(candidate, arguments).fits
 
     def parameters(self, candidate: Candidate) -> list[Type]:
         """With holes for its own template parameters."""
@@ -101,7 +104,7 @@ class Overloads:
 
     def _beats(self, one: _Viable, other: _Viable) -> bool:
         """Whether `other` is never chosen. Valid code has no tie, so one better argument is enough."""
-        is_better = (Fit.EXACT, Fit.CONVERTED) in zip(one.fits, other.fits, strict=True)
+        is_better = any(map(Fit.is_better_than, one.fits, other.fits))
         numbers = range(len(one.fits))
         if not (is_better or (set(one.fits) <= {Fit.EXACT} and other.candidate.is_template)):
             return False
@@ -118,9 +121,10 @@ class Overloads:
             return False
         own, theirs = one.parameters[number], _nth(other.parameters, number)
         demands = self._types.conversions.demands
+        fits = one.fits[number] in (Fit.EXACT, Fit.STANDARD)
         if other.candidate.is_template:
-            return one.fits[number] is Fit.EXACT and not demands(own)
-        if one.fits[number] is Fit.EXACT and demands(own) <= demands(theirs) - {"?"}:
+            return fits and not demands(own)
+        if fits and demands(own) <= demands(theirs) - {"?"}:
             return True
         return Deduction(self._types).match(own, theirs, Rigour.PARAMETER) is True
 

@@ -55,12 +55,14 @@ def has_conversion(record: Record) -> bool:
 
 
 def may_have_constructor(record: Record, converting: bool = False) -> bool:
-    """Going by whether its body spells its name before a `(`. One with bases may inherit constructors."""
+    """Going by whether its body spells its name before a `(`. A `using` may inherit constructors."""
     head = head_of(record.variant, record.body)
-    if is_description(record.variant) or (converting and head.bases):
+    if is_description(record.variant):
         return True
     excluded = ("explicit", "~") if converting else ("~",)
     for variant, block, bound in bodies_in(record.variant, record.body, UNBOUND) if head.names else ():
+        if head.bases and any(_directly_in(variant, block, "using")):
+            return True
         parameters = variant.macro.parameters or () if variant.macro else ()
         name = head.names[-1].text
         for word in (name, *(each for each in parameters if given_name(variant, each, bound) == name)):

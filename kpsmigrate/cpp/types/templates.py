@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
-from kpsmigrate.cpp.types.classes import specifier_of
+from kpsmigrate.cpp.types.class_heads import class_parameters, specifier_of
 from kpsmigrate.cpp.types.deduction import Deduction, Verdict
 from kpsmigrate.cpp.types.definitions import Body, defined_apart, definitions_of, specialisations_of
 from kpsmigrate.cpp.types.holes import has_hole, parameter_named, with_holes
@@ -45,11 +45,6 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _MAX_MATCHES = 2  # one inside another. Traits can go on for long, and then any specialisation may fit
-
-
-def class_parameters(variant: Variant, body: Block) -> list[TemplateParameter]:
-    specifier = specifier_of(variant, body)
-    return template_parameters(specifier) if specifier else []
 
 
 class Templates:

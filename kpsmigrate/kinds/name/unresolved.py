@@ -1,6 +1,7 @@
 """Names that lookup does not lead to a rule's `from`, and that may mean it all the same."""
 
 from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.semantics.associated import is_generic, signature_at, takes_own_type
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
@@ -78,7 +79,11 @@ def rival_by_arguments(site: Site, rule: NameRule, bindings: list[Binding]) -> s
         is_free = other.kind is Kind.FUNCTION and not other.of_class and name not in meant
         if is_free and takes_own_type(other.variant, other.position, name[:-1]):
             return written(name)
-    return None
+    if not standard_library().lists(word):
+        return None
+    from kpsmigrate.kinds.name.typed.arguments import may_call_standard  # types are slow to load
+
+    return f"std::{word}" if may_call_standard(site) else None
 
 
 def is_open_call(site: Site) -> bool:

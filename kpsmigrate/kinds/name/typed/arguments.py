@@ -1,7 +1,11 @@
 """Calls of free functions and destructors that the types of their operands decide."""
 
+from itertools import compress
+
+from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.conversions import Fit
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.model import UNBOUND, Record
@@ -16,7 +20,7 @@ def calls_old(site: Site, rule: NameRule) -> Verdict:
     if not word or not call or not (callee := call.field("function")):
         return None
     arguments = types.calls.arguments_of(call, UNBOUND)
-    associated = types.calls.by_arguments(callee, arguments)
+    associated = types.callees.by_arguments(callee, arguments)
     if associated is None:
         return None
     declared = [each for each in (*found, *associated) if each.entity.declaration]
@@ -27,6 +31,8 @@ def calls_old(site: Site, rule: NameRule) -> Verdict:
     verdict = agreed(each.entity is not None and rule.old in each.entity.names for each in chosen)
     # A function that nothing declares, such as the standard `swap`, loses only to an exact match.
     unseen = [name for each in found if not each.entity.declaration for name in each.entity.names[-1:]]
+    if standard_library().lists(word.text) and ("std",) in types.callees.associated(arguments):
+        unseen.append(("std", word.text))
     is_contested = any(
         (name == rule.old) != verdict and (len(name) > 1 or name == rule.old) for name in unseen
     )
@@ -37,6 +43,17 @@ def calls_old(site: Site, rule: NameRule) -> Verdict:
     ):
         return False
     return None if is_contested and not types.overloads.is_exact(chosen, arguments) else verdict
+
+
+def may_call_standard(site: Site) -> bool:
+    """Whether a bare call has an argument from `std` that each function in sight would have to convert."""
+    types, word = types_of(site.code), node_at(site.variant, site.name.start)
+    found, call = types.members.at(word) if word and word.run.is_readable else ([], None)
+    arguments = types.calls.arguments_of(call, UNBOUND) if call else []
+    standard = [("std",) in types.callees.associated([each], keep_parameters=True) for each in arguments]
+    candidates = by_count(list(filter(None, map(candidate_for, found))), arguments) if any(standard) else []
+    fits = (compress(types.overloads.fits(each, arguments), standard) for each in candidates)
+    return any(standard) and all(not {Fit.NONE, Fit.USER_DEFINED}.isdisjoint(each) for each in fits)
 
 
 def destroys_old(site: Site, rule: NameRule) -> Verdict:

@@ -6,7 +6,7 @@ from functools import cached_property
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.semantics.declarations import Kind
-from kpsmigrate.cpp.types.classes import specifier_of
+from kpsmigrate.cpp.types.class_heads import specifier_of
 from kpsmigrate.cpp.types.deduction import Verdict, agreed, any_holds
 from kpsmigrate.cpp.types.definitions import bodies_named, specialisations_of
 from kpsmigrate.cpp.types.inference import types_of

@@ -10,11 +10,10 @@ from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.cpp.syntax.tree import node_at
-from kpsmigrate.cpp.types.classes import is_class_by_macro
+from kpsmigrate.cpp.types.class_heads import class_parameters, is_class_by_macro
 from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.model import Entity, Record
 from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, is_listed, occurrences_of
-from kpsmigrate.cpp.types.templates import class_parameters
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT, may_reach
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Definition

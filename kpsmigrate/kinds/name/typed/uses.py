@@ -93,7 +93,7 @@ def is_member_here(site: Site) -> bool:
     query = Query(
         site.variant, site.name.start, UNBOUND, (Part(site.name.parts[0].text),), wants_type=site.is_scope
     )
-    return any(each.declaration for each in types_of(site.code).classes.in_enclosing(query, -1))
+    return any(each.declaration for each in types_of(site.code).enclosing.members(query, -1))
 
 
 def _is_free(entity: Entity) -> bool:
@@ -115,7 +115,7 @@ def _of_undeclared(family: Family, place: Occurrence, entity: Entity) -> Verdict
             return None
     elif variant.source.fragment or _is_under_unknown_macro(variant, position):
         return None
-    owners = types.classes.enclosing(variant, position, bound)
+    owners = types.enclosing.classes(variant, position, bound)
     inherited = (each for owner in owners for each in types.classes.members(owner, family.rule.old[-1]))
     return False if all(family.holds(each) is False for each in inherited) else None
 

@@ -55,3 +55,8 @@ def test_a_using_declaration_keeps_the_arguments_of_an_alias():
 def test_a_finding_names_the_class_that_is_out_of_sight():
     plan = assert_doubted('#include "made.h"\nnamespace op {} int f(op::Add add) { return add->@; }')
     assert "`op::Add`" in plan.findings[0].message
+
+
+def test_the_arguments_of_a_call_may_lead_to_a_standard_function():
+    assert_doubted("namespace a { int @(int, int); void f(std::string s) { max(s, s); } }", "a::max")
+    assert_follows("namespace a { int @(std::string, int); void f(std::string s) { @(s, g()); } }", "a::max")

@@ -56,3 +56,18 @@ def test_the_field_of_one_of_two_classes_follows(code):
 )
 def test_the_field_of_one_of_two_classes_is_left_to_a_person(code):
     assert_doubted(code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "struct P {}; struct D : P {}; A g(const P&); B g(const std::string&); int f(D d) { return g(d).@; }",
+        "struct W { W(int); }; A g(long); B g(W); int f() { return g(1).@; }",
+    ],
+)
+def test_a_standard_conversion_beats_a_constructor(code):
+    assert_follows(code)
+
+
+def test_a_converted_number_is_a_temporary_that_no_plain_reference_takes():
+    assert_doubted("struct W { W(int); }; B g(long&); A g(W); int f(int i) { return g(i).@; }")
