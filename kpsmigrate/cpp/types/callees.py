@@ -53,12 +53,14 @@ class Callees:
 
     def by_arguments(self, callee: Node, arguments: Sequence[Type]) -> list[Found] | None:
         """The functions in the arguments' namespaces. None if those are not all known."""
-        scopes = set(self.associated(arguments))
+        scopes = set()
+        for scope in self.associated(arguments):
+            if scope is None:
+                return None
+            scopes.add(scope)
         files = self._types.code.visibility.compiled_with(callee.variant.source.path)
         functions = self._namesakes(callee, UNBOUND, files)
-        return (
-            None if None in scopes else [each for each in functions if each.entity.names[-1][:-1] in scopes]
-        )
+        return [each for each in functions if each.entity.names[-1][:-1] in scopes]
 
     def _namesakes(self, callee: Node, bound: Bound, later: FileSet) -> Iterator[Found]:
         """The functions of any namespace that a bare call sees. A template also sees the `later` files."""

@@ -29,9 +29,7 @@ from kpsmigrate.cpp.types.model import (
     Type,
     Undefined,
 )
-from kpsmigrate.cpp.types.shapes import (
-    name_through,
-)
+from kpsmigrate.cpp.types.shapes import arms_at, name_through
 from kpsmigrate.cpp.types.standard import is_description
 
 if TYPE_CHECKING:
@@ -114,12 +112,10 @@ class Classes:
         names = joined(filter(None, [record.name]), word)
         members = [Entity(each, bound, record, names) for each, bound in found]
         for declarator, bound in pasted_members(variant, body).get(word, ()):
-            type_ = self._types.declared.of_declarator(
-                declarator, Bound(record.bound.arguments, bound.expansion)
-            )
-            members.append(
-                Entity(None, bound, record, names, type_, declarator.owner.type == "type_definition")
-            )
+            inner = Bound(record.bound.arguments, bound.expansion)
+            type_ = self._types.declared.of_declarator(declarator, inner)
+            is_alias = declarator.owner.type == "type_definition"
+            members.append(Entity(None, inner, record, names, type_, is_alias))
         return members
 
     def _past_using(self, member: Entity) -> list[Entity]:
@@ -157,16 +153,14 @@ class Classes:
 
 def are_always_there(members: list[Entity], user: Variant, position: int) -> bool:
     """Whether one of some members of a class is compiled whenever a place is."""
-    declared = [
-        each.declaration for each in members if each.declaration and not each.declaration.variant.macro
-    ]
-    if len(declared) < len(members) or not all(each.arms for each in declared):
+    declared = [each.declaration for each in members if each.declaration]
+    if len(declared) < len(members) or any(each.variant.macro or not each.arms for each in declared):
         return True
-    source, body = declared[0].variant.source, declared[0].start
-    given = (*source.conditionals.at(body), *user.source.conditionals.at(user.base + position))
-    return any(each.variant.source is not source for each in declared) or source.conditionals.cover(
-        [each.arms for each in declared], given
-    )
+    home = declared[0].variant
+    if any(each.variant.source is not home.source for each in declared):
+        return True
+    given = (*arms_at(home, declared[0].start), *arms_at(user, position))
+    return home.source.conditionals.cover([each.arms for each in declared], given)
 
 
 def _is_member(declared: Declaration, body: Block) -> bool:

@@ -24,10 +24,7 @@ from kpsmigrate.cpp.types.model import (
     either,
 )
 from kpsmigrate.cpp.types.queries import Query, is_type
-from kpsmigrate.cpp.types.shapes import (
-    NamePart,
-    parts_of,
-)
+from kpsmigrate.cpp.types.shapes import NamePart, parts_of
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types

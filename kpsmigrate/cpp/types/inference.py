@@ -80,7 +80,7 @@ class Types:
         self._open: set[object] = set()
         self._recent: dict[tuple[str, Node, Bound], Type] = {}
         self._depths: Counter[str] = Counter()
-        self._steps = 0
+        self._steps_left = 0
         self._cuts = 0
 
     def type_of(self, expression: Node, bound: Bound = UNBOUND) -> Type:
@@ -124,15 +124,17 @@ class Types:
 
     @property
     def is_exhausted(self) -> bool:
-        return bool(self._open) and self._steps > _MAX_STEPS
+        return bool(self._open) and self._steps_left < 0
 
     def spend(self, steps: int) -> None:
         """Counts work that asks no further question against the limit."""
-        self._steps += steps
+        self._steps_left -= steps
 
-    def guarded(self, question: object, answer: Callable[[], Answer], unknown: Answer) -> Answer:
-        """Gives `unknown` for a question that leads back to itself, or too far."""
-        self._steps = self._steps + 1 if self._open else 0
+    def guarded(
+        self, question: object, answer: Callable[[], Answer], unknown: Answer, steps: int = _MAX_STEPS
+    ) -> Answer:
+        """Gives `unknown` for a question that leads back to itself, or takes the outermost one too far."""
+        self._steps_left = self._steps_left - 1 if self._open else steps
         if question in self._open or len(self._open) > _MAX_DEPTH or self.is_exhausted:
             self._cuts += 1
             return unknown
@@ -161,6 +163,6 @@ class Types:
         question, cuts = (sort, node, bound), self._cuts
         if (result := known.get(question)) is None:
             result = self.guarded(question, lambda: answer(node, bound), UNKNOWN)
-            if cuts == self._cuts:
+            if cuts == self._cuts and not self.is_exhausted:
                 known[question] = result
         return result

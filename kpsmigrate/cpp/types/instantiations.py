@@ -32,7 +32,7 @@ from kpsmigrate.cpp.types.model import (
 )
 from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.pasted_words import is_pasted
-from kpsmigrate.cpp.types.shapes import NAMES, name_through, parts_of, template_parameters
+from kpsmigrate.cpp.types.shapes import NAMES, name_through, parameters_in, parts_of, template_parameters
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -60,11 +60,7 @@ class Instantiations:
 
     def _given(self, parameter: Parameter) -> Iterator[Type]:
         word = node_at(parameter.variant, parameter.position)
-        head = (
-            next((each for each in word.ancestors() if each.type == "template_declaration"), None)
-            if word
-            else None
-        )
+        head = word and next((each for each in word.ancestors() if each.type == "template_declaration"), None)
         if not head or not word:
             return
         declared = head
@@ -83,11 +79,10 @@ class Instantiations:
 
     def _as_class_parameter(self, name: Node, word: Node) -> list[Type]:
         """The `T` of `template <class T> void A<T>::f()` is that of `A`."""
-        parts, names = parts_of(name), self._types.names
+        types, parts = self._types, parts_of(name)
         for count, (_, listed, _) in enumerate(parts[:-1], 1):
             if listed and word.text in word_set(listed.text):
-                found = names.of_node(name, UNBOUND, True, parts[:count])
-                owners = self._types.options(either(names.as_type(each, name.variant) for each in found))
+                owners = types.options(types.names.qualifier_of(name, parts[: count + 1], UNBOUND))
                 return [_parameter_of(owner, word) for owner in owners]
         return []
 
@@ -147,16 +142,12 @@ class Instantiations:
             yield None
             return
         for source in map(code.source_file, paths):
-            for offset in source.offsets_of(word):
-                for variant in source.variants_at(offset)[:1]:
-                    position = offset - variant.base
-                    if self._types.is_exhausted:
-                        yield None
-                    elif variant.code.startswith(word, position) and not _declares_other(
-                        variant, position, word
-                    ):
-                        node = node_at(variant, position)
-                        yield node if node and node.run.is_readable else None
+            for variant, position in source.code_places(word):
+                if self._types.is_exhausted:
+                    yield None
+                elif not _declares_other(variant, position, word):
+                    node = node_at(variant, position)
+                    yield node if node and node.run.is_readable else None
 
     def given_to_lambda(self, parameter: Node, bound: Bound) -> Type:
         """An `auto` parameter is known where the lambda goes straight to a parameter of a function type."""
@@ -181,11 +172,8 @@ class Instantiations:
 
 
 def _nth(function: Type, number: int) -> Type:
-    return (
-        function.parameters[number]
-        if isinstance(function, Function) and number < len(function.parameters)
-        else UNKNOWN
-    )
+    parameters = function.parameters if isinstance(function, Function) else ()
+    return parameters[number] if number < len(parameters) else UNKNOWN
 
 
 def _up_to_unknown(types: Iterator[Type]) -> Type:
@@ -201,9 +189,8 @@ def _parameter_of(owner: Type, word: Node) -> Type:
     """The class's parameter that stands at the same place in its list as a word does in another."""
     own = next(each for each in word.ancestors() if each.type == "template_parameter_list").children
     parameters = class_parameters(owner.variant, owner.body) if isinstance(owner, Record) else []
-    name = (
-        parameters[sum(each.end <= word.start for each in own)].name if len(parameters) == len(own) else None
-    )
+    number = sum(each.end <= word.start for each in own)
+    name = parameters[number].name if len(parameters) == len(own) else None
     return parameter_named(name) if name else UNKNOWN
 
 
@@ -236,11 +223,7 @@ def _is_instantiation(word: Node) -> bool:
 
 
 def _may_be_same(one: Declarator, other: Declarator) -> bool:
-    lists = [each.function and each.function.field("parameters") for each in (one, other)]
-    is_defined = one.owner.type == "function_definition"
-    if is_defined and other.owner.type == "function_definition":
-        return one.name == other.name or (one.name.start, one.name.variant.source) == (
-            other.name.start,
-            other.name.variant.source,
-        )
-    return len({len(each.children) if each else -1 for each in lists}) == 1
+    """Two definitions are one only where two variants of a file have read the same text."""
+    if one.owner.type == other.owner.type == "function_definition":
+        return len({(each.name.start, each.name.variant.source) for each in (one, other)}) == 1
+    return len({each.function and len(parameters_in(each.function)) for each in (one, other)}) == 1

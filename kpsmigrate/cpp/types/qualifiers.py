@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 REFERENCES = frozenset(("&", "&&"))
 _WORDS = ("const", "volatile")
-_MAX_ALIASES = 20
+_MAX_STEPS = 40
 
 
 def qualified_by(holder: Node, type_: Type) -> Type:
@@ -25,19 +25,28 @@ def qualified_by(holder: Node, type_: Type) -> Type:
     return type_
 
 
-def qualifiers_of(types: Types, type_: Type, depth: int = 0) -> frozenset[str] | None:
+def qualifiers_of(types: Types, type_: Type) -> frozenset[str] | None:
     """The outermost ones, so `const` and `&` for `const A&`. None where they are not known."""
-    match type_:
-        case Qualified(to, mark):
-            inner = qualifiers_of(types, to, depth) if mark else None
-            if inner is None or mark is None:
-                return None
-            if REFERENCES.isdisjoint(inner):
-                return inner | {mark}
-            return inner - {"&&"} | {"&"} if mark == "&" else inner  # references collapse
-        case Written() if depth < _MAX_ALIASES:
-            return qualifiers_of(types, types.step(type_), depth + 1)
-        case Either(options):
-            distinct = {qualifiers_of(types, each, depth + 1) for each in options}
-            return distinct.pop() if len(distinct) == 1 else None
-    return None if isinstance(type_, Written | Later) or type_ in (UNKNOWN, FOREIGN) else frozenset()
+    found: set[frozenset[str]] = set()
+    pending = [(type_, frozenset[str]())]
+    for each, outer in pending:
+        if isinstance(each, Qualified) and each.mark:
+            pending.append((each.to, _within(outer, each.mark)))
+        elif isinstance(each, Written):
+            pending.append((types.step(each), outer))
+        elif isinstance(each, Either):
+            pending += ((option, outer) for option in each.options)
+        elif isinstance(each, Qualified | Later) or each in (UNKNOWN, FOREIGN):
+            return None
+        else:
+            found.add(outer)
+        if len(found) > 1 or len(pending) > _MAX_STEPS:
+            return None
+    return found.pop()
+
+
+def _within(outer: frozenset[str], mark: str) -> frozenset[str]:
+    """A reference cannot be constant, and two references collapse into one."""
+    if mark not in REFERENCES:
+        return outer | {mark}
+    return frozenset(("&" if "&" in outer else mark,))

@@ -163,17 +163,10 @@ class Templates:
         types = self._types
 
         def declared_by(option: Type) -> Type:
-            members = types.classes.members(option, "pointer")
-            own = [
-                each
-                for each in members
-                if each.is_known or not types.foreign.is_foreign(each.owner or UNKNOWN)
-            ]
-            return (
-                either(types.names.as_type(Found(each, None), description().variants[0]) for each in own)
-                if own
-                else default
-            )
+            members, is_foreign = types.classes.members(option, "pointer"), types.foreign.is_foreign
+            own = (each for each in members if each.is_known or not is_foreign(each.owner or UNKNOWN))
+            named = [types.names.as_type(Found(each, None), description().variants[0]) for each in own]
+            return either(named or [default])
 
         return types.map(deleter, declared_by)
 

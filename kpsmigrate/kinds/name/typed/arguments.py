@@ -1,5 +1,6 @@
 """Calls of free functions and destructors that the types of their operands decide."""
 
+from functools import partial
 from itertools import compress
 
 from kpsmigrate.cpp.headers.standard_library import standard_library
@@ -13,8 +14,15 @@ from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
+_MAX_STEPS = 1000  # arguments that take longer come from traits, which seldom lead to an answer
+
 
 def calls_old(site: Site, rule: NameRule) -> Verdict:
+    """It counts as one question, so that its cost has one limit."""
+    return types_of(site.code).guarded(site, partial(_calls_old, site, rule), None, _MAX_STEPS)
+
+
+def _calls_old(site: Site, rule: NameRule) -> Verdict:
     types, word = types_of(site.code), node_at(site.variant, site.name.start)
     found, call = types.members.at(word) if word and word.run.is_readable else ([], None)
     if not word or not call or not (callee := call.field("function")):
@@ -36,11 +44,8 @@ def calls_old(site: Site, rule: NameRule) -> Verdict:
     is_contested = any(
         (name == rule.old) != verdict and (len(name) > 1 or name == rule.old) for name in unseen
     )
-    if (
-        (chosen or site.moves.beside(rule.old, site.variant.source))
-        and not is_contested
-        and not any(rule.old in each.entity.names for each in declared)
-    ):
+    is_out_of_reach = not any(rule.old in each.entity.names for each in declared)
+    if is_out_of_reach and not is_contested and (chosen or site.moves.beside(rule.old, site.variant.source)):
         return False
     return None if is_contested and not types.overloads.is_exact(chosen, arguments) else verdict
 

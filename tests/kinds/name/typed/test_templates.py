@@ -129,3 +129,12 @@ def test_the_specialisation_of_another_unit_is_not_trusted():
 def test_a_template_calls_what_its_includer_declares():
     main = '#include "call.h"\nnamespace a { struct T {}; int @(T); } int i = call(a::T());'
     assert_follows({"main.cc": main, "call.h": "template <class X> int call(X x) { return @(x); }"}, "a::f")
+
+
+def test_aliases_that_branch_at_each_step_are_not_followed_for_ever():
+    aliases = "".join(
+        f"#if X{n}\nusing T{n + 1} = const T{n};\n#else\nusing T{n + 1} = volatile T{n};\n#endif\n"
+        for n in range(30)
+    )
+    traits = "template <class T> struct X { A v; }; template <class T> struct X<const T> { B v; };\n"
+    assert_doubted("using T0 = int;\n" + aliases + traits + "int f(X<T30> x) { return x.v.n; }")
