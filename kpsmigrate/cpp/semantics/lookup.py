@@ -208,7 +208,7 @@ class Lookup:
             alias_chain[-1:] for alias_chain in known
         }:
             return own  # other names for the same thing
-        new_names = {name for alias_chain in possible - known for name in alias_chain}
+        new_names = {name for alias_chain in possible - known for name in alias_chain if name}
         rivals = [
             files
             for name in new_names

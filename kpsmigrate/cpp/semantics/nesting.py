@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from kpsmigrate.cpp.preprocess.lexer import WORD
+from kpsmigrate.cpp.preprocess.lexer import WORD, positions_of, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.syntax.declarators import may_be_declared
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, common_depth
 from kpsmigrate.workspace.tree import is_header
@@ -60,7 +61,17 @@ class Nesting:
             return False
         if (first := _FIRST_NAMESPACE.match(source.code)) and first[1] in code.assumed_by_word:
             return (first[1],) not in code.assumed
-        return not (_ONCE.search(source.text) or source.guard)
+        return not (_ONCE.search(source.text) or source.guard) or self._may_declare_for_includer(source)
+
+    def _may_declare_for_includer(self, source: SourceFile) -> bool:
+        """Whether a header with no namespace of its own may declare what a rule places in one."""
+        if "namespace" in source.code or not source.variants or source.variants[0].macro_heads:
+            return False
+        variant, assumed = source.variants[0], self._code.assumed_by_word
+        words = (word for word in word_set(variant.code) & assumed.keys() if (word,) not in assumed[word])
+        return any(
+            may_be_declared(variant, at, word) for word in words for at in positions_of(variant.code, word)
+        )
 
     def _scopes_of_includes(self, path: str) -> list[FullName]:
         return [

@@ -45,7 +45,9 @@ def declare(
 def is_anonymous(variant: Variant, body: Block) -> bool:
     """As `union { int a; };` is."""
     head = head_of(variant, body)
-    return head.kind is BlockKind.CLASS and not head.names and variant.next_token(body.close + 1)[0] == ";"
+    if head.kind is not BlockKind.CLASS or head.names or variant.next_token(body.close + 1)[0] != ";":
+        return False
+    return variant.previous_token(max(head.start, 0))[0] != "="  # `using C = struct { int a; };`
 
 
 def _lends_members(variant: Variant, body: Block, kind: Kind) -> bool:

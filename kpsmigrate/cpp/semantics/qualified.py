@@ -70,7 +70,7 @@ class QualifiedLookup:
         others = [
             m for directive in place.members(scope, DIRECTIVES) for m in self._lookup.targets(directive)
         ]
-        if scope and place.sees_class_member(word):
+        if scope and scope[-1] != word and place.sees_class_member(word):
             classes = (d for d in place.members(scope[:-1], scope[-1]) if d.kind is Kind.CLASS)
             others += (base for d in classes if d.body for base in self.bases_of(d.variant, d.body))
         return [
@@ -80,8 +80,13 @@ class QualifiedLookup:
         ]
 
     def inherited(self, place: LookupContext, body: Block, word: str, scope_only: bool) -> list[Binding]:
-        """What the bases of a class in the place's own variant declare under a name."""
-        if not head_of(place.variant, body).bases or not place.sees_class_member(word):
+        """What the bases of a class in the place's own variant declare under a name. Its own hides those."""
+        head = head_of(place.variant, body)
+        if (
+            not head.bases
+            or any(name.text == word for name in head.names[-1:])
+            or not place.sees_class_member(word)
+        ):
             return []
         return [
             m

@@ -42,7 +42,10 @@ class UnqualifiedLookup:
             if not block.parent or head_of(variant, block).kind is BlockKind.NAMESPACE:
                 break
             if inherited := self._qualified.inherited(place, block, word, scope_only):
-                return inherited
+                # The base may be another specialisation than those that have the member.
+                is_unsure = all(_is_of_specialisation(binding.declaration) for binding in inherited)
+                outer = self.in_namespaces(place, word, scope_only) if is_unsure else []
+                return inherited + [binding for binding in outer if binding.declaration]
             block = block.parent
         for count in range(1, len(visible) + 1):
             if place.is_sure_of(visible[:count]):
@@ -134,6 +137,13 @@ def is_not_yet_declared(member: Declaration, position: int) -> bool:
         )
     is_own = member.kind in REDIRECTIONS and ";" not in member.variant.code[member.position : position]
     return (position < member.position or is_own) and not _is_in_initialiser(member.variant, position)
+
+
+def _is_of_specialisation(member: Declaration | None) -> bool:
+    if member is None or not member.of_class:
+        return False
+    names = head_of(member.variant, member.variant.block_at(member.position)).names
+    return bool(names) and member.variant.next_token(max(names[-1].end, 0))[0] == "<"
 
 
 def _is_in_initialiser(variant: Variant, position: int) -> bool:

@@ -188,5 +188,5 @@ def _is_operand(variant: Variant, mark: int, after: int) -> bool:
     if opening < 0 or variant.code[opening] != "(":
         return False
     if mark == opening:
-        return variant.next_token(variant.closing(opening) + 1)[0] not in ("(", "[")
+        return variant.next_token(variant.closing(opening) + 1)[0] not in ("(", "[", "=")
     return variant.code[after] == ")" or variant.previous_token(opening)[0] not in ("for", "if", "switch")

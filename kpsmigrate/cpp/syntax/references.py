@@ -18,6 +18,8 @@ def is_looked_up(variant: Variant, start: int, end: int) -> bool:
     """False for a member, a qualified name, a label, an attribute, a pasted word and `x` in `A() : x(1)`."""
     before, before_at = variant.previous_token(start)
     after, after_at = variant.next_token(end)
+    if before == "template" and (access := variant.previous_token(before_at))[0] in (".", "->", "::"):
+        before, before_at = access
     if before in (".", "->"):
         return token_after_name(variant, end)[0] == "::" or starts_trailing_return(variant, before_at)
     if before in ("::", "goto", "##") or (before in ("module", "import") and after in (";", ".", ":")):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kpsmigrate.core.outcomes import Diagnostic, Ending, Outcome
 from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.bindings import Binding, undeclared
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.macro_arguments import Use, call_around
 from kpsmigrate.cpp.syntax.heads import head_of
@@ -61,6 +61,10 @@ def _looked_up(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     for rule, matching in matched:
         yield from _matched(site, rule, matching, [m for m in bindings if m not in matching])
     if matched:
+        return
+    if any(role.declaration for role in site.roles) and (own := [r for r in rules if _declares_old(site, r)]):
+        # What the macro declares here hides the namesake that lookup has found further out.
+        yield from (outcome for rule in own for outcome in _matched(site, rule, [undeclared(rule.old)], []))
         return
     if len(site.name.parts) > 1 and not any(binding.names for binding in bindings):
         yield from member_access(site, rules)

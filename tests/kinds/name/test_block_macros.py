@@ -35,3 +35,16 @@ def test_such_a_block_cannot_be_reopened():
 )
 def test_macros_around_a_name(code):
     assert_marked(rule("lib::Old", "lib::New"), code.replace("@", "«Old→New»"))
+
+
+def test_an_argument_declares_a_name_that_an_outer_scope_has_too():
+    code = "#define F(f) int f(int);\nnamespace lib { int Old(); namespace in { F(@) } int a = in::@(1); }"
+    assert_marked(rule("lib::in::Old", "lib::in::New"), code.replace("@", "«Old→New»"))
+
+
+def test_a_guarded_header_that_is_included_in_a_namespace():
+    files = {
+        "part.h": "#pragma once\nstruct @ {}; void f(lib::@* a);",
+        "all.h": 'namespace lib {\n#include "part.h"\n}',
+    }
+    assert_marked(rule("lib::Old", "lib::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()})

@@ -181,6 +181,13 @@ def test_a_macro_name_that_only_becomes_a_string_stays():
     [
         ("main.c", "typedef int @; struct S { int Old; @ b[sizeof(@)]; };"),
         ("main.c", "enum { @ }; void f() { enum { Old = @ + 1 }; g(Old); }"),
+        ("main.cc", "struct B { int Old(); }; struct @ : B { @(); @ f(); }; @::@() { @* p; }"),
+        ("main.cc", "struct B { int Old(); }; struct @ : B {}; struct D : @ { @ f(); };"),
+        (
+            "main.cc",
+            "template <class T> T @(); template <class T> void f(T a) { a.template Old<int>(@<T>()); }",
+        ),
+        ("main.cc", "template <class T> class @; namespace a { struct S { friend class @<S>; }; }"),
         ("main.cc", "struct @ {}; struct S { @ Old; };"),
         ("main.cc", "int @(); struct A { int Old(); } a; struct S : decltype(a) { int b = Old(); };"),
     ],
@@ -199,3 +206,22 @@ def test_a_relative_rule_leaves_out_what_the_reference_did():
         """
     library = "namespace app::net { int Read(); } namespace app::io { using net::Read; }"
     check(rule("app::io::Read", "app::net::Read", "relative = true"), text, library)
+
+
+def test_a_member_of_one_specialisation_may_not_be_inherited():
+    rule = '[[rule]]\nkind = "name"\nfrom = "Old"\nto = "New"\n'
+    code = """
+        int «Old→New»(); template <class T> struct B {}; template <> struct B<char> { int Old; }; ⏸
+        struct S : B<int> { int a = Old(); }; ⚠ambiguous
+        """
+    assert_marked(rule, code)
+
+
+def test_a_parameter_from_a_global_inline_namespace_of_another_header():
+    rule = '[[rule]]\nkind = "name"\nfrom = "n::Old"\nto = "n::New"\n'
+    files = {
+        "a.h": "inline namespace v1 { struct T {}; }",
+        "b.h": "namespace n { int @(v1::T a); } int f(T t) { using namespace n; return @(t); }",
+        "main.cc": '#include "a.h"\n#include "b.h"',
+    }
+    assert_marked(rule, {path: code.replace("@", "«Old→New»") for path, code in files.items()})

@@ -38,6 +38,8 @@ ANY_TYPE = {
     "derived-class": "struct A { int ctx; }; void f(int @) { struct alignas(8) L : A { int b = ctx; }; }",
     "pasted-operator": "#define OP(op) S& operator op##=(S& a, S @) { return g(@); }",
     "macro-for-a-reference": "#define REF &\nvoid f() { T REF @ = a; g(@); }",
+    "unnamed-class-of-an-alias": "void f(int @) { using C = struct { int ctx; }; g(@); }",
+    "reference-in-parentheses": "struct B {}; void f() { B (&@) = y; g(@); }",
     "label-address": "void f(int @) { goto ctx; ctx: g(&&ctx, a && @); }",
     "gnu-designator": "void f(int @) { P p = {ctx: @, a: 1, ctx: @}; }",
     "function-pointer-of-a-named-type": "void f() { R (*@)(R) = g; @(1); }",

@@ -102,6 +102,7 @@ def declares_class_elsewhere(variant: Variant, position: int, name: FullName) ->
         or not friend.is_class
         or friend.name.start != position
         or is_member(friend)
+        or variant.next_token(position + len(name[-1]))[0] == "<"  # this names a template that is declared
     ):
         return False
     return namespace != name[:-1] and not LookupContext(variant, position).members(namespace, name[-1])
