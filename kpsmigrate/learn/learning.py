@@ -1,6 +1,6 @@
 """From examples to rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from kpsmigrate.learn.arguments import argument_drafts, declared_drafts, is_pasted_from
@@ -14,7 +14,7 @@ from kpsmigrate.learn.members import member_drafts, renames_member
 from kpsmigrate.learn.names import name_drafts
 from kpsmigrate.learn.patterns import fewest, is_superseded, pattern_drafts, twin_drafts
 from kpsmigrate.learn.shims import lost_aliases
-from kpsmigrate.learn.swaps import find_swaps
+from kpsmigrate.learn.swaps import Swaps, find_swaps
 from kpsmigrate.learn.variables import merged_by_type, variable_drafts
 from kpsmigrate.learn.words import word_drafts
 from kpsmigrate.reports.text import count
@@ -34,15 +34,7 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     swaps = find_swaps(examples)
     advance()
     members = list(member_drafts(examples, swaps))
-    drafts = [
-        *name_drafts(examples, swaps, members),
-        *variable_drafts(examples, swaps),
-        *include_drafts(examples),
-    ]
-    drafts += _not_drafted(declared_drafts(examples, swaps), drafts)
-    guards = followed_guards(examples)
-    arguments = list(argument_drafts(examples, swaps))
-    drafts = [draft for draft in drafts if (draft.old, draft.new) not in guards]
+    drafts = _simple_drafts(examples, swaps, members)
     advance()
     simple = chooser.choose(drafts, [])
     simple += chooser.choose(
@@ -56,6 +48,7 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     patterns = fewest([*patterns, *chooser.choose(list(twin_drafts(examples, patterns)), simple)])
     advance()
     rules = merged_by_type([*(draft for draft in simple if not is_superseded(draft, patterns)), *patterns])
+    arguments = list(argument_drafts(examples, swaps))
     rules = [rule for rule in rules if not is_pasted_from(examples, rule, arguments)]
     rules += (*arguments, *file_drafts(examples))
     rules += word_drafts(examples, rules, jobs)
@@ -68,9 +61,14 @@ def learn_rules(examples: Examples, jobs: int = 0, advance: Callable[[], None] =
     return Learned(rules, chooser.refuted)
 
 
-def _not_drafted(drafts: Iterable[Draft], others: list[Draft]) -> list[Draft]:
-    taken = {(each.kind, each.old) for each in others}
-    return list({key: each for each in drafts if (key := (each.kind, each.old)) not in taken}.values())
+def _simple_drafts(examples: Examples, swaps: Swaps, members: list[Draft]) -> list[Draft]:
+    """Those for names, variables and headers. A `file` rule renames include guards by itself."""
+    drafts = [*name_drafts(examples, swaps, members), *variable_drafts(examples, swaps)]
+    taken = {(draft.kind, draft.old) for draft in drafts}
+    by_macros = {(draft.kind, draft.old): draft for draft in declared_drafts(examples, swaps)}
+    drafts += (draft for key, draft in by_macros.items() if key not in taken)
+    guards = followed_guards(examples)
+    return [*(draft for draft in drafts if (draft.old, draft.new) not in guards), *include_drafts(examples)]
 
 
 def _not_covered(drafts: list[Draft], tried: list[Draft]) -> list[Draft]:

@@ -52,30 +52,18 @@ class IncludeSites:
             yield from self._in_other(path)
             return
         source = self._code.source_file(path)
-        outcomes = list(self._in_source(source))
-        yield from outcomes
-        yield from self._in_literals(source, outcomes)
+        yield from self._in_source(source)
+        yield from self._in_literals(source) if self._data_files.files else ()
 
-    def _in_literals(self, source: SourceFile, followed: list[Outcome]) -> Iterator[Diagnostic]:
+    def _in_literals(self, source: SourceFile) -> Iterator[Diagnostic]:
         """A program may open a file by its path. Where that path starts is only known when it runs."""
-        moves, text = self._moves, source.text
-        spans = [
-            (edit.start, edit.end) for each in followed if isinstance(each, Change) for edit in each.edits
-        ]
-        for match in _PATH_IN_LITERAL.finditer(text) if self._data_files.files else ():
-            ending = on_disk(match[1])
+        for match in _PATH_IN_LITERAL.finditer(source.text):
+            start, ending = match.start(1), on_disk(match[1])
             for old in self._data_files.ending_in(ending)[:1]:
-                is_stale = folder_before(moves.targets[old], ending) is None
-                is_handled = source.directive_at(match.start()) or any(
-                    a <= match.start(1) < b for a, b in spans
-                )
-                if is_stale and not is_handled and _is_in_string(source, match.start(1)):
-                    message = (
-                        f"This spells the path of {old}. Change it with a `word` rule, or add a skip comment."
-                    )
-                    yield Diagnostic(
-                        moves.rules[old].id, source.path, match.start(1), "spelled-elsewhere", message
-                    )
+                rule, new = self._moves.rules[old], self._moves.targets[old]
+                if folder_before(new, ending) is None and _is_in_string(source, start):
+                    message = f"This spells the path of {old}. Give it a `word` rule, or add a skip comment."
+                    yield Diagnostic(rule.id, source.path, start, "spelled-elsewhere", message)
 
     def _in_source(self, source: SourceFile) -> Iterator[Outcome]:
         for block in blocks_of(source):

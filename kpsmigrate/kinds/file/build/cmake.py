@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from cmake_parser.ast import Command
 
 from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.cpp.preprocess.lexer import BOM
-from kpsmigrate.kinds.file.build.cmake_commands import argument_roles, assignment_in
+from kpsmigrate.kinds.file.build.cmake_commands import argument_roles, assignment_in, is_filtered
 from kpsmigrate.kinds.file.build.entries import (
     BUILD_FOLDER,
     UNKNOWN_VALUE,
@@ -24,7 +23,7 @@ from kpsmigrate.kinds.file.build.entries import (
     Variable,
     in_root,
 )
-from kpsmigrate.kinds.file.paths import folders_around, is_inside, joined, name_of, relative, stem_of
+from kpsmigrate.kinds.file.paths import folders_around, is_inside, joined, name_of, stem_of
 from kpsmigrate.kinds.include.moves import as_spelled, on_disk
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.words import WordFinder
@@ -89,12 +88,9 @@ class CMakeScript(Script):
 
     def obstacles(self, old: str, new: str) -> Iterator[tuple[int, str]]:
         for offset, expression in self._filters:
-            # Its variables may hold anything, and one that Python cannot read is passed over.
-            with suppress(re.error):
-                finds = re.compile(_VARIABLE.sub(".*", expression.replace("\\\\", "\\"))).search
-                spellings = ((f"/{path}", relative(path, self.folder)) for path in (old, new))
-                if len({any(map(finds, each)) for each in spellings}) > 1:
-                    yield offset, f"This filter treats {new} otherwise than {old}"
+            before, after = (is_filtered(expression, path, self.folder) for path in (old, new))
+            if before != after:
+                yield offset, f"This filter treats {new} otherwise than {old}"
 
     def _read_command(self, name: str, tokens: list[Token], scope: str, span: slice) -> None:
         words = [token.value for token in tokens]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kpsmigrate.kinds.file.build.entries import Role, role_by_name
+from kpsmigrate.kinds.file.paths import relative
 
 _FOLDER_COMMANDS = {
     "include_directories": Role.INCLUDE_FOLDER,
@@ -53,3 +54,12 @@ def assignment_in(command: str, words: list[str]) -> tuple[int, slice] | None:
     if command == "get_filename_component" and words[2:3] in (["ABSOLUTE"], ["REALPATH"]):
         return 0, slice(1, 2)
     return (0, slice(1, None)) if command == "foreach" and "RANGE" not in words else None
+
+
+def is_filtered(expression: str, path: str, folder: str) -> bool:
+    """For `list(FILTER` in a folder. A variable may hold anything, and a bad pattern fits nothing."""
+    pattern = re.sub(r"\$\{[^{}]*\}", ".*", expression.replace("\\\\", "\\"))
+    try:
+        return any(re.search(pattern, spelled) for spelled in (f"/{path}", relative(path, folder)))
+    except re.error:
+        return False

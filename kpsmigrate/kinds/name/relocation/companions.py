@@ -54,9 +54,8 @@ class Companions:
             read += unread
             for site in self._sites({name[-1] for name in unread}):
                 yield from self._read(site)
-        self._users |= dict.fromkeys(
-            site.variant for site in self._sites(self._values) if not site.variant.macro
-        )
+        variants = (site.variant for site in self._sites(self._values))
+        self._users |= dict.fromkeys(variant for variant in variants if not variant.macro)
         for variant in self._users:
             yield from self._read_calls(variant)
         for word in self._found_through_class():
@@ -68,9 +67,8 @@ class Companions:
         code, paths = self._code, list(self._code.visibility.paths(self._files)) if words else []
         for path, found in code.tree.gather(WordFinder(words).naming, paths).items():
             for word in sorted(found):
-                yield from (
-                    Site(self._moves, *place, word) for place in code.source_file(path).code_places(word)
-                )
+                for place in code.source_file(path).code_places(word):
+                    yield Site(self._moves, *place, word)
 
     def _read(self, site: Site) -> Iterator[Diagnostic]:
         """Notes the aliases of the class, and the functions that take it."""

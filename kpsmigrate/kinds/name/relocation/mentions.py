@@ -91,11 +91,8 @@ def _is_in_qualified_operator(site: Site, rule: NameRule) -> bool:
     if not operator or variant.previous_token(operator.position)[0] != "::":
         return False
     words, rooted = name_ending_at(variant, operator.position, "operator").spelling
-    owners = (
-        site.code.lookup.resolve(variant, operator.position, Spelling(words[:-1], rooted), True)
-        if words[1:]
-        else []
-    )
+    qualifier = Spelling(words[:-1], rooted)
+    owners = site.code.lookup.resolve(variant, operator.position, qualifier, True) if words[1:] else []
     is_of_scope = any(scope in each.alias_chain for each in owners) if owners else not scope
     operands = own_types(variant, operator.position, scope) if is_of_scope and operator.is_declared else []
     return bool(operands) and all(site.moves.renamed(name)[:-1] != scope for name in operands)
