@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import OPAQUE, Binding, joined, undeclared, unique
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, VALUES, Declaration, Kind, considered
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import locals_around, members_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.heads import head_of
-from kpsmigrate.cpp.syntax.names import FullName, spelling_in
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_in
+from kpsmigrate.cpp.syntax.tree import node_at
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.semantics.lookup import Lookup
@@ -115,7 +117,7 @@ class QualifiedLookup:
             known[key] = [
                 base
                 for spelling, arguments, is_decltype in head.bases
-                if spelling and (dependent_too or not _depends(variant, body, arguments))
+                if spelling and (dependent_too or not _depends(variant, body.open, spelling, arguments))
                 for binding in self._lookup.resolve(variant, head.start, spelling, scope_only=not is_decltype)
                 for base in self._as_class(binding)
             ]
@@ -182,6 +184,34 @@ def is_inline(declaration: Declaration) -> bool:
     return body is not None and declaration.name in head_of(variant, body).inline
 
 
-def _depends(variant: Variant, body: Block, arguments: tuple[str, ...]) -> bool:
-    around = (d for word in arguments for d in declarations_of(variant, word).around(body.open))
-    return any(d.scope is None and d.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT) for d in around)
+def _depends(variant: Variant, position: int, base: Spelling, arguments: Iterable[str]) -> bool:
+    return is_dependent(variant, position, arguments) or _is_dependent_member(
+        variant, position, base.words[0]
+    )
+
+
+def is_dependent(variant: Variant, position: int, words: Iterable[str]) -> bool:
+    """Whether one of some words is a template parameter, or a member type that depends on one."""
+    return any(
+        _is_dependent_member(variant, position, word)
+        or any(
+            each.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT)
+            for each in locals_around(variant, position, word)
+        )
+        for word in words
+    )
+
+
+def _is_dependent_member(variant: Variant, position: int, word: str) -> bool:
+    """As a class inside a template is, and its `using Base = A<T>;`."""
+    for each in members_of(variant, word) if variant.block_at(position).parent else ():
+        name = each.of_class and each.position < position < each.end and node_at(variant, each.position)
+        if name and each.kind is Kind.CLASS:
+            around = (holder for holder in name.ancestors() if holder.end > position)
+            return any(holder.type == "template_declaration" for holder in around)
+        if name and each.kind is Kind.ALIAS:
+            statement = variant.code[
+                variant.statement_start(each.position) : variant.code.find(";", each.position)
+            ]
+            return is_dependent(variant, each.position, word_set(statement) - {word})
+    return False

@@ -1,10 +1,9 @@
 """What stands before the body of a class: its template parameters and its bases."""
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.semantics.declarations import Kind
-from kpsmigrate.cpp.semantics.declaring import locals_around
+from kpsmigrate.cpp.semantics.qualified import is_dependent
 from kpsmigrate.cpp.syntax.heads import bases_in, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
@@ -75,14 +74,7 @@ def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None
     if not clause or not clause.run.is_readable:
         return None
     names = (node for node in bases_in(clause) if node.type in NAMES or node.type == "decltype")
-    return [(name, _is_dependent(name)) for name in names]
-
-
-def _is_dependent(node: Node) -> bool:
-    """Whether it spells a template parameter."""
-    words = words_in(node.variant.code, node.start, node.end)
-    around = (each for at, word in words for each in locals_around(node.variant, at, word))
-    return any(each.kind in (Kind.TYPE_PARAMETER, Kind.CONSTANT) for each in around)
+    return [(name, is_dependent(variant, name.start, word_set(name.text))) for name in names]
 
 
 def is_class_by_macro(variant: Variant, block: Block) -> bool:

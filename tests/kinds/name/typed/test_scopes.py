@@ -29,3 +29,22 @@ def test_the_field_of_one_of_two_classes_follows(code):
 )
 def test_a_member_follows(code):
     assert_follows(code, "P::f")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "A x; int f() { using C = struct { B x; }; return x.@; }",
+        "A x; int f(B y) { B (&x) = y; return x.n; }",
+    ],
+)
+def test_only_a_local_hides_a_global(code):
+    assert_follows(code)
+
+
+@pytest.mark.parametrize("base", ["struct Base { A v; };", "using Base = P<T>;", "typedef P<T> Base;"])
+def test_a_bare_name_is_no_member_of_a_base_that_the_outer_template_gives(base):
+    inner = "struct S : Base { int f() { return v.n + this->v.@; } };"
+    assert_follows(
+        f"B v; template <class T> struct P {{ A v; }}; template <class T> struct O {{ {base} {inner} }};"
+    )
