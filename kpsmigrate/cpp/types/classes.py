@@ -14,6 +14,7 @@ from kpsmigrate.cpp.syntax.heads import head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.class_heads import bases_of, with_own_arguments
+from kpsmigrate.cpp.types.definitions import specialisations_of
 from kpsmigrate.cpp.types.macro_members import declared_by_macros, pasted_members
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
@@ -54,7 +55,14 @@ class Classes:
     def _in(self, owner: Type, word: str, seen: list[Record], is_bare: bool = False) -> list[Entity]:
         """A bare name does not look into a base that depends on a parameter of the template around it."""
         if isinstance(owner, Undefined):
-            return [Entity(None, owner=owner, names=joined(owner.names, word))]
+            # The root may specialise a library's template, as it does `std::hash`.
+            special = (
+                specialisations_of(self._types.code, owner.names[-1])
+                if owner.arguments and owner.names
+                else []
+            )
+            added = (each for body in special for each in self.own_members(Record(*body), word))
+            return [Entity(None, owner=owner, names=joined(owner.names, word)), *added]
         if not isinstance(owner, Record):
             is_open = owner is UNKNOWN or isinstance(owner, Hole | Pack)
             return [UNKNOWN_ENTITY] if is_open else [Entity(None, owner=owner)] if owner is FOREIGN else []

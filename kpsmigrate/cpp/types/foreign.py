@@ -11,7 +11,6 @@ from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of, unparsed_in
 from kpsmigrate.cpp.syntax.names import FullName
-from kpsmigrate.cpp.types.definitions import specialisations_of
 from kpsmigrate.cpp.types.macro_globals import may_be_type_by_macro
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
@@ -67,8 +66,8 @@ class Foreign:
         No class of `std` does, but an alias such as `decay_t` may name it.
         """
         name = type_.names[-1] if isinstance(type_, Undefined) and type_.names else ("",)
-        if isinstance(type_, Undefined) and name[0] == "std" and not name[-1].endswith("_t"):
-            return self._is_outside(type_)
+        if name[0] == "std" and not name[-1].endswith("_t"):
+            return True
         return self.made_from(type_) is FOREIGN
 
     def may_stand_in(self, type_: Type, user: Variant) -> bool:
@@ -84,7 +83,7 @@ class Foreign:
             return False
         name, source = type_.names[-1], type_.variant.source
         if name[0] == "std":
-            return not (type_.arguments and specialisations_of(self._types.code, name))
+            return True
         if may_be_type_by_macro(type_.variant, name[0]):
             return False
         if type_.is_tag and source.path.endswith(".c"):
