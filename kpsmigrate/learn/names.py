@@ -106,10 +106,13 @@ class _Drafter:
 
     def _is_renamed_with_its_uses(self, old: FullName, new: FullName, moves: list[Move]) -> bool:
         """That shows a rename also of what no other file can use."""
-        seen = [sighting for move in moves if move.old == old for sighting in move.seen]
-        if old[:-1] != new[:-1] or not any(before.declares for _, before, _ in seen):
+        swaps = self._swaps_of.get((old[-1], new[-1]))
+        if old[:-1] != new[:-1] or not swaps or not is_thorough(self._examples, swaps):
             return False
-        return is_thorough(self._examples, self._swaps_of[old[-1], new[-1]] or [swap for swap, _, _ in seen])
+        _, before, after = moves[0].seen[0]
+        were = (self._examples.old.declarations_in_root(name, before.variant.source) for name in (old, new))
+        are = (self._examples.new.declarations_in_root(name, after.variant.source) for name in (old, new))
+        return [*map(bool, were)] == [True, False] and [*map(bool, are)] == [False, True]
 
     def _is_heir(self, old: FullName, new: FullName, swaps: list[Swap]) -> bool:
         """In sorted or generated code, what is added often stands just where something else was removed."""

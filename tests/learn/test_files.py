@@ -95,6 +95,7 @@ def learned_from_respelling(text, old, new):
     ("text", "rule"),
     [
         ("void f(V v) { for (auto verbos : v) g(verbos); }", "variable: verbos -> verbose"),
+        ("class C { int f() { return verbos; } int verbos; };", "name: C::verbos -> C::verbose"),
         ("static int verbos() {} int m = verbos();", "name: verbos -> verbose"),
         (
             "#define GET(v) auto* v = Find();\nvoid f() { GET(verbos) g(verbos); }",
