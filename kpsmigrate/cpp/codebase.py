@@ -21,6 +21,7 @@ from kpsmigrate.cpp.semantics.index import NameIndex
 from kpsmigrate.cpp.semantics.lookup import Lookup
 from kpsmigrate.cpp.semantics.macro_arguments import Arguments
 from kpsmigrate.cpp.semantics.nesting import Nesting
+from kpsmigrate.cpp.semantics.rescoping import Rescoping
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.workspace.prefetching import Prefetch
 from kpsmigrate.workspace.project import Project
@@ -63,6 +64,7 @@ class Codebase:
         self.arguments = Arguments(self.macros)
         self.global_lookup = GlobalLookup(self)
         self.lookup = Lookup(self)
+        self.rescoping = Rescoping(self)
         self.nesting = Nesting(self)
         self._indexes: dict[str, NameIndex] = {}
         # A source file lives while something refers to it, so that memory stays low in a large tree.

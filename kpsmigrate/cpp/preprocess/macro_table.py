@@ -161,6 +161,10 @@ class MacroTable:
         bodies = (macro.body.code.strip(": \t") for macro in self.definitions(word))
         return not any(is_identifier(b) and b not in _ATTRIBUTES and b not in self for b in bodies)
 
+    def ends_in_qualifier(self, word: str) -> bool:
+        """As `#define IN_STD std::` does."""
+        return any(macro.body.code.rstrip().endswith("::") for macro in self.definitions(word))
+
     def has_wrapper(self, words: set[str]) -> bool:
         """Whether one is a macro that only adds an attribute to a name, as `UNUSED(x)` may."""
         return any(map(self._wraps_name, self._raw.paths.keys() & words))

@@ -39,6 +39,7 @@ _DECLARATIONS: Memo[str, Declarations] = Memo()
 _MEMBERS: Memo[str, list[Declaration]] = Memo()
 _MADE: Memo[int, Declaration | None] = Memo()
 _NONE = Declarations([])
+_AFTER_USING = (";", ",", "")  # a macro may leave the semicolon to its user
 _BEFORE_HEAD_NAME = CLASS_KEYS | {"namespace", "inline", "::", ")", "]"}
 _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
@@ -153,7 +154,7 @@ def declaration_at(variant: Variant, position: int, name: str) -> Declaration | 
     if _may_head_block(before, after) and (head := _in_head(variant, position, name)):
         return head
     if before == "::":
-        return _using(variant, position, name) if after in (";", ",") else None
+        return _using(variant, position, name) if after in _AFTER_USING else None
     if variant.macro_heads and before in ("(", ",") and (opened := _opened_by_macro(variant, position, name)):
         return opened
     is_item_in_c = before in ("(", ",") and after in (",", ")") and variant.source.path.endswith(".c")
@@ -164,9 +165,9 @@ def declaration_at(variant: Variant, position: int, name: str) -> Declaration | 
 
 
 def _may_declare(variant: Variant, position: int, name: str) -> bool:
-    """Going by the tokens beside it. This is true wherever `declaration_at` finds one."""
+    """Going by the tokens beside it. This is true wherever `declaration_at` finds a member."""
     before, after = variant.previous_token(position)[0], variant.next_token(position + len(name))[0]
-    is_imported = before == "::" and after in (";", ",")
+    is_imported = before == "::" and after in _AFTER_USING
     return is_imported or _may_head_block(before, after) or may_be_declared(variant, position, name)
 
 

@@ -29,6 +29,7 @@ class Expansions:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self.is_passed_on = cache(self._find_is_passed_on)
+        self.enclosing_macros = cache(self._find_enclosing_macros)
         self._contested = cache(self._find_contested)
         self._expanding = cache(self._find_expanding)
         self._is_private = cache(self._find_private)
@@ -38,7 +39,7 @@ class Expansions:
     def sites(self, macro: Macro, word: str, scope_only: bool) -> Iterator[Site]:
         """Enough expansions of a macro, also through others, for `word` to have its every meaning."""
         is_contested = self._contested(word, scope_only)
-        users = [(path, outer) for outer in self._enclosing_macros(macro) for path in self._holding(outer)]
+        users = [(path, outer) for outer in self.enclosing_macros(macro) for path in self._holding(outer)]
         contested = [user for user in users if is_contested(user[0])]
         for user in contested:
             yield from self._sites_in(*user)
@@ -53,9 +54,14 @@ class Expansions:
         }
 
     def all_sites(self, macro: Macro) -> Iterator[Site]:
-        for outer in self._enclosing_macros(macro):
+        for outer in self.enclosing_macros(macro):
             for path in self._holding(outer):
                 yield from self._sites_in(path, outer)
+
+    def users(self, macros: list[Macro]) -> list[str]:
+        """The files that name some macros, or those that expand them."""
+        outers = (outer for macro in macros for outer in self.enclosing_macros(macro))
+        return list(dict.fromkeys(path for outer in outers for path in self._holding(outer)))
 
     def direct_sites(self, macro: Macro) -> list[Site]:
         """Where the macro's own name stands, in files and in the bodies of other macros."""
@@ -78,7 +84,8 @@ class Expansions:
             for start in positions_of(variant.code, name)
         )
 
-    def _enclosing_macros(self, macro: Macro) -> list[Macro]:
+    def _find_enclosing_macros(self, macro: Macro) -> list[Macro]:
+        """Itself, and those that expand it."""
         macros = [macro]
         for inner in macros:
             outers = self._expanding(inner.name, inner.source if self._is_private(inner) else None)

@@ -22,6 +22,7 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.prologues import opened_in
+from kpsmigrate.cpp.semantics.rivals import Query
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, starts_with
 from kpsmigrate.workspace.disk import FileQuery
@@ -84,9 +85,11 @@ class GlobalLookup:
         if answer is None:
             answers[key] = _NO_ANSWER  # the answer may depend on an alias that is spelled alike
             answer = answers[key] = self._answer(variant, *key)
-        return (
-            None if answer.has_inner_rival and self._code.lookup.owners(variant, position) else answer.binding
-        )
+        if answer.binding and answer.has_inner_rival:
+            code, query = self._code, Query(spelling, scope_only, [answer.binding])
+            if code.lookup.owners(variant, position) or code.rescoping.may_differ(variant, position, query):
+                return None
+        return answer.binding
 
     def _answer(self, variant: Variant, namespace: FullName, spelling: Spelling, scope_only: bool) -> _Answer:
         head, *rest = spelling.words
@@ -94,6 +97,8 @@ class GlobalLookup:
         own = considered(declarations_of(variant, head).all, head_only)
         inner = [declaration for word in rest for declaration in members_in(variant, word)]
         if any(declaration.kind is not Kind.NAMESPACE for declaration in (*own, *inner)):
+            return _NO_ANSWER
+        if self._code.rescoping.is_declared_by_macro(variant, spelling):
             return _NO_ANSWER
         opened = frozenset(d.scope or () for d in (*own, *inner) if d.name == head)
         answer, outside = self._among_headers(namespace, spelling, scope_only, opened)

@@ -8,6 +8,7 @@ from operator import or_
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.replacement import Origin
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.bindings import OPAQUE, Binding, undeclared
@@ -15,6 +16,7 @@ from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
+from kpsmigrate.cpp.semantics.rivals import Query
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
 from kpsmigrate.cpp.syntax.heads import (
     defined_name_at,
@@ -47,7 +49,14 @@ class Lookup:
         self, variant: Variant, position: int, spelling: Spelling, scope_only: bool = False
     ) -> list[Binding]:
         """What a name means if written at a position. `scope_only` is for one that `::` follows."""
-        may_expand = len(spelling.words) > 1 and self._code.macros.count(spelling.words[0])
+        if len(spelling.words) == 1:
+            return self._resolve(variant, position, spelling, scope_only)
+        return self._resolve_past_macro(variant, position, spelling, scope_only)
+
+    def _resolve_past_macro(
+        self, variant: Variant, position: int, spelling: Spelling, scope_only: bool
+    ) -> list[Binding]:
+        may_expand = self._code.macros.count(spelling.words[0])
         if may_expand and (expanded := self._expanded(variant, position, spelling)):
             return [m for each in expanded for m in self._resolve(variant, position, each, scope_only)]
         return self._resolve(variant, position, spelling, scope_only)
@@ -68,9 +77,10 @@ class Lookup:
     def _resolve(
         self, variant: Variant, position: int, spelling: Spelling, scope_only: bool
     ) -> list[Binding]:
-        if variant.macro:
-            return list(dict.fromkeys(self._in_macro(variant, position, spelling, scope_only)))
-        return self._in_file(variant, position, (), spelling, scope_only)
+        if not variant.macro:
+            return self._in_file(variant, position, (), spelling, scope_only)
+        written = list(dict.fromkeys(self._in_macro(variant, position, spelling, scope_only)))
+        return self._code.rescoping.in_macro(variant, position, Query(spelling, scope_only, written))
 
     def names_type(self, word: Node) -> bool:
         """For the syntax layer, where the file itself does not tell how a statement reads."""
@@ -92,8 +102,8 @@ class Lookup:
 
     def is_hidden(self, variant: Variant, position: int, name: FullName) -> bool:
         """Whether a full name needs a leading `::` here, as `common::f` does where `cinn::common` exists."""
-        head, resolve = Spelling(name[:1]), self._in_macro if variant.macro else self.resolve
-        for binding in resolve(variant, position, head, len(name) > 1):
+        head = Spelling(name[:1])
+        for binding in self._resolve(variant, position, head, len(name) > 1):
             if head.words not in binding.alias_chain:
                 return True
         return False
@@ -118,14 +128,17 @@ class Lookup:
         anchor = out_of_line_anchor(variant, position)
         if anchor is None:
             return []
-        start = variant.statement_start(anchor)
         known = variant.memos[_OWNERS]
-        if start not in known:
-            known[start] = [], 0
+        if anchor not in known:
+            known[anchor] = [], 0
             name = defined_name_at(variant, anchor)
             if name and (qualifier := qualifier_of(name)):
-                known[start] = self.resolve(variant, name.start, qualifier[0], scope_only=True), qualifier[1]
-        owners, after = known[start]
+                spelling, after = qualifier
+                known[anchor] = (
+                    self._resolve_past_macro(variant, name.start, spelling, scope_only=True),
+                    after,
+                )
+        owners, after = known[anchor]
         return owners if position >= after else []
 
     def at(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
@@ -154,22 +167,33 @@ class Lookup:
         is_expanded = False
         for site in () if spelling.rooted else self._code.expansions.sites(variant.macro, word, head_only):
             is_expanded = True
-            yield from self._in_file(*site, inner, spelling, scope_only)
+            yield from self._in_file(*site, inner, spelling, scope_only, (variant.macro, position))
         for outer in () if is_expanded else variant.source.variants:
             yield from self._in_file(outer, variant.macro.directive.start, inner, spelling, scope_only)
 
     def _in_file(
-        self, variant: Variant, position: int, inner: FullName, spelling: Spelling, scope_only: bool
+        self,
+        variant: Variant,
+        position: int,
+        inner: FullName,
+        spelling: Spelling,
+        scope_only: bool,
+        body: Origin | None = None,
     ) -> list[Binding]:
         if not inner and (
             sole := self._code.global_lookup.sole_binding(variant, position, spelling, scope_only)
         ):
             return [sole]
         place = LookupContext(variant, position, inner)
+        written = self.with_includers(place, spelling, scope_only)
+        return self._code.rescoping.in_file(place, Query(spelling, scope_only, written), body)
+
+    def with_includers(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
+        """As `at`, where a header also sees what its includers have read before it."""
         surroundings = place.surroundings(spelling.words)
         if surroundings is None:
             return self._at_and_before(place, spelling, scope_only)
-        known, key = variant.memos[_RESOLVED], (spelling, scope_only, surroundings)
+        known, key = place.variant.memos[_RESOLVED], (spelling, scope_only, surroundings)
         if key not in known:
             known[key] = self._at_and_before(place, spelling, scope_only)
         return known[key]
@@ -187,9 +211,9 @@ class Lookup:
         is_settled = all(d and d.is_local and d.variant is variant for _, _, d in own)
         if is_settled or not is_header(variant.source.path) or variant.source.fragment:
             return own
-        return list(dict.fromkeys(self._with_includers(place, own, spelling, scope_only)))
+        return list(dict.fromkeys(self._from_includers(place, own, spelling, scope_only)))
 
-    def _with_includers(
+    def _from_includers(
         self, place: LookupContext, own: list[Binding], spelling: Spelling, scope_only: bool
     ) -> list[Binding]:
         """A header also sees what its includers read before it, which matters only if some file could."""

@@ -24,6 +24,7 @@ class LookupContext:
         self.inner = inner
         self.arms: Arms = variant.source.conditionals.at(variant.base + position)
         self._code = variant.source.codebase
+        self._sees_macros = False
 
     @cached_property
     def files(self) -> FileSet:
@@ -37,7 +38,13 @@ class LookupContext:
 
     def seeing(self, files: FileSet) -> "LookupContext":
         place = LookupContext(self.variant, self.position, self.inner)
-        place.files = files
+        place.files, place._sees_macros = files, self._sees_macros
+        return place
+
+    def seeing_macros(self) -> "LookupContext":
+        """The same place, which also sees the members that macros declare in headers."""
+        place = LookupContext(self.variant, self.position, self.inner)
+        place._sees_macros = True
         return place
 
     def surroundings(self, words: FullName) -> Hashable | None:
@@ -50,7 +57,15 @@ class LookupContext:
         while block.parent and head_of(variant, block).kind is BlockKind.CODE:
             block = block.parent
         above = tuple(declared.count_above(position) for declared in own)
-        return self.inner, block, out_of_line_anchor(variant, position), above, self.arms, self.files
+        return (
+            self.inner,
+            block,
+            out_of_line_anchor(variant, position),
+            above,
+            self.arms,
+            self.files,
+            self._sees_macros,
+        )
 
     def sees(self, declaration: Declaration) -> bool:
         """For a declaration of its own variant."""
@@ -81,16 +96,28 @@ class LookupContext:
             d for d in members_in(self.variant, word) if scope in (d.scope, d.other_scope) and self.sees(d)
         ]
         others = self._code.index(word).members(scope, self.files)
+        others += (each for each in self._made_members(word) if each.scope == scope)
         return [*own, *(filter(self._considers, others) if word == self._wanted_namespace else others)]
 
     def sees_class_member(self, word: str) -> bool:
         own = declarations_of(self.variant, word).of_classes
-        return bool(own) or self._code.index(word).has_class_members(self.files)
+        is_made = any(each.of_class for each in self._made_members(word))
+        return bool(own) or is_made or self._code.index(word).has_class_members(self.files)
+
+    def scopes_declaring(self, word: str) -> list[FullName]:
+        others = (*members_in(self.variant, word), *self._made_members(word))
+        return self._code.index(word).scopes(self.files) + [each.scope or () for each in others]
+
+    def _made_members(self, word: str) -> list[Declaration]:
+        made = self._code.rescoping.rivals.made_by_macros(word) if self._sees_macros else []
+        return [declaration for file, declaration in made if file & self.files]
 
     def is_sure_of(self, declarations: list[Declaration]) -> bool:
         """Whether one of them is there in every configuration that compiles this place."""
         own = [declaration.arms for declaration in declarations if declaration.variant is self.variant]
         if own and self.variant.source.conditionals.cover(own, self.arms):
+            return True
+        if any(each in self._made_members(each.name) and not each.arms for each in declarations):
             return True
         foreign = {
             (d.name, d.scope) for d in declarations if d.variant is not self.variant and d.scope is not None

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from kpsmigrate.cpp.preprocess.lexer import tokens, words_in
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
+from kpsmigrate.cpp.preprocess.replacement import laid_out, pieces_in, substituted
 from kpsmigrate.cpp.preprocess.variant import Variant
 
 _MAX_DEPTH = 8
@@ -38,25 +39,17 @@ def output_of(
 
 def _filled_in(macro: Macro, caller: Variant, end: int) -> Output | None:
     """None where a macro with parameters is not called."""
-    values: dict[str | None, list[str]] = {parameter: [] for parameter in macro.parameters or ()}
-    if macro.parameters is not None:
-        bracket, opening = caller.next_token(end)
-        if bracket != "(":
-            return None
-        for number, span in enumerate(argument_spans(caller, opening)):
-            values.setdefault(macro.parameter_for(number), []).append(caller.code[slice(*span)].strip())
-    text, before, position, joints = "", "", 0, []
-    for token in tokens(code := macro.body.code):
-        if before == "##":
-            joints.append(len(text))
-        if token.text not in ("#", "##"):
-            gap = " " if before != "##" and code[position : token.start] else ""
-            text += gap + ('""' if before == "#" else ",".join(values.get(token.text, [token.text])))
-            position = token.end
-        before = token.text
+    bracket, opening = caller.next_token(end)
+    if macro.parameters is not None and bracket != "(":
+        return None
+    spans = [] if macro.parameters is None else argument_spans(caller, opening)
+    pieces = substituted(macro, [pieces_in(caller.code, *span) for span in spans])
+    text, starts = laid_out(pieces)
     output = Output(caller.source, text)
-    words = words_in(text, 0, len(text)) if joints else ()
-    output.pasted = frozenset(
-        word.start for word in words if any(word.start < at < word.end for at in joints)
+    made = (
+        start
+        for start, piece in zip(starts, pieces, strict=True)
+        if not piece.origin and is_identifier(piece.text)
     )
+    output.pasted = frozenset(made)
     return output

@@ -114,11 +114,12 @@ class QualifiedLookup:
         if key not in known:
             known[key] = []  # a class may name itself
             head = head_of(variant, body)
+            position = body.open if len(head.names) > 1 else head.start  # `struct a::S : T` looks in `a`
             known[key] = [
                 base
                 for spelling, arguments, is_decltype in head.bases
                 if spelling and (dependent_too or not _depends(variant, body.open, spelling, arguments))
-                for binding in self._lookup.resolve(variant, head.start, spelling, scope_only=not is_decltype)
+                for binding in self._lookup.resolve(variant, position, spelling, scope_only=not is_decltype)
                 for base in self._as_class(binding)
             ]
         return known[key]

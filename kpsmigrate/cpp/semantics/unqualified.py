@@ -8,7 +8,6 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding, joined, undeclared
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, REDIRECTIONS, VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import declared_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
@@ -159,7 +158,6 @@ def _is_in_initialiser(variant: Variant, position: int) -> bool:
 def _is_declared_off_the_path(place: LookupContext, word: str, scope: FullName) -> bool:
     """If not, it is needless to find out which class an out-of-line definition belongs to."""
     code = place.variant.source.codebase
-    scopes = code.index(word).scopes(place.files)
-    scopes += (declaration.scope or () for declaration in members_in(place.variant, word))
+    scopes = place.scopes_declaring(word)
     scopes += (name[:-1] for name in code.assumed_by_word.get(word, ()))
     return not all(starts_with(scope, other) for other in scopes)

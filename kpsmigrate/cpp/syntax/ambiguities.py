@@ -181,7 +181,12 @@ class _StatementRepairs:
         name = arguments.children[0] if arguments and len(arguments.children) == 1 else None
         while name and name.type == "pointer_expression":
             name = name.field("argument")
-        if not name or name.type != "identifier" or self._sorts.is_declared_beside(name.text, node.start):
+        shapes = (
+            ("identifier", "qualified_identifier")
+            if self._run.setting is Setting.NAMESPACE
+            else ("identifier",)
+        )
+        if not name or name.type not in shapes or self._sorts.is_declared_beside(name.text, node.start):
             return
         # Nobody assigns to the call of a call's result.
         is_function_pointer = is_assigned and target.type == "call_expression" and target != node

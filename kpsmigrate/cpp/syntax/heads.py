@@ -39,7 +39,7 @@ class Head(NamedTuple):
 
 
 _NAME_NODES = ("qualified_identifier", "template_type", "nested_namespace_specifier")
-_MAY_BE_OUT_OF_LINE: Memo[int, bool] = Memo()
+_ANCHORS: Memo[int, int | None] = Memo()
 _HEADS: Memo[Block, Head] = Memo()
 _CODE = Head(BlockKind.CODE, None)
 
@@ -223,10 +223,14 @@ def outermost_position(variant: Variant, position: int) -> int:
 
 def out_of_line_anchor(variant: Variant, position: int) -> int | None:
     """A place directly in the statement of a namespace around a position, if that may define an `A::f`."""
-    known, position = variant.memos[_MAY_BE_OUT_OF_LINE], outermost_position(variant, position)
+    known, position = variant.memos[_ANCHORS], outermost_position(variant, position)
     if position not in known:
-        known[position] = _may_define_qualified_name(variant, variant.statement_start(position))
-    return position if known[position] else None
+        anchor, start = position, variant.statement_start(position)
+        while start and variant.next_token(start)[0] == "catch":  # it belongs to the function before it
+            anchor = max(variant.opening(start - 1), 0)
+            start = variant.statement_start(anchor)
+        known[position] = anchor if _may_define_qualified_name(variant, start) else None
+    return known[position]
 
 
 def _may_define_qualified_name(variant: Variant, start: int) -> bool:
@@ -270,14 +274,15 @@ def defined_name_at(variant: Variant, position: int) -> Node | None:
 
 
 def qualifier_of(name: Node) -> tuple[Spelling, int] | None:
-    """`A::B` in `A::B::f`, and where the last component starts."""
+    """`A::B` in `A::B::f`, and where its scope starts. The `T` of `A::f<T>` is outside that."""
     words: FullName = ()
     is_rooted = name.text.startswith("::")
     while name.type == "qualified_identifier" and (inner := name.field("name")):
         if scope := name.field("scope"):
             words += (spelling_in(scope) or Spelling(("",))).words
         name = inner
-    return (Spelling(words, is_rooted), name.start) if words and all(words) else None
+    start = name.end if name.field("arguments") else name.start
+    return (Spelling(words, is_rooted), start) if words and all(words) else None
 
 
 def is_defined_name(variant: Variant, position: int) -> bool:

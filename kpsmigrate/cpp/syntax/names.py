@@ -82,9 +82,10 @@ def name_ending_at(variant: Variant, position: int, word: str) -> Name:
         if before == "template" and (earlier := variant.previous_token(colons))[0] in ("::", ".", "->"):
             before, colons = earlier
         if before != "::":
-            return Name(parts, Spelling(words), start, end, before)
+            is_continued = variant.source.codebase.macros.ends_in_qualifier(before)
+            return Name(parts, Spelling(words), start, end, "::" if is_continued else before)
         before, at = variant.previous_token(colons)
-        if before == ")" and variant.previous_token(max(variant.opening(at), 0))[0] == "decltype":
+        if before == ")" and _makes_scope(variant, variant.previous_token(max(variant.opening(at), 0))[0]):
             return Name(parts, Spelling(words), start, end, "::")
         word, start = before, at
         if before == ">" and (opening := template_start(variant, at)) >= 0:
@@ -94,6 +95,12 @@ def name_ending_at(variant: Variant, position: int, word: str) -> Name:
         if not _qualifies(variant, word):
             return Name(parts, Spelling(words, True), colons, end, before)
         parts, words = (Token(start, word), *parts), (word, *words)
+
+
+def _makes_scope(variant: Variant, callee: str) -> bool:
+    """As in `decltype(a)::b` and `TRAITS(a)::b`, and not in `if (a) ::b();`."""
+    macros = variant.source.codebase.macros
+    return callee == "decltype" or (callee in macros and not macros.is_decoration(callee))
 
 
 def _qualifies(variant: Variant, word: str) -> bool:

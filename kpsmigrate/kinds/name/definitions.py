@@ -1,9 +1,9 @@
 """What becomes of a declaration of a rule's `from`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kpsmigrate.core.edits import Edit, replace
-from kpsmigrate.core.outcomes import Change, Outcome
+from kpsmigrate.core.outcomes import Change, Ending, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.linkage import is_in_unnamed_namespace
 from kpsmigrate.kinds.name.members import may_override
@@ -30,6 +30,27 @@ def declares_old(rule: NameRule, declaration: Declaration) -> bool:
             scope is not None and scope + (declaration.scope or ()) == rule.old[:-1] for scope in scopes
         )
     return rule.old[:-1] in (declaration.scope, declaration.other_scope)
+
+
+def follow_expanded_definition(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterable[Outcome]:
+    """A macro may put a declaration in another scope than the one that it is written in."""
+    source = declaration.variant.source
+    expanded = (
+        source.codebase.rescoping.declared_as(declaration) if declaration.kind is not Kind.USING else []
+    )
+    scopes = {each.scope for each in expanded if each}
+    if scopes <= {declaration.scope} or not (rule.old[:-1] in scopes or declares_old(rule, declaration)):
+        return follow_definition(moves, rule, declaration)
+    if rule.old[:-1] not in scopes:
+        return ()
+    if len(scopes) == 1 and rule.keeps_scope and not moves.is_taken(rule, declaration):
+        outcome: Outcome = Definition(
+            rule.id, source.path, declaration.offset, (_new_word(rule, declaration),)
+        )
+    else:
+        message = "A macro decides the scope of this declaration of {old}. Edit it by hand."
+        outcome = diagnostic(rule, source, declaration.offset, "macro-argument", message)
+    return [outcome._replace(ends=Ending.IN_ROOT)]
 
 
 def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:

@@ -156,8 +156,8 @@ class Leftovers:
     def _may_hold_old(self, owner: Binding) -> bool:
         """Lookup does not follow all ways into a class, an alias or a namespace around an include."""
         declared = owner.declaration
-        if declared is None:
-            return any(name[-1] == self._rule.old[-1] for name in owner.alias_chain)
+        if declared is None:  # with no name, it is a macro's parameter
+            return not owner.names or any(name[-1] == self._rule.old[-1] for name in owner.alias_chain)
         if declared.kind is Kind.NAMESPACE:
             block, lines = declared.body, declared.variant.source.includes
             return bool(block and any(block.open < line.directive.start < block.close for line in lines))

@@ -19,7 +19,7 @@ from kpsmigrate.editing.header_mentions import build_files
 from kpsmigrate.kinds.base import CppMatcher, Revisions, outside_paths
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.comments import rename_in_text
-from kpsmigrate.kinds.name.definitions import follow_definition
+from kpsmigrate.kinds.name.definitions import follow_expanded_definition
 from kpsmigrate.kinds.name.endings import Endings
 from kpsmigrate.kinds.name.macro_names import (
     is_macro_use,
@@ -213,7 +213,7 @@ class NameMatcher(CppMatcher):
                 return
         if declaration:
             for rule in rules:
-                yield from follow_definition(self._moves, rule, declaration)
+                yield from follow_expanded_definition(self._moves, rule, declaration)
         if not declaration or declaration.kind is Kind.USING:
             yield from follow_reference(Site(self._moves, variant, position, word), rules)
 

@@ -333,7 +333,7 @@ def test_a_macro_for_final_hides_no_class():
 
 
 def test_a_member_that_lookup_cannot_read_keeps_its_uses():
-    header = "struct Box;\n#define OPEN(name) struct name\nOPEN(Box) { enum { kSide }; };\n"
+    header = "struct Box;\nOPEN_STRUCT(Box) { enum { kSide }; };\n"
     user = '#include "box.h"\nint n = Box::kSide; ⚠not-yet-declared\n'
     assert_marked(rule("Box::kSide", "Box::kEdge"), {"box.h": header, "a.cc": user})
 

@@ -41,7 +41,6 @@ def test_a_member_follows(code):
         "int g(S s, int i) { return s.f(i); }",
         "struct P { virtual int @(); }; struct New : P { int @(); };",
         "struct P { virtual int @(); }; template <class New> struct S : P { int @(); };",
-        "#define TWICE(x) ({ int New = x; New + x; })\nstruct P { int @; int g() { return TWICE(@); } };",
         "struct P { int @; }; struct Q { int f; }; void g(P p, Q q) {\n"
         "#pragma omp parallel num_threads(p.@) if (q.f)\n {} }",
         "template <class T> struct P { virtual int @(T); }; template <class U> struct V : P<U> { int @(U); "

@@ -1,0 +1,246 @@
+"""Which uses of macros may give a word another scope than the code around it shows.
+
+These tests only choose what is worth expanding. The expansion decides.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from kpsmigrate.core.edits import Span
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile, expanded_copies
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of, tokens, words_in
+from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
+from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.macro_arguments import call_around
+from kpsmigrate.cpp.semantics.prologues import opened_in
+from kpsmigrate.cpp.syntax.heads import (
+    BlockKind,
+    defined_name_at,
+    head_of,
+    namespace_at,
+    namespace_block,
+    out_of_line_anchor,
+)
+from kpsmigrate.workspace.words import WordFinder
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
+
+_SCOPE_KEYS = ("namespace", "struct", "class", "union")
+_AFTER_TYPE = ("<", ">", "*", "&", ",", "operator")
+_LONGEST_HEAD = 40  # tokens. A file may be one long row of macros
+_LONGEST_LEAD = 500  # characters
+_ENDS_ARGUMENT = re.compile(r"\s*[,)]")
+_AFFECTING: Memo[str, frozenset[str]] = Memo()
+_IS_SURROUNDED: Memo[int, bool] = Memo()
+_COPIES: Memo[frozenset[str], list[ExpandedFile]] = Memo()
+
+
+class ScopingMacros:
+    def __init__(self, code: Codebase) -> None:
+        self._code, self._table = code, code.macros
+        self.declaring = cache(self._find_declaring)
+        self.rescoping_callers = cache(self._find_rescoping_callers)
+        self.affecting = cache(self._find_affecting)
+        self._finder = cache(WordFinder)
+        self._wrapping: dict[str, bool] = {}
+        self._heading: dict[tuple[str, bool], bool] = {}
+
+    def _find_declaring(self, word: str) -> frozenset[str]:
+        """The macros that declare a word of their own, also through others."""
+        table = self._table
+        raw = table.bodies_holding([word.partition(" ")[0]])
+        likely = {name for name, body in raw if opened_in(body, word) != []}
+        bodies = (macro.body for name in likely for macro in table.definitions(name))
+        declared = (each for body in bodies for each in declarations_of(body, word).all)
+        own = {
+            each.variant.macro.name
+            for each in declared
+            if each.variant.macro and each.kind is not Kind.NAMESPACE
+        }
+        return frozenset((own | table.names_reaching(own)).difference(table.unbalanced) if own else ())
+
+    def _find_affecting(self, word: str) -> frozenset[str]:
+        """The macros after whose use a word may mean something else."""
+        return self.declaring(word) | self.declaring(DIRECTIVES)
+
+    def affecting_in(self, source: SourceFile, word: str) -> frozenset[str]:
+        """Those that a file uses, and those that declare the word as their argument there."""
+        known = source.memos[_AFFECTING]
+        if word not in known:
+            known[word] = frozenset()
+            names = self.affecting(word)
+            uses = self._finder(names).whole_words(source.code.encode("latin-1")) if names else []
+            known[word] = frozenset((*(name for _, name in uses), *self._declaring_argument(source, word)))
+        return known[word]
+
+    def _declaring_argument(self, source: SourceFile, word: str) -> Iterator[str]:
+        for start in positions_of(source.code, word, _ENDS_ARGUMENT):
+            for variant in source.variants_at(start)[:1]:
+                roles = self._code.arguments.roles(variant, start, start + len(word))
+                if any(role.declaration for role in roles) and (call := call_around(variant, start)):
+                    yield call.name
+
+    def surround(self, variant: Variant, position: int) -> bool:
+        """Whether a macro that may open a scope holds a position, or heads the code that does."""
+        opening, block = variant.enclosing(position), variant.block_at(position)
+        is_in_namespace = opening == block.open and namespace_block(variant, block) is block
+        if is_in_namespace and self._any_heads(variant, position):
+            return True
+        if opening < 0:
+            return False
+        known = variant.memos[_IS_SURROUNDED]
+        if opening not in known:
+            is_block = variant.code[opening] == "{"
+            known[opening] = self.surround(variant, opening) or (
+                self._any_heads(variant, opening)
+                if is_block
+                else self._wraps(variant.previous_token(opening)[0])
+            )
+        return known[opening]
+
+    def rescope(self, variant: Variant, position: int) -> bool:
+        """As `surround`, where a macro's own body may open the scope too."""
+        return self.surround(variant, position) or (
+            variant.macro is not None and _opens_scope(variant, position)
+        )
+
+    def _find_rescoping_callers(self, macro: Macro) -> list[Macro]:
+        """The macros that expand another inside a scope of their own."""
+        callers = self._code.expansions.enclosing_macros(macro)
+        names = {each.name for each in callers}
+        return [
+            each
+            for each in callers[1:]
+            if any(self._holds_in_scope(each, name) for name in names.intersection(each.body.word_index))
+        ]
+
+    def copies_of(
+        self, source: SourceFile, word: str, also: frozenset[str] = frozenset()
+    ) -> list[ExpandedFile]:
+        """With the macros expanded that could matter to a word, and `also` some others."""
+        known, names = source.memos[_COPIES], self.affecting_in(source, word) | also
+        if names not in known:
+            uses = list(self._uses_in(source, names))
+            known[names] = expanded_copies(source, uses) if uses else []
+        return known[names]
+
+    def _uses_in(self, source: SourceFile, names: frozenset[str]) -> Iterator[Span]:
+        end = 0
+        for start, name in self._macros_in(source.code, 0, len(source.code)):
+            for variant in source.variants_at(start)[:1] if start >= end else ():
+                stop = _end_of_use(variant, start + len(name))
+                used = (each for _, each in self._macros_in(variant.code, start, stop))
+                matters = not names.isdisjoint(used) or self._wraps(name) or self._heads(variant, start, name)
+                if matters and not source.has_directive(start, stop):
+                    yield start, (end := stop)
+
+    def _wraps(self, name: str) -> bool:
+        """Whether a macro may put one of its arguments in a scope."""
+        if name not in self._wrapping:
+            self._wrapping[name] = False  # a macro may name itself
+            self._wrapping[name] = any(
+                self._holds_in_scope(macro, parameter)
+                for macro in self._table.definitions(name)
+                for parameter in macro.parameters or ()
+            )
+        return self._wrapping[name]
+
+    def _holds_in_scope(self, macro: Macro, word: str) -> bool:
+        body = macro.body
+        return any(namespace_at(body, at) or self.rescope(body, at) for at in positions_of(body.code, word))
+
+    def _any_heads(self, variant: Variant, end: int) -> bool:
+        """Whether a macro that does so stands in a statement, before a position and outside brackets."""
+        for _ in range(_LONGEST_HEAD):
+            word, end = variant.previous_token(end)
+            if word in ("", ";", "{", "}", "(", "["):
+                break
+            if word in ")]":
+                end = max(variant.opening(end), 0)
+            elif self._table.count(word) and self._heads(variant, end, word):
+                return True
+        return False
+
+    def _heads(self, variant: Variant, position: int, name: str) -> bool:
+        """Whether a use of a macro may start a scope, name one or its bases, or qualify a definition."""
+        table, end = self._table, _end_of_use(variant, position + len(name))
+        following = variant.next_token(end)[0]
+        if following == ";" or name in table.unbalanced:
+            return False
+        if variant.previous_token(position)[0] == "namespace" and end == position + len(name):
+            return False  # the head of the block knows what it stands for
+        bodies = [macro.body.code.strip() for macro in table.definitions(name)]
+        if _has_scope_key(
+            variant, max(variant.statement_start(position), position - _LONGEST_LEAD), position
+        ):
+            return not table.is_decoration(name) or any(body.startswith((":", ",")) for body in bodies)
+        if following in _AFTER_TYPE or (is_identifier(following) and not table.count(following)):
+            return table.ends_in_qualifier(name) or self._ends_in_head(name, by_qualifier=False)
+        is_qualified = "::" in variant.code[position:end] and not any(";" in body for body in bodies)
+        block = variant.block_at(position)
+        return (is_qualified and namespace_block(variant, block) is block) or self._ends_in_head(
+            name, by_qualifier=True
+        )
+
+    def _ends_in_head(self, name: str, by_qualifier: bool) -> bool:
+        if (key := (name, by_qualifier)) not in self._heading:
+            self._heading[key] = False  # a macro may name itself
+            bodies = (macro.body for macro in self._table.definitions(name))
+            self._heading[key] = any(self._has_open_head(body, by_qualifier) for body in bodies)
+        return self._heading[key]
+
+    def _has_open_head(self, body: Variant, by_qualifier: bool) -> bool:
+        end = len(body.code)
+        start = body.statement_start(end)
+        if _has_scope_key(body, start, end):
+            return True
+        qualifiers = (at for at, text in tokens(body.code, start) if text == "::")
+        return by_qualifier and (
+            any(body.enclosing(at) < start for at in qualifiers) or self._any_heads(body, end)
+        )
+
+    def _macros_in(self, code: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+        table = self._table
+        return (
+            (at, word)
+            for at, word in words_in(code, start, end)
+            if table.count(word) and word not in table.unbalanced
+        )
+
+
+def _has_scope_key(variant: Variant, start: int, end: int) -> bool:
+    """Other than that of a parameter, as in `template <class T>` and `f(struct S* p)`."""
+    if not any(variant.code.find(key, start, end) >= 0 for key in _SCOPE_KEYS):
+        return False
+    texts = ["", *(token.text for token in tokens(variant.code, start, end))]
+    return any(text in _SCOPE_KEYS and before not in ("<", "(", ",") for before, text in pairwise(texts))
+
+
+def _end_of_use(variant: Variant, end: int) -> int:
+    """Parentheses after a macro without parameters may be those of the macro that it names."""
+    following, opening = variant.next_token(end)
+    return min(variant.closing(opening) + 1, len(variant.code)) if following == "(" else end
+
+
+def _opens_scope(body: Variant, position: int) -> bool:
+    """Whether a macro's own body puts a position in a scope that only an expansion shows."""
+    assert body.macro
+    block = body.block_at(position)
+    while block.parent:
+        head = head_of(body, block)
+        is_pasted = head.kind is not BlockKind.CODE and "##" in body.code[head.start : block.open]
+        if head.bases or is_pasted or any(body.macro.has_parameter(name.text) for name in head.names):
+            return True
+        block = block.parent
+    anchor = out_of_line_anchor(body, position) if "::" in body.code else None
+    return anchor is not None and defined_name_at(body, anchor) is not None

@@ -1,0 +1,137 @@
+"""Out-of-line definitions and macros put code in other scopes than the braces around it show.
+
+In each case `@T` means `a::T`, `^T` means `::T`, and a plain `T` means neither.
+"""
+
+import re
+
+import pytest
+
+from tests.harness import assert_marked
+from tests.kinds.name.support import rule
+
+RIVALS = "#pragma once\nstruct ^T {};\nnamespace a { struct @T {}; struct S { int f(); }; int g(); }\n"
+
+OUT_OF_LINE = [
+    "namespace a { struct D; }\nstruct a::D : @T { @T t; };",
+    "namespace a { template <class X> struct D; }\ntemplate <> struct a::D<^T> { @T t; };",
+    "namespace a { template <class X> int h(@T); }\ntemplate <> int a::h<^T>(@T) { return 0; }",
+    "namespace a { struct D { operator @T(); }; }\na::D::operator @T() { return @T(); }",
+    "namespace a { extern int (*p)(); }\nint (*a::p)() = [] { return int(sizeof(@T)); };",
+    "namespace a { extern int n; }\nint a::n = sizeof(@T), m = sizeof(^T);",
+    "int a::g() try { return 0; } catch (@T&) { return 1; } catch (...) { return sizeof(@T); }\n^T t;",
+    "#define NS a\nint NS::g() { return sizeof(@T); }",
+    "#define CLASS a::S\nint CLASS::f() { return sizeof(@T); }",
+]
+IN_BODIES = [
+    "#define DEFINE(name) int a::S::name() { return sizeof(@T); }\nDEFINE(f)",
+    "#define DEFINE(C) int C::f() { return sizeof(@T); }\nDEFINE(a::S)",
+    "#define DEFINE(C, n) int C::n() { return sizeof(@T); }\n#define OF_S(n) DEFINE(a::S, n)\nOF_S(f)",
+    "#define EACH(X) X(f)\n#define DEFINE(name) int a::S::name() { return sizeof(@T); }\nEACH(DEFINE)",
+    "namespace a { template <class X> void h(@T) {} }\n#define USE(X) template void a::h<X>(@T);\nUSE(int)",
+    "namespace a { struct BoxImpl { @T f(); }; }\n"
+    "#define DEFINE(C) auto a::C##Impl::f() -> @T {}\nDEFINE(Box)",
+    "#define FILL(space) namespace space { @T t; }\nFILL(a)",
+    "struct B { using T = int; };\n#define DERIVE(D, B) struct D : B { T t; };\nDERIVE(D, B)",
+    "#define MAKE(space) space::@T()\nauto t = MAKE(a);",
+    "#define IN_A(code) namespace a { code }\n#define SIZE sizeof(@T)\nIN_A(int n = SIZE;)",
+]
+UNDER_HEADS = [
+    "#define METHOD(name) int a::S::name()\nMETHOD(f) { return sizeof(@T); }\n^T t;",
+    "#define OWN(name) a::name\nint OWN(g)() { return sizeof(@T); }",
+    "#define IN_S int a::S::\nIN_S f() { return sizeof(@T); }",
+    "#define SPACE(name) namespace name\nSPACE(a) { @T t; }",
+    "#define CAT(x, y) x##y\nnamespace ab { using a::@T; }\nnamespace CAT(a, b) { @T t; }",
+    "struct B { using T = int; };\n#define DERIVE(name) struct name : B\nDERIVE(D) { T t; };",
+    "struct B { using T = int; };\n#define BASES(base) : public base\nstruct D BASES(B) { T t; };",
+    "#define CLASS(name) struct name\nCLASS(D) { using T = int; int f(); };\nint D::f() { return T(); }",
+    "struct F { using T = int; };\n#define TEST_F(F, n) struct F##n : F { int run(); }; int F##n::run()\n"
+    "TEST_F(F, x) { return T(); }",
+]
+IN_ARGUMENTS = [
+    "#define IN(space, code) namespace space { code }\nIN(a, @T t;)\n^T t;",
+    "#define IN_A(...) namespace a { __VA_ARGS__ }\nIN_A(@T t, u;)",
+    "#define WITH(value) [] { using a::@T; return value; }()\nauto t = WITH(@T());\n^T u;",
+    "#define THRICE(code) for (int T = 0; T < 3; ++T) { code; }\nvoid h(int n) { THRICE(n += T); }",
+]
+DECLARED_BY_MACROS = [
+    "#define IMPORT using a::@T\nvoid h() { IMPORT; @T t; }\n^T t;",
+    "#define IMPORT(space) using space::@T;\nvoid h() { IMPORT(a) @T t; }",
+    "#define LOCAL typedef int T;\nvoid h() { LOCAL T t; }",
+    "#define ALIAS(name) namespace name = a;\nALIAS(b)\nb::@T t;",
+    "namespace b { namespace c { using a::@T; } }\n"
+    "#define OPEN(n) using namespace n;\nnamespace b { OPEN(c) @T t; }",
+    "struct B { typedef ::^T T; };\n#define TYPES using T = int;\nstruct D : B { TYPES };\nD::T t;",
+    "#define IMPORT using a::@T;\n#define SIZE sizeof(@T)\nint h() { IMPORT return SIZE; }",
+]
+DECLARED_IN_HEADERS = [
+    ("#define TYPES using T = int;\nstruct D { TYPES int f(); };", "int D::f() { return T(); }"),
+    ("#define TYPES using T = int;\nstruct B { TYPES };", "struct D : B { T t; };\n^T t;"),
+    ("#define IMPORT using a::@T;\nnamespace b { IMPORT }", "namespace b { @T t; }"),
+    (
+        "#define OPEN using namespace c;\nnamespace b { namespace c { using a::@T; } OPEN }",
+        "namespace b { @T t; }",
+    ),
+]
+
+
+def assert_each_is_renamed(files):
+    for mark, scope in (("@", "a::"), ("^", "")):
+        marked = {path: re.sub("[@^]", "", text.replace(f"{mark}T", "«T→Z»")) for path, text in files.items()}
+        assert_marked(rule(f"{scope}T", f"{scope}Z"), marked)
+
+
+@pytest.mark.parametrize("code", OUT_OF_LINE + IN_BODIES + UNDER_HEADS + IN_ARGUMENTS + DECLARED_BY_MACROS)
+def test_a_name_means_what_it_does_once_macros_are_expanded(code):
+    assert_each_is_renamed({"t.h": RIVALS, "main.cc": f'#include "t.h"\n{code}\n'})
+
+
+@pytest.mark.parametrize(("header", "code"), DECLARED_IN_HEADERS)
+def test_what_a_macro_declares_in_a_header_hides_outer_names(header, code):
+    assert_each_is_renamed({"t.h": f"{RIVALS}{header}\n", "main.cc": f'#include "t.h"\n{code}\n'})
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "#define IN_A(code) namespace a { code }\nIN_A(struct @T {};)",
+        "#define FILL(space) namespace space { struct @T {}; }\nFILL(a)",
+        "#define SPACE(name) namespace name\nSPACE(a) { struct @T {}; }",
+    ],
+)
+def test_a_definition_is_in_the_scope_that_a_macro_puts_it_in(definition):
+    assert_each_is_renamed({"main.cc": f"struct ^T {{}};\n{definition}\na::@T t;\n^T u;\n"})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#define DEFINE(C) int C::f() { return sizeof(T); } ⚠ambiguous\n"
+        "struct R { int f(); };\nDEFINE(a::S) DEFINE(R)",
+        "#ifdef FLAT\n#define IN(code) code\n#else\n#define IN(code) namespace a { code }\n#endif\n"
+        "IN(T t;) ⚠ambiguous",
+        "#define IN_A a::\nIN_A T t; ⚠member-access",
+        "#define SPACE(name) name\nSPACE(a)::T t; ⚠member-access",
+    ],
+)
+def test_a_name_that_macros_leave_in_doubt_is_a_finding(code):
+    header = RIVALS.replace("@T", "«T→Z»").replace("^", "")
+    assert_marked(rule("a::T", "a::Z"), {"t.h": header, "main.cc": f'#include "t.h" ⏸\n{code}\n'})
+
+
+def test_a_new_name_is_qualified_where_the_scope_of_a_macro_hides_it():
+    code = """
+        struct «Old→New» {};
+        namespace a { struct New {}; int g(); }
+        #define DEFINE(name) int a::name()
+        DEFINE(g) { return sizeof(«Old→::New»); }
+    """
+    assert_marked(rule("Old", "New"), code)
+
+
+def test_a_member_is_qualified_where_the_local_of_a_macro_hides_it():
+    code = """
+        #define TWICE(x) ({ int New = x; New + x; })
+        struct P { int «Old→New»; int g() { return TWICE(«Old→P::New»); } };
+    """
+    assert_marked(rule("P::Old", "P::New"), code)
