@@ -53,7 +53,7 @@ class ExpressionRepairs:
         sort = self._sorts.nearest(word, start)[0] if is_bare else Sort.UNKNOWN
         if sort is not Sort.UNKNOWN:
             return sort is Sort.VALUE
-        if self._splits_shift(arguments):
+        if self._splits_shift(arguments) or arguments.child("assignment_expression"):
             return True
         if before in (".", "->"):
             return any(_is_logical(each) or self._sorts.is_no_constant(each) for each in arguments.children)
@@ -134,5 +134,5 @@ def _points(declarator: Node) -> bool:
 def _is_logical(item: Node) -> bool:
     operator = item.field("operator")
     return item.type == "conditional_expression" or (
-        operator is not None and operator.text in ("&&", "||", "and", "or")
+        operator is not None and operator.text in ("&&", "||", "and", "or", "<")
     )

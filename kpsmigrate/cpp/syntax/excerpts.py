@@ -56,6 +56,9 @@ class Excerpt:
         padded = [_NONE, *self.tokens, _NONE]
         return zip(padded, padded[1:], padded[2:], strict=False)
 
+    def token_before(self, token: Token) -> str:
+        return self.variant.previous_token(token.start)[0]
+
     def after_brackets(self, opening: int) -> str:
         return self.variant.next_token(self.variant.closing(opening) + 1)[0]
 

@@ -64,9 +64,7 @@ def for_gaps(excerpt: Excerpt, macros: MacroUses) -> Iterator[StandIn]:
             # An assignment has the precedence of the `throw` in `a ? b : throw c`.
             yield overwriting(token.start, token.end, "_____")
             yield from () if after.text in (":", ";", ")") else [insertion(token.end, "=")]
-        elif stand_in := _for_keyword(excerpt, before, token, after) or _for_name(
-            excerpt, before, token, after
-        ):
+        elif stand_in := _for_word(excerpt, before, token, after):
             yield stand_in
         elif is_word(after.text) and _is_bare_declaration(excerpt, token, macros):
             close = simple_statement_end(excerpt.variant, token.start) + 1
@@ -100,11 +98,9 @@ def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token
         yield overwriting(start, after.end)  # it is known only in a class
     elif text == ">=" and before.text != "operator":  # in template arguments, it would close them
         yield overwriting(start, end, "<=")
-    elif (before.text, text, after.text) == ("delete", "[", "]") and excerpt.variant.previous_token(
-        before.start
-    )[0] != "operator":
+    elif (before.text, text) == ("delete", "[") and excerpt.token_before(before) != "operator":
         yield overwriting(start, after.end)
-    elif text == "=" and before.text.isdigit() and excerpt.variant.previous_token(before.start)[0] == ":":
+    elif text == "=" and before.text.isdigit() and excerpt.token_before(before) == ":":
         yield overwriting(start, end, "+")  # `int a : 1 = 0;`
     elif text == "...":
         yield from _for_ellipsis(excerpt, before, token, after)
@@ -129,9 +125,7 @@ def _for_ellipsis(excerpt: Excerpt, before: Token, token: Token, after: Token) -
 def _default_types(tokens: list[Token]) -> Iterator[StandIn]:
     """The grammar takes only a name there, so `class T = U*` is shown as `class T = _<U*>`."""
     for index, token in enumerate(tokens):
-        if token.text == "=" and any(
-            each.text in ("class", "typename") for each in tokens[index - 2 : index]
-        ):
+        if token.text == "=" and {"class", "typename"} & {each.text for each in tokens[index - 2 : index]}:
             last = tokens[end_of_type(tokens, index, (",", ">", ";"))]
             if last.text in (*_MARKS, ")", "]", "const"):
                 yield from (insertion(tokens[index + 1].start, " _<"), insertion(last.end, ">"))
@@ -153,7 +147,7 @@ def _ends_new_type(excerpt: Excerpt, token: Token, after: Token) -> bool:
     return next((text for text in earlier if text in ("new", "(", ")", "[", "]", "=")), "") == "new"
 
 
-def _for_keyword(excerpt: Excerpt, before: Token, token: Token, after: Token) -> StandIn | None:
+def _for_word(excerpt: Excerpt, before: Token, token: Token, after: Token) -> StandIn | None:
     text, start, end = token.text, token.start, token.end
     if text in TYPEOF:
         return StandIn(start, end, "decltype")
@@ -165,22 +159,18 @@ def _for_keyword(excerpt: Excerpt, before: Token, token: Token, after: Token) ->
         return StandIn(start, end, _SPELLED_OUT[text])
     if text in ("unsigned", "signed", "long", "short") and after.text in ("(", "{"):
         return overwriting(start, end, "int")
-    if after.text == "(" and text in ("_Atomic", "switch", "decltype"):
-        following = excerpt.after_brackets(after.start)
-        if text == "_Atomic":  # the grammar for C knows a macro that makes a type
-            return overwriting(start, end, "_______")
-        if text == "switch" and following != "{":
-            return overwriting(start, end, "while")
-        is_operand = before.text == "return" or not (is_word(before.text) or before.text in ("", "->", ">"))
-        is_made = is_operand and following in ("(", "{")  # as in `decltype(a){b}`
-        if text == "decltype" and (is_made or (following in (",", "{") and _starts_base(excerpt, before))):
-            return insertion(excerpt.variant.closing(after.start) + 1, "::_")
-    return overwriting(start, end) if _is_dispensable(excerpt, before, token, after) else None
+    if (text, after.text) == ("_Atomic", "("):  # the grammar for C knows a macro that makes a type
+        return overwriting(start, end, "_______")
+    if (text, after.text) == ("switch", "(") and excerpt.after_brackets(after.start) != "{":
+        return overwriting(start, end, "while")
+    if (text, after.text) == ("decltype", "(") and _needs_name(excerpt, before, after):
+        return insertion(excerpt.variant.closing(after.start) + 1, "::_")
+    if _is_dispensable(excerpt, before, token, after):
+        return overwriting(start, end)
+    return _for_name(excerpt, before, token, after) if is_identifier(text) else None
 
 
 def _for_name(excerpt: Excerpt, before: Token, token: Token, after: Token) -> StandIn | None:
-    if not is_identifier(token.text):
-        return None
     if after.text in ("{", "(") and _lacks_equals(excerpt, before, token, after):
         return insertion(token.end, "=")
     if (before.text, after.text) == ("if", "(") or (before.text in _ACCESS and after.text == ":"):
@@ -189,10 +179,15 @@ def _for_name(excerpt: Excerpt, before: Token, token: Token, after: Token) -> St
     return StandIn(token.start, token.end, '""') if is_in_string else None
 
 
-def _starts_base(excerpt: Excerpt, before: Token) -> bool:
-    is_outermost = excerpt.variant.enclosing(before.start) < excerpt.start
-    follows_separator = before.text in (":", ",", "virtual", *_ACCESS)
-    return follows_separator and is_outermost and not excerpt.words.isdisjoint(CLASS_KEYS)
+def _needs_name(excerpt: Excerpt, before: Token, opening: Token) -> bool:
+    """The grammar takes a `decltype` neither as a base nor as the type of `decltype(a){b}`."""
+    following = excerpt.after_brackets(opening.start)
+    is_operand = before.text == "return" or not (is_word(before.text) or before.text in ("", "->", ">"))
+    if is_operand and following in ("(", "{"):
+        return True
+    is_item = before.text in (":", ",", "virtual", *_ACCESS) and following in (",", "{")
+    is_outermost = excerpt.variant.enclosing(opening.start) < excerpt.start
+    return is_item and is_outermost and not excerpt.words.isdisjoint(CLASS_KEYS)
 
 
 def _is_bare_declaration(excerpt: Excerpt, first: Token, macros: MacroUses) -> bool:
@@ -205,7 +200,7 @@ def _lacks_equals(excerpt: Excerpt, before: Token, word: Token, after: Token) ->
     """As in `{.x{1}}` and `[x{1}] {}`."""
     variant = excerpt.variant
     if before.text == ".":
-        return after.text == "{" and variant.previous_token(before.start)[0] in ("{", ",")
+        return after.text == "{" and excerpt.token_before(before) in ("{", ",")
     opening = variant.enclosing(word.start) if before.text in ("[", ",", "&") else -1
     return (
         opening >= 0 and variant.code[opening] == "[" and excerpt.after_brackets(opening) in _AFTER_CAPTURES
@@ -226,8 +221,7 @@ def _is_part_of_string(excerpt: Excerpt, before: Token, after: Token) -> bool:
     """Of the word between two tokens, as in `"%" PRIu64` and `R"(a)"`, and not in `extern "C" T f();`."""
     if after.text.startswith('"'):
         return True
-    earlier = excerpt.variant.previous_token(before.start)[0] if before.text.endswith('"') else None
-    return earlier is not None and earlier not in ("extern", "operator")
+    return before.text.endswith('"') and excerpt.token_before(before) not in ("extern", "operator")
 
 
 def _pastes(excerpt: Excerpt) -> Iterator[StandIn]:

@@ -48,11 +48,15 @@ def for_operator_names(excerpt: Excerpt) -> Iterator[StandIn]:
             yield overwriting(after.start, last.end, "+")
         elif not _is_operand(excerpt, index):
             continue
-        elif is_word(after.text) and after.text not in ("new", "delete", "co_await"):
+        elif _is_conversion(after):
             yield from _as_member_template(tokens, index)
         else:
             end = _end_of_symbol(tokens[index + 1 : index + 4])
             yield overwriting(token.start, end, "_" * (end - token.start))
+
+
+def _is_conversion(after_keyword: Token) -> bool:
+    return is_word(after_keyword.text) and after_keyword.text not in ("new", "delete", "co_await")
 
 
 def _end_of_symbol(tokens: Sequence[Token]) -> int:
@@ -81,7 +85,9 @@ def _is_operand(excerpt: Excerpt, keyword: int) -> bool:
     is_qualified = keyword > 0 and tokens[keyword - 1].text == "::"
     first = tokens[_start_of_qualifier(tokens, keyword - 1) if is_qualified else keyword]
     before, at = variant.previous_token(first.start)
-    if before in ("&", "*"):  # unless they end the type of its result
+    if before in ("&", "&&", "*"):  # these may end the type of its result, which a conversion lacks
+        if _is_conversion(tokens[keyword + 1]) and not variant.macro:
+            return True
         before = variant.previous_token(at)[0]
     if before == "return" or not (is_word(before) or before in _BEFORE_DECLARATOR):
         return True

@@ -9,6 +9,7 @@ from kpsmigrate.cpp.syntax.grammar_gaps import (
     for_initialised_pointers,
     for_misreadings,
 )
+from kpsmigrate.cpp.syntax.macro_guesses import MacroGuesses
 from kpsmigrate.cpp.syntax.macro_uses import MacroUses
 from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 
@@ -30,11 +31,12 @@ def attempts(excerpt: Excerpt) -> Iterator[list[StandIn]]:
     )
     yield sure
     yield [*sure, *for_initialised_pointers(excerpt)]
-    yield sure + macros.as_types()
-    yield sure + macros.as_operators()
+    guesses = MacroGuesses(excerpt, macros)
+    yield sure + guesses.as_types()
+    yield sure + guesses.as_operators()
     access = for_access_macro(excerpt)
-    for hidden in (macros.arguments(), _bracket_insides(excerpt)):
-        for attributes in macros.attribute_guesses():
+    for hidden in (guesses.arguments(), _bracket_insides(excerpt)):
+        for attributes in guesses.as_attributes():
             yield sure + access + hidden + attributes
             yield sure + hidden + attributes
 

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.core.edits import replace
 from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
-from kpsmigrate.cpp.preprocess.lexer import WORD, is_identifier
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.syntax.declarators import declarators_in, last_word
+from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.statements import statement_at, without_prefixes
 from kpsmigrate.engine.embedded.text import PLACEHOLDER, Embedded
 from kpsmigrate.kinds.name.rule import NameRule
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
-
-_ATTRIBUTE = r"\s*(?:__launch_bounds__|__attribute__)\s*\([^;{}]*?\)+"
-_KERNEL_HEAD = re.compile(rf"__global__\b(?:{_ATTRIBUTE}|[^;{{}}(])*?\b({WORD})\s*\((?!\()")
 
 
 class Symbol(NamedTuple):
@@ -29,12 +29,19 @@ class Symbol(NamedTuple):
 def declared_names(source: SourceFile, symbols: Iterable[Symbol]) -> dict[int, str]:
     """Where the kernels are declared, and whatever else Python asks for by name."""
     code = source.code
-    found = {match[1]: match.start(1) for match in reversed(list(_KERNEL_HEAD.finditer(code)))}
+    found = {name.text: name.start for name in reversed(list(_kernel_names(source)))}
     for name in (symbol.text.text for symbol in symbols):
         offsets = source.offsets_of(name) if is_identifier(name) and name not in found else ()
         if in_code := [offset for offset in offsets if code[offset] != " "]:
             found[name] = min(in_code, key=lambda at: code.count("{", 0, at) - code.count("}", 0, at))
     return {offset: name for name, offset in found.items()}
+
+
+def _kernel_names(source: SourceFile) -> Iterator[Node]:
+    for variant, position in source.code_places("__global__"):
+        statement = None if variant.macro else statement_at(variant, position)
+        declarators = declarators_in(without_prefixes(statement)) if statement else ()
+        yield from (last_word(each.name) for each in declarators if each.function)
 
 
 def symbol_atomic_group(rule: str) -> AtomicGroup:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.syntax.precedence import (
     ASSIGNMENT,
+    CAST,
     COMMA,
     NAME,
     NO_EXPRESSION,
@@ -17,7 +18,13 @@ from kpsmigrate.cpp.syntax.precedence import (
 from kpsmigrate.cpp.syntax.term_reading import body_term
 from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.declining import misfit
-from kpsmigrate.kinds.pattern.landing import MAX_MACRO_DEPTH, active_macros, argument_number, uses_in_bodies
+from kpsmigrate.kinds.pattern.landing import (
+    MAX_MACRO_DEPTH,
+    active_macros,
+    argument_number,
+    landing_places,
+    uses_in_bodies,
+)
 from kpsmigrate.kinds.pattern.uses import is_called, is_use, may_be_expression
 
 _COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
@@ -135,6 +142,16 @@ class Fitter:
                 deeper = NAME if inner is macro else self.expanded_precedence(body, depth + 1)
                 precedence = min(precedence, precedence_of(body) or NAME, deeper)
         return precedence
+
+
+def is_regrouped(match: Term) -> bool:
+    """Whether a macro takes it apart, as `#define NOT(x) !x` does the argument of `NOT(a == b)`."""
+    precedence = precedence_of(match)
+    is_whole = match.token_before in ("", "(", ",") and match.token_after in ("", ")", ",")
+    if not is_whole or not ASSIGNMENT <= precedence < CAST:
+        return False
+    places = (place for place in landing_places(match, match) if place is not match and place.run.is_readable)
+    return any(precedence < demand_on(place) < NAME for place in places)
 
 
 def _demand_in_body(use: Term) -> int:

@@ -6,15 +6,12 @@ import re
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Edit, Span
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
-from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION, node_type
-from kpsmigrate.cpp.syntax.statements import LOOPS
-from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION
+from kpsmigrate.kinds.pattern.braces import needs_braces
 from kpsmigrate.kinds.pattern.declining import copied_span, misfit, split_by_directive
 from kpsmigrate.kinds.pattern.filling import Filler
-from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, shape_of
-from kpsmigrate.kinds.pattern.landing import landing_places
+from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, is_regrouped, shape_of
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.output import would_join
 from kpsmigrate.kinds.pattern.type_places import check_type
@@ -23,8 +20,6 @@ from kpsmigrate.kinds.pattern.vexing import would_declare
 if TYPE_CHECKING:
     from kpsmigrate.kinds.pattern.rule import PatternRule
 
-_HEADS = ("if", "constexpr", "switch", "for")
-_LABELLED = ("labeled_statement", "case_statement", "attributed_statement")
 _REST_OF_LINE = re.compile(r"[ \t]*\r?\n")
 
 
@@ -71,6 +66,8 @@ class Rewrite:
         place, shape, former = self._place, self.shape, self.former
         if self.fills_capture or former.precedence == NO_EXPRESSION:
             return "", ""
+        if is_regrouped(place):
+            raise misfit("A macro puts an operator next to this, so it does not group as it seems to.")
         check_type(shape, place, place, former)
         is_vexing = would_declare(self.new.root, place, place, self.match.captured)
         if not fitter.needs_parentheses(shape, place, former) and not is_vexing:
@@ -79,25 +76,9 @@ class Rewrite:
         return "(", ")"
 
     def _braces(self) -> tuple[str, str]:
-        """The body of an `if` must stay one statement that takes no `else`, and a label needs a statement."""
-        place, root = self._place, self.new.root
-        takes_else = any(term.type == "if_statement" for term in root.descendants(in_brackets=False))
-        if root.form is not Form.SEQUENCE and not takes_else:
+        if not needs_braces(self.new.root, self._place):
             return "", ""
-        if (
-            place.token_before == "("
-            and self._variant.previous_token(self._variant.enclosing(place.start))[0] in _HEADS
-        ):
-            raise misfit("Only one plain statement can stand before a condition.")
-        pragma = _pragma_before(place)
-        if pragma and (place.type in LOOPS or "atomic" in pragma):
-            raise misfit("The #pragma above needs one statement of this kind.")
-        ends_block = (place.token_before, place.token_after) == (":", "}")
-        ends_label = ends_block and not root.parts and node_type(place) != "field_declaration"
-        is_region = not pragma.isdisjoint(("omp", "acc"))
-        if not ends_label and not is_region and not any(map(_is_controlled, landing_places(place, place))):
-            return "", ""
-        return ("{ ", " }") if root.parts else ("{", "}")
+        return ("{ ", " }") if self.new.root.parts else ("{", "}")
 
     def _spaces(self) -> tuple[str, str]:
         """Those that keep tokens apart. At the edge of a capture, the outer match sees to that."""
@@ -133,31 +114,3 @@ class Rewrite:
         if not variant.macro and variant.source.has_directive(start, end):
             raise split_by_directive()
         return variant.base + start, variant.base + end
-
-
-def _pragma_before(statement: Term) -> set[str]:
-    """The words of those that stand directly above it."""
-    variant, source = statement.variant, statement.variant.source
-    start = variant.previous_token(statement.start)[1]
-    if variant.macro or not source.has_directive(start, statement.start):
-        return set()
-    above = (each for each in source.pragmas if start <= each.start < statement.start)
-    return {word for each in above for word in word_set(source.text[each.start : each.end])}
-
-
-def _is_controlled(statement: Term) -> bool:
-    """Whether it is the whole body of another, as in `if (a) f();` and `FOR_EACH(x) f(x);`."""
-    variant, start, node = statement.variant, statement.start, statement.node
-    while node and not node.is_top and (node := node.parent) and node.type in _LABELLED:
-        start = node.start
-    before = variant.previous_token(start)[0]
-    if is_identifier(before):  # a macro, which may be the head of a loop
-        bodies = [macro.body.code.rstrip() for macro in variant.source.codebase.macros.definitions(before)]
-        if bodies and all(not body or body.endswith((";", "{", "}")) for body in bodies):
-            return False
-    elif before != ")":
-        return before in ("else", "do")
-    return (
-        variant.macro is not None
-        or head_of(variant, variant.block_at(statement.start)).kind is BlockKind.CODE
-    )

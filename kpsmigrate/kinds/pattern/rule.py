@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -24,7 +23,10 @@ from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, is_capture, is_
 if TYPE_CHECKING:
     from kpsmigrate.kinds.context import Context
 
-_CPP_ONLY = re.compile(r"::|\w+_cast|new|delete|nullptr|template|decltype|throw")
+_CPP_ONLY = frozenset(
+    """:: const_cast dynamic_cast reinterpret_cast static_cast new delete nullptr template decltype
+    throw""".split()  # noqa: SIM905
+)
 
 
 class PatternRule(Rule):
@@ -41,7 +43,9 @@ class PatternRule(Rule):
         self.new = Pattern(table, "to", not self.old.is_statement) if "to" in table else None
         kept = {token.text for token in self.old.tokens}
         written = (text for _, text in (self.new.tokens if self.new else ()) if text not in kept)
-        self.cpp_only = next(filter(_CPP_ONLY.fullmatch, written), None)  # a token that it brings in
+        self.cpp_only = next(
+            (text for text in written if text in _CPP_ONLY), None
+        )  # a token that it brings in
         self.include = read_include_key(table)
         self.declared_by = read_declared_by(table)
         self.types = self._read_types(table.table("types"))
