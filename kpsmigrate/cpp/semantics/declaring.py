@@ -16,7 +16,7 @@ from kpsmigrate.cpp.preprocess.lexer import (
 )
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
-from kpsmigrate.cpp.semantics.objects import declare, implicit_parameter, object_declaration
+from kpsmigrate.cpp.semantics.objects import controlled_by, declare, implicit_parameter, object_declaration
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
     TYPE_PARAMETERS,
@@ -211,6 +211,8 @@ def _declared_by(word: Node) -> Declaration | None:
     if parent.type in ("alias_declaration", "namespace_alias_definition") and is_its_name:
         alias = declare(variant, position, word.text, Kind.ALIAS, start=parent.end - 1)
         alias.target = spelling_in(parent.children[-1])
+        if control := controlled_by(parent):
+            alias.end = control.end - 1
         return alias
     if parent.type == "concept_definition" and is_its_name:
         return declare(variant, position, word.text, Kind.ALIAS)

@@ -98,7 +98,9 @@ class GlobalLookup:
         inner = [declaration for word in rest for declaration in members_in(variant, word)]
         if any(declaration.kind is not Kind.NAMESPACE for declaration in (*own, *inner)):
             return _NO_ANSWER
-        if self._code.rescoping.is_declared_by_macro(variant, spelling):
+        if self._code.rescoping.is_declared_by_macro(variant, spelling) or self._code.nesting.inner_includes(
+            variant.source
+        ):
             return _NO_ANSWER
         opened = frozenset(d.scope or () for d in (*own, *inner) if d.name == head)
         answer, outside = self._among_headers(namespace, spelling, scope_only, opened)

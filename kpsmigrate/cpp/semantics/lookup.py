@@ -20,6 +20,7 @@ from kpsmigrate.cpp.semantics.rivals import Query
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
 from kpsmigrate.cpp.syntax.heads import (
     defined_name_at,
+    friend_taking,
     namespace_at,
     out_of_line_anchor,
     qualifier_of,
@@ -141,6 +142,12 @@ class Lookup:
         owners, after = known[anchor]
         return owners if position >= after else []
 
+    def befriended(self, variant: Variant, position: int) -> list[Binding]:
+        """The `A` of `friend void A::f(T);`, for a position among the parameters."""
+        name = friend_taking(variant, position)
+        qualifier = name and qualifier_of(name)
+        return self.resolve(variant, name.start, qualifier[0], scope_only=True) if name and qualifier else []
+
     def at(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
         """What a name means among just the files that a place sees."""
         (word, *rest), unqualified = spelling.words, self._unqualified
@@ -186,7 +193,24 @@ class Lookup:
             return [sole]
         place = LookupContext(variant, position, inner)
         written = self.with_includers(place, spelling, scope_only)
-        return self._code.rescoping.in_file(place, Query(spelling, scope_only, written), body)
+        query = Query(spelling, scope_only, written)
+        return self._where_pasted(place, query) or self._code.rescoping.in_file(place, query, body)
+
+    def _where_pasted(self, place: LookupContext, query: Query) -> list[Binding]:
+        """For a file that is included in a class, a function or several namespaces."""
+        source = place.variant.source
+        includes = [] if place.inner or query.spelling.rooted else self._code.nesting.inner_includes(source)
+        found = (binding.declaration for binding in query.written if binding.declaration)
+        if (
+            not includes
+            or any(each.is_local or each.variant.source is source for each in found)
+            or self.owners(place.variant, place.position)
+        ):
+            return []
+        there = (
+            each for include in includes for each in self.resolve(*include, query.spelling, query.scope_only)
+        )
+        return list({binding.names: binding for binding in there if binding.declaration}.values())
 
     def with_includers(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
         """As `at`, where a header also sees what its includers have read before it."""

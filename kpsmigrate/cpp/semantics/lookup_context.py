@@ -10,7 +10,7 @@ from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, out_of_line_anchor
+from kpsmigrate.cpp.syntax.heads import BlockKind, friend_taking, head_of, out_of_line_anchor
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.statements import statement_at
 
@@ -52,6 +52,8 @@ class LookupContext:
         variant, position = self.variant, self.position
         own = [declarations_of(variant, word) for word in (DIRECTIVES, *words)]
         if any(next(declared.around(position), None) for declared in own[:2]) or self._wanted_namespace:
+            return None
+        if friend_taking(variant, position):
             return None
         block = variant.block_at(position)
         while block.parent and head_of(variant, block).kind is BlockKind.CODE:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import WORD, positions_of, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 _FIRST_NAMESPACE = re.compile(rf"\s*+namespace\s++({WORD})")
+_INNER_INCLUDES: Memo[None, list[tuple[Variant, int]]] = Memo()
 _ONCE = re.compile(r"pragma\s+once")
 
 
@@ -42,6 +44,21 @@ class Nesting:
     def functions_around(self, source: SourceFile) -> list[tuple[Variant, int]]:
         """Where a file is included in the body of a function."""
         return self._includes_in(source, BlockKind.CODE)
+
+    def inner_includes(self, source: SourceFile) -> list[tuple[Variant, int]]:
+        """Where a file is included, if some place is in another scope than `around` gives."""
+        known = source.memos[_INNER_INCLUDES]
+        if not known:
+            kinds = BlockKind if self._code.assumed and "namespace" not in source.code else ()
+            places = [place for kind in kinds for place in self._includes_in(source, kind)]
+            heads = (head_of(variant, variant.block_at(at)) for variant, at in places)
+            is_flat = all(
+                head.kind is BlockKind.NAMESPACE and head.scope == self.around(source) for head in heads
+            )
+            known[None] = (
+                [] if is_flat else [place for place in places if place[0].source.path != source.path]
+            )
+        return known[None]
 
     def _includes_in(self, source: SourceFile, kind: BlockKind) -> list[tuple[Variant, int]]:
         if (source.path, kind) not in self._includes:

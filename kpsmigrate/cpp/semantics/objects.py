@@ -71,7 +71,7 @@ def object_declaration(word: Node, declarator: Declarator) -> Declaration | None
         _set_parameter_scope(declaration, owner)
     elif not owner.is_top and (function := owner.parent) and function.type == "function_definition":
         declaration.start, declaration.end = function.start, function.end - 1  # `int f(a) int a; {`
-    elif control := _controlled_by(owner):
+    elif control := controlled_by(owner):
         declaration.end = control.end - 1
         if control is owner and (body := control.field("body")):
             declaration.start = word.variant.previous_token(body.start)[
@@ -162,7 +162,7 @@ def _is_macro_call(kind: Node) -> bool:
     return kind.variant.next_token(kind.end)[0] == "(" and (takes_arguments or macros.may_decorate(kind.text))
 
 
-def _controlled_by(owner: Node) -> Node | None:
+def controlled_by(owner: Node) -> Node | None:
     """The `if`, `for` or the like that a declaration is in the head of, or is the unbraced body of."""
     if owner.type == "for_range_loop":
         return owner

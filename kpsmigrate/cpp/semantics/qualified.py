@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import OPAQUE, Binding, joined, undeclared, unique
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, VALUES, Declaration, Kind, considered
-from kpsmigrate.cpp.semantics.declaring import locals_around, members_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, locals_around, members_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_in
@@ -61,9 +61,13 @@ class QualifiedLookup:
         word: str,
         scope_only: bool,
         visited: set[FullName] | None = None,
+        from_inside: bool = False,
     ) -> list[Binding]:
+        """Code `from_inside` a template does not see into the bases that depend on its parameters."""
         visited = set() if visited is None else visited
-        if not owner.alias_chain or owner.alias_chain[-1] in visited:
+        if not owner.alias_chain:
+            return self._of_local_class(place, owner.declaration, word, scope_only)
+        if owner.alias_chain[-1] in visited:
             return []
         scope, names = owner.alias_chain[-1], joined(owner.alias_chain, word)
         visited.add(scope)
@@ -74,12 +78,57 @@ class QualifiedLookup:
         ]
         if scope and scope[-1] != word and place.sees_class_member(word):
             classes = (d for d in place.members(scope[:-1], scope[-1]) if d.kind is Kind.CLASS)
-            others += (base for d in classes if d.body for base in self.bases_of(d.variant, d.body))
+            others += (
+                base for d in classes if d.body for base in self.bases_of(d.variant, d.body, not from_inside)
+            )
         return [
             Binding(unique(names + found.names), unique(names + found.alias_chain), found.declaration)
             for other in others
             for found in self.member(place, other, word, scope_only, visited)
         ]
+
+    def _of_local_class(
+        self, place: LookupContext, owner: Declaration | None, word: str, scope_only: bool
+    ) -> list[Binding]:
+        if owner is None or owner.body is None:
+            return []
+        members = (
+            each for each in declarations_of(owner.variant, word).of_classes if each.start == owner.body.open
+        )
+        bases = (base for base in self.bases_of(owner.variant, owner.body) if base.declaration is not owner)
+        return self.bindings_of(considered(list(members), scope_only)) or [
+            found for base in bases for found in self.member(place, base, word, scope_only)
+        ]
+
+    def through_arguments(
+        self, place: LookupContext, body: Block, word: str, scope_only: bool
+    ) -> list[Binding]:
+        """What a class may inherit from `B` through a base such as `Mixin<B>`."""
+        variant, bases = place.variant, head_of(place.variant, body).bases
+        if not bases or not place.sees_class_member(word):
+            return []
+        ancestors = self.ancestors(variant, body)
+        if all(each.declaration and each.declaration.kind is Kind.CLASS for each in ancestors):
+            return []
+        classes = (each.declaration for each in ancestors if each.declaration)
+        own = [
+            base
+            for base in bases
+            if base.name and not _depends(variant, body.open, base.name, base.arguments)
+        ]
+        further = (
+            [base for each in classes if each.body for base in head_of(each.variant, each.body).bases]
+            if own
+            else []
+        )
+        arguments = {
+            argument for base in (*own, *further) for argument in base.arguments if is_identifier(argument)
+        }
+        owners = {(*scope, each) for each in arguments for scope in place.scopes_declaring(each)}
+        found = (
+            each for name in sorted(owners) for each in self.member(place, undeclared(name), word, scope_only)
+        )
+        return [each for each in found if each.declaration and each.declaration.of_class]
 
     def inherited(self, place: LookupContext, body: Block, word: str, scope_only: bool) -> list[Binding]:
         """What the bases of a class in the place's own variant declare under a name. Its own hides those."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding, joined, undeclared
+from kpsmigrate.cpp.semantics.class_bodies import may_be_lacking
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, REDIRECTIONS, VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
@@ -29,6 +30,9 @@ class UnqualifiedLookup:
         """Locals, template parameters, and the members of enclosing classes and their bases."""
         variant, position = place.variant, place.position
         block = variant.block_at(position)
+        for owner in self._lookup.befriended(variant, position):
+            if members := self._qualified.member(place, owner, word, scope_only):
+                return members
         visible = [
             found
             for found in declarations_of(variant, word).around(position)
@@ -41,16 +45,26 @@ class UnqualifiedLookup:
             if not block.parent or head_of(variant, block).kind is BlockKind.NAMESPACE:
                 break
             if inherited := self._qualified.inherited(place, block, word, scope_only):
-                # The base may be another specialisation than those that have the member.
-                is_unsure = all(_is_of_specialisation(binding.declaration) for binding in inherited)
-                outer = self.in_namespaces(place, word, scope_only) if is_unsure else []
-                return inherited + [binding for binding in outer if binding.declaration]
+                return (
+                    self._beside_outer(inherited, place, word, scope_only)
+                    if _may_be_lacking(inherited)
+                    else inherited
+                )
+            if passed := self._qualified.through_arguments(place, block, word, scope_only):
+                return self._beside_outer(passed, place, word, scope_only)
             block = block.parent
         for count in range(1, len(visible) + 1):
             if place.is_sure_of(visible[:count]):
                 return self._qualified.bindings_of(visible[:count])
-        outer = self.in_namespaces(place, word, scope_only) if visible and not variant.macro else []
-        return self._qualified.bindings_of(visible) + [binding for binding in outer if binding.declaration]
+        found = self._qualified.bindings_of(visible)
+        return self._beside_outer(found, place, word, scope_only) if visible and not variant.macro else found
+
+    def _beside_outer(
+        self, unsure: list[Binding], place: LookupContext, word: str, scope_only: bool
+    ) -> list[Binding]:
+        return unsure + [
+            binding for binding in self.in_namespaces(place, word, scope_only) if binding.declaration
+        ]
 
     def in_namespaces(self, place: LookupContext, word: str, scope_only: bool) -> list[Binding]:
         scope = around = namespace_at(place.variant, place.position) + place.inner
@@ -63,7 +77,15 @@ class UnqualifiedLookup:
                     else around
                 )
                 if members := self._in_classes(place, scope, word, scope_only):
-                    return members
+                    outer = (
+                        self._in_scope(place, scope[:-1], word, scope_only)
+                        if _may_be_lacking(members)
+                        else []
+                    )
+                    return members + [binding for binding in outer if binding.declaration]
+        return self._in_scope(place, scope, word, scope_only)
+
+    def _in_scope(self, place: LookupContext, scope: FullName, word: str, scope_only: bool) -> list[Binding]:
         nominated = self._nominated(place, scope)
         levels = [
             [(scope[:depth],), *(alias_chain for alias_chain, level in nominated if level == depth)]
@@ -82,7 +104,9 @@ class UnqualifiedLookup:
         for depth in range(len(scope), 0, -1):
             is_class = any(d.kind is Kind.CLASS for d in place.members(scope[: depth - 1], scope[depth - 1]))
             if is_class and (
-                found := self._qualified.member(place, undeclared(scope[:depth]), word, scope_only)
+                found := self._qualified.member(
+                    place, undeclared(scope[:depth]), word, scope_only, from_inside=True
+                )
             ):
                 return found
         return []
@@ -138,11 +162,9 @@ def is_not_yet_declared(member: Declaration, position: int) -> bool:
     return (position < member.position or is_own) and not _is_in_initialiser(member.variant, position)
 
 
-def _is_of_specialisation(member: Declaration | None) -> bool:
-    if member is None or not member.of_class:
-        return False
-    names = head_of(member.variant, member.variant.block_at(member.position)).names
-    return bool(names) and member.variant.next_token(max(names[-1].end, 0))[0] == "<"
+def _may_be_lacking(members: list[Binding]) -> bool:
+    """Lookup does not tell the specialisations of a template apart."""
+    return all(may_be_lacking(binding.declaration) for binding in members)
 
 
 def _is_in_initialiser(variant: Variant, position: int) -> bool:

@@ -12,7 +12,7 @@ from kpsmigrate.cpp.syntax.declarators import CLASSES, Declarator, declarator_of
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, spelling_in
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.skeleton import runs_in
-from kpsmigrate.cpp.syntax.tree import body_of, node_at, run_around
+from kpsmigrate.cpp.syntax.tree import body_of, brackets_at, node_at, run_around
 
 
 class BlockKind(Enum):
@@ -270,6 +270,20 @@ def defined_name_at(variant: Variant, position: int) -> Node | None:
     if node and node.type in CLASSES and node.field("body"):
         names = node.fields("name")
     name = next((each for each in reversed(names) if each.start <= position), names[0] if names else None)
+    return name if name and name.type == "qualified_identifier" else None
+
+
+def friend_taking(variant: Variant, position: int) -> Node | None:
+    """`A::f` in `friend void A::f(T);`, for a position among the parameters."""
+    block = variant.block_at(position)
+    if namespace_block(variant, block) is block or variant.code.find("friend", block.open, position) < 0:
+        return None
+    opening = variant.enclosing(position)
+    if opening == block.open or "friend" not in variant.code[variant.statement_start(opening) : opening]:
+        return None
+    parameters = brackets_at(variant, opening)
+    function = parameters and parameters.parent
+    name = function.field("declarator") if function and function.type == "function_declarator" else None
     return name if name and name.type == "qualified_identifier" else None
 
 

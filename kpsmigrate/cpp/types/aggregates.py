@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.semantics.class_bodies import specialisations_of
 from kpsmigrate.cpp.semantics.objects import is_anonymous
 from kpsmigrate.cpp.syntax.declarators import CLASSES, OWNERS, Declarator, declarators_in, last_word
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import brackets_at
 from kpsmigrate.cpp.types.calls import candidate_for
-from kpsmigrate.cpp.types.definitions import specialisations_of
 from kpsmigrate.cpp.types.macros import bodies_in
 from kpsmigrate.cpp.types.model import (
     UNBOUND,

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import joined
+from kpsmigrate.cpp.semantics.class_bodies import specialisations_of
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of, members_of
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.class_heads import bases_of, with_own_arguments
-from kpsmigrate.cpp.types.definitions import specialisations_of
 from kpsmigrate.cpp.types.macro_members import declared_by_macros, pasted_members
 from kpsmigrate.cpp.types.model import (
     FOREIGN,

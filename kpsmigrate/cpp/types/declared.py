@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.lexer import is_identifier
+from kpsmigrate.cpp.semantics.class_bodies import is_specialised
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator
 from kpsmigrate.cpp.syntax.macro_uses import TYPEOF
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
-from kpsmigrate.cpp.types.definitions import is_specialised
 from kpsmigrate.cpp.types.holes import is_non_deduced
 from kpsmigrate.cpp.types.macros import fragment
 from kpsmigrate.cpp.types.model import (

@@ -7,13 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.class_bodies import bodies_named, nearest
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import locals_around
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.classes import are_always_there
-from kpsmigrate.cpp.types.definitions import bodies_named, nearest
 from kpsmigrate.cpp.types.macro_locals import locals_by_macros
 from kpsmigrate.cpp.types.macros import expansions_at
 from kpsmigrate.cpp.types.model import (

@@ -7,13 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.class_bodies import Body, defined_apart, definitions_of, specialisations_of
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.class_heads import class_parameters, specifier_of
 from kpsmigrate.cpp.types.deduction import Deduction, Verdict
-from kpsmigrate.cpp.types.definitions import Body, defined_apart, definitions_of, specialisations_of
 from kpsmigrate.cpp.types.holes import has_hole, parameter_named, with_holes
 from kpsmigrate.cpp.types.model import (
     UNBOUND,

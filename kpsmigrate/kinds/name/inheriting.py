@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declarations import Kind, considered
+from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_block
+from kpsmigrate.cpp.syntax.statements import starts_trailing_return
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
@@ -29,7 +31,7 @@ def inherited_as(site: Site, rules: list[NameRule], bindings: list[Binding], is_
         return []
     classes = list(_classes_around(site))
     after_bases = {token for variant, body in classes for token in _tokens_after(word, variant, body)}
-    if is_found and not after_bases:
+    if is_found and not after_bases and not (classes and _has_namesake(site, word, bindings)):
         return []
     bases = bases_named(site, word)
     lacks_arguments = "<" in after_bases and site.variant.next_token(name.end)[0] != "<"
@@ -43,6 +45,27 @@ def bases_named(site: Site, word: str) -> list[Binding]:
         base for each in _classes_around(site) for base in site.code.lookup.qualified.ancestors(*each)
     )
     return [base for base in ancestors if base.alias_chain and base.alias_chain[-1][-1] == word]
+
+
+def _has_namesake(site: Site, word: str, bindings: list[Binding]) -> bool:
+    """Whether another class or member type has the name. A class could inherit either."""
+    in_headers = site.code.index(word).everywhere(site.code.visibility.headers)
+    types = considered([*members_in(site.variant, word), *in_headers], scope_only=True)
+    meant = {name for binding in bindings for name in binding.alias_chain}
+    return any(
+        (*(each.scope or ()), word) not in meant for each in types if each.kind is Kind.CLASS or each.of_class
+    )
+
+
+def may_be_of_object(site: Site, bindings: list[Binding]) -> bool:
+    """Whether the `T` of `p->T::f` or `p->operator T()` may mean another thing in the class of the object."""
+    variant, name = site.variant, site.name
+    mark, at = variant.previous_token(name.start)
+    if mark == "operator":
+        mark, at = variant.previous_token(at)
+    if len(name.parts) > 1 or mark not in (".", "->") or variant.previous_token(at)[0] == "this":
+        return False
+    return not starts_trailing_return(variant, at) and _has_namesake(site, name.parts[0].text, bindings)
 
 
 def _is_inherited(binding: Binding) -> bool:

@@ -12,8 +12,9 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
-from kpsmigrate.kinds.name.inheriting import bases_named, inherited_as
+from kpsmigrate.kinds.name.inheriting import bases_named, inherited_as, may_be_of_object
 from kpsmigrate.kinds.name.members import (
+    UNKNOWN_OBJECT,
     class_scopes,
     destructor_call,
     initialised,
@@ -54,6 +55,9 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
 def _looked_up(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     bindings = site.resolve(site.name.spelling)
     matched = [(rule, found) for rule in rules if (found := _matching(site, rule, bindings))]
+    if may_be_of_object(site, bindings):
+        yield from (site.diagnostic(rule, "member-access", UNKNOWN_OBJECT) for rule in rules)
+        return
     if bases := inherited_as(site, rules, bindings, is_found=bool(matched)):
         renaming = (rule for rule in rules if any(rule.old in base.alias_chain for base in bases))
         yield from (site.change(rule, site.last_word_edit(rule)) for rule in renaming)

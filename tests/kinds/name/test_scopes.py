@@ -1,4 +1,4 @@
-"""Out-of-line definitions and macros put code in other scopes than the braces around it show.
+"""Out-of-line definitions, bases, includes and macros put code in other scopes than its braces show.
 
 In each case `@T` means `a::T`, `^T` means `::T`, and a plain `T` means neither.
 """
@@ -22,6 +22,16 @@ OUT_OF_LINE = [
     "int a::g() try { return 0; } catch (@T&) { return 1; } catch (...) { return sizeof(@T); }\n^T t;",
     "#define NS a\nint NS::g() { return sizeof(@T); }",
     "#define CLASS a::S\nint CLASS::f() { return sizeof(@T); }",
+]
+INHERITED = [
+    "template <class X> struct A { using T = int; };\ntemplate <class X> struct B : A<X> {};\n"
+    "struct D : B<int> { T t; };",
+    "template <class X> struct A { using T = int; };\ntemplate <class X> struct D : A<X> { int f(); };\n"
+    "template <class X> int D<X>::f() { return sizeof(^T); }",
+    "struct B : a::@T {};\nstruct D : B { int f(); };\nint D::f() { return sizeof(@T); }",
+    "void h() { struct B { using T = int; }; struct C : B {}; struct D : C { T t; }; ^T t; }",
+    "struct E { using T = int; void h(T); };\nstruct D { friend void E::h(T); ^T t; };",
+    "void h() { if (using T = int; true) T t; else T u; ^T v; }",
 ]
 IN_BODIES = [
     "#define DEFINE(name) int a::S::name() { return sizeof(@T); }\nDEFINE(f)",
@@ -84,6 +94,44 @@ def assert_each_is_renamed(files):
 @pytest.mark.parametrize("code", OUT_OF_LINE + IN_BODIES + UNDER_HEADS + IN_ARGUMENTS + DECLARED_BY_MACROS)
 def test_a_name_means_what_it_does_once_macros_are_expanded(code):
     assert_each_is_renamed({"t.h": RIVALS, "main.cc": f'#include "t.h"\n{code}\n'})
+
+
+@pytest.mark.parametrize("code", INHERITED)
+def test_a_name_means_what_the_nearest_scope_declares(code):
+    assert_each_is_renamed({"t.h": RIVALS, "main.cc": f'#include "t.h"\n{code}\n'})
+
+
+@pytest.mark.parametrize(
+    ("includer", "part"),
+    [
+        ('struct D {\n  using T = int;\n#include "part.inc"\n};', "T t;"),
+        ('void h() {\n  using a::@T;\n#include "part.inc"\n}', "@T t;"),
+        (
+            'void h() {\n  using a::@T;\n#include "part.inc"\n}',
+            "struct B { using T = int; };\nstruct D : B { T t; };",
+        ),
+    ],
+)
+def test_an_included_part_sees_the_scope_that_includes_it(includer, part):
+    assert_each_is_renamed({"t.h": RIVALS, "part.inc": part, "main.cc": f'#include "t.h"\n{includer}\n'})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "template <class> struct B { using T = int; };\ntemplate <> struct B<int> {};\n"
+        "struct D : B<int> { T t; }; ⚠ambiguous",
+        "template <class> struct B { int f(); };\ntemplate <class X> struct B<X*> { using T = int; };\n"
+        "template <class X> int B<X>::f() { return sizeof(T); } ⚠ambiguous",
+        "struct B { using T = int; };\ntemplate <class X> struct Mixin : X {};\n"
+        "struct D : Mixin<B> { T t; }; ⚠ambiguous",
+        "struct D : a::T { int n; };\nvoid h(D* d) { d->T::reset(); } ⚠member-access",
+        "struct D { using T = int; operator T(); };\nint n = D().operator T(); ⚠member-access",
+    ],
+)
+def test_a_name_that_a_class_may_hide_is_a_finding(code):
+    header = RIVALS.replace("^T", "«T→Z»").replace("@", "")
+    assert_marked(rule("T", "Z"), {"t.h": header, "main.cc": f'#include "t.h" ⏸\n{code}\n'})
 
 
 @pytest.mark.parametrize(("header", "code"), DECLARED_IN_HEADERS)

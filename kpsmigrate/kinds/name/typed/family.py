@@ -5,10 +5,10 @@ from functools import cached_property
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.semantics.class_bodies import bodies_named, specialisations_of
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.types.class_heads import specifier_of
 from kpsmigrate.cpp.types.deduction import Verdict, agreed, any_holds
-from kpsmigrate.cpp.types.definitions import bodies_named, specialisations_of
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.model import Entity, Function, Record, Type, Undefined
 from kpsmigrate.cpp.types.signatures import (

@@ -1,20 +1,25 @@
 """Finding the definitions of a class, and the specialisations of a template, in the whole root."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import declarations_of, members_of
 from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, whole_name
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.words import AnchoredPattern
+
+if TYPE_CHECKING:
+    from kpsmigrate.cpp.codebase import Codebase
 
 Body = tuple[Variant, Block]
 
@@ -73,6 +78,18 @@ def _body_of(declared: Declaration) -> Body | None:
 
 def specialisations_of(code: Codebase, name: FullName) -> list[Body]:
     return _apart(code, name)[1]
+
+
+def may_be_lacking(member: Declaration | None) -> bool:
+    """Whether a member of a template is missing from its primary or from one of its specialisations."""
+    if member is None or not member.of_class or not member.scope:
+        return False
+    code = member.variant.source.codebase
+    special = specialisations_of(code, member.scope)
+    return bool(special) and not all(
+        any(each.start == body.open for each in members_of(variant, member.name))
+        for variant, body in (*special, *bodies_named(code, member.scope))
+    )
 
 
 def defined_apart(code: Codebase, name: FullName) -> list[Body]:
