@@ -13,6 +13,7 @@ from kpsmigrate.cpp.types.holes import parameter_named
 from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside, is_loose_operand
 from kpsmigrate.cpp.types.model import (
     UNKNOWN,
+    Argument,
     Bound,
     Builtin,
     Expansion,
@@ -90,7 +91,9 @@ class Calls:
     def arguments_of(self, call: Node, bound: Bound) -> list[Type]:
         listed = call.field("arguments")
         return [
-            Pack((UNKNOWN,)) if _is_open(node, call) else Later(partial(self._types.type_of, node, bound))
+            Pack((UNKNOWN,))
+            if _is_open(node, call)
+            else Argument(partial(self._types.type_of, node, bound), node, bound)
             for node in (listed.children if listed else ())
         ]
 

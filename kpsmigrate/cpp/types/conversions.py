@@ -5,9 +5,25 @@ from __future__ import annotations
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Deduction, Rigour, Verdict
-from kpsmigrate.cpp.types.model import BOOL, NULL, NUMBER, ZERO, Builtin, Hole, Pack, Pointer, Record, Type
-from kpsmigrate.cpp.types.qualifiers import REFERENCES, qualifiers_of
+from kpsmigrate.cpp.types.model import (
+    BOOL,
+    NULL,
+    NUMBER,
+    ZERO,
+    Argument,
+    Builtin,
+    Entity,
+    Hole,
+    Pack,
+    Pointer,
+    Record,
+    Type,
+)
+from kpsmigrate.cpp.types.qualifiers import REFERENCES, qualified_by, qualifiers_of
+from kpsmigrate.cpp.types.shapes import is_auto
 from kpsmigrate.cpp.types.special_members import has_conversion, may_have_constructor
 
 if TYPE_CHECKING:
@@ -50,6 +66,37 @@ class Conversions:
                     return {"?"}
                 found |= set() if "const" in pointed else {"*"}
         return found
+
+    def is_writable(self, argument: Type) -> bool:
+        """Whether it is surely a variable that is not constant, so that it meets the demand `&`."""
+        if not isinstance(argument, Argument) or argument.node.type != "identifier":
+            return False
+        found = self._types.names.of_node(argument.node, argument.bound)
+        return all(self._is_writable(each.entity, argument.node) for each in found)
+
+    def _is_writable(self, entity: Entity, use: Node) -> bool:
+        """For a local or a parameter. A lambda may hold a constant copy of it."""
+        declared, declarator = entity.declaration, entity.declarator
+        if (
+            not declared
+            or not declarator
+            or declared.kind is not Kind.VARIABLE
+            or declared.variant is not use.variant
+        ):
+            return False
+        if is_auto(declarator.type) and declarator.has_layer(
+            "reference_declarator", "structured_binding_declarator"
+        ):
+            return False
+        if any(
+            each.type == "lambda_expression" and each.start > declared.position for each in use.ancestors()
+        ):
+            return False
+        types = self._types
+        kind = NUMBER if is_auto(declarator.type) else types.declared.spelled(declarator.type, entity.bound)
+        whole = types.declared.layered(qualified_by(declarator.owner, kind), declarator.layers, entity.bound)
+        own = qualifiers_of(types, whole)
+        return own is not None and own <= REFERENCES and "constexpr" not in declarator.specifiers
 
     def is_copied(self, parameter: Type) -> bool:
         own = qualifiers_of(self._types, parameter)

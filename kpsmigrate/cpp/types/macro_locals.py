@@ -74,7 +74,7 @@ def _reaching(use: Expansion, position: int, word: str) -> Iterator[tuple[Declar
 def _around(use: Expansion, position: int, word: str) -> Iterator[tuple[Declaration, Bound]]:
     """What a place in the macro's body sees."""
     body, bound = use.macro.body, inside(use)
-    is_closed = position == len(body.code.rstrip()) - 1 and body.code[position] in ";}"
+    is_closed = body.code[position:].strip() in (";", "}")
     own = [each for each in declarations_in(use, word) if each.start < position <= each.end and not is_closed]
     inner = locals_by_macros(body, position, word, bound, max((each.position for each in own), default=-1))
     yield from inner or ((each, bound) for each in own[-1:])

@@ -168,6 +168,14 @@ class Later(Type):
     work_out: Callable[[], Type]
 
 
+@dataclass(frozen=True, slots=True)
+class Argument(Later):
+    """The type of one that a call is given."""
+
+    node: Node
+    bound: Bound
+
+
 NUMBER = Builtin("")
 BOOL = Builtin("bool")
 NULL = Builtin("nullptr_t")

@@ -55,6 +55,7 @@ class Candidate(NamedTuple):
 class _Viable(NamedTuple):
     candidate: Candidate
     parameters: list[Type]
+    arguments: Sequence[Type]
     fits: list[Fit]  # one for each argument
 
 
@@ -100,7 +101,7 @@ class Overloads:
             if isinstance(parameter, Pack) or isinstance(argument, Pack):
                 break
             fits.append(self._types.conversions.fit(parameter, argument))
-        return _Viable(candidate, parameters, fits + [Fit.UNKNOWN] * (len(arguments) - len(fits)))
+        return _Viable(candidate, parameters, arguments, fits + [Fit.UNKNOWN] * (len(arguments) - len(fits)))
 
     def _beats(self, one: _Viable, other: _Viable) -> bool:
         """Whether `other` is never chosen. Valid code has no tie, so one better argument is enough."""
@@ -122,17 +123,27 @@ class Overloads:
         own, theirs = one.parameters[number], _nth(other.parameters, number)
         demands = self._types.conversions.demands
         fits = one.fits[number] in (Fit.EXACT, Fit.STANDARD)
+        if self._binds_variable(one, number):
+            return True
         if other.candidate.is_template:
             return fits and not demands(own)
         if fits and demands(own) <= demands(theirs) - {"?"}:
             return True
         return Deduction(self._types).match(own, theirs, Rigour.PARAMETER) is True
 
+    def _binds_variable(self, one: _Viable, number: int) -> bool:
+        """As `A&` does one of type `A`. Nothing fits better."""
+        conversions = self._types.conversions
+        is_plain = one.fits[number] is Fit.EXACT and conversions.demands(one.parameters[number]) == {"&"}
+        return is_plain and conversions.is_writable(one.arguments[number])
+
     def _ties(self, one: _Viable, template: _Viable, number: int) -> bool:
         """A template may take an argument with less `const`, as `T&&` or `T*` does, and then it wins."""
         own, conversions = one.parameters[number], self._types.conversions
         if any(isinstance(each, Pointer) for each in self._types.options(own, keep_parameters=True)):
             return False
+        if self._binds_variable(one, number):
+            return True
         theirs = _nth(template.parameters, number)
         return conversions.is_copied(own) or not (isinstance(theirs, Pack) or conversions.demands(theirs))
 

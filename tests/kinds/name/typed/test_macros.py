@@ -127,3 +127,8 @@ def test_an_item_of_a_list_is_pasted_only_by_the_macros_that_the_list_is_given()
 def test_a_list_may_paste_a_name():
     calls = "#define X(upper, lower) uv_##lower##_init();\nvoid f() { KINDS(X) }\n"
     check(rule("uv_tty_init", "New"), LIST + "void uv_tty_init(); ⚠token-paste\n" + calls)
+
+
+def test_a_macro_may_be_empty_in_some_configurations():
+    macro = "#ifdef Q\n#define LOCAL A x;\n#else\n#define LOCAL\n#endif\n"
+    assert_follows(macro + "int f(A x) { { LOCAL return x.@; } }")

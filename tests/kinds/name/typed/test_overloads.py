@@ -71,3 +71,25 @@ def test_a_standard_conversion_beats_a_constructor(code):
 
 def test_a_converted_number_is_a_temporary_that_no_plain_reference_takes():
     assert_doubted("struct W { W(int); }; B g(long&); A g(W); int f(int i) { return g(i).@; }")
+
+
+REFERENCE = "struct D {}; using C = const D; A g(D&); template <class T> B g(T&);\n"
+
+
+@pytest.mark.parametrize("declared", ["D d", "D& d = e", "auto d = e"])
+def test_a_plain_reference_takes_a_variable_from_a_template(declared):
+    assert_follows(REFERENCE + f"int f(D e) {{ {declared}; return g(d).@; }}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "const D d{}; g(d).n++;",
+        "C d{}; g(d).n++;",
+        "constexpr D d{}; g(d).n++;",
+        "C e{}; auto& d = e; g(d).n++;",
+        "D d; [d] { g(d).n++; };",
+    ],
+)
+def test_a_variable_that_may_be_constant_may_go_to_the_template(body):
+    assert_doubted(REFERENCE + f"void f() {{ {body} }}")
