@@ -47,7 +47,12 @@ def for_operator_names(excerpt: Excerpt) -> Iterator[StandIn]:
             last = tokens[end_of_type(tokens, index, ("(",))]
             yield overwriting(after.start, last.end, "+")
         elif not _is_operand(excerpt, index):
-            continue
+            last = tokens[end_of_type(tokens, index, ("(", ";"))]
+            is_defined = (
+                excerpt.token_before(token) == "::" and excerpt.variant.next_token(last.end)[0] == "("
+            )
+            if is_defined and _is_conversion(after) and last.text not in ("*", "&", "&&"):
+                yield insertion(last.end, "*")  # `inline A::operator B()` would pass for a function `B`
         elif _is_conversion(after):
             yield from _as_member_template(tokens, index)
         else:

@@ -48,3 +48,15 @@ def test_a_bare_name_is_no_member_of_a_base_that_the_outer_template_gives(base):
     assert_follows(
         f"B v; template <class T> struct P {{ A v; }}; template <class T> struct O {{ {base} {inner} }};"
     )
+
+
+@pytest.mark.parametrize("target", ["bool", "B", "::B", "B*", "B&", "unsigned long", "std::vector<B>"])
+def test_a_conversion_that_is_defined_outside_its_class_sees_the_members(target):
+    head = f"operator {target}() const"
+    assert_follows(f"struct S : A {{ inline {head}; }}; inline S::{head} {{ throw @; }}")
+
+
+def test_a_using_declaration_may_name_a_conversion():
+    assert_follows(
+        "struct P : A { operator B(); }; struct S : P { using P::operator B; int f() { return @; } };"
+    )
