@@ -79,7 +79,7 @@ class Arguments:
             macros = [
                 macro for macro in macros if macro.source.path == variant.source.path or not macro.is_private
             ]
-        number = self._number(variant, call.opening, start) if macros else None
+        number = self.number_at(variant, call.opening, start) if macros else None
         if number is None:
             return []
         roles = {macro: self._of_argument(macro, number + shift, first, last) for macro in macros}
@@ -87,7 +87,7 @@ class Arguments:
             macros = self._macros.active(call.name, variant.source, variant.base + call.position)
         return [role for macro in macros for role in roles.get(macro, ())]
 
-    def _number(self, variant: Variant, opening: int, position: int) -> int | None:
+    def number_at(self, variant: Variant, opening: int, position: int) -> int | None:
         """Of the argument around a position. The words of one call are asked about in turn."""
         if not self._latest_call or self._latest_call[:2] != (variant, opening):
             self._latest_call = variant, opening, argument_spans(variant, opening)

@@ -40,7 +40,7 @@ class Rivals:
 
     def _find_are_named(self, path: str, word: str, scope_only: bool, found: frozenset[FullName]) -> bool:
         signs, data = self._signs(word, scope_only, found), self._code.tree.read(path)
-        if signs is None or signs.whole_words(data):
+        if signs is None or any(each.whole_words(data) for each in signs):
             return True
         variants = self._code.source_file(path).variants if opened_in(data, word) != [] else ()
         own = considered(
@@ -48,7 +48,7 @@ class Rivals:
         )
         return any(_is_rival(each, found) for each in own)
 
-    def _find_signs(self, word: str, scope_only: bool, found: frozenset[FullName]) -> WordFinder | None:
+    def _find_signs(self, word: str, scope_only: bool, found: frozenset[FullName]) -> list[WordFinder] | None:
         """The words and macros that lead to the rivals in headers. None if a class has one, to inherit."""
         code = self._code
         made = (declaration for _, declaration in self.made_by_macros(word))
@@ -57,7 +57,7 @@ class Rivals:
         if any(each.of_class for each in rivals):
             return None
         words = {each.scope[-1] for each in rivals if each.scope}
-        return WordFinder(words | code.macros.names_reaching(words))
+        return [WordFinder(words), *map(code.macros.reaching, words)]
 
     def _find_made_by_macros(self, word: str) -> list[tuple[FileSet, Declaration]]:
         """The members of headers that only macros declare, each with its header."""

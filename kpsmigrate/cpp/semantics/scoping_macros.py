@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile, expanded_copies
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of, tokens, words_in
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of, tokens, whole_word_pattern, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -39,10 +39,9 @@ _SCOPE_KEYS = ("namespace", "struct", "class", "union")
 _AFTER_TYPE = ("<", ">", "*", "&", ",", "operator")
 _LONGEST_HEAD = 40  # tokens. A file may be one long row of macros
 _LONGEST_LEAD = 500  # characters
-_ENDS_ARGUMENT = re.compile(r"\s*[,)]")
 _AFFECTING: Memo[str, frozenset[str]] = Memo()
 _IS_SURROUNDED: Memo[int, bool] = Memo()
-_COPIES: Memo[frozenset[str], list[ExpandedFile]] = Memo()
+_COPIES: Memo[tuple[str, frozenset[str]], list[ExpandedFile]] = Memo()
 
 
 class ScopingMacros:
@@ -52,7 +51,7 @@ class ScopingMacros:
         self.rescoping_callers = cache(self._find_rescoping_callers)
         self.affecting = cache(self._find_affecting)
         self._finder = cache(WordFinder)
-        self._wrapping: dict[str, bool] = {}
+        self._wrapped: dict[str, list[tuple[Macro, str]]] = {}
         self._heading: dict[tuple[str, bool], bool] = {}
 
     def _find_declaring(self, word: str) -> frozenset[str]:
@@ -84,7 +83,7 @@ class ScopingMacros:
         return known[word]
 
     def _declaring_argument(self, source: SourceFile, word: str) -> Iterator[str]:
-        for start in positions_of(source.code, word, _ENDS_ARGUMENT):
+        for start in (match.start() for match in _ending_argument(word).finditer(source.code)):
             for variant in source.variants_at(start)[:1]:
                 roles = self._code.arguments.roles(variant, start, start + len(word))
                 if any(role.declaration for role in roles) and (call := call_around(variant, start)):
@@ -98,15 +97,28 @@ class ScopingMacros:
             return True
         if opening < 0:
             return False
-        known = variant.memos[_IS_SURROUNDED]
+        known, is_block = variant.memos[_IS_SURROUNDED], variant.code[opening] == "{"
         if opening not in known:
-            is_block = variant.code[opening] == "{"
             known[opening] = self.surround(variant, opening) or (
-                self._any_heads(variant, opening)
-                if is_block
-                else self._wraps(variant.previous_token(opening)[0])
+                is_block and self._any_heads(variant, opening)
             )
-        return known[opening]
+        return known[opening] or (not is_block and self._is_wrapped(variant, opening, position))
+
+    def _is_wrapped(self, variant: Variant, opening: int, position: int) -> bool:
+        """Whether a macro may put the argument around a position in a scope."""
+        wrapped = self._wrapped_by(variant.previous_token(opening)[0])
+        number = self._code.arguments.number_at(variant, opening, position) if wrapped else None
+        if number is None:
+            return False
+        own = variant.macro
+        is_rest = (
+            own and own.variadic and own.parameters and variant.next_token(position)[0] == own.parameters[-1]
+        )
+        return any(
+            macro.parameter_for(each) == parameter
+            for macro, parameter in wrapped
+            for each in range(number, max(number, len(macro.parameters or ()) if is_rest else 0) + 1)
+        )
 
     def rescope(self, variant: Variant, position: int) -> bool:
         """As `surround`, where a macro's own body may open the scope too."""
@@ -128,32 +140,45 @@ class ScopingMacros:
         self, source: SourceFile, word: str, also: frozenset[str] = frozenset()
     ) -> list[ExpandedFile]:
         """With the macros expanded that could matter to a word, and `also` some others."""
-        known, names = source.memos[_COPIES], self.affecting_in(source, word) | also
-        if names not in known:
-            uses = list(self._uses_in(source, names))
-            known[names] = expanded_copies(source, uses) if uses else []
-        return known[names]
+        known = source.memos[_COPIES]
+        if (word, also) not in known:
+            uses = list(self._uses_in(source, word, self.affecting_in(source, word) | also))
+            known[word, also] = expanded_copies(source, uses) if uses else []
+        return known[word, also]
 
-    def _uses_in(self, source: SourceFile, names: frozenset[str]) -> Iterator[Span]:
+    def _uses_in(self, source: SourceFile, word: str, names: frozenset[str]) -> Iterator[Span]:
         end = 0
         for start, name in self._macros_in(source.code, 0, len(source.code)):
             for variant in source.variants_at(start)[:1] if start >= end else ():
                 stop = _end_of_use(variant, start + len(name))
                 used = (each for _, each in self._macros_in(variant.code, start, stop))
-                matters = not names.isdisjoint(used) or self._wraps(name) or self._heads(variant, start, name)
-                if matters and not source.has_directive(start, stop):
+                matters = not names.isdisjoint(used) or self._heads(variant, start, name)
+                if (matters or self._wraps_word(variant, start, stop, word)) and not source.has_directive(
+                    start, stop
+                ):
                     yield start, (end := stop)
 
-    def _wraps(self, name: str) -> bool:
-        """Whether a macro may put one of its arguments in a scope."""
-        if name not in self._wrapping:
-            self._wrapping[name] = False  # a macro may name itself
-            self._wrapping[name] = any(
-                self._holds_in_scope(macro, parameter)
+    def _wraps_word(self, variant: Variant, start: int, end: int, word: str) -> bool:
+        """Whether the use of a macro may put a word in a scope, or a macro that leads to the word."""
+        (_, name), *arguments = words_in(variant.code, start, end)
+        opening = variant.next_token(start + len(name))[1]
+        return bool(self._wrapped_by(name)) and any(
+            (each == word or self._table.reaching(word).whole_words(each.encode("latin-1")))
+            and self._is_wrapped(variant, opening, at)
+            for at, each in arguments
+        )
+
+    def _wrapped_by(self, name: str) -> list[tuple[Macro, str]]:
+        """The parameters that a macro may put in a scope."""
+        if name not in self._wrapped:
+            self._wrapped[name] = []  # a macro may name itself
+            self._wrapped[name] = [
+                (macro, parameter)
                 for macro in self._table.definitions(name)
                 for parameter in macro.parameters or ()
-            )
-        return self._wrapping[name]
+                if self._holds_in_scope(macro, parameter)
+            ]
+        return self._wrapped[name]
 
     def _holds_in_scope(self, macro: Macro, word: str) -> bool:
         body = macro.body
@@ -186,11 +211,21 @@ class ScopingMacros:
             return not table.is_decoration(name) or any(body.startswith((":", ",")) for body in bodies)
         if following in _AFTER_TYPE or (is_identifier(following) and not table.count(following)):
             return table.ends_in_qualifier(name) or self._ends_in_head(name, by_qualifier=False)
-        is_qualified = "::" in variant.code[position:end] and not any(";" in body for body in bodies)
+        is_qualified = "::" in variant.code[position:end] and not self._has_statements(name)
         block = variant.block_at(position)
         return (is_qualified and namespace_block(variant, block) is block) or self._ends_in_head(
             name, by_qualifier=True
         )
+
+    def _has_statements(self, name: str) -> bool:
+        """Then its arguments are taken to go into those, and not into a head that it leaves open."""
+        names = [name]
+        for each in names:
+            for body in (macro.body.code for macro in self._table.definitions(each)):
+                if ";" in body:
+                    return True
+                names += {inner for _, inner in self._macros_in(body, 0, len(body))}.difference(names)
+        return False
 
     def _ends_in_head(self, name: str, by_qualifier: bool) -> bool:
         if (key := (name, by_qualifier)) not in self._heading:
@@ -216,6 +251,11 @@ class ScopingMacros:
             for at, word in words_in(code, start, end)
             if table.count(word) and word not in table.unbalanced
         )
+
+
+@cache
+def _ending_argument(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{whole_word_pattern(word)}\s*[,)]")
 
 
 def _has_scope_key(variant: Variant, start: int, end: int) -> bool:
