@@ -8,18 +8,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile, expanded_copies
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of, tokens, whole_word_pattern, words_in
+from kpsmigrate.cpp.preprocess.lexer import positions_of, whole_word_pattern, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.head_macros import HeadMacros, end_of_use, macros_in
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.prologues import opened_in
 from kpsmigrate.cpp.syntax.heads import (
@@ -35,10 +35,6 @@ from kpsmigrate.workspace.words import WordFinder
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_SCOPE_KEYS = ("namespace", "struct", "class", "union")
-_AFTER_TYPE = ("<", ">", "*", "&", ",", "operator")
-_LONGEST_HEAD = 40  # tokens. A file may be one long row of macros
-_LONGEST_LEAD = 500  # characters
 _AFFECTING: Memo[str, frozenset[str]] = Memo()
 _IS_SURROUNDED: Memo[int, bool] = Memo()
 _COPIES: Memo[tuple[str, frozenset[str]], list[ExpandedFile]] = Memo()
@@ -52,7 +48,7 @@ class ScopingMacros:
         self.affecting = cache(self._find_affecting)
         self._finder = cache(WordFinder)
         self._wrapped: dict[str, list[tuple[Macro, str]]] = {}
-        self._heading: dict[tuple[str, bool], bool] = {}
+        self._heads = HeadMacros(code.macros)
 
     def _find_declaring(self, word: str) -> frozenset[str]:
         """The macros that declare a word of their own, also through others."""
@@ -93,14 +89,14 @@ class ScopingMacros:
         """Whether a macro that may open a scope holds a position, or heads the code that does."""
         opening, block = variant.enclosing(position), variant.block_at(position)
         is_in_namespace = opening == block.open and namespace_block(variant, block) is block
-        if is_in_namespace and self._any_heads(variant, position):
+        if is_in_namespace and self._heads.any_before(variant, position):
             return True
         if opening < 0:
             return False
         known, is_block = variant.memos[_IS_SURROUNDED], variant.code[opening] == "{"
         if opening not in known:
             known[opening] = self.surround(variant, opening) or (
-                is_block and self._any_heads(variant, opening)
+                is_block and self._heads.any_before(variant, opening)
             )
         return known[opening] or (not is_block and self._is_wrapped(variant, opening, position))
 
@@ -148,14 +144,13 @@ class ScopingMacros:
 
     def _uses_in(self, source: SourceFile, word: str, names: frozenset[str]) -> Iterator[Span]:
         end = 0
-        for start, name in self._macros_in(source.code, 0, len(source.code)):
+        for start, name in macros_in(self._table, source.code, 0, len(source.code)):
             for variant in source.variants_at(start)[:1] if start >= end else ():
-                stop = _end_of_use(variant, start + len(name))
-                used = (each for _, each in self._macros_in(variant.code, start, stop))
-                matters = not names.isdisjoint(used) or self._heads(variant, start, name)
-                if (matters or self._wraps_word(variant, start, stop, word)) and not source.has_directive(
-                    start, stop
-                ):
+                stop = end_of_use(variant, start + len(name))
+                used = (each for _, each in macros_in(self._table, variant.code, start, stop))
+                matters = not names.isdisjoint(used) or self._heads.heads(variant, start, name)
+                matters = matters or self._wraps_word(variant, start, stop, word)
+                if matters and not source.has_directive(start, stop):
                     yield start, (end := stop)
 
     def _wraps_word(self, variant: Variant, start: int, end: int, word: str) -> bool:
@@ -184,92 +179,10 @@ class ScopingMacros:
         body = macro.body
         return any(namespace_at(body, at) or self.rescope(body, at) for at in positions_of(body.code, word))
 
-    def _any_heads(self, variant: Variant, end: int) -> bool:
-        """Whether a macro that does so stands in a statement, before a position and outside brackets."""
-        for _ in range(_LONGEST_HEAD):
-            word, end = variant.previous_token(end)
-            if word in ("", ";", "{", "}", "(", "["):
-                break
-            if word in ")]":
-                end = max(variant.opening(end), 0)
-            elif self._table.count(word) and self._heads(variant, end, word):
-                return True
-        return False
-
-    def _heads(self, variant: Variant, position: int, name: str) -> bool:
-        """Whether a use of a macro may start a scope, name one or its bases, or qualify a definition."""
-        table, end = self._table, _end_of_use(variant, position + len(name))
-        following = variant.next_token(end)[0]
-        if following == ";" or name in table.unbalanced:
-            return False
-        if variant.previous_token(position)[0] == "namespace" and end == position + len(name):
-            return False  # the head of the block knows what it stands for
-        bodies = [macro.body.code.strip() for macro in table.definitions(name)]
-        if _has_scope_key(
-            variant, max(variant.statement_start(position), position - _LONGEST_LEAD), position
-        ):
-            return not table.is_decoration(name) or any(body.startswith((":", ",")) for body in bodies)
-        if following in _AFTER_TYPE or (is_identifier(following) and not table.count(following)):
-            return table.ends_in_qualifier(name) or self._ends_in_head(name, by_qualifier=False)
-        is_qualified = "::" in variant.code[position:end] and not self._has_statements(name)
-        block = variant.block_at(position)
-        return (is_qualified and namespace_block(variant, block) is block) or self._ends_in_head(
-            name, by_qualifier=True
-        )
-
-    def _has_statements(self, name: str) -> bool:
-        """Then its arguments are taken to go into those, and not into a head that it leaves open."""
-        names = [name]
-        for each in names:
-            for body in (macro.body.code for macro in self._table.definitions(each)):
-                if ";" in body:
-                    return True
-                names += {inner for _, inner in self._macros_in(body, 0, len(body))}.difference(names)
-        return False
-
-    def _ends_in_head(self, name: str, by_qualifier: bool) -> bool:
-        if (key := (name, by_qualifier)) not in self._heading:
-            self._heading[key] = False  # a macro may name itself
-            bodies = (macro.body for macro in self._table.definitions(name))
-            self._heading[key] = any(self._has_open_head(body, by_qualifier) for body in bodies)
-        return self._heading[key]
-
-    def _has_open_head(self, body: Variant, by_qualifier: bool) -> bool:
-        end = len(body.code)
-        start = body.statement_start(end)
-        if _has_scope_key(body, start, end):
-            return True
-        qualifiers = (at for at, text in tokens(body.code, start) if text == "::")
-        return by_qualifier and (
-            any(body.enclosing(at) < start for at in qualifiers) or self._any_heads(body, end)
-        )
-
-    def _macros_in(self, code: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-        table = self._table
-        return (
-            (at, word)
-            for at, word in words_in(code, start, end)
-            if table.count(word) and word not in table.unbalanced
-        )
-
 
 @cache
 def _ending_argument(word: str) -> re.Pattern[str]:
     return re.compile(rf"{whole_word_pattern(word)}\s*[,)]")
-
-
-def _has_scope_key(variant: Variant, start: int, end: int) -> bool:
-    """Other than that of a parameter, as in `template <class T>` and `f(struct S* p)`."""
-    if not any(variant.code.find(key, start, end) >= 0 for key in _SCOPE_KEYS):
-        return False
-    texts = ["", *(token.text for token in tokens(variant.code, start, end))]
-    return any(text in _SCOPE_KEYS and before not in ("<", "(", ",") for before, text in pairwise(texts))
-
-
-def _end_of_use(variant: Variant, end: int) -> int:
-    """Parentheses after a macro without parameters may be those of the macro that it names."""
-    following, opening = variant.next_token(end)
-    return min(variant.closing(opening) + 1, len(variant.code)) if following == "(" else end
 
 
 def _opens_scope(body: Variant, position: int) -> bool:
