@@ -110,13 +110,15 @@ class MacroTable:
         """At most how many definitions a name has. Reads no file."""
         return len(self._raw.paths.get(name, ()))
 
-    def namespace_named_by(self, word: str) -> tuple[str, ...]:
+    def namespace_named_by(self, word: str, replaced: tuple[str, ...] = ()) -> tuple[str, ...]:
         """The components that `namespace WORD {` opens, which differ where the word is a macro."""
-        bodies = (
-            "".join(macro.body.code.split()) for macro in self.definitions(word) if macro.parameters is None
-        )
+        macros = () if word in replaced else self.definitions(word)
+        bodies = ("".join(macro.body.code.split()) for macro in macros if macro.parameters is None)
+        name = next((body for body in bodies if re.fullmatch(f"{WORD}(::{WORD})*", body)), None)
+        if name is None:
+            return (word,)
         return tuple(
-            next((body for body in bodies if re.fullmatch(f"{WORD}(::{WORD})*", body)), word).split("::")
+            each for part in name.split("::") for each in self.namespace_named_by(part, (*replaced, word))
         )
 
     def active(self, name: str, source: SourceFile, offset: int) -> list[Macro]:

@@ -57,23 +57,26 @@ class Lookup:
     def _resolve_past_macro(
         self, variant: Variant, position: int, spelling: Spelling, scope_only: bool
     ) -> list[Binding]:
-        may_expand = self._code.macros.count(spelling.words[0])
-        if may_expand and (expanded := self._expanded(variant, position, spelling)):
-            return [m for each in expanded for m in self._resolve(variant, position, each, scope_only)]
-        return self._resolve(variant, position, spelling, scope_only)
+        if not self._code.macros.count(spelling.words[0]):
+            return self._resolve(variant, position, spelling, scope_only)
+        spellings = self._expanded(variant, position, spelling, ())
+        return [found for each in spellings for found in self._resolve(variant, position, each, scope_only)]
 
-    def _expanded(self, variant: Variant, position: int, spelling: Spelling) -> list[Spelling]:
-        """What `NS::f` stands for, given `#define NS ::lib`."""
+    def _expanded(
+        self, variant: Variant, position: int, spelling: Spelling, replaced: FullName
+    ) -> list[Spelling]:
+        """What `NS::f` stands for, given `#define NS ::lib`. No macro is `replaced` twice."""
         table, (word, *rest) = self._code.macros, spelling.words
-        if variant.macro and variant.macro.has_parameter(word):
-            return []
+        if word in replaced or (variant.macro and variant.macro.has_parameter(word)):
+            return [spelling]
         macros = table.active(word, variant.source, variant.base + position)
         bodies = dict.fromkeys(
-            spelling_between(macro.body, 0, len(macro.body.code))
-            for macro in macros
-            if macro.parameters is None
+            spelling_between(m.body, 0, len(m.body.code)) for m in macros if m.parameters is None
         )
-        return [Spelling((*body.words, *rest), body.rooted or spelling.rooted) for body in bodies if body]
+        joined = (Spelling((*body.words, *rest), body.rooted or spelling.rooted) for body in bodies if body)
+        return [
+            each for name in joined for each in self._expanded(variant, position, name, (*replaced, word))
+        ] or [spelling]
 
     def _resolve(
         self, variant: Variant, position: int, spelling: Spelling, scope_only: bool

@@ -1,12 +1,16 @@
 """Running the pattern rules over a file: its variants, its macros and its other directives."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
-from kpsmigrate.cpp.preprocess.lexer import lex_directive
+from kpsmigrate.cpp.preprocess.lexer import is_word, lex_directive, whole_word_pattern
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND
+from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.kinds.base import CppMatcher
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.pattern.declining import split_by_directive
@@ -35,6 +39,7 @@ class PatternMatcher(CppMatcher):
             if own := [rule for rule in rules if all(word in body for word in rule.old.words)]:
                 yield from _in_variant(macro.body, own)
         yield from _in_directives(source, rules)
+        yield from (finding for rule in rules for finding in _in_parentheses(source, rule))
 
 
 def _in_code(source: SourceFile, rules: list[PatternRule]) -> Iterator[Outcome]:
@@ -72,6 +77,32 @@ def _in_directives(source: SourceFile, rules: list[PatternRule]) -> Iterator[Dia
                 yield Diagnostic(
                     rule.id, source.path, directive.operand + hit.start(), "pattern-directive", message
                 )
+
+
+def _in_parentheses(source: SourceFile, rule: PatternRule) -> Iterator[Diagnostic]:
+    """As `(std::max)(a, b)` has its name, to keep a macro out."""
+    anchor = rule.old.anchor
+    called = [each.words for term, each in rule.old.names.items() if anchor and term.end == anchor.end]
+    if not (
+        anchor and called and anchor.token_after == "(" and _before_call(anchor.text).search(source.text)
+    ):
+        return
+    for variant, position in source.code_places(anchor.text):
+        name = name_ending_at(variant, position, anchor.text)
+        if name.before != "(" or not _before_call(anchor.text).match(variant.code, position):
+            continue
+        before = variant.previous_token(variant.previous_token(name.start)[1])[0]
+        is_operand = before in BEFORE_OPERAND or not (is_word(before) or before in ("*", "&"))
+        if is_operand and all(
+            a == b for a, b in zip(called[0][::-1], name.spelling.words[::-1], strict=False)
+        ):
+            message = "This may match, but its name is in parentheses. Edit it by hand."
+            yield Diagnostic(rule.id, source.path, variant.base + name.start, "pattern-misfit", message)
+
+
+@cache
+def _before_call(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{whole_word_pattern(word)}\s*\)\s*\(")
 
 
 def _agreed(source: SourceFile, by_variant: list[list[Outcome]]) -> Iterator[Outcome]:

@@ -21,6 +21,7 @@ OUT_OF_LINE = [
     "namespace a { extern int n; }\nint a::n = sizeof(@T), m = sizeof(^T);",
     "int a::g() try { return 0; } catch (@T&) { return 1; } catch (...) { return sizeof(@T); }\n^T t;",
     "#define NS a\nint NS::g() { return sizeof(@T); }",
+    "#define REAL a\n#define NS REAL\nnamespace NS { @T t; }\nNS::@T u;",
     "#define CLASS a::S\nint CLASS::f() { return sizeof(@T); }",
 ]
 INHERITED = [

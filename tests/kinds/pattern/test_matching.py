@@ -384,3 +384,9 @@ def test_macro_bodies_that_are_half_a_statement(body):
 )
 def test_declarations_as_patterns(old, new, before, after):
     assert_migrates(rule(old, new), before, after)
+
+
+def test_a_call_whose_name_is_in_parentheses_is_a_finding():
+    rules = rule("lib::Old($A, $B)", "lib::New($B, $A)")
+    assert_body(rules, "return (lib::Old)(a, b);", finding="pattern-misfit")
+    assert_body(rules, "int (Old)(int, int); pick(Old)(a, b); (other::Old)(a, b);")
