@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.directives import exclusive
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, is_identifier
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, WORD, is_identifier, word_set
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.raw_macros import DEFINITIONS, RawMacros
 from kpsmigrate.workspace.tree import is_header
@@ -34,6 +34,7 @@ class MacroTable:
         self._definitions: dict[str, list[Macro]] = {}
         self._decorations: dict[str, bool] = {}
         self._wraps_name = cache(self._find_wraps_name)
+        self.words_from = cache(self._find_words_from)
         self._reaching: dict[str, WordFinder] = {}
 
     @cached_property
@@ -84,6 +85,16 @@ class MacroTable:
         while words := {name for name, _ in self._raw.holders(words)} - names:
             names |= words
         return names
+
+    def _find_words_from(self, name: str) -> set[str]:
+        """All that a macro's bodies hold, also through other macros."""
+        words, pending = set[str](), [name]
+        while pending:
+            bodies = (macro.body.code for macro in self.definitions(pending.pop()))
+            new = {word for code in bodies for word in word_set(code)} - words
+            words |= new
+            pending += new
+        return words
 
     def files_mentioning(self, words: Iterable[str]) -> set[str]:
         """Those that may define a macro with one of the words in its body."""

@@ -53,13 +53,8 @@ class HeadMacros:
 
     def _has_statements(self, name: str) -> bool:
         """Then its arguments are taken to go into those, and not into a head that it leaves open."""
-        names = [name]
-        for each in names:
-            for body in (macro.body.code for macro in self._table.definitions(each)):
-                if ";" in body:
-                    return True
-                names += {inner for _, inner in macros_in(self._table, body, 0, len(body))}.difference(names)
-        return False
+        names = self._table.words_from(name).difference(self._table.unbalanced) | {name}
+        return any(";" in macro.body.code for each in names for macro in self._table.definitions(each))
 
     def _ends_in_head(self, name: str, by_qualifier: bool) -> bool:
         if (key := (name, by_qualifier)) not in self._heading:

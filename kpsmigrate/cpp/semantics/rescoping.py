@@ -27,8 +27,6 @@ from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_MAX_FILES = 20  # that are expanded for one word of a macro's body
-
 Reading = tuple[LookupContext, Spelling]
 
 
@@ -79,7 +77,7 @@ class Rescoping:
             paths = [path for path in paths if self.rivals.may_be_named_in(path, query)]
         places = self._expansions(macro, position, word, paths)
         found = self._corrected(query, [(place, query.spelling) for place in places])
-        is_whole = len(paths[:_MAX_FILES]) == len(all_paths)
+        is_whole = len(paths) == len(all_paths)
         return found if is_whole else list(dict.fromkeys((*found, *query.written)))
 
     def declared_as(self, declaration: Declaration) -> list[Declaration]:
@@ -105,8 +103,8 @@ class Rescoping:
         is_written = (
             colons == "::" and len(spelling.words) > 1 and body.code.startswith(spelling.words[0], position)
         )
-        if is_written and len(paths := self._code.expansions.users([macro])) <= _MAX_FILES:
-            for place in self._expansions(macro, second, word, paths):
+        if is_written:
+            for place in self._expansions(macro, second, word, self._code.expansions.users([macro])):
                 name = name_ending_at(place.variant, place.position, word)
                 words = (*name.spelling.words[:-1], *spelling.words[1:])
                 yield LookupContext(place.variant, name.start), Spelling(words, name.rooted)
@@ -116,7 +114,7 @@ class Rescoping:
     ) -> Iterator[LookupContext]:
         """Where a place in a macro's body comes to stand in some files."""
         code = self._code
-        for path in paths[:_MAX_FILES]:
+        for path in paths:
             names = frozenset(each.name for each in code.expansions.enclosing_macros(macro))
             for copy in self._macros.copies_of(code.source_file(path), word, names):
                 yield from _places(copy, copy.offsets_from((macro, position)))

@@ -20,7 +20,6 @@ from kpsmigrate.cpp.types.macro_members import declared_by
 from kpsmigrate.cpp.types.macros import (
     expansions_at,
     expansions_of,
-    words_from,
 )
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
 from kpsmigrate.cpp.types.pasted_words import is_pasted
@@ -86,7 +85,7 @@ def may_be_type_by_macro(variant: Variant, word: str) -> bool:
 
 def _may_declare_type(table: MacroTable, name: str) -> bool:
     if name in table:
-        return not _TYPE_KEYS.isdisjoint(words_from(table, name))
+        return not _TYPE_KEYS.isdisjoint(table.words_from(name))
     return table.may_decorate(name) and not described_macros(name)
 
 

@@ -14,7 +14,7 @@ from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.types.macro_globals import is_in_namespace
 from kpsmigrate.cpp.types.macro_members import arguments_at, declarations_in, declared_by
-from kpsmigrate.cpp.types.macros import expansions_at, inside, words_from
+from kpsmigrate.cpp.types.macros import expansions_at, inside
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
 from kpsmigrate.workspace.words import vocabulary
 
@@ -92,7 +92,7 @@ def _bringing_in(variant: Variant, word: str) -> list[tuple[int, str]]:
     """The uses of macros that have a word in their bodies, or may declare it as an argument."""
     known, table = variant.memos[_BRINGING], variant.source.codebase.macros
     if word not in known:
-        names = (name for name in _macros_in(variant) if word in words_from(table, name))
+        names = (name for name in _macros_in(variant) if word in table.words_from(name))
         uses = {(at, name) for name in names for at in positions_of(variant.code, name)}
         known[word] = sorted(uses.union(_declaring_arguments(variant).get(word, ())))
     return known[word]

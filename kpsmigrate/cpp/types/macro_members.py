@@ -20,7 +20,6 @@ from kpsmigrate.cpp.types.macros import (
     macro_uses,
     outermost_use,
     pasted_word,
-    words_from,
 )
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
 
@@ -34,7 +33,7 @@ def declared_by_macros(
     """Each is declared in a macro's body. `spellings` are the parameters that stand for the word."""
     table, words = variant.source.codebase.macros, {word, *spellings}
     for position, name in macro_uses(variant, block):
-        if words & arguments_at(variant, position, name) or word in words_from(table, name):
+        if words & arguments_at(variant, position, name) or word in table.words_from(name):
             for use in expansions_at(variant, position, name, bound):
                 yield from declared_by(use, word, spellings)
 

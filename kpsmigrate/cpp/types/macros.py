@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
-from kpsmigrate.cpp.preprocess.macro_table import MacroTable
+from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.heads import callee_before
@@ -21,7 +20,6 @@ _POSTFIX = frozenset(
     for sort in ("call", "field", "subscript", "parenthesized", "compound_literal", "lambda")
 )
 _FRAGMENTS: Memo[tuple[Span, bool], Node | None] = Memo()
-_WORDS: Memo[str, set[str]] = Memo()
 _USES: Memo[Block, list[tuple[int, str]]] = Memo()
 
 
@@ -153,20 +151,6 @@ def bodies_in(variant: Variant, block: Block, bound: Bound) -> Iterator[tuple[Va
     for position, name in macro_uses(variant, block):
         for use in expansions_at(variant, position, name, bound):
             yield from bodies_in(use.macro.body, use.macro.body.block_at(0), inside(use))
-
-
-def words_from(table: MacroTable, name: str) -> set[str]:
-    """All that a macro's bodies hold, also through other macros."""
-    known = table.memos[_WORDS]
-    if name not in known:
-        words, pending = set[str](), [name]
-        while pending:
-            bodies = (macro.body.code for macro in table.definitions(pending.pop()))
-            new = {word for code in bodies for word in word_set(code)} - words
-            words |= new
-            pending += new
-        known[name] = words
-    return known[name]
 
 
 def _is_called_parameter(variant: Variant, position: int, word: str) -> bool:

@@ -8,7 +8,7 @@ from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
-from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside, words_from
+from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
 
 JOINING = (".", "->", "::")
@@ -107,7 +107,7 @@ def _may_join_arguments(word: Occurrence) -> bool:
     table, call = variant.source.codebase.macros, call_around(variant, word.position)
     start = variant.statement_start(call.opening) if call else word.position
     spelled = word_set(variant.code[start : variant.closing(call.opening)]) if call else set()
-    reached = spelled.union(*(words_from(table, each) for each in spelled))
+    reached = spelled.union(*(table.words_from(each) for each in spelled))
     numbered = (f"{each}{number}" for each in reached for number in ("1", "_1"))  # names that are pasted
     return any(_joins_parameter(macro) for name in (*reached, *numbered) for macro in table.definitions(name))
 

@@ -8,7 +8,6 @@ from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.syntax.declarators import Declarator
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Deduction, Rigour, Verdict, all_hold
-from kpsmigrate.cpp.types.macros import words_from
 from kpsmigrate.cpp.types.model import Bound, Builtin, Entity, Parameter
 from kpsmigrate.cpp.types.shapes import (
     abstract_layers,
@@ -56,7 +55,7 @@ def _words_around(entity: Entity) -> set[str]:
     words = word_set(
         f"{variant.code[variant.statement_start(declarator.owner.start + 1) : name.start]} {after}"
     )
-    return words.union(*(words_from(variant.source.codebase.macros, word) for word in words))
+    return words.union(*(variant.source.codebase.macros.words_from(word) for word in words))
 
 
 def _end_of_head(declarator: Declarator) -> int:
@@ -91,7 +90,7 @@ def _hides_const(declarator: Declarator) -> bool:
     """Whether a macro after the function's name stands for `const`, which the parser does not see."""
     variant = declarator.name.variant
     words = word_set(variant.code[declarator.name.end : _end_of_head(declarator)])
-    return any("const" in words_from(variant.source.codebase.macros, word) for word in words)
+    return any("const" in variant.source.codebase.macros.words_from(word) for word in words)
 
 
 def _parameters(types: Types, function: Node, bound: Bound) -> list[Node]:
