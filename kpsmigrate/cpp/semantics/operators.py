@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -66,6 +66,15 @@ class Operator(NamedTuple):
         return name is not None and name.type == "operator_name" and declarator_of(name) is not None
 
     @property
+    def is_imported(self) -> bool:
+        """As in `using other::operator-;`."""
+        variant = self.variant
+        return (
+            variant.next_token(self.end)[0] in (";", ",")
+            and variant.next_token(variant.statement_start(self.position))[0] == "using"
+        )
+
+    @property
     def is_operand(self) -> bool:
         """As in `&operator+` and `return operator+(a, b)`, which the grammar lacks."""
         before, at = self.variant.previous_token(self.position)
@@ -82,7 +91,7 @@ class Operator(NamedTuple):
 
 
 _OPERAND_TYPES: Memo[int, list[FullName]] = Memo()
-_DECLARED: Memo[None, list[Operator]] = Memo()
+_CHOSEN: Memo[Callable[[Operator], bool], list[Operator]] = Memo()
 
 
 def operators_in(variant: Variant, start: int, end: int) -> Iterator[Operator]:
@@ -99,25 +108,47 @@ def operators_in(variant: Variant, start: int, end: int) -> Iterator[Operator]:
 
 def operators_of(code: Codebase, namespace: FullName, files: FileSet) -> Iterator[Operator]:
     """The declarations in a namespace's own blocks."""
-    openers = code.index(namespace[-1]).openers(namespace[:-1], files) if namespace else files
-    return (each for each in free_operators(code, openers) if each.namespace == namespace)
+    return _in_namespace(code, namespace, files, is_free)
+
+
+def imported_operators(code: Codebase, namespace: FullName, files: FileSet) -> Iterator[Operator]:
+    """The using-declarations in a namespace's own blocks."""
+    return _in_namespace(code, namespace, files, _is_imported_by_namespace)
 
 
 def free_operators(code: Codebase, files: FileSet) -> Iterator[Operator]:
+    return _in_files(code, files, is_free)
+
+
+def _in_namespace(
+    code: Codebase, namespace: FullName, files: FileSet, choose: Callable[[Operator], bool]
+) -> Iterator[Operator]:
+    openers = code.index(namespace[-1]).openers(namespace[:-1], files) if namespace else files
+    return (each for each in _in_files(code, openers, choose) if each.namespace == namespace)
+
+
+def _in_files(code: Codebase, files: FileSet, choose: Callable[[Operator], bool]) -> Iterator[Operator]:
     for source in map(code.source_file, code.files_holding("operator", list(code.visibility.paths(files)))):
-        known = source.memos[_DECLARED]
-        if None not in known:
+        known = source.memos[_CHOSEN]
+        if choose not in known:
             found = (each for v in source.variants[:1] for each in operators_in(v, 0, len(v.code)))
-            known[None] = list(filter(is_free, found))
-        yield from known[None]
+            known[choose] = list(filter(choose, found))
+        yield from known[choose]
 
 
 def is_free(operator: Operator) -> bool:
     """Whether it is declared there as a member of the namespace around it."""
-    variant, position = operator.variant, operator.position
-    block = variant.block_at(position)
-    is_outside = namespace_block(variant, block) is block and variant.previous_token(position)[0] != "::"
-    return is_outside and operator.is_declared
+    is_qualified = operator.variant.previous_token(operator.position)[0] == "::"
+    return not is_qualified and _is_at_namespace_scope(operator) and operator.is_declared
+
+
+def _is_imported_by_namespace(operator: Operator) -> bool:
+    return operator.is_imported and _is_at_namespace_scope(operator)
+
+
+def _is_at_namespace_scope(operator: Operator) -> bool:
+    block = operator.variant.block_at(operator.position)
+    return namespace_block(operator.variant, block) is block
 
 
 def first_use(variant: Variant, symbol: str, start: int, end: int) -> int | None:

@@ -9,7 +9,13 @@ from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.operators import Operator, first_use, operators_in, operators_of
+from kpsmigrate.cpp.semantics.operators import (
+    Operator,
+    first_use,
+    imported_operators,
+    operators_in,
+    operators_of,
+)
 from kpsmigrate.cpp.semantics.rosters import roster_of_headers
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName, written
@@ -26,7 +32,7 @@ def operators_before(departure: Departure, scopes: list[FullName]) -> list[Opera
     return [
         each
         for scope in scopes
-        for each in operators_of(code, scope, files)
+        for each in (*operators_of(code, scope, files), *imported_operators(code, scope, files))
         if each.variant.source is not source or each.position < departure.span[0]
     ]
 
@@ -50,7 +56,7 @@ def named_operators(departure: Departure, operators: list[Operator]) -> Iterator
 def _is_associated(operator: Operator) -> bool:
     known = operator.variant.memos[_IS_ASSOCIATED]
     if operator.position not in known:
-        known[operator.position] = _takes_own_class(operator)
+        known[operator.position] = not operator.is_imported and _takes_own_class(operator)
     return known[operator.position]
 
 

@@ -123,6 +123,10 @@ MOVES = {
         int operator-(T);⟩«→ using ::b::operator-;»""",
     "operator-of-a-macro": "\n#define OPS(E) int operator~(E);\n int r; ⟨enum class T {}; OPS(T)⟩",
     "lost-operator": "int operator*(std::string, int); ⟨«→using ::a::operator*; »int T() { return s * 2; }⟩",
+    "lost-imported-operator": """namespace z { int operator*(std::string, int); } using z::operator*;
+        ⟨«→using ::a::operator*; »int T() { return s * 2; }⟩""",
+    "lost-imported-literal": """using std::literals::operator""s;
+        ⟨«→using ::a::operator""s; »auto T = "x"s;⟩""",
     "lost-literal": 'int operator""_k(long double); ⟨«→using ::a::operator""_k; »int T = 1.5_k;⟩',
     "lost-in-a-macro": "\n#define GET p\n int r; ⟨«→using ::a::p; »int T = GET;⟩",
     "lost-in-a-paste": "\n#define GET(x) p##x\n int p2; ⟨«→using ::a::p2; »int T = GET(2);⟩",

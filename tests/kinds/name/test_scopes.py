@@ -184,3 +184,12 @@ def test_a_member_is_qualified_where_the_local_of_a_macro_hides_it():
         struct P { int «Old→New»; int g() { return TWICE(«Old→P::New»); } };
     """
     assert_marked(rule("P::Old", "P::New"), code)
+
+
+def test_a_macro_is_read_at_each_of_its_many_uses():
+    header = RIVALS.replace("@T", "«T→Z»").replace("^", "")
+    header += "namespace b { struct T {}; }\n#define FILL(space) namespace space { extern T t; } ⚠ambiguous\n"
+    files = {f"{number:02}.cc": '#include "t.h"\nFILL(b)\n' for number in range(40)}
+    assert_marked(
+        rule("a::T", "a::Z"), {"t.h": header + "⏸", **files, "last.cc": '#include "t.h"\nFILL(a)\n'}
+    )
