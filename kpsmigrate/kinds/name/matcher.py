@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome, Remark
+from kpsmigrate.cpp.preprocess.block_includes import is_in_included_namespace
 from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -128,7 +129,11 @@ class NameMatcher(CppMatcher):
 
     def _at(self, source: SourceFile, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
         variants = source.variants_at(offset)
-        if len(variants) == 1 and (variants[0].balanced or variants[0].macro or source.fragment):
+        if variants and (unsure := _unsure_between_includes(variants[0], offset, rules)):
+            message = "An included file opens the namespace around it. If this is {old}, edit it by hand."
+            for rule in unsure:  # it may be the definition, which takes every reference along
+                yield diagnostic(rule, source, offset, "unbalanced", message)._replace(ends=Ending.IN_ROOT)
+        elif len(variants) == 1 and (variants[0].balanced or variants[0].macro or source.fragment):
             yield from self._in_variant(variants[0], offset, rules)
         elif variants:
             yield from self._in_doubtful_variants(variants, offset, rules)
@@ -235,3 +240,17 @@ def _changes_nothing(outcome: Outcome, source: SourceFile) -> bool:
     return isinstance(outcome, Change) and all(
         parts == (source.text[start:end].encode("latin-1"),) for start, end, parts in outcome.edits
     )
+
+
+def _unsure_between_includes(variant: Variant, offset: int, rules: list[NameRule]) -> list[NameRule]:
+    """The rules that a name may spell, where the namespace around it is not in its own file."""
+    if variant.macro or not is_in_included_namespace(variant.source, offset):
+        return []
+    spelling = name_ending_at(variant, offset, rules[0].old[-1]).spelling
+    words = spelling.words
+    is_full = spelling.rooted or any(len(words) > 1 and rule.old == words for rule in rules)
+    return [
+        rule
+        for rule in rules
+        if not is_full and rule.old[-len(words) :] == words and not is_macro_use(rule, variant, offset)
+    ]

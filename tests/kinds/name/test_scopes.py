@@ -193,3 +193,17 @@ def test_a_macro_is_read_at_each_of_its_many_uses():
     assert_marked(
         rule("a::T", "a::Z"), {"t.h": header + "⏸", **files, "last.cc": '#include "t.h"\nFILL(a)\n'}
     )
+
+
+@pytest.mark.parametrize(
+    ("opening", "code"),
+    [
+        ("namespace a {", "T t; ⚠unbalanced\n⏸"),
+        ("namespace a {", "::a::«T→Z» t; a::«T→Z» u; ::T v;"),
+        ('extern "C" {', "T t;"),
+    ],
+)
+def test_a_name_between_includes_that_open_and_close_a_namespace_must_be_full(opening, code):
+    files = {"t.h": RIVALS.replace("@T", "«T→Z»").replace("^", ""), "open.h": opening, "close.h": "}"}
+    main = f'#include "t.h"\nT before;\n#include "open.h"\n{code}\n#include "close.h"\nT after;\n'
+    assert_marked(rule("a::T", "a::Z"), {**files, "main.cc": main})
