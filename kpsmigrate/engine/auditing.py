@@ -1,6 +1,5 @@
 """Checks on the tree as some changes would leave it. They are the same for every kind of rule."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
@@ -17,6 +16,7 @@ from kpsmigrate.engine.scanning import Scanner
 from kpsmigrate.kinds.base import Revisions, Rule
 from kpsmigrate.kinds.include.adding import add_header
 from kpsmigrate.kinds.preview import Preview
+from kpsmigrate.workspace.memory import collecting_after
 from kpsmigrate.workspace.parallel import parallel_map
 from kpsmigrate.workspace.prefetching import MANY_FILES
 
@@ -30,13 +30,13 @@ class Audit:
         self._declaring: list[Change] = []  # the changes that the passed ones may rely on
 
     def __call__(self, changes: Sequence[Change], compositions: Mapping[str, Composition]) -> Revisions:
-        preview = Preview(self._context.code, changes, compositions)
+        with collecting_after(len(compositions) >= MANY_FILES):  # or a next round would hold a second tree
+            return self._revisions(Preview(self._context.code, changes, compositions))
+
+    def _revisions(self, preview: Preview) -> Revisions:
         revisions = self._unmet_needs(preview)
         for matcher in self._scanner.cpp_matchers:
             revisions = revisions or matcher.audit(preview)
-        if revisions and len(compositions) >= MANY_FILES:
-            del preview
-            gc.collect()  # or the next round would hold a second copy of the tree
         return revisions
 
     def _unmet_needs(self, preview: Preview) -> Revisions:

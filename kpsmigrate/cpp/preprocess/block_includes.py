@@ -12,7 +12,7 @@ def is_in_included_namespace(source: SourceFile, offset: int) -> bool:
     known = source.memos[_SPANS]
     if None not in known:
         # Most files include nothing below their code, and so no header needs to be read.
-        if source.text.find("include", offset) < 0 or max(source.included[0], default=0) < offset:
+        if source.last_include < offset:
             return False
         known[None] = _namespace_spans(source)
     return any(start < offset < end for start, end in known[None])

@@ -57,6 +57,14 @@ class SourceFile:
         return read_includes(self.text, self.directives)
 
     @cached_property
+    def last_include(self) -> int:
+        """Where the last directive with that word starts, or -1."""
+        starts = (
+            start for start, end in reversed(self._lexed.directives) if "include" in self.text[start:end]
+        )
+        return next(starts, -1)
+
+    @cached_property
     def included(self) -> tuple[list[int], list[str]]:
         """Where each include that can be resolved starts, and the file that it means."""
         resolved = self.codebase.includes.resolved_includes(self)

@@ -31,6 +31,7 @@ _SEEN: Memo[tuple[int, Arms, bool], FileSet] = Memo()
 _INCLUDE = re.compile(rb'include\w*+[ \t]*+["<]([^">\n]*)')
 _LAST_INCLUDE = WordFinder(["include"]).last
 _SEARCHES_BEFORE_INDEX = 4
+_RARE_SHARE = 10  # a header is rare if under one file in this many reads it
 
 _Includers = dict[bytes, dict[bytes, list[int]]]  # by file name, each way to spell it, and who does
 
@@ -53,6 +54,7 @@ class Visibility:
         self._latest_read: tuple[object, FileSet] = None, 0
         self.compiled_with = cache(self._find_compiled_with)
         self.preceding = cache(self._find_preceding)
+        self._read_beside = cache(self._find_read_beside)
         self._before = cache(self._find_before)
         self._reaching = cache(self._find_reaching)
         self._possible_includers = cache(self._find_possible_includers)
@@ -170,6 +172,19 @@ class Visibility:
         """A file and those that include it, directly or through others. The nearest come first."""
         own = self.bit(path)
         return [file for file in self._reaching(own) if self.closure(file) & own]
+
+    def may_meet(self, path: str, files: FileSet) -> bool:
+        """Whether a file may share a translation unit with one of some others."""
+        is_embedded = not self.bit(path) & self.everything  # its includes are in no index
+        if is_embedded or path in self._reaching(files):
+            return True
+        return is_header(path) and bool(self.bit(path) & self._read_beside(files))
+
+    def _find_read_beside(self, files: FileSet) -> FileSet:
+        """All headers, where so many files may include these that following their includes would not pay."""
+        readers = self._reaching(files)
+        is_rare = len(readers) * _RARE_SHARE < len(self._code.files)
+        return reduce(or_, map(self.closure, readers)) if is_rare else self.headers
 
     def _find_compiled_with(self, path: str) -> FileSet:
         """The files that share a translation unit with one."""

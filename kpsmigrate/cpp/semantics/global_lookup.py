@@ -1,7 +1,8 @@
 """What a word means in all headers together.
 
 Working out which headers a file includes costs more than all the rest of a lookup. It is needless
-where a rule's name would have one meaning even if the file included every header.
+where a rule's name would have one meaning even if the file included every header, or every one but a few
+that it cannot meet.
 """
 
 from __future__ import annotations
@@ -64,6 +65,7 @@ class GlobalLookup:
         self._code = code
         self.scopes = cache(self._find_scopes)
         self._among_headers = cache(self._find_among_headers)
+        self._dissenters = cache(self._find_dissenters)
         self._nominates = cache(self._find_nominates)
         self._bindings = cache(self._find_bindings)
         self.declaring_before_includes = cache(self._find_declaring_before_includes)
@@ -103,41 +105,59 @@ class GlobalLookup:
         ):
             return _NO_ANSWER
         opened = frozenset(d.scope or () for d in (*own, *inner) if d.name == head)
-        answer, outside = self._among_headers(namespace, spelling, scope_only, opened)
+        answer, outside = self._among_headers(namespace, spelling, scope_only, opened, 0)
+        dissenters = 0 if answer.binding else self._dissenters(spelling.words)
+        if dissenters and not self._code.visibility.may_meet(variant.source.path, dissenters):
+            answer, outside = self._among_headers(namespace, spelling, scope_only, opened, dissenters)
         return _NO_ANSWER if outside and self._may_be_nominated(variant, outside) else answer
 
     def _find_among_headers(
-        self, namespace: FullName, spelling: Spelling, scope_only: bool, opened: frozenset[FullName]
+        self,
+        namespace: FullName,
+        spelling: Spelling,
+        scope_only: bool,
+        opened: frozenset[FullName],
+        left_out: FileSet,
     ) -> tuple[_Answer, frozenset[FullName]]:
         """For a file that opens the first word in some scopes. Also gives the scopes out of sight."""
         words, head = spelling.words, spelling.words[0]
         head_only = scope_only or len(words) > 1
-        if (scopes := self.scopes(head, head_only)) is None:
+        if (scopes := self.scopes(head, head_only, left_out)) is None:
             return _NO_ANSWER, frozenset()
         enclosing = sorted((scope for scope in scopes | opened if starts_with(namespace, scope)), key=len)
         outside = (scopes | opened).difference(enclosing)
         if not enclosing or (*enclosing[-1], *words) not in self._code.assumed:
             return _NO_ANSWER, frozenset()
         innermost = enclosing.pop()
-        further_out = (m for scope in enclosing for m in self._bindings((*scope, head), head_only))
+        further_out = (m for scope in enclosing for m in self._bindings((*scope, head), head_only, left_out))
         if any((*innermost, head) not in m.alias_chain for m in further_out):
             return _NO_ANSWER, frozenset()
-        bindings = self._bindings((*innermost, *words), scope_only)
+        bindings = self._bindings((*innermost, *words), scope_only, left_out)
         has_inner_rival = not spelling.rooted and any(starts_with(scope, namespace) for scope in outside)
         return _Answer(bindings[0] if len(bindings) == 1 else None, has_inner_rival), outside
 
-    def _find_scopes(self, word: str, scope_only: bool) -> frozenset[FullName] | None:
+    def _find_dissenters(self, words: FullName) -> FileSet:
+        """The headers in which a class has the first word, or an alias takes the name of something else."""
+        code, headers = self._code, self._code.visibility.headers
+        rivals = [each for each in code.index(words[0]).everywhere(headers) if each.of_class]
+        for *scope, word in code.assumed_by_word.get(words[-1], ()):
+            namesakes = code.index(word).members(tuple(scope), headers)
+            if not all(each.target for each in namesakes):
+                rivals += (each for each in namesakes if each.target)
+        return code.visibility.of({each.variant.source.path for each in rivals}.difference(code.preludes))
+
+    def _find_scopes(self, word: str, scope_only: bool, left_out: FileSet = 0) -> frozenset[FullName] | None:
         """The namespaces that declare a word. None if a class does."""
         code = self._code
-        declared = considered(code.index(word).everywhere(code.visibility.headers), scope_only)
+        declared = considered(code.index(word).everywhere(code.visibility.headers & ~left_out), scope_only)
         if any(declaration.of_class for declaration in declared):
             return None
         assumed = (name[:-1] for name in code.assumed_by_word.get(word, ()))
         return frozenset((*assumed, *(declaration.scope or () for declaration in declared)))
 
-    def _find_bindings(self, name: FullName, scope_only: bool) -> list[Binding]:
+    def _find_bindings(self, name: FullName, scope_only: bool, left_out: FileSet) -> list[Binding]:
         nowhere = LookupContext(Variant(SourceFile(self._code, "", ""), ""), 0).seeing(
-            self._code.visibility.headers
+            self._code.visibility.headers & ~left_out
         )
         return self._code.lookup.at(nowhere, Spelling(name, rooted=True), scope_only)
 

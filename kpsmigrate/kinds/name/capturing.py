@@ -46,7 +46,10 @@ class Recheck:
         changes = list(chain.from_iterable(self._changes.values()))
         return Preview(self._before, changes, compose_files(self._before.tree, changes))
 
-    def protect(self, rule: NameRule) -> Iterator[Outcome]:
+    def protect(self, rules: Sequence[NameRule]) -> list[Outcome]:
+        return [outcome for rule in rules for outcome in self._protect_from(rule)]
+
+    def _protect_from(self, rule: NameRule) -> Iterator[Outcome]:
         code = self._before
         scopes = (rule.new[:depth] for depth in range(1, len(rule.new)))
         headers = code.visibility.headers

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome, Remark
 from kpsmigrate.cpp.preprocess.macros import Macro
@@ -19,6 +20,7 @@ from kpsmigrate.kinds.name.pastes import in_pastes
 from kpsmigrate.kinds.name.protocols import by_protocol, is_protocol_word, unseen_uses
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spellings import as_flag, in_other_file
+from kpsmigrate.workspace.parallel import parallel_map
 from kpsmigrate.workspace.words import WordFinder
 
 
@@ -114,9 +116,8 @@ class Endings:
     def _spellings(self, rule: NameRule, paths: Container[str]) -> Iterator[Diagnostic]:
         yield from self._in_other_files(rule, paths)
         if rule.old[-1] in self._met_words:
-            yield from in_literals(
-                self._code, rule, [path for path in self._code.tree.sources if path in paths]
-            )
+            sources = [path for path in self._code.tree.sources if path in paths]
+            yield from in_literals(self._code, rule, sources, self._context.jobs)
 
     def _in_other_files(
         self, rule: NameRule, paths: Container[str], only_definitions: bool = False
@@ -126,16 +127,17 @@ class Endings:
         for outcome in self._outcomes[rule.id]:
             by_path[outcome.path].append(outcome)
         holders = self._holders if paths is self._code.tree else self._selected_holders
-        for path, words in holders.items():
-            if rule.old[-1] not in words:
-                continue
+
+        def unedited_in(path: str) -> list[Diagnostic]:
             own = by_path[path]
             if any(isinstance(outcome, Diagnostic) for outcome in own):
-                continue
+                return []
             edits = [edit for outcome in own if isinstance(outcome, Change) for edit in outcome.edits]
-            for diagnostic in in_other_file(self._code.tree, rule, path, only_definitions):
-                if not any(edit.start <= diagnostic.offset < edit.end for edit in edits):
-                    yield diagnostic
+            found = in_other_file(self._code.tree, rule, path, only_definitions)
+            return [each for each in found if not any(e.start <= each.offset < e.end for e in edits)]
+
+        spelling = [path for path, words in holders.items() if rule.old[-1] in words]
+        return chain.from_iterable(parallel_map(unedited_in, spelling, self._context.jobs))
 
     def _may_be_spelled(self, rule: NameRule) -> bool:
         """A quick test for a rule that matches nothing. Only files that may change are worth a report."""

@@ -13,6 +13,7 @@ from kpsmigrate.cpp.semantics.macro_arguments import ArgumentRole, Use, call_aro
 from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.kinds.name.moves import filled_in
 from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.workspace.parallel import parallel_map
 
 _TAKES_SYMBOL = re.compile(
     r"\b(?:dlv?sym|GetProcAddress|(?:cu|hip)(?:Module|Library)Get\w+|alias|ifunc|weakref)\s*\([^;]*\Z"
@@ -25,11 +26,15 @@ _REST_OF_ARGUMENT = re.compile(r"((?:::\w+)*+)\s*[,)]")
 _REACH = 200  # characters read on either side of a word
 
 
-def in_literals(code: Codebase, rule: NameRule, paths: Sequence[str]) -> Iterator[Diagnostic]:
+def in_literals(code: Codebase, rule: NameRule, paths: Sequence[str], jobs: int) -> Iterator[Diagnostic]:
     word, literals = rule.old[-1], _Literals(code, rule)
-    for path in code.files_holding(word, paths):
+
+    def uses_in(path: str) -> list[tuple[int, str]]:
         offsets = list(_candidates(code.tree.read(path).decode("latin-1"), word))
-        uses = code.visit(path, partial(literals.uses_at, offsets)) if offsets else []
+        return code.visit(path, partial(literals.uses_at, offsets)) if offsets else []
+
+    holders = code.files_holding(word, paths)
+    for path, uses in zip(holders, parallel_map(uses_in, holders, jobs), strict=True):
         for offset, use in uses:
             message = filled_in(rule, f"{use}. Change it by hand, or add a skip comment.")
             yield Diagnostic(rule.id, path, offset, "spelled-elsewhere", message)

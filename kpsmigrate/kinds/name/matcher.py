@@ -1,6 +1,5 @@
 """Running the name rules of one pass."""
 
-import gc
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
@@ -37,6 +36,7 @@ from kpsmigrate.kinds.name.relocation.seams import joined_neighbours
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.preview import Preview
+from kpsmigrate.workspace.memory import collecting_after
 from kpsmigrate.workspace.prefetching import MANY_FILES, Prefetch, search_ahead
 from kpsmigrate.workspace.words import WordFinder
 
@@ -85,11 +85,10 @@ class NameMatcher(CppMatcher):
         if rules := [rule for rule in widened._moves.rules if rule.id in defining]:
             from kpsmigrate.kinds.name.capturing import Recheck
 
-            recheck = Recheck(widened._moves, [*outcomes, *consequences])
-            yield from (outcome for rule in rules for outcome in recheck.protect(rule))
-            if len({outcome.path for outcome in outcomes}) >= MANY_FILES:
-                del recheck
-                gc.collect()  # it holds a copy of each changed file, and so will the plan
+            # The check holds a copy of each changed file, and so will the plan.
+            with collecting_after(len({outcome.path for outcome in outcomes}) >= MANY_FILES):
+                protections = Recheck(widened._moves, [*outcomes, *consequences]).protect(rules)
+            yield from protections
 
     def _follow_implied(self, rule: NameRule) -> Iterator[Outcome]:
         """Its word was not known when the files to scan were chosen."""

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
@@ -41,12 +42,9 @@ def in_other_file(
     text, word = tree.read(path).decode("latin-1"), rule.old[-1]
     may_generate = not only_definitions and path not in tree.templates  # which the rules have run on
     names_scope = len(rule.old) == 1 or bool(whole_word(rule.old[-2]).search(text))
-    strings = cache(
-        lambda: list(_cpp_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else []
-    )
-    calls = cache(
-        lambda: list(_calls_in_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else []
-    )
+    literals = cache(lambda: list(_strings(tree.read(path), word)) if path.endswith(PYTHON_SUFFIXES) else [])
+    strings = cache(lambda: [span for span, literal in literals() if _may_be_cpp(literal)])
+    calls = cache(lambda: [span for span, literal in literals() if _is_call(literal, word)])
     # A generator may put a call together from pieces, and never spell the class.
     may_call = (
         not only_definitions and "#include" in text and (names_scope or _COMPOUND.search(word) is not None)
@@ -106,32 +104,32 @@ def _is_code(tree: SourceTree, path: str) -> bool:
     return tree.is_source(name) or _is_code(tree, name) if "." in name else suffix != "in"
 
 
-def _cpp_strings(data: bytes, word: str) -> Iterator[Span]:
-    return (
-        span for span, text in _strings(data, word) if _LOOKS_LIKE_CPP.search(text) or span == (0, len(data))
-    )
+def _may_be_cpp(literal: str | None) -> bool:
+    return literal is None or _LOOKS_LIKE_CPP.search(literal) is not None
 
 
-def _calls_in_strings(data: bytes, word: str) -> Iterator[Span]:
+def _is_call(literal: str | None, word: str) -> bool:
     """Such as `"size()"`, which is too short to look like C++."""
-    pieces = ((span, text) for span, text in _strings(data, word) if not _LOOKS_LIKE_CPP.search(text))
-    return (span for span, text in pieces if re.match(rf"""\w*["']+{re.escape(word)}\(""", text))
+    return not _may_be_cpp(literal) and bool(re.match(rf"""\w*["']+{re.escape(word)}\(""", literal or ""))
 
 
-def _strings(data: bytes, word: str) -> Iterator[tuple[Span, str]]:
-    """The literals of a Python file that hold a word, or all of an unreadable one. Docstrings are prose."""
+def _strings(data: bytes, word: str) -> Iterator[tuple[Span, str | None]]:
+    """The literals of a Python file that hold a word, or None for all of an unreadable file."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(data)))
+            pending: list[ast.AST] = [ast.parse(data)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        yield (0, len(data)), ""
+        yield (0, len(data)), None
         return
-    starts = [0, 0, *(match.end() for match in re.finditer(b"\r\n?|\n", data))]
-    prose = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
-    for node in nodes:
-        if isinstance(node, ast.Constant | ast.JoinedStr) and id(node) not in prose:
+    starts = [0, 0, *accumulate(map(len, data.splitlines(keepends=True)))]
+    for node in pending:
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            continue  # a docstring is prose
+        if isinstance(node, ast.expr):
             start = starts[node.lineno] + node.col_offset
             end = starts[node.end_lineno or node.lineno] + (node.end_col_offset or 0)
-            text = data[start:end].decode("latin-1")
-            if word in text:
+            if word not in (text := data[start:end].decode("latin-1")):
+                continue
+            if isinstance(node, ast.Constant | ast.JoinedStr):
                 yield (start, end), text
+        pending += ast.iter_child_nodes(node)

@@ -207,3 +207,27 @@ def test_a_name_between_includes_that_open_and_close_a_namespace_must_be_full(op
     files = {"t.h": RIVALS.replace("@T", "«T→Z»").replace("^", ""), "open.h": opening, "close.h": "}"}
     main = f'#include "t.h"\nT before;\n#include "open.h"\n{code}\n#include "close.h"\nT after;\n'
     assert_marked(rule("a::T", "a::Z"), {**files, "main.cc": main})
+
+
+@pytest.mark.parametrize(
+    ("rival", "user"),
+    [
+        (
+            "namespace c { struct Old; } namespace a { using «Old→New» = c::Old; }",
+            "namespace a { «Old→New»* p; }",
+        ),
+        ("namespace a { struct Base { struct Old; }; }", "namespace a { struct D : Base { Old* p; }; }"),
+    ],
+    ids=["alias", "member"],
+)
+def test_a_rival_in_one_header_counts_only_where_it_can_be_met(rival, user):
+    files = {
+        "old.h": "#pragma once\nnamespace a { struct «Old→New» {}; }\n",
+        "rival.h": f"#pragma once\n{rival}\n",
+        "apart.cc": '#include "old.h"\nnamespace a { «Old→New» x; }\n',
+        "direct.cc": f'#include "rival.h"\n{user}\n',
+        "late.h": f"#pragma once\n{user}\n",
+        "both.cc": '#include "rival.h"\n#include "late.h"\n',
+        **{f"other{number}.cc": '#include "old.h"\nnamespace a { «Old→New»* q; }\n' for number in range(40)},
+    }
+    assert_marked(rule("a::Old", "a::New"), files)
