@@ -15,18 +15,20 @@ from kpsmigrate.cpp.preprocess.directives import (
     Directive,
     read_directives,
 )
-from kpsmigrate.cpp.preprocess.lexer import Span, lex
+from kpsmigrate.cpp.preprocess.lexer import Span, lex, whole_word
+from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.syntax.outline import Unit, may_have_label, may_have_using_declaration, outline
+from kpsmigrate.editing.snippets import snippet
 from kpsmigrate.formatting.excerpts import Excerpt, Passage
 from kpsmigrate.formatting.pointers import pointer_side
-from kpsmigrate.formatting.reach import has_label, is_one_statement, statement_lines
+from kpsmigrate.formatting.reach import is_one_statement, statement_lines
 from kpsmigrate.formatting.spans import line_end, line_start, merged, overlapping, skip_space
 from kpsmigrate.formatting.styles import ExcerptStyle
-from kpsmigrate.formatting.units import Unit, split_units
 
 _DEFINE = re.compile(r"#\s*define\b")
 _DEAD_ARM = re.compile(r"#\s*(?:el)?if(?:n?def)?\s+(?:0|false|SWIG)\b")
 _SWITCH = re.compile(r"clang-format (off|on)")
-_SEES_WHOLE_FILE = re.compile(r"namespace\b|using\b[^=;]*;")  # given an end comment, or sorted
+_NAMESPACE = whole_word("namespace")
 # `--lines` drops blank lines here even where the brace ends a namespace.
 _BLANK_THEN_BRACE = re.compile(r"[ \t]*\n\s*\};?[ \t]*\n")
 _OPENER = re.compile(r"#\s*if")
@@ -46,7 +48,7 @@ def cut(data: bytes, lines: list[Span], style: ExcerptStyle) -> Excerpt | None:
     if not lines:
         return Excerpt([], "")
     try:
-        return _Cutter(data).excerpt(lines, style)
+        return _Cutter(data, lines).excerpt(style)
     except _InDoubt:
         return None
 
@@ -70,8 +72,12 @@ def _unpaired(directives: list[Directive]) -> list[Directive]:
     return [*stray, *chain.from_iterable(opened)]
 
 
+def _is_balanced(variant: Variant) -> bool:
+    return variant.balanced and variant.code.count("(") == variant.code.count(")")
+
+
 class _Cutter:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, changed: list[Span]) -> None:
         # clang-format infers the line ending, the encoding and Objective-C from the whole file.
         _require(b"\r" not in data and (data.isascii() or data.decode(errors="replace").encode() == data))
         self.text = data.decode("latin-1")
@@ -79,22 +85,32 @@ class _Cutter:
         self.code, self.comments, self.directives = lexed.code, lexed.comments, lexed.directives
         _require("@" not in self.code and not _DEAD_ARM.search(self.text))
         self.switches = [(match.start(), match[1]) for match in _SWITCH.finditer(self.text)]
-        self.units = split_units(self.code) or self._units_of_first_arms()
+        self.changed = changed
+        self.variant = snippet(self.text, self.code)
+        self.units = self._units()
         self._ends = [unit.end for unit in self.units]
 
-    def _units_of_first_arms(self) -> list[Unit]:
+    def _units(self) -> list[Unit]:
+        """With one more past the end of the code, so that every offset has a unit after it."""
+        variant = self.variant if _is_balanced(self.variant) else self._first_arms()
+        units = outline(variant, [variant.next_token(start)[1] for start, _ in self.changed])
+        size = len(self.code)
+        return [*units, Unit(min(variant.next_token(units[-1].end if units else 0)[1], size), size + 1, -1)]
+
+    def _first_arms(self) -> Variant:
         variants = dropped_spans(self.text, self.code, read_directives(self.text, self.directives))
         blanks = (
             Replacement(start, end, b" " * (end - start)) for start, end in sorted((variants or [[]])[0])
         )
-        units = split_units(splice(self.code.encode("latin-1"), blanks).decode("latin-1"))
-        if units is None:
-            raise _InDoubt
-        return units
+        variant = snippet(self.text, splice(self.code.encode("latin-1"), blanks).decode("latin-1"))
+        _require(_is_balanced(variant))
+        return variant
 
-    def excerpt(self, changed: list[Span], style: ExcerptStyle) -> Excerpt:
-        free = merged(self._reach(changed))
-        _require(not any(_SEES_WHOLE_FILE.search(self.code, *span) for span in free))
+    def excerpt(self, style: ExcerptStyle) -> Excerpt:
+        free = merged(self._reach(self.changed))
+        # A namespace is given an end comment, and using-declarations are sorted.
+        _require(not any(_NAMESPACE.search(self.code, *span) for span in free))
+        _require(not any(may_have_using_declaration(self.variant, *span) for span in free))
         _require(not style.derives_standard or self._is_spelled_as_latest(free))
         _require(not self._is_laid_out_askew(free))
         touched = merged([*free, *self._closers_of(free)])
@@ -168,7 +184,7 @@ class _Cutter:
 
     def _reach_in_unit(self, index: int, changed: list[Span]) -> list[Span]:
         start, end, parent, _ = self.units[index]
-        reached = statement_lines(self.code, self._lines_of(index), changed)
+        reached = statement_lines(self.variant, self._lines_of(index), changed)
         if any(self.code.count("}", *span) > self.code.count("{", *span) for span in reached):
             head = self.units[parent if self.code[start] == "}" and parent >= 0 else index]
             _require("namespace" not in self.code[head.start : head.end])  # its end comment may be rewritten
@@ -200,13 +216,13 @@ class _Cutter:
 
     def _needed_units(self, span: Span) -> Iterator[int]:
         """The units in or just after some lines, and the neighbours for which no stand-in will do."""
-        units, code = self.units, self.code
+        units, variant = self.units, self.variant
         first, last = self._unit_after(span[0]), self._unit_after(span[1] - 1)
         yield from range(first, last + 1)
-        if first and not is_one_statement(code, *units[first - 1][:2]):
+        if first and not is_one_statement(variant, *units[first - 1][:2]):
             yield first - 1
         joinable = units[last].closer == last + 2
-        if last + 1 < len(units) and (joinable or has_label(code, units[last + 1].start)):
+        if last + 1 < len(units) and (joinable or may_have_label(variant, units[last + 1].start)):
             yield last + 1
 
     def _with_blocks(self, pending: list[int]) -> list[int]:

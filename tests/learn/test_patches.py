@@ -155,3 +155,18 @@ def test_utf_16_is_named(patch):
     run = patch(RENAME, lambda text: text.encode("utf-16"))
     assert run.status == 2
     assert "UTF-16" in run.err
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "void Fill(const Device& d, std::pair<int, in",
+        "void Fill(std::function<void(int)> done, const Device& d) {",
+        "bool Less::operator()(const Device& d) const {",
+        "[[nodiscard]] int Fill(const Device& d, int namespace_id) {",
+        "Filler::Filler(const Device& d, int n) : n_(n), m_(0) {",
+    ],
+)
+def test_a_heading_gives_the_parameters_that_it_shows_whole(patch, heading):
+    run = patch(f"@@ -30,2 +30,2 @@ {heading}\n-  Use(d);\n+  Use(where);\n   Wait();\n")
+    assert rules_in(run.out) == [RULE]

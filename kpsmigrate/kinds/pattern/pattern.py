@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import takewhile
-from pathlib import Path
 from typing import NoReturn
 
 from kpsmigrate.core.tables import Table
 from kpsmigrate.core.text import as_source_text
-from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import (
     KEYWORDS,
     WORD_START,
@@ -26,9 +24,8 @@ from kpsmigrate.cpp.syntax.precedence import COMMA, precedence_of
 from kpsmigrate.cpp.syntax.term_reading import term_of
 from kpsmigrate.cpp.syntax.terms import CLOSERS, Form, Term, plain_spelling
 from kpsmigrate.cpp.syntax.tree import parse_whole
+from kpsmigrate.editing.snippets import snippet
 from kpsmigrate.kinds.pattern.uses import is_declared, is_use
-from kpsmigrate.workspace.project import Project
-from kpsmigrate.workspace.tree import SourceTree
 
 ANONYMOUS = ("$_", "$$$", "$$$_")
 MAX_TOKENS = 250
@@ -54,11 +51,6 @@ def split_family(word: str) -> tuple[str, str]:
     return (prefix, dollar + name) if is_word(prefix) else (word, "")
 
 
-@cache
-def _no_code() -> Codebase:
-    return Codebase(SourceTree(Project(Path()), []))
-
-
 class Pattern:
     """`root` is its term. That of `: Base` is the name alone, and that of an empty `to` has no parts."""
 
@@ -67,7 +59,8 @@ class Pattern:
         text = as_source_text(table.text(key).replace("\r\n", "\n").strip())
         self.is_base = text.startswith(":") and not text.startswith("::")
         self.text = text[1:].lstrip() if self.is_base else text
-        source = SourceFile(_no_code(), "", self.text)
+        variant = snippet(self.text)
+        source = variant.source
         self.tokens = list(tokens(source.code))
         self._check_tokens(source)
         self.uses = Counter(split_family(text)[1] or text for _, text in self.tokens if "$" in text)
@@ -76,20 +69,20 @@ class Pattern:
         is_block = source.code.lstrip().startswith("{") and not replaces_operand
         settings = _AS_STATEMENTS if self.ends_in_semicolon or is_block else _AS_OPERAND
         is_member = bool(self.tokens) and self.tokens[0].text in ("virtual", "explicit", "friend")
-        self.root = self._parse(source, _AS_MEMBERS if is_member else settings)
+        self.root = self._parse(variant, _AS_MEMBERS if is_member else settings)
         self.terms = list(self.root.descendants())
         self.is_statement = not self.tokens or self.ends_in_semicolon or self._ends_in_block()
         self._check_lists()
 
-    def _parse(self, source: SourceFile, settings: tuple[Setting, ...]) -> Term:
-        run = parse_whole(Variant(source, source.code), *settings)
+    def _parse(self, variant: Variant, settings: tuple[Setting, ...]) -> Term:
+        run = parse_whole(variant, *settings)
         if not run.is_readable and settings != _AS_MEMBERS:
-            return self._parse(source, _AS_MEMBERS)
+            return self._parse(variant, _AS_MEMBERS)
         if not run.is_readable:
             self.fail("cannot be read as C++. Write one expression or type, or whole statements.")
         top = term_of([run])
         if run.setting is Setting.ARGUMENTS and any(part.text == "," for part in top.parts):
-            return self._parse(source, _AS_STATEMENTS)
+            return self._parse(variant, _AS_STATEMENTS)
         return top.slice(0, len(top.parts))
 
     def _ends_in_block(self) -> bool:

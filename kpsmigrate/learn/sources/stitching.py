@@ -7,16 +7,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kpsmigrate.cpp.preprocess.lexer import lex
+from kpsmigrate.cpp.preprocess.lexer import lex, word_set
+from kpsmigrate.cpp.syntax.heads import BlockKind
+from kpsmigrate.cpp.syntax.terms import CLOSERS
 from kpsmigrate.learn.examples import STAND_IN
+from kpsmigrate.learn.sources.headings import function_start, goes_on_with_parameters, opened_by
 from kpsmigrate.learn.sources.hunks import Side
 
 _MOST_BLANK_LINES = 100_000  # between hunks; they keep the line numbers true
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
+_OPENERS = {closer: opener for opener, closer in CLOSERS.items()}
 _BRACKET = re.compile(r"[][(){}]")
-_LAST_PARAMETERS = re.compile(r"[^(){};]*\)[\w\s]*[{;]")
-_SCOPE_HEAD = re.compile(r"\s*(?:inline\s+)?(?:namespace\b[\w\s:]*|(?:class|struct)\b[^;(){}]*)\{\s*")
 
 
 class _Block(NamedTuple):
@@ -64,15 +64,17 @@ class _Stitcher:
             left += "}"
             self.blocks.pop()
         head = lex(heading).code
-        if _SCOPE_HEAD.fullmatch(head) and "namespace" in head and not is_known:
+        kind = opened_by(head) if head.count("{") == 1 and "}" not in head else None
+        if kind is BlockKind.NAMESPACE and not is_known:
             self.blocks.append(_Block(0, is_namespace=True))
             return left + head
-        if not is_inside or "namespace" in head:
+        if not is_inside or kind is BlockKind.NAMESPACE or "namespace" in word_set(head):
             return left
-        if head.count("(") > head.count(")") and _LAST_PARAMETERS.match(code):
-            return left + _function_head(head).removesuffix(") {") + ("," if "," in head else "")
+        if goes_on_with_parameters(head, code):
+            start = function_start(head)
+            return left + start + ("" if start.endswith("(") else ",")
         self.blocks.append(_Block(0))
-        return left + (head if _SCOPE_HEAD.fullmatch(head) else _function_head(head))
+        return left + (head if kind is BlockKind.CLASS else function_start(head) + ") {")
 
     def _balance(self, text: str, code: str, parentheses: list[str]) -> tuple[str, str]:
         """The text with the braces that unseen code closed, and the brackets that unseen code opened."""
@@ -84,8 +86,8 @@ class _Stitcher:
             is_wrapped = bool(parentheses) or line.count(")") > line.count("(")
             indent = indent if is_wrapped else len(line) - len(line.lstrip())
             if mark == "{" and not parentheses:
-                self.blocks.append(_Block(indent, "namespace" in line))
-            elif mark in _CLOSERS:
+                self.blocks.append(_Block(indent, opened_by(line + "{") is BlockKind.NAMESPACE))
+            elif mark in CLOSERS:
                 parentheses.append(mark)
             elif parentheses:
                 parentheses.pop()
@@ -99,7 +101,7 @@ class _Stitcher:
                     self.blocks.pop()
                 else:
                     opened = " {" + opened
-        self.unclosed = "".join(_CLOSERS[mark] for mark in reversed(parentheses)) + ";"
+        self.unclosed = "".join(CLOSERS[mark] for mark in reversed(parentheses)) + ";"
         return "".join((*pieces, text[position:])), opened
 
     def _close_deeper(self, indent: int) -> int:
@@ -107,16 +109,6 @@ class _Stitcher:
         while self.blocks and self.blocks[-1].indent > indent:
             self.blocks.pop()
         return before - len(self.blocks)
-
-
-def _function_head(head: str) -> str:
-    """git cuts a heading off at the end of its line, or sooner."""
-    start, parenthesis, rest = head.partition("(")
-    if not parenthesis or not re.fullmatch(r"[\w\s:<>,*&~]+", start):
-        return "void unseen_() {"
-    whole = re.match(r"([^()]*)\)", rest)
-    parameters = whole[1] if whole else rest.partition("(")[0].rpartition(",")[0]
-    return f"{start}({parameters if parameters.count('<') == parameters.count('>') else ''}) {{"
 
 
 def _with_whole_comments(text: str) -> str:
