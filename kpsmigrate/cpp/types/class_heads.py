@@ -34,7 +34,9 @@ def specifier_of(variant: Variant, body: Block) -> Node | None:
 
 
 def class_parameters(variant: Variant, body: Block) -> list[TemplateParameter]:
-    specifier = specifier_of(variant, body)
+    """Most classes are no templates, and their heads need not be parsed."""
+    head = variant.code[variant.statement_start(body.open) : body.open]
+    specifier = specifier_of(variant, body) if "template" in head else None
     return template_parameters(specifier) if specifier else []
 
 

@@ -1,11 +1,10 @@
 """What macros declare in namespaces."""
 
 import re
-from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set
+from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -24,11 +23,11 @@ from kpsmigrate.cpp.types.macros import (
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
 from kpsmigrate.cpp.types.pasted_words import is_pasted
 from kpsmigrate.cpp.types.standard import described_macros
-from kpsmigrate.workspace.tree import is_header
+from kpsmigrate.workspace.disk import FileQuery
 
 _TYPE_KEYS = CLASS_KEYS | {"typedef", "using", "namespace"}
 _DECLARING: Memo[str, list[Macro]] = Memo()
-_GLOBALS: Memo[str, list[tuple[Variant, Call]]] = Memo()
+_GIVEN: Memo[str, list[tuple[Variant, Call]]] = Memo()
 _MAY_BE_TYPE: Memo[str, bool] = Memo()
 
 
@@ -92,27 +91,26 @@ def _may_declare_type(table: MacroTable, name: str) -> bool:
 def _given(variant: Variant, position: int, word: str) -> list[tuple[Variant, Call]]:
     """The calls in sight that stand in a namespace and have a word as an argument."""
     code, source = variant.source.codebase, variant.source
-    known = code.memos[_GLOBALS]
-    if word not in known:
-        holders = code.files_holding(word, code.headers)
-        sources = (code.source_file(path) for path in holders if _is_argument(code.tree.read(path), word))
-        known[word] = [each for header in sources for each in _given_in(header, word)]
-    own = [] if is_header(source.path) else list(_given_in(source, word))
-    files = LookupContext(variant, position).files | code.visibility.bit(source.path) if known[word] else 0
-    return own + [each for each in known[word] if code.visibility.bit(each[0].source.path) & files]
+    headers = code.visibility.paths(LookupContext(variant, position).files & code.visibility.headers)
+    holders = code.tree.gather(_as_argument(word), code.files_holding(word, list(headers)))
+    return [each for one in (source, *map(code.source_file, holders)) for each in _given_in(one, word)]
 
 
-def _is_argument(data: bytes, word: str) -> bool:
+def _as_argument(word: str) -> FileQuery[bool]:
     """A quick test, so that few files are lexed."""
-    return re.search(rb"(?:%b)\s*[,)]" % re.escape(word.encode("latin-1")), data) is not None
+    pattern = re.compile(rb"%b\s*[,)]" % re.escape(word.encode("latin-1")))
+    return FileQuery(lambda data: pattern.search(data) is not None, "gives", word)
 
 
-def _given_in(source: SourceFile, word: str) -> Iterator[tuple[Variant, Call]]:
-    for variant in source.variants[:1]:
-        for match in whole_word(word).finditer(variant.code):
-            call = variant.previous_token(match.start())[0] in ("(", ",") and call_around(
-                variant, match.start()
-            )
-            block = variant.block_at(match.start())
-            if call and namespace_block(variant, block) is block:
-                yield variant, call
+def _given_in(source: SourceFile, word: str) -> list[tuple[Variant, Call]]:
+    known = source.memos[_GIVEN]
+    if word not in known:
+        known[word] = [
+            (variant, call)
+            for variant in source.variants[:1]
+            for at in positions_of(variant.code, word)
+            if variant.previous_token(at)[0] in ("(", ",")
+            and namespace_block(variant, block := variant.block_at(at)) is block
+            and (call := call_around(variant, at))
+        ]
+    return known[word]

@@ -29,7 +29,7 @@ from kpsmigrate.cpp.types.shapes import name_through, parts_of
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
-_OBJECTS: Memo[tuple[tuple[Found, ...], str], Type] = Memo()
+_ACCESSED: Memo[tuple[tuple[Found, ...], str, str], list[Entity]] = Memo()
 
 
 class Members:
@@ -82,11 +82,13 @@ class Members:
         if types.macro_names.may_be_joined(query):
             return None
         found = types.names.find(query)
-        known, key = variant.memos[_OBJECTS], (tuple(found), operator)
+        known, key = variant.memos[_ACCESSED], (tuple(found), operator, word)
         if key not in known:
             type_ = either(types.expressions.value_of(each.entity) for each in found)
-            known[key] = either(types.options(types.operators.arrow(type_) if operator == "->" else type_))
-        return types.classes.members(known[key], word)
+            known[key] = types.classes.members(
+                types.operators.arrow(type_) if operator == "->" else type_, word
+            )
+        return known[key]
 
     def declared_at(self, variant: Variant, position: int, word: str) -> list[Entity | None]:
         """The members that a word declares, in each class that a macro puts it in. None is for no class."""

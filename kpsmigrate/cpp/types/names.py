@@ -28,7 +28,7 @@ from kpsmigrate.cpp.types.model import (
     either,
 )
 from kpsmigrate.cpp.types.queries import NOT_KNOWN, Found, Part, Query, is_type
-from kpsmigrate.cpp.types.shapes import NamePart, parts_of
+from kpsmigrate.cpp.types.shapes import NamePart, arms_at, parts_of
 from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ class Names:
         is_nearest = local is not None and variant.block_at(local.position) is variant.block_at(position)
         if not is_nearest and (members := self._types.enclosing.members(query, after)):
             return members
-        if local is None or (not local.arms and local.kind is Kind.VARIABLE):
+        if local is None or (local.kind is Kind.VARIABLE and _is_always_there(local, position)):
             return [Entity(local, query.bound)] if local else []
         lookup = variant.source.codebase.lookup
         if local.kind in (Kind.FUNCTION, Kind.USING):  # a block may declare several overloads
@@ -202,6 +202,12 @@ def _is_local_candidate(declared: Declaration, query: Query) -> bool:
     """What the parser takes for a type in template arguments may be a constant."""
     is_hidden = query.is_scope and declared.kind in VALUES and declared.kind is not Kind.CONSTANT
     return not is_hidden and declared.kind is not Kind.SPECIALISATION
+
+
+def _is_always_there(local: Declaration, position: int) -> bool:
+    """Whether it is compiled whenever a place in its variant is."""
+    variant = local.variant
+    return variant.source.conditionals.cover([local.arms], arms_at(variant, position))
 
 
 def _is_class(entity: Entity) -> bool:
