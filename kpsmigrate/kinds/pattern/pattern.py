@@ -17,7 +17,6 @@ from kpsmigrate.cpp.preprocess.lexer import (
     whole_word_pattern,
 )
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.precedence import COMMA, precedence_of
@@ -59,8 +58,7 @@ class Pattern:
         text = as_source_text(table.text(key).replace("\r\n", "\n").strip())
         self.is_base = text.startswith(":") and not text.startswith("::")
         self.text = text[1:].lstrip() if self.is_base else text
-        variant = snippet(self.text)
-        source = variant.source
+        source = snippet(self.text).source
         self.tokens = list(tokens(source.code))
         self._check_tokens(source)
         self.uses = Counter(split_family(text)[1] or text for _, text in self.tokens if "$" in text)
@@ -69,20 +67,20 @@ class Pattern:
         is_block = source.code.lstrip().startswith("{") and not replaces_operand
         settings = _AS_STATEMENTS if self.ends_in_semicolon or is_block else _AS_OPERAND
         is_member = bool(self.tokens) and self.tokens[0].text in ("virtual", "explicit", "friend")
-        self.root = self._parse(variant, _AS_MEMBERS if is_member else settings)
+        self.root = self._parse(_AS_MEMBERS if is_member else settings)
         self.terms = list(self.root.descendants())
         self.is_statement = not self.tokens or self.ends_in_semicolon or self._ends_in_block()
         self._check_lists()
 
-    def _parse(self, variant: Variant, settings: tuple[Setting, ...]) -> Term:
-        run = parse_whole(variant, *settings)
+    def _parse(self, settings: tuple[Setting, ...]) -> Term:
+        run = parse_whole(snippet(self.text), *settings)
         if not run.is_readable and settings != _AS_MEMBERS:
-            return self._parse(variant, _AS_MEMBERS)
+            return self._parse(_AS_MEMBERS)
         if not run.is_readable:
             self.fail("cannot be read as C++. Write one expression or type, or whole statements.")
         top = term_of([run])
         if run.setting is Setting.ARGUMENTS and any(part.text == "," for part in top.parts):
-            return self._parse(variant, _AS_STATEMENTS)
+            return self._parse(_AS_STATEMENTS)
         return top.slice(0, len(top.parts))
 
     def _ends_in_block(self) -> bool:
