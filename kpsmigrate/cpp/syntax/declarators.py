@@ -52,6 +52,7 @@ _NAME_PARTS = (
 _TRANSPARENT = ("parenthesized_declarator", "attributed_declarator", "variadic_declarator", "init_declarator")
 _BEFORE_NAME = frozenset(("*", "&", "&&", ">", ",", ")", "}", "]", "...", "[", "{", "("))
 _AFTER_NAME = frozenset((";", ",", ")", "=", "(", "[", "{", ":", ">", "]", "<", "}", "...", "asm", ""))
+_ENDS_TYPE = frozenset(("*", "&", "auto", "bool", "char", "double", "float", "int", "void"))
 _BEFORE_OPERAND = frozenset(("return", "new", "delete", "throw", "case", "goto", "sizeof", "else", "do"))
 
 
@@ -140,7 +141,7 @@ def may_be_declared(variant: Variant, position: int, word: str) -> bool:
     """Rules out most words by the tokens beside them, so that few statements are parsed."""
     before, before_at = variant.previous_token(position)
     after, after_at = variant.next_token(position + len(word))
-    if after not in _AFTER_NAME and not (is_word(after) and _may_follow_name(variant, after)):
+    if after not in _AFTER_NAME and not (is_word(after) and _may_follow_name(variant, before, after)):
         return False
     if after == "<" and "template" not in variant.code[variant.statement_start(position) : position]:
         return False
@@ -161,8 +162,10 @@ def may_be_declared(variant: Variant, position: int, word: str) -> bool:
     return not (before == "," and _is_operand(variant, before_at, after_at))
 
 
-def _may_follow_name(variant: Variant, word: str) -> bool:
-    return word == "final" or (is_identifier(word) and variant.source.codebase.macros.may_decorate(word))
+def _may_follow_name(variant: Variant, before: str, word: str) -> bool:
+    """In `int a hidden;` the last word can only be a macro, however it is spelled and wherever defined."""
+    may_be_macro = before in _ENDS_TYPE or variant.source.codebase.macros.may_decorate(word)
+    return word == "final" or (is_identifier(word) and may_be_macro)
 
 
 def _may_hold_declarator(variant: Variant, opening: int, close: int) -> bool:

@@ -89,6 +89,14 @@ def _is_qualified(term: Term) -> bool:
     return sum(part.form is not Form.TOKEN for part in term.parts) == 1 and term.parts[-1].text != ";"
 
 
+def is_constraint(term: Term) -> bool:
+    """Whether it is an operand in `requires A && B`, where even a call needs parentheses."""
+    for holder in term.lineage():
+        if holder is not term and holder.type not in ("constraint_conjunction", "constraint_disjunction"):
+            return holder.type == "requires_clause"
+    return False
+
+
 def demand_on(term: Term) -> int:
     """The least precedence that can stand in its place."""
     parent = term.parent

@@ -151,6 +151,8 @@ class Filler:
             if shape.type_tokens and place.parent is self._new.root:
                 self._shape = self._shape._replace(precedence=CAST)
             return True
+        if shape.starts_with_lambda and not place.token_before:
+            self._shape = self._shape._replace(starts_with_lambda=True)
         if not place.brackets or place.brackets.opener != "(":
             self._shape = self._shape.showing(
                 shape._replace(has_greater=shape.has_greater and not place.brackets)

@@ -11,6 +11,7 @@ from kpsmigrate.cpp.syntax.precedence import (
     NO_EXPRESSION,
     POSTFIX,
     demand_on,
+    is_constraint,
     is_type,
     node_type,
     precedence_of,
@@ -35,6 +36,8 @@ class Shape(NamedTuple):
     has_comma: bool = False  # outside parentheses, where a macro would split it: `Pair<A, B>`
     has_greater: bool = False  # which would close template arguments
     is_braces: bool = False
+    starts_with_lambda: bool = False  # whose `[` may follow neither `[` nor `delete`
+    is_member_access: bool = False
     ends_in_type: bool = False  # `new T` would take a `*` after it
     type_tokens: tuple[str, ...] = ()  # of a type that is more than a name, with "" for each name in it
 
@@ -59,6 +62,8 @@ def shape_of(term: Term) -> Shape:
         has_comma=_has_comma(code),
         has_greater=any(each.form is Form.TOKEN and each.text == ">" for each in operators),
         is_braces=term.opener == "{",
+        starts_with_lambda=code.startswith("["),
+        is_member_access=term.type == "field_expression" and precedence == POSTFIX,
         ends_in_type=term.type == "new_expression" and not term.parts[-1].opener,
         type_tokens=tuple(part.text if part.form is Form.TOKEN else part.opener for part in type_parts),
     )
@@ -96,7 +101,9 @@ class Fitter:
             return True
         is_looser = shape.precedence < min(former.precedence, POSTFIX)
         return (
-            (shape.ends_in_type and place.token_after in ("*", "&", "&&"))
+            (shape.precedence < NAME and is_constraint(place))
+            or (shape.starts_with_lambda and place.token_before in ("[", "delete"))
+            or (shape.ends_in_type and place.token_after in ("*", "&", "&&"))
             or (shape.has_greater and place.brackets is not None and place.brackets.opener == "<")
             or (
                 len(shape.type_tokens) > 1
@@ -152,6 +159,13 @@ def is_regrouped(match: Term) -> bool:
         return False
     places = (place for place in landing_places(match, match) if place is not match and place.run.is_readable)
     return any(precedence < demand_on(place) < NAME for place in places)
+
+
+def changes_decltype(place: Term, former: Shape, shape: Shape) -> bool:
+    """Of a name or a member, `decltype` gives the declared type. Of other lvalues it gives a reference."""
+    is_operand = place.parent is place.brackets and node_type(place.brackets) == "decltype"
+    was_named, is_named = (each.precedence == NAME or each.is_member_access for each in (former, shape))
+    return is_operand and was_named != is_named
 
 
 def _demand_in_body(use: Term) -> int:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.syntax.term_reading import term_at
-from kpsmigrate.cpp.syntax.terms import Term
+from kpsmigrate.cpp.syntax.terms import Form, Term
 
 MAX_MACRO_DEPTH = 8
+_BEFORE_STATEMENT = ("", ";", "{", "}", ")", ":", "else", "do")
 
 
 def active_macros(word: str, site: Term) -> list[Macro]:
@@ -30,6 +31,20 @@ def uses_in_bodies(place: Term, site: Term) -> Iterator[Term]:
         for use in whole_word(parameter).finditer(macro.body.code) if parameter else ():
             if macro.body.previous_token(use.start())[0] not in ("#", "##"):
                 yield term_at(macro.body, use.start())
+
+
+def may_get_semicolon(code: Term) -> bool:
+    """Whether macros may make a statement of it, as of `f()` in `#define M f()` and `NO_THROW(f())`."""
+    if code.token_after not in ("", ",", ")") or code.token_before not in (*_BEFORE_STATEMENT, "(", ","):
+        return False
+    if code.parent and code.parent.form is Form.EXPRESSION:
+        return False
+    _, *places = landing_places(code, code)
+    return any(
+        place.token_before in _BEFORE_STATEMENT
+        and (place.token_after == ";" or (place.variant.macro is not None and not place.token_after))
+        for place in places or [code]
+    )
 
 
 def landing_places(place: Term, site: Term, depth: int = 0) -> Iterator[Term]:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from kpsmigrate.cpp.preprocess.lexer import tokens, whole_word, word_set
+from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.syntax.heads import outermost_position
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.term_reading import term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.declining import Declined, misfit
 from kpsmigrate.kinds.pattern.matching import Match
+from kpsmigrate.kinds.pattern.meanings import nearer_declaration
 from kpsmigrate.kinds.pattern.pattern import Pattern, is_capture
 from kpsmigrate.kinds.pattern.uses import is_declared, is_use
 
@@ -28,8 +31,8 @@ def check_declared_names(match: Match, old: Pattern, new: Pattern) -> list[str]:
             if _is_taken(site, word.text):
                 raise taken_name(word.text)
             lasting.append(word.text)
-    if lasting and _is_among_cases(site):
-        raise misfit(f"A later `case` would jump over the declaration of {lasting[0]}.")
+    if lasting and (jump := _jump_over(site)):
+        raise misfit(f"A `{jump}` would jump over the declaration of {lasting[0]}.")
     return lasting
 
 
@@ -43,12 +46,17 @@ def _may_mention(code: Term, word: str) -> bool:
     return any(each in macros for each in words) and not words.isdisjoint(macros.names_reaching({word}))
 
 
-def _is_among_cases(site: Term) -> bool:
+def _jump_over(site: Term) -> str | None:
+    """The `case` or `goto` that leads from above a statement to a later label of its block."""
     variant, block = site.variant, site.variant.block_at(site.start)
-    labels = (
-        token for token in tokens(variant.code, site.end, block.close) if token.text in ("case", "default")
-    )
-    return block.parent is not None and any(variant.block_at(label.start) is block for label in labels)
+    above = whole_word("goto").finditer(variant.code, outermost_position(variant, site.start), site.start)
+    targets = {variant.next_token(goto.end())[0] for goto in above}
+    for token in tokens(variant.code, site.end, block.close) if block.parent else ():
+        if token.text in ("case", "default") and variant.block_at(token.start) is block:
+            return "case"
+        if token.text in targets and variant.next_token(token.end)[0] == ":":
+            return "goto"
+    return None
 
 
 def _is_taken(site: Term, word: str) -> bool:
@@ -65,6 +73,38 @@ def _is_taken(site: Term, word: str) -> bool:
 def taken_name(word: str) -> Declined:
     message = f"The replacement declares {word}, which is in use here. Rename that, or edit this by hand."
     return Declined("pattern-unavailable", message)
+
+
+def check_lambdas(match: Match, old: Pattern, new: Pattern) -> None:
+    """In `[] { return $X; }`, the code for `$X` can use no variable or member from around it."""
+    for name, code in match.bindings.captures:
+        if _is_shut_in(new, name) and not _is_shut_in(old, name):
+            for word in filter(_needs_capturing, code.descendants()):
+                declared = nearer_declaration(code.variant, word.start, word.text)
+                if not (declared and code.start <= declared.position < code.end):
+                    raise misfit(f"The lambda of the replacement does not capture {word.text}.")
+
+
+def _is_shut_in(pattern: Pattern, capture: str) -> bool:
+    """Whether a capture stands in a lambda that has no default, and does not name it."""
+    places = (term for term in pattern.terms if is_capture(term) and term.text == capture)
+    lists = (
+        each.parts[0] for place in places for each in place.lineage() if each.type == "lambda_expression"
+    )
+    return any(
+        {"&", "=", capture}.isdisjoint(item.text.lstrip("&") or "&" for item in each.parts) for each in lists
+    )
+
+
+def _needs_capturing(word: Term) -> bool:
+    if word.form is not Form.WORD or not is_use(word):
+        return False
+    macro, declared = word.variant.macro, nearer_declaration(word.variant, word.start, word.text)
+    if declared is None:
+        return word.text == "this" or (macro is not None and macro.has_parameter(word.text))
+    return declared.kind in (Kind.VARIABLE, Kind.FIELD) or (
+        declared.of_class and declared.kind is Kind.FUNCTION
+    )
 
 
 def dropped_declarations(match: Match, new: Pattern) -> list[Term]:

@@ -8,6 +8,7 @@ from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, tokens
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.terms import Form, Term, plain_spelling
+from kpsmigrate.kinds.pattern.landing import may_get_semicolon
 from kpsmigrate.kinds.pattern.pattern import ANONYMOUS, Pattern, is_capture, is_list_capture, split_family
 from kpsmigrate.kinds.pattern.uses import is_declared, is_pack, is_use, may_be_expression
 
@@ -110,10 +111,17 @@ class PatternSearch:
                 yield found._replace(names=(*found.names, (name, term)))
         elif wanted.form in (Form.TOKEN, Form.WORD):
             yield from _word(wanted.text, term, found)
+        elif wanted.type == "expression_statement" and self._lacks_semicolon(wanted, term):
+            yield from self._term(wanted.parts[0], term, found)
         elif wanted.opener == term.opener and self._may_compare(wanted, term):
             for stop, bound in self._parts(wanted.parts, term, 0, found):
                 if stop == len(term.parts):
                     yield bound
+
+    def _lacks_semicolon(self, wanted: Term, statement: Term) -> bool:
+        """Whether the `;` that ends the pattern is left to a macro."""
+        is_last = self._pattern.ends_in_semicolon and wanted.end == self._pattern.root.end
+        return is_last and not statement.text.endswith(";") and may_get_semicolon(statement)
 
     def _may_compare(self, wanted: Term, term: Term) -> bool:
         """The same tokens are no match where they declare on one side and compute on the other."""
@@ -150,6 +158,8 @@ class PatternSearch:
         elif first < count:
             yield from ((first + 1, bound) for bound in self._term(own, holder.parts[first], found))
             stops = _type_ends(holder, first) if is_capture(own) and not is_declared(own) else ()
+        elif own.text == ";" and self._lacks_semicolon(own, holder):
+            yield first, found
         for stop in stops:
             yield from ((stop, bound) for bound in _bind(found, Capture(own.text, holder.slice(first, stop))))
 

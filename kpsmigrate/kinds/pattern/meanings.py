@@ -89,7 +89,7 @@ def _passes_arguments_on(alias: Declaration) -> bool:
 def _means_another(word: Term) -> bool:
     """Inside a class with a member `F`, `F(x)` is a member call."""
     variant = word.variant
-    nearer = _nearer_declaration(variant, word.start, word.text)
+    nearer = nearer_declaration(variant, word.start, word.text)
     if nearer is None or (nearer.kind is Kind.FUNCTION and not nearer.of_class):
         return False  # a function that a block declares is that of the namespace
     if _is_declared(variant, _outermost_start(variant, word.start), Spelling((word.text,))):
@@ -100,7 +100,7 @@ def _means_another(word: Term) -> bool:
     return False
 
 
-def _nearer_declaration(variant: Variant, position: int, word: str) -> Declaration | None:
+def nearer_declaration(variant: Variant, position: int, word: str) -> Declaration | None:
     """The local or the member that a bare word means."""
     local = next(declarations_of(variant, word).around(position), None)
     if local or variant.macro or not _may_be_in_class(variant, position):
@@ -170,7 +170,7 @@ def needs_root(variant: Variant, position: int, name: Term, spelling: Spelling, 
             return False
         is_global = words[0] == "std" or adds_header or _is_declared(variant, position, Spelling(words, True))
         return bool(is_global) and not _is_declared(variant, position, spelling)
-    is_hidden = _nearer_declaration(variant, position, shown) is not None
+    is_hidden = nearer_declaration(variant, position, shown) is not None
     if is_hidden and _is_declared(variant, _outermost_start(variant, position), spelling):
         message = f"Here {shown} means a local or a member. Rename that, or edit this by hand."
         raise Declined("pattern-unavailable", message)

@@ -7,7 +7,9 @@ from kpsmigrate.cpp.preprocess.lexer import Span, tokens
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.editing.include_blocks import line_ending
 
+_LONGEST_NUMBER = 80
 _INDENT = re.compile(r"[ \t]*")
+_LAST_WORD = re.compile(r"\b(?:\d[\w.']*+|\w++)\Z", re.ASCII)
 
 
 def would_join(left: str, right: str) -> bool:
@@ -16,6 +18,12 @@ def would_join(left: str, right: str) -> bool:
     if len(pair) < 2 or left.isspace():
         return False
     return right.isidentifier() if left in "\"'" else pair == "<<" or next(tokens(pair)).text == pair
+
+
+def _ending(text: str) -> str:
+    """A character that joins as its last token does. `1u` would take a `.` along, and `x1` would not."""
+    word = _LAST_WORD.search(text, max(len(text) - _LONGEST_NUMBER, 0))
+    return word[0][0] if word else text[-1]
 
 
 class Output:
@@ -38,11 +46,11 @@ class Output:
         literal = literal.lstrip() if self._at_line_start else literal
         if literal:
             lines = literal.replace("\n", self._line_break()) if "\n" in literal else literal
-            self._add(lines.encode("latin-1"), literal[0], literal[-1])
+            self._add(lines.encode("latin-1"), literal[0], _ending(literal))
 
     def copy(self, span: Span, first: str = "", last: str = "") -> None:
         """Give `first` and `last` where other edits change the ends of the span."""
-        self._add(Copy(*span), first or self._text[span[0]], last or self._text[span[1] - 1])
+        self._add(Copy(*span), first or self._text[span[0]], last or _ending(self._text[slice(*span)]))
 
     def keep_line_break(self, line_break: str) -> None:
         """One of the match's, with the indentation after it. A comment may have ended the line already."""

@@ -198,4 +198,4 @@ def _commonness(term: Term) -> tuple[bool, bool, bool, int]:
 
 def _is_always_spelled(token: str) -> bool:
     """Names may have qualifiers, a comma may go with an empty list, and a macro's body may lack its `;`."""
-    return not is_identifier(token) and token not in ("::", "template", ",", "}") and token[0] != '"'
+    return not is_identifier(token) and token not in ("::", "template", ",", ";", "}") and token[0] != '"'

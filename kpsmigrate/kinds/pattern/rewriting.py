@@ -11,7 +11,7 @@ from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION
 from kpsmigrate.kinds.pattern.braces import needs_braces
 from kpsmigrate.kinds.pattern.declining import copied_span, misfit, split_by_directive
 from kpsmigrate.kinds.pattern.filling import Filler
-from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, is_regrouped, shape_of
+from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, changes_decltype, is_regrouped, shape_of
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.output import would_join
 from kpsmigrate.kinds.pattern.type_places import check_type
@@ -68,6 +68,8 @@ class Rewrite:
             return "", ""
         if is_regrouped(place):
             raise misfit("A macro puts an operator next to this, so it does not group as it seems to.")
+        if changes_decltype(place, former, shape):
+            raise misfit("`decltype` treats a name or a member otherwise than other expressions.")
         check_type(shape, place, place, former)
         is_vexing = would_declare(self.new.root, place, place, self.match.captured)
         if not fitter.needs_parentheses(shape, place, former) and not is_vexing:

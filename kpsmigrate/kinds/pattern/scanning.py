@@ -10,7 +10,13 @@ from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.term_reading import term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.declining import Declined, check_captures, check_class_name, misfit
-from kpsmigrate.kinds.pattern.locals import check_declared_names, dropped_declarations, taken_name, uses_of
+from kpsmigrate.kinds.pattern.locals import (
+    check_declared_names,
+    check_lambdas,
+    dropped_declarations,
+    taken_name,
+    uses_of,
+)
 from kpsmigrate.kinds.pattern.matching import Match, PatternSearch
 from kpsmigrate.kinds.pattern.meanings import defines, has_types, means, needs_root
 from kpsmigrate.kinds.pattern.rewriting import Rewrite
@@ -106,6 +112,9 @@ class VariantScan:
     def _prepare(self, rule: PatternRule, match: Match, depth: int) -> Rewrite | None:
         if rule.new is None:
             raise Declined("pattern-reported", rule.message)
+        if rule.old.ends_in_semicolon and not match.term.text.endswith(";"):
+            message = "This matches once a macro puts the `;` after it. Edit it by hand."
+            raise Declined("pattern-incomplete", message)
         if depth >= MAX_NESTING:
             raise Declined(
                 "pattern-too-deep", f"This lies inside {MAX_NESTING} other matches. Run the rule again."
@@ -117,6 +126,7 @@ class VariantScan:
             raise misfit(f"A C compiler reads this, and C has no `{rule.cpp_only}`.")
         check_class_name(match.term, rule.new)
         check_captures(match, rule.old, rule.new)
+        check_lambdas(match, rule.old, rule.new)
         rooted = [
             name.start
             for name, spelling in rule.new_names.items()

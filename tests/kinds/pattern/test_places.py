@@ -1,0 +1,64 @@
+"""Places with a rule of their own, beyond precedence."""
+
+import pytest
+
+from tests.harness import assert_marked
+from tests.kinds.pattern.support import rule
+
+
+@pytest.mark.parametrize(
+    ("old", "code"),
+    [
+        ("Log($X);", "#define M(x) Log(x) ⚠pattern-incomplete"),
+        ("Log($X);", "#define M(x) Log(x) ⚠pattern-incomplete\nvoid f() { M(1); }"),
+        ("Log($X);", "#define M(x) Log(x)\nint f() { return M(1); }"),
+        ("Log($X);", "#define M(x) ++n; Log(x) ⚠pattern-incomplete"),
+        ("Log($X);", "#define M(x) if (on) Log(x) ⚠pattern-incomplete"),
+        ("Log($X);", "#define A(x) return Log(x)\n#define B(x) a = Log(x)\n#define C(x) g(Log(x))"),
+        (
+            "Log($X);",
+            "#define TRY(s) try { s; } catch (...) {}\nvoid f() { TRY(Log(1)); } ⚠pattern-incomplete",
+        ),
+        ("Log($X);", "#define EQ(a, b) g(a == b)\nvoid f() { EQ(Log(1), 2); }"),
+        ("Flush();", "#define M Flush() ⚠pattern-incomplete"),
+        ("Open($X); Close($X);", "#define M(x) Open(x); Close(x) ⚠pattern-incomplete"),
+        ("Open($X); Close($X);", "#define M(x) Open(x)"),
+        ("return Old($X);", "#define M(x) return Old(x) ⚠pattern-incomplete"),
+        ("Lock $L($M);", "#define M Lock lock(mutex) ⚠pattern-incomplete"),
+        ("if ($C) Die();", "#define M(c) if (c) Die() ⚠pattern-incomplete"),
+    ],
+)
+def test_a_statement_whose_semicolon_is_left_to_a_macro_is_reported(old, code):
+    assert_marked(rule(old, "New();"), code)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("small<$T>", "Small<$T>()", "template <class T> requires «small<T>→(Small<T>())» void f();"),
+        (
+            "small<$T>",
+            "sizeof($T) < 4",
+            "template <class T> void f() requires A<T> && «small<T>→(sizeof(T) < 4)»;",
+        ),
+        ("small<$T>", "Small<$T>", "template <class T> requires «small→Small»<T> || A<T> void f();"),
+        ("small<$T>", "Small<$T>()", "template <class T> requires(«small<T>→Small<T>()») void f();"),
+        ("At($V, $I)", "$V[$I]", "int a = «At(v, [] { return 1; }())→v[([] { return 1; }())]»;"),
+        ("Run($F)", "$F()", "int a = v[«Run([] { return 1; })→([] { return 1; }())»];"),
+        ("Drop($P)", "delete $P", "void f() { «Drop([] { return p; }())→delete ([] { return p; }())»; }"),
+        ("Count($X)", "$X.count()", "int a = «Count(3ms)→3ms .count()» + «Count(x3)→x3.count()»;"),
+        ("Next($X)", "$X + 1u", "int a = f(«Next(b)→b + 1u »...);"),
+        ("Id($X)", "$X", "decltype(Id(a)) b = a; ⚠pattern-misfit"),
+        ("$P.first", "Head($P)", "decltype(p.first) b = 1; ⚠pattern-misfit"),
+        ("Id($X)", "$X", "decltype(«Id(a)→a» + 1) b = 1;"),
+        ("Old($X)", "New($X)", "decltype(«Old→New»(a)) b = 1;"),
+        ("Run($X)", "Later([] { return $X; })", "void f(int a) { Run(a + 1); } ⚠pattern-misfit"),
+        ("Run($X)", "Later([] { return $X; })", "struct S { int a; void f() { Run(a); } }; ⚠pattern-misfit"),
+        ("Run($X)", "Later([] { return $X; })", "int a; void f() { «Run(a)→Later([] { return a; })»; }"),
+        ("Run($X)", "Later([&] { return $X; })", "void f(int a) { «Run(a)→Later([&] { return a; })»; }"),
+        ("Init();", "int ok = Start();", "void f() { if (a) goto out; Init(); out:; } ⚠pattern-misfit"),
+        ("Init();", "int ok = Start();", "void f() { «Init→int ok = Start»(); goto out; out:; }"),
+    ],
+)
+def test_a_replacement_fits_its_place_or_is_reported(old, new, code):
+    assert_marked(rule(old, new), code)
