@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from kpsmigrate.core.globs import path_filter
 from kpsmigrate.core.plan import FileResult, Plan
@@ -11,7 +12,7 @@ from kpsmigrate.engine.scanning import Progress
 from kpsmigrate.formatting.formatter import Formatter, Source
 from kpsmigrate.formatting.program import find_program
 from kpsmigrate.formatting.spans import changed_lines
-from kpsmigrate.formatting.styles import IGNORE_FILES, STYLE_FILES, Nearest
+from kpsmigrate.formatting.styles import IGNORE_FILES, STYLE_FILES, nearest
 from kpsmigrate.workspace.project import HEADER_SUFFIXES, UNIT_SUFFIXES, Project
 from kpsmigrate.workspace.tree import SourceTree
 
@@ -45,16 +46,16 @@ def reflow(plan: Plan, project: Project, jobs: int = 0, progress: Progress | Non
 
 def _governed_sources(plan: Plan, project: Project) -> Iterator[tuple[str, Source]]:
     tree, is_template = SourceTree(project, []), path_filter(project.templates)
-    style_folder, ignore_folder = Nearest(STYLE_FILES), Nearest(IGNORE_FILES)
+    holder = cache(nearest)
     for path, (_, data, changed) in plan.files.items():
         place = plan.destination(path)
         if not data or not changed or not tree.is_source(place) or is_template(place):
             continue
         location = os.path.abspath(tree.location(place))
         folder = os.path.dirname(location)
-        if (styled := style_folder(folder)) and (lines := changed_lines(data, changed)):
+        if (styled := holder(folder, STYLE_FILES)) and (lines := changed_lines(data, changed)):
             # clang-format reads a user's own suffix and ignore patterns by the file's real name.
-            ignorable = bool(ignore_folder(folder)) and os.path.isfile(location)
+            ignorable = bool(holder(folder, IGNORE_FILES)) and os.path.isfile(location)
             plain = place.lower().endswith(HEADER_SUFFIXES + UNIT_SUFFIXES) and not ignorable
             peer = os.path.join(styled, "excerpts.c" if place.endswith(".c") else "excerpts.cc")
             yield path, Source(location, data, lines, peer if plain else None, ignorable)

@@ -26,21 +26,12 @@ _DERIVES_POINTERS = re.compile(r"^DerivePointerAlignment: +true", re.MULTILINE)
 _DERIVES_STANDARD = re.compile(r"^Standard: +Auto", re.MULTILINE)
 
 
-class Nearest:
-    """Finds the closest folder upward with one of some files. Like clang-format, it goes past the root."""
-
-    def __init__(self, names: tuple[str, ...]) -> None:
-        self._names = names
-        self._found: dict[str, str | None] = {}
-
-    def __call__(self, folder: str) -> str | None:
-        if folder not in self._found:
-            parent = os.path.dirname(folder)
-            if any(os.path.isfile(os.path.join(folder, name)) for name in self._names):
-                self._found[folder] = folder
-            else:
-                self._found[folder] = self(parent) if parent != folder else None
-        return self._found[folder]
+def nearest(folder: str, names: tuple[str, ...]) -> str | None:
+    """The closest folder upward with one of some files. Like clang-format, it goes past the root."""
+    if any(os.path.isfile(os.path.join(folder, name)) for name in names):
+        return folder
+    parent = os.path.dirname(folder)
+    return nearest(parent, names) if parent != folder else None
 
 
 class ExcerptStyle(NamedTuple):

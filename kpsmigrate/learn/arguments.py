@@ -10,6 +10,7 @@ from kpsmigrate.learn.drafts import Backing, Draft, Evidence, ExampleSite
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.swaps import Swap, Swaps, is_thorough
 from kpsmigrate.learn.tokens import is_respelling, last_word
+from kpsmigrate.learn.variables import parameter_sample
 
 
 def argument_drafts(examples: Examples, swaps: Swaps) -> Iterator[Draft]:
@@ -29,7 +30,7 @@ def declared_drafts(examples: Examples, swaps: Swaps) -> Iterator[Draft]:
         for variant, position, _ in (place for place in places if Use.DECLARED in place.uses):
             scope = head_of(variant, variant.block_at(position)).scope
             if scope is None:
-                yield Draft("variable", old, new, Backing.FIRM, [f"void Run(int {old}) {{ Use({old}); }}"])
+                yield Draft("variable", old, new, Backing.FIRM, [parameter_sample("int", old)])
             else:
                 before, after = written((*scope, old)), written((*scope, new))
                 yield Draft("name", before, after, Backing.FIRM, [f"Use({before});"])

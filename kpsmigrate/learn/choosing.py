@@ -64,7 +64,7 @@ class Chooser:
     def _make_exceptions(self, draft: Draft) -> bool:
         """Keeps a draft out of the files that contradict it. False if too little is left for it then."""
         evidence = draft.evidence
-        paths = {site.path for site in evidence.contradicted}
+        paths = evidence.opposing_files
         if draft.backing is Backing.SAME and len(paths) > _MOST_EXCLUDED:
             return True
         if any(change.ends for change in evidence.changes):  # an excluded file would hold all the others back
@@ -93,7 +93,7 @@ def _is_worth_exceptions(draft: Draft) -> bool:
     confirmed, contradicted = len(evidence.confirmed), len(evidence.contradicted)
     if draft.backing is not Backing.SAME:
         return confirmed >= max(CONFIRMED_PER_EXCEPTION * contradicted, 1)
-    lagging = {site.path for site in evidence.contradicted}
+    lagging = evidence.opposing_files
     is_under_way = len(evidence.files) > _MOST_EXCLUDED and _is_promising(draft)
     return confirmed > contradicted or len(evidence.files - lagging) > len(lagging) or is_under_way
 

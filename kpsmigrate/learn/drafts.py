@@ -37,6 +37,15 @@ class Evidence:
     def files(self) -> set[str]:
         return {site.path for site in self.confirmed}
 
+    @property
+    def opposing_files(self) -> set[str]:
+        return {site.path for site in self.contradicted}
+
+    def add(self, other: "Evidence") -> None:
+        self.confirmed += other.confirmed
+        self.contradicted += other.contradicted
+        self.changes += other.changes
+
 
 @dataclass(eq=False)
 class Draft:

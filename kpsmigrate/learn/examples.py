@@ -69,7 +69,6 @@ class Examples:
         ]
         self.notes = list(dict.fromkeys(file.note for file in opaque))
         unreadable = {file.path for file in opaque}
-        self.deleted = {pair.old for pair in changed if pair.new is None}
         self.moved = {pair.old: pair.new for pair in changed if pair.new and pair.new != pair.old}
         self.files = {
             path: Example(self.old.source_file(path), self.new.source_file(new_path))

@@ -9,6 +9,7 @@ from rapidfuzz.fuzz import ratio
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.syntax.names import common_depth
 from kpsmigrate.editing.headers import Header
+from kpsmigrate.kinds.file.paths import folder_of, joined
 from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.kinds.include.retiring import forwarded_names
 from kpsmigrate.learn.drafts import Backing, Draft
@@ -24,7 +25,7 @@ def headers_of(source: SourceFile) -> dict[Header, str | None]:
     headers = {}
     for line in source.includes:
         file = source.codebase.includes.resolve(source.path, line.name, line.quoted)
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(as_spelled(source.path)), line.name))
+        beside = joined(folder_of(as_spelled(source.path)), line.name)
         is_beside = file and line.quoted and as_spelled(file) == beside
         headers[Header(beside if is_beside else line.name, line.quoted)] = file
     return headers

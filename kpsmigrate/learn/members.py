@@ -9,7 +9,7 @@ from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.learn.drafts import Backing, Draft
 from kpsmigrate.learn.examples import Examples
 from kpsmigrate.learn.swaps import Swap, Swaps, spread
-from kpsmigrate.learn.tokens import is_respelling
+from kpsmigrate.learn.tokens import is_respelling, last_word
 
 
 def member_drafts(examples: Examples, swaps: Swaps) -> Iterator[Draft]:
@@ -76,7 +76,7 @@ def _draft(examples: Examples, old: FullName, new_word: str) -> Draft | None:
 
 def renames_member(pattern: Draft, members: Sequence[Draft]) -> bool:
     """Such a pattern would leave the declaration behind, and take the calls of other classes too."""
-    words = ((str(each.old).rpartition("::")[2], str(each.new).rpartition("::")[2]) for each in members)
+    words = ((last_word(each.old), last_word(str(each.new))) for each in members)
     return any(
         re.sub(rf"(\.|->){re.escape(old)}\b", rf"\g<1>{new}", pattern.old) == pattern.new
         for old, new in words

@@ -81,16 +81,7 @@ class _Drafter:
     def _backing(self, old: FullName, new: FullName, moves: list[Move]) -> Backing:
         swaps = [swap for move in moves for swap, _, _ in move.seen]
         _, before, after = moves[0].seen[0]
-        was = {
-            binding.alias_chain[-1]
-            for binding in _bindings(before, old)
-            if binding.declaration and binding.alias_chain
-        }
-        now = {
-            binding.alias_chain[-1]
-            for binding in _bindings(after, new)
-            if binding.declaration and binding.alias_chain
-        }
+        was, now = _own_names(before, old), _own_names(after, new)
         if was & now:
             return Backing.SAME
         is_gone = (
@@ -131,6 +122,13 @@ class _Drafter:
 
 def _bindings(mention: Mention, name: FullName) -> list[Binding]:
     return mention.bindings(Spelling(name, rooted=True))
+
+
+def _own_names(mention: Mention, name: FullName) -> set[FullName]:
+    """Those of what is declared behind a name and its aliases."""
+    return {
+        each.alias_chain[-1] for each in _bindings(mention, name) if each.declaration and each.alias_chain
+    }
 
 
 def _is_namespace(mention: Mention, name: FullName) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
 
-from kpsmigrate.core.edits import Copy, Edit
+from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.text import readable
 from kpsmigrate.learn.alignment import Alignment, Difference
 from kpsmigrate.learn.drafts import Backing, Draft
@@ -220,5 +220,4 @@ def is_superseded(draft: Draft, patterns: Sequence[Draft]) -> bool:
 
 
 def _replaces(edit: Edit, offset: int) -> bool:
-    copies = (part for part in edit.parts if isinstance(part, Copy))
-    return edit.start <= offset < edit.end and not any(start <= offset < end for start, end in copies)
+    return any(start <= offset < end for start, end in edit.altered())

@@ -58,7 +58,7 @@ def _drafts(
         backing = Backing.FIRM
     typed = [_typed(old, new, entry, sorted(held - {entry}), backing) for entry, held in spellings.items()]
     return (
-        [Draft("variable", old, new, backing, [_sample("int", old)], typed)]
+        [Draft("variable", old, new, backing, [parameter_sample("int", old)], typed)]
         if is_plain or is_corrected
         else typed
     )
@@ -83,11 +83,11 @@ def _typed(old: str, new: str, entry: str, qualified: list[str], backing: Backin
     """`auto` says nothing of what a variable is for."""
     backing = Backing.NONE if entry.split()[0] == "auto" else backing
     narrower = [_typed(old, new, each, [], backing) for each in qualified]
-    sample = _sample(re.sub(r" (?=[&*])", "", entry), old)
+    sample = parameter_sample(re.sub(r" (?=[&*])", "", entry), old)
     return Draft("variable", old, new, backing, [sample], narrower, types=(entry,))
 
 
-def _sample(type_name: str, variable: str) -> str:
+def parameter_sample(type_name: str, variable: str) -> str:
     return f"void Run({type_name} {variable}) {{ Use({variable}); }}"
 
 
@@ -99,7 +99,5 @@ def merged_by_type(drafts: Iterable[Draft]) -> list[Draft]:
         if first is not draft:
             first.types += draft.types
             first.exclude = tuple(sorted({*first.exclude, *draft.exclude}))
-            first.evidence.confirmed += draft.evidence.confirmed
-            first.evidence.contradicted += draft.evidence.contradicted
-            first.evidence.changes += draft.evidence.changes
+            first.evidence.add(draft.evidence)
     return list(merged.values())

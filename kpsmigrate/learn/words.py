@@ -16,7 +16,7 @@ from kpsmigrate.kinds.loading import RuleFile
 from kpsmigrate.learn.choosing import CONFIRMED_PER_EXCEPTION, exactly
 from kpsmigrate.learn.drafts import Draft, Evidence, ExampleSite
 from kpsmigrate.learn.examples import Examples
-from kpsmigrate.learn.tokens import is_respelling
+from kpsmigrate.learn.tokens import is_respelling, last_word
 from kpsmigrate.workspace.words import WordFinder
 
 _PLACES = ("comments", "strings")
@@ -65,8 +65,7 @@ def _swap_of(draft: Draft) -> Swap:
 
 
 def _last_words(swap: Swap) -> Swap:
-    old, new = (name.rpartition("::")[2] for name in swap)
-    return old, new
+    return last_word(swap[0]), last_word(swap[1])
 
 
 def _aligned(old: SourceFile, new: SourceFile, place: str) -> list[Aligned]:
@@ -117,7 +116,7 @@ def _supported_draft(
     evidence = draft.evidence
     is_enough = len(evidence.confirmed) >= CONFIRMED_PER_EXCEPTION * len(evidence.contradicted)
     if is_enough and _agreeing(draft) and _is_supported(examples, draft, is_renamed_in_code):
-        draft.exclude = tuple(map(exactly, sorted({site.path for site in evidence.contradicted})))
+        draft.exclude = tuple(map(exactly, sorted(evidence.opposing_files)))
         return draft
     # A string is part of the program, so what holds for some files only is still worth a rule.
     is_telling = is_renamed_in_code or _is_correction(*swap)
@@ -129,7 +128,7 @@ def _supported_draft(
 
 
 def _agreeing(draft: Draft) -> set[str]:
-    return draft.evidence.files - {site.path for site in draft.evidence.contradicted}
+    return draft.evidence.files - draft.evidence.opposing_files
 
 
 def _in_agreeing_files(draft: Draft) -> Draft | None:
@@ -213,7 +212,6 @@ def _merged(drafts: list[Draft]) -> list[Draft]:
     for first, *others in sorted(alike.values(), key=lambda group: -len(group[0].evidence.confirmed)):
         for other in others:
             first.places += other.places
-            first.evidence.confirmed += other.evidence.confirmed
-            first.evidence.contradicted += other.evidence.contradicted
+            first.evidence.add(other.evidence)
         rules.setdefault((first.old, first.places, first.exclude, first.paths), first)
     return list(rules.values())

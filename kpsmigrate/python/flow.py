@@ -141,12 +141,12 @@ class Flow:
             yield from self.items(value.at(parent.iter), seen)
         elif syntax.is_variable(lookup.source, name) and not syntax.is_assigned(lookup.source, name):
             for binding in lookup.reaching(name.value, name):
-                yield from self._bound(lookup, binding) or [value.at(binding.name)]
+                yield from self._bound(binding) or [value.at(binding.name)]
         elif not syntax.is_variable(lookup.source, name):
             imports = (binding for binding in lookup.variable(name.value, lookup.top) if binding.name is name)
-            yield from (found for binding in imports for found in self._bound(lookup, binding))
+            yield from (found for binding in imports for found in self._bound(binding))
 
-    def _bound(self, lookup: Lookup, binding: Binding) -> list[Value]:
+    def _bound(self, binding: Binding) -> list[Value]:
         return self._definitions(self.canonical(binding.meaning)) if binding.imported else []
 
     def _picked(self, container: Value, key: cst.BaseExpression, seen: set[int]) -> Iterator[Value]:

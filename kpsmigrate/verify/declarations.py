@@ -74,9 +74,8 @@ class _Reader:
 
     def _in_block(self, variant: Variant, block: Block) -> Iterator[Declaration]:
         for (start, end), statement in statements_between(variant, block.open + 1, block.close):
-            start = (
-                variant.next_token(start + 1)[1] if variant.code[start] == ":" else start
-            )  # after `public`
+            if variant.code[start] == ":":  # after `public`
+                start = variant.next_token(start + 1)[1]
             brace = variant.code.find("{", start, end)
             body = variant.block_at(brace + 1) if brace >= 0 else None
             if body and head_of(variant, body).kind in (BlockKind.NAMESPACE, BlockKind.CLASS):

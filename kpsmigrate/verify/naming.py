@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from kpsmigrate.verify.code.graph import DEVICE
@@ -33,24 +34,16 @@ def _readable_result(result: Result, root: Path, demangle: Callable[[str], str])
 
     # A kernel has the same name on the host and on the device.
     renamings = {(name(entry.before), name(entry.after)): entry for entry in result.renamings}
-    return Result(
-        result.name,
-        shown_path(result.path, root),
-        result.verdict,
-        _relative(result.reason, root),
-        [
-            entry._replace(symbol=name(entry.symbol), detail=text(entry.detail))
-            for entry in result.differences
+    differences = (e._replace(symbol=name(e.symbol), detail=text(e.detail)) for e in result.differences)
+    return replace(
+        result,
+        path=shown_path(result.path, root),
+        reason=_relative(result.reason, root),
+        differences=list(differences),
+        renamings=[
+            e._replace(before=old, after=new) for (old, new), e in sorted(renamings.items()) if old != new
         ],
-        [
-            entry._replace(before=old, after=new)
-            for (old, new), entry in sorted(renamings.items())
-            if old != new
-        ],
-        [type(entry)(*map(text, entry)) for entry in result.respellings],
-        result.ran,
-        result.timing,
-        result.unchecked,
+        respellings=[type(entry)(*map(text, entry)) for entry in result.respellings],
     )
 
 

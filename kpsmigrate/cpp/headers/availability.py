@@ -113,11 +113,9 @@ class Availability:
     def _in_file(self, variant: Variant, position: int, given: Arms) -> Gap | None:
         place, words = LookupContext(variant, position), self._name.words
         given = (*given, *place.arms)
-        if self._is_in_sight(place, self._name, given):
+        if self._is_in_sight(place, given):
             return None
-        everywhere = place.seeing(
-            self._code.visibility.headers & ~self._code.visibility.bit(variant.source.path)
-        )
+        everywhere = place.seeing(self._headers & ~self._code.visibility.bit(variant.source.path))
         origins = [] if words[0] == "std" else list(self._origins(everywhere, self._name))
         if not origins:
             gap = self._from_outside(place, given) if self._is_strict else None
@@ -129,14 +127,14 @@ class Availability:
             is_met = not self._is_strict or self._comes_from_includers(variant.source, given, set())
         return None if is_met else Gap(Reason.NOT_INCLUDED, variant.source, position, origins[0].source.path)
 
-    def _is_in_sight(self, place: LookupContext, name: Spelling, given: Arms) -> bool:
+    def _is_in_sight(self, place: LookupContext, given: Arms) -> bool:
         visibility, path = self._code.visibility, place.variant.source.path
         added = reduce(or_, (visibility.read_through(file, given, path) for file in self._added if file), 0)
         if not self._is_strict:
-            return any(self._origins(place.seeing(place.files | added), name))
+            return any(self._origins(place.seeing(place.files | added), self._name))
         files = visibility.read_before(path, place.position, given) | added
         by_file = defaultdict(list)
-        for origin in self._origins(place.seeing(files), name):
+        for origin in self._origins(place.seeing(files), self._name):
             by_file[origin.source].append(origin.arms)
         return any(source.conditionals.cover(arms, given) for source, arms in by_file.items())
 
@@ -172,7 +170,7 @@ class Availability:
         """Whether each configuration that declares the old name here declares the new one too."""
         origins = self._old_origins(place)
         return bool(origins) and all(
-            (origin.arms and self._is_in_sight(place, self._name, (*given, *origin.arms)))
+            (origin.arms and self._is_in_sight(place, (*given, *origin.arms)))
             or self._is_in_header(origin, place, (*given, *origin.arms))
             for origin in origins
         )
@@ -181,7 +179,7 @@ class Availability:
         header, visibility = origin.source, self._code.visibility
         if not header.variants or visibility.closure(header.path) & visibility.bit(user.variant.source.path):
             return False
-        return self._is_in_sight(LookupContext(header.variants[0], len(header.text)), self._name, given)
+        return self._is_in_sight(LookupContext(header.variants[0], len(header.text)), given)
 
     def _comes_from_includers(self, header: SourceFile, given: Arms, visited: set[str]) -> bool:
         visited.add(header.path)
@@ -192,7 +190,7 @@ class Availability:
                 continue
             place = LookupContext(source.variants[0], offset)
             arms = (*given, *place.arms)
-            if not self._is_in_sight(place, self._name, arms) and not (
+            if not self._is_in_sight(place, arms) and not (
                 self._comes_with_old(place, arms)
                 if self._sees_old(place)
                 else self._comes_from_includers(source, arms, visited)

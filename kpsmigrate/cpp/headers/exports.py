@@ -104,15 +104,9 @@ def statements_of(source: SourceFile, may_matter: Callable[[str], bool] = bool) 
             text = variant.code[slice(*span)].strip()
             for (start, end), node in statements_between(variant, *span) if text and may_matter(text) else ():
                 brace = variant.code.find("{", start, end)
+                body = variant.block_at(brace + 1) if brace >= 0 else None
                 if node is None or node.type != "static_assert_declaration":
-                    yield Statement(
-                        variant,
-                        block,
-                        start,
-                        end - 1,
-                        variant.block_at(brace + 1) if brace >= 0 else None,
-                        node,
-                    )
+                    yield Statement(variant, block, start, end - 1, body, node)
 
 
 def _lasting_pragma(source: SourceFile) -> int | None:

@@ -9,17 +9,15 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.exports import final_macros, guard_of, macros_of
+from kpsmigrate.cpp.headers.header_words import HeaderWords
 from kpsmigrate.cpp.headers.reliance import Offer
 from kpsmigrate.cpp.headers.side_effects import Overload, SideEffects, inherits_macro
 from kpsmigrate.cpp.headers.standard_library import is_cpp_header, standard_library, std_members
 from kpsmigrate.cpp.headers.switches import first_switch, is_library_header, is_system_switch
 from kpsmigrate.cpp.preprocess.directives import Include
-from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.visibility import FileSet
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import members_of
-from kpsmigrate.workspace.words import vocabulary
+from kpsmigrate.cpp.semantics.declarations import Kind
 
 
 class _Read(NamedTuple):
@@ -29,19 +27,11 @@ class _Read(NamedTuple):
     libraries: set[str]  # headers outside the root
 
 
-def _is_definition(declaration: Declaration) -> bool:
-    if declaration.kind is Kind.CLASS:
-        return declaration.body is not None
-    return declaration.kind in (Kind.FUNCTION, Kind.FIELD)
-
-
 class IncludeOrder:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._spelling: dict[str, FileSet] = defaultdict(int)  # the files that hold each word
+        self._words = HeaderWords(code)
         self._useless: dict[tuple[str, bool], FileSet] = defaultdict(int)  # known to offer a file nothing
-        self._words = cache(self._find_words)
-        self._loose_words = cache(self._find_loose_words)
         self._offer = cache(lambda path: Offer(code, path))
         self._macros = cache(lambda path: macros_of(code.source_file(path)))
         self._guard = cache(lambda path: guard_of(code.source_file(path)))
@@ -49,8 +39,6 @@ class IncludeOrder:
         self._final_macros = cache(lambda path: final_macros(code.source_file(path)))
         self._called_at_start = cache(self._find_called_at_start)
         self._is_inherited = cache(self._find_is_inherited)
-        self._homes = cache(self._find_homes)
-        self._declarations = cache(self._find_declarations)
         self._std_members = cache(lambda path: std_members(code.source_file(path)))
 
     def matters(
@@ -101,7 +89,7 @@ class IncludeOrder:
         visibility = self._code.visibility
         if not (providers and users):
             return False
-        self._learn(providers | users)
+        self._words.read(providers | users)
         return any(
             self._uses(user, word, path, users)
             for user in visibility.paths(users)
@@ -114,8 +102,8 @@ class IncludeOrder:
         if not (unsure := providers & ~useless):
             return
         useless |= unsure
-        for word in self._loose_words(user):
-            holders = self._spelling[word] & unsure
+        for word in self._words.loose(user):
+            holders = self._words.holders[word] & unsure
             for path in self._code.visibility.paths(holders) if holders else ():
                 is_macro = word in self._macros(path) or word in self._guard(path)
                 if was_read_first:
@@ -132,7 +120,9 @@ class IncludeOrder:
         code, offer = self._code, self._offer(provider)
         macros = {macro.name for macro in code.source_file(user).macros_holding(word)} - {word}
         callers = (
-            (path, name) for name in macros for path in code.visibility.paths(self._spelling[name] & others)
+            (path, name)
+            for name in macros
+            for path in code.visibility.paths(self._words.holders[name] & others)
         )
         return any(
             offer.first_among(path, [(offset, name) for offset in code.source_file(path).offsets_of(name)])
@@ -147,13 +137,13 @@ class IncludeOrder:
         for user in visibility.paths(users) if lent else ():
             own = had | self._outside_headers(_Read(visibility.closure(user), set()))
             own = library.with_usual_company(own)
-            members = self._std_members(user) if "std" in self._words(user) else ()
+            members = self._std_members(user) if "std" in self._words.of(user) else ()
             if any(
                 library.missing_header(name, own) and not library.missing_header(name, lent)
                 for name in members
             ):
                 return True
-            providers = (library.global_names.get(word, ()) for word in self._loose_words(user))
+            providers = (library.global_names.get(word, ()) for word in self._words.loose(user))
             if not any(map(is_cpp_header, own)) and any(
                 own.isdisjoint(each) and lent & set(each) for each in providers
             ):
@@ -194,7 +184,7 @@ class IncludeOrder:
         for own, rivals in ((one, other), (other, one)):
             for path in visibility.paths(own):
                 for name, body in self._effects(path).contested_macros.items():
-                    holders = self._spelling[name] & rivals
+                    holders = self._words.holders[name] & rivals
                     for rival in visibility.paths(holders) if holders else ():
                         if self._final_macros(rival).get(name, body) != body:
                             yield name
@@ -219,26 +209,26 @@ class IncludeOrder:
             else:
                 words = self._offer(provider).declared
             for word in words:
-                holders = self._spelling[word] & users
+                holders = self._words.holders[word] & users
                 if holders and any(self._uses(user, word, provider, users) for user in paths(holders)):
                     return True
         return False
 
     def _has_bare_standard_name(self, path: str) -> bool:
         members = self._std_members(path)
-        return "" not in members and any(map(standard_library().lists, set(self._words(path)) - members))
+        return "" not in members and any(map(standard_library().lists, set(self._words.of(path)) - members))
 
     def _is_applied(self, overload: Overload, provider: str, providers: FileSet, users: FileSet) -> bool:
         """Whether some users may apply an operator or specialisation to types that they have without it."""
         visibility = self._code.visibility
-        homes = {word: self._homes(word, provider) for word in overload.words}
+        homes = {word: self._words.homes(word, provider) for word in overload.words}
         if any(files and not files & ~providers for files in homes.values()):
             return False
         types = [word for word, files in homes.items() if files]
         types = types or [
             word for word in overload.words if overload.symbol and standard_library().lists(word)
         ]
-        naming = [self._spelling[word] & ~homes[word] & users for word in types]
+        naming = [self._words.holders[word] & ~homes[word] & users for word in types]
         if not overload.symbol:  # it takes all of its arguments to pick a specialisation
             return bool(naming and reduce(and_, naming))
         is_literal = overload.symbol == '""'
@@ -254,60 +244,14 @@ class IncludeOrder:
     def _find_called_at_start(self, path: str) -> FileSet:
         code, files = self._code, 0
         for word in self._effects(path).initialisers:
-            files |= self._homes(word, path)
+            files |= self._words.homes(word, path)
             files |= code.visibility.of(m.source.path for m in code.macros.definitions(word) if m.parameters)
         return files
 
-    def _find_homes(self, word: str, path: str) -> FileSet:
-        """Those of a file and its includes that define a class, function or variable of this name."""
-        visibility = self._code.visibility
-        self._learn(closure := visibility.closure(path))
-        return visibility.of(
-            holder
-            for holder in visibility.paths(self._spelling[word] & closure)
-            if any(map(_is_definition, self._declarations(holder, word)))
-        )
-
-    def _find_loose_words(self, path: str) -> list[str]:
-        """Its macros, and the words that none of its includes spells. Only those can come from outside."""
-        visibility = self._code.visibility
-        included = visibility.closure(path) & ~visibility.bit(path)
-        self._learn(included)
-        is_macro = self._code.macros.count
-        return [
-            word
-            for word in self._words(path)
-            if is_macro(word) or (not self._spelling[word] & included and is_identifier(word))
-        ]
-
-    def _learn(self, files: FileSet) -> None:
-        for path in self._code.visibility.paths(files):
-            self._words(path)
-
-    def _find_words(self, path: str) -> Iterable[str]:
-        source, bit = self._code.source_file(path), self._code.visibility.bit(path)
-        lines = (
-            source.text[line.operand : line.end] for line in source.directives if line.keyword != "include"
-        )
-        words = [
-            word.decode("latin-1") for word in vocabulary(" ".join((source.code, *lines)).encode("latin-1"))
-        ]
-        for word in words:
-            self._spelling[word] |= bit
-        return words
-
     def _declares(self, path: str, word: str, user: str) -> bool:
         """A forward declaration adds nothing where the user includes a library that may define the class."""
-        declared = self._declarations(path, word)
+        declared = self._words.declarations(path, word)
         if any(each.kind is not Kind.CLASS or each.body for each in declared):
             return True
         own = _Read(self._code.visibility.closure(user), set())
         return bool(declared) and all(map(standard_library().has_header, self._outside_headers(own)))
-
-    def _find_declarations(self, path: str, word: str) -> list[Declaration]:
-        return [
-            each
-            for variant in self._code.source_file(path).variants
-            for each in members_of(variant, word)
-            if not each.is_local and each.kind is not Kind.NAMESPACE
-        ]

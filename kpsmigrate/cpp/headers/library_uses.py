@@ -1,6 +1,5 @@
 """What a file takes from headers outside the root."""
 
-from collections.abc import Iterator
 from functools import cache
 
 from kpsmigrate.cpp.codebase import Codebase
@@ -8,7 +7,6 @@ from kpsmigrate.cpp.headers.reliance import Use
 from kpsmigrate.cpp.headers.standard_library import standard_library, std_members
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.names import name_ending_at
@@ -74,7 +72,9 @@ class LibraryUses:
         return None if not use or code.index(word).holders((), files) else use
 
     def _first_mention(self, source: SourceFile, word: str, qualifiers: tuple[str, ...]) -> Use | None:
-        for variant, position in _mentions(source, word):
+        for variant, position in source.code_places(word):
+            if variant.macro and variant.macro.has_parameter(word):
+                continue
             name = name_ending_at(variant, position, word)
             if not name.is_member_access and name.spelling.words[:-1] == qualifiers:
                 return Use(source.path, variant.base + position, word)
@@ -88,10 +88,3 @@ class LibraryUses:
         source = self._code.source_file(path)
         code = " ".join((source.code, *(macro.body.code for macro in source.macros)))
         return {word.decode("latin-1") for word in vocabulary(code.encode("latin-1"))}
-
-
-def _mentions(source: SourceFile, word: str) -> Iterator[tuple[Variant, int]]:
-    for offset in source.offsets_of(word):
-        for variant in source.variants_at(offset)[:1]:
-            if not (variant.macro and variant.macro.has_parameter(word)):
-                yield variant, offset - variant.base

@@ -127,6 +127,11 @@ class Term:
     def token_after(self) -> str:
         return self.variant.next_token(self.end)[0]
 
+    @property
+    def words(self) -> list[str]:
+        """Those outside its brackets."""
+        return [each.text for each in self.descendants(in_brackets=False) if each.form is Form.WORD]
+
     def lineage(self) -> Iterator[Term]:
         """Itself and the terms around it."""
         term: Term | None = self

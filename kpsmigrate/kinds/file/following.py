@@ -100,7 +100,7 @@ class Follower:
     def _folder_after(self, folder: str) -> str:
         """An include folder moves along only if its flag does, or if the root holds no build."""
         follows = self._moves.folder_rule(folder) and (
-            self._before.is_include_folder(folder) or not self._build.has_lists
+            self._before.is_include_folder(folder) or not self._build.lists
         )
         return self._moves.folder_after(folder) if follows else folder
 

@@ -1,6 +1,5 @@
 """What a new header brings that the readers of its line cannot take."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache, reduce
 from itertools import product
@@ -11,7 +10,7 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.exports import Export, exports_of, final_macros
 from kpsmigrate.cpp.headers.languages import is_cpp_only
 from kpsmigrate.cpp.headers.reliance import Use
-from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.preprocess.lexer import tokens, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -21,7 +20,6 @@ from kpsmigrate.kinds.include.readers import cite_previewed, users_of
 from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.words import WordFinder
 
-_TOKEN = re.compile(r"\w+|\S")
 _HIDE_A_CLASS = (Kind.FUNCTION, Kind.FIELD, Kind.CONSTANT)
 
 
@@ -125,7 +123,7 @@ def _clash(statement: Export, one: Declaration, other_statement: Export, other: 
 
 
 def _aliased(statement: Export) -> set[str]:
-    return set(_TOKEN.findall(statement.text)) - {"using", "typedef", "="}
+    return {token.text for token in tokens(statement.text)} - {"using", "typedef", "="}
 
 
 def _signature(statement: Export, function: Declaration) -> list[str]:
@@ -135,7 +133,7 @@ def _signature(statement: Export, function: Declaration) -> list[str]:
     variant = function.variant
     opening = variant.next_token(function.position + len(function.name))[1]
     return [
-        token[0]
-        for token in _TOKEN.finditer(variant.code, opening, variant.closing(opening))
-        if not (token[0].isidentifier() and token.start() in declarations_of(variant, token[0]).by_position)
+        text
+        for start, text in tokens(variant.code, opening, variant.closing(opening))
+        if not (text.isidentifier() and start in declarations_of(variant, text).by_position)
     ]

@@ -102,24 +102,15 @@ class Rewriter:
             copies = self._earlier[self._identity(entry)]
             rivals = [copy for copy in copies if entry.move or (copy.move and copy.line in lines)]
             arms = [conditionals.at(copy.line.offset) for copy in rivals]
-            if not (
-                arms
-                and conditionals.cover(arms, conditionals.at(entry.line.offset))
-                and self._is_guarded(entry)
-            ):
+            is_covered = arms and conditionals.cover(arms, conditionals.at(entry.line.offset))
+            if not (is_covered and is_guarded(self._source, entry.header)):
                 kept.append(entry)
                 copies.append(entry)
         self._has_dropped_copy |= len(kept) < len(entries)
         return kept
 
     def _identity(self, entry: _Entry) -> str:
-        return self._file(entry.header) or entry.header.name
-
-    def _file(self, header: Header) -> str | None:
-        return self._source.codebase.includes.resolve(self._source.path, *header)
-
-    def _is_guarded(self, entry: _Entry) -> bool:
-        return is_guarded(self._source, entry.header)
+        return self._source.codebase.includes.resolve(self._source.path, *entry.header) or entry.header.name
 
     def _comment(self, line: Line) -> str:
         return self._source.text[line.header_span[1] : line.end].strip()

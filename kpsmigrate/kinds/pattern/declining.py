@@ -54,7 +54,7 @@ def check_class_name(name: Term, new: Pattern) -> None:
     """Some places take only a class's own name, and the replacement may be an alias or another class."""
     if name.form not in (Form.WORD, Form.NAME) or name.node is None:  # as for `API` in `class API A`
         return
-    word = [each.text for each in name.descendants(in_brackets=False) if each.form is Form.WORD][-1]
+    word = name.words[-1]
     names_constructor = name.token_after == "::" and any(part.text == word for part in name.after)
     if names_constructor or name.token_before in CLASS_KEYS:
         raise misfit(f"This names the class {word} itself, so an alias would not do.")

@@ -53,9 +53,7 @@ def change_in_runs(old: Pattern, new: Pattern, capture: str) -> int:
         [term for term in each.terms if is_capture(term) and term.text == capture] for each in (old, new)
     ]
     called = (name for each in (old, new) for name in each.names if name.token_after == "(")
-    has_macro = any(
-        may_be_macro(name.variant, name.text) for name in called
-    )  # which may be a loop or an `if`
+    has_macro = any(may_be_macro(name.variant, name.text) for name in called)  # it may be a loop or an `if`
     before, after = (len(side) if has_macro else sum(map(_runs, side)) for side in sides)
     return 1 if after > before else -1 if after < before else 0
 

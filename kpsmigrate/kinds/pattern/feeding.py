@@ -43,7 +43,7 @@ def _by_last_word(pattern: Pattern) -> dict[str, list[Term]]:
 @cache
 def _last_word(term: Term) -> str:
     """That outside all brackets, or nothing where it is a capture. Terms that fit have the same one."""
-    words = [each.text for each in term.descendants(in_brackets=False) if each.form is Form.WORD]
+    words = term.words
     return words[-1] if words and "$" not in words[-1] else ""
 
 

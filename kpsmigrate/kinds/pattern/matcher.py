@@ -12,7 +12,6 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND
 from kpsmigrate.cpp.syntax.names import name_ending_at
 from kpsmigrate.kinds.base import CppMatcher
-from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.pattern.declining import split_by_directive
 from kpsmigrate.kinds.pattern.rule import PatternRule
 from kpsmigrate.kinds.pattern.scanning import VariantScan
@@ -21,7 +20,7 @@ _FEW_RULES = 20  # for more, one index of a file's words is quicker than a searc
 
 
 class PatternMatcher(CppMatcher):
-    def __init__(self, rules: Sequence[PatternRule], context: Context) -> None:
+    def __init__(self, rules: Sequence[PatternRule]) -> None:
         self._rules: dict[str, list[PatternRule]] = defaultdict(list)
         for rule in rules:
             self._rules[next(iter(rule.old.words), "")].append(rule)

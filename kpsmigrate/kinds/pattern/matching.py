@@ -67,14 +67,8 @@ class PatternSearch:
         for term in islice(self._anchor.lineage(), depth + 2):  # the code's names may have qualifiers
             if root.form in (Form.DECLARATION, Form.SEQUENCE) or is_cut_off:
                 yield from self._among_parts(term)
-            elif root.type == term.type == "expression_statement" and len(term.parts) > 2:
-                last = term.slice(len(term.parts) - 2, len(term.parts))  # after a macro that needs no `;`
-                yield from (Match(last, found) for found in self._term(root, last, Bindings()))
-            elif root.type == "expression_statement" and term.parent and _starts_loop(term):
-                first = term.parent.slice(term.first, term.stop + 1)
-                yield from (Match(first, found) for found in self._term(root, first, Bindings()))
-            elif _can_be_replaced(term):
-                yield from (Match(term, found) for found in self._term(root, term, Bindings()))
+            elif candidate := _candidate(root, term):
+                yield from (Match(candidate, found) for found in self._term(root, candidate, Bindings()))
 
     def _among_parts(self, part: Term) -> Iterator[Match]:
         """Statements may be some of a block's, and a type is a few parts of a declaration."""
@@ -177,6 +171,15 @@ def _word(wanted: str, term: Term, found: Bindings) -> Iterator[Bindings]:
         wanted.startswith("operator") and wanted.replace(" ", "") == term.text.replace(" ", "")
     ):
         yield found
+
+
+def _candidate(root: Term, term: Term) -> Term | None:
+    """The code at a term that a pattern's root could replace."""
+    if root.type == term.type == "expression_statement" and len(term.parts) > 2:
+        return term.slice(len(term.parts) - 2, len(term.parts))  # after a macro that needs no `;`
+    if root.type == "expression_statement" and term.parent and _starts_loop(term):
+        return term.parent.slice(term.first, term.stop + 1)
+    return term if _can_be_replaced(term) else None
 
 
 def _starts_loop(term: Term) -> bool:

@@ -193,10 +193,7 @@ def _is_in_function(variant: Variant, position: int, name: FullName) -> bool:
     if name[-1] not in word_set(variant.code[variant.statement_start(body.open) : body.open]):
         return False
     own = next(filter(is_declared, term_at(variant, body.open).before), None)
-    words = (
-        [each.text for each in own.descendants(in_brackets=False) if each.form is Form.WORD] if own else []
-    )
-    return (*(head_of(variant, body.parent).scope or ()), *words)[-len(name) :] == name
+    return (*(head_of(variant, body.parent).scope or ()), *(own.words if own else ()))[-len(name) :] == name
 
 
 def names_type(site: Term, name: Spelling) -> bool:

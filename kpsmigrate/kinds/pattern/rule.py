@@ -43,9 +43,7 @@ class PatternRule(Rule):
         self.new = Pattern(table, "to", not self.old.is_statement) if "to" in table else None
         kept = {token.text for token in self.old.tokens}
         written = (text for _, text in (self.new.tokens if self.new else ()) if text not in kept)
-        self.cpp_only = next(
-            (text for text in written if text in _CPP_ONLY), None
-        )  # a token that it brings in
+        self.cpp_only = next(filter(_CPP_ONLY.__contains__, written), None)  # a token that it brings in
         self.include = read_include_key(table)
         self.declared_by = read_declared_by(table)
         self.types = self._read_types(table.table("types"))
@@ -71,7 +69,6 @@ class PatternRule(Rule):
         for name in new.uses:
             if name not in known:
                 new.fail(f"uses {name}, but `from` captures: {', '.join(known) or 'nothing'}.")
-        for name in new.uses:
             if name in new.suffixes and name not in self.old.suffixes:
                 new.fail(f"ends a word in {name}, which is no capture of a word's end in `from`.")
             if name in self.old.suffixes and any(text == name for _, text in new.tokens):
@@ -137,4 +134,4 @@ class PatternRule(Rule):
     def matcher(cls, rules: Sequence[Self], context: Context) -> Matcher:
         from kpsmigrate.kinds.pattern.matcher import PatternMatcher
 
-        return PatternMatcher(rules, context)
+        return PatternMatcher(rules)

@@ -63,7 +63,7 @@ class _Matcher(PythonMatcher):
         self.modules = Modules(context.tree, {rule.function[0] for rule in rules})
         spellings = {name: self._spellings(name) for name in {rule.function[-1] for rule in rules}}
         self.spellings = {rule: spellings[rule.function[-1]] for rule in rules}
-        self.words = {word.encode().decode("latin-1") for words in spellings.values() for word in words}
+        self.words = {as_source_text(word) for words in spellings.values() for word in words}
 
     def _spellings(self, name: str) -> set[str]:
         """The function's name, and what any file may call it: aliases, and the subclasses of a class."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kpsmigrate.core.errors import UserError
 from kpsmigrate.core.globs import path_filter
+from kpsmigrate.kinds.file.paths import folders_around
 from kpsmigrate.learn.examples import Examples, Pair
 from kpsmigrate.learn.sources.commits import commit_examples
 from kpsmigrate.learn.sources.patches import patch_examples
@@ -24,9 +25,7 @@ class _Scopes:
         self._used: set[str] = set()
 
     def __call__(self, pair: Pair) -> bool:
-        holders = {path.rsplit("/", n)[0] for path in pair if path for n in range(path.count("/") + 1)} | {
-            "."
-        }
+        holders = {place or "." for path in pair if path for place in (path, *folders_around(path))}
         self._used |= holders & self._all
         return not self._is_excluded(pair.old) and (not self._all or not self._all.isdisjoint(holders))
 

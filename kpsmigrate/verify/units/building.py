@@ -139,9 +139,9 @@ class Builder(NamedTuple):
     def _marks(self, compiler: Compiler, candidate: Candidate) -> set[Mark] | None:
         """None where the after side cannot be preprocessed."""
         paths = candidate.closure.real_paths
-        source = candidate.closure.files[candidate.recipes[Side.AFTER].source].text(Side.AFTER)
+        probe = Probe(self.changes, paths)
         try:
-            return compiler.marks_met(Probe(self.changes, paths), source) | deleted_among(self.changes, paths)
+            return compiler.marks_met(probe, candidate.text) | deleted_among(self.changes, paths)
         except CompileError:
             return None
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from kpsmigrate.core.text import as_source_text
+from kpsmigrate.core.text import as_source_text, cite
 from kpsmigrate.cpp.preprocess.lexer import WORD, tokens
 from kpsmigrate.verify.closure import read_file
 from kpsmigrate.verify.code.graph import Role
@@ -179,8 +179,7 @@ class _Texts:
         return all(any(map(pattern.search, self._files.values())) for pattern in patterns)
 
     def _place(self, path: str, offset: int) -> str:
-        line = self._files[path].count("\n", 0, offset) + 1
-        return f"{shown_path(path, self._root)}:{line}"
+        return cite(shown_path(path, self._root), self._files[path].encode("latin-1"), offset)
 
 
 def _quoted(key: str, text: str) -> Iterator[int]:

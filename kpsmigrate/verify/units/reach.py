@@ -52,6 +52,11 @@ class Candidate(NamedTuple):
     closure: Closure
     key: str
 
+    @property
+    def text(self) -> bytes:
+        """Of its source, after the change."""
+        return self.closure.files[self.recipes[Side.AFTER].source].text(Side.AFTER)
+
 
 class Reach:
     def __init__(self, paired: list[PairedUnit], sources: Sources, jobs: int) -> None:

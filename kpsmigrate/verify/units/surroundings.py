@@ -53,7 +53,7 @@ class _Surroundings:
         built: list[Linked] = []
         while (others := self._unbuilt()) and (wanted := unfounded_references([*own, *built], programs)):
             words = {os.fsencode(word) for _, entry in wanted for word in source_words(entry.after)}
-            others.sort(key=lambda candidate: -sum(word in _own_text(candidate) for word in words))
+            others.sort(key=lambda candidate: -sum(word in candidate.text for word in words))
             built += self._schedule.build(others[: self._schedule.batch])
         return built
 
@@ -82,17 +82,13 @@ class _Surroundings:
         build = self._schedule.builds.get(unit)
         if not (build and build.verdict):
             candidate = self._reach.describe(unit)
-            if not candidate or b"main" not in vocabulary(_own_text(candidate)):
+            if not candidate or b"main" not in vocabulary(candidate.text):
                 return False
             build = self._schedule.list_names([candidate])[0].build
         return bool(build.names[Side.AFTER].get("main", Role.NONE) & Role.SOLE)
 
     def _unbuilt(self) -> list[Candidate]:
         return [candidate for candidate in self._others if candidate.unit not in self._schedule.builds]
-
-
-def _own_text(candidate: Candidate) -> bytes:
-    return candidate.closure.files[candidate.recipes[Side.AFTER].source].text(Side.AFTER)
 
 
 def _foreign_users(units: list[Unit], symbols: set[str]) -> Iterator[str]:

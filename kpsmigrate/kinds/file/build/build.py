@@ -64,10 +64,6 @@ class Build:
     def lists(self) -> list[str]:
         return list(filter(list_reader, self.files))
 
-    @property
-    def has_lists(self) -> bool:
-        return bool(self.lists)
-
     def folder_value(self, folder: str) -> Value:
         return Value(f"{ROOT}/{folder}", f"{ROOT}/{self.moves.folder_after(folder)}")
 

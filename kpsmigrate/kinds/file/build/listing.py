@@ -119,9 +119,8 @@ class BuildSites:
         for entry in script.entries:
             if entry.glob:
                 groups[entry.glob.group].append(reach_of(entry, self._build))
-            elif (
-                self._units and script.is_list and _LIKE_A_GLOB.search(entry.tail)
-            ):  # it may be handed to one
+            elif self._units and script.is_list and _LIKE_A_GLOB.search(entry.tail):
+                # It may be handed to a glob.
                 reach = reach_of(entry.with_glob(Glob("", 0, 0, (0, 0), "")), self._build)
                 self._suspects |= dict.fromkeys((*reach.possible, *reach.before.keys() - reach.after), entry)
         for reaches in groups.values():
