@@ -1,14 +1,18 @@
 """What a header does to later ones that never spell a word of its own."""
 
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.exports import Export, Statement, export_of, final_macros, statements_of
-from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, word_set
+from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_word, tokens, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.cpp.syntax.declarators import declarators_in
+from kpsmigrate.cpp.syntax.declarators import declarators_in, last_word
+from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
+from kpsmigrate.cpp.syntax.sorts import NAMES
 from kpsmigrate.cpp.syntax.statements import statements_between, without_prefixes
 
 _CONSTANT = frozenset(("constexpr", "constinit", "extern"))
@@ -43,17 +47,19 @@ class SideEffects:
 
     def _may_act(self, code: str) -> bool:
         """Rules out the plain functions, classes and aliases that most headers consist of."""
-        head, _, rest = code.partition("{")
+        head, brace, rest = code.partition("{")
         before, parenthesis, inside = head.partition("(")
-        if "operator" in head or "<>" in before.replace(" ", "") or rest.rpartition("}")[2].strip("; \n"):
+        first = [token.text for token in islice(tokens(before), 3)]
+        if "operator" in head or "<>" in "".join(before.split()) or "=" in before:
+            return True
+        if rest.rpartition("}")[2].replace(";", "").strip():  # as in `struct {...} a;`
             return True
         if not parenthesis:
-            return not head.startswith(("class ", "struct ", "enum ", "typedef "))
-        return (
-            "=" in before
-            or self._code.macros.count(before.strip()) > 0
-            or inside.lstrip()[:1] in '"0123456789'
-        )
+            is_class = bool(first) and first[0] in CLASS_KEYS and (";" in rest[:-1] or ";" in first)
+            return not is_class and first[:1] != ["typedef"]
+        has_body = bool(brace) and head.count("(") == head.count(")")
+        is_function = has_body or (first[:1] == ["void"] and "*" not in first) or _starts_parameters(inside)
+        return self._code.macros.count(before.strip()) > 0 or not is_function
 
     def _sort_in(self, statement: Statement) -> None:
         if statement.node is None:
@@ -83,9 +89,23 @@ class SideEffects:
         )
 
 
+def _starts_parameters(code: str) -> bool:
+    """Whether the text after a `(` cannot be arguments, as `)`, `const T& a` and `T a` cannot."""
+    first, second, *_ = [token.text for token in islice(tokens(code), 2)] + ["", ""]
+    return first in (")", "const") or (first not in BEFORE_OPERAND and is_word(first) and is_word(second))
+
+
 def _sets_up_variable(node: Node) -> bool:
-    variables = (each for each in declarators_in(node) if not each.function)
+    variables = (each for each in declarators_in(node) if not each.function or _has_argument(each.function))
     return node.type == "declaration" and any(_CONSTANT.isdisjoint(each.specifiers) for each in variables)
+
+
+def _has_argument(function: Node) -> bool:
+    """In a header, `T a(b);` is parsed as a prototype unless the same file declares `b`."""
+    parameters, lookup = function.field("parameters"), function.variant.source.codebase.lookup
+    bare = (each for each in (parameters.children if parameters else ()) if not each.field("declarator"))
+    names = (last_word(kind) for each in bare if (kind := each.field("type")) and kind.type in NAMES)
+    return any(map(lookup.names_variable, names))
 
 
 def inherits_macro(source: SourceFile, name: str) -> bool:

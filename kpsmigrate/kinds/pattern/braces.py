@@ -14,6 +14,9 @@ _LABELLED = ("labeled_statement", "case_statement", "attributed_statement")
 
 def needs_braces(new: Term, place: Term) -> bool:
     """The body of an `if` must stay one statement that takes no `else`, and a label needs a statement."""
+    last = new.parts[-1] if new.form is Form.SEQUENCE and new.parts else new
+    if _gives_value(place) and last.type != "expression_statement":
+        raise misfit("This statement gives its value to the `({ ... })` around it.")
     takes_else = any(term.type == "if_statement" for term in new.descendants(in_brackets=False))
     if new.form is not Form.SEQUENCE and not takes_else:
         return False
@@ -27,6 +30,12 @@ def needs_braces(new: Term, place: Term) -> bool:
     ends_label = ends_block and not new.parts and node_type(place) != "field_declaration"
     is_region = not pragma.isdisjoint(("omp", "acc"))
     return ends_label or is_region or any(map(_is_controlled, landing_places(place, place)))
+
+
+def _gives_value(statement: Term) -> bool:
+    variant, block = statement.variant, statement.variant.block_at(statement.start)
+    is_last = statement.token_after == "}" and statement.type == "expression_statement"
+    return is_last and variant.previous_token(max(block.open, 0))[0] == "("
 
 
 def _pragma_before(statement: Term) -> set[str]:

@@ -7,7 +7,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Span
-from kpsmigrate.cpp.syntax.precedence import ASSIGNMENT, CAST, NAME, NO_EXPRESSION, demand_on, precedence_of
+from kpsmigrate.cpp.syntax.precedence import (
+    ASSIGNMENT,
+    CAST,
+    NAME,
+    NO_EXPRESSION,
+    demand_on,
+    node_type,
+    precedence_of,
+)
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.comments import comments_in
 from kpsmigrate.kinds.pattern.declining import Declined, misfit
@@ -15,6 +23,7 @@ from kpsmigrate.kinds.pattern.dependence import is_dependent
 from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, shape_of
 from kpsmigrate.kinds.pattern.line_breaks import line_breaks
 from kpsmigrate.kinds.pattern.matching import Capture
+from kpsmigrate.kinds.pattern.meanings import is_qualified_field
 from kpsmigrate.kinds.pattern.output import Output
 from kpsmigrate.kinds.pattern.pattern import is_capture, split_family
 from kpsmigrate.kinds.pattern.type_places import check_type, is_qualified
@@ -143,6 +152,9 @@ class Filler:
             self._shape = shape
             return False
         check_type(shape, place, origin, shape if is_qualified(origin) else Shape(NAME))
+        is_addressed = place.token_before == "&" and node_type(place.parent) == "pointer_expression"
+        if is_addressed and origin.token_before != "&" and is_qualified_field(origin):
+            raise misfit("After `&`, this name would give a pointer to a member.")
         # A type that was a macro's argument with its commas can be another's.
         was_argument = origin.brackets is not None and origin.brackets.opener == "("
         if self._fitter.needs_parentheses(

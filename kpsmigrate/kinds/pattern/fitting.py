@@ -29,6 +29,10 @@ from kpsmigrate.kinds.pattern.landing import (
 from kpsmigrate.kinds.pattern.uses import is_called, is_use, may_be_expression
 
 _COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
+_TAKE_NO_BRACES = frozenset(
+    """conditional_expression comma_expression parenthesized_expression condition_clause expression_statement
+    throw_statement decltype template_argument_list""".split()  # noqa: SIM905
+)
 
 
 class Shape(NamedTuple):
@@ -87,7 +91,7 @@ class Fitter:
     def needs_parentheses(self, shape: Shape, place: Term, former: Shape) -> bool:
         """`former` is what is known to do in this place, whatever macros make of it."""
         demand = demand_on(place)
-        if shape.is_braces and demand > ASSIGNMENT:
+        if shape.is_braces and (demand > ASSIGNMENT or node_type(place.parent) in _TAKE_NO_BRACES):
             raise misfit("A braced list cannot be an operand.")
         if shape.precedence == NO_EXPRESSION and demand <= ASSIGNMENT:
             return False

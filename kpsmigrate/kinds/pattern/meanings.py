@@ -196,6 +196,16 @@ def _is_in_function(variant: Variant, position: int, name: FullName) -> bool:
     return (*(head_of(variant, body.parent).scope or ()), *(own.words if own else ()))[-len(name) :] == name
 
 
+def is_qualified_field(term: Term) -> bool:
+    """After `&`, such a name gives a pointer to a member and not its address."""
+    spelling, variant = plain_spelling(term), term.variant
+    if not spelling or len(spelling.words) < 2:
+        return False
+    bindings = variant.source.codebase.lookup.resolve(variant, term.start, spelling)
+    declared = filter(None, (each.declaration for each in bindings))
+    return any(each.of_class and each.kind is Kind.FIELD for each in declared)
+
+
 def names_type(site: Term, name: Spelling) -> bool:
     """Whether a name would be that of a type, if it were written at a site."""
     bindings = site.variant.source.codebase.lookup.resolve(site.variant, site.start, name)

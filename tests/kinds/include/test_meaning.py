@@ -188,3 +188,23 @@ def test_a_header_that_macros_may_name_is_not_retired():
     macros = "#define TEXT(x) #x\n#define PATH(x) TEXT(x)\n#define JOIN(a, b) a##b\n"
     files = {"old.h": FORWARDS, "main.cc": macros + "#include PATH(JOIN(o, ld).h)\n", "a.cc": MOVED}
     assert_marked(rule("old.h", "new.h", "retire = true"), NEW | files)
+
+
+@pytest.mark.parametrize(
+    "variable",
+    [
+        "static Entry first(kOne);",
+        "namespace { Entry first(&kOne); }",
+        "struct Entry first{1};",
+        "static Entry first(1, [] { return 0; });",
+    ],
+)
+def test_variables_that_call_into_one_header_keep_their_order(variable):
+    files = {
+        "entry.h": "#pragma once\nstruct Entry { Entry(...); };\nconstexpr int kOne = 1;\n",
+        "old.h": '#pragma once\n#include "new.h"\n',
+        "new.h": f'#pragma once\n#include "entry.h"\n{variable}\n',
+        "next.h": '#pragma once\n#include "entry.h"\nstatic Entry second(2);\n',
+        "main.cc": '#include "next.h"\n' + MOVED,
+    }
+    assert_marked(MOVE, files)
