@@ -64,12 +64,9 @@ def bases_of(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None:
 def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None:
     head, macros = head_of(variant, body), variant.source.codebase.macros
     if not head.bases:
-        words = (
-            word_set(variant.code[head.names[-1].end : body.open]) if head.names and head.start >= 0 else ()
-        )
-        is_hidden = any(
-            each.body.next_token(0)[0] == ":" for word in words for each in macros.definitions(word)
-        )
+        rest = variant.code[head.names[-1].end : body.open] if head.names and head.start >= 0 else ""
+        bodies = (each.body for word in word_set(rest) for each in macros.definitions(word))
+        is_hidden = ":" in rest.replace("::", "") or any(map(_starts_bases, bodies))
         return None if is_hidden else []
     specifier = specifier_of(variant, body)
     clause = specifier and specifier.child("base_class_clause")
@@ -80,7 +77,13 @@ def _read_bases(variant: Variant, body: Block) -> list[tuple[Node, bool]] | None
 
 
 def is_class_by_macro(variant: Variant, block: Block) -> bool:
-    return any(_ends_in_class_head(use.macro.body) for use in heading_macros(variant, block, UNBOUND))
+    bodies = (use.macro.body for use in heading_macros(variant, block, UNBOUND))
+    return any(_ends_in_class_head(each) or _starts_bases(each) for each in bodies)
+
+
+def _starts_bases(body: Variant) -> bool:
+    """As `#define DERIVES(base) : public base` does."""
+    return body.next_token(0)[0] == ":" and "(" not in body.code
 
 
 def _ends_in_class_head(body: Variant) -> bool:

@@ -15,7 +15,7 @@ from kpsmigrate.cpp.syntax.heads import head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.class_heads import bases_of, with_own_arguments
-from kpsmigrate.cpp.types.macro_members import declared_by_macros, pasted_members
+from kpsmigrate.cpp.types.macro_members import declared_by_macros, is_always_made, pasted_members
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
     UNBOUND,
@@ -32,6 +32,7 @@ from kpsmigrate.cpp.types.model import (
 )
 from kpsmigrate.cpp.types.shapes import arms_at, name_through
 from kpsmigrate.cpp.types.standard import is_description
+from kpsmigrate.cpp.types.unfollowed import may_have_member
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -89,6 +90,8 @@ class Classes:
         inherited = [each for found in nearest or per_base for each in found]
         if own:  # it hides the others only in some configurations
             return own + [each for each in inherited if each.is_known]
+        if may_have_member(owner.variant, owner.body, word):
+            return [*inherited, UNKNOWN_ENTITY]
         if not inherited and is_description(owner.variant):
             return [Entity(None, owner=owner, names=joined(filter(None, [owner.name]), word))]
         return inherited
@@ -162,6 +165,9 @@ class Classes:
 def are_always_there(members: list[Entity], user: Variant, position: int) -> bool:
     """Whether one of some members of a class is compiled whenever a place is."""
     declared = [each.declaration for each in members if each.declaration]
+    if isinstance(owner := members[0].owner, Record) and all(each.variant.macro for each in declared):
+        given = (*arms_at(owner.variant, owner.body.open), *arms_at(user, position))
+        return is_always_made(owner.variant, [each.bound for each in members], given)
     if len(declared) < len(members) or any(each.variant.macro or not each.arms for each in declared):
         return True
     home = declared[0].variant

@@ -44,10 +44,22 @@ class Enclosing:
             members = self._types.classes.members(owner, word, is_bare=True)
             if found := [each for each in members if each.is_known and _is_in_sight(each, query)]:
                 # A base that is out of sight may hide the member of an outer class.
-                is_foreign = self._types.foreign.is_foreign
-                return found + [each for each in doubt if each.owner and not is_foreign(each.owner)]
-            doubt += (each for each in members if not each.is_known and not query.is_scope)
+                return found + list(filter(self._is_out_of_sight, doubt))
+            doubt += () if query.is_scope else members
         return []
+
+    def may_inherit(self, query: Query, after: int) -> bool:
+        """Whether one of those classes may have the word from something that is out of sight."""
+        return any(
+            self._is_out_of_sight(member)
+            for owner in self.classes(query.variant, query.position, query.bound, after)
+            for member in self._types.classes.members(owner, query.parts[0].word, is_bare=True)
+        )
+
+    def _is_out_of_sight(self, member: Entity) -> bool:
+        """Another library's members are taken to hide nothing, or no global could be used below it."""
+        owner = None if member.is_known else member.owner
+        return owner is not None and not self._types.foreign.is_foreign(owner)
 
     def classes(self, variant: Variant, position: int, bound: Bound, after: int = -1) -> Iterator[Type]:
         """The classes whose members a place sees, innermost first, as far as they start after a position."""

@@ -18,6 +18,7 @@ from kpsmigrate.cpp.types.declared import Declared
 from kpsmigrate.cpp.types.enclosing import Enclosing
 from kpsmigrate.cpp.types.expressions import Expressions
 from kpsmigrate.cpp.types.foreign import Foreign
+from kpsmigrate.cpp.types.hiding import Hiding
 from kpsmigrate.cpp.types.instantiations import Instantiations
 from kpsmigrate.cpp.types.macro_names import MacroNames
 from kpsmigrate.cpp.types.members import Members
@@ -69,6 +70,7 @@ class Types:
         self.enclosing = Enclosing(self)
         self.expressions = Expressions(self)
         self.foreign = Foreign(self)
+        self.hiding = Hiding(self)
         self.instantiations = Instantiations(self)
         self.macro_names = MacroNames(self)
         self.namespace_names = NamespaceNames(self)

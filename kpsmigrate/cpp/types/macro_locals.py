@@ -16,6 +16,7 @@ from kpsmigrate.cpp.types.macro_globals import is_in_namespace
 from kpsmigrate.cpp.types.macro_members import arguments_at, declarations_in, declared_by
 from kpsmigrate.cpp.types.macros import expansions_at, inside
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
+from kpsmigrate.cpp.types.unfollowed import may_declare_own, may_spell
 from kpsmigrate.workspace.words import vocabulary
 
 _STATEMENT_END = re.compile("[;{]")
@@ -23,6 +24,7 @@ _NO_DECLARATION = frozenset(("", "(", "do", "return", "throw"))
 _NAMES: Memo[None, list[str]] = Memo()
 _ARGUMENTS: Memo[None, dict[str, list[tuple[int, str]]]] = Memo()
 _BRINGING: Memo[str, list[tuple[int, str]]] = Memo()
+_SPELLING: Memo[str, list[int]] = Memo()
 _DECLARING: Memo[str, bool] = Memo()
 
 
@@ -60,11 +62,11 @@ def _reaching(use: Expansion, position: int, word: str) -> Iterator[tuple[Declar
             for at in body.word_index.get(use.macro.parameter_for(number) or "", ()):
                 yield from _around(use, at, word)
             return
-    if position < _end_of_statement(variant, end):  # as after `#define EACH(x) for (auto& x : all)`
+    if position < end_of_statement(variant, end):  # as after `#define EACH(x) for (auto& x : all)`
         yield from _around(use, len(body.code.rstrip()) - 1, word)
     block, opening = variant.block_at(use.position), variant.enclosing(use.position)
     if opening > block.open:  # among the parameters of a function, or in the head of a loop
-        is_in_sight = position < _end_of_statement(variant, variant.closing(opening) + 1)
+        is_in_sight = position < end_of_statement(variant, variant.closing(opening) + 1)
     else:
         is_in_sight = bool(variant.macro) or head_of(variant, block).kind is BlockKind.CODE
     if is_in_sight:
@@ -80,12 +82,23 @@ def _around(use: Expansion, position: int, word: str) -> Iterator[tuple[Declarat
     yield from inner or ((each, bound) for each in own[-1:])
 
 
-def _end_of_statement(variant: Variant, position: int) -> int:
+def end_of_statement(variant: Variant, position: int) -> int:
     depth = variant.enclosing(position)
     for match in _STATEMENT_END.finditer(variant.code, position):
         if variant.enclosing(match.start()) <= depth:
             return variant.closing(match.start()) if match[0] == "{" else match.start()
     return len(variant.code)
+
+
+def uses_spelling(variant: Variant, word: str) -> list[int]:
+    """Those of macros that may leave a declaration behind, and may spell a word in any way."""
+    known, table = variant.memos[_SPELLING], variant.source.codebase.macros
+    if word not in known:
+        own = (at for at, name in _bringing_in(variant, word) if may_declare_own(table, name, word))
+        arguments = _declaring_arguments(variant).items()
+        given = (at for text, uses in arguments for at, name in uses if may_spell(table, name, text, word))
+        known[word] = [at for at in (*own, *given) if _may_declare(table, variant.next_token(at)[0])]
+    return known[word]
 
 
 def _bringing_in(variant: Variant, word: str) -> list[tuple[int, str]]:

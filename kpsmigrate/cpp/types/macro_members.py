@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.directives import Arms
 from kpsmigrate.cpp.preprocess.macros import argument_spans
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
@@ -22,6 +23,7 @@ from kpsmigrate.cpp.types.macros import (
     pasted_word,
 )
 from kpsmigrate.cpp.types.model import UNBOUND, Bound, Expansion
+from kpsmigrate.cpp.types.shapes import arms_at
 
 _PASTED: Memo[Block, dict[str, list[tuple[Declarator, Bound]]]] = Memo()
 _ARGUMENTS: Memo[int, set[str]] = Memo()
@@ -110,6 +112,23 @@ def spelled_at(declared: Declaration, bound: Bound) -> tuple[Variant, int]:
     return variant, position
 
 
+def use_in(variant: Variant, bound: Bound) -> Expansion | None:
+    """The use of a macro in a variant that has led to the body which is being read."""
+    use = bound.expansion
+    return use if use is None or use.variant is variant else use_in(variant, use.setting)
+
+
+def is_always_made(variant: Variant, bounds: list[Bound], given: Arms) -> bool:
+    """Whether macros in a variant declare something in every configuration that selects some arms."""
+    uses = [use for bound in bounds if (use := use_in(variant, bound))]
+    arms = (
+        arms_at(variant, at)
+        for at, setting in {(use.position, use.setting) for use in uses}
+        if set(expansions_at(variant, at, variant.next_token(at)[0], setting)) <= set(uses)
+    )
+    return not uses or variant.source.conditionals.cover(list(arms), given)
+
+
 def _argument(use: Expansion, parameter: str) -> str:
     span = argument_span(use, parameter)
     return use.variant.code[slice(*span)].strip() if span else ""
@@ -119,7 +138,11 @@ def arguments_at(variant: Variant, position: int, name: str) -> set[str]:
     """The text of each argument that a macro is given."""
     known = variant.memos[_ARGUMENTS]
     if position not in known:
+        known[position] = set()
         following, opening = variant.next_token(position + len(name))
-        spans = argument_spans(variant, opening) if following == "(" else ()
-        known[position] = {variant.code[start:end].strip() for start, end in spans}
+        while following == "(":  # the macro may expand to the name of another
+            known[position] |= {
+                variant.code[slice(*span)].strip() for span in argument_spans(variant, opening)
+            }
+            following, opening = variant.next_token(min(variant.closing(opening) + 1, len(variant.code)))
     return known[position]

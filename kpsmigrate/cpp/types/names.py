@@ -15,6 +15,7 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.classes import are_always_there
 from kpsmigrate.cpp.types.macro_locals import locals_by_macros
+from kpsmigrate.cpp.types.macro_members import is_always_made, use_in
 from kpsmigrate.cpp.types.macros import expansions_at
 from kpsmigrate.cpp.types.model import (
     FOREIGN,
@@ -101,6 +102,15 @@ class Names:
         return tuple(Part(text, arguments_in(listed, bound) if listed else None) for _, listed, text in parts)
 
     def find(self, query: Query) -> list[Found]:
+        found = self._followed(query)
+        is_bare_value = not query.is_scope and not query.rooted and bool(found) and found[0].entity.is_known
+        return (
+            found + NOT_KNOWN
+            if is_bare_value and self._types.hiding.may_hide(query, found[0].entity)
+            else found
+        )
+
+    def _followed(self, query: Query) -> list[Found]:
         variant, (first, *rest) = query.variant, query.parts
         macros = self._types.macro_names
         if "##" in first.word:
@@ -146,7 +156,7 @@ class Names:
         after = local.position if local else -1
         made = locals_by_macros(variant, position, first.word, query.bound, after)
         if made := [each for each in made if _is_local_candidate(each[0], query)]:
-            return [Entity(*each) for each in made]
+            return self._made_by_macro([Entity(*each) for each in made], query)
         is_nearest = local is not None and variant.block_at(local.position) is variant.block_at(position)
         if not is_nearest and (members := self._types.enclosing.members(query, after)):
             return members
@@ -159,6 +169,18 @@ class Names:
         else:
             bindings = lookup.resolve(variant, position, Spelling((first.word,)), query.is_scope)
         return [each for binding in bindings for each in self._types.namespace_names.entities(binding, query)]
+
+    def _made_by_macro(self, made: list[Entity], query: Query) -> list[Entity]:
+        """A local class may hide them. Where some configurations lack them, what they hide counts too."""
+        variant, use = query.variant, use_in(query.variant, made[0].bound)
+        assert use
+        if members := self._types.enclosing.members(query, use.position):
+            return members
+        if is_always_made(variant, [each.bound for each in made], arms_at(variant, query.position)):
+            return made
+        before = query._replace(position=use.position, parts=query.parts[:1], wants_type=query.is_scope)
+        hidden = (each.entity for each in self.find(before))
+        return made + [each for each in hidden if each.is_known]
 
     def descend(self, found: list[Found], parts: Sequence[Part], variant: Variant) -> list[Found]:
         for word, arguments in parts:

@@ -220,9 +220,9 @@ template <class T, size_t N> struct array : __sequence<T> {};
 template <class T, size_t N = 0> struct span : __sequence<T> { span subspan(...); };
 template <class T> struct initializer_list : __sequence<T> {};
 template <class T> struct valarray : __sequence<T> {};
-template <class T, class Container = void> struct stack : __sequence<T> {};
-template <class T, class Container = void> struct queue : __sequence<T> {};
-template <class T, class Container = void, class Less = void> struct priority_queue : __sequence<T> {};
+template <class T, class Container = void> struct stack : __sequence<T> { __sequence<T> c; };
+template <class T, class Container = void> struct queue : __sequence<T> { __sequence<T> c; };
+template <class T, class Container = void, class Less = void> struct priority_queue : __sequence<T> { __sequence<T> c; };
 template <int I, class T, size_t N> T& get(array<T, N>& whole);
 
 template <class C> struct basic_string : __sequence<C> {

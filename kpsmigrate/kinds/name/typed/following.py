@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kpsmigrate.core.outcomes import Ending, Outcome
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.names import Spelling, written
+from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
@@ -15,18 +15,18 @@ from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.model import Entity, Record
 from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, is_listed, occurrences_of
 from kpsmigrate.kinds.name.definitions import follow_definition
-from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT, may_reach
+from kpsmigrate.kinds.name.members import may_reach
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Definition
 from kpsmigrate.kinds.name.rewriting import rewrite, unchanged_definition
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.typed.family import Family, family_of
 from kpsmigrate.kinds.name.typed.hierarchy import keeps_name, problem_with_bases
+from kpsmigrate.kinds.name.typed.missing import unknown_object
 from kpsmigrate.kinds.name.typed.namesakes import has_no_namesake
-from kpsmigrate.kinds.name.typed.uses import meanings, undefined_class, verdicts
+from kpsmigrate.kinds.name.typed.uses import meanings, verdicts
 
 _MAY_OVERRIDE = "This may override {old}. If it does, rename it by hand."
-_SHOW_CLASS = "Add the folder of its header to `include-dirs`, or edit this by hand."
 _DISAGREE = (
     "It means {old} only for some overloads, instantiations, #if arms or macro expansions. Edit it by hand."
 )
@@ -168,11 +168,9 @@ def _pasted(site: Site, family: Family) -> Outcome:
 
 
 def _unknown(site: Site, family: Family, places: list[Occurrence]) -> Outcome:
-    if name := next(filter(None, (undefined_class(family, place) for place in places)), None):
-        message = f"No file in sight defines `{written(name)}`, so this may be {{old}}. {_SHOW_CLASS}"
-        return site.diagnostic(family.rule, "member-access", message)
     if any(place.before in JOINING for place in places):
-        return site.diagnostic(family.rule, "member-access", UNKNOWN_OBJECT)
+        message = unknown_object(family, site.variant.source, places)
+        return site.diagnostic(family.rule, "member-access", message)
     message = "Nothing shows what this means, and it may be {old}. If it is, edit it by hand."
     return site.diagnostic(family.rule, "unresolved", message)
 

@@ -6,7 +6,6 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.syntax.declarators import declarator_of
 from kpsmigrate.cpp.syntax.heads import callee_before
-from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.calls import candidate_for
@@ -16,7 +15,6 @@ from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
 from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
 from kpsmigrate.cpp.types.queries import Found, Part, Query
-from kpsmigrate.cpp.types.shapes import name_through
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
 from kpsmigrate.kinds.name.rule import NameRule
@@ -72,21 +70,6 @@ def may_be_object(expression: Node, rule: NameRule, word: str) -> bool:
     family = family_of(expression.variant.source.codebase, rule)
     members = family.types.classes.members(family.types.type_of(expression), word)
     return any(family.holds(each) is not False for each in members)
-
-
-def undefined_class(family: Family, place: Occurrence) -> FullName | None:
-    """That of the object before a word, if no file in sight defines it."""
-    types, word = family.types, node_at(place.variant, place.position)
-    access = name_through(word)[0].parent if word and word.run.is_readable else None
-    operand = access.field("argument") if access and access.type == "field_expression" else None
-    if not access or not operand:
-        return None
-    objects = types.type_of(operand, place.bound), types.expressions.object_of(access, place.bound)
-    options = (each for type_ in objects for each in types.options(type_))
-    undefined = (
-        each for each in options if isinstance(each, Undefined) and not types.foreign.is_foreign(each)
-    )
-    return next((each.names[-1] for each in undefined if each.names), None)
 
 
 def is_member_here(site: Site) -> bool:

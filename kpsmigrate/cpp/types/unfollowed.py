@@ -1,0 +1,154 @@
+"""Signs that code declares a word in a way that is not followed, through a macro or an include."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile, expanded_copies
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, positions_of
+from kpsmigrate.cpp.preprocess.macro_table import MacroTable
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.declarations import Declaration
+from kpsmigrate.cpp.semantics.declaring import members_of
+from kpsmigrate.cpp.semantics.head_macros import end_of_use
+from kpsmigrate.cpp.syntax.declarators import may_be_declared
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.statements import in_initialiser_list
+from kpsmigrate.cpp.types.macro_members import arguments_at
+from kpsmigrate.cpp.types.macros import macro_uses
+from kpsmigrate.cpp.types.standard import described_macros
+
+_Search = Callable[[Variant, int, str], Iterator[Declaration]]
+
+_END_OF_NAME = re.compile(r"\s*+(?:[,)=]|\Z)")
+_BEFORE_STATEMENT = ("", ";", "{", "}", ":", "else")
+_COPIES: Memo[int, list[ExpandedFile]] = Memo()
+_MEMBERS: Memo[tuple[Block, str], bool] = Memo()
+
+
+class OutsideMacro(NamedTuple):
+    """The use of one that the root does not define, at the start of a statement."""
+
+    position: int
+    name: str
+    end: int
+    is_head: bool  # whether the statement goes on, as after `foreach (x, all)`
+
+
+def outside_macro_at(variant: Variant, opening: int) -> OutsideMacro | None:
+    """For a `(`. A name in lower case counts only where no call could stand."""
+    table, (name, at) = variant.source.codebase.macros, variant.previous_token(opening)
+    if not is_identifier(name) or not _starts_statement(variant, at):
+        return None
+    end = min(variant.closing(opening) + 1, len(variant.code))
+    following = variant.next_token(end)[0]
+    is_head = following == "{" or is_word(following)
+    is_in_code = head_of(variant, variant.block_at(at)).kind is BlockKind.CODE
+    if name in table or described_macros(name) or not (table.may_decorate(name) or (is_head and is_in_code)):
+        return None
+    return None if in_initialiser_list(variant, at) else OutsideMacro(at, name, end, is_head)
+
+
+def _starts_statement(variant: Variant, position: int) -> bool:
+    """After the parameters of a function, a macro such as `REQUIRES(lock)` only annotates."""
+    before, at = variant.previous_token(position)
+    if before != ")":
+        return before in _BEFORE_STATEMENT
+    callee = variant.previous_token(max(variant.opening(at), 0))[0]
+    return callee in ("if", "for", "while") or variant.source.codebase.macros.may_decorate(callee)
+
+
+def may_have_member(variant: Variant, body: Block, word: str) -> bool:
+    """For a class in which no declaration of a word has been found."""
+    known = variant.memos[_MEMBERS]
+    if (body, word) not in known:
+        known[body, word] = _may_have_member(variant, body, word)
+    return known[body, word]
+
+
+def _may_have_member(variant: Variant, body: Block, word: str) -> bool:
+    start, table = body.open + 1, variant.source.codebase.macros
+    for at in (start + each for each in positions_of(variant.code[start : body.close], word)):
+        opening = variant.enclosing(at)
+        is_listed = variant.code[opening] == "(" and variant.enclosing(opening) == body.open
+        if is_listed and is_whole_argument(variant, at, word) and outside_macro_at(variant, opening):
+            return True
+    return may_include(variant, body, word, body.close) or any(
+        declares_once_expanded(variant, at, word, body.close, _members_around)
+        for at, name in macro_uses(variant, body)
+        if any(may_spell(table, name, each, word) for each in arguments_at(variant, at, name))
+    )
+
+
+def may_spell(table: MacroTable, name: str, argument: str, word: str) -> bool:
+    """Whether a macro is given a word that it may declare, or a part of it that it may paste."""
+    if word in argument:
+        return "{" not in argument and any(True for _ in positions_of(argument, word, _END_OF_NAME))
+    return bool(argument) and argument in word and any("##" in each.code for each in _bodies(table, name))
+
+
+def may_declare_own(table: MacroTable, name: str, word: str) -> bool:
+    """Whether a word may be declared in the body of a macro, or of one that it leads to."""
+    places = ((body, at) for body in _bodies(table, name) for at in positions_of(body.code, word))
+    return any(may_be_declared(body, at, word) for body, at in places)
+
+
+def _bodies(table: MacroTable, name: str) -> Iterator[Variant]:
+    return (macro.body for each in (name, *table.words_from(name)) for macro in table.definitions(each))
+
+
+def declares_once_expanded(variant: Variant, use: int, word: str, position: int, seen_at: _Search) -> bool:
+    """Whether the macro at `use` makes one of the declarations that a later position sees. This is slow."""
+    known, end = variant.memos[_COPIES], use + len(variant.next_token(use)[0])
+    while (further := end_of_use(variant, end)) > end:  # as in `CAT(EACH_, 2)(a, b)`
+        end = further
+    if variant.macro or position < end or variant.source.has_directive(use, end):
+        return False
+    if use not in known:
+        known[use] = expanded_copies(variant.source, [(use, end)])
+    return any(
+        copy.is_from_use(each.position, use)
+        for copy in known[use]
+        for offset in copy.offsets_from((None, position))
+        for expanded in copy.variants_at(offset)
+        for each in seen_at(expanded, offset, word)
+    )
+
+
+def _members_around(variant: Variant, position: int, word: str) -> Iterator[Declaration]:
+    return (each for each in members_of(variant, word) if each.start == variant.block_at(position).open)
+
+
+def may_include(variant: Variant, block: Block, word: str, end: int) -> bool:
+    """Whether a block includes a file before `end` that is missing, or that may declare a word."""
+    source, code = variant.source, variant.source.codebase
+    if variant.macro or not source.has_directive(block.open, end):
+        return False
+    earlier = (line for line in source.includes if line.directive.start < end)
+    lines = (line for line in earlier if variant.block_at(line.directive.start) is block)
+    paths = (code.includes.resolve(source.path, line.name, line.quoted) for line in lines)
+    return any(path is None or _may_declare(code.source_file(path), word) for path in paths)
+
+
+def _may_declare(source: SourceFile, word: str) -> bool:
+    """By itself, or as the argument of a macro."""
+    return any(
+        may_be_declared(variant, at, word) or is_whole_argument(variant, at, word)
+        for variant, at in source.code_places(word)
+    )
+
+
+def is_whole_argument(variant: Variant, at: int, word: str) -> bool:
+    return variant.previous_token(at)[0] in ("(", ",") and variant.next_token(at + len(word))[0] in (",", ")")
+
+
+def may_open_with(variant: Variant, block: Block, word: str) -> bool:
+    """Whether a macro opens a block and may declare a word in it. Only its braces have been read."""
+    if block.open not in variant.macro_heads:
+        return False
+    written = Variant(variant.source, variant.source.code)
+    name, at = written.next_token(written.previous_token(block.open + 1)[1])
+    table = variant.source.codebase.macros
+    return word in arguments_at(written, at, name) or may_declare_own(table, name, word)
