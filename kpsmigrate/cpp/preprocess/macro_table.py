@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
+from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.directives import exclusive
@@ -24,6 +25,8 @@ TYPE_KEYWORDS = frozenset(
 _ATTRIBUTES = ("__global__", "__device__", "__host__", "__forceinline__", "__shared__", "__constant__")
 # `_stati64` and its kin are what one platform calls a type or function.
 _RESERVED = re.compile(r"_(?:[_A-Z]|cdecl|stdcall|fastcall|inline|declspec)")
+_QUALIFIED_NAME = re.compile(f"{WORD}(::{WORD})*")
+_MOST_READINGS = 16
 _SPECIFIERS = KEYWORDS | {"final", "override", "sealed"}
 
 
@@ -121,16 +124,30 @@ class MacroTable:
         """At most how many definitions a name has. Reads no file."""
         return len(self._raw.paths.get(name, ()))
 
-    def namespace_named_by(self, word: str, replaced: tuple[str, ...] = ()) -> tuple[str, ...]:
-        """The components that `namespace WORD {` opens, which differ where the word is a macro."""
-        macros = () if word in replaced else self.definitions(word)
-        bodies = ("".join(macro.body.code.split()) for macro in macros if macro.parameters is None)
-        name = next((body for body in bodies if re.fullmatch(f"{WORD}(::{WORD})*", body)), None)
-        if name is None:
-            return (word,)
-        return tuple(
-            each for part in name.split("::") for each in self.namespace_named_by(part, (*replaced, word))
-        )
+    def namespaces_named_by(
+        self, word: str, source: SourceFile, offset: int, replaced: tuple[str, ...] = ()
+    ) -> list[tuple[str, ...]]:
+        """The components that `namespace WORD {` opens, for each definition that the word may have."""
+        macros = () if word in replaced else self.naming_scope(word, source, offset)
+        bodies = dict.fromkeys("".join(macro.body.code.split()) for macro in macros)
+        readings: list[tuple[str, ...]] = []
+        for body in filter(_QUALIFIED_NAME.fullmatch, bodies):
+            parts = (self.namespaces_named_by(p, source, offset, (*replaced, word)) for p in body.split("::"))
+            readings += (sum(choice, ()) for choice in islice(product(*parts), _MOST_READINGS))
+        return readings or [(word,)]
+
+    def naming_scope(self, word: str, source: SourceFile, offset: int) -> list[Macro]:
+        """The definitions that replace a word where it names a namespace or class.
+
+        A unit may rename a library for itself, with `#define lib lib_copy` above its includes. For all
+        other readers the word stays. A word in capitals is a header's parameter, and has no such reader.
+        """
+        return [
+            macro
+            for macro in self.active(word, source, offset)
+            if macro.parameters is None
+            and (word.isupper() or is_header(macro.source.path) or macro.source.path == source.path)
+        ]
 
     def active(self, name: str, source: SourceFile, offset: int) -> list[Macro]:
         """The definitions that a use of a macro can mean."""

@@ -69,10 +69,8 @@ class Lookup:
         table, (word, *rest) = self._code.macros, spelling.words
         if word in replaced or (variant.macro and variant.macro.has_parameter(word)):
             return [spelling]
-        macros = table.active(word, variant.source, variant.base + position)
-        bodies = dict.fromkeys(
-            spelling_between(m.body, 0, len(m.body.code)) for m in macros if m.parameters is None
-        )
+        macros = table.naming_scope(word, variant.source, variant.base + position)
+        bodies = dict.fromkeys(spelling_between(m.body, 0, len(m.body.code)) for m in macros)
         joined = (Spelling((*body.words, *rest), body.rooted or spelling.rooted) for body in bodies if body)
         return [
             each for name in joined for each in self._expanded(variant, position, name, (*replaced, word))
@@ -124,7 +122,8 @@ class Lookup:
                 position - 1 if declaration.start <= position else position
             )  # a typedef does not see itself
             scope_only = declaration.kind is not Kind.USING
-            known[declaration] = self.resolve(variant, before, declaration.target, scope_only)
+            # No rule's word is looked up here, so a macro gives way even where it is the whole name.
+            known[declaration] = self._resolve_past_macro(variant, before, declaration.target, scope_only)
         return known[declaration]
 
     def owners(self, variant: Variant, position: int) -> list[Binding]:

@@ -91,9 +91,18 @@ class Nesting:
         )
 
     def _scopes_of_includes(self, path: str) -> list[FullName]:
-        return [
-            namespace_at(variant, offset)
-            for includer, offset in self._code.visibility.includers(path)
-            if includer != path
-            for variant in self._code.source_file(includer).variants[:1]
-        ]
+        """A header that includes it at its top level passes on the scopes of its own includes."""
+        scopes, reached = [], [path]
+        for header in reached:
+            lines = [line for line in self._code.visibility.includers(header) if line[0] != header]
+            if not lines:
+                return [()]
+            for includer, offset in lines:
+                for variant in self._code.source_file(includer).variants[:1]:
+                    if scope := namespace_at(variant, offset):
+                        scopes.append(scope)
+                    elif not is_header(includer) or "namespace" in variant.code:
+                        return [()]
+                    elif includer not in reached:
+                        reached.append(includer)
+        return scopes

@@ -136,7 +136,7 @@ def _read(variant: Variant, block: Block) -> Head:
     names = tuple(Token(word.start + shift, word.text) for word in _words_of(owner.field("name")))
     head = Head(BlockKind.CLASS, outer, owner.start + shift, names)
     if owner.type == "namespace_definition":
-        return _namespace(head, owner)
+        return _namespace(head, owner, variant.base + block.open)
     return _class(head, owner) if owner.type in CLASSES else _CODE
 
 
@@ -152,7 +152,7 @@ def _words_of(name: Node | None) -> list[Node]:
     return [word for part in parts for word in _words_of(part)]
 
 
-def _namespace(head: Head, definition: Node) -> Head:
+def _namespace(head: Head, definition: Node, offset: int) -> Head:
     variant, code = definition.variant, definition.variant.source.codebase
     words = _words_of(definition.field("name"))
     is_inline = definition.parts[0].type == "inline"
@@ -160,7 +160,11 @@ def _namespace(head: Head, definition: Node) -> Head:
     scope = head.scope or ()
     for name in head.names:
         if name.text not in inline or (*scope, name.text) in code.assumed:
-            scope += code.macros.namespace_named_by(name.text)
+            # Where configurations differ on a namespace's name, it goes by the one that a rule spells.
+            readings = [
+                scope + each for each in code.macros.namespaces_named_by(name.text, variant.source, offset)
+            ]
+            scope = next(filter(code.assumed.__contains__, readings), readings[0])
     return head._replace(kind=BlockKind.NAMESPACE, scope=scope, inline=inline)
 
 

@@ -9,6 +9,7 @@ from kpsmigrate.cpp.syntax.grammar_gaps import (
     for_initialised_pointers,
     for_misreadings,
 )
+from kpsmigrate.cpp.syntax.leading_macros import for_leading_macros
 from kpsmigrate.cpp.syntax.macro_guesses import MacroGuesses
 from kpsmigrate.cpp.syntax.macro_uses import MacroUses
 from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
@@ -20,7 +21,7 @@ def attempts(excerpt: Excerpt) -> Iterator[list[StandIn]]:
     # A statement keeps a function's body from being read as an initialiser. C's structs have no empty one.
     statement = "int _;" if excerpt.variant.source.path.endswith(".c") else ";"
     bodies = [StandIn(*block, statement, hides=True) for block in excerpt.blocks]
-    sure = [*for_misreadings(excerpt), *macros.sure()]
+    sure = [*for_misreadings(excerpt), *for_leading_macros(excerpt), *macros.sure()]
     yield bodies + sure
     sure += for_gaps(excerpt, macros)
     yield bodies + sure

@@ -15,6 +15,7 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.base import outside_paths
+from kpsmigrate.kinds.name.macro_names import is_replaced
 from kpsmigrate.kinds.name.members import (
     initialised,
     may_be_base,
@@ -138,7 +139,7 @@ class Leftovers:
             return bool(initialised(site)) or not self._is_member
         if is_bare and not site.is_pasted and not is_looked_up(variant, name.start, name.end):
             return True
-        if self._code.macros.active(rule.old[-1], variant.source, variant.base + name.start):
+        if is_replaced(variant, name.parts[-1].start, rule.old[-1]):
             return True
         if any(binding.declaration for binding in site.resolve(name.spelling)):
             return not (self._is_member and Use.QUALIFIED in uses)

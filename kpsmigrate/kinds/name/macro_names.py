@@ -22,8 +22,12 @@ _SAVED_MACRO = re.compile(r'(?:push|pop)_macro\s*\(\s*"')
 
 
 def is_macro_use(rule: NameRule, variant: Variant, position: int) -> bool:
-    word = rule.old[0]
-    if len(rule.old) > 1 or (variant.macro and variant.macro.has_parameter(word)):
+    return len(rule.old) == 1 and is_replaced(variant, position, rule.old[0])
+
+
+def is_replaced(variant: Variant, position: int, word: str) -> bool:
+    """Whether a word may be the use of a macro."""
+    if variant.macro and variant.macro.has_parameter(word):
         return False
     macros = variant.source.codebase.macros.active(word, variant.source, variant.base + position)
     # A function-like macro is also passed by name to another one, which calls it.

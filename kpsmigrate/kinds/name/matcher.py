@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome, Remark
-from kpsmigrate.cpp.preprocess.block_includes import is_in_included_namespace
 from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -35,6 +34,7 @@ from kpsmigrate.kinds.name.relocation.consequences import companions_of, enumera
 from kpsmigrate.kinds.name.relocation.seams import joined_neighbours
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.unknown_scopes import between_includes, under_undefined_macro
 from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.memory import collecting_after
 from kpsmigrate.workspace.prefetching import MANY_FILES, Prefetch, search_ahead
@@ -128,10 +128,8 @@ class NameMatcher(CppMatcher):
 
     def _at(self, source: SourceFile, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
         variants = source.variants_at(offset)
-        if variants and (unsure := _unsure_between_includes(variants[0], offset, rules)):
-            message = "An included file opens the namespace around it. If this is {old}, edit it by hand."
-            for rule in unsure:  # it may be the definition, which takes every reference along
-                yield diagnostic(rule, source, offset, "unbalanced", message)._replace(ends=Ending.IN_ROOT)
+        if variants and (unsure := between_includes(variants[0], offset, rules)):
+            yield from unsure
         elif len(variants) == 1 and (variants[0].balanced or variants[0].macro or source.fragment):
             yield from self._in_variant(variants[0], offset, rules)
         elif variants:
@@ -186,7 +184,16 @@ class NameMatcher(CppMatcher):
             message = "The #if arms around it disagree on how to write {new} here. Edit it by hand."
             yield diagnostic(rule, source, offset, "ambiguous", message)._replace(ends=ends)
 
-    def _in_variant(self, variant: Variant, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
+    def _in_variant(self, variant: Variant, offset: int, rules: list[NameRule]) -> Iterable[Outcome]:
+        outcomes = list(self._as_written(variant, offset, rules))
+        is_code = variant.code.startswith(rules[0].old[-1], position := offset - variant.base)
+        return (
+            outcomes
+            if outcomes or not is_code
+            else under_undefined_macro(self._moves, variant, position, rules)
+        )
+
+    def _as_written(self, variant: Variant, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
         position, word = offset - variant.base, rules[0].old[-1]
         if not variant.code.startswith(word, position):
             yield from filter(None, (self._outside_code(variant.source, offset, rule) for rule in rules))
@@ -239,17 +246,3 @@ def _changes_nothing(outcome: Outcome, source: SourceFile) -> bool:
     return isinstance(outcome, Change) and all(
         parts == (source.text[start:end].encode("latin-1"),) for start, end, parts in outcome.edits
     )
-
-
-def _unsure_between_includes(variant: Variant, offset: int, rules: list[NameRule]) -> list[NameRule]:
-    """The rules that a name may spell, where the namespace around it is not in its own file."""
-    if variant.macro or not is_in_included_namespace(variant.source, offset):
-        return []
-    spelling = name_ending_at(variant, offset, rules[0].old[-1]).spelling
-    words = spelling.words
-    is_full = spelling.rooted or any(len(words) > 1 and rule.old == words for rule in rules)
-    return [
-        rule
-        for rule in rules
-        if not is_full and rule.old[-len(words) :] == words and not is_macro_use(rule, variant, offset)
-    ]

@@ -48,3 +48,104 @@ def test_a_guarded_header_that_is_included_in_a_namespace():
         "all.h": 'namespace lib {\n#include "part.h"\n}',
     }
     assert_marked(rule("lib::Old", "lib::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()})
+
+
+@pytest.mark.parametrize("macro", ["BEGIN_CODE", "BEGIN_CODE NO_WARNINGS", "Lib_begin", "Lib_begin(a)"])
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("Old", "namespace { class @ {}; @ a; }"),
+        ("n::Old", "namespace n { class @ {}; @ a; }"),
+        ("Old", "inline namespace v { class @ {}; @ a; }"),
+        ("Old", 'extern "C" { struct @ {}; @ a; }'),
+        ("Old", "template <class T> class @ {}; @<int> a;"),
+        ("Old", "using @ = int; @ a;"),
+        ("Old", "typedef int @; @ a;"),
+    ],
+)
+def test_an_undefined_macro_before_a_declaration(macro, name, code):
+    assert_marked(rule(name, name.replace("Old", "New")), f"{macro}\n{code}".replace("@", "«Old→New»"))
+
+
+def test_an_undefined_macro_in_small_letters_before_a_class():
+    assert_marked(rule("S::Old", "S::New"), "Lib_begin struct S { struct «Old→New» {}; «Old→New» a; };")
+
+
+def test_an_undefined_macro_may_open_the_namespace_of_a_rule():
+    files = {
+        "lib.h": "namespace lib { int «Old→New»(); } ⏸",
+        "lib.cc": """
+            #include "lib.h"
+            LIB_BEGIN_NAMESPACE
+            int Old() { return 1; } ⚠unresolved
+            int a = Old(); ⚠unresolved
+            int f(int Old) { return Old; }
+            LIB_END_NAMESPACE
+            int b = lib::«Old→New»();
+        """,
+    }
+    assert_marked(rule("lib::Old", "lib::New"), files)
+
+
+def test_an_undefined_macro_casts_no_doubt_on_a_name_that_fits_without_it():
+    code = """
+        namespace lib { LIB_NAMESPACE_BEGIN int «Old→New»(); int a = «Old→New»(); LIB_NAMESPACE_END }
+        namespace other { LIB_NAMESPACE_BEGIN int Old(); int a = Old(); LIB_NAMESPACE_END }
+        QT_BEGIN_NAMESPACE class Label; QT_END_NAMESPACE
+        int Old();
+    """
+    assert_marked(rule("lib::Old", "lib::New"), code)
+
+
+def test_a_unit_that_renames_a_library_for_itself_leaves_its_name_to_others():
+    files = {
+        "lib.h": "#pragma once\nnamespace lib { struct @ {}; }\ninline void f(lib::@) {}",
+        "lib.cc": '#include "lib.h"\nnamespace lib { @ a; }',
+        "copy.cc": '#define lib lib_copy\n#include "lib.h"',
+    }
+    assert_marked(rule("lib::Old", "lib::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()})
+
+
+@pytest.mark.parametrize("first", ["lib", "other"])
+def test_a_macro_names_one_namespace_after_another(first):
+    blocks = {"lib": "int «Old→New»();", "other": "int Old();"}
+    code = "".join(
+        f"#define SPACE {name}\nnamespace SPACE {{ {blocks[name]} }}\n#undef SPACE\n"
+        for name in sorted(blocks, key=first.__ne__)
+    )
+    assert_marked(rule("lib::Old", "lib::New"), code)
+
+
+@pytest.mark.parametrize("name", ["debug", "release"])
+def test_a_rule_may_spell_either_name_of_a_namespace(name):
+    head = "#ifdef DEBUG\n#define SPACE debug\n#else\n#define SPACE release\n#endif\n"
+    code = "namespace SPACE { int @(); }\nint a = SPACE::@();".replace("@", "«Old→New»")
+    assert_marked(rule(f"{name}::Old", f"{name}::New"), head + code)
+
+
+def test_a_directive_names_its_namespace_through_a_macro():
+    files = {
+        "lock.h": "#define SPACE inner\nnamespace SPACE { struct @ {}; }\nusing namespace SPACE;",
+        "main.cc": '#include "lock.h"\n@ lock;',
+    }
+    assert_marked(
+        rule("inner::Old", "inner::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()}
+    )
+
+
+def test_a_function_like_macro_does_not_explain_a_word_without_arguments():
+    files = {
+        "lock.h": "namespace a { struct Old {}; }\n#define Old(x) missing_name",
+        "main.cc": '#include "lock.h"\nUSING_A\nOld lock; ⚠unresolved',
+    }
+    assert_marked(rule("a::Old", "a::New"), files)
+
+
+def test_a_header_is_in_the_namespace_that_holds_its_includer():
+    files = {
+        "part.h": "#pragma once\nextern int @;",
+        "between.h": '#pragma once\n#include "part.h"',
+        "all.h": 'namespace lib {\n#include "part.h"\n#include "between.h"\n}',
+        "main.cc": '#include "all.h"\nnamespace lib { int @ = 1; }',
+    }
+    assert_marked(rule("lib::Old", "lib::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()})
