@@ -30,7 +30,7 @@ from kpsmigrate.cpp.types.model import (
     Type,
     Undefined,
 )
-from kpsmigrate.cpp.types.shapes import arms_at, name_through
+from kpsmigrate.cpp.types.shapes import arms_at, arms_of, name_through
 from kpsmigrate.cpp.types.standard import is_description
 from kpsmigrate.cpp.types.unfollowed import may_have_member
 
@@ -95,6 +95,16 @@ class Classes:
         if not inherited and is_description(owner.variant):
             return [Entity(None, owner=owner, names=joined(filter(None, [owner.name]), word))]
         return inherited
+
+    def always_has(self, owner: Type, word: str) -> bool:
+        """Whether it has a member whichever of its bases an `#if` or a template selects."""
+        if not isinstance(owner, Record):
+            return False
+        arms, types = arms_at(owner.variant, owner.body.open), self._types
+        nodes = (node for node, _ in bases_of(owner.variant, owner.body) or () if arms_of(node) == arms)
+        bases = (types.options(types.declared.spelled(node, owner.bound)) for node in nodes)
+        sure = (all(self.always_has(option, word) for option in base) for base in bases)
+        return bool(self.own_members(owner, word)) or types.guarded((owner, word), lambda: any(sure), False)
 
     def _hides(self, one: list[Entity], other: list[Entity]) -> bool:
         near, far = one[0].owner, other[0].owner

@@ -13,6 +13,7 @@ from kpsmigrate.cpp.semantics.unqualified import is_not_yet_declared
 from kpsmigrate.cpp.syntax.heads import BlockKind, defined_name_at, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.class_heads import is_class_by_macro, specifier_of
+from kpsmigrate.cpp.types.classes import are_always_there
 from kpsmigrate.cpp.types.macros import expansions_of, heading_macros, inside
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
@@ -47,6 +48,14 @@ class Enclosing:
                 return found + list(filter(self._is_out_of_sight, doubt))
             doubt += () if query.is_scope else members
         return []
+
+    def always_have(self, members: list[Entity], query: Query) -> bool:
+        """Whether the classes around a place have one of the members that it has found in every build."""
+        variant, position, classes = query.variant, query.position, self._types.classes
+        owners = self.classes(variant, position, query.bound)
+        return are_always_there(members, variant, position) and any(
+            classes.always_has(owner, query.parts[0].word) for owner in owners
+        )
 
     def may_inherit(self, query: Query, after: int) -> bool:
         """Whether one of those classes may have the word from something that is out of sight."""

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, positions_of
-from kpsmigrate.cpp.preprocess.macro_table import TYPE_KEYWORDS
+from kpsmigrate.cpp.preprocess.lexer import is_word, positions_of
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import is_unparsed, locals_around
@@ -16,17 +15,21 @@ from kpsmigrate.cpp.syntax.declarators import PARAMETERS
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.cpp.types.macro_locals import end_of_statement, uses_spelling
-from kpsmigrate.cpp.types.macro_members import arguments_at, use_in
-from kpsmigrate.cpp.types.model import Builtin, Entity, Record, Type, either
+from kpsmigrate.cpp.types.macro_members import use_in
+from kpsmigrate.cpp.types.model import Entity, Record, Type, either
 from kpsmigrate.cpp.types.occurrences import JOINING
-from kpsmigrate.cpp.types.queries import Part, Query, is_type
-from kpsmigrate.cpp.types.unfollowed import (
+from kpsmigrate.cpp.types.outside_macros import (
     OutsideMacro,
-    declares_once_expanded,
     is_whole_argument,
+    outside_macro_at,
+    outside_macro_before,
+    types_given,
+)
+from kpsmigrate.cpp.types.queries import Query
+from kpsmigrate.cpp.types.unfollowed import (
+    declares_once_expanded,
     may_include,
     may_open_with,
-    outside_macro_at,
 )
 
 if TYPE_CHECKING:
@@ -75,25 +78,11 @@ class Hiding:
         return not is_in_code or (is_first and not _is_local(found)) or bool(self._types_given(query, macro))
 
     def _types_given(self, query: Query, macro: OutsideMacro) -> list[Type]:
-        names, variant = self._types.names, query.variant
-        given: list[Type] = []
-        for argument in sorted(arguments_at(variant, macro.position, macro.name)):
-            words = argument.partition("<")[0].rstrip("*& ").removeprefix("const ").split("::")
-            if argument in TYPE_KEYWORDS:
-                given.append(Builtin(argument))
-            elif all(map(is_identifier, words)):
-                name = Query(variant, macro.position, query.bound, tuple(map(Part, words)), wants_type=True)
-                given += (names.as_type(each, variant) for each in names.find(name) if is_type(each.entity))
-        return given
+        return types_given(self._types, query.variant, macro.opening, query.bound)
 
     def _may_be_of_fixture(self, query: Query, blocks: list[Block], after: int) -> bool:
         """`TEST_CASE_METHOD(Fixture, "name") {` makes a member of a class that derives from `Fixture`."""
-        if not blocks or after >= 0:
-            return False
-        variant = query.variant
-        name, at = variant.next_token(variant.statement_start(blocks[-1].open))
-        bracket, opening = variant.next_token(at + len(name))
-        macro = outside_macro_at(variant, opening) if bracket == "(" else None
+        macro = outside_macro_before(query.variant, blocks[-1]) if blocks and after < 0 else None
         given = self._types_given(query, macro) if macro else []
         return any(each.is_known for each in self._types.classes.members(either(given), query.parts[0].word))
 

@@ -5,7 +5,6 @@ import re
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set
-from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
@@ -21,8 +20,8 @@ from kpsmigrate.cpp.types.macros import (
     expansions_of,
 )
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
+from kpsmigrate.cpp.types.outside_macros import is_outside_macro
 from kpsmigrate.cpp.types.pasted_words import is_pasted
-from kpsmigrate.cpp.types.standard import described_macros
 from kpsmigrate.workspace.disk import FileQuery
 
 _TYPE_KEYS = CLASS_KEYS | {"typedef", "using", "namespace"}
@@ -71,10 +70,10 @@ def may_be_type_by_macro(variant: Variant, word: str) -> bool:
     """Whether a macro may declare a type or namespace of that name, in some way that is not followed."""
     known = variant.memos[_MAY_BE_TYPE]
     if word not in known:
-        code, table = variant.source.codebase, variant.source.codebase.macros
+        code = variant.source.codebase
         callees = {call.name for _, call in _given(variant, len(variant.code), word)}
         known[word] = (
-            any(_may_declare_type(table, name) for name in callees)
+            any(_may_declare_type(variant, name) for name in callees)
             or any(word in word_set(head) for head in variant.macro_heads.values())
             or bool(_declaring_type(code, word))
             or is_pasted(code, word)
@@ -82,10 +81,9 @@ def may_be_type_by_macro(variant: Variant, word: str) -> bool:
     return known[word]
 
 
-def _may_declare_type(table: MacroTable, name: str) -> bool:
-    if name in table:
-        return not _TYPE_KEYS.isdisjoint(table.words_from(name))
-    return table.may_decorate(name) and not described_macros(name)
+def _may_declare_type(variant: Variant, name: str) -> bool:
+    words = variant.source.codebase.macros.words_from(name)
+    return is_outside_macro(variant, name) or not _TYPE_KEYS.isdisjoint(words)
 
 
 def _given(variant: Variant, position: int, word: str) -> list[tuple[Variant, Call]]:

@@ -10,10 +10,9 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.class_bodies import bodies_named, nearest
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import locals_around
-from kpsmigrate.cpp.syntax.heads import namespace_at
+from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.types.classes import are_always_there
 from kpsmigrate.cpp.types.macro_locals import locals_by_macros
 from kpsmigrate.cpp.types.macro_members import is_always_made, use_in
 from kpsmigrate.cpp.types.macros import expansions_at
@@ -103,12 +102,9 @@ class Names:
 
     def find(self, query: Query) -> list[Found]:
         found = self._followed(query)
-        is_bare_value = not query.is_scope and not query.rooted and bool(found) and found[0].entity.is_known
-        return (
-            found + NOT_KNOWN
-            if is_bare_value and self._types.hiding.may_hide(query, found[0].entity)
-            else found
-        )
+        if query.is_scope or query.rooted or not found or not found[0].entity.is_known:
+            return found
+        return found + NOT_KNOWN if self._types.hiding.may_hide(query, found[0].entity) else found
 
     def _followed(self, query: Query) -> list[Found]:
         variant, (first, *rest) = query.variant, query.parts
@@ -119,14 +115,20 @@ class Names:
             return macros.of_parameter(query)
         if not query.rooted and (near := self._in_blocks(query)):
             found = self.descend([Found(each, first.arguments) for each in near], rest, variant)
-            if near[0].owner and not are_always_there(near, variant, query.position):
-                outer = self._types.namespace_names.find(query)
-                return found + [each for each in outer if each.entity.is_known and not each.entity.owner]
+            if near[0].owner and not self._types.enclosing.always_have(near, query):
+                return found + self._outside_classes(query)
             return found
         if not rest and (replaced := macros.replaced(query)):
             # The word is no macro after `#undef`, nor where `#if` leaves the macro out.
             return replaced + [each for each in self._outside_blocks(query) if each.entity.declaration]
         return self._outside_blocks(query)
+
+    def _outside_classes(self, query: Query) -> list[Found]:
+        """What a member hides. Lookup stops at a base's, so it is also asked from before the class."""
+        before = query.variant.statement_start(outermost_position(query.variant, query.position))
+        queries = (query, query._replace(position=before))
+        outer = (each for one in queries for each in self._types.namespace_names.find(one))
+        return list(dict.fromkeys(each for each in outer if each.entity.is_known and not each.entity.owner))
 
     def _outside_blocks(self, query: Query) -> list[Found]:
         variant, macros = query.variant, self._types.macro_names
@@ -161,7 +163,8 @@ class Names:
         if not is_nearest and (members := self._types.enclosing.members(query, after)):
             return members
         if local is None or (local.kind is Kind.VARIABLE and _is_always_there(local, position)):
-            return [Entity(local, query.bound)] if local else []
+            hidden = self._hidden_at(local.start - 1, query) if local and local.in_macro_call else []
+            return [Entity(local, query.bound), *hidden] if local else []
         lookup = variant.source.codebase.lookup
         if local.kind in (Kind.FUNCTION, Kind.USING):  # a block may declare several overloads
             beside = (each for each in (local, *around) if each.end == local.end)
@@ -178,9 +181,12 @@ class Names:
             return members
         if is_always_made(variant, [each.bound for each in made], arms_at(variant, query.position)):
             return made
-        before = query._replace(position=use.position, parts=query.parts[:1], wants_type=query.is_scope)
-        hidden = (each.entity for each in self.find(before))
-        return made + [each for each in hidden if each.is_known]
+        return made + self._hidden_at(use.position, query)
+
+    def _hidden_at(self, position: int, query: Query) -> list[Entity]:
+        """What a name's first word means just before a declaration that may not hold."""
+        before = query._replace(position=position, parts=query.parts[:1], wants_type=query.is_scope)
+        return [each.entity for each in self.find(before) if each.entity.is_known]
 
     def descend(self, found: list[Found], parts: Sequence[Part], variant: Variant) -> list[Found]:
         for word, arguments in parts:

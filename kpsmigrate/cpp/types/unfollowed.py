@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile, expanded_copies
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, positions_of
+from kpsmigrate.cpp.preprocess.lexer import positions_of
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
@@ -14,50 +13,15 @@ from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import members_of
 from kpsmigrate.cpp.semantics.head_macros import end_of_use
 from kpsmigrate.cpp.syntax.declarators import may_be_declared
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
-from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.cpp.types.macro_members import arguments_at
 from kpsmigrate.cpp.types.macros import macro_uses
-from kpsmigrate.cpp.types.standard import described_macros
+from kpsmigrate.cpp.types.outside_macros import is_whole_argument, outside_macro_at
 
 _Search = Callable[[Variant, int, str], Iterator[Declaration]]
 
 _END_OF_NAME = re.compile(r"\s*+(?:[,)=]|\Z)")
-_BEFORE_STATEMENT = ("", ";", "{", "}", ":", "else")
 _COPIES: Memo[int, list[ExpandedFile]] = Memo()
 _MEMBERS: Memo[tuple[Block, str], bool] = Memo()
-
-
-class OutsideMacro(NamedTuple):
-    """The use of one that the root does not define, at the start of a statement."""
-
-    position: int
-    name: str
-    end: int
-    is_head: bool  # whether the statement goes on, as after `foreach (x, all)`
-
-
-def outside_macro_at(variant: Variant, opening: int) -> OutsideMacro | None:
-    """For a `(`. A name in lower case counts only where no call could stand."""
-    table, (name, at) = variant.source.codebase.macros, variant.previous_token(opening)
-    if not is_identifier(name) or not _starts_statement(variant, at):
-        return None
-    end = min(variant.closing(opening) + 1, len(variant.code))
-    following = variant.next_token(end)[0]
-    is_head = following == "{" or is_word(following)
-    is_in_code = head_of(variant, variant.block_at(at)).kind is BlockKind.CODE
-    if name in table or described_macros(name) or not (table.may_decorate(name) or (is_head and is_in_code)):
-        return None
-    return None if in_initialiser_list(variant, at) else OutsideMacro(at, name, end, is_head)
-
-
-def _starts_statement(variant: Variant, position: int) -> bool:
-    """After the parameters of a function, a macro such as `REQUIRES(lock)` only annotates."""
-    before, at = variant.previous_token(position)
-    if before != ")":
-        return before in _BEFORE_STATEMENT
-    callee = variant.previous_token(max(variant.opening(at), 0))[0]
-    return callee in ("if", "for", "while") or variant.source.codebase.macros.may_decorate(callee)
 
 
 def may_have_member(variant: Variant, body: Block, word: str) -> bool:
@@ -104,7 +68,7 @@ def declares_once_expanded(variant: Variant, use: int, word: str, position: int,
     known, end = variant.memos[_COPIES], use + len(variant.next_token(use)[0])
     while (further := end_of_use(variant, end)) > end:  # as in `CAT(EACH_, 2)(a, b)`
         end = further
-    if variant.macro or position < end or variant.source.has_directive(use, end):
+    if variant.macro or variant.source.has_directive(use, end):
         return False
     if use not in known:
         known[use] = expanded_copies(variant.source, [(use, end)])
@@ -138,10 +102,6 @@ def _may_declare(source: SourceFile, word: str) -> bool:
         may_be_declared(variant, at, word) or is_whole_argument(variant, at, word)
         for variant, at in source.code_places(word)
     )
-
-
-def is_whole_argument(variant: Variant, at: int, word: str) -> bool:
-    return variant.previous_token(at)[0] in ("(", ",") and variant.next_token(at + len(word))[0] in (",", ")")
 
 
 def may_open_with(variant: Variant, block: Block, word: str) -> bool:

@@ -14,6 +14,8 @@ from kpsmigrate.cpp.types.class_heads import class_parameters, is_class_by_macro
 from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.model import Entity, Record
 from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, is_listed, occurrences_of
+from kpsmigrate.cpp.types.outside_macros import is_whole_argument, outside_macro_before
+from kpsmigrate.cpp.types.signatures import may_be_virtual
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.members import may_reach
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Definition
@@ -22,7 +24,7 @@ from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.kinds.name.typed.family import Family, family_of
 from kpsmigrate.kinds.name.typed.hierarchy import keeps_name, problem_with_bases
-from kpsmigrate.kinds.name.typed.missing import unknown_object
+from kpsmigrate.kinds.name.typed.missing import missing_in, unknown_object
 from kpsmigrate.kinds.name.typed.namesakes import has_no_namesake
 from kpsmigrate.kinds.name.typed.uses import meanings, verdicts
 
@@ -50,9 +52,12 @@ def follow_member(site: Site, rule: NameRule) -> Iterator[Outcome]:
 
 
 def _may_override_unseen(family: Family, declared: Declaration) -> bool:
-    """For a function in a block that only a macro makes a class."""
-    variant, is_candidate = declared.variant, declared.kind is Kind.FUNCTION and bool(family.virtuals)
-    return is_candidate and is_class_by_macro(variant, variant.block_at(declared.position))
+    """For a function in what only a macro makes a class."""
+    if declared.kind is not Kind.FUNCTION or not family.virtuals:
+        return False
+    variant, block = declared.variant, declared.variant.block_at(declared.position)
+    is_headed = is_class_by_macro(variant, block) or outside_macro_before(variant, block) is not None
+    return is_headed or may_be_virtual(Entity(declared))
 
 
 def _may_name_member(site: Site) -> bool:
@@ -68,7 +73,8 @@ def _may_name_member(site: Site) -> bool:
     nearest = next(declarations_of(variant, name.parts[0].text).around(name.start), None)
     is_beside = nearest is not None and variant.block_at(nearest.position) is variant.block_at(name.start)
     is_local = is_beside and nearest is not None and nearest.kind is Kind.VARIABLE and not nearest.arms
-    return not is_local or _occurrences(site) != [Occurrence(variant, name.start)]
+    is_given = is_whole_argument(variant, name.start, name.parts[0].text)  # a macro may put it after a dot
+    return not is_local or is_given or _occurrences(site) != [Occurrence(variant, name.start)]
 
 
 def _declaration(
@@ -159,7 +165,9 @@ def _is_not_called(site: Site) -> bool:
 def _may_reach(site: Site, family: Family) -> bool:
     members = family.members or family.renamed
     holders = [each.declaration for each in members if each.declaration]
-    return not holders or any(each.variant.macro for each in holders) or may_reach(site, holders)
+    if not holders or any(each.variant.macro for each in holders) or may_reach(site, holders):
+        return True
+    return bool(missing_in(site.variant.source))  # a header that the build makes may include the class
 
 
 def _pasted(site: Site, family: Family) -> Outcome:

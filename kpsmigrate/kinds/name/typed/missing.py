@@ -42,19 +42,19 @@ def _undefined_class(family: Family, place: Occurrence) -> FullName | None:
 
 def _missing_headers(source: SourceFile, namespace: FullName) -> str:
     """Those in sight whose paths spell most of a namespace. If none does, the file's own."""
-    code = source.codebase
-    paths = sorted(code.visibility.paths(code.visibility.closure(source.path)))
-    # `glog/logging.h` is another library's, unless the file reads something from a folder `glog`.
-    folders = {folder for path in paths for folder in path.split("/")[:-1]}
-
-    def missing_in(path: str) -> list[str]:
-        lines = code.includes.lines_of(path)
-        names = (line.include.name for line in lines if line.include.quoted and not line.file)
-        return [name for name in names if "/" not in name or name.partition("/")[0] in folders]
-
-    own = missing_in(source.path)
-    others = (name for path in paths for name in missing_in(path))
-    scores = {name: sum(word in name for word in namespace) for name in (*own, *others)}
+    own = missing_in(source)
+    scores = {name: sum(word in name for word in namespace) for name in own + missing_in(source, deep=True)}
     most = max(scores.values(), default=0)
     best = [name for name in scores if scores[name] == most] if most else own
     return " or ".join(f"`{name}`" for name in best[:_MAX_NAMED]).replace("{", "{{").replace("}", "}}")
+
+
+def missing_in(source: SourceFile, deep: bool = False) -> list[str]:
+    """The quoted includes of a file that are not found and may be the root's. `deep` adds its headers'."""
+    code = source.codebase
+    paths = sorted(code.visibility.paths(code.visibility.closure(source.path)))
+    lines = (line for path in (paths if deep else [source.path]) for line in code.includes.lines_of(path))
+    names = [line.include.name for line in lines if line.include.quoted and not line.file]
+    # `glog/logging.h` is another library's, unless the file reads something from a folder `glog`.
+    folders = {folder for path in paths for folder in path.split("/")[:-1]} if names else set()
+    return [name for name in names if "/" not in name or name.partition("/")[0] in folders]

@@ -14,6 +14,7 @@ from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
 from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
+from kpsmigrate.cpp.types.outside_macros import classes_before, is_outside_macro, is_whole_argument
 from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
@@ -28,6 +29,25 @@ def meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
 
 
 def _meanings(family: Family, place: Occurrence, word: str) -> list[Entity]:
+    return _as_written(family, place, word) + _through_outside_macro(family, place, word)
+
+
+def _through_outside_macro(family: Family, place: Occurrence, word: str) -> list[Entity]:
+    """An argument may name a member of an earlier one, as in `container_of(p, struct A, link)`."""
+    types, (variant, position, bound, *_) = family.types, place
+    is_whole = place.before == "," and is_whole_argument(variant, position, variant.next_token(position)[0])
+    call = call_around(variant, position) if is_whole else None
+    if not call or call.name in types.code.macros or described_macros(call.name):
+        return []
+    earlier = (each.split()[-1:] for each in variant.code[call.opening + 1 : position].split(","))
+    is_given_class = list(family.rule.old[-2:-1]) in earlier  # which no function could be
+    if not is_given_class and not is_outside_macro(variant, call.name):
+        return []
+    owners = classes_before(types, variant, call, position, bound)
+    return [each for owner in owners for each in types.classes.members(owner, word) if each.declaration]
+
+
+def _as_written(family: Family, place: Occurrence, word: str) -> list[Entity]:
     """Overloads are told apart only where that matters to the rule."""
     types, (variant, position, bound, *_) = family.types, place
     members = types.members.after_plain_object(variant, position, word)
@@ -105,7 +125,7 @@ def _of_undeclared(family: Family, place: Occurrence, entity: Entity) -> Verdict
 
 def _is_under_unknown_macro(variant: Variant, position: int) -> bool:
     """Such a macro may put its argument after a dot, or make a member function of the block after it."""
-    macros, block = variant.source.codebase.macros, variant.block_at(position)
+    block = variant.block_at(position)
     before, word = variant.previous_token(position)[0], variant.next_token(position)[0]
     is_first_call = before == "(" and variant.next_token(position + len(word))[0] == "("
     call = call_around(variant, position) if before in ("(", ",") and not is_first_call else None
@@ -113,9 +133,7 @@ def _is_under_unknown_macro(variant: Variant, position: int) -> bool:
     while block.parent:
         callees.append(callee_before(variant, block)[0])
         block = block.parent
-    return any(
-        macros.may_decorate(word) and word not in macros and not described_macros(word) for word in callees
-    )
+    return any(is_outside_macro(variant, each) for each in callees)
 
 
 def _called(family: Family, found: list[Found], call: Node, bound: Bound) -> list[Found]:

@@ -36,6 +36,7 @@ def test_a_base_that_cannot_be_followed_may_have_the_object(code):
         "void f(A x, V v) { EACH(x, v) { x.n++; } }",
         "struct S { A* x; int f() { LOCAL(B, x); return x->n; } };",
         "A* x; int f() { g_autoptr(B) x = 0; return x->n; }",
+        "void f(V v) { struct A* p; EACH(struct B, p, v) { p->n++; } }",
         "A x; HANDLER(OnClick, x) { x.n = 1; }",
         "A* x; int f() { B lib_far lib_near * lib_only x = 0; return x->n; }",
         'A x; int f() {\n#include "locals.inc"\nreturn x.n; }',
@@ -56,6 +57,8 @@ def test_what_is_defined_outside_the_root_may_declare_the_object(code):
         "#define GUARDED(d) d\nA x; struct S { GUARDED(B x); int f() { return x.n; } };",
         "#define FN(name, params) int name params\nA x; FN(f, (B x)) { return x.n; }",
         "#define CATCH catch (B& e)\nA e; int f() { try {} CATCH { return e.n; } return e.@; }",
+        "#define IMPL(v, e) { B v; e; }\n#define WITH(v, e) IMPL(v, e)\nA x; void f() { WITH(x, x.n++) }",
+        "#define WITH(d, e) { d; e; }\nA x; void f() { WITH(B x, x.n++) x.@++; }",
         EACH + "A x; void f() { B c[2]; EACH(x, c) if (x.n) f(); else x.n++; }",
         "#define BEGIN(c) for (auto& x : c) {\n#define END }\nA x; void f() { B c[2]; BEGIN(c) x.n++; END }",
         "#ifdef FAST\n#define SETUP A x\n#else\n#define SETUP\n#endif\nB x; int f() { SETUP; return x.n; }",
@@ -65,6 +68,18 @@ def test_what_is_defined_outside_the_root_may_declare_the_object(code):
 )
 def test_a_macro_of_the_root_may_declare_the_object(code):
     assert_doubted(code)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "#if GPU\nusing Base = P;\n#else\nusing Base = Q;\n#endif\nstruct S : Base",
+        "struct S\n#if GPU\n: P\n#endif\n",
+        "struct S : std::conditional_t<(sizeof(int) > 1), Q, P>",
+    ],
+)
+def test_a_base_that_only_some_builds_have_does_not_settle_the_object(head):
+    assert_doubted(f"struct P {{ B x; }}; struct Q {{}}; A x;\n{head} {{ int f() {{ return x.@; }} }};")
 
 
 def test_a_list_that_a_class_includes_may_declare_the_object():

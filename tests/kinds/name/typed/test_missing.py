@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kinds.name.typed.support import TWO_CLASSES, assert_doubted
+from tests.kinds.name.typed.support import TWO_CLASSES, assert_doubted, assert_follows
 
 
 def message_for(code, header=""):
@@ -29,3 +29,13 @@ def test_an_unknown_type_leads_to_the_missing_headers_of_its_own_file(header):
 def test_no_header_is_named_that_nothing_points_to():
     message = message_for("int f() { return make().n; }", header='#pragma once\n#include "config.h"')
     assert "config.h" not in message
+
+
+def test_a_missing_header_may_bring_the_class_to_a_file_that_does_not_include_it():
+    files = {"a.h": TWO_CLASSES, "main.cc": '#include "ops_gen.h"\nint f(Add op) { return op.@; }'}
+    assert_doubted(files, "A::n")
+
+
+def test_the_header_of_another_library_does_not():
+    files = {"a.h": TWO_CLASSES, "main.cc": '#include "lib/ops.h"\nint f(Add op) { return op.n; }'}
+    assert_follows(files, "A::n")
