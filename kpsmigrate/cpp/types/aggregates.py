@@ -10,7 +10,6 @@ from kpsmigrate.cpp.syntax.declarators import CLASSES, OWNERS, Declarator, decla
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import brackets_at
-from kpsmigrate.cpp.types.calls import candidate_for
 from kpsmigrate.cpp.types.macros import bodies_in
 from kpsmigrate.cpp.types.model import (
     UNBOUND,
@@ -23,7 +22,6 @@ from kpsmigrate.cpp.types.model import (
     either,
     is_scalar,
 )
-from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.shapes import arms_of, may_be_list
 from kpsmigrate.cpp.types.special_members import may_have_constructor, own_operators
 from kpsmigrate.cpp.types.standard import is_description
@@ -156,15 +154,7 @@ class Aggregates:
         return UNKNOWN
 
     def _taken_by(self, listed: Node, number: int, bound: Bound) -> Type:
-        types, call = self._types, listed.parent
-        callee = call.field("function") if call and call.type == "call_expression" else None
-        if not call or not callee:
-            return UNKNOWN
-        found = types.members.at(last_word(callee.field("field") or callee), bound)[0]
-        candidates = [each for each in map(candidate_for, found) if each]
-        if len(candidates) < len(found):
-            return UNKNOWN
-        lists = map(types.overloads.parameters, by_count(candidates, types.calls.arguments_of(call, bound)))
+        lists = map(self._types.overloads.parameters, self._types.calls.candidates_of(listed.parent, bound))
         return either(each[number] if number < len(each) else UNKNOWN for each in lists)
 
 

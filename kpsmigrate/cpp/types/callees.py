@@ -23,10 +23,7 @@ from kpsmigrate.cpp.types.model import (
     Undefined,
 )
 from kpsmigrate.cpp.types.queries import Found
-from kpsmigrate.cpp.types.shapes import (
-    is_in_template,
-    parts_of,
-)
+from kpsmigrate.cpp.types.shapes import is_in_template, parts_of
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -101,7 +98,7 @@ class Callees:
                     inner = (each.result, *each.parameters)
                 elif not types.foreign.is_foreign(each):
                     yield None
-                elif isinstance(each, Undefined) and each.names[-1][0] == "std":
+                elif isinstance(each, Undefined) and each.is_standard:
                     yield ("std",)
                 pending += (part for part in inner if part not in pending)
 

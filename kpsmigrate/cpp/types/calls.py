@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.lexer import word_set
+from kpsmigrate.cpp.syntax.declarators import last_word
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.deduction import Deduction, Rigour
 from kpsmigrate.cpp.types.holes import parameter_named
@@ -57,6 +58,10 @@ def candidate_for(found: Found) -> Candidate | None:
     )
 
 
+def candidates_in(found: Iterable[Found]) -> list[Candidate]:
+    return list(filter(None, map(candidate_for, found)))
+
+
 class Calls:
     def __init__(self, types: Types) -> None:
         self._types = types
@@ -96,6 +101,15 @@ class Calls:
             else Argument(partial(self._types.type_of, node, bound), node, bound)
             for node in (listed.children if listed else ())
         ]
+
+    def candidates_of(self, call: Node | None, bound: Bound) -> list[Candidate]:
+        """The functions that take as many arguments as a call has. Empty if it may call something else."""
+        callee = call.field("function") if call and call.type == "call_expression" else None
+        if not call or not callee:
+            return []
+        found = self._types.members.at(last_word(callee.field("field") or callee), bound)[0]
+        candidates = candidates_in(found)
+        return by_count(candidates, self.arguments_of(call, bound)) if len(candidates) == len(found) else []
 
     def of_member(self, owner: Type, word: str) -> Type:
         """The result of a call with no arguments."""

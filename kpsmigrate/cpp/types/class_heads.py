@@ -10,16 +10,8 @@ from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.tree import brackets_at
 from kpsmigrate.cpp.types.holes import parameter_named
 from kpsmigrate.cpp.types.macros import heading_macros
-from kpsmigrate.cpp.types.model import (
-    UNBOUND,
-    Record,
-)
-from kpsmigrate.cpp.types.shapes import (
-    NAMES,
-    TemplateParameter,
-    parts_of,
-    template_parameters,
-)
+from kpsmigrate.cpp.types.model import UNBOUND, Record
+from kpsmigrate.cpp.types.shapes import NAMES, TemplateParameter, parts_of, template_parameters
 
 _BASES: Memo[Block, list[tuple[Node, bool]] | None] = Memo()
 _SPECIFIERS: Memo[Block, Node | None] = Memo()

@@ -11,7 +11,6 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.syntax.declarators import CLASSES, PARAMETERS, Declarator
 from kpsmigrate.cpp.syntax.macro_uses import TYPEOF
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.holes import is_non_deduced
 from kpsmigrate.cpp.types.macros import fragment
 from kpsmigrate.cpp.types.model import (
@@ -40,6 +39,7 @@ from kpsmigrate.cpp.types.shapes import (
     is_pack,
     parameters_in,
     points_to_member,
+    readable_at,
     returned_values,
     takes_any_more,
     template_parameters,
@@ -74,8 +74,8 @@ class Declared:
         """That of a variable or function, or the one that an alias names."""
         if declaration.declarator:
             return self.of_declarator(declaration.declarator, bound)
-        word = node_at(declaration.variant, declaration.position)
-        holder = word.parent if word and word.run.is_readable else None
+        word = readable_at(declaration.variant, declaration.position)
+        holder = word and word.parent
         if holder and holder.type == "alias_declaration":
             named = holder.field("type")
             return self.spelled(named, bound) if named and are_compiled_together(holder, named) else UNKNOWN

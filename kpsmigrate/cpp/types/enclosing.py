@@ -15,15 +15,7 @@ from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.class_heads import is_class_by_macro, specifier_of
 from kpsmigrate.cpp.types.classes import are_always_there
 from kpsmigrate.cpp.types.macros import expansions_of, heading_macros, inside
-from kpsmigrate.cpp.types.model import (
-    UNBOUND,
-    UNKNOWN,
-    Bound,
-    Entity,
-    Record,
-    Type,
-    either,
-)
+from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN, Bound, Entity, Record, Type, either
 from kpsmigrate.cpp.types.queries import Query, is_type
 from kpsmigrate.cpp.types.shapes import NamePart, parts_of
 

@@ -65,8 +65,7 @@ class Foreign:
 
         No class of `std` does, but an alias such as `decay_t` may name it.
         """
-        name = type_.names[-1] if isinstance(type_, Undefined) and type_.names else ("",)
-        if name[0] == "std" and not name[-1].endswith("_t"):
+        if isinstance(type_, Undefined) and type_.is_standard and not type_.names[-1][-1].endswith("_t"):
             return True
         return self.made_from(type_) is FOREIGN
 
@@ -82,7 +81,7 @@ class Foreign:
         if not type_.names:
             return False
         name, source = type_.names[-1], type_.variant.source
-        if name[0] == "std":
+        if type_.is_standard:
             return True
         if may_be_type_by_macro(type_.variant, name[0]):
             return False

@@ -26,11 +26,7 @@ from kpsmigrate.cpp.types.outside_macros import (
     types_given,
 )
 from kpsmigrate.cpp.types.queries import Query
-from kpsmigrate.cpp.types.unfollowed import (
-    declares_once_expanded,
-    may_include,
-    may_open_with,
-)
+from kpsmigrate.cpp.types.unfollowed import declares_once_expanded, may_include, may_open_with
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types

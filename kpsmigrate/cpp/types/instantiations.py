@@ -16,7 +16,7 @@ from kpsmigrate.cpp.syntax.declarators import CLASSES, Declarator, declarator_of
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.tree import node_at
-from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.calls import candidates_in
 from kpsmigrate.cpp.types.class_heads import class_parameters
 from kpsmigrate.cpp.types.holes import parameter_named
 from kpsmigrate.cpp.types.model import (
@@ -30,9 +30,15 @@ from kpsmigrate.cpp.types.model import (
     Type,
     either,
 )
-from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.pasted_words import is_pasted
-from kpsmigrate.cpp.types.shapes import NAMES, name_through, parameters_in, parts_of, template_parameters
+from kpsmigrate.cpp.types.shapes import (
+    NAMES,
+    name_through,
+    parameters_in,
+    parts_of,
+    readable_at,
+    template_parameters,
+)
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -125,7 +131,7 @@ class Instantiations:
                 found = types.callees.of_name(callee, arguments, UNBOUND)
             if not found or not all(each.entity.is_known for each in found):
                 yield UNKNOWN
-            candidates = [each for each in map(candidate_for, found) if each]
+            candidates = candidates_in(found)
             for candidate in types.overloads.choose(candidates, arguments) if call else candidates:
                 theirs = template_parameters(candidate.declarator.owner)
                 if len(theirs) == len(own) and _may_be_same(candidate.declarator, declarator):
@@ -146,23 +152,17 @@ class Instantiations:
                 if self._types.is_exhausted:
                     yield None
                 elif not _declares_other(variant, position, word):
-                    node = node_at(variant, position)
-                    yield node if node and node.run.is_readable else None
+                    yield readable_at(variant, position)
 
     def given_to_lambda(self, parameter: Node, bound: Bound) -> Type:
         """An `auto` parameter is known where the lambda goes straight to a parameter of a function type."""
         types = self._types
         listed, _, function, arguments, call = (*parameter.ancestors(), None, None, None, None, None)[:5]
-        if not listed or not function or not arguments or not call or call.type != "call_expression":
+        if not listed or not function or not arguments or not call or function.type != "lambda_expression":
             return UNKNOWN
-        callee = call.field("function")
-        if not callee or function.type != "lambda_expression":
-            return UNKNOWN
-        name = callee.field("field") or callee
-        found, given = types.members.at(last_word(name), bound)[0], types.calls.arguments_of(call, bound)
-        candidates = [candidate_for(each) for each in found]
-        results = [UNKNOWN for each in candidates if each is None]
-        for candidate in by_count(list(filter(None, candidates)), given):
+        results: list[Type] = []
+        for candidate in types.calls.candidates_of(call, bound):
+            given = types.calls.arguments_of(call, bound)
             taker = types.declared.of_declarator(
                 candidate.declarator, types.calls.bound_for(candidate, given)
             )

@@ -15,10 +15,7 @@ from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
 from kpsmigrate.cpp.syntax.heads import namespace_block
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.types.macro_members import declared_by
-from kpsmigrate.cpp.types.macros import (
-    expansions_at,
-    expansions_of,
-)
+from kpsmigrate.cpp.types.macros import expansions_at, expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
 from kpsmigrate.cpp.types.outside_macros import is_outside_macro
 from kpsmigrate.cpp.types.pasted_words import is_pasted

@@ -8,7 +8,6 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.macros import (
     argument_span,
     expansions_at,
@@ -18,17 +17,11 @@ from kpsmigrate.cpp.types.macros import (
     is_loose_operand,
     pasted_word,
 )
-from kpsmigrate.cpp.types.model import (
-    Bound,
-    Entity,
-    Later,
-    Type,
-    either,
-)
+from kpsmigrate.cpp.types.model import Bound, Entity, Later, Type, either
 from kpsmigrate.cpp.types.occurrences import JOINING, occurrences_of
 from kpsmigrate.cpp.types.pasted_words import is_pasted
 from kpsmigrate.cpp.types.queries import NOT_KNOWN, Found, Part, Query
-from kpsmigrate.cpp.types.shapes import NAMES, abstract_layers, parts_of
+from kpsmigrate.cpp.types.shapes import NAMES, abstract_layers, parts_of, readable_at
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -72,7 +65,7 @@ class MacroNames:
         for place in occurrences_of(query.variant, query.position, query.bound):
             if place.before not in JOINING:
                 found += types.names.find(query)
-            elif (word := node_at(place.variant, place.position)) and word.run.is_readable:
+            elif word := readable_at(place.variant, place.position):
                 found += types.members.at(word, place.bound, query.parts[0].word)[0]
             else:
                 found += NOT_KNOWN

@@ -15,14 +15,7 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.types.macro_members import is_at_top, spelled_at
 from kpsmigrate.cpp.types.macros import expansions_of
-from kpsmigrate.cpp.types.model import (
-    UNBOUND,
-    Bound,
-    Entity,
-    Record,
-    Type,
-    either,
-)
+from kpsmigrate.cpp.types.model import UNBOUND, Bound, Entity, Record, Type, either
 from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.shapes import name_through, parts_of
 

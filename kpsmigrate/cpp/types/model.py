@@ -123,6 +123,10 @@ class Undefined(Type):
     variant: Variant = field(compare=False)  # where it is named
     is_tag: bool = False
 
+    @property
+    def is_standard(self) -> bool:
+        return bool(self.names) and self.names[-1][0] == "std"
+
 
 @dataclass(frozen=True, slots=True)
 class Parameter(Type):

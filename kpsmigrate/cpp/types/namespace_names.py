@@ -14,11 +14,7 @@ from kpsmigrate.cpp.semantics.qualified import is_inline
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.cpp.types.macro_globals import globals_by_macros
 from kpsmigrate.cpp.types.macro_locals import neighbours_by_macros
-from kpsmigrate.cpp.types.model import (
-    UNBOUND,
-    UNKNOWN_ENTITY,
-    Entity,
-)
+from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Entity
 from kpsmigrate.cpp.types.queries import NOT_KNOWN, Found, Part, Query
 from kpsmigrate.cpp.types.standard import description
 from kpsmigrate.workspace.tree import is_header

@@ -6,12 +6,7 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
-from kpsmigrate.cpp.types.model import (
-    UNKNOWN_ENTITY,
-    Bound,
-    Entity,
-    Type,
-)
+from kpsmigrate.cpp.types.model import UNKNOWN_ENTITY, Bound, Entity, Type
 
 _TYPE_KINDS = (Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER)
 

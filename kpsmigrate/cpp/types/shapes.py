@@ -15,6 +15,7 @@ from kpsmigrate.cpp.syntax.declarators import (
     last_part,
 )
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.tree import node_at
 
 _WORDS = ("identifier", "type_identifier", "field_identifier", "namespace_identifier")
 _TEMPLATE_IDS = ("template_type", "template_function", "template_method")
@@ -35,6 +36,12 @@ class TemplateParameter(NamedTuple):
 
 
 _TEMPLATE_PARAMETERS: Memo[Node, list[TemplateParameter]] = Memo()
+
+
+def readable_at(variant: Variant, position: int) -> Node | None:
+    """The token at a position, unless its statement cannot be parsed."""
+    node = node_at(variant, position)
+    return node if node and node.run.is_readable else None
 
 
 def parts_of(name: Node) -> list[NamePart]:

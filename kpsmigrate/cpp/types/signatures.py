@@ -29,6 +29,10 @@ def is_function(entity: Entity) -> bool:
     return entity.declarator is not None and entity.declarator.function is not None
 
 
+def is_static(entity: Entity) -> bool:
+    return entity.declarator is not None and "static" in entity.declarator.specifiers
+
+
 def is_left_open(entity: Entity) -> bool:
     """Whether a macro ends with its name, so that parameters may follow, as in `METHOD(Run)(int)`."""
     name = entity.declarator and entity.declarator.name

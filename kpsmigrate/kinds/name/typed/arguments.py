@@ -4,13 +4,13 @@ from functools import partial
 from itertools import compress
 
 from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.syntax.tree import node_at
-from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.calls import candidates_in
 from kpsmigrate.cpp.types.conversions import Fit
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.model import UNBOUND, Record
 from kpsmigrate.cpp.types.overloads import by_count
+from kpsmigrate.cpp.types.shapes import readable_at
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 
@@ -23,8 +23,8 @@ def calls_old(site: Site, rule: NameRule) -> Verdict:
 
 
 def _calls_old(site: Site, rule: NameRule) -> Verdict:
-    types, word = types_of(site.code), node_at(site.variant, site.name.start)
-    found, call = types.members.at(word) if word and word.run.is_readable else ([], None)
+    types, word = types_of(site.code), readable_at(site.variant, site.name.start)
+    found, call = types.members.at(word) if word else ([], None)
     if not word or not call or not (callee := call.field("function")):
         return None
     arguments = types.calls.arguments_of(call, UNBOUND)
@@ -32,7 +32,7 @@ def _calls_old(site: Site, rule: NameRule) -> Verdict:
     if associated is None:
         return None
     declared = [each for each in (*found, *associated) if each.entity.declaration]
-    candidates = [each for each in map(candidate_for, declared) if each]
+    candidates = candidates_in(declared)
     if len(candidates) < len(declared):
         return None
     chosen = types.overloads.by_types(by_count(candidates, arguments), arguments)
@@ -52,19 +52,19 @@ def _calls_old(site: Site, rule: NameRule) -> Verdict:
 
 def may_call_standard(site: Site) -> bool:
     """Whether a bare call has an argument from `std` that each function in sight would have to convert."""
-    types, word = types_of(site.code), node_at(site.variant, site.name.start)
-    found, call = types.members.at(word) if word and word.run.is_readable else ([], None)
+    types, word = types_of(site.code), readable_at(site.variant, site.name.start)
+    found, call = types.members.at(word) if word else ([], None)
     arguments = types.calls.arguments_of(call, UNBOUND) if call else []
     standard = [("std",) in types.callees.associated([each], keep_parameters=True) for each in arguments]
-    candidates = by_count(list(filter(None, map(candidate_for, found))), arguments) if any(standard) else []
+    candidates = by_count(candidates_in(found), arguments) if any(standard) else []
     fits = (compress(types.overloads.fits(each, arguments), standard) for each in candidates)
     return any(standard) and all(not {Fit.NONE, Fit.USER_DEFINED}.isdisjoint(each) for each in fits)
 
 
 def destroys_old(site: Site, rule: NameRule) -> Verdict:
     """For the `A` of `p->~A()`."""
-    types, word = types_of(site.code), node_at(site.variant, site.name.start)
-    access = word.parent.parent if word and word.parent and word.run.is_readable else None
+    types, word = types_of(site.code), readable_at(site.variant, site.name.start)
+    access = word and word.parent and word.parent.parent
     if not word or not access or access.type != "field_expression":
         return None
     options = types.options(types.expressions.object_of(access, UNBOUND))

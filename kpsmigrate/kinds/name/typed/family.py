@@ -14,6 +14,7 @@ from kpsmigrate.cpp.types.model import Entity, Function, Record, Type, Undefined
 from kpsmigrate.cpp.types.signatures import (
     is_function,
     is_left_open,
+    is_static,
     may_be_virtual,
     same_signature,
     says_override,
@@ -41,6 +42,7 @@ class Family:
         self.members = self._declared(rule.old[-1])
         # After a run with --partial the class has the new name, and what still has the old one follows.
         self.renamed = [] if self.members or not rule.keeps_scope else self._declared(rule.new[-1])
+        self.own = self.members or self.renamed
 
     def _declared(self, word: str) -> list[Entity]:
         members = (each for record in self.records for each in self.types.classes.own_members(record, word))
@@ -49,7 +51,7 @@ class Family:
     @cached_property
     def is_of_objects(self) -> bool:
         """Whether it is a field, a method or something that a macro declares, which lookup cannot find."""
-        declared = [each.declaration for each in self.members or self.renamed if each.declaration]
+        declared = [each.declaration for each in self.own if each.declaration]
         return bool(declared) and all(
             each.kind in _OBJECTS or (each.kind is Kind.CONSTANT and each.variant.macro) for each in declared
         )
@@ -57,10 +59,7 @@ class Family:
     @cached_property
     def is_of_methods(self) -> bool:
         """A static one can also be named without a call."""
-        declarators = [each.declarator for each in self.members]
-        return bool(declarators) and all(
-            d and d.function and "static" not in d.specifiers for d in declarators
-        )
+        return bool(self.members) and all(is_function(each) and not is_static(each) for each in self.members)
 
     @cached_property
     def cannot_be_called(self) -> bool:
@@ -70,7 +69,7 @@ class Family:
 
     @cached_property
     def virtuals(self) -> list[Entity]:
-        return [each for each in self.members or self.renamed if may_be_virtual(each)]
+        return [each for each in self.own if may_be_virtual(each)]
 
     @cached_property
     def new_is_taken(self) -> bool:
@@ -148,9 +147,7 @@ class Family:
         assert entity.declaration and isinstance(entity.owner, Record)
         for base in self.types.classes.ancestors(entity.owner) if is_function(entity) else ():
             if not isinstance(base, Record):
-                if not (
-                    isinstance(base, Undefined) and base.names[-1][0] == "std" and self._is_no_standard_word
-                ):
+                if not (isinstance(base, Undefined) and base.is_standard and self._is_no_standard_word):
                     yield None
                 continue
             for other in filter(may_be_virtual, self.types.classes.own_members(base, self.rule.old[-1])):

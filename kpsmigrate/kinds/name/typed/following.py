@@ -163,8 +163,7 @@ def _is_not_called(site: Site) -> bool:
 
 
 def _may_reach(site: Site, family: Family) -> bool:
-    members = family.members or family.renamed
-    holders = [each.declaration for each in members if each.declaration]
+    holders = [each.declaration for each in family.own if each.declaration]
     if not holders or any(each.variant.macro for each in holders) or may_reach(site, holders):
         return True
     return bool(missing_in(site.variant.source))  # a header that the build makes may include the class

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from kpsmigrate.core.outcomes import Diagnostic
-from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.cpp.types.macro_members import spelled_at
 from kpsmigrate.cpp.types.model import Entity, Record
 from kpsmigrate.cpp.types.occurrences import occurrences_of
-from kpsmigrate.cpp.types.signatures import is_function, says_override
+from kpsmigrate.cpp.types.signatures import is_function, is_static, says_override
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import sites_of
@@ -29,7 +28,7 @@ def hierarchy_obstacles(moves: Moves, rule: NameRule) -> Iterator[Diagnostic]:
 def problem_with_bases(moves: Moves, family: Family, member: Entity) -> str | None:
     """A member must not stop overriding something, nor start to override or hide something."""
     rule, classes = family.rule, family.types.classes
-    assert member.declaration and isinstance(member.owner, Record)
+    assert isinstance(member.owner, Record)
     inherited = (each for base in classes.bases(member.owner) for each in classes.members(base, rule.new[-1]))
     if any(each.declaration and keeps_name(moves, family, each) for each in inherited):
         return "A base has a member `" + rule.new[-1] + "`, which {new} would hide or override."
@@ -38,7 +37,7 @@ def problem_with_bases(moves: Moves, family: Family, member: Entity) -> str | No
         if moves.renamed(name)[-1] != rule.new[-1]:
             return f"This overrides {written(name)}. Name that in a rule, and its overrides follow."
     is_own = rule.old in member.names
-    may_override = says_override(member) or (None in overridden and not _is_static(member.declaration))
+    may_override = says_override(member) or (None in overridden and not is_static(member))
     if is_own and is_function(member) and may_override and not any(overridden):
         return "{old} may override a member of a base out of sight. Add its headers to `include-dirs`."
     return None
@@ -48,10 +47,6 @@ def keeps_name(moves: Moves, family: Family, other: Entity) -> bool:
     """For something that has the new word. It may be renamed itself, or be the member already."""
     is_member = family.rule.new in other.names or (bool(family.renamed) and family.holds(other))
     return not is_member and all(moves.renamed(name) == name for name in other.names)
-
-
-def _is_static(member: Declaration) -> bool:
-    return member.declarator is not None and "static" in member.declarator.specifiers
 
 
 def _rivals(moves: Moves, family: Family) -> Iterator[Diagnostic]:
@@ -65,15 +60,10 @@ def _rivals(moves: Moves, family: Family) -> Iterator[Diagnostic]:
             found = [each for owner in owners for each in types.classes.members(owner, old)]
             message = "The member there would hide or override {new}. Rename one of the two."
         elif site.name.is_member_access:
-            found = [
-                each for place in occurrences_of(variant, position) for each in meanings(family, place, old)
-            ]
-            is_other = any(
-                keeps_name(moves, family, each)
-                for place in occurrences_of(variant, position)
-                for each in meanings(family, place, new)
-            )
-            found = found if is_other else []
+            places = occurrences_of(variant, position)
+            others = (each for place in places for each in meanings(family, place, new))
+            is_other = any(keeps_name(moves, family, each) for each in others)
+            found = [each for place in places for each in meanings(family, place, old)] if is_other else []
             message = f"The `{new}` there would find {{new}} too. {RENAME_ONE}"
         else:
             continue

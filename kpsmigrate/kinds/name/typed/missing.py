@@ -2,10 +2,9 @@
 
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.syntax.names import FullName, written
-from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.model import Undefined
 from kpsmigrate.cpp.types.occurrences import Occurrence
-from kpsmigrate.cpp.types.shapes import name_through
+from kpsmigrate.cpp.types.shapes import name_through, readable_at
 from kpsmigrate.kinds.name.members import UNKNOWN_OBJECT
 from kpsmigrate.kinds.name.typed.family import Family
 
@@ -27,8 +26,8 @@ def unknown_object(family: Family, source: SourceFile, places: list[Occurrence])
 
 def _undefined_class(family: Family, place: Occurrence) -> FullName | None:
     """That of the object before a word, if no file in sight defines it."""
-    types, word = family.types, node_at(place.variant, place.position)
-    access = name_through(word)[0].parent if word and word.run.is_readable else None
+    types, word = family.types, readable_at(place.variant, place.position)
+    access = name_through(word)[0].parent if word else None
     operand = access.field("argument") if access and access.type == "field_expression" else None
     if not access or not operand:
         return None

@@ -7,15 +7,15 @@ from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.syntax.declarators import declarator_of
 from kpsmigrate.cpp.syntax.heads import callee_before
 from kpsmigrate.cpp.syntax.nodes import Node
-from kpsmigrate.cpp.syntax.tree import node_at
-from kpsmigrate.cpp.types.calls import candidate_for
+from kpsmigrate.cpp.types.calls import candidate_for, candidates_in
 from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
-from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
+from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, occurrences_of
 from kpsmigrate.cpp.types.outside_macros import classes_before, is_outside_macro, is_whole_argument
 from kpsmigrate.cpp.types.queries import Found, Part, Query
+from kpsmigrate.cpp.types.shapes import readable_at
 from kpsmigrate.cpp.types.signatures import same_parameters
 from kpsmigrate.cpp.types.standard import described_macros
 from kpsmigrate.kinds.name.rule import NameRule
@@ -54,9 +54,9 @@ def _as_written(family: Family, place: Occurrence, word: str) -> list[Entity]:
     is_absent = members == [] and word != family.rule.old[-1]
     if members is not None and (is_absent or len({family.holds(each) for each in members}) == 1):
         return members
-    node = node_at(variant, position)
-    if node is None or not node.run.is_readable:
-        is_bare = variant.previous_token(position)[0] not in (".", "->", "::")
+    node = readable_at(variant, position)
+    if node is None:
+        is_bare = place.before not in JOINING
         found = types.names.find(Query(variant, position, bound, (Part(word),))) if is_bare else []
         return [each.entity for each in found] or [UNKNOWN_ENTITY]
     members = types.members.in_any_instance(node, bound, word)
@@ -142,9 +142,7 @@ def _called(family: Family, found: list[Found], call: Node, bound: Bound) -> lis
     arguments = types.calls.arguments_of(call, bound)
     kept = [each for each in found if not candidate_for(each)]
     for scope in {each.scope for each in found}:
-        candidates = [
-            candidate for each in found if each.scope == scope and (candidate := candidate_for(each))
-        ]
+        candidates = candidates_in(each for each in found if each.scope == scope)
         chosen = types.overloads.choose(candidates, arguments) or candidates
         kept += (Found(each.entity, each.arguments) for each in chosen if each.entity)
     return kept
