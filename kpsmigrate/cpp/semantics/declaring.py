@@ -17,6 +17,7 @@ from kpsmigrate.cpp.preprocess.lexer import (
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
 from kpsmigrate.cpp.semantics.objects import controlled_by, declare, implicit_parameter, object_declaration
+from kpsmigrate.cpp.semantics.qualified_classes import settle_qualified_classes
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
     TYPE_PARAMETERS,
@@ -46,6 +47,8 @@ _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
 def declarations_of(variant: Variant, name: str) -> Declarations:
     known = variant.memos[_DECLARATIONS]
+    if name not in known and name.partition(" ")[0] in variant.code:
+        settle_qualified_classes(variant)
     found = known.get(name)
     if found is None:
         known[name] = _NONE  # reading `a * b` asks for `a`, and `b * a` for `b`
@@ -66,6 +69,8 @@ def members_of(variant: Variant, name: str) -> list[Declaration]:
     if name in variant.memos[_DECLARATIONS] or name == DIRECTIVES or variant.macro:
         return declarations_of(variant, name).members
     known = variant.memos[_MEMBERS]
+    if name not in known and name in variant.code:
+        settle_qualified_classes(variant)
     if name not in known:
         known[name] = []
         if name in variant.code:

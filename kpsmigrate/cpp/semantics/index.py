@@ -29,6 +29,7 @@ class NameIndex:
         self._code = code
         self._name = name
         self._scanned: FileSet = 0
+        self._unread: FileSet = 0  # scanned, and found to need lexing
         self._unread_openers: dict[FullName, FileSet] = defaultdict(int)
         self._members: dict[FullName, list[tuple[FileSet, Declaration]]] = defaultdict(list)
         # Thousands of files reopen one namespace, so one declaration stands for them all.
@@ -81,7 +82,12 @@ class NameIndex:
         if self._scanned | files != self._scanned:
             unscanned, self._scanned = files & ~self._scanned, self._scanned | files
             self._sort_out(list(self._code.visibility.paths(unscanned)))
-        for scope, openers in self._unread_openers.items():
+        # Reading a file may lead back here, for the files that it includes.
+        for path in self._code.visibility.paths(unread) if (unread := self._unread & files) else ():
+            if self._unread & (bit := self._code.visibility.bit(path)):
+                self._unread ^= bit
+                self._add_file(path)
+        for scope, openers in list(self._unread_openers.items()):
             while (unread := openers & files) and not self._namespaces.get(scope, (0,))[0] & files:
                 self._unread_openers[scope] = openers = openers ^ (unread & -unread)
                 self._add_file(next(self._code.visibility.paths(unread & -unread)))
@@ -111,7 +117,7 @@ class NameIndex:
         code = self._code
         for path, scopes in code.tree.gather(self.opened, paths).items():
             if isinstance(scopes, bool):
-                self._add_file(path)
+                self._unread |= code.visibility.bit(path)
             else:
                 for scope in scopes:
                     self._unread_openers[scope] |= code.visibility.bit(path)

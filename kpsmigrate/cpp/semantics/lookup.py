@@ -16,6 +16,7 @@ from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
+from kpsmigrate.cpp.semantics.qualified_classes import settle_qualified_classes
 from kpsmigrate.cpp.semantics.rivals import Query
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
 from kpsmigrate.cpp.syntax.heads import (
@@ -83,6 +84,10 @@ class Lookup:
             return self._in_file(variant, position, (), spelling, scope_only)
         written = list(dict.fromkeys(self._in_macro(variant, position, spelling, scope_only)))
         return self._code.rescoping.in_macro(variant, position, Query(spelling, scope_only, written))
+
+    def settle(self, variant: Variant) -> None:
+        """For the syntax layer, before it gives the scope of a block."""
+        settle_qualified_classes(variant)
 
     def names_type(self, word: Node) -> bool:
         """For the syntax layer, where the file itself does not tell how a statement reads."""

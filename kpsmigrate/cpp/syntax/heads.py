@@ -46,6 +46,8 @@ _CODE = Head(BlockKind.CODE, None)
 
 def head_of(variant: Variant, block: Block) -> Head:
     heads = variant.memos[_HEADS]
+    if block not in heads and block.parent:
+        variant.source.codebase.lookup.settle(variant)
     if block not in heads:
         unread = [block]
         while (parent := unread[-1].parent) and parent not in heads:
@@ -53,6 +55,15 @@ def head_of(variant: Variant, block: Block) -> Head:
         for each in reversed(unread):
             heads[each] = _read(variant, each)
     return heads[block]
+
+
+def rename_block(variant: Variant, body: Block, scope: FullName) -> None:
+    """Gives a class the full name that lookup has found for it. The heads inside it are read afresh."""
+    heads = variant.memos[_HEADS]
+    if heads[body].scope != scope:
+        heads[body] = heads[body]._replace(scope=scope)
+        for inner in [each for each in heads if body.open < each.open < body.close]:
+            del heads[inner]
 
 
 def namespace_block(variant: Variant, block: Block) -> Block:

@@ -231,3 +231,24 @@ def test_a_rival_in_one_header_counts_only_where_it_can_be_met(rival, user):
         **{f"other{number}.cc": '#include "old.h"\nnamespace a { «Old→New»* q; }\n' for number in range(40)},
     }
     assert_marked(rule("a::Old", "a::New"), files)
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["one-file", "header"])
+@pytest.mark.parametrize(
+    ("way_in", "head"),
+    [
+        ("using namespace lib;", "File::Private"),
+        ("using lib::File;", "File::Private"),
+        ("namespace l = lib;", "l::File::Private"),
+        ("typedef lib::File F;", "F::Private"),
+    ],
+)
+def test_a_class_is_defined_under_any_name_of_its_owner(apart, way_in, head):
+    declared = "namespace lib { class File { class Private; Private* d; int f(); }; }\n"
+    defined = f"""{way_in}
+        class {head} {{ friend class lib::File; struct Inner; public: int @; File* owner; }};
+        struct {head}::Inner {{ int g(Private& p) {{ return p.@; }} int old; }};
+        int lib::File::f() {{ return d->@; }}
+    """.replace("@", "«old→fresh»")
+    files = {"file.h": declared, "file.cc": '#include "file.h"\n' + defined} if apart else declared + defined
+    assert_marked(rule("lib::File::Private::old", "lib::File::Private::fresh"), files)
