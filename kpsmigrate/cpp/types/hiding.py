@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile
 from kpsmigrate.cpp.preprocess.lexer import is_word, positions_of
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import is_unparsed, locals_around
 from kpsmigrate.cpp.syntax.declarators import PARAMETERS
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, outermost_position
 from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.cpp.types.macro_locals import end_of_statement, uses_spelling
 from kpsmigrate.cpp.types.macro_members import use_in
-from kpsmigrate.cpp.types.model import Entity, Record, Type, either
+from kpsmigrate.cpp.types.model import Bound, Entity, Record, Type, either
 from kpsmigrate.cpp.types.occurrences import JOINING
 from kpsmigrate.cpp.types.outside_macros import (
     OutsideMacro,
@@ -26,12 +28,14 @@ from kpsmigrate.cpp.types.outside_macros import (
     types_given,
 )
 from kpsmigrate.cpp.types.queries import Query
-from kpsmigrate.cpp.types.unfollowed import declares_once_expanded, may_include, may_open_with
+from kpsmigrate.cpp.types.unfollowed import may_include, may_open_with, places_in, with_expanded
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
 
 _END_OF_DECLARATOR = re.compile(r"\s*+[,)=:;]")
+_COPIES: Memo[str, list[ExpandedFile]] = Memo()
+_TYPES: Memo[tuple[int, Bound], list[Type]] = Memo()
 _GIVEN: Memo[str, list[tuple[OutsideMacro, int]]] = Memo()
 
 
@@ -41,18 +45,17 @@ class Hiding:
 
     def may_hide(self, query: Query, found: Entity) -> bool:
         variant, position, word = query.variant, query.position, query.parts[0].word
-        after = _hidden_from(found, query)
+        declared = _declared_around(found, query)
+        # Only a declaration after this position can hide it.
+        after = declared if declared >= 0 else _start_of_function(query) - 1
         blocks = list(_code_blocks(variant, position, after))
         return (
             _is_declared_by_macro(query, after)
-            or any(
-                after < macro.position and self._may_declare(query, macro, at, found)
-                for macro, at in _given_to_outside_macros(variant, word)
-            )
+            or any(self._may_declare(query, *each, found) for each in _given_between(query, after))
             or any(may_include(variant, block, word, position) for block in blocks)
             or any(may_open_with(variant, block, word) for block in blocks if block.open > after)
             or _may_be_unparsed(query, blocks, after)
-            or (found.owner is None and self._types.enclosing.may_inherit(query, after))
+            or (found.owner is None and self._types.enclosing.may_inherit(query, declared))
             or (found.owner is None and self._may_be_of_fixture(query, blocks, after))
         )
 
@@ -63,7 +66,7 @@ class Hiding:
         is_under = macro.is_head and macro.end <= query.position <= end_of_statement(variant, macro.end)
         is_after = is_in_code and macro.end <= query.position < block.close
         if at >= macro.end:  # as in `POINTER_TO(A) p;`
-            return is_after and at < query.position
+            return is_after
         is_whole = is_whole_argument(variant, at, query.parts[0].word)
         if not is_under:
             return is_after and is_whole and bool(self._types_given(query, macro))
@@ -74,38 +77,58 @@ class Hiding:
         return not is_in_code or (is_first and not _is_local(found)) or bool(self._types_given(query, macro))
 
     def _types_given(self, query: Query, macro: OutsideMacro) -> list[Type]:
-        return types_given(self._types, query.variant, macro.opening, query.bound)
+        known, key = query.variant.memos[_TYPES], (macro.opening, query.bound)
+        if key not in known:
+            known[key] = types_given(self._types, query.variant, *key)
+        return known[key]
 
     def _may_be_of_fixture(self, query: Query, blocks: list[Block], after: int) -> bool:
         """`TEST_CASE_METHOD(Fixture, "name") {` makes a member of a class that derives from `Fixture`."""
-        macro = outside_macro_before(query.variant, blocks[-1]) if blocks and after < 0 else None
-        given = self._types_given(query, macro) if macro else []
+        macro = outside_macro_before(query.variant, blocks[-1]) if blocks else None
+        given = self._types_given(query, macro) if macro and after < macro.position else []
         return any(each.is_known for each in self._types.classes.members(either(given), query.parts[0].word))
 
 
-def _hidden_from(found: Entity, query: Query) -> int:
-    """After which position a declaration would hide what has been found. -1 for the whole variant."""
+def _declared_around(found: Entity, query: Query) -> int:
+    """Where a local is declared, or the body of a member's class opens further up. Else -1."""
     declared, owner = found.declaration, found.owner
     if isinstance(owner, Record) and owner.variant is query.variant and owner.body.open < query.position:
         return owner.body.open
-    if declared is None or owner or found.names:
-        return -1
-    if declared.variant is query.variant:
-        return declared.position
-    use = use_in(query.variant, found.bound)
-    return use.position if use else -1
+    if declared and not owner and not found.names:
+        if declared.variant is query.variant:
+            return declared.position
+        if use := use_in(query.variant, found.bound):
+            return use.position
+    return -1
+
+
+def _start_of_function(query: Query) -> int:
+    return query.variant.statement_start(outermost_position(query.variant, query.position))
 
 
 def _is_declared_by_macro(query: Query, after: int) -> bool:
     """Through pasting, variable arguments or other macros, which only an expansion shows."""
     variant, position, word = query.variant, query.position, query.parts[0].word
-    uses = (at for at in uses_spelling(variant, word) if after < at < position < variant.block_at(at).close)
+    spelling = uses_spelling(variant, word)
+    uses = spelling[bisect_right(spelling, after) : bisect_left(spelling, position)]
+    if not any(_may_reach(variant, at, position) for at in reversed(uses)):
+        return False
+    known = variant.memos[_COPIES]
+    if word not in known:
+        known[word] = with_expanded(variant, spelling)
     return any(
-        declares_once_expanded(variant, at, word, position, locals_around)
-        for at in uses
-        if head_of(variant, variant.block_at(at)).kind is BlockKind.CODE
-        or position < end_of_statement(variant, at)
+        copy.is_from_use(local.position, use)
+        for copy, expanded, offset in places_in(known[word], position)
+        for local in locals_around(expanded, offset, word)
+        for use in uses
     )
+
+
+def _may_reach(variant: Variant, use: int, position: int) -> bool:
+    """Whether a macro stands in a function around a later position, or in that function's head."""
+    block = variant.block_at(use)
+    is_in_code = head_of(variant, block).kind is BlockKind.CODE
+    return position < (block.close if is_in_code else end_of_statement(variant, use))
 
 
 def _code_blocks(variant: Variant, position: int, after: int) -> Iterator[Block]:
@@ -118,6 +141,12 @@ def _code_blocks(variant: Variant, position: int, after: int) -> Iterator[Block]
         block = block.parent
 
 
+def _given_between(query: Query, after: int) -> list[tuple[OutsideMacro, int]]:
+    given = _given_to_outside_macros(query.variant, query.parts[0].word)
+    first, last = (bisect_left(given, at, key=lambda each: each[1]) for at in (after, query.position))
+    return [(macro, at) for macro, at in given[first:last] if after < macro.position]
+
+
 def _given_to_outside_macros(variant: Variant, word: str) -> list[tuple[OutsideMacro, int]]:
     """Where a word ends an argument of one, or follows it as if it were a type."""
     known = variant.memos[_GIVEN]
@@ -126,20 +155,17 @@ def _given_to_outside_macros(variant: Variant, word: str) -> list[tuple[OutsideM
         for at in positions_of(variant.code, word, _END_OF_DECLARATOR):
             before, start = _before_marks(variant, at)
             opening = -1 if before in JOINING else variant.enclosing(start if before == ")" else at)
-            if (
-                opening >= 0
-                and variant.code[opening] == "("
-                and (macro := outside_macro_at(variant, opening))
-            ):
+            if macro := outside_macro_at(variant, opening):
                 known[word].append((macro, at))
     return known[word]
 
 
 def _may_be_unparsed(query: Query, blocks: list[Block], after: int) -> bool:
     variant, word = query.variant, query.parts[0].word
-    return has_flaws(variant) and any(
-        after < at < query.position and variant.block_at(at) in blocks and is_unparsed(variant, at, word)
-        for at in positions_of(variant.code, word)
+    start = after + 1
+    places = positions_of(variant.code[start : query.position], word) if has_flaws(variant) else ()
+    return any(
+        variant.block_at(start + at) in blocks and is_unparsed(variant, start + at, word) for at in places
     )
 
 

@@ -97,7 +97,7 @@ def uses_spelling(variant: Variant, word: str) -> list[int]:
         own = (at for at, name in _bringing_in(variant, word) if may_declare_own(table, name, word))
         arguments = _declaring_arguments(variant).items()
         given = (at for text, uses in arguments for at, name in uses if may_spell(table, name, text, word))
-        known[word] = [at for at in (*own, *given) if _may_declare(table, variant.next_token(at)[0])]
+        known[word] = sorted(at for at in {*own, *given} if _may_declare(table, variant.next_token(at)[0]))
     return known[word]
 
 

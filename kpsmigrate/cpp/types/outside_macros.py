@@ -38,7 +38,9 @@ def is_outside_macro(variant: Variant, name: str) -> bool:
 
 
 def outside_macro_at(variant: Variant, opening: int) -> OutsideMacro | None:
-    """For a `(`. A name in lower case counts only where no call could stand."""
+    """The one whose `(` is at a position. A name in lower case counts only where no call could stand."""
+    if opening < 0 or not variant.code.startswith("(", opening):
+        return None
     name, at = variant.previous_token(opening)
     if (
         not is_identifier(name)
@@ -57,8 +59,8 @@ def outside_macro_at(variant: Variant, opening: int) -> OutsideMacro | None:
 def outside_macro_before(variant: Variant, block: Block) -> OutsideMacro | None:
     """The one that starts the head of a block."""
     name, at = variant.next_token(variant.statement_start(max(block.open, 0)))
-    bracket, opening = variant.next_token(at + len(name))
-    return outside_macro_at(variant, opening) if bracket == "(" and opening < block.open else None
+    opening = variant.next_token(at + len(name))[1]
+    return outside_macro_at(variant, opening) if opening < block.open else None
 
 
 def _starts_statement(variant: Variant, position: int) -> bool:

@@ -1,15 +1,15 @@
 """Signs that code declares a word in a way that is not followed, through a macro or an include."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
+from kpsmigrate.core.edits import Span
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile, expanded_copies
 from kpsmigrate.cpp.preprocess.lexer import positions_of
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
-from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import members_of
 from kpsmigrate.cpp.semantics.head_macros import end_of_use
 from kpsmigrate.cpp.syntax.declarators import may_be_declared
@@ -17,10 +17,7 @@ from kpsmigrate.cpp.types.macro_members import arguments_at
 from kpsmigrate.cpp.types.macros import macro_uses
 from kpsmigrate.cpp.types.outside_macros import is_whole_argument, outside_macro_at
 
-_Search = Callable[[Variant, int, str], Iterator[Declaration]]
-
 _END_OF_NAME = re.compile(r"\s*+(?:[,)=]|\Z)")
-_COPIES: Memo[int, list[ExpandedFile]] = Memo()
 _MEMBERS: Memo[tuple[Block, str], bool] = Memo()
 
 
@@ -36,13 +33,18 @@ def _may_have_member(variant: Variant, body: Block, word: str) -> bool:
     start, table = body.open + 1, variant.source.codebase.macros
     for at in (start + each for each in positions_of(variant.code[start : body.close], word)):
         opening = variant.enclosing(at)
-        is_listed = variant.code[opening] == "(" and variant.enclosing(opening) == body.open
-        if is_listed and is_whole_argument(variant, at, word) and outside_macro_at(variant, opening):
+        is_listed = is_whole_argument(variant, at, word) and variant.enclosing(opening) == body.open
+        if is_listed and outside_macro_at(variant, opening):
             return True
-    return may_include(variant, body, word, body.close) or any(
-        declares_once_expanded(variant, at, word, body.close, _members_around)
+    uses = (
+        at
         for at, name in macro_uses(variant, body)
         if any(may_spell(table, name, each, word) for each in arguments_at(variant, at, name))
+    )
+    return may_include(variant, body, word, body.close) or any(
+        member.start == expanded.block_at(close).open
+        for _, expanded, close in places_in(with_expanded(variant, uses), body.close)
+        for member in members_of(expanded, word)
     )
 
 
@@ -63,26 +65,23 @@ def _bodies(table: MacroTable, name: str) -> Iterator[Variant]:
     return (macro.body for each in (name, *table.words_from(name)) for macro in table.definitions(each))
 
 
-def declares_once_expanded(variant: Variant, use: int, word: str, position: int, seen_at: _Search) -> bool:
-    """Whether the macro at `use` makes one of the declarations that a later position sees. This is slow."""
-    known, end = variant.memos[_COPIES], use + len(variant.next_token(use)[0])
-    while (further := end_of_use(variant, end)) > end:  # as in `CAT(EACH_, 2)(a, b)`
-        end = further
-    if variant.macro or variant.source.has_directive(use, end):
-        return False
-    if use not in known:
-        known[use] = expanded_copies(variant.source, [(use, end)])
-    return any(
-        copy.is_from_use(each.position, use)
-        for copy in known[use]
-        for offset in copy.offsets_from((None, position))
-        for expanded in copy.variants_at(offset)
-        for each in seen_at(expanded, offset, word)
-    )
+def with_expanded(variant: Variant, uses: Iterable[int]) -> list[ExpandedFile]:
+    """Copies of a file in which the macros at some positions are replaced. A macro's body has none."""
+    spans: list[Span] = []
+    for use in () if variant.macro else sorted(uses):
+        end = use + len(variant.next_token(use)[0])
+        while (further := end_of_use(variant, end)) > end:  # as in `CAT(EACH_, 2)(a, b)`
+            end = further
+        if not (spans and use < spans[-1][1]) and not variant.source.has_directive(use, end):
+            spans.append((use, end))
+    return expanded_copies(variant.source, spans) if spans else []
 
 
-def _members_around(variant: Variant, position: int, word: str) -> Iterator[Declaration]:
-    return (each for each in members_of(variant, word) if each.start == variant.block_at(position).open)
+def places_in(copies: list[ExpandedFile], position: int) -> Iterator[tuple[ExpandedFile, Variant, int]]:
+    """Where a position of the file has come to stand."""
+    for copy in copies:
+        for offset in copy.offsets_from((None, position)):
+            yield from ((copy, variant, offset) for variant in copy.variants_at(offset))
 
 
 def may_include(variant: Variant, block: Block, word: str, end: int) -> bool:

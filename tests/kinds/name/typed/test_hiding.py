@@ -13,7 +13,7 @@ EACH = "#define EACH(v, c) for (auto& v : c)\n"
     [
         '#include "form.h"\nA x; struct S : Form { int f() { return x.n; } };',
         '#include "form.h"\nB x; struct S : Form { int f(); }; int S::f() { return x.@; }',
-        '#include "form.h"\nA get(); int Form::f() { return get().n; }',
+        '#include "form.h"\nA get() { return {}; } int Form::f() { return get().n; }',
         '#include "form.h"\nvoid g() { static A x; struct S : Form { int f() { return x.n; } }; }',
         "A x; struct S : lib::Box<B> { int f() { return x.n; } };",
         "struct P { B x; }; A x; struct S : LIB_BASE(P) { int f() { return x.n; } };",
