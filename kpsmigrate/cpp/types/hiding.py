@@ -18,7 +18,7 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, outermost_position
 from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.cpp.types.macro_locals import end_of_statement, uses_spelling
 from kpsmigrate.cpp.types.macro_members import use_in
-from kpsmigrate.cpp.types.model import Bound, Entity, Record, Type, either
+from kpsmigrate.cpp.types.model import Bound, Entity, Record, Type
 from kpsmigrate.cpp.types.occurrences import JOINING
 from kpsmigrate.cpp.types.outside_macros import (
     OutsideMacro,
@@ -84,9 +84,10 @@ class Hiding:
 
     def _may_be_of_fixture(self, query: Query, blocks: list[Block], after: int) -> bool:
         """`TEST_CASE_METHOD(Fixture, "name") {` makes a member of a class that derives from `Fixture`."""
-        macro = outside_macro_before(query.variant, blocks[-1]) if blocks else None
+        variant, classes = query.variant, self._types.classes
+        macro = outside_macro_before(variant, blocks[-1]) if blocks and after < blocks[-1].open else None
         given = self._types_given(query, macro) if macro and after < macro.position else []
-        return any(each.is_known for each in self._types.classes.members(either(given), query.parts[0].word))
+        return any(each.is_known for type_ in given for each in classes.members(type_, query.parts[0].word))
 
 
 def _declared_around(found: Entity, query: Query) -> int:
