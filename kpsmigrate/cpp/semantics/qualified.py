@@ -50,9 +50,21 @@ class QualifiedLookup:
         names = joined(owner.alias_chain, word)
         return [
             Binding(names, unique(names + base.alias_chain), base.declaration)
-            for base in self.ancestors(declared.variant, declared.body)
-            if base.alias_chain and base.alias_chain[-1][-1] == word
+            for base in self.ancestors_named(declared.variant, declared.body, word)
         ]
+
+    def ancestors_named(self, variant: Variant, body: Block, word: str) -> list[Binding]:
+        """Given `struct b::File : a::File`, the name of the first hides that of the second."""
+        ancestors = self.ancestors(variant, body)
+        named = [base for base in ancestors if base.alias_chain and base.alias_chain[-1][-1] == word]
+        hidden = {
+            further.alias_chain[-1:]
+            for _, alias_chain, declared in named
+            if declared and declared.body
+            for further in self.ancestors(declared.variant, declared.body)
+            if further.alias_chain[-1:] != alias_chain[-1:]
+        }
+        return [base for base in named if base.alias_chain[-1:] not in hidden]
 
     def member(
         self,

@@ -40,11 +40,13 @@ def inherited_as(site: Site, rules: list[NameRule], bindings: list[Binding], is_
 
 
 def bases_named(site: Site, word: str) -> list[Binding]:
-    """Those of the classes around a site."""
-    ancestors = (
-        base for each in _classes_around(site) for base in site.code.lookup.qualified.ancestors(*each)
-    )
-    return [base for base in ancestors if base.alias_chain and base.alias_chain[-1][-1] == word]
+    """Those of the nearest class around a site that has any. A class's own name hides them."""
+    for variant, body in _classes_around(site):
+        if any(name.text == word for name in head_of(variant, body).names[-1:]):
+            break
+        if bases := site.code.lookup.qualified.ancestors_named(variant, body, word):
+            return bases
+    return []
 
 
 def _has_namesake(site: Site, word: str, bindings: list[Binding]) -> bool:

@@ -252,3 +252,22 @@ def test_a_class_is_defined_under_any_name_of_its_owner(apart, way_in, head):
     """.replace("@", "«old→fresh»")
     files = {"file.h": declared, "file.cc": '#include "file.h"\n' + defined} if apart else declared + defined
     assert_marked(rule("lib::File::Private::old", "lib::File::Private::fresh"), files)
+
+
+@pytest.mark.parametrize(("name", "mark"), [("lib::File", "^"), ("lib::mp4::File", "@")])
+def test_the_name_of_a_class_hides_that_of_its_base(name, mark):
+    code = """
+        namespace lib { struct ^ { ^(int); };
+        namespace mp4 {
+        struct @ : lib::^ {
+          @(int a) : lib::^(a) {}
+          @* self();
+          struct Inner { @* owner; };
+        };
+        struct Derived : @ { Derived() : @(1) {} @* other; };
+        @* @::self() { @* result = this; return result; }
+        }}
+    """
+    assert_marked(
+        rule(name, name.replace("File", "New")), re.sub(r"[@^]", "File", code.replace(mark, "«File→New»"))
+    )
