@@ -100,7 +100,8 @@ def is_specialised(code: Codebase, word: str) -> bool:
     """Whether some template declares a function or variable of this name as `f<int>` or `A<int>::f`."""
     known = code.memos[_SPECIALISED]
     if word not in known:
-        variants = (each for path in code.files_holding(word) for each in code.source_file(path).variants)
+        paths = code.files_naming([word])[word]
+        variants = (each for path in paths for each in code.source_file(path).variants)
         known[word] = any(
             _specialises(variant, match.start(), word)
             for variant in variants

@@ -212,7 +212,7 @@ def _declared_by(word: Node) -> Declaration | None:
     if parent.type in TYPE_PARAMETERS and name != parent.field("default_type"):
         lists = (each for each in parent.ancestors() if each.type == "template_parameter_list")
         template = next(lists, parent).parent or parent
-        return Declaration(word.text, Kind.TYPE_PARAMETER, variant, position, position, template.end - 1)
+        return Declaration(word.text, Kind.TYPE_PARAMETER, variant, position, parent.end, template.end - 1)
     if parent.type in ("alias_declaration", "namespace_alias_definition") and is_its_name:
         alias = declare(variant, position, word.text, Kind.ALIAS, start=parent.end - 1)
         alias.target = spelling_in(parent.children[-1])
@@ -286,8 +286,11 @@ def _in_head(variant: Variant, position: int, name: str) -> Declaration | None:
         return None
     if head.kind is BlockKind.NAMESPACE:
         declaration = declare(variant, position, name, Kind.NAMESPACE)
-        outer = (part.text for part in head.names[:index] if part.text not in head.inline)
-        declaration.scope = (*(declaration.scope or ()), *outer)
+        scope = declaration.scope or ()
+        for outer in head.names[:index]:
+            if outer.text not in head.inline or (*scope, outer.text) in variant.source.codebase.assumed:
+                scope = (*scope, outer.text)
+        declaration.scope = scope
     elif len(head.names) > 1:
         return None  # `struct A::B {` refers to a class that is declared already
     else:

@@ -19,15 +19,10 @@ from kpsmigrate.cpp.semantics.qualified import QualifiedLookup
 from kpsmigrate.cpp.semantics.qualified_classes import settle_qualified_classes
 from kpsmigrate.cpp.semantics.rivals import Query
 from kpsmigrate.cpp.semantics.unqualified import UnqualifiedLookup
-from kpsmigrate.cpp.syntax.heads import (
-    defined_name_at,
-    friend_taking,
-    namespace_at,
-    out_of_line_anchor,
-    qualifier_of,
-)
+from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, spelling_between, starts_with
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.out_of_line import defined_name_at, friend_taking, out_of_line_anchor, qualifier_of
 from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:

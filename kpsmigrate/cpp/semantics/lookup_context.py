@@ -10,8 +10,9 @@ from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
-from kpsmigrate.cpp.syntax.heads import BlockKind, friend_taking, head_of, out_of_line_anchor
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName
+from kpsmigrate.cpp.syntax.out_of_line import friend_taking, out_of_line_anchor
 from kpsmigrate.cpp.syntax.statements import statement_at
 
 

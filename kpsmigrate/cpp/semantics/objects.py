@@ -232,6 +232,7 @@ def _set_parameter_scope(parameter: Declaration, owner: Node) -> None:
     listed = None if owner.is_top and owner.run.opening < 0 else owner.parent
     if listed and listed.type == "template_parameter_list":
         parameter.kind, parameter.end = Kind.CONSTANT, (listed.parent or listed).end - 1
+        parameter.start = owner.end  # its own default does not see it
     elif call := _macro_call_around(owner):
         # `DEFINE(f, Context& ctx)`: the macro's own text may use it, and so may the code after the call.
         parameter.start, close = call

@@ -11,9 +11,9 @@ _MAX_LINE = 400
 # The start of a line, up to a word that cannot be code whatever came before the line.
 _NOT_CODE = re.compile(rb"""[^"'/]*//(?!.*(?:\*/|"))|#include ["<][^"]*$""")
 _ENDS_USING_OR_HEAD = re.compile(rb"\s*(?:[;,{/\\]|::|\Z)")
-_TYPE_USE = re.compile(rb" ?[&*]| (?!final\b|asm\b)[a-z]")
-# As in `int (f)(int)` and `int a hidden;`, where the last word is a macro.
-_MAY_END_DECLARATOR = re.compile(rb"\s*\)\s*[(\[]| [a-z]\w*+\s*;")
+_TYPE_USE = re.compile(rb" ?[&*]")
+# As in `int (f)(int)`.
+_MAY_END_DECLARATOR = re.compile(rb"\s*\)\s*[(\[]")
 _PROLOGUE = re.compile(rb"(?:\s*+namespace \w++(?:::\w++)*+ \{)++")
 _OPENED = re.compile(rb"(?:namespace |::)(\w+)")
 

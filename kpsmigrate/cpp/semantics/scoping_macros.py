@@ -22,14 +22,8 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.head_macros import HeadMacros, end_of_use, macros_in
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.prologues import opened_in
-from kpsmigrate.cpp.syntax.heads import (
-    BlockKind,
-    defined_name_at,
-    head_of,
-    namespace_at,
-    namespace_block,
-    out_of_line_anchor,
-)
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at, namespace_block
+from kpsmigrate.cpp.syntax.out_of_line import defined_name_at, out_of_line_anchor
 from kpsmigrate.workspace.words import WordFinder
 
 if TYPE_CHECKING:

@@ -10,8 +10,9 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import VALUES
 from kpsmigrate.cpp.semantics.unqualified import is_not_yet_declared
-from kpsmigrate.cpp.syntax.heads import BlockKind, defined_name_at, head_of
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.out_of_line import defined_name_at
 from kpsmigrate.cpp.types.class_heads import is_class_by_macro, specifier_of
 from kpsmigrate.cpp.types.classes import are_always_there
 from kpsmigrate.cpp.types.macros import expansions_of, heading_macros, inside

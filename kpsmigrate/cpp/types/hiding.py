@@ -14,7 +14,8 @@ from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import is_unparsed, locals_around
 from kpsmigrate.cpp.syntax.declarators import PARAMETERS
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, outermost_position
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.cpp.types.macro_locals import end_of_statement, uses_spelling
 from kpsmigrate.cpp.types.macro_members import use_in

@@ -10,9 +10,10 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.class_bodies import bodies_named, nearest
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import locals_around
-from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
+from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.types.macro_locals import locals_by_macros
 from kpsmigrate.cpp.types.macro_members import is_always_made, use_in
 from kpsmigrate.cpp.types.macros import expansions_at

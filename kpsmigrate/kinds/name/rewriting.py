@@ -11,8 +11,9 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
-from kpsmigrate.cpp.syntax.heads import is_defined_name, namespace_at, namespace_block
+from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import Spelling, starts_with, words_after, written
+from kpsmigrate.cpp.syntax.out_of_line import is_defined_name
 from kpsmigrate.cpp.syntax.statements import declaration_end
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.definitions import follow_definition

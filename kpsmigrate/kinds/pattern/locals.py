@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from kpsmigrate.cpp.preprocess.lexer import tokens, whole_word, word_set
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.heads import outermost_position
 from kpsmigrate.cpp.syntax.names import Spelling
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.syntax.term_reading import term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term
 from kpsmigrate.kinds.pattern.declining import Declined, misfit

@@ -271,3 +271,19 @@ def test_the_name_of_a_class_hides_that_of_its_base(name, mark):
     assert_marked(
         rule(name, name.replace("File", "New")), re.sub(r"[@^]", "File", code.replace(mark, "«File→New»"))
     )
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "constexpr int @ = 1; template <int Old = @> int f() { return Old; }",
+        "template <class> struct @; template <template <class> class Old = @> Old<int>* f();",
+    ],
+)
+def test_the_default_of_a_template_parameter_does_not_see_it(code):
+    assert_marked(rule("Old", "New"), code.replace("@", "«Old→New»"))
+
+
+def test_a_rule_spells_an_inline_namespace_of_a_nested_head():
+    code = "namespace a::inline b::«old→fresh» { int f(); } int x = a::b::«old→fresh»::f();"
+    assert_marked(rule("a::b::old", "a::b::fresh"), code)

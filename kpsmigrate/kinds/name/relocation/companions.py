@@ -13,8 +13,9 @@ from kpsmigrate.cpp.semantics.declarations import REDIRECTIONS, Declaration, Kin
 from kpsmigrate.cpp.semantics.declaring import declaration_at, declarations_of
 from kpsmigrate.cpp.semantics.operators import first_use, operators_of
 from kpsmigrate.cpp.semantics.rosters import roster_of, roster_of_headers
-from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at, namespace_block, outermost_position
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName, starts_with, written
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.members import may_reach

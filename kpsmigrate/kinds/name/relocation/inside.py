@@ -17,8 +17,9 @@ from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.operators import Operator, operators_of
-from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
+from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, common_depth
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.kinds.name.departures import Departure, Lost
 from kpsmigrate.kinds.name.lost_operators import operators_before
 from kpsmigrate.kinds.name.moves import Moves, scopes_only_around

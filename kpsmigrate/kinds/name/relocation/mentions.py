@@ -9,8 +9,9 @@ from kpsmigrate.cpp.semantics.associated import own_types
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.operators import is_free
-from kpsmigrate.cpp.syntax.heads import namespace_at, outermost_position
+from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, starts_with
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_parameters

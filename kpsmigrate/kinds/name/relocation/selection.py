@@ -14,8 +14,9 @@ from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator, is_free, operators_in
-from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block, outermost_position
+from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with, token_after_name
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.syntax.skeleton import inner_blocks, run_at, statement_block
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.moves import Moves, is_shim

@@ -11,8 +11,9 @@ from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.index import namespace_members
 from kpsmigrate.cpp.syntax.declarators import CLASSES, declarator_of, declarators_in
-from kpsmigrate.cpp.syntax.heads import head_of, outermost_position
+from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.reopening import end_of_comment
 
