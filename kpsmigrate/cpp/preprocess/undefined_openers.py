@@ -1,4 +1,4 @@
-"""Macros that no file in sight defines, and whose names say that they open or close a namespace."""
+"""Macros that no file in sight defines, and whose names say that they open, close or name a namespace."""
 
 import re
 from typing import NamedTuple
@@ -30,6 +30,11 @@ def undefined_opener_at(variant: Variant, position: int) -> UndefinedOpener | No
     if None not in known:
         known[None] = _openers(variant) if any(map(variant.code.__contains__, _MARKS)) else []
     return next((each for each in known[None] if each.start < position < each.end), None)
+
+
+def is_placeholder(word: str) -> bool:
+    """For the name of a namespace, where a header that the build generates would replace it."""
+    return _CANDIDATE.fullmatch(word) is not None and "_" in word
 
 
 def _openers(variant: Variant) -> list[UndefinedOpener]:

@@ -29,7 +29,7 @@ class Nesting:
         self._includes: dict[tuple[str, BlockKind], list[tuple[Variant, int]]] = {}
 
     def around(self, source: SourceFile) -> FullName:
-        """The namespace that holds every `#include` of a file. Only rules that name a scope need it."""
+        """The namespace or class around every `#include` of a file. Only rules with a scope need it."""
         if source.path not in self._around:
             self._around[source.path] = ()  # includes can form a circle
             if self._code.assumed and self._may_be_nested(source):
@@ -99,7 +99,9 @@ class Nesting:
                 return [()]
             for includer, offset in lines:
                 for variant in self._code.source_file(includer).variants[:1]:
-                    if scope := namespace_at(variant, offset):
+                    if scope := head_of(variant, variant.block_at(offset)).scope or namespace_at(
+                        variant, offset
+                    ):
                         scopes.append(scope)
                     elif not is_header(includer) or "namespace" in variant.code:
                         return [()]

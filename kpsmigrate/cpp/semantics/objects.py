@@ -29,6 +29,7 @@ def declare(
     """A declaration that belongs to the block it stands in."""
     block = block or variant.block_at(position)
     head = head_of(variant, block)
+    written_in = head.scope
     while head.kind is BlockKind.CLASS and block.parent and _lends_members(variant, block, kind):
         block = block.parent
         head = head_of(variant, block)
@@ -37,9 +38,12 @@ def declare(
     scope = None if variant.macro and not block.parent else head.scope
     if of_class:
         start = block.open
-    return Declaration(
+    declared = Declaration(
         name, kind, variant, position, position if start is None else start, block.close, scope, of_class
     )
+    if kind is Kind.CLASS and scope is not None and written_in != scope:
+        declared.other_scope = written_in  # where C++ reads the same header
+    return declared
 
 
 def is_anonymous(variant: Variant, body: Block) -> bool:
@@ -182,13 +186,8 @@ def _in_block(word: Node, declarator: Declarator) -> Declaration | None:
     variant, owner = word.variant, declarator.owner
     block = variant.block_at(word.start)
     head = head_of(variant, block)
-    if (
-        head.kind is BlockKind.CLASS
-        and declarator.function
-        and head.names
-        and head.names[-1].text == word.text
-    ):
-        return None  # what seems to be the constructor's type is a macro
+    if declarator.function and word.text == _class_name(variant, block):
+        return None  # what seems to be the constructor's type is a macro or a specifier
     is_local = head.kind is BlockKind.CODE or (variant.macro is not None and not block.parent)
     declaration = declare(variant, word.start, word.text, _kind_of(word, declarator, is_local))
     if declaration.kind is Kind.ALIAS and not declarator.layers and declarator.type:
@@ -204,6 +203,14 @@ def _in_block(word: Node, declarator: Declarator) -> Declaration | None:
         declaration.kind = Kind.FUNCTION if declarator.function else Kind.FIELD
         declaration.other_scope = namespace_of(variant, block)
     return declaration
+
+
+def _class_name(variant: Variant, block: Block) -> str | None:
+    """That of the class which a block is the body of, or in whose body its file is included."""
+    head = head_of(variant, block)
+    if not block.parent and head.scope and variant.source.codebase.nesting.classes_around(variant.source):
+        return head.scope[-1]
+    return head.names[-1].text if head.kind is BlockKind.CLASS and head.names else None
 
 
 def _kind_of(word: Node, declarator: Declarator, is_local: bool) -> Kind:

@@ -142,6 +142,22 @@ class QualifiedLookup:
         )
         return [each for each in found if each.declaration and each.declaration.of_class]
 
+    def has_unseen_base(self, variant: Variant, body: Block) -> bool:
+        return any(each.names and not each.declaration for each in self.ancestors(variant, body))
+
+    def included_members(
+        self, place: LookupContext, body: Block, word: str, scope_only: bool
+    ) -> list[Binding]:
+        """What the files that are included in the body of a class declare under a name."""
+        variant = place.variant
+        scope = (
+            None if variant.macro or variant.source.last_include < body.open else head_of(variant, body).scope
+        )
+        members = declared_in(place, [scope], word, scope_only) if scope else []
+        return self.bindings_of(
+            [each for each in members if each.variant is not variant and not each.of_class]
+        )
+
     def inherited(self, place: LookupContext, body: Block, word: str, scope_only: bool) -> list[Binding]:
         """What the bases of a class in the place's own variant declare under a name. Its own hides those."""
         head = head_of(place.variant, body)

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 
 _AFFECTING: Memo[str, frozenset[str]] = Memo()
 _IS_SURROUNDED: Memo[int, bool] = Memo()
-_COPIES: Memo[tuple[str, frozenset[str]], list[ExpandedFile]] = Memo()
+_USES: Memo[tuple[str, frozenset[str]], tuple[Span, ...]] = Memo()
+_COPIES: Memo[tuple[Span, ...], list[ExpandedFile]] = Memo()
 
 
 class ScopingMacros:
@@ -130,11 +131,12 @@ class ScopingMacros:
         self, source: SourceFile, word: str, also: frozenset[str] = frozenset()
     ) -> list[ExpandedFile]:
         """With the macros expanded that could matter to a word, and `also` some others."""
-        known = source.memos[_COPIES]
-        if (word, also) not in known:
-            uses = list(self._uses_in(source, word, self.affecting_in(source, word) | also))
-            known[word, also] = expanded_copies(source, uses) if uses else []
-        return known[word, also]
+        mattering, copies = source.memos[_USES], source.memos[_COPIES]
+        if (word, also) not in mattering:
+            mattering[word, also] = tuple(self._uses_in(source, word, self.affecting_in(source, word) | also))
+        if (uses := mattering[word, also]) not in copies:  # for most words, the same ones matter
+            copies[uses] = expanded_copies(source, uses) if uses else []
+        return copies[uses]
 
     def _uses_in(self, source: SourceFile, word: str, names: frozenset[str]) -> Iterator[Span]:
         end = 0

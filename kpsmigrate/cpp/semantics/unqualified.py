@@ -44,6 +44,8 @@ class UnqualifiedLookup:
         while not (visible and visible[0].start >= block.open):
             if not block.parent or head_of(variant, block).kind is BlockKind.NAMESPACE:
                 break
+            if included := self._qualified.included_members(place, block, word, scope_only):
+                return included
             if inherited := self._qualified.inherited(place, block, word, scope_only):
                 return (
                     self._beside_outer(inherited, place, word, scope_only)
@@ -51,7 +53,10 @@ class UnqualifiedLookup:
                     else inherited
                 )
             if passed := self._qualified.through_arguments(place, block, word, scope_only):
-                return self._beside_outer(passed, place, word, scope_only)
+                meanings = self._beside_outer(passed, place, word, scope_only)
+                # A base that nothing declares may as well have the word itself, so it gives only doubt.
+                if meanings != passed or not self._qualified.has_unseen_base(variant, block):
+                    return meanings
             block = block.parent
         for count in range(1, len(visible) + 1):
             if place.is_sure_of(visible[:count]):

@@ -143,10 +143,21 @@ def _read(variant: Variant, block: Block) -> Head:
     if owner.type == "linkage_specification":
         return Head(BlockKind.NAMESPACE, outer, owner.start + shift)
     names = tuple(Token(word.start + shift, word.text) for word in _words_of(owner.field("name")))
+    if outer is None and names and _is_tag_of_file(variant, block):
+        outer = ()
     head = Head(BlockKind.CLASS, outer, owner.start + shift, names)
     if owner.type == "namespace_definition":
         return _namespace(head, owner, variant.base + block.open)
     return _class(head, owner) if owner.type in CLASSES else _CODE
+
+
+def _is_tag_of_file(variant: Variant, body: Block) -> bool:
+    """In C, a tag inside an unnamed struct or union belongs to the file, as any other does."""
+    around = body.parent
+    while around and head_of(variant, around).kind is BlockKind.CLASS:
+        around = around.parent
+    is_at_top = around is not None and head_of(variant, around).kind is BlockKind.NAMESPACE
+    return is_at_top and variant.source.is_c(variant.base + body.open)
 
 
 def _words_of(name: Node | None) -> list[Node]:

@@ -12,6 +12,7 @@ from kpsmigrate.cpp.headers.include_order import IncludeOrder
 from kpsmigrate.cpp.headers.reliance import redefines
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.header_mentions import build_files, header_macros, header_tests, includers_of
+from kpsmigrate.editing.headers import Header
 from kpsmigrate.editing.include_blocks import Line, blocks_of
 from kpsmigrate.kinds.base import CppMatcher, Deletion, Revisions
 from kpsmigrate.kinds.context import Context
@@ -22,10 +23,13 @@ from kpsmigrate.kinds.include.rewriting import Rewriter
 from kpsmigrate.kinds.include.rule import IncludeRule
 from kpsmigrate.kinds.include.unseen_readers import UnseenReaders
 from kpsmigrate.kinds.preview import Preview
+from kpsmigrate.workspace.parallel import parallel_map
 from kpsmigrate.workspace.prefetching import Prefetch
 
 if TYPE_CHECKING:
     from kpsmigrate.kinds.include.losses import Losses
+
+_Repairs = dict[int, tuple[list[Header], Problem | None]]  # by the offset of a line
 
 _DELIMITERS = '"<'
 _DOTS = ("./", "../")
@@ -93,7 +97,16 @@ class IncludeMatcher(CppMatcher):
         from kpsmigrate.kinds.include.losses import Losses
 
         losses, source_file = Losses(preview, self._moves, self._unseen), self._context.code.source_file
-        revised = (self._revised(source_file(path), changes, losses) for path, changes in by_path.items())
+        repairs = parallel_map(
+            lambda path: self._repairs(source_file(path), by_path[path], losses),
+            list(by_path),
+            self._context.jobs,
+        )
+        revised = (
+            self._revised(source_file(path), each)
+            for path, each in zip(by_path, repairs, strict=True)
+            if each
+        )
         return {outcome: replacing for revisions in revised for outcome, replacing in revisions.items()}
 
     def retire(self, migrated: Context) -> Iterable[Deletion]:
@@ -104,19 +117,22 @@ class IncludeMatcher(CppMatcher):
     def _move_of(self, path: str, line: Line) -> Move | None:
         return self._mended.get((path, line.offset)) or self._moves.of(path, line.header)
 
-    def _revised(self, source: SourceFile, changes: list[Change], losses: "Losses") -> Revisions:
+    def _repairs(self, source: SourceFile, changes: list[Change], losses: "Losses") -> _Repairs:
         edits = [edit for change in changes for edit in change.edits]
-        mended = {}
+        repairs = {}
         for line in (line for block in blocks_of(source) for line in block):
             is_edited = any(edit.start < line.end and line.start < edit.end for edit in edits)
             if is_edited and (move := self._move_of(source.path, line)) and not move.problem:
                 new = losses.mended(source.path, line, move)
                 if new.problem or len(new.headers) > len(move.headers):
-                    mended[source.path, line.offset] = new
-        if not mended:
-            return {}
+                    repairs[line.offset] = new.headers, new.problem
+        return repairs
+
+    def _revised(self, source: SourceFile, repairs: _Repairs) -> Revisions:
         before = list(self.scan(source, self.words))
-        self._mended |= mended
+        for line in (line for block in blocks_of(source) for line in block if line.offset in repairs):
+            if move := self._move_of(source.path, line):
+                self._mended[source.path, line.offset] = Move(move.rule, *repairs[line.offset])
         after = list(self.scan(source, self.words))
         gone = [outcome for outcome in before if outcome not in after]
         return dict.fromkeys(gone, ()) | {

@@ -1,10 +1,11 @@
 """Names whose enclosing namespace is opened by something that lookup does not follow."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from kpsmigrate.core.outcomes import Diagnostic, Ending
 from kpsmigrate.cpp.preprocess.block_includes import is_in_included_namespace
-from kpsmigrate.cpp.preprocess.undefined_openers import undefined_opener_at
+from kpsmigrate.cpp.preprocess.undefined_openers import is_placeholder, undefined_opener_at
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -15,6 +16,23 @@ from kpsmigrate.kinds.name.macro_names import is_macro_use
 from kpsmigrate.kinds.name.moves import Moves, diagnostic
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
+
+
+class _Gap(NamedTuple):
+    """The namespaces that an undefined macro may open or name, just inside `outer`."""
+
+    macro: str
+    outer: FullName
+    depth: int  # how many components of a name inside it are, as written, those of `outer` and the macro
+
+    def may_give(self, name: FullName, inner: FullName) -> bool:
+        is_longer = len(name) > len(self.outer) + len(inner)
+        return (
+            is_longer
+            and starts_with(name, self.outer)
+            and name[-len(inner) :] == inner
+            and self.macro not in name
+        )
 
 
 def between_includes(variant: Variant, offset: int, rules: list[NameRule]) -> list[Diagnostic]:
@@ -37,43 +55,46 @@ def under_undefined_macro(
     moves: Moves, variant: Variant, position: int, rules: list[NameRule]
 ) -> Iterator[Diagnostic]:
     """For a word that means no rule's name as it is written, and may if a macro opens a namespace."""
-    opener = undefined_opener_at(variant, position)
-    if opener is None:
+    if (gap := _gap_at(variant, position)) is None:
         return
-    site, outer = Site(moves, variant, position, rules[0].old[-1]), namespace_at(variant, opener.start)
+    site = Site(moves, variant, position, rules[0].old[-1])
     declared = declarations_of(variant, rules[0].old[-1]).by_position.get(position)
     message = (
-        f"Nothing in sight defines {opener.name}, and this is {{old}} if it opens that namespace. "
+        f"Nothing in sight defines {gap.macro}, and this is {{old}} if it gives that namespace. "
         "Add the folder of its header to `include-dirs`."
     )
     for rule in rules:
-        if _may_be_declared_inside(declared, rule) if declared else _may_name(site, outer, rule):
+        if _may_be_declared_inside(declared, rule) if declared else _may_name(site, gap, rule):
             found = site.diagnostic(rule, "unresolved", message)
             # A definition takes every reference along.
             yield found._replace(ends=Ending.IN_ROOT) if declared else found
 
 
-def _may_name(site: Site, outer: FullName, rule: NameRule) -> bool:
+def _gap_at(variant: Variant, position: int) -> _Gap | None:
+    if opener := undefined_opener_at(variant, position):
+        outer = namespace_at(variant, opener.start)
+        return _Gap(opener.name, outer, len(outer))
+    around = namespace_at(variant, position)
+    gaps = (
+        _Gap(word, around[:depth], depth + 1) for depth, word in enumerate(around) if is_placeholder(word)
+    )
+    return next(gaps, None)
+
+
+def _may_name(site: Site, gap: _Gap, rule: NameRule) -> bool:
     name = site.name
     if name.rooted or not is_looked_up(site.variant, name.start, name.parts[0].end):
         return False
     return any(
         _may_be_declared_inside(binding.declaration, rule)
         if binding.declaration
-        else bool(binding.names) and _gains_scope((*outer, *name.spelling.words), outer, rule)
+        else bool(binding.names) and gap.may_give(rule.old, name.spelling.words)
         for binding in site.resolve(name.spelling)
     )
 
 
 def _may_be_declared_inside(declared: Declaration, rule: NameRule) -> bool:
-    opener = undefined_opener_at(declared.variant, declared.position)
-    if opener is None or declared.scope is None:
+    gap = _gap_at(declared.variant, declared.position)
+    if gap is None or declared.scope is None:
         return False
-    outer = namespace_at(declared.variant, opener.start)
-    return _gains_scope((*declared.scope, declared.name), outer, rule)
-
-
-def _gains_scope(name: FullName, outer: FullName, rule: NameRule) -> bool:
-    """Whether more namespaces just inside `outer` would make a name the rule's."""
-    inner = name[len(outer) :]
-    return len(rule.old) > len(name) and starts_with(rule.old, outer) and rule.old[-len(inner) :] == inner
+    return gap.may_give(rule.old, (*declared.scope[gap.depth :], declared.name))

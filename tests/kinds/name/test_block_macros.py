@@ -149,3 +149,33 @@ def test_a_header_is_in_the_namespace_that_holds_its_includer():
         "main.cc": '#include "all.h"\nnamespace lib { int @ = 1; }',
     }
     assert_marked(rule("lib::Old", "lib::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()})
+
+
+def test_an_undefined_macro_may_name_the_namespace_of_a_rule():
+    code = "namespace LIB_NAMESPACE {\nint Old(); ⚠unresolved\nnamespace inner { int Old(); }\n}"
+    assert_marked(rule("lib::Old", "lib::New"), code)
+    assert_marked(
+        rule("LIB_NAMESPACE::Old", "LIB_NAMESPACE::New"), code.replace("Old(); ⚠unresolved", "«Old→New»();")
+    )
+
+
+@pytest.mark.parametrize(("name", "mark"), [("Cursor", "@"), ("Cursor::depth", "^")])
+def test_a_header_that_is_included_in_a_class_declares_its_members(name, mark):
+    files = {
+        "cursor.h": "#pragma once\nstruct @ { int ^; };",
+        "tree.h": 'namespace lib { struct Tree {\n#include "cursor.h"\n@ begin();\n}; }',
+        "main.cc": '#include "tree.h"\nlib::Tree::@ lib::Tree::begin() { @ at; at.^ = 0; return at; }',
+    }
+    word = name.rpartition("::")[2]
+    marked = {p: t.replace(mark, f"«{word}→{word}2»") for p, t in files.items()}
+    plain = {p: t.replace("@", "Cursor").replace("^", "depth") for p, t in marked.items()}
+    assert_marked(rule(f"lib::Tree::{name}", f"lib::Tree::{name}2"), plain)
+
+
+def test_a_header_that_is_included_in_a_class_may_hold_its_constructors():
+    files = {
+        "part.inl": "public:\nexplicit @(lib::Kind kind);\n@(const @&);\n~@();\n@& share(const @& other);",
+        "tree.h": 'namespace lib { enum Kind {}; class @ {\n#include "part.inl"\n}; }',
+        "main.cc": '#include "tree.h"\nnamespace lib { @& @::share(const @& other) { return *this; } }',
+    }
+    assert_marked(rule("lib::Old", "lib::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()})

@@ -287,3 +287,31 @@ def test_the_default_of_a_template_parameter_does_not_see_it(code):
 def test_a_rule_spells_an_inline_namespace_of_a_nested_head():
     code = "namespace a::inline b::«old→fresh» { int f(); } int x = a::b::«old→fresh»::f();"
     assert_marked(rule("a::b::old", "a::b::fresh"), code)
+
+
+@pytest.mark.parametrize("name", ["Info::Old", "Old"])
+def test_a_tag_in_a_struct_has_one_name_in_c_and_another_in_cpp(name):
+    files = {
+        "info.h": "struct Info { enum @ { kA } mode; };",
+        "a.c": '#include "info.h"\nenum @ in_c;',
+        "b.cc": '#include "info.h"\nInfo::@ in_cpp;',
+    }
+    marked = {path: text.replace("@", "«Old→New»") for path, text in files.items()}
+    assert_marked(rule(name, name.replace("Old", "New")), marked)
+
+
+def test_a_base_from_outside_does_not_pass_on_the_members_of_its_arguments():
+    code = """
+        #include <lib/facade.h>
+        struct Table { typedef int Old; typedef int key; };
+        struct Cursor : lib::facade<Table::key> { Old get(); }; ⚠unresolved
+    """
+    assert_marked(rule("Table::Old", "Table::New"), code)
+
+
+def test_a_c_tag_inside_an_unnamed_union_belongs_to_the_file():
+    code = """
+        struct codec { union { struct reader { int «old→fresh»; } in; struct sink { int old; } out; } data; };
+        int f(struct codec* c) { return c->data.in.«old→fresh» + c->data.out.old; }
+    """
+    assert_marked(rule("reader::old", "reader::fresh"), {"a.c": code})
