@@ -53,11 +53,11 @@ def plan_migration(
     if any(rule.reads_cpp for rule in rules):
         tree = _first_reading(Context(tree, passes[0].rules, lambda: selected, jobs), rules, selected)
     run = _Run(tree, rules, selected, jobs, review, arbitrate, partial)
-    for rule_file in passes:
+    for number, rule_file in enumerate(passes):
+        if number and len(selected) >= MANY_FILES:
+            gc.collect()  # or this pass and its workers would inherit all that the last one read
         for stage in rule_file.stages(run.tree):
             run.add_pass(stage, rule_file, progress)
-            if len(passes) > 1 and len(selected) >= MANY_FILES:
-                gc.collect()  # or the next workers would inherit all that this pass read
     return run.plan(has_other_rules)
 
 

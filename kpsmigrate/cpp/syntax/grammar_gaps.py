@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
+from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word, word_set
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn, insertion, overwriting
 from kpsmigrate.cpp.syntax.macro_uses import TYPEOF, MacroUses
 from kpsmigrate.cpp.syntax.member_gaps import (
@@ -18,6 +18,7 @@ from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, simple_statement_end
 _OPEN_ENDS = ("+", "-", "/", "|", "&&", "||", "=", "==", "!=")
 _AFTER_CAPTURES = ("(", "{", "<", "mutable")
 _MARKS = ("*", "&", "&&")
+_FUNCTION_QUALIFIERS = ("const", "volatile", "&", "&&", "noexcept", "throw")
 _ACCESS = ("public", "protected", "private")
 _SPELLED_OUT = {"and": "&&", "compl": "~", "and_eq": "&=", "or_eq": "|=", "xor_eq": "^="}
 
@@ -53,6 +54,8 @@ def for_gaps(excerpt: Excerpt, macros: MacroUses) -> Iterator[StandIn]:
         yield from _default_types(excerpt.tokens)
     if excerpt.variant.source.path.endswith(".c"):
         yield from for_implicit_int(excerpt, macros)
+    if "typedef" in excerpt.words:
+        yield from _function_qualifiers(excerpt)
     for before, token, after in excerpt.neighbours():
         if token.text == "," and is_using_list:
             yield StandIn(token.start, token.end, ";using ")
@@ -120,6 +123,21 @@ def _for_ellipsis(excerpt: Excerpt, before: Token, token: Token, after: Token) -
         is_type = is_word(kind) and kind not in BEFORE_OPERAND
         if is_type and not (earlier in _MARKS and is_identifier(kind)):  # `a * b...` is a pack
             yield insertion(token.start, ",")
+
+
+def _function_qualifiers(excerpt: Excerpt) -> Iterator[StandIn]:
+    """The grammar takes none after the parameters of a typedef, as in `typedef int (A::*F)() const;`."""
+    variant = excerpt.variant
+    for close in (token for token in excerpt.tokens if token.text == ")"):
+        end = close.end
+        while (following := variant.next_token(end))[0] in _FUNCTION_QUALIFIERS:
+            word, end = following[0], following[1] + len(following[0])
+            if word in ("throw", "noexcept") and (opening := variant.next_token(end))[0] == "(":
+                end = variant.closing(opening[1]) + 1
+        # What a condition names must stay in the tree.
+        is_bare = not any(map(is_identifier, word_set(variant.code[close.end : end])))
+        if end > close.end and is_bare and following[0] in (";", ",", ")", ""):
+            yield overwriting(close.end, end)
 
 
 def _default_types(tokens: list[Token]) -> Iterator[StandIn]:

@@ -21,7 +21,7 @@ from kpsmigrate.kinds.name.protocols import by_protocol, is_protocol_word, unsee
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spellings import as_flag, in_other_file
 from kpsmigrate.workspace.parallel import parallel_map
-from kpsmigrate.workspace.words import WordFinder
+from kpsmigrate.workspace.prefetching import Prefetch, search_ahead
 
 
 class Endings:
@@ -90,7 +90,9 @@ class Endings:
             yield from declaration_clashes(self._moves, rule, declarations)
             yield from rule_clashes(self._moves, rule, declarations[0], self._earlier_rivals(rule))
             yield from unseen_uses(self._moves, rule, declarations)
-            yield from as_flag(code.tree, rule)
+            yield from as_flag(
+                code.tree, rule, (p for p, words in self._holders.items() if rule.new[-1] in words)
+            )
             if declarations[0].kind is not Kind.NAMESPACE:
                 yield from Leftovers(self._moves, rule, declarations, self._handled).diagnostics()
         yield from in_pastes(code, rule)
@@ -175,4 +177,6 @@ class Endings:
         return self._words_in(build_files_among(self._code.tree, self._context.selected))
 
     def _words_in(self, paths: list[str]) -> dict[str, set[str]]:
-        return self._code.tree.gather(WordFinder(self._moves.by_word).query, paths)
+        tree, query = self._code.tree, self._moves.last_words
+        search_ahead(tree, [Prefetch(query, paths)], self._context.jobs)  # which keeps none of them in memory
+        return tree.gather(query, paths)

@@ -53,7 +53,7 @@ class NameMatcher(CppMatcher):
         code = self._moves.context.code
         return [
             Prefetch(DECLARING_START, code.units),
-            Prefetch(WordFinder(self.words).query, build_files(code.tree)),
+            Prefetch(self._moves.last_words, build_files(code.tree)),
         ]
 
     def prepare(self, words: Collection[str]) -> None:

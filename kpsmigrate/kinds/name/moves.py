@@ -39,6 +39,7 @@ class Moves:
         self.by_old = {rule.old: rule for rule in rules}
         self.leaving_words = {rule.old[-1] for rule in rules if not rule.keeps_scope}
         self.find_leaving = WordFinder(self.leaving_words).whole_words
+        self.last_words = WordFinder(word for rule in rules for word in (rule.old[-1], rule.new[-1])).query
         self.renamed = cache(self._find_renamed)
         self.gained_scopes = cache(self._find_gained_scopes)
         for rule in rules:

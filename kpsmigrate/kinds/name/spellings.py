@@ -3,18 +3,17 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
-from kpsmigrate.editing.header_mentions import FOREIGN_CODE, build_files
+from kpsmigrate.editing.header_mentions import FOREIGN_CODE
 from kpsmigrate.kinds.name.moves import RENAME_ONE, filled_in
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.workspace.project import PYTHON_SUFFIXES
 from kpsmigrate.workspace.tree import SourceTree
-from kpsmigrate.workspace.words import WordFinder
 
 _TEMPLATE_SUFFIXES = ("in", "j2", "jinja", "jinja2", "template", "tmpl", "tpl")
 _FLAG = re.compile(
@@ -66,11 +65,10 @@ def in_other_file(
             yield Diagnostic(rule.id, path, start, "spelled-elsewhere", filled_in(rule, message), cause=path)
 
 
-def as_flag(tree: SourceTree, rule: NameRule) -> Iterator[Diagnostic]:
+def as_flag(tree: SourceTree, rule: NameRule, paths: Iterable[str]) -> Iterator[Diagnostic]:
     """A macro that the build defines would replace the new name of a declaration."""
     word = rule.new[-1]
-    paths = tree.gather(WordFinder([word]).query, build_files(tree)) if word != rule.old[-1] else {}
-    for path in paths:
+    for path in paths if word != rule.old[-1] else ():
         for start, line in _occurrences(tree.read(path).decode("latin-1"), word):
             if line.endswith(("-D", "/D")) and not _COMMENT.search(line):
                 message = f"The macro that it defines would replace the new name. {RENAME_ONE}"

@@ -262,3 +262,12 @@ def test_an_operand_in_a_cast_in_template_arguments_is_no_parameter():
         using B = F<bool(Tensor& kMask)>;
         """,
     )
+
+
+@pytest.mark.parametrize(
+    "declarator",
+    ["(P::*@)() const", "(P::*@)(int) const &", "(*@)() noexcept", "(*@)() throw()", "@() const volatile"],
+)
+def test_a_typedef_of_a_qualified_function(declarator):
+    code = f"typedef int V; struct P {{ typedef V {declarator}; }}; P::@* p;"
+    assert_marked(rule("P::Old", "P::New"), code.replace("@", "«Old→New»"))
