@@ -26,6 +26,7 @@ class Lost(NamedTuple):
 
     name: FullName
     diagnostic: Diagnostic
+    is_optional: bool = False  # only some builds mean it, so only its own `#if` arms can name it
 
 
 class Departure:
@@ -64,6 +65,15 @@ class Departure:
     def lost_name(self, position: int, name: FullName, fact: str) -> Lost:
         message = f"{fact} {written(name)}, which it will not find from {{new}}. Qualify it by hand."
         return Lost(name, self.diagnostic(position, message))
+
+    def optional_name(self, position: int, name: FullName, fact: str) -> Lost:
+        message = f"{fact} {written(name)} in some builds, and will not from {{new}}. Edit it by hand."
+        return Lost(name, self.diagnostic(position, message), is_optional=True)
+
+    def lacks_in_some_builds(self, name: FullName) -> bool:
+        """Whether all its declarations stand in `#if` arms that this code may be compiled without."""
+        declared = self.end.members(name[:-1], name[-1])
+        return bool(declared) and all(each.arms for each in declared) and not self.end.is_sure_of(declared)
 
     def diagnostic(self, position: int, message: str) -> Diagnostic:
         return diagnostic(self.rule, self.variant.source, position, "lost-scope", message)

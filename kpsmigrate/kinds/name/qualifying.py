@@ -10,7 +10,7 @@ from kpsmigrate.cpp.preprocess.lexer import lex_directive, word_set, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, VALUES, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.linkage import is_in_unnamed_namespace
 from kpsmigrate.cpp.semantics.macro_arguments import Use
@@ -18,7 +18,7 @@ from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator
 from kpsmigrate.cpp.syntax.heads import namespace_at
-from kpsmigrate.cpp.syntax.names import FullName, words_after
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, words_after
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.departures import Departure, Lost
@@ -77,7 +77,7 @@ class Qualifier:
             return
         yield from self._lost_directives()
         for position, word in words_in(variant.code, *departure.span):
-            if word in self._code.macros:
+            if word in self._code.macros and self._may_expand(word, position):
                 if word not in self._harmless_macros and is_reference(variant, position, word):
                     yield from self._in_macro(word, position)
             elif departure.is_listed(word) and position > self._imported_until.get(word, -1):
@@ -86,6 +86,14 @@ class Qualifier:
         operators = self._operators()
         yield from named_operators(departure, operators)
         yield from used_operators(departure, operators, self._used_macros)
+
+    def _may_expand(self, word: str, position: int) -> bool:
+        """A word of the namespace may also be the name of a macro that is out of sight, or not called."""
+        if not self._departure.is_listed(word):
+            return True
+        is_called = self._variant.next_token(position + len(word))[0] == "("
+        active = self._code.macros.active(word, self._variant.source, position)
+        return any(is_called or macro.parameters is None for macro in active)
 
     def _operators(self) -> list[Operator]:
         """Those that only one of the two places finds."""
@@ -146,9 +154,23 @@ class Qualifier:
         if self._has_hidden_overload(name, changing):
             message = f"A qualifier would hide some overloads of {word}. Bring them into one namespace first."
             return departure.diagnostic(position, message)
+        if self._has_fallback(position, changing[0]):
+            lost = departure.optional_name(position, name, "This means")
+            return lost if len({each.names[-1] for each in changing}) == 1 else lost.diagnostic
         if not uses <= {Use.PLAIN, Use.STRING}:
             return self._as_argument(position, name, uses)
         return self._plainly_qualified(position, changing[0])
+
+    def _has_fallback(self, position: int, binding: Binding) -> bool:
+        """After `#if OLD namespace a { typedef int int32_t; } #endif`, other builds go on to `::int32_t`."""
+        name, word = binding.names[-1], binding.names[-1][-1]
+        if not self._departure.lacks_in_some_builds(name):
+            return False
+        is_type = binding.declaration is not None and binding.declaration.kind not in VALUES
+        if word in standard_library().global_names or (is_type and word.islower()):  # as the system's are
+            return True
+        bindings = self._code.lookup.resolve(self._variant, position, Spelling((word,)))
+        return any(name not in each.names for each in bindings)
 
     def _has_hidden_overload(self, name: FullName, changing: list[Binding]) -> bool:
         """`n::f` stops at the `f` of `n` itself. A bare `f` also finds unnamed and nominated namespaces."""
@@ -173,18 +195,28 @@ class Qualifier:
         departure, table = self._departure, self._code.macros
         active = table.active(name, self._variant.source, position)
         names: dict[FullName, str] = {}
+        namesakes: dict[str, None] = {}  # as in `#if DEBUG void Log(); #else #define Log() #endif`
         for reach in map(reach_of, active):
             self._used_macros = dict.fromkeys(reach.macros, position) | self._used_macros
             names |= {
                 each: macro.name for each, macro in reach.free_names.items() if departure.is_listed(each[0])
             }
+            namesakes |= {macro.name: None for macro in reach.macros if departure.is_listed(macro.name)}
         if any(map(departure.may_paste, active)):
             names |= {each: name for each in self._pasted_names(name, position) if each not in names}
-        elif not names and len(active) == table.count(name):
+        elif not (names or namesakes) and len(active) == table.count(name):
             self._harmless_macros.add(name)
+        has_versions = any(table.count(macro.name) > 1 for each in active for macro in reach_of(each).macros)
         for spelled, holder in names.items():
             for binding in departure.changing(spelled, position)[:1]:
-                yield departure.lost_name(position, binding.names[-1], f"The macro {holder} names")
+                is_optional = self._has_fallback(position, binding) or (
+                    has_versions and departure.lacks_in_some_builds(binding.names[-1])
+                )
+                lost = departure.optional_name if is_optional else departure.lost_name
+                yield lost(position, binding.names[-1], f"The macro {holder} names")
+        for word in namesakes:
+            for binding in departure.changing((word,), position)[:1]:
+                yield departure.optional_name(position, binding.names[-1], f"`{word}` means")
 
     def _pasted_names(self, name: str, position: int) -> Iterator[FullName]:
         for output in output_of(self._variant, position, name, self._departure.may_paste):

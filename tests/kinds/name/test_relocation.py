@@ -382,3 +382,52 @@ def test_a_function_around_the_inline_namespace_of_the_class():
         "namespace b {\nusing ::a::Size;\n}\nint n = Size(b::T());\n"
     )
     assert_migrates(rule("a::v1::T", "b::T"), before, after)
+
+
+IMPORT = "«→ namespace b { using ::a::@; }»"
+
+
+@pytest.mark.parametrize(
+    ("before", "word"), [("", "int32_t"), ("", "ssize_t"), ("using Size = long;", "Size")]
+)
+def test_a_name_that_other_builds_find_further_out_is_imported_in_its_own_arm(before, word):
+    text = f"""
+        {before}
+        #if OLD
+        namespace a {{ typedef int @; }}{IMPORT} int p;
+        #endif
+        namespace «a→b» {{ @ T; }}
+        """
+    check(rule("a::T", "b::T"), text.replace("@", word))
+
+
+def test_a_conditional_name_with_no_other_meaning_is_qualified():
+    text = "#if GPU\nnamespace a { struct Stream; }\n#endif\nnamespace «a→b» { «→a::»Stream* T; }"
+    check(rule("a::T", "b::T"), text)
+
+
+@pytest.mark.parametrize(
+    ("otherwise", "call"),
+    [("#define Log(x)", "Log(1)"), ("#define Log(x)", "SAY"), ("#undef SAY\n#define SAY", "SAY")],
+)
+def test_a_function_that_a_macro_replaces_in_some_builds(otherwise, call):
+    header = "#define SAY Log(1)\n#if DEBUG\nnamespace a { void Log(int); }" + IMPORT.replace("@", "Log")
+    files = {
+        "log.h": f"{header} int p;\n#else\n{otherwise}\n#endif\n",
+        "main.cc": f'#include "log.h"\nnamespace «a→b» {{ void T() {{ {call}; }} }}',
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_a_name_of_some_builds_that_cannot_be_imported_holds_the_move_back():
+    library = "#if OLD\nnamespace a { typedef int int32_t; }\n#endif\n"
+    check(rule("a::T", "b::T"), "namespace a { int32_t T; } ⚠lost-scope", library)
+
+
+def test_a_word_that_is_a_macro_only_elsewhere_is_qualified():
+    files = {
+        "other.cc": "#define Size 1",
+        "main.cc": "#define Low(x) x\nnamespace a { int Size, Low; «→} namespace b { »"
+        "int T = «→a::»Size + «→a::»Low; }",
+    }
+    check(rule("a::T", "b::T"), files)

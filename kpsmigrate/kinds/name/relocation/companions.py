@@ -15,14 +15,13 @@ from kpsmigrate.cpp.semantics.operators import first_use, operators_of
 from kpsmigrate.cpp.semantics.rosters import roster_of, roster_of_headers
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName, starts_with, written
-from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.members import may_reach
 from kpsmigrate.kinds.name.moves import Definition, Moves, blocker
 from kpsmigrate.kinds.name.protocols import is_protocol_word
 from kpsmigrate.kinds.name.relocation.conversions import Conversions
-from kpsmigrate.kinds.name.relocation.crossings import Crossing
+from kpsmigrate.kinds.name.relocation.definitions import declared_after
 from kpsmigrate.kinds.name.relocation.friends import friend_at
 from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.operators import hidden_by
@@ -235,14 +234,12 @@ class Companions:
 
     def _declared_again(self, variant: Variant, position: int, word: str) -> Iterator[Outcome]:
         rule, source = self._rule, variant.source
-        statement = statement_around(variant, position)
-        crossing = Crossing.to(rule.new[:-1], variant, outermost_position(variant, position))
         using = using_declaration(self._moves, rule, variant, (*self._namespace, word))
-        if not (statement and crossing and using):
+        edit = using and declared_after(rule.new[:-1], variant, position, using)
+        if not edit:
             message = f"Calls may find that `{word}` through {{old}}. Give it a rule too, or move it by hand."
             yield blocker(rule, source, position, "implicit-use", message)
         elif not self._moves.context.may_change(source.path, rule):
             yield outside_paths(rule.id, source.path, position)
         else:
-            edit = crossing.declaring_after(statement.with_comments[1], using)
             yield Definition(rule.id, source.path, position, (edit,))

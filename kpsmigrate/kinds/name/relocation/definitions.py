@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.outcomes import Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.syntax.declarators import last_word
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
+from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.kinds.name.departures import Lost
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic, scopes_only_around
 from kpsmigrate.kinds.name.relocation.calls import is_found_through_parameters
 from kpsmigrate.kinds.name.relocation.crossings import Crossing, Import
 from kpsmigrate.kinds.name.relocation.friends import (
     Friend,
+    friend_at,
     friends_in,
     is_member,
     names_bare_friend,
@@ -27,7 +30,7 @@ from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.inside import MovedCode
 from kpsmigrate.kinds.name.relocation.operators import has_twin, is_needed_behind
 from kpsmigrate.kinds.name.relocation.selection import Moving, operator_taking
-from kpsmigrate.kinds.name.relocation.statements import Statement
+from kpsmigrate.kinds.name.relocation.statements import Statement, statement_around
 from kpsmigrate.kinds.name.relocation.vacating import needs_empty_block
 from kpsmigrate.kinds.name.sites import TAGS
 from kpsmigrate.kinds.name.spelling import qualifier_edit
@@ -53,6 +56,15 @@ def declared_ahead(
     return edits if len(edits) == len(crossings) else None
 
 
+def declared_after(namespace: FullName, variant: Variant, position: int, declaration: str) -> Edit | None:
+    """Puts a declaration into a namespace, after the statement around a position."""
+    statement = statement_around(variant, position)
+    crossing = Crossing.to(namespace, variant, outermost_position(variant, position))
+    return (
+        crossing.declaring_after(statement.with_comments[1], declaration) if statement and crossing else None
+    )
+
+
 class _Relocator:
     def __init__(self, moves: Moves, moving: Moving) -> None:
         self._moves, self._moving, self._rule = moves, moving, moving.rule
@@ -70,7 +82,7 @@ class _Relocator:
         if problem := self._problem() or (CANNOT_CROSS if crossing is None else None):
             yield self._diagnostic(moving.anchor, problem)
             return
-        diagnostics = [*self._keep_names(), *self._keep_friends(), *self._friends_in_macros()]
+        others = [*self._keep_names(), *self._keep_friends(), *self._friends_in_macros()]
         self._declare_first_mentions()
         ahead = declared_ahead(self._statement, list(self._ahead), may_recede=False)
         if crossing is None or ahead is None:
@@ -78,7 +90,7 @@ class _Relocator:
             return
         edits = self._enclosed(crossing, ahead, [*self._edits, *more])
         yield Relocation(self._rule.id, variant.source.path, moving.anchor, tuple(edits))
-        yield from diagnostics
+        yield from dict.fromkeys(others)
 
     def _enclosed(self, crossing: Crossing, ahead: list[Edit], inner: list[Edit]) -> list[Edit]:
         start, end = self._statement.with_comments
@@ -131,16 +143,35 @@ class _Relocator:
             word.text in self._code.macros or variant.next_token(word.end)[0] == "(" for word in starts
         )
 
-    def _keep_names(self) -> Iterator[Diagnostic]:
+    def _keep_names(self) -> Iterator[Outcome]:
         for result in MovedCode(self._moves, self._moving).results():
             if isinstance(result, Edit):
                 self._edits.append(result)
             elif not isinstance(result, Lost):
                 yield result
+            elif result.is_optional:
+                yield from self._imported_where_declared(result.name) or [result.diagnostic]
             elif text := using_declaration(self._moves, self._rule, self._variant, result.name):
                 self._imports[text] = None
             else:
                 yield result.diagnostic
+
+    def _imported_where_declared(self, name: FullName) -> list[Outcome]:
+        """A using-declaration right after each declaration is compiled in just the builds that have that."""
+        moves, rule = self._moves, self._rule
+        imports: list[Outcome] = []
+        for declared in LookupContext(self._variant, self._statement.start).members(name[:-1], name[-1]):
+            variant, position = declared.variant, declared.position
+            if friend_at(variant, position):
+                continue
+            if not moves.context.may_change(variant.source.path, rule):
+                return []
+            using = using_declaration(moves, rule, variant, name)
+            edit = using and declared_after(rule.new[:-1], variant, position, using)
+            if not edit:
+                return []
+            imports.append(Definition(rule.id, variant.source.path, position, (edit,)))
+        return imports
 
     def _keep_friends(self) -> Iterator[Diagnostic]:
         for friend in friends_in(self._statement):
