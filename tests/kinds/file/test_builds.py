@@ -38,6 +38,7 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"Makefile": "D = t\nS = $(foreach d,$(D),$(wildcard $(d)/*.c))\n", "t/t.c": ""},
         {"CMakeLists.txt": '#[a] comment\nf(-DX="a b" «src/a→lib/z».c)'},
         {"CMakeLists.txt": "f(${UNSEEN}/a.c)  # kpsmigrate: skip\n"},
+        {"src/Makefile": "S = «a→../lib/z».c\n.c.o:\n\tcc -c $*.c -o $*.o\nx: b.o\n\tlink $**\n"},
         {"Makefile.vc": "O = «src\\a→lib\\z».obj \\\n  src\\b.obj\n"},
         {"Makefile": "S = $(wildcard src/*.c«→ lib/z.c»)\n"},
         {"Makefile.am": "if X\nx_SOURCES += «src/a→lib/z».c\nendif\ny = $(top_srcdir)/«src/a→lib/z».c\n"},

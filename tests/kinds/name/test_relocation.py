@@ -431,3 +431,16 @@ def test_a_word_that_is_a_macro_only_elsewhere_is_qualified():
         "int T = «→a::»Size + «→a::»Low; }",
     }
     check(rule("a::T", "b::T"), files)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "namespace a { int p; ⟨int T;⟩ int q; @ int r; }",
+        "namespace a { int p; @ int q; ⟨int T;⟩ int r; @ int s; }",
+        "namespace «a→b» { int T;⟩ int q; @ int r; }",
+    ],
+)
+def test_a_namespace_that_some_builds_interrupt(text):
+    gap = "\n#if X\n}\n#include <x.h>\nnamespace a {\n#endif\n"
+    check(rule("a::T", "b::T"), text.replace("⟨", IN).replace("⟩", OUT).replace("@", gap))

@@ -27,7 +27,7 @@ from kpsmigrate.kinds.include.moves import as_spelled
 from kpsmigrate.workspace.tree import is_header
 
 _LINE = re.compile(r"(?:[^\n\\#]|\\\r?\n|\\.?)*+(?=(#(?:\\\r?\n|.)*)?)", re.ASCII)
-_REFERENCE = r"\$\(([\w.-]+)\)|\$\{([\w.-]+)\}|@(\w+)@"
+_REFERENCE = r"\$\(([\w.-]+)\)|\$\{([\w.-]+)\}|@(\w+)@|\$(\*+)"  # `$*.c` is no glob
 _VARIABLE = re.compile(_REFERENCE)
 _WORD = re.compile(rf"(?:{_REFERENCE}|\\(?=[\w.])|[^\s\\,:;=()|&<>'\"`${{}}])+", re.ASCII)
 _OBJECT_SUFFIXES = (".o", ".lo", ".obj", ".d")

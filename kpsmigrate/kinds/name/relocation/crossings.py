@@ -1,5 +1,6 @@
 """The text that leaves the namespaces around a place for another one, and the text that comes back."""
 
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from kpsmigrate.core.edits import Edit, Span, replace
@@ -7,6 +8,7 @@ from kpsmigrate.cpp.preprocess.lexer import is_word
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName, starts_with
+from kpsmigrate.cpp.syntax.skeleton import inner_blocks
 from kpsmigrate.kinds.name.reopening import Style, closer_of, is_blank
 
 
@@ -195,11 +197,32 @@ def _is_unnamed(variant: Variant, block: Block) -> bool:
 
 def _layer_of(variant: Variant, block: Block) -> _Layer:
     is_repeated = block.open not in variant.macro_heads and not head_of(variant, block).names
-    if variant.source.code[block.close : block.close + 1] == "}":
-        closer_end = closer_of(variant, block)[1]
-        return _Layer(_opener(variant, block), (block.close, block.close + 1), closer_end, is_repeated)
-    closer = _macro_use(variant, block.close)
-    return _Layer(_opener(variant, block), closer, closer[1], is_repeated)
+    first, last = _uninterrupted(variant, block)
+    if variant.source.code[last.close : last.close + 1] == "}":
+        closer_end = closer_of(variant, last)[1]
+        return _Layer(_opener(variant, first), (last.close, last.close + 1), closer_end, is_repeated)
+    closer = _macro_use(variant, last.close)
+    return _Layer(_opener(variant, first), closer, closer[1], is_repeated)
+
+
+def _uninterrupted(variant: Variant, block: Block) -> tuple[Block, Block]:
+    """The first and last of the blocks that are one in the builds without `#if X } namespace a { #endif`."""
+    arms, parent = variant.source.conditionals.at, block.parent
+    if parent is None or arms(block.open) == arms(block.close):
+        return block, block
+    blocks = list(inner_blocks(variant, parent.open + 1, parent.close))
+    chains = [blocks[:1]]
+    for before, after in pairwise(blocks):
+        is_resumed = arms(before.open) != arms(before.close) == arms(after.open) != arms(after.close)
+        if is_resumed and _opening_words(variant, before) == _opening_words(variant, after):
+            chains[-1].append(after)
+        else:
+            chains.append([after])
+    return next(((chain[0], chain[-1]) for chain in chains if block in chain), (block, block))
+
+
+def _opening_words(variant: Variant, block: Block) -> list[str]:
+    return variant.source.text[slice(*_opener(variant, block))].split()
 
 
 def _opener(variant: Variant, block: Block) -> Span:
