@@ -17,7 +17,6 @@ from kpsmigrate.cpp.preprocess.lexer import (
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
 from kpsmigrate.cpp.semantics.objects import controlled_by, declare, implicit_parameter, object_declaration
-from kpsmigrate.cpp.semantics.qualified_classes import settle_qualified_classes
 from kpsmigrate.cpp.syntax.declarators import (
     CLASSES,
     TYPE_PARAMETERS,
@@ -47,8 +46,6 @@ _BEFORE_HEAD_END = re.compile(r"[;{}]")
 
 def declarations_of(variant: Variant, name: str) -> Declarations:
     known = variant.memos[_DECLARATIONS]
-    if name not in known and name.partition(" ")[0] in variant.code:
-        settle_qualified_classes(variant)
     found = known.get(name)
     if found is None:
         known[name] = _NONE  # reading `a * b` asks for `a`, and `b * a` for `b`
@@ -69,8 +66,6 @@ def members_of(variant: Variant, name: str) -> list[Declaration]:
     if name in variant.memos[_DECLARATIONS] or name == DIRECTIVES or variant.macro:
         return declarations_of(variant, name).members
     known = variant.memos[_MEMBERS]
-    if name not in known and name in variant.code:
-        settle_qualified_classes(variant)
     if name not in known:
         known[name] = []
         if name in variant.code:
@@ -78,6 +73,15 @@ def members_of(variant: Variant, name: str) -> list[Declaration]:
             outside = [at for at in likely if not _is_surely_local(variant, at, name)]
             known[name] = Declarations(_declared_among(variant, outside, name)).members
     return known[name]
+
+
+def forget_unfinished(variant: Variant) -> None:
+    """A name has no declarations while they are being found. After this, asking for them starts afresh."""
+    declarations, members = variant.memos[_DECLARATIONS], variant.memos[_MEMBERS]
+    for name in [name for name, found in declarations.items() if found is _NONE]:
+        del declarations[name]
+    for name in [name for name, found in members.items() if not found]:
+        del members[name]
 
 
 def locals_around(variant: Variant, position: int, name: str) -> Iterator[Declaration]:

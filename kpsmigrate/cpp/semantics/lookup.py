@@ -80,9 +80,10 @@ class Lookup:
         written = list(dict.fromkeys(self._in_macro(variant, position, spelling, scope_only)))
         return self._code.rescoping.in_macro(variant, position, Query(spelling, scope_only, written))
 
-    def settle(self, variant: Variant) -> None:
-        """For the syntax layer, before it gives the scope of a block."""
-        settle_qualified_classes(variant)
+    def settle_classes(self, variant: Variant) -> None:
+        """For the syntax layer, when it meets a qualified one. Only rules that name a scope need it."""
+        if self._code.assumed:
+            settle_qualified_classes(variant)
 
     def names_type(self, word: Node) -> bool:
         """For the syntax layer, where the file itself does not tell how a statement reads."""

@@ -4,29 +4,31 @@
     class File::Private { ... };   // lib::File::Private
 
 Lookup depends on the scopes of classes, and this on lookup. So a variant's qualified classes are settled
-first, from the top down. Until its turn each has the name that it spells.
+together, from the top down. Until its turn each has the name that it spells.
 """
 
 import re
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.lexer import positions_of
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
+from kpsmigrate.cpp.semantics.declaring import forget_unfinished
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, rename_block
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, starts_with
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 
-# These rule out most heads. There is one for each keyword, since a leading literal is found quickly.
-_MAY_BE_QUALIFIED = [
-    re.compile(rf"{key}\s[^;{{}}:,<>=]*+(?:<[^;{{}}]*>\s*)?::[^;{{}}]*+\{{") for key in sorted(CLASS_KEYS)
-]
+# After the keyword, this rules out most heads.
+_MAY_BE_QUALIFIED = re.compile(r"\s[^;{}:,<>=]*+(?:<[^;{}]*>\s*)?::[^;{}]*+\{")
 _SETTLED: Memo[None, None] = Memo()
 
 
 def settle_qualified_classes(variant: Variant) -> None:
     if not (settled := variant.memos[_SETTLED]):
         settled[None] = None
-        bodies = {match.end() for head in _MAY_BE_QUALIFIED for match in head.finditer(variant.code)}
-        for body in map(variant.block_at, () if variant.macro else sorted(bodies)):
+        forget_unfinished(variant)
+        code = "" if variant.macro else variant.code
+        keywords = (at for key in CLASS_KEYS for at in positions_of(code, key, _MAY_BE_QUALIFIED))
+        for body in map(variant.block_at, sorted({code.index("{", at) + 1 for at in keywords})):
             if name := _defined_name(variant, body):
                 rename_block(variant, body, name)
 

@@ -44,14 +44,15 @@ _CODE = Head(BlockKind.CODE, None)
 
 def head_of(variant: Variant, block: Block) -> Head:
     heads = variant.memos[_HEADS]
-    if block not in heads and block.parent:
-        variant.source.codebase.lookup.settle(variant)
     if block not in heads:
         unread = [block]
         while (parent := unread[-1].parent) and parent not in heads:
             unread.append(parent)
         for each in reversed(unread):
-            heads[each] = _read(variant, each)
+            if each not in heads:
+                heads[each] = head = _read(variant, each)
+                if len(head.names) > 1 and head.kind is not BlockKind.NAMESPACE:
+                    variant.source.codebase.lookup.settle_classes(variant)
     return heads[block]
 
 
