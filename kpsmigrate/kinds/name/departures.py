@@ -70,19 +70,21 @@ class Departure:
         message = f"{fact} {written(name)} in some builds, and will not from {{new}}. Edit it by hand."
         return Lost(name, self.diagnostic(position, message), is_optional=True)
 
-    def lacks_in_some_builds(self, name: FullName) -> bool:
-        """Whether all its declarations stand in `#if` arms that this code may be compiled without."""
-        declared = self.end.members(name[:-1], name[-1])
-        return bool(declared) and all(each.arms for each in declared) and not self.end.is_sure_of(declared)
-
     def diagnostic(self, position: int, message: str) -> Diagnostic:
         return diagnostic(self.rule, self.variant.source, position, "lost-scope", message)
 
     def _rosters(self, scopes: list[FullName]) -> list[Roster]:
-        own = (
-            [] if is_header(self.variant.source.path) else [roster_of(self.variant, each) for each in scopes]
-        )
+        own = [roster_of(variant, scope) for variant in self._parts_of_unit for scope in scopes]
         return own + [roster_of_headers(self.code, scope) for scope in scopes]
+
+    @cached_property
+    def _parts_of_unit(self) -> list[Variant]:
+        """The code that the rosters of headers lack: a unit, and what it includes inside a namespace."""
+        source = self.variant.source
+        if is_header(source.path):
+            return []
+        paths = (path for at, path in zip(*source.included, strict=True) if namespace_at(self.variant, at))
+        return [self.variant, *(each for path in paths for each in self.code.source_file(path).variants)]
 
     @cached_property
     def _changing_rosters(self) -> list[Roster]:

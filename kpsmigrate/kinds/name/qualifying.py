@@ -10,20 +10,22 @@ from kpsmigrate.cpp.preprocess.lexer import lex_directive, word_set, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, VALUES, Kind
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.linkage import is_in_unnamed_namespace
+from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.macro_arguments import Use
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator
 from kpsmigrate.cpp.syntax.heads import namespace_at
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, words_after
+from kpsmigrate.cpp.syntax.names import FullName, words_after
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.departures import Departure, Lost
 from kpsmigrate.kinds.name.lost_operators import named_operators, operators_before, used_operators
 from kpsmigrate.kinds.name.moves import Moves, scopes_only_around
+from kpsmigrate.kinds.name.relocation.optional import has_fallback, is_optional
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 
@@ -154,23 +156,15 @@ class Qualifier:
         if self._has_hidden_overload(name, changing):
             message = f"A qualifier would hide some overloads of {word}. Bring them into one namespace first."
             return departure.diagnostic(position, message)
-        if self._has_fallback(position, changing[0]):
+        if has_fallback(LookupContext(variant, position), name):
             lost = departure.optional_name(position, name, "This means")
             return lost if len({each.names[-1] for each in changing}) == 1 else lost.diagnostic
+        if _is_destructor(variant, position):  # `~a::T` is no name
+            is_found = _is_class_name(changing[0]) or _before_tilde(variant, position) == "::"
+            return None if is_found else departure.lost_name(position, name, "This means")
         if not uses <= {Use.PLAIN, Use.STRING}:
             return self._as_argument(position, name, uses)
         return self._plainly_qualified(position, changing[0])
-
-    def _has_fallback(self, position: int, binding: Binding) -> bool:
-        """After `#if OLD namespace a { typedef int int32_t; } #endif`, other builds go on to `::int32_t`."""
-        name, word = binding.names[-1], binding.names[-1][-1]
-        if not self._departure.lacks_in_some_builds(name):
-            return False
-        is_type = binding.declaration is not None and binding.declaration.kind not in VALUES
-        if word in standard_library().global_names or (is_type and word.islower()):  # as the system's are
-            return True
-        bindings = self._code.lookup.resolve(self._variant, position, Spelling((word,)))
-        return any(name not in each.names for each in bindings)
 
     def _has_hidden_overload(self, name: FullName, changing: list[Binding]) -> bool:
         """`n::f` stops at the `f` of `n` itself. A bare `f` also finds unnamed and nominated namespaces."""
@@ -207,13 +201,13 @@ class Qualifier:
         elif not (names or namesakes) and len(active) == table.count(name):
             self._harmless_macros.add(name)
         has_versions = any(table.count(macro.name) > 1 for each in active for macro in reach_of(each).macros)
+        place = LookupContext(self._variant, position)
         for spelled, holder in names.items():
             for binding in departure.changing(spelled, position)[:1]:
-                is_optional = self._has_fallback(position, binding) or (
-                    has_versions and departure.lacks_in_some_builds(binding.names[-1])
-                )
-                lost = departure.optional_name if is_optional else departure.lost_name
-                yield lost(position, binding.names[-1], f"The macro {holder} names")
+                meant = binding.names[-1]
+                may_lack = has_fallback(place, meant) or (has_versions and is_optional(place, meant))
+                lost = departure.optional_name if may_lack else departure.lost_name
+                yield lost(position, meant, f"The macro {holder} names")
         for word in namesakes:
             for binding in departure.changing((word,), position)[:1]:
                 yield departure.optional_name(position, binding.names[-1], f"`{word}` means")
@@ -228,3 +222,24 @@ class Qualifier:
 
 def is_reference(variant: Variant, position: int, word: str) -> bool:
     return is_looked_up(variant, position, position + len(word)) or in_initialiser_list(variant, position)
+
+
+def _is_destructor(variant: Variant, position: int) -> bool:
+    return variant.previous_token(position)[0] == "~" and _before_tilde(variant, position) in (
+        ".",
+        "->",
+        "::",
+    )
+
+
+def _before_tilde(variant: Variant, position: int) -> str:
+    return variant.previous_token(variant.previous_token(position)[1])[0]
+
+
+def _is_class_name(binding: Binding) -> bool:
+    """An object's class knows its own name, and no alias of it."""
+    declared = binding.declaration
+    if declared is None or declared.kind is not Kind.CLASS:
+        return False
+    variant, position = declared.variant, declared.position
+    return "enum" not in word_set(variant.code[variant.statement_start(position) : position])

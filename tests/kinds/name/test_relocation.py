@@ -156,6 +156,8 @@ MOVES = {
     "instances-of-a-macro": """\n#define BOTH(C) template struct C<int>; template struct C<char>;\n int r;
         ⟨template <class> struct T {}; BOTH(T)⟩""",
     "instance-of-another-template": "\n#define ONE(C) template struct S<C>;\n int r; ⟨struct T {};⟩ ONE(@)",
+    "destructor-of-a-class": "struct C {}; ⟨void T(«→a::»C* c) { c->~C(); c->«→a::»C::~C(); }⟩",
+    "destructor-of-an-alias": "using U = S<int>; ⟨«→using ::a::U; »void T(«→a::»U* u) { u->~U(); }⟩",
     "function-that-lookup-finds": "⟨struct T {};⟩ int Size(@); int x = Size(@());",
 }
 
@@ -197,6 +199,14 @@ HELD = {
     "call-above-the-function": """
         template <class U> int f(U u) { return T(u); } ⚠not-yet-declared
         namespace a { struct S {}; int T(S); } int n = f(a::S());
+        """,
+    "a-macro-in-other-builds": """
+        #if DEBUG
+        namespace a { void T(int); }
+        #else
+        #define T(x)
+        #endif
+        namespace a { void f() { T(1); } } ⚠ambiguous
         """,
     "into-a-class": "struct b {};\nnamespace a { int T; } ⚠definition",
     "friend-by-a-macro": "namespace a { class T { FRIEND_TEST(A, B); }; } ⚠definition",
@@ -444,3 +454,26 @@ def test_a_word_that_is_a_macro_only_elsewhere_is_qualified():
 def test_a_namespace_that_some_builds_interrupt(text):
     gap = "\n#if X\n}\n#include <x.h>\nnamespace a {\n#endif\n"
     check(rule("a::T", "b::T"), text.replace("⟨", IN).replace("⟩", OUT).replace("@", gap))
+
+
+def test_a_name_that_other_builds_take_from_a_library_stays():
+    text = "#if OLD\nnamespace a { typedef int int32_t; }\n#endif\nnamespace a { int32_t n; } ⚠ambiguous"
+    check(rule("a::int32_t", "b::int32_t"), text)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "body"),
+    [("operator-", "S", "S s; -s;"), ("Get", "int", "\n#if X\nGET;\n#endif\n")],
+)
+def test_an_import_is_compiled_only_with_its_declaration(name, parameter, body):
+    text = "#define GET Get(1)\nstruct S {};\n#if X\n"
+    text += f"namespace a {{ int @({parameter}); }}{IMPORT} int p;\n#endif\n"
+    check(rule("a::T", "b::T"), text.replace("@", name) + f"namespace «a→b» {{ int T() {{ {body} }} }}")
+
+
+def test_a_name_that_a_unit_includes_into_its_namespace():
+    files = {
+        "help.inl": "int Help();",
+        "main.cc": f'namespace a {{\n#include "help.inl"\nint p; {IN}int T = «→a::»Help(); }}',
+    }
+    check(rule("a::T", "b::T"), files)

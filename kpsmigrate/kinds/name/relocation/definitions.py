@@ -19,7 +19,6 @@ from kpsmigrate.kinds.name.relocation.calls import is_found_through_parameters
 from kpsmigrate.kinds.name.relocation.crossings import Crossing, Import
 from kpsmigrate.kinds.name.relocation.friends import (
     Friend,
-    friend_at,
     friends_in,
     is_member,
     names_bare_friend,
@@ -29,6 +28,7 @@ from kpsmigrate.kinds.name.relocation.friends import (
 from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.inside import MovedCode
 from kpsmigrate.kinds.name.relocation.operators import has_twin, is_needed_behind
+from kpsmigrate.kinds.name.relocation.optional import declaring_places, is_optional
 from kpsmigrate.kinds.name.relocation.selection import Moving, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import Statement, statement_around
 from kpsmigrate.kinds.name.relocation.vacating import needs_empty_block
@@ -149,21 +149,25 @@ class _Relocator:
                 self._edits.append(result)
             elif not isinstance(result, Lost):
                 yield result
-            elif result.is_optional:
+            elif result.is_optional or self._is_needed_in_some_builds(result):
                 yield from self._imported_where_declared(result.name) or [result.diagnostic]
             elif text := using_declaration(self._moves, self._rule, self._variant, result.name):
                 self._imports[text] = None
             else:
                 yield result.diagnostic
 
+    def _is_needed_in_some_builds(self, lost: Lost) -> bool:
+        """Then the builds without it could not import it. An operator's symbol may also mean another."""
+        start = LookupContext(self._variant, self._statement.start)
+        is_always_used = self._variant.source.conditionals.at(lost.diagnostic.offset) == start.arms
+        return not (is_always_used and lost.name[-1].isidentifier()) and is_optional(start, lost.name)
+
     def _imported_where_declared(self, name: FullName) -> list[Outcome]:
         """A using-declaration right after each declaration is compiled in just the builds that have that."""
         moves, rule = self._moves, self._rule
         imports: list[Outcome] = []
-        for declared in LookupContext(self._variant, self._statement.start).members(name[:-1], name[-1]):
+        for declared in declaring_places(LookupContext(self._variant, self._statement.start), name):
             variant, position = declared.variant, declared.position
-            if friend_at(variant, position):
-                continue
             if not moves.context.may_change(variant.source.path, rule):
                 return []
             using = using_declaration(moves, rule, variant, name)

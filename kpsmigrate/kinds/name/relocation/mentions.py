@@ -18,6 +18,7 @@ from kpsmigrate.kinds.name.qualifying import qualify_parameters
 from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments, precedes_its_function
 from kpsmigrate.kinds.name.relocation.definitions import CANNOT_CROSS, NEEDS_CLASS, declared_ahead
 from kpsmigrate.kinds.name.relocation.friends import Friend, friend_at, parameters_of_friend, redeclaration
+from kpsmigrate.kinds.name.relocation.optional import has_fallback, is_optional
 from kpsmigrate.kinds.name.relocation.selection import can_go, macro_parts, moving_at, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import is_in_defined_name, statement_around
 from kpsmigrate.kinds.name.rule import NameRule
@@ -36,6 +37,9 @@ def obstacle_at(site: Site, rule: NameRule) -> Diagnostic | None:
         return site.diagnostic(rule, "not-yet-declared", message)
     if moving_at(site.moves, variant, position):
         return None
+    if _means_another_in_some_builds(site, rule):
+        message = "In the builds that lack {old}, this may mean a macro or a library's name. Edit it by hand."
+        return site.diagnostic(rule, "ambiguous", message)
     if _is_defined_by_macro(site, rule):
         return site.diagnostic(
             rule, "definition", "The macro defines or instantiates a part of {old}. Move that by hand."
@@ -58,6 +62,16 @@ def _surely_calls_old(site: Site, rule: NameRule) -> bool:
     from kpsmigrate.kinds.name.typed.arguments import calls_old  # types are slow to load
 
     return calls_old(site, rule) is True
+
+
+def _means_another_in_some_builds(site: Site, rule: NameRule) -> bool:
+    """As with `#if DEBUG void Log(); #else #define Log() #endif`."""
+    if len(site.name.parts) > 1 or site.name.rooted:
+        return False
+    is_macro = site.code.macros.active(rule.old[-1], site.variant.source, site.variant.base + site.name.start)
+    if is_macro and is_optional(site.place, rule.old):
+        return True
+    return not site.variant.macro and has_fallback(site.place, rule.old)
 
 
 def _is_defined_by_macro(site: Site, rule: NameRule) -> bool:
