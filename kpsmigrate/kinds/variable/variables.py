@@ -39,7 +39,9 @@ class Variable:
 def variables_in(variants: list[Variant], word: str) -> list[Variable]:
     """`variants` are the variants of one file, or one macro body."""
     parts = [part for variant in variants for part in _parts(variant, word)]
-    if len(variants) == 1 and all(len(usage.bound) < 2 for part in parts for _, usage in part.usages):
+    # One expansion declares a variable once for each argument that sees it.
+    is_plain = len(variants) == 1 and not any(part.expanded for part in parts)
+    if is_plain and all(len(usage.bound) < 2 for part in parts for _, usage in part.usages):
         return parts
     return [_merged(group) for group in connected(parts, _links)]
 

@@ -27,6 +27,7 @@ CASES = {
         "#define KERNEL(n) void n(Context& @)\nKERNEL(f) { use(@); }\nint g() { return ctx; }"
     ),
     "wraps-an-argument": "#define WITH(body) { Context @; body; }\nvoid f() { WITH(use(@)); use(ctx); }",
+    "wraps-two-arguments": "#define WITH(a, b) { Context @; a; b; }\nvoid f() { WITH(g(), use(@)); }",
     "opens-a-block": "#define BEGIN { Context @;\n#define END }\nvoid f() { BEGIN use(@); END use(ctx); }",
     "parameter-in-an-argument": (
         "#define DEFINE(n, ...) void n(__VA_ARGS__)\nDEFINE(f, Context& @) { use(@); }"
