@@ -114,7 +114,14 @@ class Departure:
                 end is not None and token_after_name(self.variant, end)[0] == "::"
             )
             bindings = self.code.lookup.resolve(self.variant, position, Spelling((word,)), is_scope)
+        if len(bindings) > 1 and len(spelled) > 1:
+            bindings = [each for each in bindings if self._has_member(each, spelled[1])] or bindings
         return [binding for binding in bindings if self._would_change(binding, spelled)]
+
+    def _has_member(self, scope: Binding, word: str) -> bool:
+        """A header's `io::File` cannot mean another `io` that its includers have, if that has no `File`."""
+        index, files = self.code.index(word), self.code.visibility.everything
+        return any(index.members(name, files) for name in scope.alias_chain)
 
     def _is_outside_classes(self, word: str, position: int) -> bool:
         """Whether only namespaces can give a word its meaning there."""

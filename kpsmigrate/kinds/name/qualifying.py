@@ -156,6 +156,9 @@ class Qualifier:
         if self._has_hidden_overload(name, changing):
             message = f"A qualifier would hide some overloads of {word}. Bring them into one namespace first."
             return departure.diagnostic(position, message)
+        if _are_rivals(changing):
+            message = f"`{word}` has several meanings here, and a qualifier would pick one. Edit it by hand."
+            return departure.diagnostic(position, message)
         if has_fallback(LookupContext(variant, position), name):
             lost = departure.optional_name(position, name, "This means")
             return lost if len({each.names[-1] for each in changing}) == 1 else lost.diagnostic
@@ -222,6 +225,12 @@ class Qualifier:
 
 def is_reference(variant: Variant, position: int, word: str) -> bool:
     return is_looked_up(variant, position, position + len(word)) or in_initialiser_list(variant, position)
+
+
+def _are_rivals(bindings: list[Binding]) -> bool:
+    """Whether they differ in both name and meaning, as `#if` arms and includers can bring about."""
+    names, meanings = {each.names[-1] for each in bindings}, {each.alias_chain[-1:] for each in bindings}
+    return len(names) > 1 and len(meanings) > 1
 
 
 def _is_destructor(variant: Variant, position: int) -> bool:

@@ -208,6 +208,16 @@ HELD = {
         #endif
         namespace a { void f() { T(1); } } ⚠ambiguous
         """,
+    "type-that-arms-disagree-on": """
+        namespace x { struct S; } namespace y { struct S; }
+        namespace a {
+        #if X
+        using namespace x;
+        #else
+        using namespace y;
+        #endif
+        S* T; } ⚠lost-scope
+        """,
     "into-a-class": "struct b {};\nnamespace a { int T; } ⚠definition",
     "friend-by-a-macro": "namespace a { class T { FRIEND_TEST(A, B); }; } ⚠definition",
     "friend-that-needs-the-class": "namespace a { class T { struct In; friend void f(In); }; } ⚠definition",
@@ -477,3 +487,14 @@ def test_a_name_that_a_unit_includes_into_its_namespace():
         "main.cc": f'namespace a {{\n#include "help.inl"\nint p; {IN}int T = «→a::»Help(); }}',
     }
     check(rule("a::T", "b::T"), files)
+
+
+@pytest.mark.parametrize("other", ["", rule("a::io::File", "c::File")])
+def test_a_qualifier_means_the_namespace_that_has_the_member(other):
+    files = {
+        "file.h": "namespace «a::io→c» { struct File; }" if other else "namespace a::io { struct File; }",
+        "near.h": "namespace a::in::io { int n; }",
+        "t.h": '#include "file.h"\nnamespace «a::in→b» { «io→%s»::File* T; }' % ("c" if other else "a::io"),
+        "main.cc": '#if X\n#include "near.h"\n#endif\n#include "t.h"',
+    }
+    check(rule("a::in::T", "b::T") + other, files)
