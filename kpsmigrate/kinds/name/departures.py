@@ -17,6 +17,7 @@ from kpsmigrate.cpp.semantics.rosters import Roster, roster_of, roster_of_header
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, starts_with, token_after_name, written
 from kpsmigrate.kinds.name.moves import Moves, diagnostic, scopes_only_around
+from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.workspace.tree import is_header
 
@@ -217,9 +218,21 @@ class Departure:
         return is_known and any((*scope, word) not in meant for scope in self._gaining(word))
 
     def _is_rewritten(self, binding: Binding, rest: FullName) -> bool:
-        """Whether some rule writes the name in full anyway. An enumerator goes by the rule of its enum."""
-        longer = ((*name, *rest[:count]) for name in binding.alias_chain for count in range(1, len(rest) + 1))
-        declared = binding.declaration
-        enum = declared.other_scope if declared and declared.kind is Kind.CONSTANT else None
-        names = (*binding.names, *longer, *([enum] if enum and enum != binding.names[-1][:-1] else []))
-        return any(rule and not rule.keeps_scope for rule in map(self.moves.by_old.get, names))
+        """Whether some rule writes the name in full anyway."""
+        longer = [(*name, *rest[:count]) for name in binding.alias_chain for count in range(1, len(rest) + 1)]
+        if any(
+            rule and not rule.keeps_scope for rule in map(self.moves.by_old.get, (*binding.names, *longer))
+        ):
+            return True
+        scopes = {rule.old[:-1] for rule in self.moves.rules}
+        members = (d for name in longer if name[:-1] in scopes for d in self.end.members(name[:-1], name[-1]))
+        return any(each and self._goes_with_enum(each) for each in (binding.declaration, *members))
+
+    def _goes_with_enum(self, declared: Declaration) -> bool:
+        if declared.kind is not Kind.CONSTANT or declared.is_local:
+            return False
+        enum = declared.other_scope
+        rule = self.moves.by_old.get(enum) if enum and enum != declared.scope else None
+        if rule:
+            return not rule.keeps_scope
+        return moving_at(self.moves, declared.variant, declared.position) is not None  # `typedef enum {} E;`

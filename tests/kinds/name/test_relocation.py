@@ -498,3 +498,32 @@ def test_a_qualifier_means_the_namespace_that_has_the_member(other):
         "main.cc": '#if X\n#include "near.h"\n#endif\n#include "t.h"',
     }
     check(rule("a::in::T", "b::T") + other, files)
+
+
+@pytest.mark.parametrize("enum", ["enum E { kRed };", "typedef enum { kRed } E;"])
+def test_an_enumerator_that_moves_too_gains_no_second_qualifier(enum):
+    files = {
+        "e.h": f"namespace «a::in→c» {{ {enum} }} namespace a::in {{ int p; }}",
+        "main.cc": '#include "e.h"\nnamespace «a→b» { int T = «in::kRed→c::kRed»; }\n'
+        "namespace «a::in→b» { int U = «kRed→c::kRed»; }",
+    }
+    check(rule("a::T", "b::T") + rule("a::in::U", "b::U") + rule("a::in::E", "c::E"), files)
+
+
+def test_a_name_of_some_builds_that_a_header_leaves_to_its_includers():
+    log = f"#if X\nnamespace a {{ int @(); }}{IMPORT} int q;\n#else\n#define @() 0\n#endif"
+    files = {
+        "log.h": log.replace("@", "Log"),
+        "t.h": "namespace «a→b» { int T = Log(); }",
+        "main.cc": '#include "log.h"\n#include "t.h"',
+    }
+    check(rule("a::T", "b::T"), files)
+
+
+def test_an_unnamed_namespace_that_a_macro_opens_goes_along():
+    text = """
+        #define BEGIN namespace a { namespace {
+        #define END } }
+        BEGIN int p; «→END namespace b { namespace { »int T;«→ } } BEGIN» int q; END
+        """
+    check(rule("a::T", "b::T"), text)

@@ -64,6 +64,8 @@ class Crossing:
             (_Line(indent, style.opener(each), style.opener(each)), _Line(indent, "}", style.closer(each)))
             for each in ([names] if is_joined and names else [(name,) for name in names])
         ]
+        if any(_is_unnamed_by_macro(variant, block) for block in blocks[:count]):
+            entered.append((_Line(indent, "namespace {", "namespace {"), _Line(indent, "}", "}")))
         return cls(variant, layers, entered)
 
     def entering(self, start: int, may_absorb: bool = True) -> Edit:
@@ -193,6 +195,11 @@ def _scope(variant: Variant, block: Block) -> FullName:
 
 def _is_unnamed(variant: Variant, block: Block) -> bool:
     return variant.previous_token(block.open)[0] == "namespace"
+
+
+def _is_unnamed_by_macro(variant: Variant, block: Block) -> bool:
+    """The macro cannot be repeated in the new namespace, where the code must stay private to its unit."""
+    return variant.macro_heads.get(block.open, "").split() == ["namespace"]
 
 
 def _layer_of(variant: Variant, block: Block) -> _Layer:

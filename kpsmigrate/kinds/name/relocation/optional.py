@@ -1,16 +1,20 @@
 """Names that only some builds declare."""
 
+from collections.abc import Sequence
+
 from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.semantics.declarations import VALUES
+from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.operators import Operator, imported_operators, operators_of
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
 from kpsmigrate.kinds.name.relocation.friends import friend_at
+from kpsmigrate.workspace.tree import is_header
 
 
 def is_optional(place: LookupContext, name: FullName) -> bool:
     """Whether all its declarations stand in `#if` arms that a place may be compiled without."""
     if name[-1].isidentifier():
+        place = _with_includers(place, name)
         declared = place.members(name[:-1], name[-1])
         return bool(declared) and all(each.arms for each in declared) and not place.is_sure_of(declared)
     operators = _operators_in_sight(place, name)
@@ -26,7 +30,7 @@ def has_fallback(place: LookupContext, name: FullName) -> bool:
     if not is_optional(place, name):
         return False
     variant, word = place.variant, name[-1]
-    is_type = any(each.kind not in VALUES for each in place.members(name[:-1], word))
+    is_type = any(each.kind not in VALUES for each in _with_includers(place, name).members(name[:-1], word))
     if word in standard_library().global_names or (is_type and word.islower()):  # as the system's types are
         return True
     bindings = variant.source.codebase.lookup.resolve(variant, place.position, Spelling((word,)))
@@ -35,10 +39,23 @@ def has_fallback(place: LookupContext, name: FullName) -> bool:
 
 def declaring_places(place: LookupContext, name: FullName) -> list[LookupContext]:
     """Where a name or an operator is declared, as far as a using-declaration could name it from there."""
-    found = (
-        place.members(name[:-1], name[-1]) if name[-1].isidentifier() else _operators_in_sight(place, name)
+    found: Sequence[Declaration | Operator] = (
+        _with_includers(place, name).members(name[:-1], name[-1])
+        if name[-1].isidentifier()
+        else _operators_in_sight(place, name)
     )
     return [LookupContext(d.variant, d.position) for d in found if not friend_at(d.variant, d.position)]
+
+
+def _with_includers(place: LookupContext, name: FullName) -> LookupContext:
+    """A header need not include what it uses."""
+    source = place.variant.source
+    if not is_header(source.path) or place.members(name[:-1], name[-1]):
+        return place
+    visibility = source.codebase.visibility
+    others = visibility.headers & ~visibility.bit(source.path)
+    holders = source.codebase.index(name[-1]).holders(name[:-1], others)
+    return place.seeing(place.files | visibility.preceding(source.path, holders)) if holders else place
 
 
 def _operators_in_sight(place: LookupContext, name: FullName) -> list[Operator]:
