@@ -37,6 +37,8 @@ class ExpressionRepairs:
             while 0 <= (position := code.find("<", position, stop)) < last:
                 if self._compares(position):
                     yield StandIn(position, position + 1, "<=")
+                elif (member := self._member_template(position)) >= 0:
+                    yield insertion(member, "template ")
                 position += 1
 
     def _compares(self, position: int) -> bool:
@@ -62,6 +64,18 @@ class ExpressionRepairs:
         name = self._run.node_at(start)
         is_called = variant.next_token(arguments.end)[0] in ("::", "(")
         return is_called and name is not None and variant.source.codebase.lookup.names_variable(name)
+
+    def _member_template(self, position: int) -> int:
+        """The `f` of `a.f<1>(b)`, or -1. Nobody compares the result of a comparison so."""
+        variant = self._variant
+        start = variant.previous_token(position)[1]
+        angle = self._run.node_at(position) if variant.previous_token(start)[0] in (".", "->") else None
+        inner = angle.parent if angle and angle.text == "<" else None
+        outer = inner.parent if inner and inner.type == "binary_expression" and not inner.is_top else None
+        closer = outer and outer.field("operator")
+        if not closer or closer.text != ">" or closer.start < position:
+            return -1
+        return start if variant.next_token(closer.end)[0] == "(" else -1
 
     def _splits_shift(self, arguments: Node) -> bool:
         """The `>>` of `f(a < 1, b >> 2)` is one token, unless it closes two lists."""

@@ -36,6 +36,8 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
         yield from _pastes(excerpt)
     if "*" in text:
         yield from for_member_pointers(excerpt)
+    if ".*" in text or "->*" in text:
+        yield from _applied_member_pointers(excerpt)
     if "bitand" in words:  # `T bitand a = b;` would pass for an expression
         yield from (StandIn(each.start, each.end, "&") for each in excerpt.tokens if each.text == "bitand")
     if "operator" in words:  # `operator<(a)` would pass for a comparison
@@ -89,11 +91,19 @@ def for_access_macro(excerpt: Excerpt) -> list[StandIn]:
     return [StandIn(words[0].start, words[-1].end, "public")] if is_label else []
 
 
+def _applied_member_pointers(excerpt: Excerpt) -> Iterator[StandIn]:
+    """Only `.*` before a word is known, and `a.*b[i]` would pass for `(a.*b)[i]`."""
+    for before, token, after in excerpt.neighbours():
+        if token.text in (".*", "->*") and before.text != "operator":
+            goes_on = excerpt.variant.next_token(max(after.end, 0))[0] in ("[", "(", ".", "->", "::")
+            yield overwriting(
+                token.start, token.end, ".*" if is_identifier(after.text) and not goes_on else "%"
+            )
+
+
 def _for_punctuation(excerpt: Excerpt, before: Token, token: Token, after: Token) -> Iterator[StandIn]:
     text, start, end = token.text, token.start, token.end
-    if text in (".*", "->*") and before.text != "operator":  # only `.*` before a word is known
-        yield overwriting(start, end, ".*" if is_identifier(after.text) else "%")
-    elif _lacks_operand(excerpt, token):
+    if _lacks_operand(excerpt, token):
         yield insertion(start if text == "," else end, "_")
     elif (text, after.text) == ("*", "="):  # `void f(T* = 0)`
         yield insertion(end, "_")

@@ -278,3 +278,13 @@ def test_a_destructor_call_goes_by_its_object():
 )
 def test_names_that_a_class_or_enum_lends(old, code):
     follows(old, code)
+
+
+def test_a_member_template_with_a_literal_argument_has_its_own_result():
+    code = """
+        struct Part { int «size→count»(); };
+        struct Index { int size(); };
+        struct Row { template <int N> Part head(Index); };
+        int f(Row r, Index i) { return r.head<3>(i).«size→count»() + i.size(); }
+    """
+    check(rule("Part::size", "Part::count"), code)

@@ -68,3 +68,15 @@ def test_a_statement_whose_semicolon_is_left_to_a_macro_is_reported(old, code):
 )
 def test_a_replacement_fits_its_place_or_is_reported(old, new, code):
     assert_marked(rule(old, new), code)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("$A < $B", "Less($A, $B)", "int y = v.head<3>(i) + p->get<true>(a, b) + («v.n < 3→Less(v.n, 3)»);"),
+        ("$A.head<3>($I)", "Head($A, $I)", "int y = 2 * «v.head<3>(i)→Head(v, i)»;"),
+        ("$A[$I]", "$A.at($I)", "int y = (p->*«calls[i]→calls.at(i)»)() + a.*«fields[i]→fields.at(i)»;"),
+    ],
+)
+def test_what_the_grammar_alone_would_group_wrongly(old, new, code):
+    assert_marked(rule(old, new), code)
