@@ -1,6 +1,7 @@
 """Code whose enclosing namespaces change, and which of its words would mean something else for that."""
 
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from kpsmigrate.core.edits import Span
@@ -9,7 +10,7 @@ from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
@@ -17,7 +18,7 @@ from kpsmigrate.cpp.semantics.rosters import Roster, roster_of, roster_of_header
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, starts_with, token_after_name, written
 from kpsmigrate.kinds.name.moves import Moves, diagnostic, scopes_only_around
-from kpsmigrate.kinds.name.relocation.selection import moving_at
+from kpsmigrate.kinds.name.relocation.selection import destination
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.workspace.tree import is_header
 
@@ -117,7 +118,7 @@ class Departure:
             bindings = self.code.lookup.resolve(self.variant, position, Spelling((word,)), is_scope)
         if len(bindings) > 1 and len(spelled) > 1:
             bindings = [each for each in bindings if self._has_member(each, spelled[1])] or bindings
-        return [binding for binding in bindings if self._would_change(binding, spelled)]
+        return [binding for binding in bindings if self._would_change(binding, spelled, position)]
 
     def _has_member(self, scope: Binding, word: str) -> bool:
         """A header's `io::File` cannot mean another `io` that its includers have, if that has no `File`."""
@@ -205,11 +206,11 @@ class Departure:
             self.end.members(scope, word)
         )
 
-    def _would_change(self, binding: Binding, spelled: FullName) -> bool:
+    def _would_change(self, binding: Binding, spelled: FullName, position: int) -> bool:
         declared, word = binding.declaration, spelled[0]
         if not binding.names or (declared and declared.is_local):
             return False
-        if starts_with(binding.names[-1], self.rule.old) or self._is_rewritten(binding, spelled[1:]):
+        if starts_with(binding.names[-1], self.rule.old) or self._is_rewritten(binding, spelled, position):
             return False
         if binding.names[-1][:-1] in self.lost:
             return True
@@ -217,22 +218,14 @@ class Departure:
         is_known = declared is not None or word == "std" or word in standard_library().global_names
         return is_known and any((*scope, word) not in meant for scope in self._gaining(word))
 
-    def _is_rewritten(self, binding: Binding, rest: FullName) -> bool:
+    def _is_rewritten(self, binding: Binding, spelled: FullName, position: int) -> bool:
         """Whether some rule writes the name in full anyway."""
-        longer = [(*name, *rest[:count]) for name in binding.alias_chain for count in range(1, len(rest) + 1)]
-        if any(
-            rule and not rule.keeps_scope for rule in map(self.moves.by_old.get, (*binding.names, *longer))
-        ):
+        rest = spelled[1:]
+        longer = ((*name, *rest[:count]) for name in binding.alias_chain for count in range(1, len(rest) + 1))
+        if any(rule and not rule.keeps_scope for rule in map(self.moves.by_old.get, longer)):
             return True
-        scopes = {rule.old[:-1] for rule in self.moves.rules}
-        members = (d for name in longer if name[:-1] in scopes for d in self.end.members(name[:-1], name[-1]))
-        return any(each and self._goes_with_enum(each) for each in (binding.declaration, *members))
-
-    def _goes_with_enum(self, declared: Declaration) -> bool:
-        if declared.kind is not Kind.CONSTANT or declared.is_local:
-            return False
-        enum = declared.other_scope
-        rule = self.moves.by_old.get(enum) if enum and enum != declared.scope else None
-        if rule:
-            return not rule.keeps_scope
-        return moving_at(self.moves, declared.variant, declared.position) is not None  # `typedef enum {} E;`
+        # Only lookup can follow `a::T` through a directive or an inline namespace, or to an enumerator.
+        counts = range(2, len(spelled) + 1) if len(self.moves.leaving_words) > 1 else ()
+        spellings = (Spelling(spelled[:count]) for count in counts)
+        members = (m for each in spellings for m in self.code.lookup.resolve(self.variant, position, each))
+        return any(destination(self.moves, each) for each in chain([binding], members))

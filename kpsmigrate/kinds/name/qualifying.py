@@ -126,7 +126,7 @@ class Qualifier:
             each for scope in departure.lost for each in departure.end.members(scope, DIRECTIVES)
         ):
             for target in self._code.lookup.targets(directive):
-                if not target.declaration:
+                if not (target.declaration or any(map(self._code.declares, target.names))):
                     found = departure.diagnostic(departure.span[0], message)
                     yield Lost((*target.alias_chain[-1], DIRECTIVES), found) if target.alias_chain else found
 

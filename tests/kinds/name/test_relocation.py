@@ -527,3 +527,40 @@ def test_an_unnamed_namespace_that_a_macro_opens_goes_along():
         BEGIN int p; «→END namespace b { namespace { »int T;«→ } } BEGIN» int q; END
         """
     check(rule("a::T", "b::T"), text)
+
+
+@pytest.mark.parametrize(
+    ("old", "header"),
+    [
+        ("v::U", "namespace v { struct U; int p; } namespace a::in { using namespace v; }"),
+        ("a::in::v::U", "namespace a::in { inline namespace v { struct U; int p; } }"),
+    ],
+)
+def test_a_name_that_moves_too_and_is_spelled_through_another_namespace(old, header):
+    files = {"u.h": header, "main.cc": '#include "u.h"\nnamespace a { in::U* T; }'}
+    after = {
+        "u.h": "namespace c { struct U; } " + header.replace(" struct U;", ""),
+        "main.cc": '#include "u.h"\nnamespace b { c::U* T; }',
+    }
+    assert_migrates(rule("a::T", "b::T") + rule(old, "c::U"), files, after)
+
+
+@pytest.mark.parametrize(
+    ("text", "friend"),
+    [
+        ("int f(int[«kOne→b::kOne»]);", "«→a::»f(int[«→b::»kOne])"),
+        ("struct O { int f(«E→b::E»); };", "«→a::»O::f(«→b::»E)"),
+    ],
+)
+def test_the_parameters_of_a_friend_that_stays_follow_what_moves(text, friend):
+    text = f"namespace «a→b» {{ enum E {{ kOne }};{OUT} {text} {IN}class T {{ friend int {friend}; }}; }}"
+    check(rule("a::T", "b::T") + rule("a::E", "b::E"), text)
+
+
+def test_a_friend_is_declared_ahead_with_the_new_names_of_its_parameters():
+    before = "namespace a { namespace in { struct U; int p; } class C { friend int f(@); }; int f(@); }"
+    after = (
+        "namespace c { struct U; } namespace a { namespace in { int p; } } namespace b { int f(::c::U*); } "
+        "namespace a { class C { friend int b::f(c::U*); }; } namespace b { int f(c::U*); }"
+    )
+    assert_migrates(rule("a::f", "b::f") + rule("a::in::U", "c::U"), before.replace("@", "in::U*"), after)

@@ -13,6 +13,7 @@ from kpsmigrate.cpp.syntax.declarators import last_word
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, written
 from kpsmigrate.cpp.syntax.out_of_line import outermost_position
+from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.kinds.name.departures import Lost
 from kpsmigrate.kinds.name.moves import Definition, Moves, diagnostic, scopes_only_around
 from kpsmigrate.kinds.name.relocation.calls import is_found_through_parameters
@@ -23,13 +24,14 @@ from kpsmigrate.kinds.name.relocation.friends import (
     is_member,
     names_bare_friend,
     namesakes,
+    parameters_of_qualified_friends,
     redeclaration,
 )
 from kpsmigrate.kinds.name.relocation.imports import using_declaration
 from kpsmigrate.kinds.name.relocation.inside import MovedCode
 from kpsmigrate.kinds.name.relocation.operators import has_twin, is_needed_behind
 from kpsmigrate.kinds.name.relocation.optional import declaring_places, is_optional
-from kpsmigrate.kinds.name.relocation.selection import Moving, operator_taking
+from kpsmigrate.kinds.name.relocation.selection import Moving, destination, operator_taking
 from kpsmigrate.kinds.name.relocation.statements import Statement, statement_around
 from kpsmigrate.kinds.name.relocation.vacating import needs_empty_block
 from kpsmigrate.kinds.name.sites import TAGS
@@ -178,6 +180,8 @@ class _Relocator:
         return imports
 
     def _keep_friends(self) -> Iterator[Diagnostic]:
+        for span in parameters_of_qualified_friends(self._statement):
+            self._edits += self._qualified_arrivals(*span)
         for friend in friends_in(self._statement):
             home = friend.home(self._moves)
             if home == self._rule.new[:-1] or is_member(friend):
@@ -191,6 +195,7 @@ class _Relocator:
                 yield self._diagnostic(friend.name.start, NEEDS_CLASS)
                 continue
             self._ahead |= dict.fromkeys(declarations)
+            self._edits += self._qualified_arrivals(friend.name.end, friend.declaration.end)
             rule = self._moves.by_old.get((*self._old, friend.word))
             if rule and not rule.keeps_scope:
                 continue  # that rule writes the name
@@ -198,6 +203,18 @@ class _Relocator:
             using = using_declaration(self._moves, self._rule, self._variant, (*home, friend.word))
             if using and declarations and not friend.is_class:
                 self._imports[using] = None  # calls may find it through the class alone
+
+    def _qualified_arrivals(self, start: int, end: int) -> Iterator[Edit]:
+        """GCC looks a friend's parameters up from its own namespace, and misses what moves with the class."""
+        variant = self._variant
+        for position, word in words_in(variant.code, start, end):
+            is_bare = is_looked_up(variant, position, position + len(word)) and word != self._rule.old[-1]
+            for binding in (
+                self._code.lookup.resolve(variant, position, Spelling((word,)))[:1] if is_bare else ()
+            ):
+                new = destination(self._moves, binding)
+                if new and new[:-1] == self._rule.new[:-1]:
+                    yield from filter(None, [qualifier_edit(self._moves, variant, position, new)])
 
     def _hidden_friend(self, friend: Friend) -> Iterator[Diagnostic]:
         """A friend that is defined in the class goes with it, and a declaration outside would not."""

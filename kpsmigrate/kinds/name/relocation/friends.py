@@ -17,14 +17,14 @@ from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.operators import Operator, operators_in, operators_of
 from kpsmigrate.cpp.syntax.declarators import declarators_in, last_word
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, token_after_name, written
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, token_after_name, words_after, written
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.statements import statement_at
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.moves import Moves
-from kpsmigrate.kinds.name.relocation.selection import leader_of
+from kpsmigrate.kinds.name.relocation.selection import destination, leader_of
 from kpsmigrate.kinds.name.relocation.statements import Statement, unwrapped
 
 
@@ -86,6 +86,15 @@ def parameters_of_friend(variant: Variant, position: int) -> Span | None:
     if not (declarator and declarator.function and declarator.name.start <= position < declarator.name.end):
         return None
     return declarator.name.end, declarator.function.end
+
+
+def parameters_of_qualified_friends(statement: Statement) -> Iterator[Span]:
+    variant = statement.variant
+    for keyword in whole_word("friend").finditer(variant.code, statement.start, statement.end):
+        declaration = statement_at(variant, keyword.start())
+        declarator = declaration and next(declarators_in(unwrapped(declaration)), None)
+        if declarator and declarator.function and declarator.name.type == "qualified_identifier":
+            yield declarator.name.end, declarator.function.end
 
 
 def are_all_friends(declarations: list[Declaration]) -> bool:
@@ -166,6 +175,9 @@ def redeclaration(moves: Moves, friend: Friend, holder: Statement) -> list[tuple
             continue
         if position in declarations_of(variant, word).by_position:
             continue
+        if moved := _moved_name(moves, variant, position, word):
+            edits.append(moved)
+            continue
         for names, _, declared in variant.source.codebase.lookup.resolve(
             variant, position, Spelling((word,))
         )[:1]:
@@ -184,6 +196,20 @@ def redeclaration(moves: Moves, friend: Friend, holder: Statement) -> list[tuple
             if name != (*home, word):
                 edits.append(Replacement(position, end, f"::{written(name)}".encode("latin-1")))
     return [*needed, (home, _without_keyword(friend, edits))]
+
+
+def _moved_name(moves: Moves, variant: Variant, start: int, word: str) -> Replacement | None:
+    """For an enumerator, or for the `T` of `a::T`, where another rule takes that to a new namespace."""
+    words, end = (word, *words_after(variant, start + len(word))), start
+    for count in range(1, len(words) + 1):
+        end = variant.code.index(words[count - 1], end) + len(words[count - 1])
+        for binding in variant.source.codebase.lookup.resolve(variant, start, Spelling(words[:count]))[:1]:
+            new = destination(moves, binding)
+            if new and (count > 1 or not moves.by_old.keys() & binding.names):
+                return Replacement(start, end, f"::{written(new)}".encode("latin-1"))
+            if new:
+                return None
+    return None
 
 
 def _new_word(moves: Moves, friend: Friend) -> str:

@@ -8,6 +8,7 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import whole_word, word_set, words_in
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
@@ -61,6 +62,22 @@ def moving_at(moves: Moves, variant: Variant, position: int) -> Moving | None:
         known[moves, span] = list(_in_run(moves, variant, span))
     around = (each for each in known[moves, span] if each.statement.start <= position < each.statement.end)
     return next(around, None)
+
+
+def destination(moves: Moves, binding: Binding) -> FullName | None:
+    """The new name of something that a rule takes to another namespace. An enumerator goes with its enum."""
+    for name in binding.names:
+        if (rule := moves.by_old.get(name)) and not rule.keeps_scope:
+            return moves.renamed(name)
+    declared = binding.declaration
+    if declared is None or declared.kind is not Kind.CONSTANT or declared.is_local:
+        return None
+    if declared.other_scope and declared.other_scope != declared.scope:
+        rule = moves.by_old.get(declared.other_scope)
+    else:  # as in `typedef enum { kRed } Colour;`
+        moving = moving_at(moves, declared.variant, declared.position)
+        rule = moving.rule if moving else None
+    return (*rule.new[:-1], declared.name) if rule and not rule.keeps_scope else None
 
 
 def _may_have_any(moves: Moves, variant: Variant) -> bool:
