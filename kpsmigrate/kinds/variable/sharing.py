@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.grouping import connected
-from kpsmigrate.core.outcomes import AtomicGroup, Change, Diagnostic, Outcome
+from kpsmigrate.core.outcomes import AtomicGroup, Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.kinds.context import Context
@@ -46,9 +46,15 @@ class Sharing:
                     atomic_groups += (other for other in outcome.atomic_groups if other not in atomic_groups)
         # Findings belong at the variables, so a part that stays with them is not listed too.
         for group in connected([*tied, *added], lambda outcome: outcome.atomic_groups):
-            stays = any(isinstance(outcome, Diagnostic) for outcome in group)
             new = set(added).intersection(group)
-            yield from (o for o in group if o in new and not (stays and isinstance(o, Change)))
+            diagnostics = [outcome for outcome in group if isinstance(outcome, Diagnostic)]
+            if not diagnostics:
+                yield from filter(new.__contains__, group)
+                continue
+            # Those parts may be all that ties one macro to another, so a diagnostic takes over their ties.
+            ties = tuple(dict.fromkeys(each for outcome in group for each in outcome.atomic_groups))
+            yield from filter(new.__contains__, diagnostics)
+            yield diagnostics[0]._replace(atomic_groups=ties, quiet=True)
 
     def _find_holders(self, macros: list[Macro]) -> None:
         """One search of the root covers the macros that these expand, and those that expand them."""

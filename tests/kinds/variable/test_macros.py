@@ -28,6 +28,11 @@ CASES = {
     ),
     "wraps-an-argument": "#define WITH(body) { Context @; body; }\nvoid f() { WITH(use(@)); use(ctx); }",
     "wraps-two-arguments": "#define WITH(a, b) { Context @; a; b; }\nvoid f() { WITH(g(), use(@)); }",
+    "declares-a-member-through-another": """
+        #define INNER Context ctx; ⚠held-back
+        #define OUTER int id; INNER
+        struct Job { OUTER };
+        """,
     "opens-a-block": "#define BEGIN { Context @;\n#define END }\nvoid f() { BEGIN use(@); END use(ctx); }",
     "parameter-in-an-argument": (
         "#define DEFINE(n, ...) void n(__VA_ARGS__)\nDEFINE(f, Context& @) { use(@); }"
