@@ -150,6 +150,7 @@ class Follower:
                 return Verdict(rule, None, "include-hidden", message)
         return (
             self._of_ignored(includer, header, name)
+            or self._of_configured(includer, header, name)
             or self._of_generated(header, name)
             or self._of_absent(includer, header, name)
         )
@@ -165,6 +166,19 @@ class Follower:
             return Verdict(rule, None, "out-of-sight", message)
         new = Header(as_spelled(relative(beside, folder_of(moves.file_after(includer)))), True)
         return Verdict(rule, new) if new.name != as_spelled(name) else None
+
+    def _of_configured(self, includer: str, header: Header, name: str) -> Verdict | None:
+        """The build may write a header beside a file, which then finds it with no include folder."""
+        moves, beside = self._moves, joined(folder_of(includer), name)
+        rule, folder = moves.rules.get(includer), folder_of(moves.file_after(includer))
+        if not (rule and header.quoted) or moves.folder_after(folder_of(includer)) == folder:
+            return None
+        if self._before.is_include_folder(folder_of(includer)) or not self._build.names_in_full(beside):
+            return None
+        message = f"The build may write {beside}, which this would no longer find. Edit this line by hand."
+        return Verdict(
+            rule, Header(as_spelled(relative(beside, folder)), True), "include-unresolved", message
+        )
 
     def _of_generated(self, header: Header, name: str) -> Verdict | None:
         """`a/table.pb.h` is made from `a/table.proto`, in a place that only the build knows."""

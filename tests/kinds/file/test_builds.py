@@ -39,6 +39,10 @@ HELD = {"src/a.c": "", "src/b.c": ""}
         {"CMakeLists.txt": '#[a] comment\nf(-DX="a b" «src/a→lib/z».c)'},
         {"CMakeLists.txt": "f(${UNSEEN}/a.c)  # kpsmigrate: skip\n"},
         {"src/Makefile": "S = «a→../lib/z».c\n.c.o:\n\tcc -c $*.c -o $*.o\nx: b.o\n\tlink $**\n"},
+        {"Makefile": "D = src\nO = «a→../lib/z».o b.o\nx: $(patsubst %, $(D)/%, $(O))\n"},
+        {"Makefile": "O = «a→../lib/z».o b.o\nx: $(addprefix src/,$(O))\n"},
+        {"Makefile": "O = «a→../lib/z».o b.o\nx: $(O:%=src/%)\n"},
+        {"CMakeLists.txt": "f(«src/a→lib/z».c)", "Makefile": "GOALS = a all\n"},
         {"Makefile.vc": "O = «src\\a→lib\\z».obj \\\n  src\\b.obj\n"},
         {"Makefile": "S = $(wildcard src/*.c«→ lib/z.c»)\n"},
         {"Makefile.am": "if X\nx_SOURCES += «src/a→lib/z».c\nendif\ny = $(top_srcdir)/«src/a→lib/z».c\n"},
@@ -80,6 +84,9 @@ def test_entries_follow(files):
         {"Makefile": "S = src/a.c\nobj/%.o: src/%.c ⚠build-entry\n"},
         {"Makefile": "S = src/a.c\n$(B)/%.o: %.c ⚠build-entry\n\tcc $<\n"},
         {"Makefile": "VPATH = src ⚠build-entry\nO = a.o ⚠build-entry\n"},
+        {"Makefile": "O = a.o ⚠build-entry\nx: $(addprefix obj/,$(O))\n"},
+        {"CMakeLists.txt": "f(src/a.c)", "Makefile": "N = a b ⚠build-entry\nx: $(N:%=src/%.o)\n"},
+        {"CMakeLists.txt": "file(COPY src/a.c DESTINATION made) ⚠build-entry"},
         {"src/BUILD": 'cc_library(srcs = ["a.c"]) ⚠build-entry'},
         {"BUILD": 'cc_library(srcs = glob(["src/*.c"])) ⚠build-entry', "lib/BUILD": ""},
     ],
@@ -178,3 +185,17 @@ def test_what_is_built_in_a_folder_moves_with_it():
         "CMakeLists.txt": "add_subdirectory(«a→b»)\ninclude_directories(${CMAKE_BINARY_DIR}/«a→b»/made)",
     }
     assert_moves({"a/": "b/"}, files | {"«a→b»/CMakeLists.txt": "", "«a→b»/x.c": ""})
+
+
+@pytest.mark.parametrize(
+    "line", ["add_compile_options(-include a.h)", "target_precompile_headers(x PRIVATE <a.h>)"]
+)
+def test_a_header_that_the_build_has_the_compiler_search_for(line):
+    assert_moves({"src/a.h": "src/z.h"}, {"src/a.h": "", "CMakeLists.txt": f"{line} ⚠build-entry"})
+
+
+def test_a_header_that_the_build_writes_beside_a_source():
+    files = {"CMakeLists.txt": "configure_file(c.in ${CMAKE_SOURCE_DIR}/src/c.h)"}
+    assert_moves(UNIT, files | {"src/a.c": '#include "c.h" ⚠include-unresolved', "src/b.c": ""})
+    files = {"CMakeLists.txt": "configure_file(c.in ${CMAKE_BINARY_DIR}/src/c.h)"}
+    assert_moves(UNIT, files | {"«src/a→lib/z».c": '#include "c.h"', "src/b.c": ""})

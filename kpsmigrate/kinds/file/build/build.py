@@ -64,6 +64,17 @@ class Build:
     def lists(self) -> list[str]:
         return list(filter(list_reader, self.files))
 
+    def names_in_full(self, path: str) -> bool:
+        """Whether a list leads to a path from a variable, as it must to write a file among the sources."""
+        holding = self.moves.tree.gather(WordFinder([as_spelled(name_of(path))]).query, self.lists)
+        return any(
+            in_root(start.before + entry.tail) == path
+            for script in map(self.script, holding)
+            for entry in script.entries
+            if entry.head and name_of(entry.tail) == name_of(path)
+            for start in self.starts(entry)
+        )
+
     def folder_value(self, folder: str) -> Value:
         return Value(f"{ROOT}/{folder}", f"{ROOT}/{self.moves.folder_after(folder)}")
 

@@ -115,6 +115,8 @@ class CMakeScript(Script):
             arguments[0] = [self._source_glob(arguments[0][0], tokens[0], words[1], span)]
         elif name == "list" and words[0] == "FILTER":
             self._filters.append((tokens[-1].span.start, self.text[tokens[-1].span].strip('"')))
+        elif name == "file" and words[0] == "COPY":
+            self.copied.update(entry for each in arguments for entry in each)
         elif name == "project":
             self.projects.append(words[0])
         elif defined := assignment_in(name, words):

@@ -24,6 +24,7 @@ _PLAIN = re.compile(r"[\w./+@~ \x80-\U0010ffff-]*")  # no language reads these a
 _FOLDER_NAME = re.compile(r"(?i)dirs?\b|dirs?_|path|root|folder|inc(?:lude)?s?\b")
 _INCLUDE_FLAG = re.compile(r"-I|-isystem=?|-iquote|/I(?=[$.])")
 _FORCED_INCLUDE = re.compile(r"(?:--?include=?|-imacros|[-/]FI)(?=[$\w./])")
+_BEFORE_HEADER_NAME = re.compile(r"""(?:(?<!\w)(?:--?include|-imacros|[-/]FI)[\s;="']*|[\s("]<)\Z""")
 _WILDCARD = re.compile(r"[*?[]")
 
 
@@ -90,6 +91,12 @@ class Entry:
     separator: str = "/"
     glob: Glob | None = None
 
+    @property
+    def is_searched(self) -> bool:
+        """Whether a compiler looks for it in the include folders, as for `-include a.h` and `<a.h>`."""
+        before = self.script.text[max(self.start - 20, 0) : self.start]
+        return not self.head and bool(_BEFORE_HEADER_NAME.search(before))
+
     def with_glob(self, glob: Glob) -> Entry:
         """The folders before the first wildcard stay in the tail, and the rest becomes the pattern."""
         wildcard = _WILDCARD.search(self.tail)
@@ -126,6 +133,7 @@ class Script(ABC):
         self.text = build.moves.tree.read(path).decode("latin-1")
         self.entries: list[Entry] = []
         self.definitions: dict[str, list[Entry]] = defaultdict(list)
+        self.copied: set[Entry] = set()  # files that the build copies, under their own names
         self.error = ""  # why it could not be read
         self.read()
 

@@ -49,7 +49,7 @@ class BuildSites:
             yield from self._globs(script) if self._moves.targets else ()
         for unit in self._units:
             rule = self._moves.rules[unit]
-            yield from () if self._builders[unit] else self._unlisted(unit)
+            yield from self._listed_by_stem(unit) if self._builders[unit] else self._unlisted(unit)
             for script in sorted(self._builders[unit], key=lambda script: script.path):
                 for offset, problem in script.obstacles(unit, self._moves.targets[unit]):
                     yield _finding(rule, script, offset, f"{problem}. Pass --partial, and edit it by hand.")
@@ -87,6 +87,9 @@ class BuildSites:
         edit = script.spell(entry, tail) if tail != entry.tail else None
         if doubt:
             yield _finding(rule, script, entry.start, f"{doubt}. {_ADVICE}", edit)
+        elif entry in script.copied and name_of(tail) != name_of(entry.tail):
+            message = "The copy would get the new name too. Pass --partial, and edit what names the copy."
+            yield _finding(rule, script, entry.start, message, edit)
         elif edit:
             yield Change(rule.id, script.path, edit.start, (edit,))
         else:
@@ -182,6 +185,23 @@ class BuildSites:
                     message = f"No entry names {unit}, and this word may stand for it. {_ADVICE}"
                     yield _finding(rule, script, entry.start, message)
                     return
+
+    def _listed_by_stem(self, unit: str) -> Iterator[Diagnostic]:
+        """A second build of the same sources may have `NAMES = a b` and `$(NAMES:%=src/%.o)`."""
+        moves, stem, folder = self._moves, stem_of(unit), folder_of(unit)
+        if moves.folder_rule(folder) and name_of(unit) == name_of(moves.targets[unit]):
+            return
+        readers = {type(script) for script in self._builders[unit]}
+        suffix = name_of(unit).removeprefix(stem)
+        for path in moves.tree.gather(WordFinder([as_spelled(stem)]).naming, self._build.lists):
+            script = self._build.script(path)
+            if type(script) in readers or not is_inside(unit, script.folder):
+                continue
+            for values in script.definitions.values():
+                stems = {e.tail: e for e in values if joined(folder, e.tail + suffix) in moves.before.files}
+                if stem in stems and len(stems) > 1:
+                    message = f"No entry here names {unit}, and this word may stand for it. {_ADVICE}"
+                    yield _finding(moves.rules[unit], script, stems[stem].start, message)
 
     def _cited(self, entry: Entry) -> str:
         return cite(entry.script.path, self._moves.tree.read(entry.script.path), entry.start)

@@ -35,6 +35,10 @@ _OWN_FOLDER = ("srcdir", "abs_srcdir", "CURDIR", "PWD", "LOCAL_PATH")
 _MAKES_FOLDER = re.compile(r"@D\b|\(dir \$|dirname")
 _FIND = re.compile(r"\bfind((?:[ \t]+[^\s\\!'\"(-]\S*)+)")  # with the folders at which it starts
 _NAME_TEST = re.compile(r"-i?name\s+['\"\\]?([^\s'\")]+)")
+_PREFIXING = (
+    r"patsubst\s+%,\s*([^\s,%]+)/%,\s*{use}[)}}]"
+    r"|addprefix\s+([^\s,]+)/,\s*{use}[)}}]|{use}:%=([^\s%]+)/%\)"
+)
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 
@@ -113,9 +117,10 @@ class MakeScript(Script):
             self._search_path.append(entry)
         if variable and not entry.glob:
             self.definitions[variable].append(entry)
-        self.entries.append(self._as_source(entry) if entry.tail.endswith(_OBJECT_SUFFIXES) else entry)
+        is_object = entry.tail.endswith(_OBJECT_SUFFIXES)
+        self.entries.append(self._as_source(entry, variable) if is_object else entry)
 
-    def _as_source(self, entry: Entry) -> Entry:
+    def _as_source(self, entry: Entry, variable: str) -> Entry:
         """An object is named after its source, unless a rule of its own says how it is made."""
         stem = entry.tail.rpartition(".")[0]
         for old in self._units.get(name_of(stem), ()):
@@ -125,13 +130,26 @@ class MakeScript(Script):
             if f"/{stem}".endswith(f"/{path.rpartition('.')[0]}"):  # as in `obj/src/a.o`
                 head: tuple[Piece, ...] = ()
             elif is_inside(old, self.folder) and not self._has_own_source(stem):
-                head, path = (Variable(""), "/"), name_of(old)
+                head, path = (self._folder_of_objects(variable), "/"), name_of(old)
             else:
                 continue
             written = path.rpartition(".")[0] + entry.tail.removeprefix(stem)
             start = entry.end - len(entry.written(written))
             return replace(entry, start=start, head=head, tail=path, role=Role.OBJECT)
         return entry
+
+    def _folder_of_objects(self, variable: str) -> Variable:
+        """It is unknown, unless the variable's only use puts a folder before it. That may hold no sources."""
+        use = rf"\$[({{]{re.escape(variable)}"
+        prefixing = re.search(_PREFIXING.format(use=use), self.text) if variable else None
+        if not prefixing or len(re.findall(rf"{use}[:)}}]", self.text)) > 1:
+            return Variable("")
+        folder = self.entry(*prefixing.span(prefixing.lastindex or 0), _VARIABLE)
+        self.definitions[key := f"folder of {variable}"] = [
+            replace(folder, role=Role.VALUE),
+            Entry(self, 0, 0, (Variable(""),), ""),
+        ]
+        return Variable(key)
 
     @cached_property
     def _units(self) -> dict[str, list[str]]:

@@ -142,7 +142,7 @@ def _guess(entry: Entry, starts: list[Value], moves: Moves) -> Resolution:
         return unchanged
     if (
         is_header(target)
-        and not entry.head
+        and not (entry.head or entry.is_searched)
         and "/" not in ending
         and not _has_company(entry, ending, target, moves)
     ):
