@@ -564,3 +564,11 @@ def test_a_friend_is_declared_ahead_with_the_new_names_of_its_parameters():
         "namespace a { class C { friend int b::f(c::U*); }; } namespace b { int f(c::U*); }"
     )
     assert_migrates(rule("a::f", "b::f") + rule("a::in::U", "c::U"), before.replace("@", "in::U*"), after)
+
+
+def test_a_guard_around_most_of_a_header_makes_no_type_optional():
+    files = {
+        "t.h": "int p;\n#ifndef T_H\n#define T_H\nnamespace a { typedef int text_t; }\n#endif\n",
+        "main.cc": '#include "t.h"\nnamespace «a→b» { «→a::»text_t T; }',
+    }
+    check(rule("a::T", "b::T"), files)

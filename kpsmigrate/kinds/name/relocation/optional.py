@@ -30,11 +30,19 @@ def has_fallback(place: LookupContext, name: FullName) -> bool:
     if not is_optional(place, name):
         return False
     variant, word = place.variant, name[-1]
-    is_type = any(each.kind not in VALUES for each in _with_includers(place, name).members(name[:-1], word))
-    if word in standard_library().global_names or (is_type and word.islower()):  # as the system's types are
+    declared = _with_includers(place, name).members(name[:-1], word)
+    if word in standard_library().global_names or all(map(_may_stand_in_for_system, declared)):
         return True
     bindings = variant.source.codebase.lookup.resolve(variant, place.position, Spelling((word,)))
     return any(name not in each.names for each in bindings)
+
+
+def _may_stand_in_for_system(declared: Declaration) -> bool:
+    """POSIX reserves `_t` for its types. A guard around most of a header is there in all builds."""
+    source, (outermost, *inner) = declared.variant.source, declared.arms
+    undefined = (test.removeprefix("defined ") for test, holds in outermost.tests if not holds)
+    is_guard = any(map(source.macros_named, undefined))
+    return declared.kind not in VALUES and declared.name.endswith("_t") and bool(inner or not is_guard)
 
 
 def declaring_places(place: LookupContext, name: FullName) -> list[LookupContext]:
