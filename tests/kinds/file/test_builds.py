@@ -199,3 +199,8 @@ def test_a_header_that_the_build_writes_beside_a_source():
     assert_moves(UNIT, files | {"src/a.c": '#include "c.h" ⚠include-unresolved', "src/b.c": ""})
     files = {"CMakeLists.txt": "configure_file(c.in ${CMAKE_BINARY_DIR}/src/c.h)"}
     assert_moves(UNIT, files | {"«src/a→lib/z».c": '#include "c.h"', "src/b.c": ""})
+
+
+def test_objects_that_lie_beside_their_sources_need_no_folder():
+    makefile = "D = src\nO = src/«a→in/z».o\n$(D)/%.o: $(D)/%.c\n\tcc $<\n"
+    assert_moves({"src/a.c": "src/in/z.c"}, {"src/«a→in/z».c": "", "Makefile": makefile})

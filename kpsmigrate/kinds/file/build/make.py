@@ -207,9 +207,20 @@ class MakeScript(Script):
         )
         for entry in self._patterns if lacks_folder else ():
             folder, _, suffix = entry.tail.partition("%")
-            if suffix in _OBJECT_SUFFIXES and (folder or entry.head):
+            if (
+                suffix in _OBJECT_SUFFIXES
+                and (folder or entry.head)
+                and not self._is_in_place(entry, old, new)
+            ):
                 yield entry.start, f"Nothing here makes a folder for the object of {new}"
                 return
+
+    def _is_in_place(self, pattern: Entry, old: str, new: str) -> bool:
+        """Objects that lie beside their sources need no folder of their own."""
+        starts = {
+            in_root(start.before + pattern.tail.partition("%")[0]) for start in self.build.starts(pattern)
+        }
+        return starts == {folder_of(old)} and is_inside(new, folder_of(old))
 
     def _loses(self, pattern: Entry, old: str, new: str) -> bool:
         folder, _, suffix = pattern.tail.partition("%")
