@@ -96,6 +96,14 @@ def defined_apart(code: Codebase, name: FullName) -> list[Body]:
     return _apart(code, name)[0]
 
 
+def is_of_template(member: Declaration) -> bool:
+    """Whether its full name cannot be written without template arguments."""
+    variant = member.variant
+    body = variant.block_at(member.position)
+    bracket = node_at(variant, body.open) if member.of_class and body.parent else None
+    return bracket is not None and any(each.type == "template_declaration" for each in bracket.ancestors())
+
+
 def is_specialised(code: Codebase, word: str) -> bool:
     """Whether some template declares a function or variable of this name as `f<int>` or `A<int>::f`."""
     known = code.memos[_SPECIALISED]

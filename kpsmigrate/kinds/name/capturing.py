@@ -12,10 +12,12 @@ from itertools import chain, pairwise
 from kpsmigrate.core.outcomes import Change, Outcome
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens
 from kpsmigrate.cpp.semantics.bindings import Binding
+from kpsmigrate.cpp.semantics.class_bodies import is_of_template
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import Use
-from kpsmigrate.cpp.syntax.names import FullName, name_ending_at
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.editing.composition import compose_files
 from kpsmigrate.kinds.name.merging import members_in_view, views_of_members
@@ -23,7 +25,7 @@ from kpsmigrate.kinds.name.moves import Definition, Moves
 from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
 from kpsmigrate.kinds.name.relocation.friends import are_all_friends
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.parallel import parallel_map
@@ -115,6 +117,7 @@ class Recheck:
             yield site.diagnostic(rule, "name-clash", f"{message} Choose another name, or qualify it.")
             return
         is_kept = self._is_kept(before, after) and self._is_kept_where_expanded(site)
+        is_kept = is_kept and not _changes_meaning(site, rule, before)
         if is_kept or (after and all(map(_is_hidden_friend, after))):
             return
         meant: set[FullName | None] = {m.names[-1] if m.names and m.declaration else None for m in before}
@@ -124,6 +127,7 @@ class Recheck:
         is_plain = is_plain and _is_bare_use(site) and not (name and needs_its_arguments(site, name))
         if (
             name
+            and not any(map(_cannot_be_qualified, before))
             and may_change
             and is_plain
             and (edit := qualifier_edit(self._moves, site.variant, site.name.start, name))
@@ -164,6 +168,23 @@ class Recheck:
         is_nothing_lost = len(before) == 1 or len(after) >= len(set(map(frozenset, old)))
         # An alias outside PATH goes on naming `from`.
         return is_nothing_lost and new <= set().union(*old, *(binding.alias_chain for binding in before))
+
+
+def _changes_meaning(site: Site, rule: NameRule, before: list[Binding]) -> bool:
+    """A class cannot use an outer name and declare it further down, as `struct A { T* a; int T; };` does."""
+    variant, name = site.variant, site.name
+    is_outer = any(each.declaration and not each.declaration.is_local for each in before)
+    if not is_outer or name.spelling != Spelling(rule.new[-1:]) or name.before in TAGS:
+        return False
+    head = head_of(variant, variant.block_at(name.start))
+    is_inside = head.kind is BlockKind.CLASS and head.scope == rule.new[:-1]
+    return is_inside and not variant.source.is_c(variant.base + name.start)
+
+
+def _cannot_be_qualified(binding: Binding) -> bool:
+    """A qualifier would end a virtual call, and that of a template needs its arguments."""
+    member = binding.declaration
+    return member is not None and member.of_class and (member.kind is Kind.FUNCTION or is_of_template(member))
 
 
 def _is_hidden_friend(binding: Binding) -> bool:

@@ -7,6 +7,7 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic, Ending, Need, Outcome
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.lexer import lex_directive
+from kpsmigrate.cpp.semantics.class_bodies import is_of_template
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
@@ -239,6 +240,11 @@ def _respelled(site: Site, rule: NameRule, *more: Edit) -> Outcome:
         )
     if rule.keeps_scope and not _is_captured(site, rule):
         return site.change(rule, site.last_word_edit(rule), *more)
+    if rule.keeps_scope and any(map(is_of_template, site.moves.beside(rule.old, variant.source))):
+        message = (
+            "Something else hides {new} here, and its class needs template arguments. Rename that first."
+        )
+        return site.diagnostic(rule, "name-clash", message)
     if not rule.keeps_scope and _can_stand_alone(site, rule):
         return site.change(
             rule, replace(variant.base + name.start, variant.base + name.end, rule.new[-1]), *more

@@ -288,3 +288,39 @@ def test_a_member_template_with_a_literal_argument_has_its_own_result():
         int f(Row r, Index i) { return r.head<3>(i).«size→count»() + i.size(); }
     """
     check(rule("Part::size", "Part::count"), code)
+
+
+def test_a_type_is_qualified_where_a_member_further_down_takes_its_name():
+    code = "namespace n { struct Leaf; struct Node { «→n::»Leaf* first(); int «old→Leaf»; }; }"
+    check(rule("n::Node::old", "n::Node::Leaf"), code)
+
+
+def test_a_member_of_a_template_that_a_new_name_hides_is_not_qualified():
+    code = """
+        template <class T> struct Outer {
+          static int count;
+          struct Inner { int old; int f() { return count; } }; ⚠name-clash
+        };
+    """
+    check(rule("Outer::Inner::old", "Outer::Inner::count"), code)
+
+
+def test_a_derived_class_would_hide_a_method_of_its_name():
+    code = """
+        struct Base { void old(); };
+        struct Tree : Base {}; ⚠name-clash
+        void f(Tree t) { t.old(); }
+    """
+    check(rule("Base::old", "Base::Tree"), code)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        "int «old→depth»; void set(int depth) { «old→this->depth» = depth; }",
+        "static int old; static void set(int depth) { old = depth; } ⚠name-clash",
+        "typedef int old; void set(int depth) { old copy = depth; } ⚠name-clash",
+    ],
+)
+def test_a_hidden_member_of_a_template_gets_no_bare_qualifier(members):
+    check(rule("Guard::old", "Guard::depth"), f"template <int N> struct Guard {{ {members}\n}};")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kpsmigrate.core.outcomes import Ending, Outcome
+from kpsmigrate.cpp.semantics.class_bodies import is_of_template
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.names import Spelling
@@ -15,7 +16,7 @@ from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.model import Entity, Record
 from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, is_listed, occurrences_of
 from kpsmigrate.cpp.types.outside_macros import is_whole_argument, outside_macro_before
-from kpsmigrate.cpp.types.signatures import may_be_virtual
+from kpsmigrate.cpp.types.signatures import is_static, may_be_virtual
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.members import may_reach
 from kpsmigrate.kinds.name.moves import RENAME_ONE, Definition
@@ -191,10 +192,12 @@ def _renamed(site: Site, family: Family, places: list[Occurrence]) -> Iterator[O
         message = "A parameter of this macro has a word of {new}. Rename it first."
         yield site.diagnostic(rule, "name-clash", message)
     elif _is_bare(site, places) and _is_hidden_by_local(site, family):
-        if not family.virtuals:
+        # A qualifier would turn a virtual call off, and that of a template needs its arguments.
+        needs_object = declared and is_of_template(declared) and not any(map(is_static, family.members))
+        if not (family.virtuals or needs_object):
             yield from rewrite(site, rule, declared)
             return
-        edit = site.last_word_edit(rule)  # a qualifier would turn the virtual call off
+        edit = site.last_word_edit(rule)
         yield site.change(rule, edit._replace(parts=(b"this->", *edit.parts)))
     elif family.new_is_taken and any(_finds_other(site, family, place) for place in places):
         message = f"Here `{name.parts[-1].text}` would become a name that means something else. {RENAME_ONE}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.cpp.types.macro_members import spelled_at
 from kpsmigrate.cpp.types.model import Entity, Record
@@ -22,6 +23,7 @@ def hierarchy_obstacles(moves: Moves, rule: NameRule) -> Iterator[Diagnostic]:
             variant, position = spelled_at(member.declaration, member.bound)
             yield blocker(rule, variant.source, variant.base + position, "definition", problem)
     if family.new_is_taken:
+        yield from _derived_namesakes(moves, family)
         yield from _rivals(moves, family)
 
 
@@ -47,6 +49,21 @@ def keeps_name(moves: Moves, family: Family, other: Entity) -> bool:
     """For something that has the new word. It may be renamed itself, or be the member already."""
     is_member = family.rule.new in other.names or (bool(family.renamed) and family.holds(other))
     return not is_member and all(moves.renamed(name) == name for name in other.names)
+
+
+def _derived_namesakes(moves: Moves, family: Family) -> Iterator[Diagnostic]:
+    """The name of a class hides the members that it inherits."""
+    code, rule = moves.context.code, family.rule
+    message = f"The name of the class there would hide {{new}}. {RENAME_ONE}"
+    for each in code.index(rule.new[-1]).everywhere(code.visibility.everything):
+        stays = each.kind is Kind.CLASS and moves.renamed((*(each.scope or ()), each.name))[-1] == each.name
+        inherited = (
+            family.types.classes.members(Record(each.variant, each.body), rule.old[-1])
+            if stays and each.body
+            else []
+        )
+        if any(map(family.holds, inherited)) and each.name != rule.old[-2]:
+            yield blocker(rule, each.variant.source, each.offset, "name-clash", message)
 
 
 def _rivals(moves: Moves, family: Family) -> Iterator[Diagnostic]:
