@@ -307,8 +307,8 @@ def test_a_member_of_a_template_that_a_new_name_hides_is_not_qualified():
 
 def test_a_derived_class_would_hide_a_method_of_its_name():
     code = """
-        struct Base { void old(); };
-        struct Tree : Base {}; ⚠name-clash
+        struct Base { void old(); }; ⚠name-clash
+        struct Tree : Base {};
         void f(Tree t) { t.old(); }
     """
     check(rule("Base::old", "Base::Tree"), code)
