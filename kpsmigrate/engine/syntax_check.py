@@ -138,6 +138,8 @@ def _variant_of(source: SourceFile, replacement: Replacement) -> Variant | None:
 
 
 def _gained_brackets(variant: Variant, replacement: Replacement) -> tuple[int, ...]:
-    old = variant.code[replacement.start - variant.base : replacement.end - variant.base]
+    # The braces that macros stand for are in a variant's code, and not in the new text.
+    code = variant.source.code if variant.macro_heads and not variant.macro else variant.code
+    old = code[replacement.start - variant.base : replacement.end - variant.base]
     new = (lex_directive if variant.macro else lex)(replacement.text.decode("latin-1")).code
     return tuple(new.count(a) - new.count(b) - old.count(a) + old.count(b) for a, b in ("()", "[]", "{}"))

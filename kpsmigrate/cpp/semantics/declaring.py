@@ -108,7 +108,7 @@ def namespace_member_at(variant: Variant, position: int, name: str) -> Declarati
 
 
 def _is_surely_local(variant: Variant, position: int, name: str) -> bool:
-    return (
+    return not (variant.macro_heads and _opened_by_macro(variant, position, name)) and (
         _is_parameter(variant, position, name)
         or head_of(variant, variant.block_at(position)).kind is BlockKind.CODE
     )
@@ -177,7 +177,10 @@ def _may_declare(variant: Variant, position: int, name: str) -> bool:
     """Going by the tokens beside it. This is true wherever `declaration_at` finds a member."""
     before, after = variant.previous_token(position)[0], variant.next_token(position + len(name))[0]
     is_imported = before == "::" and after in _AFTER_USING
-    return is_imported or _may_head_block(before, after) or may_be_declared(variant, position, name)
+    is_given = bool(variant.macro_heads) and before in ("(", ",") and after in (",", ")")
+    return (
+        is_imported or is_given or _may_head_block(before, after) or may_be_declared(variant, position, name)
+    )
 
 
 def _may_head_block(before: str, after: str) -> bool:
@@ -312,8 +315,9 @@ def _opened_by_macro(variant: Variant, position: int, name: str) -> Declaration 
     while brace in variant.macro_heads:
         body = variant.block_at(brace + 1)
         head = head_of(variant, body)
-        if head.kind is BlockKind.NAMESPACE and [part.text for part in head.names] == [name]:
-            declaration = declare(variant, position, name, Kind.NAMESPACE, block=body.parent)
+        if head.kind is not BlockKind.CODE and [part.text for part in head.names] == [name]:
+            kind = Kind.NAMESPACE if head.kind is BlockKind.NAMESPACE else Kind.CLASS
+            declaration = declare(variant, position, name, kind, block=body.parent)
             declaration.body = body
             return declaration
         brace -= 1

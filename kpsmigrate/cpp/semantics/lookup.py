@@ -116,6 +116,7 @@ class Lookup:
         if declaration.target is None:
             return []
         variant, position = declaration.variant, declaration.position
+        self.settle_classes(variant)  # that looks names up, and would find this target unfinished
         known = variant.memos[_TARGETS]
         if declaration not in known:
             known[declaration] = []  # aliases can form a circle

@@ -191,7 +191,8 @@ class QualifiedLookup:
         if key not in known:
             known[key] = []  # a class may name itself
             head = head_of(variant, body)
-            position = body.open if len(head.names) > 1 else head.start  # `struct a::S : T` looks in `a`
+            # `struct a::S : T` looks in `a`, and the head that a macro writes has no place in the file.
+            position = body.open if len(head.names) > 1 or body.open in variant.macro_heads else head.start
             known[key] = [
                 base
                 for spelling, arguments, is_decltype in head.bases

@@ -158,6 +158,10 @@ class Recheck:
         """With no header from outside the root, it can only be a site that was migrated early."""
         if any(m.declaration or not m.names for m in before) or not any(m.declaration for m in after):
             return False
+        kinds = {m.declaration.kind for m in after if m.declaration}
+        is_namespace = site.is_scope and kinds <= {Kind.NAMESPACE, Kind.ALIAS}
+        if is_namespace and any(len(m.names[-1]) > 1 for m in before) and self._is_kept(before, after):
+            return False  # a namespace that only macros open has no declaration
         visibility = site.code.visibility
         files = visibility.paths(visibility.closure(site.variant.source.path))
         return not self._moves.context.partial and bool(visibility.outside_headers(files, None))

@@ -24,6 +24,8 @@ from kpsmigrate.kinds.name.members import (
     special_member_of,
 )
 from kpsmigrate.kinds.name.moves import Moves
+from kpsmigrate.kinds.name.relocation.friends import friend_at
+from kpsmigrate.kinds.name.relocation.selection import moving_at
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
 from kpsmigrate.workspace.parallel import parallel_map
@@ -132,6 +134,9 @@ class Leftovers:
             return before == "this" if self._is_member else before != "}"
         if rule.old[-1] == rule.new[-1] and special_member_of(site):
             return True
+        moving = moving_at(self._moves, variant, name.start) if is_bare else None
+        if moving and rule.new == (*moving.namespace, rule.old[-1]) and friend_at(variant, name.start):
+            return True  # the friend goes where its class goes, and needs no edit
         uses = {role.use for role in site.roles}
         if uses and uses <= ({Use.STRING} if self._is_member else {Use.STRING, Use.MEMBER, Use.PASTED}):
             return True

@@ -22,6 +22,7 @@ from kpsmigrate.kinds.name.members import (
     member_access,
     special_member_of,
 )
+from kpsmigrate.kinds.name.relocation.mentions import goes_from_root
 from kpsmigrate.kinds.name.rewriting import follow_last_word, has_moved, rewrite
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -113,10 +114,19 @@ def _special_member(site: Site, rules: list[NameRule], owner: Spelling) -> Itera
         is_unknown = not declared and alias_chain == (site.name.spelling.words,)
         is_own = declared and declared.kind is Kind.CLASS and not site.name.is_member_access
         for rule in rules:
-            if rule.old in alias_chain and not (is_own and site.moves.stays(rule, declared)):
+            if is_call and _is_leaving_alias(site, rule, declared):
+                message = "A destructor call takes no qualifier, so it would not find {new}. Edit it by hand."
+                yield site.diagnostic(rule, "definition", message)
+            elif rule.old in alias_chain and not (is_own and site.moves.stays(rule, declared)):
                 yield site.change(rule, site.last_word_edit(rule))
             elif is_unknown and site.name.before == "~":
                 yield from destructor_call(site, rule)
+
+
+def _is_leaving_alias(site: Site, rule: NameRule, declared: Declaration | None) -> bool:
+    """An object's class knows its own name, and no alias of it."""
+    is_alias = declared is not None and declared.kind is Kind.ALIAS and declares_old(rule, declared)
+    return is_alias and goes_from_root(site, rule, declared)
 
 
 def _matching(site: Site, rule: NameRule, bindings: list[Binding]) -> list[Binding]:

@@ -12,7 +12,7 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
-from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import Spelling, starts_with, words_after, written
 from kpsmigrate.cpp.syntax.out_of_line import is_defined_name
 from kpsmigrate.cpp.syntax.statements import declaration_end
@@ -282,6 +282,10 @@ def _can_stand_alone(site: Site, rule: NameRule) -> bool:
 def _is_captured(site: Site, rule: NameRule) -> bool:
     """In `void f(int New) { Old(); }`, a bare `New` would be the parameter."""
     words, rooted = site.name.spelling
+    head = head_of(site.variant, block := site.variant.block_at(site.name.start))
+    is_own_name = head.kind is BlockKind.CLASS and head.scope == rule.old and len(words) == 1
+    if is_own_name and site.variant.enclosing(site.name.start) == block.open:
+        return False  # nothing is nearer than a class's own name, and a constructor takes no qualifier
     renamed = site.resolve(Spelling((*words[:-1], rule.new[-1]), rooted))
     return any(binding.declaration and not site.moves.becomes_new(binding, rule) for binding in renamed)
 

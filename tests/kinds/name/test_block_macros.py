@@ -179,3 +179,17 @@ def test_a_header_that_is_included_in_a_class_may_hold_its_constructors():
         "main.cc": '#include "tree.h"\nnamespace lib { @& @::share(const @& other) { return *this; } }',
     }
     assert_marked(rule("lib::Old", "lib::New"), {p: t.replace("@", "«Old→New»") for p, t in files.items()})
+
+
+def test_a_class_that_a_macro_opens_has_its_bases():
+    code = """
+        #define DECLARE(name) class name : public Base { public:
+        namespace lib {
+        struct Base { typedef int «old→fresh»; };
+        DECLARE(Leaf)
+          «old→fresh» f(«old→fresh»);
+        };
+        int Leaf::f(«old→fresh» a) { return a; }
+        }
+    """
+    assert_marked(rule("lib::Base::old", "lib::Base::fresh"), code)

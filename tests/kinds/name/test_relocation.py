@@ -572,3 +572,36 @@ def test_a_guard_around_most_of_a_header_makes_no_type_optional():
         "main.cc": '#include "t.h"\nnamespace «a→b» { «→a::»text_t T; }',
     }
     check(rule("a::T", "b::T"), files)
+
+
+def test_a_friend_that_moves_with_its_class_and_is_declared_after_it():
+    text = "namespace «a→b» { class T { friend class U; }; class U {}; }"
+    check(rule("a::T", "b::T") + rule("a::U", "b::U"), text)
+
+
+def test_a_directive_that_needs_another_in_a_file_with_a_qualified_class():
+    text = """
+        namespace a { class S; namespace v { int p; } } namespace «a::v→b» { using T = int; }
+        using namespace a;
+        using namespace v;
+        class a::S {};
+        int main() { «T→b::T» x; }
+        """
+    check(rule("a::v::T", "b::T"), text)
+
+
+def test_an_alias_that_a_destructor_call_names_stays():
+    text = "namespace a { struct S {}; using T = S;\nvoid f(S* s) { s->~T(); } } ⚠definition"
+    check(rule("a::T", "b::T"), text)
+
+
+def test_a_macro_s_name_for_a_namespace_that_macros_open():
+    text = """
+        #include <stddef.h>
+        #define BEGIN namespace a { namespace in {
+        #define END } }
+        #define SIZE sizeof(in::P)
+        BEGIN struct P {}; END
+        «BEGIN →namespace b { namespace in = ::a::in; »int T = SIZE;«→ } BEGIN» int q = SIZE; END
+        """
+    check(rule("a::in::T", "b::T"), text)

@@ -315,3 +315,14 @@ def test_a_c_tag_inside_an_unnamed_union_belongs_to_the_file():
         int f(struct codec* c) { return c->data.in.«old→fresh» + c->data.out.old; }
     """
     assert_marked(rule("reader::old", "reader::fresh"), {"a.c": code})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "namespace Utils {} namespace a { struct Box { struct @ { @(int); ~@(); @* next; }; }; }",
+        "namespace Utils {} namespace a { struct Box { struct @; }; struct Box::@ { @(int); @* next; }; }",
+    ],
+)
+def test_a_constructor_gets_no_qualifier_where_an_outer_scope_has_the_new_name(code):
+    assert_marked(rule("a::Box::Old", "a::Box::Utils"), code.replace("@", "«Old→Utils»"))
