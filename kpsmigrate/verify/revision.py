@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kpsmigrate.core.errors import UserError
 from kpsmigrate.verify.sides import Changes, is_under
-from kpsmigrate.workspace.git import git, git_paths, top_level
+from kpsmigrate.workspace.git import commit_named, git_paths, top_level
 
 _LARGEST_FILE = 64 << 20
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -70,7 +70,7 @@ def _checked_out(top: Path, commit: str, paths: list[str]) -> dict[str, bytes]:
 
 def _commit(top: Path, ref: str) -> str:
     try:
-        return git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+        return commit_named(top, ref)
     except UserError as error:
         raise UserError(
             f"--base: {ref!r} is no commit of this repository. Check the name, and fetch the history "

@@ -64,6 +64,11 @@ def work_trees(folder: Path) -> list[Path]:
     return [Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree ")]
 
 
+def commit_named(folder: Path, name: str) -> str:
+    """Its hash. The name is the user's, so it cannot pass for an option."""
+    return git(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").decode().strip()
+
+
 def current_branch(folder: Path) -> str | None:
     """The branch that is checked out, or else the commit. None outside git."""
     with suppress(UserError):  # a detached HEAD is no symbolic reference

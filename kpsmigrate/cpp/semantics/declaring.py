@@ -108,7 +108,9 @@ def namespace_member_at(variant: Variant, position: int, name: str) -> Declarati
 
 
 def _is_surely_local(variant: Variant, position: int, name: str) -> bool:
-    return not (variant.macro_heads and _opened_by_macro(variant, position, name)) and (
+    if variant.macro_heads and _opened_by_macro(variant, position, name):
+        return False
+    return (
         _is_parameter(variant, position, name)
         or head_of(variant, variant.block_at(position)).kind is BlockKind.CODE
     )
@@ -310,7 +312,7 @@ def _in_head(variant: Variant, position: int, name: str) -> Declaration | None:
 
 
 def _opened_by_macro(variant: Variant, position: int, name: str) -> Declaration | None:
-    """The `a` of `BEGIN_NAMESPACE(a)`. The variant has the macro's braces in place of its name."""
+    """The `a` of `BEGIN_NAMESPACE(a)` or `BEGIN_CLASS(a)`. The variant has braces in place of the macro."""
     brace = variant.previous_token(max(variant.enclosing(position), 0))[1]
     while brace in variant.macro_heads:
         body = variant.block_at(brace + 1)

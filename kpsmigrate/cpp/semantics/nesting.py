@@ -99,9 +99,8 @@ class Nesting:
                 return [()]
             for includer, offset in lines:
                 for variant in self._code.source_file(includer).variants[:1]:
-                    if scope := head_of(variant, variant.block_at(offset)).scope or namespace_at(
-                        variant, offset
-                    ):
+                    head = head_of(variant, variant.block_at(offset))
+                    if scope := head.scope or namespace_at(variant, offset):
                         scopes.append(scope)
                     elif not is_header(includer) or "namespace" in variant.code:
                         return [()]

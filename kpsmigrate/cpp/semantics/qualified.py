@@ -150,13 +150,11 @@ class QualifiedLookup:
     ) -> list[Binding]:
         """What the files that are included in the body of a class declare under a name."""
         variant = place.variant
-        scope = (
-            None if variant.macro or variant.source.last_include < body.open else head_of(variant, body).scope
-        )
+        if variant.macro or variant.source.last_include < body.open:
+            return []
+        scope = head_of(variant, body).scope
         members = declared_in(place, [scope], word, scope_only) if scope else []
-        return self.bindings_of(
-            [each for each in members if each.variant is not variant and not each.of_class]
-        )
+        return self.bindings_of([d for d in members if d.variant is not variant and not d.of_class])
 
     def inherited(self, place: LookupContext, body: Block, word: str, scope_only: bool) -> list[Binding]:
         """What the bases of a class in the place's own variant declare under a name. Its own hides those."""

@@ -90,9 +90,8 @@ class Endings:
             yield from declaration_clashes(self._moves, rule, declarations)
             yield from rule_clashes(self._moves, rule, declarations[0], self._earlier_rivals(rule))
             yield from unseen_uses(self._moves, rule, declarations)
-            yield from as_flag(
-                code.tree, rule, (p for p, words in self._holders.items() if rule.new[-1] in words)
-            )
+            flagging = (path for path, words in self._holders.items() if rule.new[-1] in words)
+            yield from as_flag(code.tree, rule, flagging)
             if declarations[0].kind is not Kind.NAMESPACE:
                 yield from Leftovers(self._moves, rule, declarations, self._handled).diagnostics()
         yield from in_pastes(code, rule)

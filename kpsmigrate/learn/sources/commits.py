@@ -8,7 +8,7 @@ from pathlib import Path
 from kpsmigrate.core.errors import UserError
 from kpsmigrate.kinds.file.build.languages import list_reader
 from kpsmigrate.learn.examples import Examples, Pair
-from kpsmigrate.workspace.git import git, git_paths, read_blobs, top_level
+from kpsmigrate.workspace.git import commit_named, git, git_paths, read_blobs, top_level
 from kpsmigrate.workspace.project import Project
 from kpsmigrate.workspace.tree import SourceTree
 
@@ -57,7 +57,7 @@ def _ends(root: Path, revisions: str) -> tuple[str, str]:
 
 def _commit(root: Path, name: str, problem: str = "") -> str:
     try:
-        return git(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").decode().strip()
+        return commit_named(root, name)
     except UserError as error:
         problem = problem or f"{name!r} is no commit of this repository"
         raise UserError(
