@@ -185,19 +185,14 @@ class NameMatcher(CppMatcher):
             yield diagnostic(rule, source, offset, "ambiguous", message)._replace(ends=ends)
 
     def _in_variant(self, variant: Variant, offset: int, rules: list[NameRule]) -> Iterable[Outcome]:
+        position = offset - variant.base
+        if not variant.code.startswith(rules[0].old[-1], position):
+            return filter(None, (self._outside_code(variant.source, offset, rule) for rule in rules))
         outcomes = list(self._as_written(variant, offset, rules))
-        is_code = variant.code.startswith(rules[0].old[-1], position := offset - variant.base)
-        return (
-            outcomes
-            if outcomes or not is_code
-            else under_undefined_macro(self._moves, variant, position, rules)
-        )
+        return outcomes or under_undefined_macro(self._moves, variant, position, rules)
 
     def _as_written(self, variant: Variant, offset: int, rules: list[NameRule]) -> Iterator[Outcome]:
         position, word = offset - variant.base, rules[0].old[-1]
-        if not variant.code.startswith(word, position):
-            yield from filter(None, (self._outside_code(variant.source, offset, rule) for rule in rules))
-            return
         for rule in rules:
             if is_macro_use(rule, variant, position):
                 if not variant.source.codebase.arguments.is_only_spelled(

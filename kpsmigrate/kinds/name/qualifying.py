@@ -234,11 +234,8 @@ def _are_rivals(bindings: list[Binding]) -> bool:
 
 
 def _is_destructor(variant: Variant, position: int) -> bool:
-    return variant.previous_token(position)[0] == "~" and _before_tilde(variant, position) in (
-        ".",
-        "->",
-        "::",
-    )
+    follows_tilde = variant.previous_token(position)[0] == "~"
+    return follows_tilde and _before_tilde(variant, position) in (".", "->", "::")
 
 
 def _before_tilde(variant: Variant, position: int) -> str:

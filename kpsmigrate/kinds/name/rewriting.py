@@ -282,12 +282,17 @@ def _can_stand_alone(site: Site, rule: NameRule) -> bool:
 def _is_captured(site: Site, rule: NameRule) -> bool:
     """In `void f(int New) { Old(); }`, a bare `New` would be the parameter."""
     words, rooted = site.name.spelling
-    head = head_of(site.variant, block := site.variant.block_at(site.name.start))
-    is_own_name = head.kind is BlockKind.CLASS and head.scope == rule.old and len(words) == 1
-    if is_own_name and site.variant.enclosing(site.name.start) == block.open:
-        return False  # nothing is nearer than a class's own name, and a constructor takes no qualifier
     renamed = site.resolve(Spelling((*words[:-1], rule.new[-1]), rooted))
-    return any(binding.declaration and not site.moves.becomes_new(binding, rule) for binding in renamed)
+    is_taken = any(binding.declaration and not site.moves.becomes_new(binding, rule) for binding in renamed)
+    return is_taken and not _is_in_own_class(site, rule)
+
+
+def _is_in_own_class(site: Site, rule: NameRule) -> bool:
+    """There nothing is nearer than the class's own name, and a constructor takes no qualifier."""
+    variant, name = site.variant, site.name
+    head = head_of(variant, block := variant.block_at(name.start))
+    is_own_name = head.kind is BlockKind.CLASS and head.scope == rule.old and len(name.parts) == 1
+    return is_own_name and variant.enclosing(name.start) == block.open
 
 
 def _is_hidden_where_pasted(site: Site, rule: NameRule) -> bool:

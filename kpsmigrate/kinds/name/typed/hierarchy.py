@@ -56,13 +56,11 @@ def _derived_namesakes(moves: Moves, family: Family) -> Iterator[Diagnostic]:
     code, rule = moves.context.code, family.rule
     message = f"The name of the class there would hide {{new}}. {RENAME_ONE}"
     for each in code.index(rule.new[-1]).everywhere(code.visibility.everything):
-        stays = each.kind is Kind.CLASS and moves.renamed((*(each.scope or ()), each.name))[-1] == each.name
-        inherited = (
-            family.types.classes.members(Record(each.variant, each.body), rule.old[-1])
-            if stays and each.body
-            else []
-        )
-        if any(map(family.holds, inherited)) and each.name != rule.old[-2]:
+        if each.kind is not Kind.CLASS or not each.body or each.name == rule.old[-2]:
+            continue
+        stays = moves.renamed((*(each.scope or ()), each.name))[-1] == each.name
+        owner = Record(each.variant, each.body)
+        if stays and any(map(family.holds, family.types.classes.members(owner, rule.old[-1]))):
             yield blocker(rule, each.variant.source, each.offset, "name-clash", message)
 
 
