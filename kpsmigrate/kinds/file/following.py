@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from kpsmigrate.core.edits import Edit
+from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.editing.headers import Header
@@ -22,6 +24,12 @@ class Verdict(NamedTuple):
     header: Header | None  # with a `code`, this is only a proposal
     code: Reason | None = None
     message: str = ""
+
+    def outcome(self, path: str, offset: int, edit: Edit | None) -> Outcome:
+        edits = (edit,) if edit else ()
+        if self.code:
+            return Diagnostic(self.rule.id, path, offset, self.code, self.message, fix=edits)
+        return Change(self.rule.id, path, offset, edits)
 
 
 class Follower:

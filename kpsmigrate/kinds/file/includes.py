@@ -11,12 +11,13 @@ from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.include_order import IncludeOrder
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
-from kpsmigrate.editing.header_mentions import INCLUDE_IN_STRING, header_macros, header_tests, includers_of
+from kpsmigrate.editing.header_mentions import INCLUDE_IN_STRING, header_tests
 from kpsmigrate.editing.headers import Header
 from kpsmigrate.editing.include_blocks import Line, blocks_of, is_pasted_code, line_ending, order_of
 from kpsmigrate.editing.prose import Prose, prose_of
 from kpsmigrate.editing.skip_comments import read_skips
 from kpsmigrate.kinds.file.following import Follower, Verdict
+from kpsmigrate.kinds.file.macros import MacroSites
 from kpsmigrate.kinds.file.moves import Layout, Moves
 from kpsmigrate.kinds.file.paths import folder_before, name_of
 from kpsmigrate.kinds.include.moves import as_spelled, on_disk
@@ -35,6 +36,7 @@ class IncludeSites:
             *(rule.old.rstrip("/") for rule in moves.idle_rules),
         )
         folders = (rule.old.rstrip("/") for rule in moves.folder_rules)
+        self.macros = MacroSites(moves, code, follower)
         self._data_files = Layout(filterfalse(code.tree.is_source, moves.targets))
         self.words = {as_spelled(name_of(path)) for path in (*paths, *folders)}
         if moves.folder_rules or moves.emptied:  # a path may lead out of a folder that moves or goes
@@ -70,7 +72,7 @@ class IncludeSites:
             yield from self._in_block(source, block)
         for test, header in header_tests(source):
             yield from _outcomes(source.path, test.span(1), self._follow(source.path, header))
-        yield from self._in_macros(source)
+        yield from self.macros.in_source(source, self.words)
         for match in INCLUDE_IN_STRING.finditer(source.text):
             if not _is_directive(source, match.start()) and _is_in_string(source, match.start()):
                 yield from self._generated(source.path, match)
@@ -78,6 +80,7 @@ class IncludeSites:
     def _in_other(self, path: str) -> Iterator[Outcome]:
         """A generator, a template, or code in a language that includes headers too."""
         text = self._code.tree.read(path).decode("latin-1")
+        yield from self.macros.in_build_file(path, text, self.words)
         for match in (*INCLUDE_IN_STRING.finditer(text), *_IMPORT.finditer(text)):
             if text.startswith(('"', ">", '\\"'), match.end()):
                 yield from self._generated(path, match)
@@ -93,20 +96,7 @@ class IncludeSites:
         verdict = self._follow(path, header, is_generated=True)
         if verdict and verdict.code != "include-hidden":
             edit = verdict.header and replace(*match.span(1), verdict.header.name)
-            yield _outcome(path, match.start(), verdict, edit)
-
-    def _in_macros(self, source: SourceFile) -> Iterator[Outcome]:
-        """A name is looked up from the file that expands the macro, so all of those must agree."""
-        for macro, header in header_macros(source):
-            is_concerned = source.path in self._moves.targets or name_of(header.name) in self.words
-            users = includers_of(self._code, macro.name) if is_concerned else []
-            verdicts = [self._follow(user, header) for user in users]
-            if verdict := next(filter(None, verdicts), None):
-                if len({each and each.header for each in verdicts}) > 1:
-                    message = f"The files that include {macro.name} need different paths. Edit it by hand."
-                    verdict = Verdict(verdict.rule, None, "include-computed", message)
-                start = source.text.index(str(header), macro.body_start)
-                yield from _outcomes(source.path, (start, start + len(str(header))), verdict)
+            yield verdict.outcome(path, match.start(), edit)
 
     def _in_block(self, source: SourceFile, block: list[Line]) -> Iterator[Outcome]:
         verdicts = {line: verdict for line in block if (verdict := self._follow(source.path, line.header))}
@@ -160,11 +150,4 @@ def _is_in_string(source: SourceFile, offset: int) -> bool:
 
 def _outcomes(path: str, span: Span, verdict: Verdict | None) -> Iterator[Outcome]:
     if verdict:
-        yield _outcome(path, span[0], verdict, verdict.header and replace(*span, str(verdict.header)))
-
-
-def _outcome(path: str, offset: int, verdict: Verdict, edit: Edit | None) -> Outcome:
-    edits = (edit,) if edit else ()
-    if verdict.code:
-        return Diagnostic(verdict.rule.id, path, offset, verdict.code, verdict.message, fix=edits)
-    return Change(verdict.rule.id, path, offset, edits)
+        yield verdict.outcome(path, span[0], verdict.header and replace(*span, str(verdict.header)))

@@ -54,14 +54,14 @@ class FileMatcher(TreeMatcher):
         build = Build(moves)
         includes = IncludeSites(moves, code, Follower(moves, code, build))
         readers = [*tree.sources, *build_files(tree), *tree.ending_in((".mm",))]
-        mentioning = tree.gather(WordFinder(includes.words).query, readers)
+        mentioning = tree.gather(WordFinder(includes.words | includes.macros.words).query, readers)
         paths = [path for path in dict.fromkeys(readers) if path in mentioning or path in moves.targets]
         tree.hold(paths)  # edits are offsets, which hold only for the bytes that were scanned
         jobs = self._context.jobs if len(paths) > _FEW_FILES else 1
         yield from chain.from_iterable(parallel_map(lambda path: list(includes.in_file(path)), paths, jobs))
         yield from guard_changes(moves, self._context)
         entries = BuildSites(build, code)
-        yield from entries.outcomes()
+        yield from (each for each in entries.outcomes() if not includes.macros.is_header_at(*each[1:3]))
         self._notes += entries.notes
 
 

@@ -16,15 +16,25 @@ _PIECE = re.compile(r"\w+")
 
 
 class ComputedIncludes:
-    def __init__(self, code: Codebase) -> None:
+    def __init__(self, code: Codebase, paths: list[str] | None = None) -> None:
         self._code = code
+        holders = code.tree.gather(MAY_COMPUTE_INCLUDE, code.files if paths is None else paths)
         self._pieces = [
             (source.path, self._pieces_of(source, directive))
-            for source in map(code.source_file, code.tree.gather(MAY_COMPUTE_INCLUDE, code.files))
+            for source in map(code.source_file, holders)
             for directive in source.directives
             if directive.keyword in ("include", "include_next")
             and not source.text.startswith(('"', "<"), directive.operand)
         ]
+
+    @property
+    def macros(self) -> set[str]:
+        """The words that the lines are made from."""
+        return {word for _, pieces in self._pieces for word in pieces}
+
+    def through(self, macro: str) -> list[str]:
+        """The files with a line that expands a macro, also by way of others."""
+        return list(dict.fromkeys(path for path, pieces in self._pieces if macro in pieces))
 
     def users(self, header: str) -> set[str]:
         """The files with a line whose words, pasted together in any way, spell the header's name."""

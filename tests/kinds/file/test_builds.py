@@ -204,3 +204,65 @@ def test_a_header_that_the_build_writes_beside_a_source():
 def test_objects_that_lie_beside_their_sources_need_no_folder():
     makefile = "D = src\nO = src/«a→in/z».o\n$(D)/%.o: $(D)/%.c\n\tcc $<\n"
     assert_moves({"src/a.c": "src/in/z.c"}, {"src/«a→in/z».c": "", "Makefile": makefile})
+
+
+LOOP = "foreach(f src/a.c src/b.c)\n{}\nendforeach()\n"
+STEM = "get_filename_component(n ${f} NAME_WE)\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LOOP.format(STEM + "add_executable(${n} ${f})") + "target_link_libraries(a m) ⚠build-entry",
+        LOOP.format(STEM + "set(t run_${n})\nadd_executable(${t} ${f})")
+        + "f($<TARGET_FILE:run_a>) ⚠build-entry",
+        LOOP.format("cmake_path(GET f STEM n)\nadd_test(NAME ${n})") + "set_tests_properties(a) ⚠build-entry",
+        LOOP.format(STEM + "add_test(${n} data/${n}.out) ⚠build-entry"),
+        "file(GLOB S src/*.c)\nforeach(f ${S})\nget_filename_component(n ${f} NAME)\n"
+        'string(REPLACE ".c" "" n ${n})\nadd_executable(${n} ${f})\nendforeach()\nf(a) ⚠build-entry',
+        "function(tool f)\n"
+        + STEM
+        + "add_executable(${n} ${f})\nendfunction()\ntool(src/a.c)\ng(a) ⚠build-entry",
+    ],
+)
+def test_a_name_that_is_made_from_the_stem_and_spelled_elsewhere(text):
+    assert_moves(UNIT, HELD | {"CMakeLists.txt": text, "data/a.out": ""})
+
+
+@pytest.mark.parametrize("rest", ["f(b a/x)", "project(a)", "add_library(a src/b.c)\nf(a)"])
+def test_a_name_that_is_made_from_the_stem_and_spelled_nowhere(rest):
+    loop = LOOP.replace("src/a", "«src/a→lib/z»").format(STEM + "add_executable(${n} ${f})")
+    assert_moves(UNIT, MOVED | {"CMakeLists.txt": loop + rest})
+
+
+HEADER = {"inc/a.h": "inc/sub/z.h"}
+USER = {"m.c": "#define CONFIG H\n#include CONFIG\n"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CMakeLists.txt": 'target_compile_definitions(x PRIVATE H="«a→sub/z».h" OTHER="a.h")'},
+        {"CMakeLists.txt": 'add_definitions("-DH=\\"«a→sub/z».h\\"")'},
+        {"CMakeLists.txt": 'add_definitions(-DH="${CMAKE_SOURCE_DIR}/inc/«a→sub/z».h")'},
+        {"CMakeLists.txt": 'add_definitions(-DH=\\"${CMAKE_SOURCE_DIR}/inc/«a→sub/z».h\\")'},
+        {"Makefile": "F = -Iinc -DH='<«a→sub/z».h>' -DH='\"inc/«a→sub/z».h\"'\n"},
+        {"inc/meson.build": "add_project_arguments('-DH=\"«a→sub/z».h\"')"},
+        {"config.h.in": '#cmakedefine H "«a→sub/z».h"\n'},
+        {"config.h": '#define H "«a→sub/z».h"\n'},
+    ],
+)
+def test_a_header_that_a_macro_names(files):
+    assert_moves(HEADER, {"inc/«a→sub/z».h": ""} | USER | files)
+
+
+@pytest.mark.parametrize("text", ['set(C a.h)\nadd_definitions(-DH="${C}")', "add_definitions(-DH=a.h)"])
+def test_a_header_that_a_macro_may_name(text):
+    assert_moves(HEADER, {"inc/a.h": "", "CMakeLists.txt": f"{text} ⚠include-computed"} | USER)
+
+
+@pytest.mark.parametrize(
+    "files", [{"Makefile": 'F = -DH=\\"«→../src/»c.h\\"'}, {"d.h": '#define H "«→../src/»c.h"'}]
+)
+def test_a_file_that_includes_its_neighbour_through_a_macro(files):
+    assert_moves(UNIT, {"«src/a→lib/z».c": "#include H\n", "src/c.h": ""} | files)

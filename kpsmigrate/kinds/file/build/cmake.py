@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from cmake_parser import CMakeParseError, Token, parse_raw
 from cmake_parser.ast import Command
@@ -31,13 +32,21 @@ from kpsmigrate.workspace.words import WordFinder
 _VARIABLE = re.compile(r"\$(?:ENV|CACHE)?\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}")
 # The paths in one argument: a list has several, and a generator expression or a flag leads up to one.
 _ITEM = re.compile(
-    r"(?<![^;:,=<\s])(?:\$\w*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|\\ |[^;:,=<>\s$\\])+(?![^;,>\s])", re.ASCII
+    r"""(?:(?<![^;:,=<\s])|(?<=")(?=\$))(?:\$\w*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|\\ |[^;:,=<>\s$\\])+"""
+    r"""(?:(?![^;,>\s])|(?=\\"))""",
+    re.ASCII,
 )
 _WHOLE_PATH = re.compile(r"(?!-)(?:\$\w*\{[^{}]*\}|[^;:<>$\n\\=])+")
 _PLAIN_COMMENT = re.compile(r"#\[(?!=*\[)")  # which the parser takes for the start of a bracket
 _IN_BUILD_FOLDER = re.compile(r"\$\{(\w+)_BINARY_DIR\}/([\w.+/-]+)")
 _SUBFOLDER_OPTIONS = ("EXCLUDE_FROM_ALL", "SYSTEM")
 _GLOB_OPTIONS = ("LIST_DIRECTORIES", "RELATIVE")
+
+
+class Statement(NamedTuple):
+    name: str
+    tokens: list[Token]
+    scope: str
 
 
 class CMakeScript(Script):
@@ -48,6 +57,7 @@ class CMakeScript(Script):
         self.calls: dict[str, list[tuple[str, list[list[Entry]]]]] = defaultdict(list)  # scopes and arguments
         self.parameters: dict[str, list[str]] = {}
         self.projects: list[str] = []
+        self.statements: list[Statement] = []
         self._bases: dict[str, Sequence[Value]] = {}
         self._arguments: dict[Entry, Span] = {}  # where the argument of an entry stands, if it has no other
         self._patterns: list[tuple[Entry, int, bool]] = []  # each with its command, and whether that recurses
@@ -124,6 +134,7 @@ class CMakeScript(Script):
         if name == "foreach" and "LISTS" in words:
             lists = (Variable(word) for word in words[words.index("LISTS") + 1 :])
             self.definitions[words[0]] += (Entry(self, 0, 0, (each,), "", scope=scope) for each in lists)
+        self.statements.append(Statement(name, tokens, scope))
         self.calls[name].append((scope, arguments))
         self.entries += (entry for entries in arguments for entry in entries)
 

@@ -39,6 +39,7 @@ class BuildSites:
         ]
         self._builders: dict[str, set[Script]] = defaultdict(set)  # the lists that name each file
         self._suspects: dict[str, Entry] = {}  # globs that may take a file
+        self._globbed: set[str] = set()
         self.notes: list[str] = []
 
     def outcomes(self) -> Iterator[Outcome]:
@@ -53,6 +54,18 @@ class BuildSites:
             for script in sorted(self._builders[unit], key=lambda script: script.path):
                 for offset, problem in script.obstacles(unit, self._moves.targets[unit]):
                     yield _finding(rule, script, offset, f"{problem}. Pass --partial, and edit it by hand.")
+        yield from self._named_after_stems()
+
+    def _named_after_stems(self) -> Iterator[Diagnostic]:
+        moves = self._moves
+        for old, new in moves.targets.items():
+            is_built = old in self._suspects or self._builders.get(old)
+            if is_built and stem_of(old) != stem_of(new):
+                from kpsmigrate.kinds.file.build.cmake_stems import stem_uses  # only CMake needs its parser
+
+                uses = stem_uses(self._build, old, old in self._globbed or old in self._suspects)
+                for script, offset, problem in dict.fromkeys(uses):
+                    yield _finding(moves.rules[old], script, offset, f"{problem}. {_ADVICE}")
 
     def _concerned_files(self) -> list[str]:
         moves = self._moves
@@ -128,6 +141,7 @@ class BuildSites:
                 self._suspects |= dict.fromkeys((*reach.possible, *reach.before.keys() - reach.after), entry)
         for reaches in groups.values():
             before = {old for reach in reaches for old in reach.before}
+            self._globbed |= before
             settled = {old for reach in reaches for old in reach.after}
             for reach in reaches:
                 for old in reach.before:
