@@ -86,6 +86,8 @@ class _StatementRepairs:
             yield from self._initialised_pointers(initialiser)
         elif node.type == "function_definition" and is_local:
             yield from self._loop_macro(node)
+        elif node.type == "function_definition" and not node.field("type"):
+            yield from self._parenthesised_function(node)
         elif node.type == "expression_statement" and node.children:
             yield from self._parenthesised_declarator(node.children[0])
             yield from self._initialised_pointers(node.children[0])
@@ -169,6 +171,14 @@ class _StatementRepairs:
         if declarator and not declarator.type and not is_macro_top and (inside := _parameters_of(declarator)):
             yield from _without_parentheses(inside, declarator.name.start)
 
+    def _parenthesised_function(self, definition: Node) -> Iterator[StandIn]:
+        """No function returns a function, so `T (f)(U u) {` defines `f`, unless `T` is a macro."""
+        for declarator in declarators_in(definition):
+            kinds = [layer.type for layer in declarator.layers]
+            if kinds == ["function_declarator"] * 2 and self._sorts.names_type(declarator.name):
+                opening = declarator.layers[0].children[-1].start
+                yield insertion(opening, " const ")
+
     def _parenthesised_declarator(self, statement: Node) -> Iterator[StandIn]:
         """`T (x);`, `T (&x)[2] = y;` and `T (*x)(U) = y;` declare `x`."""
         is_assigned = statement.type == "assignment_expression"
@@ -181,6 +191,8 @@ class _StatementRepairs:
         name = arguments.children[0] if arguments and len(arguments.children) == 1 else None
         while name and name.type == "pointer_expression":
             name = name.field("argument")
+        if name and self._run.setting is Setting.NAMESPACE and target != node:
+            name = name.field("function") or name  # `T (*f(U))(U);` declares a function
         shapes = (
             ("identifier", "qualified_identifier")
             if self._run.setting is Setting.NAMESPACE

@@ -47,8 +47,26 @@ def _may_define_qualified_name(variant: Variant, start: int) -> bool:
     if name == head.strip() and variant.next_token(variant.closing(opening) + 1)[0] in (";", "{"):
         return False  # such as `REGISTER(a::b);`, which has no room for a declarator
     is_plain = is_identifier(name) and name not in macros and not macros.may_decorate(name)
-    is_declarator = variant.next_token(opening + 1)[0] not in ("*", "&") and "operator" not in head
+    is_declarator = not _may_group_declarator(variant, opening) and "operator" not in head
     return not (is_plain and is_declarator) or variant.previous_token(at)[0] in ("::", "~")
+
+
+def _may_group_declarator(variant: Variant, opening: int) -> bool:
+    """As the first `(` does in `R (A::f)(R) {`, `R (*A::p)(R);` and `R (A::x) = {};`."""
+    after = variant.next_token(variant.closing(opening) + 1)[0]
+    return after in ("(", "[", "=") or variant.next_token(opening + 1)[0] in ("*", "&")
+
+
+def may_be_defined_name(variant: Variant, position: int) -> bool:
+    """Whether a place lies directly in a namespace, or in parentheses there that may group a declarator."""
+    outermost = outermost_position(variant, position)
+    if outermost == position:
+        return True
+    return (
+        variant.code[outermost] == "("
+        and variant.block_at(position) is variant.block_at(outermost)
+        and _may_group_declarator(variant, outermost)
+    )
 
 
 def defined_name_at(variant: Variant, position: int) -> Node | None:
@@ -104,12 +122,7 @@ def qualifier_of(name: Node) -> tuple[Spelling, int] | None:
 
 def is_defined_name(variant: Variant, position: int) -> bool:
     """Whether the qualified name that starts here is that of `int A::f() {` or `struct A::B {`."""
-    block = variant.block_at(position)
-    if (
-        variant.macro
-        or namespace_block(variant, block) is not block
-        or variant.enclosing(position) != block.open
-    ):
+    if variant.macro or not may_be_defined_name(variant, position):
         return False
     name = node_at(variant, position)
     while name and not name.is_top and (holder := name.parent):

@@ -141,8 +141,8 @@ def _defined_name(variant: Variant, outermost: Block | None, position: int) -> N
 
 
 def _read_defined_name(variant: Variant, position: int) -> Node | None:
-    opening = variant.block_at(position).open
+    opening, end = variant.block_at(position).open, position
     while (bracket := variant.enclosing(position)) > opening:
         position = bracket
-    is_qualified = variant.code.find("::", variant.statement_start(position), position) >= 0
+    is_qualified = variant.code.find("::", variant.statement_start(position), end) >= 0
     return defined_name_at(variant, position) if is_qualified else None

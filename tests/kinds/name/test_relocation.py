@@ -605,3 +605,27 @@ def test_a_macro_s_name_for_a_namespace_that_macros_open():
         «BEGIN →namespace b { namespace in = ::a::in; »int T = SIZE;«→ } BEGIN» int q = SIZE; END
         """
     check(rule("a::in::T", "b::T"), text)
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "a::R («a→b»::T::g)(«→a::»R r) { return r; }",
+        "int (*«a→b»::T::p)(«→a::»R) = «→a::»h;",
+        "int (*«a→b»::T::pick(«→a::»R))(«→a::»R) { return p; }",
+        "namespace «a→b» { «→a::»R (T::g)(«→a::»R r) { return r; } }",
+        "namespace a { int («→b::»T::*field)(R); int (*sizes[sizeof(«→b::»T::p)])(R); }",
+    ],
+)
+def test_a_member_whose_name_is_in_parentheses(definition):
+    text = """
+        namespace a { struct R {}; int h(R); }
+        namespace «a→b» { struct T { «→a::»R g(«→a::»R); static int (*p)(«→a::»R);
+          int (*pick(«→a::»R))(«→a::»R); }; }
+        """
+    check(rule("a::T", "b::T"), text + definition)
+
+
+def test_a_function_that_returns_a_pointer_to_a_function():
+    text = "namespace a { struct R {}; } namespace «a→b» { «→a::»R (*f(«→a::»R))(«→a::»R); }"
+    check(rule("a::f", "b::f"), text)

@@ -11,7 +11,7 @@ from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.semantics.operators import is_free
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, starts_with
-from kpsmigrate.cpp.syntax.out_of_line import outermost_position
+from kpsmigrate.cpp.syntax.out_of_line import may_be_defined_name, outermost_position
 from kpsmigrate.cpp.syntax.tree import node_at, run_around
 from kpsmigrate.kinds.name.moves import Definition
 from kpsmigrate.kinds.name.qualifying import qualify_parameters
@@ -117,7 +117,7 @@ def _may_be_part(site: Site) -> bool:
     variant, position = site.variant, site.name.start
     if operator := operator_taking(variant, position):
         return outermost_position(variant, operator.position) == operator.position and not is_free(operator)
-    return site.is_scope and outermost_position(variant, position) == position
+    return site.is_scope and may_be_defined_name(variant, position)
 
 
 def declare_ahead(site: Site, rule: NameRule) -> Iterator[Outcome]:

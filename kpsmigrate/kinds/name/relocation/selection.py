@@ -17,7 +17,7 @@ from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator, is_free, operators_in
 from kpsmigrate.cpp.syntax.heads import namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName, name_ending_at, starts_with, token_after_name
-from kpsmigrate.cpp.syntax.out_of_line import outermost_position
+from kpsmigrate.cpp.syntax.out_of_line import may_be_defined_name, outermost_position
 from kpsmigrate.cpp.syntax.skeleton import inner_blocks, run_at, statement_block
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.moves import Moves, is_shim
@@ -107,9 +107,8 @@ def _shown_by(moves: Moves, rule: NameRule, variant: Variant, position: int) -> 
     is_enclosed = True
     if declared := declarations_of(variant, rule.old[-1]).by_position.get(position):
         is_moving = declared.scope == rule.old[:-1] and can_go(moves, rule, declared)
-    elif outermost_position(variant, position) == position:
-        is_moving = _defines_part(moves, rule, variant, position)
-        is_enclosed = not starts_with(rule.new[:-1], namespace_at(variant, position))
+    elif may_be_defined_name(variant, position) and _defines_part(moves, rule, variant, position):
+        is_moving, is_enclosed = True, not starts_with(rule.new[:-1], namespace_at(variant, position))
     else:
         operator = operator_taking(variant, position)
         is_moving = (

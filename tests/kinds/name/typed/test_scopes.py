@@ -60,3 +60,7 @@ def test_a_using_declaration_may_name_a_conversion():
     assert_follows(
         "struct P : A { operator B(); }; struct S : P { using P::operator B; int f() { return @; } };"
     )
+
+
+def test_a_method_whose_name_is_in_parentheses():
+    assert_follows("struct R {}; struct C : A { R f(R); }; int n; R (C::f)(R r) { return @ ? r : r; }")
