@@ -7,13 +7,11 @@ that it cannot meet.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import WORD
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.preprocess.visibility import INCLUDED_NAMES, FileSet
@@ -33,9 +31,10 @@ from kpsmigrate.workspace.words import AnchoredPattern, WordFinder
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_NAMESPACE_ALIAS = AnchoredPattern(b"namespace", rb"\s++([^\s=]++)\s*+=(?=([^;]{0,400}))")
-_NAMESPACE_ALIASES = FileQuery(
-    lambda data: [match.groups() for match in _NAMESPACE_ALIAS.matches(data)], "aliases"
+_GAP = rb"(?:\s|\\|//.*|/\*(?s:.*?)\*/)*+"
+_MAY_BE_ALIAS = AnchoredPattern(b"namespace", rb"%b([\w$\x80-\xff]++)%b=" % (_GAP, _GAP))
+_POSSIBLE_ALIASES = FileQuery(
+    lambda data: {match[1].decode("latin-1") for match in _MAY_BE_ALIAS.matches(data)}, "possible aliases"
 )
 _LAST_INCLUDE = WordFinder(["#include"]).last
 
@@ -73,7 +72,7 @@ class GlobalLookup:
     def searches(self, words: set[str]) -> list[Prefetch]:
         """Those that looking up these words in many files leads to."""
         code = self._code
-        searches = [Prefetch(INCLUDED_NAMES, code.files), Prefetch(_NAMESPACE_ALIASES, code.headers)]
+        searches = [Prefetch(INCLUDED_NAMES, code.files), Prefetch(_POSSIBLE_ALIASES, code.headers)]
         return searches + [Prefetch(code.index(word).opened, code.headers) for word in (DIRECTIVES, *words)]
 
     def sole_binding(
@@ -170,27 +169,37 @@ class GlobalLookup:
 
     def _find_nominates(self, own: frozenset[str], scopes: frozenset[FullName]) -> bool:
         words = own | self.nominated_in_headers
-        return any(scope[-1] in words for scope in scopes) or any(map(self._is_alias, words))
+        return any(scope[-1] in words for scope in scopes) or any(map(self._may_be_alias, words))
 
     @cached_property
     def nominated_in_headers(self) -> set[str]:
         return set(map(_last_word, self._code.index(DIRECTIVES).everywhere(self._code.visibility.headers)))
 
-    def _is_alias(self, word: str) -> bool:
-        return not word or word in self._code.macros or word in self._namespace_aliases
+    def _may_be_alias(self, word: str) -> bool:
+        return not word or word in self._code.macros or word in self._possible_aliases
 
     @cached_property
-    def _namespace_aliases(self) -> dict[str, set[str]]:
-        """Those of all headers, with the last word of what they name."""
-        targets = defaultdict(set)
-        for found in self._code.tree.gather(_NAMESPACE_ALIASES, self._code.headers).values():
-            for alias, target in found:
-                targets[alias.decode("latin-1")].update(re.findall(WORD, target.decode("latin-1"))[-1:])
-        return dict(targets)
+    def _possible_aliases(self) -> dict[str, list[str]]:
+        """The headers in which each word may be declared as another name for a namespace."""
+        holders = defaultdict(list)
+        for path, words in self._code.tree.gather(_POSSIBLE_ALIASES, self._code.headers).items():
+            for word in words:
+                holders[word].append(path)
+        return dict(holders)
 
     def aliases_of(self, namespaces: set[str]) -> set[str]:
-        """Going by last words."""
-        return {alias for alias, targets in self._namespace_aliases.items() if targets & namespaces}
+        """Those that any header declares, going by last words."""
+        return {alias for alias, target in self._aliases if target in namespaces}
+
+    @cached_property
+    def _aliases(self) -> set[tuple[str, str]]:
+        return {
+            (word, _last_word(declaration))
+            for word, paths in self._possible_aliases.items()
+            for source in map(self._code.source_file, paths)
+            for variant in (*source.variants, *(macro.body for macro in source.macros_holding(word)))
+            for declaration in declarations_of(variant, word).all
+        }
 
     def _find_declaring_before_includes(self, word: str) -> FileSet:
         """The source files that may declare a word for a header that they include further down."""
@@ -204,5 +213,5 @@ class GlobalLookup:
         return self._code.tree.gather(DECLARING_START, self._code.units)
 
 
-def _last_word(directive: Declaration) -> str:
-    return directive.target.words[-1] if directive.target else ""
+def _last_word(declaration: Declaration) -> str:
+    return declaration.target.words[-1] if declaration.target else ""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import WORD, positions_of, word_set
+from kpsmigrate.cpp.preprocess.lexer import positions_of, tokens, word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.declarators import may_be_declared
@@ -17,7 +18,6 @@ from kpsmigrate.workspace.tree import is_header
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_FIRST_NAMESPACE = re.compile(rf"\s*+namespace\s++({WORD})")
 _INNER_INCLUDES: Memo[None, list[tuple[Variant, int]]] = Memo()
 _ONCE = re.compile(r"pragma\s+once")
 
@@ -76,8 +76,8 @@ class Nesting:
         code = self._code
         if source.fragment or not is_header(source.path) or not code.tree.is_source(source.path):
             return False
-        if (first := _FIRST_NAMESPACE.match(source.code)) and first[1] in code.assumed_by_word:
-            return (first[1],) not in code.assumed
+        if (first := _first_namespace(source)) in code.assumed_by_word:
+            return (first,) not in code.assumed
         return not (_ONCE.search(source.text) or source.guard) or self._may_declare_for_includer(source)
 
     def _may_declare_for_includer(self, source: SourceFile) -> bool:
@@ -107,3 +107,10 @@ class Nesting:
                     elif includer not in reached:
                         reached.append(includer)
         return scopes
+
+
+def _first_namespace(source: SourceFile) -> str | None:
+    """The name that a file's first tokens open. Its heads cannot be read before its own scope is known."""
+    words = [token.text for token in islice(tokens(source.code), 3)]
+    name = words[words.index("namespace") + 1 :] if "namespace" in words[:2] else []
+    return name[0] if name else None

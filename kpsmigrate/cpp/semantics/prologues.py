@@ -12,8 +12,8 @@ _MAX_LINE = 400
 _NOT_CODE = re.compile(rb"""[^"'/]*//(?!.*(?:\*/|"))|#include ["<][^"]*$""")
 _ENDS_USING_OR_HEAD = re.compile(rb"\s*(?:[;,{/\\]|::|\Z)")
 _TYPE_USE = re.compile(rb" ?[&*]")
-# As in `int (f)(int)`.
-_MAY_END_DECLARATOR = re.compile(rb"\s*\)\s*[(\[]")
+# As in `int (f)(int)` and `int (a) = 1;`.
+_MAY_END_DECLARATOR = re.compile(rb"\s*\)\s*(?:[(\[]|=(?!=))")
 _PROLOGUE = re.compile(rb"(?:\s*+namespace \w++(?:::\w++)*+ \{)++")
 _OPENED = re.compile(rb"(?:namespace |::)(\w+)")
 

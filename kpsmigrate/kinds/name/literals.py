@@ -46,7 +46,8 @@ def _candidates(text: str, word: str) -> Iterator[int]:
         line = text[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
         if line.startswith("#include"):
             continue
-        if '"' in line or "pragma" in line or _REST_OF_ARGUMENT.match(text, match.end()):
+        may_be_operand = "pragma" in line or _REST_OF_ARGUMENT.match(text, match.end())
+        if '"' in line or (may_be_operand and whole_word(word).match(text, match.start())):
             yield match.start()
 
 

@@ -29,6 +29,8 @@ from kpsmigrate.kinds.name.relocation.optional import has_fallback, is_optional
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 
+_NO_FUNCTIONS = (Kind.NAMESPACE, Kind.CLASS, Kind.ALIAS, Kind.CONSTANT, Kind.FIELD)
+
 
 def qualify_inside(
     moves: Moves, rule: NameRule, variant: Variant, start: int, end: int
@@ -159,7 +161,7 @@ class Qualifier:
         if _are_rivals(changing):
             message = f"`{word}` has several meanings here, and a qualifier would pick one. Edit it by hand."
             return departure.diagnostic(position, message)
-        if has_fallback(LookupContext(variant, position), name):
+        if _may_be_optional(changing[0]) and has_fallback(LookupContext(variant, position), name):
             lost = departure.optional_name(position, name, "This means")
             return lost if len({each.names[-1] for each in changing}) == 1 else lost.diagnostic
         if _is_destructor(variant, position):  # `~a::T` is no name
@@ -171,6 +173,8 @@ class Qualifier:
 
     def _has_hidden_overload(self, name: FullName, changing: list[Binding]) -> bool:
         """`n::f` stops at the `f` of `n` itself. A bare `f` also finds unnamed and nominated namespaces."""
+        if all(each.declaration and each.declaration.kind in _NO_FUNCTIONS for each in changing):
+            return False
         declared = (
             *self._departure.end.members(name[:-1], name[-1]),
             *(each.declaration for each in changing),
@@ -208,7 +212,9 @@ class Qualifier:
         for spelled, holder in names.items():
             for binding in departure.changing(spelled, position)[:1]:
                 meant = binding.names[-1]
-                may_lack = has_fallback(place, meant) or (has_versions and is_optional(place, meant))
+                may_lack = _may_be_optional(binding) and (
+                    has_fallback(place, meant) or (has_versions and is_optional(place, meant))
+                )
                 lost = departure.optional_name if may_lack else departure.lost_name
                 yield lost(position, meant, f"The macro {holder} names")
         for word in namesakes:
@@ -225,6 +231,12 @@ class Qualifier:
 
 def is_reference(variant: Variant, position: int, word: str) -> bool:
     return is_looked_up(variant, position, position + len(word)) or in_initialiser_list(variant, position)
+
+
+def _may_be_optional(binding: Binding) -> bool:
+    """False if the declaration that lookup found is there in every build. That spares a search for others."""
+    found = binding.declaration
+    return found is None or bool(found.arms) or (*(found.scope or ()), found.name) != binding.names[-1]
 
 
 def _are_rivals(bindings: list[Binding]) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.reasons import Reason
 from kpsmigrate.cpp.preprocess.directives import Arms, exclusive, is_pragma_operand
-from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
+from kpsmigrate.cpp.preprocess.lexer import Span, positions_of, whole_word
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Declarations, Kind
@@ -26,8 +25,6 @@ from kpsmigrate.cpp.syntax.statements import statement_end
 
 _position = attrgetter("position")
 _TYPE_KEYS = ("struct", "class", "union", "enum")
-# Two patterns, since only one that starts with a literal is found quickly.
-_CLASSES_WITH_BASES = [re.compile(rf"{key}(?=\b[^;{{}}]*?(?<!:):(?!:[^:]))") for key in ("struct", "class")]
 
 
 class Usage(NamedTuple):
@@ -171,7 +168,7 @@ class VariableScopes:
         for count, declaration in enumerate(visible, 1):
             candidates.append(declaration.arms)
             if conditionals.cover(candidates, arms):
-                if not self._holds_derived_class(visible[0]):
+                if not self._is_in_derived_class(position, visible[0]):
                     usage.bound.extend(visible[:count])
                     return usage
                 visible = visible[:count]
@@ -185,15 +182,21 @@ class VariableScopes:
         )
         return usage._replace(bound=visible, problem=usage.problem or problem)
 
-    def _holds_derived_class(self, declaration: Declaration) -> bool:
-        starts = self._derived_classes
-        return bisect_left(starts, declaration.start) < bisect_left(starts, declaration.end)
+    def _is_in_derived_class(self, position: int, declaration: Declaration) -> bool:
+        """Whether a class with bases stands between a use and a declaration."""
+        starts = self._class_starts
+        if bisect_left(starts, declaration.start) == bisect_left(starts, position):
+            return False
+        block = self.variant.block_at(position)
+        while block.parent and block.open > declaration.start and not head_of(self.variant, block).bases:
+            block = block.parent
+        return block.open > declaration.start
 
     @cached_property
-    def _derived_classes(self) -> list[int]:
-        return sorted(
-            match.start() for head in _CLASSES_WITH_BASES for match in head.finditer(self.variant.code)
-        )
+    def _class_starts(self) -> list[int]:
+        """Where one may start. No head is read in a function that has none."""
+        keywords = (at for key in ("struct", "class") for at in positions_of(self.variant.code, key))
+        return sorted((*keywords, *self.variant.macro_heads))
 
 
 _SCOPES: Memo[str, VariableScopes | None] = Memo()

@@ -1,10 +1,14 @@
 """The searches that spare a parse never rule out a real declaration."""
 
+from pathlib import Path
+
 import pytest
 
-from kpsmigrate.cpp.codebase import lone_source
+from kpsmigrate.cpp.codebase import Codebase, lone_source
 from kpsmigrate.cpp.semantics.declaring import candidate_search, declarations_of, members_of
 from kpsmigrate.cpp.semantics.prologues import opened_in
+from kpsmigrate.workspace.project import Project
+from kpsmigrate.workspace.tree import SourceTree
 
 MACROS = "#define hidden __attribute__((cold))\n"
 MEMBERS = [
@@ -17,6 +21,7 @@ MEMBERS = [
     "int ( * X ) ( int ) ;",
     "int ( & X ) [ 2 ] = a ;",
     "int ( X ) ( int ) ;",
+    "int ( X ) = 1 ;",
     "typedef void ( X ) ( int ) ;",
     "int A :: * X ;",
     "decltype ( a ) X ;",
@@ -78,3 +83,10 @@ def test_a_declaration_passes_every_screen(code, gap):
     if code in MEMBERS:
         assert members_of(lone_source(text.encode()).variants[0], "X")
         assert opened_in(text.encode(), "X") != []
+
+
+@pytest.mark.parametrize("gap", GAPS)
+def test_a_namespace_alias_is_known_by_what_it_names(gap):
+    text = spelled("namespace X = a :: b ; namespace Y = b :: c ;", gap) + "// namespace Z = b;\n"
+    code = Codebase(SourceTree(Project(Path()), []).with_contents({"a.h": text.encode()}))
+    assert code.global_lookup.aliases_of({"b"}) == {"X"}

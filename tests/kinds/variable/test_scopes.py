@@ -67,6 +67,16 @@ RENAMED = {
         struct Base { int ctx; };
         void f(Context& @) { struct L : Base { int g() { return ctx; } }; use(@); }
         """,
+    "inherited-by-local-class-with-braces-in-its-head": """
+        struct Base { int ctx; };
+        void f(Context& @) { struct alignas(int{8}) L : Base { int g() { return ctx; } }; use(@); }
+        """,
+    "inherited-by-class-that-a-macro-opens": """
+        #define BEGIN(name) struct name : Base {
+        #define END };
+        struct Base { int ctx; };
+        void f(Context& @) { BEGIN(L) int g() { return ctx; } END use(@); }
+        """,
     "declared-in-both-arms": """
         void f() {
         #ifdef GPU
