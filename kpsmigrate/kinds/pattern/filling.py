@@ -73,7 +73,9 @@ class Filler:
             yield (0, 0), partial(write, "typename ")
         yield from (((position, position), partial(write, "::")) for position in self._rewrite.rooted)
         for term in self._new.terms:
-            if term is not self._new.root and would_declare(term, term, site, self._captured):
+            if term is not self._new.root and (
+                would_declare(term, term, site, self._captured) or self._fitter.is_taken_apart(term)
+            ):
                 yield (term.start, term.start), partial(write, "(")
                 yield (term.end, term.end), partial(write, ")")
             if term in self._new.member_templates and self._needs_template_keyword(term):

@@ -1,6 +1,6 @@
 """Whether code needs parentheses in a new place, given its shape and what that place asks for."""
 
-import re
+from functools import cached_property
 from typing import NamedTuple
 
 from kpsmigrate.cpp.syntax.precedence import (
@@ -23,12 +23,14 @@ from kpsmigrate.kinds.pattern.landing import (
     MAX_MACRO_DEPTH,
     active_macros,
     argument_number,
+    count_commas,
     landing_places,
     uses_in_bodies,
 )
+from kpsmigrate.kinds.pattern.matching import Match
+from kpsmigrate.kinds.pattern.pattern import Pattern, split_family
 from kpsmigrate.kinds.pattern.uses import is_called, is_use, may_be_expression
 
-_COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
 _TAKE_NO_BRACES = frozenset(
     """conditional_expression comma_expression parenthesized_expression condition_clause expression_statement
     throw_statement decltype template_argument_list""".split()  # noqa: SIM905
@@ -58,12 +60,12 @@ PARENTHESISED = Shape(POSTFIX)
 def shape_of(term: Term) -> Shape:
     precedence, code = precedence_of(term), term.variant.code[term.start : term.end]
     if term.form is Form.DECLARATION and may_be_expression(term):
-        return Shape(POSTFIX, _has_comma(code))
+        return Shape(POSTFIX, count_commas(code) > 0)
     operators = term.descendants(in_brackets=False) if precedence < POSTFIX and ">" in code else ()
     type_parts = term.parts if is_type(term) and term.type not in ("decltype", "dependent_type") else []
     return Shape(
         precedence,
-        has_comma=_has_comma(code),
+        has_comma=count_commas(code) > 0,
         has_greater=any(each.form is Form.TOKEN and each.text == ">" for each in operators),
         is_braces=term.opener == "{",
         starts_with_lambda=code.startswith("["),
@@ -73,20 +75,19 @@ def shape_of(term: Term) -> Shape:
     )
 
 
-def _has_comma(code: str) -> bool:
-    depth = 0
-    for mark in _COMMA_OR_PARENTHESIS.finditer(code):
-        if mark[0] == "," and not depth:
-            return True
-        depth += {"(": 1, ")": -1, ",": 0}[mark[0]]
-    return False
-
-
 class Fitter:
     """For one site. Macros are those that are active there."""
 
-    def __init__(self, site: Term) -> None:
-        self._site = site
+    def __init__(self, match: Match, new: Pattern) -> None:
+        self._match, self._new, self._site = match, new, match.term
+
+    @cached_property
+    def _filled(self) -> dict[str, str]:
+        """What the words of `to` that hold a capture stand for, since `$F($X)` may call a macro."""
+        code, suffixes = self._site.variant.code, dict(self._match.bindings.suffixes)
+        filled = {name: code[term.start : term.end].strip() for name, term in self._match.captured.items()}
+        families = (split_family(term.text) for term in self._new.terms if term.form is Form.WORD)
+        return filled | {prefix + name: prefix + suffixes[name] for prefix, name in families if name}
 
     def needs_parentheses(self, shape: Shape, place: Term, former: Shape) -> bool:
         """`former` is what is known to do in this place, whatever macros make of it."""
@@ -117,16 +118,26 @@ class Fitter:
             or (is_looser and shape.precedence < self._hidden_demand(place, 0))
         )
 
+    def is_taken_apart(self, written: Term) -> bool:
+        """Whether a macro regroups an argument of `to`, where captures decide which parameter takes it."""
+        brackets = written.parent
+        if not brackets or brackets.opener != "(" or not ASSIGNMENT <= precedence_of(written) < POSTFIX:
+            return False
+        deciding = (brackets.token_before, *(each.text for each in written.before if each.text[:3] == "$$$"))
+        is_open = any("$" in word for word in deciding)
+        return is_open and precedence_of(written) < self._hidden_demand(written, 0)
+
     def _splits_at_commas(self, place: Term) -> bool:
         variant = place.variant
         opening = variant.enclosing(place.start)
         while opening >= 0 and variant.code[opening] != "(":
             opening = variant.enclosing(opening)
-        callee = variant.previous_token(opening)[0] if opening >= 0 else ""
+        written = variant.previous_token(opening)[0] if opening >= 0 else ""
+        callee = self._filled.get(written, written)
         macros = [macro for macro in active_macros(callee, self._site) if macro.parameters]
         if not macros:
             return callee not in self._site.variant.source.codebase.macros and may_be_macro(variant, callee)
-        number = argument_number(place, opening)
+        number = argument_number(place, opening, self._filled)
         return any(not macro.variadic or number + 1 < len(macro.parameters or ()) for macro in macros)
 
     def _hidden_demand(self, place: Term, depth: int) -> int:
@@ -136,7 +147,7 @@ class Fitter:
             return COMMA if ";" in variant.code or variant.next_token(0)[0] == "return" else POSTFIX
         if depth == 0 and _has_conditional_neighbour(place):
             return POSTFIX
-        uses = uses_in_bodies(place, self._site) if depth < MAX_MACRO_DEPTH else ()
+        uses = uses_in_bodies(place, self._site, self._filled) if depth < MAX_MACRO_DEPTH else ()
         demands = (max(_demand_in_body(use), self._hidden_demand(use, depth + 1)) for use in uses)
         return max(demands, default=COMMA)
 
@@ -163,6 +174,22 @@ def is_regrouped(match: Term) -> bool:
         return False
     places = (place for place in landing_places(match, match) if place is not match and place.run.is_readable)
     return any(precedence < demand_on(place) < NAME for place in places)
+
+
+def has_regrouped_argument(match: Match) -> bool:
+    """With `#define HALF(x) x / 2`, `HALF(a + b)` does not halve the sum that `HALF($X)` captures."""
+    macros, captured = match.term.variant.source.codebase.macros, [each.term for each in match.captures]
+    pending = [match.term]
+    while pending:
+        term = pending.pop()
+        if term.opener == "(" and term.token_before in macros and any(map(is_regrouped, term.parts)):
+            return True
+        pending += (
+            part
+            for part in term.parts
+            if part.parts and not any(each.start <= part.start and part.end <= each.end for each in captured)
+        )
+    return False
 
 
 def changes_decltype(place: Term, former: Shape, shape: Shape) -> bool:

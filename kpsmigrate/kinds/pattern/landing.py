@@ -1,6 +1,8 @@
 """Where the text in a place ends up once macros are expanded."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
@@ -8,6 +10,8 @@ from kpsmigrate.cpp.syntax.term_reading import term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term
 
 MAX_MACRO_DEPTH = 8
+_COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
+_UNFILLED: Mapping[str, str] = MappingProxyType({})
 _BEFORE_STATEMENT = ("", ";", "{", "}", ")", ":", "else", "do")
 
 
@@ -17,17 +21,31 @@ def active_macros(word: str, site: Term) -> list[Macro]:
     return macros.active(word, source, site.variant.base + site.start) if word in macros else []
 
 
-def argument_number(place: Term, opening: int) -> int:
-    return sum(end <= place.start for _, end in argument_spans(place.variant, opening))
+def count_commas(code: str) -> int:
+    """Those at which a macro would split it."""
+    depth = count = 0
+    for mark in _COMMA_OR_PARENTHESIS.finditer(code):
+        count += mark[0] == "," and not depth
+        depth += {"(": 1, ")": -1, ",": 0}[mark[0]]
+    return count
 
 
-def uses_in_bodies(place: Term, site: Term) -> Iterator[Term]:
+def argument_number(place: Term, opening: int, filled: Mapping[str, str]) -> int:
+    """For a place in a rule's `to`, `filled` has the code that each word with a capture stands for."""
+    code, spans = place.variant.code, argument_spans(place.variant, opening)
+    earlier = [code[start:end].strip() for start, end in spans if end <= place.start]
+    lists = (filled[each] for each in earlier if each.startswith("$$$") and each in filled)
+    return len(earlier) + sum(count_commas(each) if each else -1 for each in lists)
+
+
+def uses_in_bodies(place: Term, site: Term, filled: Mapping[str, str] = _UNFILLED) -> Iterator[Term]:
     """Those of the parameter that takes a place which starts or ends the argument of a macro."""
     brackets = place.brackets
     if not brackets or brackets.opener != "(" or {place.token_before, place.token_after}.isdisjoint("(,)"):
         return
-    for macro in active_macros(brackets.token_before, site):
-        parameter = macro.parameter_for(argument_number(place, brackets.start))
+    callee = filled.get(brackets.token_before, brackets.token_before)
+    for macro in active_macros(callee, site):
+        parameter = macro.parameter_for(argument_number(place, brackets.start, filled))
         for use in whole_word(parameter).finditer(macro.body.code) if parameter else ():
             if macro.body.previous_token(use.start())[0] not in ("#", "##"):
                 yield term_at(macro.body, use.start())

@@ -11,7 +11,14 @@ from kpsmigrate.cpp.syntax.precedence import NO_EXPRESSION
 from kpsmigrate.kinds.pattern.braces import needs_braces
 from kpsmigrate.kinds.pattern.declining import copied_span, misfit, split_by_directive
 from kpsmigrate.kinds.pattern.filling import Filler
-from kpsmigrate.kinds.pattern.fitting import PARENTHESISED, Fitter, changes_decltype, is_regrouped, shape_of
+from kpsmigrate.kinds.pattern.fitting import (
+    PARENTHESISED,
+    Fitter,
+    changes_decltype,
+    has_regrouped_argument,
+    is_regrouped,
+    shape_of,
+)
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.output import would_join
 from kpsmigrate.kinds.pattern.type_places import check_type
@@ -52,7 +59,11 @@ class Rewrite:
     def edit(self) -> Edit:
         if self.rule.old.is_base:
             return Edit(*self._with_separator(), ())
-        fitter = Fitter(self._place)
+        if has_regrouped_argument(self.match):
+            raise misfit(
+                "The macro puts an operator next to an argument, which does not group as it seems to."
+            )
+        fitter = Fitter(self.match, self.new)
         output, self.shape = Filler(self, fitter).fill()
         opening, closing = self._braces() if self.rule.old.is_statement else self._parentheses(fitter)
         self.edges = opening[:1] or output.first, closing[-1:] or output.last

@@ -80,3 +80,46 @@ def test_a_replacement_fits_its_place_or_is_reported(old, new, code):
 )
 def test_what_the_grammar_alone_would_group_wrongly(old, new, code):
     assert_marked(rule(old, new), code)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("$F($X, old)", "$F($X, fresh)", "int a = zeros({2, 3}, «old→fresh»);"),
+        ("$F(twice($X))", "$F($X + $X)", "#define HALF(x) x / 2\nint a = HALF(«twice(n)→(n + n)»);"),
+        ("$F(twice($X))", "$F($X + $X)", "int a = half(«twice(n)→n + n»);"),
+        (
+            "CHECK_$OP(twice($X))",
+            "CHECK_$OP($X + $X)",
+            "#define CHECK_ODD(x) x % 2\nint a = CHECK_ODD(«twice(n)→(n + n)»);",
+        ),
+        (
+            "M($$$A, twice($X))",
+            "M($$$A, $X + $X)",
+            "#define M(a, b, c) g(a, b, c / 2)\nint a = M(1, 2, «twice(n)→(n + n)»);",
+        ),
+        (
+            "M($$$A, twice($X))",
+            "M($$$A, $X + $X)",
+            "#define M(a, b, c) g(a, b / 2, c)\nint a = M(1, 2, «twice(n)→n + n»);",
+        ),
+    ],
+)
+def test_an_argument_fits_the_callee_and_position_that_captures_give_it(old, new, code):
+    assert_marked(rule(old, new), code)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("HALF($X)", "half($X)", "int a = HALF(n + m); ⚠pattern-misfit"),
+        ("HALF($X)", "half($X)", "int a = «HALF→half»(n * m), b = «HALF→half»((n + m));"),
+        ("HALF($$$X)", "half($$$X)", "int a = HALF(n + m); ⚠pattern-misfit"),
+        ("f(HALF($X))", "g($X)", "int a = f(HALF(n + m)); ⚠pattern-misfit"),
+        ("f($X)", "g($X)", "int a = «f→g»(HALF(n + m));"),
+        ("$F($X + $X)", "$F(twice($X))", "int a = HALF(n + n); ⚠pattern-misfit"),
+        ("OUTER($X)", "half($X)", "#define OUTER(x) HALF(x)\nint a = OUTER(n + m); ⚠pattern-misfit"),
+    ],
+)
+def test_an_argument_that_its_macro_regroups_is_reported(old, new, code):
+    assert_marked(rule(old, new), f"#define HALF(x) x / 2\nint half(int);\n{code}")
