@@ -20,7 +20,7 @@ from kpsmigrate.kinds.pattern.locals import (
 from kpsmigrate.kinds.pattern.matching import Match, PatternSearch
 from kpsmigrate.kinds.pattern.meanings import defines, has_types, means, needs_root
 from kpsmigrate.kinds.pattern.rewriting import Rewrite
-from kpsmigrate.kinds.pattern.rivals import Found, is_within, narrowest
+from kpsmigrate.kinds.pattern.rivals import Found, is_within, narrowest, text_order
 from kpsmigrate.kinds.pattern.rule import PatternRule
 
 MAX_NESTING = 100
@@ -31,6 +31,7 @@ class VariantScan:
         self._variant = variant
         self._outcomes: list[Outcome] = []
         self._rewrites: list[Rewrite] = []  # in the order of the code
+        self._doubts: list[tuple[Found, Declined]] = []
         self._declared: set[tuple[Block, str]] = set()  # by replacements
 
     def run(self, anchors: Iterable[tuple[int, PatternRule]]) -> list[Outcome]:
@@ -40,6 +41,7 @@ class VariantScan:
                 found += self._matches(rule, position)
             except Declined as reason:
                 self._decline(rule, position, reason)
+        self._report_doubts()
         self._rewrites = self._nest(narrowest(found))
         for rewrite in reversed(self._rewrites):
             self._write(rewrite)
@@ -74,10 +76,18 @@ class VariantScan:
             try:
                 found += [Found(rule, match)] if _is_meant(rule, match) else []
             except Declined as reason:
-                doubts[match.term.start] = reason
-        for start in doubts.keys() - {each.match.term.start for each in found}:
-            self._decline(rule, start, doubts[start])
+                doubts[match.term.start] = Found(rule, match), reason
+        settled = {each.match.term.start for each in found}
+        self._doubts += [doubt for start, doubt in doubts.items() if start not in settled]
         return found
+
+    def _report_doubts(self) -> None:
+        """Where `$X.f().g()` and `$X.f()` are both in doubt, there is one thing to check."""
+        outer = None
+        for each, reason in sorted(self._doubts, key=lambda doubt: text_order(doubt[0].span)):
+            if outer is None or not each.is_fixed_part_of(outer):
+                self._decline(each.rule, each.match.term.start, reason)
+                outer = each
 
     def _is_closed(self, position: int) -> bool:
         token, at = self._variant.next_token(position)

@@ -53,3 +53,16 @@ void f(lib::Tensor t, Text s) {
 def test_before_an_arrow_the_pointee_counts():
     code = "void f(std::optional<lib::Tensor> t, std::unique_ptr<Text> s) { t->«data→pointer»(); s->data(); }"
     assert_marked(rule("$X->data()", "$X->pointer()") + TYPES, LIBRARY + code)
+
+
+def test_doubts_about_one_object_are_one_finding():
+    rules = rule("$X.data().size()", "$X.numel()") + TYPES + DATA
+    assert_marked(rules, LIBRARY + "void f() { Unknown().data().size(); } ⚠pattern-unknown-type")
+
+
+def test_a_doubt_inside_a_capture_is_a_finding_of_its_own():
+    rules = rule("$X.data().size()", "$X.numel()") + TYPES + DATA
+    code = (
+        "void f() { Unknown( ⚠pattern-unknown-type\n Other().data()).data().size(); } ⚠pattern-unknown-type"
+    )
+    assert_marked(rules, LIBRARY + code)
