@@ -206,6 +206,28 @@ def test_objects_that_lie_beside_their_sources_need_no_folder():
     assert_moves({"src/a.c": "src/in/z.c"}, {"src/«a→in/z».c": "", "Makefile": makefile})
 
 
+@pytest.mark.parametrize("first_build", [{}, {"CMakeLists.txt": "add_library(x src/a.c src/b.c)"}])
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"configure.py": "for name in ['b',\n 'a']: ⚠build-entry\n    build(src(name + '.c'))"},
+        {"tools/gen.py": "UNITS = ['%s.c' % name for name in 'src/a src/b'.split()] ⚠build-entry"},
+        {"scripts/build.sh": "for f in a b; do ⚠build-entry\n  cc -c src/$f.c\ndone"},
+        {"make.bat": "for %%f in (a b) do cl src\\%%f.c ⚠build-entry"},
+        {"setup.py": "Extension('x', [f'src/{name}.c' for name in ('a', 'b')]) ⚠build-entry"},
+    ],
+)
+def test_a_script_that_lists_stems(first_build, script):
+    assert_moves(UNIT, HELD | first_build | script)
+
+
+@pytest.mark.parametrize(
+    "script", ["for f in a b; do ./$f; done; cc main.c", "for f in a z; do cc t/$f.c; done"]
+)
+def test_words_that_are_stems_by_chance(script):
+    assert_moves(UNIT, MOVED | {"run.sh": script})
+
+
 LOOP = "foreach(f src/a.c src/b.c)\n{}\nendforeach()\n"
 STEM = "get_filename_component(n ${f} NAME_WE)\n"
 

@@ -11,6 +11,7 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.kinds.file.build.build import Build
 from kpsmigrate.kinds.file.build.entries import Entry, Glob, Role, Script
 from kpsmigrate.kinds.file.build.globs import GlobReach, beside, keeps_match, listing, reach_of
+from kpsmigrate.kinds.file.build.stem_lists import stem_entries
 from kpsmigrate.kinds.file.paths import folder_of, is_inside, joined, name_of, stem_of
 from kpsmigrate.kinds.file.rule import FileRule
 from kpsmigrate.kinds.include.moves import as_spelled
@@ -50,7 +51,10 @@ class BuildSites:
             yield from self._globs(script) if self._moves.targets else ()
         for unit in self._units:
             rule = self._moves.rules[unit]
-            yield from self._listed_by_stem(unit) if self._builders[unit] else self._unlisted(unit)
+            yield from () if self._builders[unit] else self._unlisted(unit)
+            for entry in stem_entries(self._build, unit, self._builders[unit]):
+                message = f"This may stand for {unit}, without its suffix. {_ADVICE}"
+                yield _finding(rule, entry.script, entry.start, message)
             for script in sorted(self._builders[unit], key=lambda script: script.path):
                 for offset, problem in script.obstacles(unit, self._moves.targets[unit]):
                     yield _finding(rule, script, offset, f"{problem}. Pass --partial, and edit it by hand.")
@@ -199,23 +203,6 @@ class BuildSites:
                     message = f"No entry names {unit}, and this word may stand for it. {_ADVICE}"
                     yield _finding(rule, script, entry.start, message)
                     return
-
-    def _listed_by_stem(self, unit: str) -> Iterator[Diagnostic]:
-        """A second build of the same sources may have `NAMES = a b` and `$(NAMES:%=src/%.o)`."""
-        moves, stem, folder = self._moves, stem_of(unit), folder_of(unit)
-        if moves.folder_rule(folder) and name_of(unit) == name_of(moves.targets[unit]):
-            return
-        readers = {type(script) for script in self._builders[unit]}
-        suffix = name_of(unit).removeprefix(stem)
-        for path in moves.tree.gather(WordFinder([as_spelled(stem)]).naming, self._build.lists):
-            script = self._build.script(path)
-            if type(script) in readers or not is_inside(unit, script.folder):
-                continue
-            for values in script.definitions.values():
-                stems = {e.tail: e for e in values if joined(folder, e.tail + suffix) in moves.before.files}
-                if stem in stems and len(stems) > 1:
-                    message = f"No entry here names {unit}, and this word may stand for it. {_ADVICE}"
-                    yield _finding(moves.rules[unit], script, stems[stem].start, message)
 
     def _cited(self, entry: Entry) -> str:
         return cite(entry.script.path, self._moves.tree.read(entry.script.path), entry.start)
