@@ -56,6 +56,7 @@ Reason = Literal[
     "pattern-unknown-type",
     "placeholder",
     "python-syntax",
+    "self-reference",
     "shared-macro",
     "spelled-elsewhere",
     "stale-skip",

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.syntax.tree import Run
 
 _BEFORE_SIGN = re.compile(r"\)\s*[-+*&(]")
+_LIBRARY_TYPE = re.compile(r"(?:_type|iterator|\bstream(?:off|pos|size))\Z")
 
 
 class ExpressionRepairs:
@@ -118,6 +119,8 @@ class ExpressionRepairs:
         if (sort := self._sorts.sort_of(name)) is not Sort.UNKNOWN:
             return sort is Sort.TYPE
         if word.text.endswith("_t") or (following == "(" and word.text.lstrip("$")[:1].isupper()):
+            return True
+        if name != word and _LIBRARY_TYPE.search(name.text) and not code.lookup.kinds_named(word):
             return True
         if macro or word.text.startswith("$") or word.text in code.macros or name != word:
             return not (macro and macro.has_parameter(word.text)) and self._sorts.names_type(name)

@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 from functools import reduce
 from operator import or_
+from posixpath import basename
 
 from kpsmigrate.core.text import readable
 from kpsmigrate.cpp.headers.library_uses import LibraryUses
@@ -19,7 +20,19 @@ class LibraryLosses:
         self._preview, self._after, self._library = preview, preview.after, library
 
     def problem(self, path: str, line: Line, move: Move) -> Problem | None:
-        return self._provided_problem(path, line, move) or self._standard_problem(path, line, move)
+        checks = self._cycle_problem, self._provided_problem, self._standard_problem
+        return next(filter(None, (check(path, line, move) for check in checks)), None)
+
+    def _cycle_problem(self, path: str, line: Line, move: Move) -> Problem | None:
+        """A wrapper may get the old header through this line. One that has only moved is no wrapper."""
+        visibility = self._after.visibility
+        for header in move.headers:
+            has_moved = line.header.quoted and basename(header.name) == basename(line.header.name)
+            file = None if has_moved else self._after.includes.resolve(path, *header)
+            if file and visibility.closure(file) & visibility.bit(path):
+                problem = f"{file} includes this file, and may rely on it for {readable(str(line.header))}."
+                return Problem("self-reference", f"{problem} Add a skip comment, or edit it by hand.")
+        return None
 
     def _provided_problem(self, path: str, line: Line, move: Move) -> Problem | None:
         """An old header outside the root cannot be read, but its rule can say what it provides."""

@@ -11,6 +11,7 @@ from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Kind, considered
 from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_block
+from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.statements import starts_trailing_return
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -47,6 +48,20 @@ def bases_named(site: Site, word: str) -> list[Binding]:
         if bases := site.code.lookup.qualified.ancestors_named(variant, body, word):
             return bases
     return []
+
+
+def inherits_from_owner(site: Site, rule: NameRule) -> bool:
+    """Whether the class around a word, or the one before it, derives from the class of `from`."""
+    variant, lookup, (words, rooted) = site.variant, site.code.lookup, site.name.spelling
+    if not rule.keeps_scope or len(rule.old) < 2:
+        return False
+    if len(words) > 1:
+        owners = lookup.resolve(variant, site.name.start, Spelling(words[:-1], rooted), scope_only=True)
+        classes = [(each.variant, each.body) for _, _, each in owners if each and each.body]
+    else:
+        classes = [] if rooted else list(_classes_around(site))
+    bases = (base for each in classes for base in lookup.qualified.ancestors(*each))
+    return any(rule.old[:-1] in base.alias_chain for base in bases)
 
 
 def _has_namesake(site: Site, word: str, bindings: list[Binding]) -> bool:

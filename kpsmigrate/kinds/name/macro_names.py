@@ -10,11 +10,12 @@ from kpsmigrate.cpp.preprocess.lexer import lex_directive
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.circularity import is_circular
 from kpsmigrate.cpp.semantics.linkage import is_out_of_reach, is_own_unit
-from kpsmigrate.cpp.syntax.names import written
+from kpsmigrate.cpp.syntax.names import Spelling, written
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.context import Context
-from kpsmigrate.kinds.name.moves import change, diagnostic
+from kpsmigrate.kinds.name.moves import SELF_REFERENCE, change, diagnostic
 from kpsmigrate.kinds.name.rule import NameRule
 
 _EXPANDING = (*OPENERS, *ALTERNATIVES, "undef", "include", "line")
@@ -45,6 +46,8 @@ def rename_use(rule: NameRule, variant: Variant, position: int) -> Outcome:
         return diagnostic(rule, variant.source, offset, "name-clash", message)
     macros = variant.source.codebase.macros.active(rule.old[0], variant.source, offset)
     is_in_sight = bool(macros) and all(is_shim_macro(rule, macro) for macro in macros)
+    if not is_in_sight and is_circular(variant, position, Spelling(rule.new, True)):
+        return diagnostic(rule, variant.source, offset, "self-reference", SELF_REFERENCE)
     needs = () if is_in_sight else (Need(rule.new, True, (rule.old,), is_assumed=not macros),)
     return _renamed(rule, variant.source, offset)._replace(needs=needs)
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.cpp.codebase import Codebase
-from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from kpsmigrate.kinds.name.typed.family import Family
 
 _IS_TYPED: Memo[NameRule, bool] = Memo()
+_IS_TYPE: Memo[FullName, bool] = Memo()
 _GENERIC = re.compile(r"\b(?:template|auto)\b")
 UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}. If it is, edit it by hand."
 
@@ -120,15 +122,35 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
 
 
 def _may_be_of_unseen_class(site: Site, rule: NameRule) -> bool:
-    """`a::b::f` may be a member of a library's class, where a file uses `b` as no namespace can be used."""
+    """`a::b::f` may be a member of a library's class, where the root uses `b` as no namespace can be used."""
     if len(rule.old) < 2 or not rule.keeps_scope:
         return False
-    variant, owner = site.variant.source.variants[0], rule.old[-2]
-    ends = (match.end() for match in whole_word(owner).finditer(variant.code))
-    is_type = any(variant.next_token(end)[0] not in ("::", "{", ";", "(") for end in ends)
-    return is_type and not any(
-        each.kind is Kind.NAMESPACE for each in site.code.declarations_in_root(rule.old[:-1], variant.source)
-    )
+    source, owner = site.variant.source, rule.old[:-1]
+    if any(each.kind is Kind.NAMESPACE for each in site.code.declarations_in_root(owner, source)):
+        return False
+    return any(_uses_as_type(source, owner[-1])) or _is_type_in_root(site.code, owner)
+
+
+def _is_type_in_root(code: Codebase, name: FullName) -> bool:
+    known = code.memos[_IS_TYPE]
+    if name not in known:
+        sources = map(code.source_file, code.files_naming([name[-1]])[name[-1]])
+        known[name] = any(
+            name in binding.names
+            for source in sources
+            for variant, position in _uses_as_type(source, name[-1])
+            for use in [name_ending_at(variant, position, name[-1])]
+            for binding in code.lookup.resolve(variant, use.start, use.spelling)
+        )
+    return known[name]
+
+
+def _uses_as_type(source: SourceFile, word: str) -> Iterator[tuple[Variant, int]]:
+    for variant, position in source.code_places(word):
+        if variant.next_token(position + len(word))[0] not in ("::", ";", "(") and (
+            variant.previous_token(name_ending_at(variant, position, word).start)[0] != "namespace"
+        ):
+            yield variant, position
 
 
 def may_reach(site: Site, declared: list[Declaration]) -> bool:

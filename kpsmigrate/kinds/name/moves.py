@@ -21,6 +21,9 @@ from kpsmigrate.workspace.tree import is_header
 from kpsmigrate.workspace.words import WordFinder
 
 RENAME_ONE = "Rename one of the two, or add a skip comment there if that is meant or they never meet."
+SELF_REFERENCE = (
+    "The definition of {new} may rely on this, and would use itself. Skip it, or edit it by hand."
+)
 _SHIMS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _FORWARDS: Memo[tuple[NameRule, Declaration], bool] = Memo()
 _IS_TAKEN: Memo[tuple[NameRule, Declaration], bool] = Memo()
@@ -143,6 +146,7 @@ class Moves:
             known[rule, declaration] = (
                 is_free
                 and not declaration.variant.macro
+                and (rule.new[0] != "std" or declaration.kind is Kind.SPECIALISATION)  # C++ forbids it
                 and source.path in self.context.tree
                 and rule.applies_to(source.path)
                 and not self.taken_scope(rule, rule.new[:-1], source)

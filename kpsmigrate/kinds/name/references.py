@@ -12,7 +12,7 @@ from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
-from kpsmigrate.kinds.name.inheriting import bases_named, inherited_as, may_be_of_object
+from kpsmigrate.kinds.name.inheriting import bases_named, inherited_as, inherits_from_owner, may_be_of_object
 from kpsmigrate.kinds.name.members import (
     UNKNOWN_OBJECT,
     class_scopes,
@@ -71,8 +71,11 @@ def _looked_up(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
         # What the macro declares here hides the namesake that lookup has found further out.
         yield from (outcome for rule in own for outcome in _matched(site, rule, [undeclared(rule.old)], []))
         return
+    is_undeclared = not any(binding.declaration for binding in bindings)
     if len(site.name.parts) > 1 and not any(binding.names for binding in bindings):
         yield from member_access(site, rules)
+    elif is_undeclared and (inherited := [rule for rule in rules if inherits_from_owner(site, rule)]):
+        yield from member_access(site, inherited)
     elif diagnostic := unresolved(site, rules, bindings):
         yield diagnostic
     else:

@@ -7,6 +7,7 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic, Ending, Need, Outcome
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.lexer import lex_directive
+from kpsmigrate.cpp.semantics.circularity import is_circular
 from kpsmigrate.cpp.semantics.class_bodies import is_of_template
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -18,7 +19,7 @@ from kpsmigrate.cpp.syntax.out_of_line import is_defined_name
 from kpsmigrate.cpp.syntax.statements import declaration_end
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.definitions import follow_definition
-from kpsmigrate.kinds.name.moves import Definition
+from kpsmigrate.kinds.name.moves import SELF_REFERENCE, Definition
 from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.relocation.calls import may_mean_friend
 from kpsmigrate.kinds.name.relocation.definitions import relocate
@@ -80,6 +81,8 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         if not later.target or variant.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
             yield site.diagnostic(rule, "not-yet-declared", message)._replace(cause=variant.source.path)
+    elif not is_definition and _is_behind_new(site, rule, declaration):
+        yield site.diagnostic(rule, "self-reference", SELF_REFERENCE)
     elif is_definition and not (declaration and declaration.target):
         qualifiers, diagnostics = qualify_inside(
             site.moves, rule, variant, name.end, declaration_end(variant, name.end)
@@ -96,6 +99,15 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         yield from declare_ahead(site, rule) if goes else ()
     if declaration and not site.moves.context.may_change(declaration.variant.source.path, rule):
         yield from unchanged_definition(site, rule, declaration)
+
+
+def _is_behind_new(site: Site, rule: NameRule, declaration: Declaration | None) -> bool:
+    """Whether the definition of `to` relies on a reference. One through a shim means `to` already."""
+    if declaration and site.moves.forwards_to_new(rule, declaration):
+        return False
+    new = (*rule.new, *words_after(site.variant, site.name.end))
+    names = (Spelling(new[:size], True) for size in range(len(rule.new), len(new) + 1))
+    return any(is_circular(site.variant, site.name.start, name) for name in names)
 
 
 def _is_qualified_by_enum(site: Site) -> bool:

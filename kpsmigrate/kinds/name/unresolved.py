@@ -21,6 +21,9 @@ def unresolved(site: Site, rules: list[NameRule], bindings: list[Binding]) -> Di
         if len(words) == 1 and _is_qualified_by_macro(site, rule):
             message = "A macro turns this into {old}. Edit the macro by hand."
             return site.diagnostic(rule, "macro-argument", message)
+        if _is_other_standard_name(site, rule, bindings):
+            message = "This is the C library's other name for {old}. Edit it by hand, or give it a rule."
+            return site.diagnostic(rule, "unresolved", message)
         is_new = len(words) > 1 and rule.new[-len(words) :] == words
         if rooted or is_new or rule.old[-len(words) :] != words:
             continue
@@ -32,6 +35,16 @@ def unresolved(site: Site, rules: list[NameRule], bindings: list[Binding]) -> Di
             message = "This meant {old} if it was written before that became {new}. Qualify it, or edit it."
             return site.diagnostic(rule, "unresolved", message)
     return None
+
+
+def _is_other_standard_name(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
+    """As `std::malloc` is for `malloc`, unless the root has a `malloc` of its own or the rule means it."""
+    word = rule.old[-1]
+    pair = {(word,), ("std", word)}
+    if rule.old not in pair or rule.new in pair or word not in standard_library().global_names:
+        return False
+    is_other = any(not each.declaration and not pair.isdisjoint(each.names) for each in bindings)
+    return is_other and not site.moves.beside((word,), site.variant.source)
 
 
 def _has_lost_its_binding(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
@@ -118,6 +131,15 @@ def _lets_arguments_in(found: Declaration) -> bool:
     )
 
 
+def _may_be_of_unseen_library(site: Site, rule: NameRule) -> bool:
+    """For a call of a function that nothing declares."""
+    if len(rule.old) < 2 or rule.old[-1] in standard_library().global_names:
+        return False
+    from kpsmigrate.kinds.name.typed.arguments import has_argument_from  # types are slow to load
+
+    return has_argument_from(site, rule.old[:-1])
+
+
 def may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Binding]) -> bool:
     variant = site.variant
     if not _is_bare_call(site):
@@ -127,6 +149,8 @@ def may_be_found_by_arguments(site: Site, rule: NameRule, bindings: list[Binding
         return False
     scope = rule.old[:-1]
     declared = site.moves.declarations(rule, variant.source)
+    if not (declared or found):
+        return _may_be_of_unseen_library(site, rule)
     functions = [each for each in declared if each.kind is Kind.FUNCTION and not each.of_class]
     if found:
         functions = [

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.text import readable
-from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind, considered
@@ -150,13 +149,10 @@ def _own_declarations(variant: Variant, name: Spelling) -> list[Declaration]:
     return [d for d in declared if (*(d.scope or ()), d.name)[-len(name.words) :] == name.words]
 
 
-def needs_root(variant: Variant, position: int, name: Term, spelling: Spelling, adds_header: bool) -> bool:
+def needs_root(variant: Variant, position: int, spelling: Spelling, adds_header: bool) -> bool:
     """Whether a name of the replacement takes a leading `::` here. Declines where it cannot be used."""
     words = spelling.words
     shown = "::".join(words)
-    if is_called(name) and _is_in_function(variant, position, words):
-        message = f"The replacement would make {shown} call itself. Edit this by hand, or mark it as skipped."
-        raise Declined("pattern-recursion", message)
     own = [] if variant.macro else [d for d in _own_declarations(variant, spelling) if not d.is_local]
     if own and own[0].position > position and not _is_declared(variant, position, spelling):
         raise Declined("pattern-unavailable", f"{shown} is declared only further down. Edit this by hand.")
@@ -182,18 +178,6 @@ def _has_inner_std(variant: Variant) -> bool:
     declared = considered(declarations_of(variant, "std").all, scope_only=True)
     scopes = variant.source.codebase.global_lookup.scopes("std", True)
     return scopes is None or any(scopes) or any(each.scope != () for each in declared)
-
-
-def _is_in_function(variant: Variant, position: int, name: FullName) -> bool:
-    bodies = [
-        block for block in _blocks_around(variant, position) if head_of(variant, block).kind is BlockKind.CODE
-    ]
-    if not bodies or not (body := bodies[-1]).parent:
-        return False
-    if name[-1] not in word_set(variant.code[variant.statement_start(body.open) : body.open]):
-        return False
-    own = next(filter(is_declared, term_at(variant, body.open).before), None)
-    return (*(head_of(variant, body.parent).scope or ()), *(own.words if own else ()))[-len(name) :] == name
 
 
 def is_qualified_field(term: Term) -> bool:

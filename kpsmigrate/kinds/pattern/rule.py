@@ -27,6 +27,8 @@ _CPP_ONLY = frozenset(
     """:: const_cast dynamic_cast reinterpret_cast static_cast new delete nullptr template decltype
     throw""".split()  # noqa: SIM905
 )
+_GROUPING = ("template", "(", ")")
+_OPERATOR_STARTS = "+-*/%^&|~!=<>["
 
 
 class PatternRule(Rule):
@@ -97,6 +99,19 @@ class PatternRule(Rule):
             return {}
         known = {*self.old.names.values(), *(Spelling((word.text,)) for word in self.new.declared)}
         return {name: spelling for name, spelling in self.new.names.items() if spelling not in known}
+
+    @cached_property
+    def new_operations(self) -> list[tuple[str, str]]:
+        """The members and operators that the replacement brings in, each after its first operand's end."""
+        kept = {token.text for token in self.old.tokens}
+        texts = [text for _, text in (self.new.tokens if self.new else ()) if text not in _GROUPING]
+        found = []
+        for before, text, after in zip(["", *texts], texts, [*texts[1:], ""], strict=False):
+            if text in (".", "->") and after not in kept:
+                found.append((before, after))
+            elif text not in kept and text[0] in _OPERATOR_STARTS:
+                found.append((before or after, text))
+        return found
 
     def needs(self, rooted: Collection[int]) -> tuple[Need, ...]:
         """Those of the names at `rooted` get a leading `::`."""

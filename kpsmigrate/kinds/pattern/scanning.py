@@ -19,6 +19,7 @@ from kpsmigrate.kinds.pattern.locals import (
 )
 from kpsmigrate.kinds.pattern.matching import Match, PatternSearch
 from kpsmigrate.kinds.pattern.meanings import defines, has_types, means, needs_root
+from kpsmigrate.kinds.pattern.recursion import check_recursion
 from kpsmigrate.kinds.pattern.rewriting import Rewrite
 from kpsmigrate.kinds.pattern.rivals import Found, is_within, narrowest, text_order
 from kpsmigrate.kinds.pattern.rule import PatternRule
@@ -137,10 +138,11 @@ class VariantScan:
         check_class_name(match.term, rule.new)
         check_captures(match, rule.old, rule.new)
         check_lambdas(match, rule.old, rule.new)
+        check_recursion(rule, match)
         rooted = [
             name.start
             for name, spelling in rule.new_names.items()
-            if needs_root(variant, position, name, spelling, bool(rule.include))
+            if needs_root(variant, position, spelling, bool(rule.include))
         ]
         for word in check_declared_names(match, rule.old, rule.new):
             if (declared := (variant.block_at(position), word)) in self._declared:

@@ -99,8 +99,13 @@ class _Matcher(PythonMatcher):
 
     def scan(self, source: Source) -> Iterable[Outcome]:
         from kpsmigrate.kinds.python_name.moving import move_names
+        from kpsmigrate.kinds.python_name.wrappers import is_wrapper, self_reference
 
-        moves = Moves(rule for rule in self.rules if rule.applies_to(source.path))
+        rules = [rule for rule in self.rules if rule.applies_to(source.path)]
+        wrapped = [rule for rule in rules if is_wrapper(source, rule, self.modules)]
+        for rule in wrapped:
+            yield from self_reference(rule, move_names(source, Moves([rule]), self.modules, self.reexports))
+        moves = Moves(rule for rule in rules if rule not in wrapped)
         for outcome in move_names(source, moves, self.modules, self.reexports):
             tied = outcome.rule in self._renaming and isinstance(outcome, Change)
             atomic_groups = (*outcome.atomic_groups, definition_atomic_group(outcome.rule))

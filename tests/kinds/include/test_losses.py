@@ -104,3 +104,17 @@ def test_a_rule_says_what_a_header_out_of_sight_provides():
 def test_a_line_is_sorted_only_past_headers_that_do_not_depend_on_it(middle, lines):
     files = {"z.h": "#pragma once\n#define WIDE\nstruct Cell {};\n", "m.h": "#pragma once\n" + middle}
     assert_marked(rule("a.h", "z.h"), files | {"main.cc": lines})
+
+
+def test_a_wrapper_keeps_the_library_that_it_gets_through_another_header():
+    files = {
+        "log.h": '#pragma once\n#include "levels.h"\n',
+        "levels.h": '#pragma once\n#include "glog/logging.h" ⚠self-reference\n',
+        "a.cc": '#include "«glog/logging→log».h"\n',
+    }
+    assert_marked('[[rule]]\nkind = "include"\nfrom = "glog/logging.h"\nto = "log.h"\n', files)
+
+
+def test_headers_that_include_each_other_follow_a_move():
+    files = {"new/a.h": '#pragma once\n#include "b.h"\n', "b.h": '#pragma once\n#include "«old→new»/a.h"\n'}
+    assert_marked('[[rule]]\nkind = "include"\nfrom = "old/a.h"\nto = "new/a.h"\n', files)

@@ -58,7 +58,8 @@ def test_a_private_name_is_one_change_in_each_file():
         rule("Step", "Advance"),
         {
             "a.cc": "static int «Step→Advance»() { return 1; }\nint a = «Step→Advance»();\n",
-            "b.cc": "static int Step() { return 2; } ⚠name-clash\nstatic int Advance = Step();\n",
+            "b.cc": "static int Step() { return 2; } ⚠name-clash\n"
+            "static int Advance = Step(); ⚠self-reference\n",
         },
     )
 

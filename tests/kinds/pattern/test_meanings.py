@@ -116,6 +116,34 @@ def test_definition_of_the_replacement_stays():
     assert_migrates(rules, code, findings=["main.cc:1 pattern-unavailable"])
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("$A % $B", "MOD($A, $B)", "#define MOD(a, b) ((a) % (b))"),
+        ("$A + $B", "ADD($A, $B)", "int add(int a, int b) { return a + b; }\n#define ADD(a, b) add(a, b)"),
+        ("$C.device()", "dev", "void f(C c) { auto& dev = c.device(); }"),
+        ("Old<$T>", "New<$T>", "template <class T> struct New : Old<T> {};"),
+        ("$X.size() == 0", "$X.empty()", "struct S { bool empty() { return (*this).size() == 0; } };"),
+        ("$X->size() == 0", "$X->empty()", "bool S::empty() const { return this->size() == 0; }"),
+        ("!($A == $B)", "$A != $B", "bool operator!=(T a, T b) { return !(a == b); }"),
+        ("$A = $A + $B", "$A += $B", "T& T::operator+=(T b) { if (b) { *this = *this + b; } }"),
+        ("$V.at($I)", "$V[$I]", "struct S { int operator[](int i) { return (*this).at(i); } };"),
+    ],
+)
+def test_nothing_comes_to_be_defined_by_itself(old, new, code):
+    assert_migrates(rule(old, new), code, findings=["main.cc:1 pattern-recursion"])
+
+
+def test_an_operator_may_use_its_namesake_on_a_field():
+    code = "int S::operator[](int i) { return items.at(i); }"
+    assert_migrates(rule("$V.at($I)", "$V[$I]"), code, code.replace(".at(i)", "[i]"))
+
+
+def test_a_member_may_call_its_namesake_in_another_object():
+    code = "struct S { bool empty() { return items.size() == 0; } };"
+    assert_migrates(rule("$X.size() == 0", "$X.empty()"), code, code.replace("size() == 0", "empty()"))
+
+
 def test_replacement_never_calls_itself():
     code = "namespace fresh { int New(int x) { return a::b::Old(x); } }"
     assert_migrates(FULL, with_library(code), findings=["main.cc:2 pattern-recursion"])

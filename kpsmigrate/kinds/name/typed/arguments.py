@@ -4,11 +4,12 @@ from functools import partial
 from itertools import compress
 
 from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.types.calls import candidates_in
 from kpsmigrate.cpp.types.conversions import Fit
 from kpsmigrate.cpp.types.deduction import Verdict, agreed
 from kpsmigrate.cpp.types.inference import types_of
-from kpsmigrate.cpp.types.model import UNBOUND, Record
+from kpsmigrate.cpp.types.model import UNBOUND, Pointer, Record, Type, Undefined
 from kpsmigrate.cpp.types.overloads import by_count
 from kpsmigrate.cpp.types.shapes import readable_at
 from kpsmigrate.kinds.name.rule import NameRule
@@ -59,6 +60,21 @@ def may_call_standard(site: Site) -> bool:
     candidates = by_count(candidates_in(found), arguments) if any(standard) else []
     fits = (compress(types.overloads.fits(each, arguments), standard) for each in candidates)
     return any(standard) and all(not {Fit.NONE, Fit.USER_DEFINED}.isdisjoint(each) for each in fits)
+
+
+def has_argument_from(site: Site, namespace: FullName) -> bool:
+    """Whether a bare call has an argument whose class is out of sight, in a namespace."""
+    types, word = types_of(site.code), readable_at(site.variant, site.name.start)
+    call = types.members.at(word)[1] if word else None
+    arguments = types.calls.arguments_of(call, UNBOUND) if call else []
+    options = (each for argument in arguments for each in types.options(argument))
+    classes = (each for option in options for each in types.options(_pointee(option)))
+    names = (name for each in classes if isinstance(each, Undefined) for name in each.names[-1:])
+    return any(name[:-1] == namespace for name in names)
+
+
+def _pointee(type_: Type) -> Type:
+    return type_.to if isinstance(type_, Pointer) else type_
 
 
 def destroys_old(site: Site, rule: NameRule) -> Verdict:
