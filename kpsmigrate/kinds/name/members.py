@@ -188,9 +188,25 @@ def may_override(rule: NameRule, member: Declaration) -> bool:
     variant = member.variant
     bases = variant.source.codebase.lookup.qualified.ancestors(variant, variant.block_at(member.position))
     owners = [base.declaration for base in bases if rule.old[:-1] in base.alias_chain]
+    if not owners and any(base.declaration is None for base in bases):
+        return _is_marked_override(member) and _is_of_unseen_scope(variant.source, rule)
     is_in_sight = any(owner and owner.body for owner in owners)
     return bool(
         variant.source.codebase.declarations_in_root(rule.old, variant.source) if is_in_sight else owners
+    )
+
+
+def _is_marked_override(method: Declaration) -> bool:
+    function = method.declarator and method.declarator.function
+    return bool(function and function.child("virtual_specifier"))
+
+
+def _is_of_unseen_scope(source: SourceFile, rule: NameRule) -> bool:
+    """Then any base that is out of sight may derive from that scope."""
+    return (
+        len(rule.old) > 1
+        and rule.keeps_scope
+        and not source.codebase.declarations_in_root(rule.old[:-1], source)
     )
 
 

@@ -20,6 +20,16 @@ def test_an_inherited_member():
     assert_marked(SIZE, code)
 
 
+def test_an_override_through_a_class_between():
+    code = """
+        struct D : lib::Wrapper { int size() const override; }; ⚠definition
+        struct E : lib::Wrapper { int size() const; };
+        struct Base { virtual int size() const; };
+        struct F : Base { int size() const override; };
+        """
+    assert_marked(SIZE, code)
+
+
 def test_an_object_that_a_header_declares():
     header = LIBRARY + "extern lib::T all;\n"
     assert_marked(SIZE, {"a.h": header, "a.cc": '#include "a.h"\nint n = all.«size→length»();\n'})
@@ -47,7 +57,7 @@ def test_the_two_names_of_a_c_function(old, other):
 
 
 def test_a_function_of_the_root_is_not_its_standard_namesake():
-    code = "#include <algorithm>\nint «remove→drop»(int);\nint a = std::remove(p, q, 0);\n"
+    code = "int «remove→drop»(int);\nint a = std::remove(p, q, 0);\n"
     assert_marked(rule("remove", "drop"), code)
 
 
