@@ -26,6 +26,7 @@ _ATTRIBUTES = ("__global__", "__device__", "__host__", "__forceinline__", "__sha
 # `_stati64` and its kin are what one platform calls a type or function.
 _RESERVED = re.compile(r"_(?:[_A-Z]|cdecl|stdcall|fastcall|inline|declspec)")
 _QUALIFIED_NAME = re.compile(f"{WORD}(::{WORD})*")
+_CONSTANT = re.compile(r"[-+~!(.'\d]")
 _MOST_READINGS = 16
 _SPECIFIERS = KEYWORDS | {"final", "override", "sealed"}
 
@@ -223,6 +224,8 @@ class MacroTable:
             return False
         if body.endswith((";", "{", "}", "]]", '"')) or re.match(":[^:]", body):
             return True
+        if macro.parameters is None and _CONSTANT.match(body):
+            return False
         words = re.findall(WORD, re.sub(r"\(.*\)", " ", body, flags=re.DOTALL))
         return "decltype" not in words and all(
             word not in TYPE_KEYWORDS

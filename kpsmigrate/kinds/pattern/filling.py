@@ -16,7 +16,7 @@ from kpsmigrate.cpp.syntax.precedence import (
     node_type,
     precedence_of,
 )
-from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.comments import comments_in
 from kpsmigrate.kinds.pattern.declining import Declined, misfit
 from kpsmigrate.kinds.pattern.dependence import is_dependent
@@ -158,7 +158,8 @@ class Filler:
         if is_addressed and origin.token_before != "&" and is_qualified_field(origin):
             raise misfit("After `&`, this name would give a pointer to a member.")
         # A type that was a macro's argument with its commas can be another's.
-        was_argument = origin.brackets is not None and origin.brackets.opener == "("
+        callee = origin.brackets.token_before if origin.brackets and origin.brackets.opener == "(" else ""
+        was_argument = may_be_macro(origin.variant, callee)
         if self._fitter.needs_parentheses(
             shape, place, Shape(NAME, shape.precedence == NAME and was_argument)
         ):

@@ -16,7 +16,7 @@ from kpsmigrate.cpp.syntax.precedence import (
     node_type,
     precedence_of,
 )
-from kpsmigrate.cpp.syntax.term_reading import body_term
+from kpsmigrate.cpp.syntax.term_reading import body_term, term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.declining import misfit
 from kpsmigrate.kinds.pattern.landing import (
@@ -189,6 +189,22 @@ def has_regrouped_argument(match: Match) -> bool:
             for part in term.parts
             if part.parts and not any(each.start <= part.start and part.end <= each.end for each in captured)
         )
+    return False
+
+
+def has_open_operand(match: Match) -> bool:
+    """In `#define LOG(x) out << x`, `x` is no operand once `LOG(a << b)` is expanded."""
+    macro = match.term.variant.macro
+    if not macro or not ASSIGNMENT <= precedence_of(match.term) < CAST:
+        return False
+    operands = (each.term for each in match.captures if each.term.parent is match.term)
+    parameters = {each.text: each for each in operands if macro.has_parameter(each.text)}
+    for variant, position in macro.source.codebase.expansions.direct_sites(macro) if parameters else ():
+        brackets = term_at(variant, position).following
+        for number, argument in enumerate(brackets.parts if brackets and brackets.opener == "(" else ()):
+            operand = parameters.get(macro.parameter_for(number) or "")
+            if operand and ASSIGNMENT <= precedence_of(argument) < demand_on(operand):
+                return True
     return False
 
 

@@ -15,6 +15,7 @@ from kpsmigrate.kinds.pattern.fitting import (
     PARENTHESISED,
     Fitter,
     changes_decltype,
+    has_open_operand,
     has_regrouped_argument,
     is_regrouped,
     shape_of,
@@ -63,6 +64,8 @@ class Rewrite:
             raise misfit(
                 "The macro puts an operator next to an argument, which does not group as it seems to."
             )
+        if has_open_operand(self.match):
+            raise misfit("A call of this macro passes an expression that the operator here takes apart.")
         fitter = Fitter(self.match, self.new)
         output, self.shape = Filler(self, fitter).fill()
         opening, closing = self._braces() if self.rule.old.is_statement else self._parentheses(fitter)

@@ -47,6 +47,8 @@ READINGS = {
     "void f() { STACK_OF(T)* @p = q; }": "pointer_declarator init_declarator",
     '#include "lib.h"\nS s(limit * @n);': "binary_expression argument_list",
     "#include <sys/types.h>\nint a = (u_char)@-b;": "unary_expression cast_expression",
+    "#define N 4\nint a = f(N * @b);": "binary_expression argument_list",
+    "#define N (2 * PI)\n#define M N\nint a = (M * @b);": "binary_expression parenthesized_expression",
     "int a = (Stream::pos_type)-@b;": "unary_expression cast_expression",
     "int a = (std::streamoff)-@b;": "unary_expression cast_expression",
     "namespace n { int data_type; }\nint a = (n::data_type)@-1;": "binary_expression init_declarator",

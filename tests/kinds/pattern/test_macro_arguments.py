@@ -1,0 +1,23 @@
+"""Captures that come from a macro's argument, or go into one."""
+
+import pytest
+
+from tests.harness import assert_marked
+from tests.kinds.pattern.support import rule
+
+SHIFT = rule("$A << $B", "Put($A, $B)")
+
+
+@pytest.mark.parametrize("old", ["sizeof($X)", "Size($X)"])
+def test_a_name_with_a_comma_does_not_go_into_a_macro(old):
+    code = f"#define SIZE(x) Of<x>()\nint a = {old.replace('$X', 'Pair<int, int>')}; ⚠pattern-misfit\n"
+    assert_marked(rule(old, "SIZE($X)"), code)
+
+
+def test_a_parameter_that_continues_a_chain_is_no_operand():
+    code = "#define LOG(x) out << x ⚠pattern-misfit\nvoid f() { LOG(a << b); } ⚠pattern-misfit\n"
+    assert_marked(SHIFT, code)
+
+
+def test_a_parameter_that_is_always_whole_is_an_operand():
+    assert_marked(SHIFT, "#define LOG(x) «out << x→Put(out, x)»\nvoid f() { LOG(a + b); }\n")
