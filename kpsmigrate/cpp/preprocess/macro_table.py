@@ -27,6 +27,7 @@ _ATTRIBUTES = ("__global__", "__device__", "__host__", "__forceinline__", "__sha
 _RESERVED = re.compile(r"_(?:[_A-Z]|cdecl|stdcall|fastcall|inline|declspec)")
 _QUALIFIED_NAME = re.compile(f"{WORD}(::{WORD})*")
 _CONSTANT = re.compile(r"[-+~!(.'\d]")
+_STATEMENT_STARTS = ("", "for", "while", "if", "switch", "_Pragma", "__pragma")
 _MOST_READINGS = 16
 _SPECIFIERS = KEYWORDS | {"final", "override", "sealed"}
 
@@ -191,6 +192,16 @@ class MacroTable:
             return False
         bodies = (macro.body.code.strip(": \t") for macro in self.definitions(word))
         return not any(is_identifier(b) and b not in _ATTRIBUTES and b not in self for b in bodies)
+
+    def starts_statement(self, name: str, callers: tuple[str, ...] = ()) -> bool:
+        """Whether a macro is a statement or its head, so that `EACH(p) *p = 0;` has no product."""
+        for body in (macro.body for macro in self.definitions(name) if name not in callers):
+            first = body.next_token(0)[0]
+            if first in _STATEMENT_STARTS or body.code.rstrip().endswith(";"):
+                return True
+            if self.starts_statement(first, (*callers, name)):
+                return True
+        return False
 
     def ends_in_qualifier(self, word: str) -> bool:
         """As `#define IN_STD std::` does."""

@@ -56,15 +56,18 @@ class ExpressionRepairs:
         sort = self._sorts.nearest(word, start)[0] if is_bare else Sort.UNKNOWN
         if sort is not Sort.UNKNOWN:
             return sort is Sort.VALUE
-        if self._splits_shift(arguments) or arguments.child("assignment_expression"):
+        if self._splits_token(arguments) or arguments.child("assignment_expression"):
             return True
         if before in (".", "->"):
             return any(_is_logical(each) or self._sorts.is_no_constant(each) for each in arguments.children)
         if not any(map(_is_logical, arguments.children)):
             return False
         name = self._run.node_at(start)
-        is_called = variant.next_token(arguments.end)[0] in ("::", "(")
-        return is_called and name is not None and variant.source.codebase.lookup.names_variable(name)
+        following = variant.next_token(arguments.end)[0]
+        if following in ("-", "+", "--", "++"):  # nobody adds to a template with such an argument
+            return True
+        is_open = following in ("::", "(") or (following in ("*", "&") and _is_operand(arguments))
+        return is_open and name is not None and variant.source.codebase.lookup.names_variable(name)
 
     def _member_template(self, position: int) -> int:
         """The `f` of `a.f<1>(b)`, or -1. Nobody compares the result of a comparison so."""
@@ -78,8 +81,10 @@ class ExpressionRepairs:
             return -1
         return start if variant.next_token(closer.end)[0] == "(" else -1
 
-    def _splits_shift(self, arguments: Node) -> bool:
-        """The `>>` of `f(a < 1, b >> 2)` is one token, unless it closes two lists."""
+    def _splits_token(self, arguments: Node) -> bool:
+        """The `>=` of `a < b && c >= 0` is one token. So is `>>`, unless it closes two lists."""
+        if self._variant.code.startswith("=", arguments.end) and _is_operand(arguments):
+            return True
         is_doubled = self._variant.code.startswith(">", arguments.end)
         following = self._run.node_at(arguments.end) if is_doubled else None
         holder = following and following.parent
@@ -146,6 +151,11 @@ def _points(declarator: Node) -> bool:
     while inner := declarator.field("declarator"):
         declarator = inner
     return declarator.type == "abstract_parenthesized_declarator"
+
+
+def _is_operand(arguments: Node) -> bool:
+    """Whether the parser has taken a name with these template arguments for an expression."""
+    return arguments.parent is not None and arguments.parent.type in ("template_function", "template_method")
 
 
 def _is_logical(item: Node) -> bool:

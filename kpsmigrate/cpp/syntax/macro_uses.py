@@ -61,7 +61,7 @@ class MacroUses:
         """For code that would parse without a flaw, and wrongly."""
         macros, words = self._macros, self._excerpt.words
         first, at = self._variant.next_token(self._excerpt.start)
-        for use in self.all[:1] if first in macros and self._starts_statement(first) else ():
+        for use in self.all[:1] if first in macros and macros.starts_statement(first) else ():
             if use.name.start == at and use.after in ("(", "*", "++", "--"):
                 yield from use.blanked()
         for use in self.all if "namespace" in words and "(" in self._excerpt.text else ():
@@ -120,16 +120,6 @@ class MacroUses:
 
     def is_decoration(self, word: str) -> bool:
         return word in _EXTENSIONS or self._macros.is_decoration(word)
-
-    def _starts_statement(self, name: str, callers: tuple[str, ...] = ()) -> bool:
-        """Whether a macro is a loop's head or a statement, so that `EACH(p) *p = 0;` has no product."""
-        for body in (macro.body for macro in self._macros.definitions(name) if name not in callers):
-            first = body.next_token(0)[0]
-            if first in ("", "for", "while", "if", "_Pragma", "__pragma") or body.code.rstrip().endswith(";"):
-                return True
-            if self._starts_statement(first, (*callers, name)):
-                return True
-        return False
 
     def _is_whole_body(self, use: Use) -> bool:
         """As in `if (a) LEAVE int b;`, where the macro has the `;`."""

@@ -20,7 +20,8 @@ from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.comments import comments_in
 from kpsmigrate.kinds.pattern.declining import Declined, misfit
 from kpsmigrate.kinds.pattern.dependence import is_dependent
-from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, shape_of
+from kpsmigrate.kinds.pattern.fitting import Fitter, Shape, is_statement_head, shape_of
+from kpsmigrate.kinds.pattern.landing import BEFORE_STATEMENT
 from kpsmigrate.kinds.pattern.line_breaks import line_breaks
 from kpsmigrate.kinds.pattern.matching import Capture
 from kpsmigrate.kinds.pattern.meanings import is_qualified_field
@@ -154,6 +155,12 @@ class Filler:
             self._shape = shape
             return False
         check_type(shape, place, origin, shape if is_qualified(origin) else Shape(NAME))
+        if place.token_before not in BEFORE_STATEMENT and is_statement_head(origin):
+            raise misfit("This starts with a macro for a statement, which cannot be an operand.")
+        if self._fitter.is_regrouped_operand(origin):
+            raise misfit(
+                "A macro in an operand has a looser operator, so this does not group as it seems to."
+            )
         is_addressed = place.token_before == "&" and node_type(place.parent) == "pointer_expression"
         if is_addressed and origin.token_before != "&" and is_qualified_field(origin):
             raise misfit("After `&`, this name would give a pointer to a member.")

@@ -20,6 +20,7 @@ from kpsmigrate.cpp.syntax.term_reading import body_term, term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.declining import misfit
 from kpsmigrate.kinds.pattern.landing import (
+    BEFORE_STATEMENT,
     MAX_MACRO_DEPTH,
     active_macros,
     argument_number,
@@ -127,6 +128,15 @@ class Fitter:
         is_open = any("$" in word for word in deciding)
         return is_open and precedence_of(written) < self._hidden_demand(written, 0)
 
+    def is_regrouped_operand(self, capture: Term) -> bool:
+        """With `#define N 1 + 2`, the `N` of `N * x` is no factor."""
+        is_operand = (
+            capture.parent is not None and capture.parent.form is Form.EXPRESSION and not is_called(capture)
+        )
+        return is_operand and self.expanded_precedence(capture, of_arguments=NAME) < min(
+            demand_on(capture), POSTFIX
+        )
+
     def _splits_at_commas(self, place: Term) -> bool:
         variant = place.variant
         opening = variant.enclosing(place.start)
@@ -151,17 +161,18 @@ class Fitter:
         demands = (max(_demand_in_body(use), self._hidden_demand(use, depth + 1)) for use in uses)
         return max(demands, default=COMMA)
 
-    def expanded_precedence(self, code: Term, depth: int = 0) -> int:
+    def expanded_precedence(self, code: Term, depth: int = 0, of_arguments: int = ASSIGNMENT) -> int:
         """The precedence once macros are expanded: with `#define N 1 + 2`, `N` is a sum."""
         precedence, macro = NAME, code.variant.macro
         for word in code.descendants(in_brackets=False):
             if word.form is not Form.WORD:
                 continue
             if macro and macro.has_parameter(word.text) and is_use(word):
-                return ASSIGNMENT
+                precedence = min(precedence, of_arguments)
+                continue
             for inner in active_macros(word.text, self._site) if depth < MAX_MACRO_DEPTH else ():
                 body = body_term(inner)
-                deeper = NAME if inner is macro else self.expanded_precedence(body, depth + 1)
+                deeper = NAME if inner is macro else self.expanded_precedence(body, depth + 1, of_arguments)
                 precedence = min(precedence, precedence_of(body) or NAME, deeper)
         return precedence
 
@@ -206,6 +217,13 @@ def has_open_operand(match: Match) -> bool:
             if operand and ASSIGNMENT <= precedence_of(argument) < demand_on(operand):
                 return True
     return False
+
+
+def is_statement_head(code: Term) -> bool:
+    """`CHECK(a) << b` is no expression, given `#define CHECK(x) if (x) ; else log()`."""
+    first = code.variant.next_token(code.start)[0]
+    is_first = code.token_before in BEFORE_STATEMENT and code.form is Form.EXPRESSION
+    return is_first and code.variant.source.codebase.macros.starts_statement(first)
 
 
 def changes_decltype(place: Term, former: Shape, shape: Shape) -> bool:

@@ -12,7 +12,7 @@ from kpsmigrate.cpp.syntax.terms import Form, Term
 MAX_MACRO_DEPTH = 8
 _COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
 _UNFILLED: Mapping[str, str] = MappingProxyType({})
-_BEFORE_STATEMENT = ("", ";", "{", "}", ")", ":", "else", "do")
+BEFORE_STATEMENT = ("", ";", "{", "}", ")", ":", "else", "do")
 
 
 def active_macros(word: str, site: Term) -> list[Macro]:
@@ -53,13 +53,13 @@ def uses_in_bodies(place: Term, site: Term, filled: Mapping[str, str] = _UNFILLE
 
 def may_get_semicolon(code: Term) -> bool:
     """Whether macros may make a statement of it, as of `f()` in `#define M f()` and `NO_THROW(f())`."""
-    if code.token_after not in ("", ",", ")") or code.token_before not in (*_BEFORE_STATEMENT, "(", ","):
+    if code.token_after not in ("", ",", ")") or code.token_before not in (*BEFORE_STATEMENT, "(", ","):
         return False
     if code.parent and code.parent.form is Form.EXPRESSION:
         return False
     _, *places = landing_places(code, code)
     return any(
-        place.token_before in _BEFORE_STATEMENT
+        place.token_before in BEFORE_STATEMENT
         and (place.token_after == ";" or (place.variant.macro is not None and not place.token_after))
         for place in places or [code]
     )

@@ -21,3 +21,18 @@ def test_a_parameter_that_continues_a_chain_is_no_operand():
 
 def test_a_parameter_that_is_always_whole_is_an_operand():
     assert_marked(SHIFT, "#define LOG(x) «out << x→Put(out, x)»\nvoid f() { LOG(a + b); }\n")
+
+
+def test_a_macro_that_heads_a_statement_is_no_operand():
+    code = "#define CHECK(x) if (x) ; else Log()\nvoid f() { CHECK(a) << b; } ⚠pattern-misfit\n"
+    assert_marked(SHIFT, code)
+
+
+def test_a_macro_with_a_looser_operator_is_no_operand():
+    code = """
+        #define SUM 1 + 2
+        #define FIELD(x) x.size
+        int a = SUM * n; ⚠pattern-misfit
+        int b = «FIELD(s) * n→Mul(FIELD(s), n)»;
+        """
+    assert_marked(rule("$A * $B", "Mul($A, $B)"), code)
