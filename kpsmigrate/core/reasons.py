@@ -29,6 +29,7 @@ Reason = Literal[
     "line-ends",
     "lost-scope",
     "macro-argument",
+    "macro-misfit",
     "maybe-migrated",
     "member-access",
     "merge-conflict",

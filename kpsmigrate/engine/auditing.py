@@ -9,6 +9,7 @@ from kpsmigrate.core.text import cite, readable
 from kpsmigrate.cpp.headers.availability import Availability, Gap, Reason, Supply
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import written
 from kpsmigrate.editing.composition import Composition
 from kpsmigrate.engine.conflicts import diagnostic_about
@@ -96,6 +97,22 @@ class _NeedCheck:
                 gap = self._availability(need, rule).gap(variant, offset - variant.base)
                 if gap and not self._was_used_before(need, gap):
                     yield _explained(change, need, gap, macro.name if macro else "")
+            yield from self._macro_misfits(change, variant)
+
+    def _macro_misfits(self, change: Change, variant: Variant) -> Iterator[Diagnostic]:
+        macros, forward = self._preview.after.macros, self._preview.offsets(change.path).forward
+        for need in change.needs if change.rule not in self._defining else ():
+            if len(need.words) > 1 or (word := need.words[0]) not in macros:
+                continue
+            from kpsmigrate.engine.macro_misfits import macro_misfit  # few rules bring a macro in
+
+            old = [name[-1] for name in need.replaces]
+            for edit in change.edits:
+                start, end = (forward(offset) - variant.base for offset in (edit.start, edit.end))
+                for match in whole_word(word).finditer(variant.code, max(start, 0), max(end, 0)):
+                    if problem := macro_misfit(variant, match.start(), old):
+                        message = f"The macro {readable(word)} would not fit: {problem}. Edit this by hand."
+                        yield diagnostic_about(change, "macro-misfit", message)
 
     def _was_used_before(self, need: Need, gap: Gap) -> bool:
         """Standard headers include each other in ways that only their use shows."""

@@ -89,6 +89,10 @@ def _is_qualified(term: Term) -> bool:
     return sum(part.form is not Form.TOKEN for part in term.parts) == 1 and term.parts[-1].text != ";"
 
 
+def is_operand(term: Term) -> bool:
+    return term.parent is not None and term.parent.form is Form.EXPRESSION
+
+
 def is_constraint(term: Term) -> bool:
     """Whether it is an operand in `requires A && B`, where even a call needs parentheses."""
     for holder in term.lineage():

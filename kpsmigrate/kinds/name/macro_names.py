@@ -79,7 +79,8 @@ def rename_in_directive(
         return None
     if code[offset - directive.operand] == " " or (own and _stays(rule, own[0])):
         return None  # as in the `#ifndef` around a definition that stays
-    if len(rule.new) > 1:
+    is_no_macro = rule.new[0] not in source.codebase.macros and source.codebase.declares(rule.new)
+    if len(rule.new) > 1 or is_no_macro:
         message = "The preprocessor tests {old} here, and cannot test {new}. Edit it by hand."
         return diagnostic(rule, source, offset, "definition", message)
     return _renamed(rule, source, offset)

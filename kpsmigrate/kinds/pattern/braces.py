@@ -29,7 +29,7 @@ def needs_braces(new: Term, place: Term) -> bool:
     ends_block = (before, place.token_after) == (":", "}")
     ends_label = ends_block and not new.parts and node_type(place) != "field_declaration"
     is_region = not pragma.isdisjoint(("omp", "acc"))
-    return ends_label or is_region or any(map(_is_controlled, landing_places(place, place)))
+    return ends_label or is_region or any(map(is_controlled, landing_places(place, place)))
 
 
 def _gives_value(statement: Term) -> bool:
@@ -48,7 +48,7 @@ def _pragma_before(statement: Term) -> set[str]:
     return {word for each in above for word in word_set(source.text[each.start : each.end])}
 
 
-def _is_controlled(statement: Term) -> bool:
+def is_controlled(statement: Term) -> bool:
     """Whether it is the whole body of another, as in `if (a) f();` and `FOR_EACH(x) f(x);`."""
     variant, start, node = statement.variant, statement.start, statement.node
     while node and not node.is_top and (node := node.parent) and node.type in _LABELLED:

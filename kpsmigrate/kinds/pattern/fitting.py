@@ -12,6 +12,7 @@ from kpsmigrate.cpp.syntax.precedence import (
     POSTFIX,
     demand_on,
     is_constraint,
+    is_operand,
     is_type,
     node_type,
     precedence_of,
@@ -130,12 +131,9 @@ class Fitter:
 
     def is_regrouped_operand(self, capture: Term) -> bool:
         """With `#define N 1 + 2`, the `N` of `N * x` is no factor."""
-        is_operand = (
-            capture.parent is not None and capture.parent.form is Form.EXPRESSION and not is_called(capture)
-        )
-        return is_operand and self.expanded_precedence(capture, of_arguments=NAME) < min(
-            demand_on(capture), POSTFIX
-        )
+        if not is_operand(capture) or is_called(capture):
+            return False
+        return self.expanded_precedence(capture, of_arguments=NAME) < min(demand_on(capture), POSTFIX)
 
     def _splits_at_commas(self, place: Term) -> bool:
         variant = place.variant
@@ -228,9 +226,9 @@ def is_statement_head(code: Term) -> bool:
 
 def changes_decltype(place: Term, former: Shape, shape: Shape) -> bool:
     """Of a name or a member, `decltype` gives the declared type. Of other lvalues it gives a reference."""
-    is_operand = place.parent is place.brackets and node_type(place.brackets) == "decltype"
+    is_whole = place.parent is place.brackets and node_type(place.brackets) == "decltype"
     was_named, is_named = (each.precedence == NAME or each.is_member_access for each in (former, shape))
-    return is_operand and was_named != is_named
+    return is_whole and was_named != is_named
 
 
 def _demand_in_body(use: Term) -> int:

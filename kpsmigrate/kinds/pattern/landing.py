@@ -6,8 +6,9 @@ from types import MappingProxyType
 
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
+from kpsmigrate.cpp.syntax.precedence import is_operand
 from kpsmigrate.cpp.syntax.term_reading import term_at
-from kpsmigrate.cpp.syntax.terms import Form, Term
+from kpsmigrate.cpp.syntax.terms import Term
 
 MAX_MACRO_DEPTH = 8
 _COMMA_OR_PARENTHESIS = re.compile(r"[,()]")
@@ -55,7 +56,7 @@ def may_get_semicolon(code: Term) -> bool:
     """Whether macros may make a statement of it, as of `f()` in `#define M f()` and `NO_THROW(f())`."""
     if code.token_after not in ("", ",", ")") or code.token_before not in (*BEFORE_STATEMENT, "(", ","):
         return False
-    if code.parent and code.parent.form is Form.EXPRESSION:
+    if is_operand(code):
         return False
     _, *places = landing_places(code, code)
     return any(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.text import readable
+from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind, considered
@@ -35,6 +36,11 @@ def means(wanted: Spelling, written: Term, is_whole_match: bool) -> bool:
     if len(verdicts) > 1:
         message = f"This name is {full} in some configurations or expansions only. Edit it by hand."
         raise Declined("pattern-ambiguous", message)
+    is_c_function = not wanted.words[1:] and wanted.words[0] in standard_library().global_names
+    if is_c_function and spelling.words == ("std", full) and not _is_declared(variant, written.start, wanted):
+        raise Declined(
+            "pattern-ambiguous", f"This is C++'s name for {full}. Edit it by hand, or give it a rule."
+        )
     is_unknown = written.form is Form.WORD and not any(meaning.declaration for meaning in meanings)
     if is_unknown and verdicts != {True} and _may_be_found(written, wanted.words):
         message = f"This may be {full}, but no declaration in scope says so. Qualify it, or edit it by hand."

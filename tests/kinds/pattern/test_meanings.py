@@ -167,3 +167,8 @@ def test_cpp_is_not_written_where_a_c_compiler_reads(new):
     files = {"a.c": '#include "shared.h"\n', "shared.h": use, "b.cc": use}
     after = {"b.cc": use.replace("Old(1)", new.replace("$X", "1"))}
     assert_migrates(rule("Old($X)", new), files, after, ["shared.h:2 pattern-misfit"])
+
+
+def test_the_standard_name_of_a_c_function_is_reported():
+    code = "int a = std::strlen(s) + other::strlen(s);"
+    assert_migrates(rule("strlen($S)", "Length($S)"), code, findings=["main.cc:1 pattern-ambiguous"])
