@@ -20,12 +20,12 @@ from kpsmigrate.cpp.syntax.tree import node_at
 class _Definition(NamedTuple):
     name: FullName
     span: Span
-    is_function: bool = False
+    is_code: bool = False  # a function, or a variable with its initialiser
     is_partial: bool = False  # its name may lack the scopes that a using-directive supplies
 
 
 class _Footprint(NamedTuple):
-    """What defines a name in one file, with the functions there that it may call."""
+    """What defines a name in one file, with the functions and variables there that it may use."""
 
     spans: list[Span]
     words: set[str]  # all that these spell, also through macros
@@ -60,13 +60,13 @@ def _expands(name: Spelling, macro: Macro) -> bool:
 
 
 def _is_called_by_macro(variant: Variant, position: int, macro: str) -> bool:
-    """Whether a place is in a free function that a macro names."""
+    """Whether a place is in a free function or a variable that a macro names."""
     if not (named := variant.source.codebase.macros.words_from(macro)):
         return False
     opening = outermost_position(variant, position)
     head = word_set(variant.code[variant.statement_start(opening) : opening])
     return any(
-        each.is_function and not each.is_partial and each.span[0] <= opening <= each.span[1]
+        each.is_code and not each.is_partial and each.span[0] <= opening <= each.span[1]
         for word in head & named
         for each in _definitions(variant, word)
     )
@@ -77,13 +77,13 @@ def _footprint(variant: Variant, name: Spelling) -> _Footprint:
     if name not in known:
         own = [each for each in _definitions(variant, name.words[-1]) if _may_define(each, name)]
         spans, words = [each.span for each in own], set[str]()
-        pending = [each.span for each in own if each.is_function]
+        pending = [each.span for each in own if each.is_code]
         while pending:
             spelled = word_set(variant.code[slice(*pending.pop())]) - words
             spelled |= set().union(*map(variant.source.codebase.macros.words_from, spelled)) - words
             words |= spelled
             callees = (each for word in spelled - {name.words[-1]} for each in _definitions(variant, word))
-            called = [each.span for each in callees if each.is_function]
+            called = [each.span for each in callees if each.is_code]
             spans += called
             pending += called
         known[name] = _Footprint(spans, words)
@@ -109,7 +109,7 @@ def _find_definitions(variant: Variant, word: str) -> Iterator[_Definition]:
         if declaration := declared.get(position):
             if span := _defining_span(declaration):
                 scope = ("",) if declaration.scope is None else declaration.scope
-                yield _Definition((*scope, word), span, declaration.kind is Kind.FUNCTION)
+                yield _Definition((*scope, word), span, declaration.kind in (Kind.FUNCTION, Kind.FIELD))
             continue
         name, after = name_ending_at(variant, position, word), variant.next_token(position + len(word))[0]
         if (len(name.parts) > 1 or after == "::") and is_defined_name(variant, name.start):

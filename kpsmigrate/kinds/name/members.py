@@ -105,7 +105,7 @@ def destructor_call(site: Site, rule: NameRule) -> Iterator[Outcome]:
     verdict = scopes == {rule.old[:-1]} or (bool(scopes) and destroys_old(site, rule))
     if verdict:
         yield site.change(rule, site.last_word_edit(rule))
-    elif verdict is None and rule.old[:-1] in scopes and word != rule.new[-1]:
+    elif (not scopes or (verdict is None and rule.old[:-1] in scopes)) and word != rule.new[-1]:
         yield site.diagnostic(rule, "member-access", UNKNOWN_OBJECT)
 
 

@@ -22,6 +22,7 @@ LIBRARY = "#include <lib.h>\n"
         "#define INNER(x) Old(x) ⚠self-reference\n#define New(x) INNER(x)",
         "#define INNER(x) Old(x) ⚠self-reference\nint New(int x) { return INNER(x); }",
         "#define New(x) Inner(x)\nint Inner(int x) { return Old(x); } ⚠self-reference",
+        "int New();\nHooks all = {Old}; ⚠self-reference\nint New() { return all.first(); }",
         "int New();\nint A() { return Old(); } ⚠self-reference\n"
         "int B() { return A(); }\nint New() { return B(); }",
     ],

@@ -30,6 +30,10 @@ def test_an_override_through_a_class_between():
     assert_marked(SIZE, code)
 
 
+def test_a_destructor_call():
+    assert_marked(rule("lib::Old", "lib::New"), "void f(lib::«Old→New»* p) { p->~Old(); } ⚠member-access")
+
+
 def test_an_object_that_a_header_declares():
     header = LIBRARY + "extern lib::T all;\n"
     assert_marked(SIZE, {"a.h": header, "a.cc": '#include "a.h"\nint n = all.«size→length»();\n'})
