@@ -85,3 +85,12 @@ def test_a_copy_of_a_thc_helper_keeps_its_name():
         RULES,
         "template <class T> T THCCeilDiv(T a, T b) { return (a + b - 1) / b; }\nint n = THCCeilDiv(9, 4);\n",
     )
+
+
+def test_comparisons_change_only_where_they_are_torchs():
+    files = {
+        "torch.cc": "#include <torch/extension.h>\nvoid F(int n) { «CHECK_EQ→TORCH_CHECK_EQ»(n, 1) << n; }\n",
+        "glog.cc": "#include <glog/logging.h>\nvoid G(int n) { CHECK_EQ(n, 1); } ⚠not-yet-declared\n",
+        "own.cc": "#include <ATen/ATen.h>\n#define CHECK_EQ(a, b) a == b\nint h = CHECK_EQ(1, 1);\n",
+    }
+    assert_marked(RULES, files)
