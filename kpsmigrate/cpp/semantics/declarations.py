@@ -111,4 +111,12 @@ def _without_reopenings(declarations: list[Declaration]) -> list[Declaration]:
 
 def considered(declarations: list[Declaration], scope_only: bool) -> list[Declaration]:
     """Those that lookup can find. Before `::` it looks past variables and functions."""
-    return [each for each in declarations if each.kind not in VALUES] if scope_only else declarations
+    return [each for each in declarations if not is_value(each)] if scope_only else declarations
+
+
+def is_value(declared: Declaration) -> bool:
+    """Also for a class's `using Base::f;`, which hides no class `f` from `struct f` or `f::`."""
+    if declared.kind is not Kind.USING or not declared.of_class:
+        return declared.kind in VALUES
+    targets = declared.variant.source.codebase.lookup.targets(declared)
+    return bool(targets) and all(each.declaration and each.declaration.kind in VALUES for each in targets)

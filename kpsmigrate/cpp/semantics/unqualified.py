@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding, joined, undeclared
 from kpsmigrate.cpp.semantics.class_bodies import may_be_lacking
-from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, REDIRECTIONS, VALUES, Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import (
+    DIRECTIVES,
+    REDIRECTIONS,
+    VALUES,
+    Declaration,
+    Kind,
+    is_value,
+)
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import declared_in
@@ -37,7 +44,7 @@ class UnqualifiedLookup:
             found
             for found in declarations_of(variant, word).around(position)
             if place.sees(found)
-            and not (scope_only and found.kind in VALUES)
+            and not (scope_only and is_value(found))
             # Outside its functions' bodies, a class sees only the types above.
             and not (found.of_class and found.start == block.open and is_not_yet_declared(found, position))
         ]

@@ -12,6 +12,7 @@ from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.generated_names import GeneratedNames, generated_in_headers
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.rosters import Roster, roster_of, roster_of_headers
@@ -95,6 +96,25 @@ class Departure:
     def _find_listed(self, word: str) -> bool:
         """Whether a lost or gained namespace declares a word in any header, or in this file."""
         return word in self.code.assumed_by_word or any(each.members(word) for each in self._changing_rosters)
+
+    def generated_home(self, word: str) -> FullName | None:
+        """The innermost lost namespace in which a macro in sight declares a word."""
+        for scope, names in self._generated:
+            paths = names.files_declaring(word)
+            if paths and (
+                self.variant.source.path in paths or self.code.visibility.of(paths) & self.end.files
+            ):
+                return scope
+        return None
+
+    @cached_property
+    def _generated(self) -> list[tuple[FullName, GeneratedNames]]:
+        units = [] if is_header(self.variant.source.path) else [self.variant.source]
+        return [
+            (scope, names)
+            for scope in reversed(self.lost)
+            for names in (GeneratedNames(scope, units), generated_in_headers(self.code, scope))
+        ]
 
     def _find_may_paste(self, macro: Macro) -> bool:
         """Whether it may make such a word."""

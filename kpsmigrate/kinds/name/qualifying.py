@@ -1,6 +1,7 @@
 """Keeping the meaning of the names in code whose enclosing namespaces change."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from kpsmigrate.core.edits import Edit, Span
 from kpsmigrate.core.outcomes import Diagnostic
@@ -19,7 +20,7 @@ from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator
 from kpsmigrate.cpp.syntax.heads import namespace_at
-from kpsmigrate.cpp.syntax.names import FullName, words_after
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, words_after
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.departures import Departure, Lost
@@ -27,6 +28,7 @@ from kpsmigrate.kinds.name.lost_operators import named_operators, operators_befo
 from kpsmigrate.kinds.name.moves import Moves, scopes_only_around
 from kpsmigrate.kinds.name.relocation.optional import has_fallback, is_optional
 from kpsmigrate.kinds.name.rule import NameRule
+from kpsmigrate.kinds.name.sites import TAGS
 from kpsmigrate.kinds.name.spelling import qualifier_edit
 
 _NO_FUNCTIONS = (Kind.NAMESPACE, Kind.CLASS, Kind.ALIAS, Kind.CONSTANT, Kind.FIELD)
@@ -86,6 +88,7 @@ class Qualifier:
                     yield from self._in_macro(word, position)
             elif departure.is_listed(word) and position > self._imported_until.get(word, -1):
                 yield from filter(None, [self._qualified(word, position)])
+        yield from self._undeclared_names()
         yield from self._in_pragmas()
         operators = self._operators()
         yield from named_operators(departure, operators)
@@ -102,6 +105,35 @@ class Qualifier:
     def _operators(self) -> list[Operator]:
         """Those that only one of the two places finds."""
         return operators_before(self._departure, self._departure.lost + self._departure.gained)
+
+    def _undeclared_names(self) -> Iterator[Edit | Lost]:
+        """Lookup does not know what a macro declares."""
+        variant, library, span = self._variant, standard_library(), self._departure.span
+        words = set(filter(self._may_be_undeclared, word_set(variant.code[slice(*span)])))
+        words = {word for word in words - {"std", *library.global_names} if word not in self._code.macros}
+        home_of = cache(self._home_of)
+        for position, word in words_in(variant.code, *span) if words else ():
+            if word not in words or not self._is_undeclared(word, position) or not (home := home_of(word)):
+                continue
+            uses = {role.use for role in self._code.arguments.roles(variant, position, position + len(word))}
+            edit = None if uses else qualifier_edit(self._moves, variant, position, (*home, word))
+            if not uses or Use.PLAIN in uses:
+                yield edit or self._departure.lost_name(position, (*home, word), "This means")
+
+    def _may_be_undeclared(self, word: str) -> bool:
+        return self._departure.generated_home(word) is not None
+
+    def _home_of(self, word: str) -> FullName | None:
+        return self._departure.generated_home(word)
+
+    def _is_undeclared(self, word: str, position: int) -> bool:
+        variant = self._variant
+        if not is_reference(variant, position, word) or variant.previous_token(position)[0] in TAGS:
+            return False
+        if position in declarations_of(variant, word).by_position:
+            return False
+        bindings = self._code.lookup.resolve(variant, position, Spelling((word,)))
+        return not any(each.declaration or each.names != ((word,),) for each in bindings)
 
     def _in_pragmas(self) -> Iterator[Edit | Lost]:
         """As in `#pragma unroll kCount` and `#pragma omp parallel num_threads(count)`."""

@@ -326,3 +326,13 @@ def test_a_c_tag_inside_an_unnamed_union_belongs_to_the_file():
 )
 def test_a_constructor_gets_no_qualifier_where_an_outer_scope_has_the_new_name(code):
     assert_marked(rule("a::Box::Old", "a::Box::Utils"), code.replace("@", "«Old→Utils»"))
+
+
+def test_a_using_declaration_of_a_method_hides_no_class_from_its_tag():
+    code = """
+        struct «Old→New» { static int n; };
+        struct Base { int Old(int); };
+        struct Middle : Base { using Base::Old; int f(const struct «Old→New»& a) { return «Old→New»::n; } };
+        struct Last : Middle { int g(struct «Old→New»* a); };
+        """
+    assert_marked(rule("Old", "New"), code)

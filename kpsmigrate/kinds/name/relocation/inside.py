@@ -1,36 +1,27 @@
 """Keeping the meaning of the names in a statement that leaves its namespace."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from kpsmigrate.core.edits import Edit
-from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic
-from kpsmigrate.cpp.headers.standard_library import standard_library
-from kpsmigrate.cpp.preprocess.lexer import word_set, words_in
-from kpsmigrate.cpp.preprocess.source_file import SourceFile
+from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import is_generic
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import Use
-from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.operators import Operator, operators_of
-from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, common_depth
-from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 from kpsmigrate.kinds.name.departures import Departure, Lost
 from kpsmigrate.kinds.name.lost_operators import operators_before
 from kpsmigrate.kinds.name.moves import Moves, scopes_only_around
-from kpsmigrate.kinds.name.qualifying import Qualifier, is_reference
+from kpsmigrate.kinds.name.qualifying import Qualifier
 from kpsmigrate.kinds.name.relocation.calls import needs_its_arguments
 from kpsmigrate.kinds.name.relocation.friends import are_all_friends, friend_at
 from kpsmigrate.kinds.name.relocation.selection import Moving, leader_of, moving_at
 from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.spelling import qualifier_edit
-
-_MADE_BY_MACROS: Memo[None, list[tuple[FullName, Variant]]] = Memo()
 
 
 class MovedCode(Qualifier):
@@ -46,8 +37,6 @@ class MovedCode(Qualifier):
 
     def results(self) -> Iterator[Edit | Lost | Diagnostic]:
         yield from super().results()
-        if self._departure.lost:
-            yield from self._undeclared_names()
         yield from self._local_externs()
         for line in self._variant.source.includes:
             if self._departure.span[0] < line.directive.start < self._departure.span[1]:
@@ -122,36 +111,14 @@ class MovedCode(Qualifier):
         inside = self._code.lookup.resolve(self._variant, position, Spelling((word,)))
         return {each.declaration for each in around} == {each.declaration for each in inside} != {None}
 
-    def _undeclared_names(self) -> Iterator[Edit | Lost]:
-        """Lookup does not know what a macro or a generated header declares."""
-        variant, library = self._variant, standard_library()
-        homes: dict[str, FullName | None] = {}
-        for position, word in words_in(variant.code, *self._departure.span):
-            if word in self._code.macros or word in library.global_names or word == "std":
-                continue
-            if (
-                not is_reference(variant, position, word)
-                or position in declarations_of(variant, word).by_position
-            ):
-                continue
-            bindings = self._code.lookup.resolve(variant, position, Spelling((word,)))
-            if any(each.declaration or each.names != ((word,),) for each in bindings):
-                continue
-            if word not in homes:
-                homes[word] = self._home_of(word)
-            home, uses = homes[word], self._code.arguments.roles(variant, position, position + len(word))
-            if home and variant.previous_token(position)[0] not in TAGS:
-                edit = None if uses else qualifier_edit(self._moves, variant, position, (*home, word))
-                if not uses or Use.PLAIN in {role.use for role in uses}:
-                    yield edit or self._departure.lost_name(position, (*home, word), "This means")
+    def _may_be_undeclared(self, word: str) -> bool:
+        """A statement is short, so each of its words can be asked about."""
+        return bool(self._departure.lost)
 
     def _home_of(self, word: str) -> FullName | None:
-        for scope, output in self._made_by_macros:
-            if any(not each.is_local and not each.scope for each in declarations_of(output, word).all):
-                return scope
-        return next(
-            (scope for scope in reversed(self._departure.lost) if self._is_spelled_in(scope, word)), None
-        )
+        """A generated header may declare it, too."""
+        homes = (scope for scope in reversed(self._departure.lost) if self._is_spelled_in(scope, word))
+        return super()._home_of(word) or next(homes, None)
 
     def _is_spelled_in(self, scope: FullName, word: str) -> bool:
         """Whether some code qualifies a word with the namespace, and nothing in the root declares it."""
@@ -163,36 +130,7 @@ class MovedCode(Qualifier):
                     return not code.index(word).everywhere(code.visibility.everything)
         return False
 
-    @cached_property
-    def _made_by_macros(self) -> list[tuple[FullName, Variant]]:
-        code = self._code
-        files = self._departure.end.files | code.visibility.bit(self._variant.source.path)
-        return [
-            (scope, output)
-            for scope in reversed(self._departure.lost)
-            for path in code.visibility.paths(code.index(scope[-1]).openers(scope[:-1], files))
-            for around, output in _output_in_namespaces(code.source_file(path))
-            if around == scope
-        ]
-
 
 def _is_friend_class(variant: Variant, position: int) -> bool:
     friend = friend_at(variant, position)
     return friend is not None and friend.name.start == position
-
-
-def _output_in_namespaces(source: SourceFile) -> list[tuple[FullName, Variant]]:
-    """That of the macros which stand directly in a namespace."""
-    known, macros = source.memos[_MADE_BY_MACROS], source.codebase.macros
-    if None not in known:
-        known[None] = [
-            (namespace_at(variant, position), output)
-            for variant in source.variants[:1]
-            for word in word_set(variant.code)
-            if word in macros
-            for position in source.offsets_of(word)
-            if variant.code.startswith(word, position) and outermost_position(variant, position) == position
-            for output in output_of(variant, position, word)
-            if ";" in output.code or "{" in output.code or variant.previous_token(position)[0] in ";{}"
-        ]
-    return known[None]
