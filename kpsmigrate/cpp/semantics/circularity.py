@@ -10,7 +10,6 @@ from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at
 from kpsmigrate.cpp.syntax.out_of_line import is_defined_name, outermost_position
 from kpsmigrate.cpp.syntax.statements import declaration_end
@@ -21,7 +20,7 @@ class _Definition(NamedTuple):
     name: FullName
     span: Span
     is_code: bool = False  # a function, or a variable with its initialiser
-    is_partial: bool = False  # its name may lack the scopes that a using-directive supplies
+    is_out_of_line: bool = False
 
 
 class _Footprint(NamedTuple):
@@ -66,7 +65,7 @@ def _is_called_by_macro(variant: Variant, position: int, macro: str) -> bool:
     opening = outermost_position(variant, position)
     head = word_set(variant.code[variant.statement_start(opening) : opening])
     return any(
-        each.is_code and not each.is_partial and each.span[0] <= opening <= each.span[1]
+        each.is_code and not each.is_out_of_line and each.span[0] <= opening <= each.span[1]
         for word in head & named
         for each in _definitions(variant, word)
     )
@@ -91,8 +90,6 @@ def _footprint(variant: Variant, name: Spelling) -> _Footprint:
 
 
 def _may_define(definition: _Definition, name: Spelling) -> bool:
-    if definition.is_partial and name.words[-len(definition.name) :] == definition.name:
-        return True
     return name.words == (definition.name if name.rooted else definition.name[-len(name.words) :])
 
 
@@ -114,8 +111,11 @@ def _find_definitions(variant: Variant, word: str) -> Iterator[_Definition]:
         name, after = name_ending_at(variant, position, word), variant.next_token(position + len(word))[0]
         if (len(name.parts) > 1 or after == "::") and is_defined_name(variant, name.start):
             span = name.end, declaration_end(variant, name.end)
-            for scope in dict.fromkeys([(), namespace_at(variant, position)]):
-                yield _Definition((*scope, *name.spelling.words), span, after in ("(", "<"), is_partial=True)
+            bindings = variant.source.codebase.lookup.resolve(
+                variant, name.start, name.spelling, after == "::"
+            )
+            for full in {each for binding in bindings for each in binding.names}:
+                yield _Definition(full, span, after in ("(", "<"), is_out_of_line=True)
 
 
 def _defining_span(declaration: Declaration) -> Span | None:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set, words_in
+from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set
 from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.replacement import Pieces, Replacer, TooLongError, laid_out, pieces_in
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.out_of_line import outermost_position
@@ -76,25 +77,47 @@ def _generated_in(source: SourceFile) -> list[tuple[FullName, Generated]]:
 
 def _generated(variant: Variant) -> Iterator[tuple[FullName, Generated]]:
     source = variant.source
-    for word in filter(source.codebase.macros.count, word_set(variant.code)):
-        for position in positions_of(variant.code, word):
-            if outermost_position(variant, position) == position:
-                starts_statement = variant.previous_token(position)[0] in ";{}"
-                for output in output_of(variant, position, word):
-                    if starts_statement or ";" in output.code or "{" in output.code:
-                        yield namespace_at(variant, position), Generated(source.path, output, False)
-            elif _is_open_enum(variant, variant.block_at(position)):
-                # Each use of a list defines the macro for its items anew.
-                for output in output_of(variant, position, word, partial(_is_in_force, source, position)):
-                    yield namespace_at(variant, position), Generated(source.path, output, True)
-    for position, path in zip(*source.included, strict=True) if "enum" in variant.code else ():
-        if _is_open_enum(variant, variant.block_at(position)):
-            for listed in _listed(source.codebase.source_file(path)):
-                yield namespace_at(variant, position), Generated(source.path, listed, True)
+    for position, pieces, is_in_enum in _uses(variant):
+        for text in dict.fromkeys(_expansions(source, position, pieces)):
+            is_statement = ";" in text or "{" in text or variant.previous_token(position)[0] in ";{}"
+            if is_in_enum or is_statement:
+                yield (
+                    namespace_at(variant, position),
+                    Generated(source.path, Variant(source, text), is_in_enum),
+                )
 
 
-def _is_in_force(source: SourceFile, offset: int, macro: Macro) -> bool:
-    return macro in source.codebase.macros.active(macro.name, source, offset)
+def _uses(variant: Variant) -> Iterator[tuple[int, Pieces, bool]]:
+    """The macros that stand directly in a namespace or in its enums, and the files that those include."""
+    code, table = variant.code, variant.source.codebase.macros
+    for word in filter(table.count, word_set(code)):
+        macros = table.definitions(word)
+        takes_arguments = any(macro.parameters is not None for macro in macros)
+        is_attribute = (
+            not takes_arguments and table.is_decoration(word) and not any(";" in m.body.code for m in macros)
+        )
+        for start in () if is_attribute else positions_of(code, word):
+            is_in_enum = _is_open_enum(variant, variant.block_at(start))
+            if is_in_enum or outermost_position(variant, start) == start:
+                bracket, at = variant.next_token(end := start + len(word))
+                end = variant.closing(at) + 1 if takes_arguments and bracket == "(" else end
+                yield start, pieces_in(code, start, end), is_in_enum
+    for start, path in zip(*variant.source.included, strict=True) if "enum" in code else ():
+        if _is_open_enum(variant, variant.block_at(start)):
+            listed = variant.source.codebase.source_file(path).code
+            yield start, pieces_in(listed, 0, len(listed)), True
+
+
+def _expansions(source: SourceFile, offset: int, pieces: Pieces) -> Iterator[str]:
+    """With the first definition of each macro, and with the last."""
+    active = cache(lambda word: source.codebase.macros.active(word, source, offset))
+    for choice in (0, -1):
+        with suppress(TooLongError):
+            yield laid_out(Replacer(partial(_definition, active, choice)).expand(pieces))[0]
+
+
+def _definition(active: Callable[[str], list[Macro]], choice: int, word: str) -> Macro | None:
+    return macros[choice] if (macros := active(word)) else None
 
 
 def _is_open_enum(variant: Variant, block: Block) -> bool:
@@ -103,11 +126,3 @@ def _is_open_enum(variant: Variant, block: Block) -> bool:
         return False
     is_enum = "enum" in variant.code[variant.statement_start(block.open) : block.open]
     return is_enum and head_of(variant, block).leaks
-
-
-def _listed(source: SourceFile) -> Iterator[Variant]:
-    """A file of enumerators, and what its macros turn into."""
-    for variant in source.variants[:1]:
-        yield variant
-        for position, word in words_in(variant.code, 0, len(variant.code)):
-            yield from output_of(variant, position, word)

@@ -105,9 +105,12 @@ def _is_behind_new(site: Site, rule: NameRule, declaration: Declaration | None) 
     """Whether the definition of `to` relies on a reference. One through a shim means `to` already."""
     if declaration and site.moves.forwards_to_new(rule, declaration):
         return False
-    new = (*rule.new, *words_after(site.variant, site.name.end))
+    variant = site.variant
+    if not (variant.macro or variant.macro_heads or rule.new[-1] in variant.code):
+        return False
+    new = (*rule.new, *words_after(variant, site.name.end))
     names = (Spelling(new[:size], True) for size in range(len(rule.new), len(new) + 1))
-    return any(is_circular(site.variant, site.name.start, name) for name in names)
+    return any(is_circular(variant, site.name.start, name) for name in names)
 
 
 def _is_qualified_by_enum(site: Site) -> bool:

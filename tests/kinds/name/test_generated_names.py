@@ -16,6 +16,7 @@ LIST = "#define LIST(X) X(A) X(B)\n"
         (LIST + "enum T {\n#define ITEM(e) e = Code(Z),\nLIST(ITEM)\n#undef ITEM\n};", "«→n::»A + Z"),
         ('enum T {\n#define X(e) e,\n#include "list.def"\n};', "«→n::»B"),
         ("#define FLAG(x) extern int FLAGS_##x\nFLAG(v);", "«→n::»FLAGS_v + FLAGS_w"),
+        ("#define ID(x) FLAGS_##x\n#define FLAG(x) extern int ID(x)\nFLAG(v);", "«→n::»FLAGS_v"),
         (LIST + "enum class T {\n#define ITEM(e) e,\nLIST(ITEM)\n#undef ITEM\n};", "A"),
     ],
 )

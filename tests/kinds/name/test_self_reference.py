@@ -61,6 +61,15 @@ def test_a_function_that_calls_itself_is_renamed_whole():
     assert_marked(rule("Old", "New"), "int «Old→New»(int n) { return n ? «Old→New»(n - 1) : 0; }")
 
 
+def test_the_members_of_a_namesake_are_no_part_of_the_new_class():
+    code = """
+        namespace «a→b» { struct T { T(); static T Make(); }; }
+        «a→b»::T «a→b»::T::Make() { return «a→b»::T(); }
+        namespace c { struct T { void f(); }; void T::f() { «a→b»::T other; } }
+        """
+    assert_marked(rule("a::T", "b::T"), code)
+
+
 def test_a_call_through_a_shim_was_recursive_already():
     code = "namespace b { int f(int); }\nnamespace a { using b::f; }\nint b::f(int n) { return «a→b»::f(n); }"
     assert_marked(rule("a::f", "b::f"), code)
