@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set
+from kpsmigrate.cpp.preprocess.macro_table import MacroTable
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.replacement import Pieces, Replacer, TooLongError, laid_out, pieces_in
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -91,11 +92,8 @@ def _uses(variant: Variant) -> Iterator[tuple[int, Pieces, bool]]:
     """The macros that stand directly in a namespace or in its enums, and the files that those include."""
     code, table = variant.code, variant.source.codebase.macros
     for word in filter(table.count, word_set(code)):
-        macros = table.definitions(word)
-        takes_arguments = any(macro.parameters is not None for macro in macros)
-        is_attribute = (
-            not takes_arguments and table.is_decoration(word) and not any(";" in m.body.code for m in macros)
-        )
+        takes_arguments = any(macro.parameters is not None for macro in table.definitions(word))
+        is_attribute = not takes_arguments and _is_attribute(table, word)
         for start in () if is_attribute else positions_of(code, word):
             is_in_enum = _is_open_enum(variant, variant.block_at(start))
             if is_in_enum or outermost_position(variant, start) == start:
@@ -106,6 +104,12 @@ def _uses(variant: Variant) -> Iterator[tuple[int, Pieces, bool]]:
         if _is_open_enum(variant, variant.block_at(start)):
             listed = variant.source.codebase.source_file(path).code
             yield start, pieces_in(listed, 0, len(listed)), True
+
+
+def _is_attribute(table: MacroTable, word: str) -> bool:
+    """A header may have thousands of these, which declare nothing."""
+    macros = (macro for name in (word, *table.words_from(word)) for macro in table.definitions(name))
+    return table.is_decoration(word) and all({";", "{"}.isdisjoint(macro.body.code) for macro in macros)
 
 
 def _expansions(source: SourceFile, offset: int, pieces: Pieces) -> Iterator[str]:

@@ -23,7 +23,7 @@ from kpsmigrate.kinds.name.moves import SELF_REFERENCE, Definition
 from kpsmigrate.kinds.name.qualifying import qualify_inside
 from kpsmigrate.kinds.name.relocation.calls import may_mean_friend
 from kpsmigrate.kinds.name.relocation.definitions import relocate
-from kpsmigrate.kinds.name.relocation.friends import declares_class_elsewhere
+from kpsmigrate.kinds.name.relocation.friends import declares_class_elsewhere, friend_at
 from kpsmigrate.kinds.name.relocation.mentions import (
     declare_ahead,
     goes_from_root,
@@ -81,6 +81,9 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         if not later.target or variant.statement_start(later.position) > name.start:
             message = "{new} is declared further down, so it cannot be used yet. Reorder the code by hand."
             yield site.diagnostic(rule, "not-yet-declared", message)._replace(cause=variant.source.path)
+    elif not (goes or declaration or rule.keeps_scope) and _befriends_unknown_class(site, rule):
+        message = "Only this declares {old}, and nothing declares {new}. Declare that first, or remove this."
+        yield site.diagnostic(rule, "not-yet-declared", message)
     elif not is_definition and _is_behind_new(site, rule, declaration):
         yield site.diagnostic(rule, "self-reference", SELF_REFERENCE)
     elif is_definition and not (declaration and declaration.target):
@@ -101,12 +104,18 @@ def rewrite(site: Site, rule: NameRule, declaration: Declaration | None) -> Iter
         yield from unchanged_definition(site, rule, declaration)
 
 
+def _befriends_unknown_class(site: Site, rule: NameRule) -> bool:
+    """`friend class T;` declares `T` where nothing else does. With a qualifier it cannot."""
+    is_bare_tag = site.name.before in TAGS and len(site.name.parts) == 1 and not site.variant.macro
+    return is_bare_tag and bool(friend_at(site.variant, site.name.start)) and not site.code.declares(rule.new)
+
+
 def _is_behind_new(site: Site, rule: NameRule, declaration: Declaration | None) -> bool:
     """Whether the definition of `to` relies on a reference. One through a shim means `to` already."""
     if declaration and site.moves.forwards_to_new(rule, declaration):
         return False
-    variant = site.variant
-    if not (variant.macro or variant.macro_heads or rule.new[-1] in variant.code):
+    variant, word = site.variant, rule.new[-1]
+    if not (variant.macro or variant.macro_heads or word in variant.code or word in site.code.macros):
         return False
     new = (*rule.new, *words_after(variant, site.name.end))
     names = (Spelling(new[:size], True) for size in range(len(rule.new), len(new) + 1))

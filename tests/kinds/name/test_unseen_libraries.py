@@ -68,3 +68,8 @@ def test_a_function_of_the_root_is_not_its_standard_namesake():
 def test_nothing_is_declared_in_std():
     code = "namespace my { template <class T> class optional {}; } ⚠definition\n"
     assert_marked(rule("my::optional", "std::optional"), code)
+
+
+def test_a_class_that_only_a_friend_declaration_declares():
+    code = "namespace a { class Tree { friend class Loader; }; } ⚠not-yet-declared\n"
+    assert_marked(rule("a::Loader", "b::Loader"), code)
