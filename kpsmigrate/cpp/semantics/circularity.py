@@ -101,7 +101,7 @@ def _definitions(variant: Variant, word: str) -> list[_Definition]:
 
 
 def _find_definitions(variant: Variant, word: str) -> Iterator[_Definition]:
-    declared = declarations_of(variant, word).by_position
+    declared, lookup = declarations_of(variant, word).by_position, variant.source.codebase.lookup
     for position in positions_of(variant.code, word):
         if declaration := declared.get(position):
             if span := _defining_span(declaration):
@@ -111,9 +111,7 @@ def _find_definitions(variant: Variant, word: str) -> Iterator[_Definition]:
         name, after = name_ending_at(variant, position, word), variant.next_token(position + len(word))[0]
         if (len(name.parts) > 1 or after == "::") and is_defined_name(variant, name.start):
             span = name.end, declaration_end(variant, name.end)
-            bindings = variant.source.codebase.lookup.resolve(
-                variant, name.start, name.spelling, after == "::"
-            )
+            bindings = lookup.resolve(variant, name.start, name.spelling, scope_only=after == "::")
             for full in {each for binding in bindings for each in binding.names}:
                 yield _Definition(full, span, after in ("(", "<"), is_out_of_line=True)
 
