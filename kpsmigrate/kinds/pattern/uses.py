@@ -1,6 +1,7 @@
 """Telling a use of a name from the places where the same word is declared, or is a member or a label."""
 
-from kpsmigrate.cpp.syntax.declarators import CLASSES, TYPE_PARAMETERS, declarator_of
+from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.syntax.declarators import CLASSES, TYPE_PARAMETERS, declarator_of, last_word
 from kpsmigrate.cpp.syntax.precedence import POSTFIX, node_type, precedence_of
 from kpsmigrate.cpp.syntax.term_reading import body_term
 from kpsmigrate.cpp.syntax.terms import Form, Term
@@ -74,7 +75,16 @@ def may_be_expression(term: Term) -> bool:
     brackets, arguments = term.brackets, term.parts[1]
     if term.parent is not brackets or not brackets or "function" in brackets.token_before.lower():
         return False
+    if arguments.opener == "[" and _names_type(term.parts[0]):
+        return False
     return bool(arguments.opener) and all(map(_may_be_argument, arguments.parts))
+
+
+def _names_type(name: Term) -> bool:
+    if name.node is None or not _may_be_argument(name):
+        return True
+    kinds = name.variant.source.codebase.lookup.kinds_named(last_word(name.node))
+    return not kinds.isdisjoint((Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER))
 
 
 def _may_be_argument(term: Term) -> bool:

@@ -172,3 +172,9 @@ def test_cpp_is_not_written_where_a_c_compiler_reads(new):
 def test_the_standard_name_of_a_c_function_is_reported():
     code = "int a = std::strlen(s) + other::strlen(s);"
     assert_migrates(rule("strlen($S)", "Length($S)"), code, findings=["main.cc:1 pattern-ambiguous"])
+
+
+def test_an_array_type_is_no_subscript():
+    code = "template <class T> struct P<T[2]> {};\nstruct S {};\n"
+    code += "constexpr int k[2] = {};\nQ<S[3], int[4], k[1]> q;"
+    assert_migrates(rule("$A[$B]", "At($A, $B)"), code, code.replace("k[1]", "At(k, 1)"))
