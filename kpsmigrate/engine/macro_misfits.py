@@ -12,7 +12,7 @@ from kpsmigrate.cpp.syntax.term_reading import body_term, term_at
 from kpsmigrate.cpp.syntax.terms import Form, Term, may_be_macro
 from kpsmigrate.kinds.pattern.braces import is_controlled
 from kpsmigrate.kinds.pattern.effects import may_have_effect
-from kpsmigrate.kinds.pattern.landing import BEFORE_STATEMENT
+from kpsmigrate.kinds.pattern.landing import BEFORE_STATEMENT, active_macros
 
 _STATEMENT_STARTS = ("do", "if", "for", "while", "switch", "return")
 _UNEVALUATING = ("sizeof", "alignof", "decltype", *TYPEOF)
@@ -22,8 +22,7 @@ _REPEATS = "it may evaluate an argument twice"
 def macro_misfit(variant: Variant, position: int, old_names: Sequence[str]) -> str | None:
     """Why the macro whose name stands at a place cannot take that of some old names."""
     name, table = term_at(variant, position), variant.source.codebase.macros
-    macros = table.active(name.text, variant.source, variant.base + position)
-    problems = [problem for macro in macros for problem in _problems(macro, name)]
+    problems = [problem for macro in active_macros(name.text, name) for problem in _problems(macro, name)]
     if not problems:
         return None
     # The code was written for the ways of an old macro.

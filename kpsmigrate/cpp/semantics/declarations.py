@@ -30,6 +30,7 @@ class Kind(IntEnum):
 
 
 VALUES = frozenset((Kind.FUNCTION, Kind.CONSTANT, Kind.FIELD, Kind.VARIABLE))  # ignored before `::`
+TYPES = frozenset((Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER))
 REDIRECTIONS = frozenset((Kind.ALIAS, Kind.USING))
 
 

@@ -66,7 +66,7 @@ class ExpressionRepairs:
         following = variant.next_token(arguments.end)[0]
         if following in ("-", "+", "--", "++"):  # nobody adds to a template with such an argument
             return True
-        is_open = following in ("::", "(") or (following in ("*", "&") and _is_operand(arguments))
+        is_open = following in ("::", "(") or (following in ("*", "&") and _is_in_expression(arguments))
         return is_open and name is not None and variant.source.codebase.lookup.names_variable(name)
 
     def _member_template(self, position: int) -> int:
@@ -83,7 +83,7 @@ class ExpressionRepairs:
 
     def _splits_token(self, arguments: Node) -> bool:
         """The `>=` of `a < b && c >= 0` is one token. So is `>>`, unless it closes two lists."""
-        if self._variant.code.startswith("=", arguments.end) and _is_operand(arguments):
+        if self._variant.code.startswith("=", arguments.end) and _is_in_expression(arguments):
             return True
         is_doubled = self._variant.code.startswith(">", arguments.end)
         following = self._run.node_at(arguments.end) if is_doubled else None
@@ -153,7 +153,7 @@ def _points(declarator: Node) -> bool:
     return declarator.type == "abstract_parenthesized_declarator"
 
 
-def _is_operand(arguments: Node) -> bool:
+def _is_in_expression(arguments: Node) -> bool:
     """Whether the parser has taken a name with these template arguments for an expression."""
     return arguments.parent is not None and arguments.parent.type in ("template_function", "template_method")
 

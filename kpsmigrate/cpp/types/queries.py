@@ -5,10 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declarations import TYPES
 from kpsmigrate.cpp.types.model import UNKNOWN_ENTITY, Bound, Entity, Type
-
-_TYPE_KINDS = (Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER)
 
 
 class Part(NamedTuple):
@@ -39,7 +37,7 @@ class Found(NamedTuple):
 
 
 def is_type(entity: Entity) -> bool:
-    return entity.is_type or (entity.declaration is not None and entity.declaration.kind in _TYPE_KINDS)
+    return entity.is_type or (entity.declaration is not None and entity.declaration.kind in TYPES)
 
 
 NOT_KNOWN = [Found(UNKNOWN_ENTITY, None)]

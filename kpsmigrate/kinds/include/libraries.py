@@ -20,8 +20,11 @@ class LibraryLosses:
         self._preview, self._after, self._library = preview, preview.after, library
 
     def problem(self, path: str, line: Line, move: Move) -> Problem | None:
-        checks = self._cycle_problem, self._provided_problem, self._standard_problem
-        return next(filter(None, (check(path, line, move) for check in checks)), None)
+        return (
+            self._cycle_problem(path, line, move)
+            or self._provided_problem(path, line, move)
+            or self._standard_problem(path, line, move)
+        )
 
     def _cycle_problem(self, path: str, line: Line, move: Move) -> Problem | None:
         """A wrapper may get the old header through this line. One that has only moved is no wrapper."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from kpsmigrate.kinds.name.typed.family import Family
 
 _IS_TYPED: Memo[NameRule, bool] = Memo()
-_IS_TYPE: Memo[FullName, bool] = Memo()
+_USED_AS_TYPE: Memo[FullName, bool] = Memo()
 _GENERIC = re.compile(r"\b(?:template|auto)\b")
 UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}. If it is, edit it by hand."
 
@@ -132,7 +132,7 @@ def _may_be_of_unseen_class(site: Site, rule: NameRule) -> bool:
 
 
 def _is_type_in_root(code: Codebase, name: FullName) -> bool:
-    known = code.memos[_IS_TYPE]
+    known = code.memos[_USED_AS_TYPE]
     if name not in known:
         sources = map(code.source_file, code.files_naming([name[-1]])[name[-1]])
         known[name] = any(

@@ -109,8 +109,11 @@ class Qualifier:
     def _undeclared_names(self) -> Iterator[Edit | Lost]:
         """Lookup does not know what a macro declares."""
         variant, library, span = self._variant, standard_library(), self._departure.span
-        words = set(filter(self._may_be_undeclared, word_set(variant.code[slice(*span)])))
-        words = {word for word in words - {"std", *library.global_names} if word not in self._code.macros}
+        words = {
+            word
+            for word in filter(self._may_be_undeclared, word_set(variant.code[slice(*span)]))
+            if not (word in self._code.macros or word in library.global_names or word == "std")
+        }
         home_of = cache(self._home_of)
         for position, word in words_in(variant.code, *span) if words else ():
             if word not in words or not self._is_undeclared(word, position) or not (home := home_of(word)):

@@ -6,7 +6,7 @@ from kpsmigrate.core.text import readable
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind, considered
+from kpsmigrate.cpp.semantics.declarations import TYPES, Declaration, Kind, considered
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.names import FullName, Spelling
@@ -36,11 +36,10 @@ def means(wanted: Spelling, written: Term, is_whole_match: bool) -> bool:
     if len(verdicts) > 1:
         message = f"This name is {full} in some configurations or expansions only. Edit it by hand."
         raise Declined("pattern-ambiguous", message)
-    is_c_function = not wanted.words[1:] and wanted.words[0] in standard_library().global_names
-    if is_c_function and spelling.words == ("std", full) and not _is_declared(variant, written.start, wanted):
-        raise Declined(
-            "pattern-ambiguous", f"This is C++'s name for {full}. Edit it by hand, or give it a rule."
-        )
+    is_c_function = spelling.words == ("std", full) and full in standard_library().global_names
+    if is_c_function and not _is_declared(variant, written.start, wanted):
+        message = f"This is C++'s name for {full}. Edit it by hand, or give it a rule."
+        raise Declined("pattern-ambiguous", message)
     is_unknown = written.form is Form.WORD and not any(meaning.declaration for meaning in meanings)
     if is_unknown and verdicts != {True} and _may_be_found(written, wanted.words):
         message = f"This may be {full}, but no declaration in scope says so. Qualify it, or edit it by hand."
@@ -204,4 +203,4 @@ def names_type(site: Term, name: Spelling) -> bool:
         from kpsmigrate.cpp.types.standard import description  # few rules need it
 
         kinds = {each.kind for each in declarations_of(description().variants[0], name.words[-1]).all}
-    return not kinds.isdisjoint((Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER))
+    return not kinds.isdisjoint(TYPES)

@@ -1,6 +1,6 @@
 """Telling a use of a name from the places where the same word is declared, or is a member or a label."""
 
-from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declarations import TYPES
 from kpsmigrate.cpp.syntax.declarators import CLASSES, TYPE_PARAMETERS, declarator_of, last_word
 from kpsmigrate.cpp.syntax.precedence import POSTFIX, node_type, precedence_of
 from kpsmigrate.cpp.syntax.term_reading import body_term
@@ -84,7 +84,7 @@ def _names_type(name: Term) -> bool:
     if name.node is None or not _may_be_argument(name):
         return True
     kinds = name.variant.source.codebase.lookup.kinds_named(last_word(name.node))
-    return not kinds.isdisjoint((Kind.CLASS, Kind.ALIAS, Kind.TYPE_PARAMETER))
+    return not kinds.isdisjoint(TYPES)
 
 
 def _may_be_argument(term: Term) -> bool:

@@ -131,6 +131,12 @@ class Build:
         return bool(self.moves.tree.gather(stems.naming, self.lists))
 
     @cached_property
+    def holding_stems(self) -> list[str]:
+        """The build files in which the stem of some moved file occurs."""
+        stems = WordFinder(as_spelled(stem_of(path)) for path in self.moves.targets)
+        return list(self.moves.tree.gather(stems.query, self.files))
+
+    @cached_property
     def _names(self) -> set[str]:
         return set(map(name_of, (*self.moves.targets, *(rule.old for rule in self.moves.idle_rules))))
 

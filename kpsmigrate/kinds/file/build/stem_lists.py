@@ -20,7 +20,7 @@ def stem_entries(build: Build, unit: str, builders: set[Script]) -> Iterator[Ent
     if moves.folder_rule(folder_of(unit)) and name_of(unit) == name_of(moves.targets[unit]):
         return
     suffix, readers = name_of(unit).removeprefix(stem_of(unit)), set(map(type, builders))
-    for path in moves.tree.gather(WordFinder([as_spelled(stem_of(unit))]).naming, build.files):
+    for path in moves.tree.gather(WordFinder([as_spelled(stem_of(unit))]).naming, build.holding_stems):
         if list_reader(path):
             script = build.script(path)
             if not builders or type(script) in readers or not is_inside(unit, script.folder):
