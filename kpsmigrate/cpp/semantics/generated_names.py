@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of, word_set
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
-from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
 from kpsmigrate.cpp.preprocess.replacement import Pieces, Replacer, TooLongError, laid_out, pieces_in
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 _IN_HEADERS: Memo[FullName, GeneratedNames] = Memo()
+_OUTSIDE_CALLS: Memo[None, list[OutsideCall]] = Memo()
+_SEAM = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z])")
 _IN_FILE: Memo[None, list[tuple[FullName, Generated]]] = Memo()
 
 
@@ -47,15 +49,35 @@ class Generated(NamedTuple):
         )
 
 
+class OutsideCall(NamedTuple):
+    """A statement of a namespace that calls a macro which the root does not define."""
+
+    path: str
+    namespace: FullName
+    macro: str
+    argument: str
+
+
 class GeneratedNames:
     """Of one namespace in some files."""
 
     def __init__(self, namespace: FullName, sources: Iterable[SourceFile]) -> None:
         self._spellers: dict[str, list[Generated]] = defaultdict(list)
+        self._outside_calls: dict[str, list[OutsideCall]] = defaultdict(list)
         self.files_declaring = cache(self._find_files)
-        for scope, text in chain.from_iterable(map(_generated_in, sources)):
-            for word in word_set(text.output.code) if scope == namespace else ():
-                self._spellers[word].append(text)
+        for source in sources:
+            for scope, text in _generated_in(source):
+                for word in word_set(text.output.code) if scope == namespace else ():
+                    self._spellers[word].append(text)
+            for call in _outside_calls_in(source):
+                if call.namespace == namespace:
+                    self._outside_calls[call.argument].append(call)
+
+    def outside_calls_for(self, word: str) -> Iterator[OutsideCall]:
+        """Those that may declare it. `DECLARE(size)` may make `size`, `FLAGS_size` and `size_t`."""
+        cuts = [seam.span() for seam in _SEAM.finditer(word)] if self._outside_calls else []
+        for part in (word, *(word[:start] for start, _ in cuts), *(word[end:] for _, end in cuts)):
+            yield from self._outside_calls.get(part, ())
 
     def _find_files(self, word: str) -> set[str]:
         return {text.path for text in self._spellers.get(word, ()) if text.declares(word)}
@@ -67,6 +89,29 @@ def generated_in_headers(code: Codebase, namespace: FullName) -> GeneratedNames:
         files = code.index(namespace[-1]).openers(namespace[:-1], code.visibility.headers)
         known[namespace] = GeneratedNames(namespace, map(code.source_file, code.visibility.paths(files)))
     return known[namespace]
+
+
+def _outside_calls_in(source: SourceFile) -> list[OutsideCall]:
+    known = source.memos[_OUTSIDE_CALLS]
+    if None not in known:
+        known[None] = [each for variant in source.variants[:1] for each in _outside_calls(variant)]
+    return known[None]
+
+
+def _outside_calls(variant: Variant) -> Iterator[OutsideCall]:
+    """One with a block after it, as a test has, declares nothing that other code names."""
+    code, table = variant.code, variant.source.codebase.macros
+    for name in sorted(word for word in word_set(code) if word[:2].isupper() and not table.count(word)):
+        for start in positions_of(code, name):
+            bracket, opening = variant.next_token(start + len(name))
+            is_statement = bracket == "(" and variant.previous_token(start)[0] in ("", ";", "{", "}", ")")
+            if not is_statement or outermost_position(variant, start) != start:
+                continue
+            if variant.next_token(min(variant.closing(opening) + 1, len(code)))[0] != "{":
+                namespace = namespace_at(variant, start)
+                arguments = (code[slice(*span)].strip() for span in argument_spans(variant, opening))
+                for argument in filter(is_identifier, arguments):
+                    yield OutsideCall(variant.source.path, namespace, name, argument)
 
 
 def _generated_in(source: SourceFile) -> list[tuple[FullName, Generated]]:

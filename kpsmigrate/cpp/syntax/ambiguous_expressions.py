@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kpsmigrate.core.edits import Span
-from kpsmigrate.cpp.preprocess.lexer import is_identifier
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of
 from kpsmigrate.cpp.syntax.declarators import (
     last_word,
 )
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.syntax.tree import Run
 
 _BEFORE_SIGN = re.compile(r"\)\s*[-+*&(]")
+_OPERATIONS = ("binary_expression", "unary_expression", "parenthesized_expression", "conditional_expression")
+_TAKE_TYPES = ("sizeof", "typeid")
 _LIBRARY_TYPE = re.compile(r"(?:_type|iterator|\bstream(?:off|pos|size))\Z")
 
 
@@ -29,6 +31,7 @@ class ExpressionRepairs:
     def find(self) -> Iterator[StandIn]:
         yield from self._comparisons()
         yield from self._casts()
+        yield from self._array_types()
 
     def _comparisons(self) -> Iterator[StandIn]:
         """`a < b && c > ::d` and `f(a < b, c > (d))` have no template, where `a` is a variable."""
@@ -62,6 +65,8 @@ class ExpressionRepairs:
             return any(_is_logical(each) or self._sorts.is_no_constant(each) for each in arguments.children)
         if not any(map(_is_logical, arguments.children)):
             return False
+        if any(map(self._sorts.is_no_constant, _operands(arguments.children))):
+            return True
         name = self._run.node_at(start)
         following = variant.next_token(arguments.end)[0]
         if following in ("-", "+", "--", "++"):  # nobody adds to a template with such an argument
@@ -137,6 +142,31 @@ class ExpressionRepairs:
         has_one = any(not line.quoted for line in source.includes)
         return has_one and word.text not in ("min", "max") and not source.codebase.lookup.kinds_named(word)
 
+    def _array_types(self) -> Iterator[StandIn]:
+        """`sizeof(T[2])` has no subscript."""
+        variant, run = self._variant, self._run
+        for keyword in _TAKE_TYPES:
+            for offset in positions_of(variant.code[run.start : run.end], keyword):
+                opening = variant.next_token(run.start + offset + len(keyword))[1]
+                bracket = run.node_at(opening) if variant.code.startswith("(", opening) else None
+                operand = bracket and bracket.parent and bracket.parent.child("subscript_expression")
+                if operand and self._is_array_type(operand):
+                    yield from _as_type(keyword, run.start + offset, operand)
+
+    def _is_array_type(self, subscript: Node) -> bool:
+        """With no declaration in sight, it is a variable only where the subscript cannot be a length."""
+        while (name := subscript.field("argument")) and name.type == "subscript_expression":
+            subscript = name
+        if not name or name.type not in NAMES or self._sorts.sort_of(name) is Sort.VALUE:
+            return False
+        word, macro = last_word(name), self._variant.macro
+        if macro and macro.has_parameter(word.text):
+            return False
+        if self._variant.source.codebase.lookup.kinds_named(word):
+            return self._sorts.names_type(name)
+        indices = list(_operands(subscript.children[-1].children))
+        return not any(each.text == "0" or self._sorts.is_no_constant(each) for each in indices)
+
     def _shown(self) -> Iterator[Span]:
         """The parts of the run that are in its tree."""
         start = self._run.start
@@ -144,6 +174,13 @@ class ExpressionRepairs:
             yield start, opening + 1
             start = close
         yield start, self._run.end
+
+
+def _as_type(keyword: str, start: int, operand: Node) -> Iterator[StandIn]:
+    """The grammar has no `typeid`, and takes it for a function."""
+    if keyword == "typeid":
+        yield StandIn(start, start + len(keyword), "sizeof")
+    yield insertion(operand.start, "const ")
 
 
 def _points(declarator: Node) -> bool:
@@ -156,6 +193,17 @@ def _points(declarator: Node) -> bool:
 def _is_in_expression(arguments: Node) -> bool:
     """Whether the parser has taken a name with these template arguments for an expression."""
     return arguments.parent is not None and arguments.parent.type in ("template_function", "template_method")
+
+
+def _operands(items: list[Node]) -> Iterator[Node]:
+    """What is evaluated, so not the operand of `sizeof`."""
+    pending = list(items)
+    while pending:
+        item = pending.pop()
+        if item.type in _OPERATIONS:
+            pending += item.children
+        else:
+            yield item
 
 
 def _is_logical(item: Node) -> bool:

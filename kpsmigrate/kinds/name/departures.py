@@ -12,7 +12,7 @@ from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration
 from kpsmigrate.cpp.semantics.declaring import declarations_of
-from kpsmigrate.cpp.semantics.generated_names import GeneratedNames, generated_in_headers
+from kpsmigrate.cpp.semantics.generated_names import GeneratedNames, OutsideCall, generated_in_headers
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.rosters import Roster, roster_of, roster_of_headers
@@ -100,12 +100,17 @@ class Departure:
     def generated_home(self, word: str) -> FullName | None:
         """The innermost lost namespace in which a macro in sight declares a word."""
         for scope, names in self._generated:
-            paths = names.files_declaring(word)
-            if paths and (
-                self.variant.source.path in paths or self.code.visibility.of(paths) & self.end.files
-            ):
+            if any(map(self._sees, names.files_declaring(word))):
                 return scope
         return None
+
+    def outside_call_for(self, word: str) -> OutsideCall | None:
+        """One in a lost namespace that may declare a word."""
+        calls = (call for _, names in self._generated for call in names.outside_calls_for(word))
+        return next((call for call in calls if self._sees(call.path)), None)
+
+    def _sees(self, path: str) -> bool:
+        return path == self.variant.source.path or bool(self.code.visibility.bit(path) & self.end.files)
 
     @cached_property
     def _generated(self) -> list[tuple[FullName, GeneratedNames]]:

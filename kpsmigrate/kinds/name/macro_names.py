@@ -10,9 +10,9 @@ from kpsmigrate.cpp.preprocess.lexer import lex_directive
 from kpsmigrate.cpp.preprocess.macros import Macro
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.circularity import is_circular
 from kpsmigrate.cpp.semantics.linkage import is_out_of_reach, is_own_unit
 from kpsmigrate.cpp.syntax.names import Spelling, written
+from kpsmigrate.cpp.types.circularity import is_circular
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.context import Context
 from kpsmigrate.kinds.name.moves import SELF_REFERENCE, change, diagnostic

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Outcome
 from kpsmigrate.cpp.codebase import Codebase
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
@@ -16,7 +17,7 @@ from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, callee_before, head_of, namespace_block
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, name_ending_at, words_after
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.kinds.name.sites import Site
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _IS_TYPED: Memo[NameRule, bool] = Memo()
 _USED_AS_TYPE: Memo[FullName, bool] = Memo()
+_NAMED_AS_NAMESPACE: Memo[NameRule, bool] = Memo()
 _GENERIC = re.compile(r"\b(?:template|auto)\b")
 UNKNOWN_OBJECT = "The type that it belongs to is unknown, and this may be {old}. If it is, edit it by hand."
 
@@ -122,13 +124,34 @@ def member_access(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
 
 
 def _may_be_of_unseen_class(site: Site, rule: NameRule) -> bool:
-    """`a::b::f` may be a member of a library's class, where the root uses `b` as no namespace can be used."""
+    """`a::b::f` may be a member of a library's class, unless the root treats `b` as a namespace."""
     if len(rule.old) < 2 or not rule.keeps_scope:
         return False
     source, owner = site.variant.source, rule.old[:-1]
     if any(each.kind is Kind.NAMESPACE for each in site.code.declarations_in_root(owner, source)):
         return False
-    return any(_uses_as_type(source, owner[-1])) or _is_type_in_root(site.code, owner)
+    if any(_uses_as_type(source, owner[-1])) or _is_type_in_root(site.code, owner):
+        return True
+    return not _may_be_of_namespace(site.code, rule)
+
+
+def _may_be_of_namespace(code: Codebase, rule: NameRule) -> bool:
+    """Code that uses a namespace's member names that namespace somewhere. A pack may go unused."""
+    known, owner = code.memos[_NAMED_AS_NAMESPACE], rule.old[-2]
+    if rule not in known:
+        known[rule] = rule.target is not None or any(
+            _leads_to_member(variant, position, rule)
+            for path in code.files_naming([owner])[owner]
+            for variant, position in code.source_file(path).code_places(owner)
+        )
+    return known[rule]
+
+
+def _leads_to_member(variant: Variant, position: int, rule: NameRule) -> bool:
+    """As `b` does in `b::f`, `using namespace b;` and `namespace c = b;`."""
+    if following := words_after(variant, position + len(rule.old[-2])):
+        return following[0] in (rule.old[-1], rule.new[-1])
+    return "namespace" in word_set(variant.code[variant.statement_start(position) : position])
 
 
 def _is_type_in_root(code: Codebase, name: FullName) -> bool:

@@ -15,12 +15,12 @@ from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.linkage import is_in_unnamed_namespace
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
-from kpsmigrate.cpp.semantics.macro_arguments import Use
+from kpsmigrate.cpp.semantics.macro_arguments import Use, call_around
 from kpsmigrate.cpp.semantics.macro_output import output_of
 from kpsmigrate.cpp.semantics.macro_reach import reach_of
 from kpsmigrate.cpp.semantics.operators import Operator
 from kpsmigrate.cpp.syntax.heads import namespace_at
-from kpsmigrate.cpp.syntax.names import FullName, Spelling, words_after
+from kpsmigrate.cpp.syntax.names import FullName, Spelling, words_after, written
 from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.departures import Departure, Lost
@@ -106,7 +106,7 @@ class Qualifier:
         """Those that only one of the two places finds."""
         return operators_before(self._departure, self._departure.lost + self._departure.gained)
 
-    def _undeclared_names(self) -> Iterator[Edit | Lost]:
+    def _undeclared_names(self) -> Iterator[Edit | Lost | Diagnostic]:
         """Lookup does not know what a macro declares."""
         variant, library, span = self._variant, standard_library(), self._departure.span
         words = {
@@ -116,7 +116,10 @@ class Qualifier:
         }
         home_of = cache(self._home_of)
         for position, word in words_in(variant.code, *span) if words else ():
-            if word not in words or not self._is_undeclared(word, position) or not (home := home_of(word)):
+            if word not in words or not self._is_undeclared(word, position):
+                continue
+            if not (home := home_of(word)):
+                yield from self._of_outside_macro(word, position)
                 continue
             uses = {role.use for role in self._code.arguments.roles(variant, position, position + len(word))}
             edit = None if uses else qualifier_edit(self._moves, variant, position, (*home, word))
@@ -124,7 +127,14 @@ class Qualifier:
                 yield edit or self._departure.lost_name(position, (*home, word), "This means")
 
     def _may_be_undeclared(self, word: str) -> bool:
-        return self._departure.generated_home(word) is not None
+        return bool(self._departure.generated_home(word) or self._departure.outside_call_for(word))
+
+    def _of_outside_macro(self, word: str, position: int) -> Iterator[Diagnostic]:
+        """Another call of that macro does not look its argument up."""
+        call, around = self._departure.outside_call_for(word), call_around(self._variant, position)
+        if call and not (around and around.name == call.macro):
+            fact = f"{call.macro} may declare this in {written(call.namespace)}, which {{new}} does not see."
+            yield self._departure.diagnostic(position, f"{fact} Qualify it by hand.")
 
     def _home_of(self, word: str) -> FullName | None:
         return self._departure.generated_home(word)

@@ -7,7 +7,6 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic, Ending, Need, Outcome
 from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.lexer import lex_directive
-from kpsmigrate.cpp.semantics.circularity import is_circular
 from kpsmigrate.cpp.semantics.class_bodies import is_of_template
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -17,6 +16,7 @@ from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at, namesp
 from kpsmigrate.cpp.syntax.names import Spelling, starts_with, words_after, written
 from kpsmigrate.cpp.syntax.out_of_line import is_defined_name
 from kpsmigrate.cpp.syntax.statements import declaration_end
+from kpsmigrate.cpp.types.circularity import is_circular
 from kpsmigrate.kinds.base import outside_paths
 from kpsmigrate.kinds.name.definitions import follow_definition
 from kpsmigrate.kinds.name.moves import SELF_REFERENCE, Definition
@@ -114,9 +114,7 @@ def _is_behind_new(site: Site, rule: NameRule, declaration: Declaration | None) 
     """Whether the definition of `to` relies on a reference. One through a shim means `to` already."""
     if declaration and site.moves.forwards_to_new(rule, declaration):
         return False
-    variant, word = site.variant, rule.new[-1]
-    if not (variant.macro or variant.macro_heads or word in variant.code or word in site.code.macros):
-        return False
+    variant = site.variant
     new = (*rule.new, *words_after(variant, site.name.end))
     names = (Spelling(new[:size], True) for size in range(len(rule.new), len(new) + 1))
     return any(is_circular(variant, site.name.start, name) for name in names)

@@ -94,7 +94,7 @@ class Fitter:
     def needs_parentheses(self, shape: Shape, place: Term, former: Shape) -> bool:
         """`former` is what is known to do in this place, whatever macros make of it."""
         demand = demand_on(place)
-        if shape.is_braces and (demand > ASSIGNMENT or node_type(place.parent) in _TAKE_NO_BRACES):
+        if shape.is_braces and not self._takes_braces(place, is_known=former.is_braces):
             raise misfit("A braced list cannot be an operand.")
         if shape.precedence == NO_EXPRESSION and demand <= ASSIGNMENT:
             return False
@@ -119,6 +119,14 @@ class Fitter:
             )
             or (is_looser and shape.precedence < self._hidden_demand(place, 0))
         )
+
+    def _takes_braces(self, place: Term, is_known: bool = False, depth: int = 0) -> bool:
+        """`is_known` says that the macros around the place do."""
+        if demand_on(place) > ASSIGNMENT or node_type(place.parent) in _TAKE_NO_BRACES:
+            return False
+        is_last = is_known or depth == MAX_MACRO_DEPTH
+        uses = () if is_last else uses_in_bodies(place, self._site, self._filled)
+        return all(self._takes_braces(use, depth=depth + 1) for use in uses if use.token_before)
 
     def is_taken_apart(self, written: Term) -> bool:
         """Whether a macro regroups an argument of `to`, where captures decide which parameter takes it."""

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import starmap
 from types import MappingProxyType
 
 from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
+from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.precedence import is_operand
 from kpsmigrate.cpp.syntax.term_reading import term_at
 from kpsmigrate.cpp.syntax.terms import Term
@@ -64,6 +66,20 @@ def may_get_semicolon(code: Term) -> bool:
         and (place.token_after == ";" or (place.variant.macro is not None and not place.token_after))
         for place in places or [code]
     )
+
+
+def becomes_enumerator(place: Term, site: Term, depth: int = 0) -> bool:
+    """Whether macros may put it straight in an enum, as the `B = 1` of `#define ITEMS A, B = 1`."""
+    if place.token_before not in ("", "(", "{", ",") or depth > MAX_MACRO_DEPTH:
+        return False
+    variant, macro = place.variant, place.variant.macro
+    opening = variant.enclosing(place.start)
+    if opening >= 0 and variant.code[opening] != "(":
+        return head_of(variant, variant.block_at(place.start)).kind is BlockKind.ENUM
+    further = uses_in_bodies(place, site)
+    if opening < 0 and macro:
+        further = starmap(term_at, macro.source.codebase.expansions.direct_sites(macro))
+    return any(becomes_enumerator(each, site, depth + 1) for each in further)
 
 
 def landing_places(place: Term, site: Term, depth: int = 0) -> Iterator[Term]:

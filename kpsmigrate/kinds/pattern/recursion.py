@@ -2,9 +2,9 @@
 
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of, word_set
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.circularity import is_circular
 from kpsmigrate.cpp.syntax.names import Spelling, written
 from kpsmigrate.cpp.syntax.tree import node_at
+from kpsmigrate.cpp.types.circularity import is_circular
 from kpsmigrate.kinds.pattern.declining import Declined
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.rule import PatternRule

@@ -20,6 +20,7 @@ from kpsmigrate.kinds.pattern.fitting import (
     is_regrouped,
     shape_of,
 )
+from kpsmigrate.kinds.pattern.landing import becomes_enumerator
 from kpsmigrate.kinds.pattern.matching import Match
 from kpsmigrate.kinds.pattern.output import would_join
 from kpsmigrate.kinds.pattern.type_places import check_type
@@ -66,6 +67,8 @@ class Rewrite:
             )
         if has_open_operand(self.match):
             raise misfit("A call of this macro passes an expression that the operator here takes apart.")
+        if self._place.type == "assignment_expression" and becomes_enumerator(self._place, self._place):
+            raise misfit("A macro may put this in an enum, where it assigns nothing.")
         fitter = Fitter(self.match, self.new)
         output, self.shape = Filler(self, fitter).fill()
         opening, closing = self._braces() if self.rule.old.is_statement else self._parentheses(fitter)

@@ -6,6 +6,7 @@ from kpsmigrate.cpp.syntax.precedence import POSTFIX, node_type, precedence_of
 from kpsmigrate.cpp.syntax.term_reading import body_term
 from kpsmigrate.cpp.syntax.terms import Form, Term
 
+_TAKE_TYPES = ("sizeof", "alignof", "typeid")  # the syntax layer has settled what these hold
 _NAMING = (*TYPE_PARAMETERS, "alias_declaration", "enumerator", "namespace_definition", "concept_definition")
 
 
@@ -75,7 +76,7 @@ def may_be_expression(term: Term) -> bool:
     brackets, arguments = term.brackets, term.parts[1]
     if term.parent is not brackets or not brackets or "function" in brackets.token_before.lower():
         return False
-    if arguments.opener == "[" and _names_type(term.parts[0]):
+    if arguments.opener == "[" and (brackets.token_before in _TAKE_TYPES or _names_type(term.parts[0])):
         return False
     return bool(arguments.opener) and all(map(_may_be_argument, arguments.parts))
 

@@ -24,6 +24,8 @@ READINGS = {
     '#include "lib.h"\nvoid f() { Lock (@x); }': "argument_list call_expression",
     "void f(int a) { x = a @< b && c > ::d; }": "binary_expression binary_expression",
     "void f(int a) { x = a@<b&&c>::d; }": "binary_expression binary_expression",
+    "bool f(int n) { return unseen @< n && k > (2); }": "binary_expression binary_expression",
+    "bool f(int n) { return unseen @< sizeof(n) && k > (2); }": "template_argument_list",
     '#include "lib.h"\nbool x = limit @< b && c > ::d;': "binary_expression",
     '#include "lib.h"\nbool x = Both @< b && c > ::d;': "template_argument_list",
     "void f(int a) { g(a @< b, c > (d)); }": "binary_expression argument_list",

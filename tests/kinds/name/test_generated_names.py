@@ -27,3 +27,30 @@ def test_a_name_that_a_macro_declares(move, declared, use):
         "a.cc": f'#include "a.h"\nnamespace «n::d→m» {{\nint f() {{ return {use}; }}\n}}\n',
     }
     assert_marked(move, files)
+
+
+@pytest.mark.parametrize("move", [rule("n::d", "m"), rule("n::d::f", "m::f")])
+@pytest.mark.parametrize("use", ["FLAGS_v", "v", "v_t(1)", "vHandle()"])
+def test_a_name_that_a_macro_from_outside_may_declare(move, use):
+    files = {
+        "a.h": "#pragma once\n#include <flags.h>\nnamespace n {\nDECLARE_int32(v);\n}\n",
+        "a.cc": f'#include "a.h"\nnamespace n::d {{\nint f() {{ return {use}; }} ⚠lost-scope\n}}\n',
+    }
+    assert_marked(move, files)
+
+
+@pytest.mark.parametrize(
+    ("call", "use"),
+    [
+        ("DECLARE_int32(v);", "n::FLAGS_v + FLAGS_w + value"),
+        ("DECLARE_int32(v);", "[](int FLAGS_v) { return FLAGS_v; }(1)"),
+        ("TEST(Suite, v) {}", "FLAGS_v"),
+        ("void g() { CHECK(v); }", "FLAGS_v"),
+    ],
+)
+def test_a_name_that_no_such_macro_declares(call, use):
+    files = {
+        "a.h": f"#pragma once\n#include <flags.h>\nnamespace n {{\n{call}\n}}\n",
+        "a.cc": f'#include "a.h"\nnamespace «n::d→m» {{\nint f() {{ return {use}; }}\n}}\n',
+    }
+    assert_marked(rule("n::d", "m"), files)

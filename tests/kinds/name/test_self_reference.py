@@ -73,3 +73,31 @@ def test_the_members_of_a_namesake_are_no_part_of_the_new_class():
 def test_a_call_through_a_shim_was_recursive_already():
     code = "namespace b { int f(int); }\nnamespace a { using b::f; }\nint b::f(int n) { return «a→b»::f(n); }"
     assert_marked(rule("a::f", "b::f"), code)
+
+
+@pytest.mark.parametrize(
+    ("declared", "wrapper", "wrapped"),
+    [
+        ("int New(); int Raw();", "int New() { return Raw(); }", "int Raw() {"),
+        ("int Raw();\ninline int New() { return Raw(); }", "", "int Raw() {"),
+        ("int Raw(); int Mid();\n#define New() Mid()", "int Mid() { return Raw(); }", "int Raw() {"),
+        ("int New(); int Raw();\n#define RAW() ::Raw()", "int New() { return RAW(); }", "int Raw() {"),
+        ("int New(); int Raw();", "int New() { return Retry(&Raw); }", "int Raw() {"),
+        ("int New(); namespace n { int Raw(); }", "int New() { return n::Raw(); }", "int n::Raw() {"),
+        (
+            "int New(); struct P { int Raw(); }; P& Pool();",
+            "int New() { return Pool().Raw(); }",
+            "int P::Raw() {",
+        ),
+        ("int New(); extern int (*hook)();", "int New() { return hook(); }", "int (*hook)() = [] {"),
+    ],
+)
+def test_a_definition_in_another_file(declared, wrapper, wrapped):
+    files = {
+        "a.h": f"{LIBRARY}{declared}\n",
+        "a.cc": f'#include "a.h"\n{wrapper}\n',
+        "b.cc": f'#include "a.h"\n{wrapped} return Old(); }}; ⚠self-reference\n'
+        "struct Other { int Raw() { return «Old→New»(); } };\n"
+        "namespace other { int Raw() { return «Old→New»(); } }\n",
+    }
+    assert_marked(rule("Old", "New"), files)

@@ -73,3 +73,9 @@ def test_nothing_is_declared_in_std():
 def test_a_class_that_only_a_friend_declaration_declares():
     code = "namespace a { class Tree { friend class Loader; }; } ⚠not-yet-declared\n"
     assert_marked(rule("a::Loader", "b::Loader"), code)
+
+
+@pytest.mark.parametrize("call", ["lib::Make().size()", "lib::T::Create()->size()"])
+def test_a_class_that_the_root_never_declares_an_object_of(call):
+    code = f"int a = {call}; ⚠member-access\nint b = std::string().size();\n"
+    assert_marked(SIZE, LIBRARY + code)

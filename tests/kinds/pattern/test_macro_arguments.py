@@ -36,3 +36,24 @@ def test_a_macro_with_a_looser_operator_is_no_operand():
         int b = «FIELD(s) * n→Mul(FIELD(s), n)»;
         """
     assert_marked(rule("$A * $B", "Mul($A, $B)"), code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#define ITEMS A, B = 1 ⚠pattern-misfit\nenum E { ITEMS };",
+        "#define ITEM(n, v) n = v, ⚠pattern-misfit\n#define ITEMS ITEM(A, 1)\nenum E { ITEMS };",
+        "#define ENUM(n, ...) enum n { __VA_ARGS__ }\nENUM(E, A, B = 1); ⚠pattern-misfit",
+        "#define ITEM(n) n,\nenum E { ITEM(A = 1) }; ⚠pattern-misfit",
+        "#define RESET «a = 0→Set(a, 0)»\n#define RUN(x) x\nvoid f() { RESET; RUN(«b = 1→Set(b, 1)»); }",
+    ],
+)
+def test_an_enumerator_is_no_assignment(code):
+    assert_marked(rule("$A = $B", "Set($A, $B)"), code)
+
+
+def test_braces_go_only_into_a_macro_that_can_take_them():
+    macros = "#define WRAP(x) f((x))\n#define OUTER(x) WRAP(x)\n#define PASS(x) f(x)\n"
+    code = "int a = OUTER(Make(1)); ⚠pattern-misfit\nint b = PASS(«Make(1)→{1}»);\n"
+    assert_marked(rule("Make($A)", "{$A}"), macros + code)
+    assert_marked(rule("g($A)", "WRAP($A)"), macros + "int a = g({1}); ⚠pattern-misfit\n")

@@ -123,3 +123,15 @@ def test_an_argument_fits_the_callee_and_position_that_captures_give_it(old, new
 )
 def test_an_argument_that_its_macro_regroups_is_reported(old, new, code):
     assert_marked(rule(old, new), f"#define HALF(x) x / 2\nint half(int);\n{code}")
+
+
+def test_an_array_type_has_no_subscript():
+    code = """
+        #include <lib.h>
+        struct S {};
+        int all[4];
+        int a = sizeof(S[2]) + sizeof(S[2][3]) + sizeof(lib::Item[2]) + typeid(S[2]).hash_code();
+        int b = sizeof(«all[2]→at(all, 2)») + sizeof(«x[0]→at(x, 0)»);
+        int f(int i) { return sizeof(«x[i]→at(x, i)»); }
+        """
+    assert_marked(rule("$A[$I]", "at($A, $I)"), code)
