@@ -81,6 +81,10 @@ class OffsetMap:
         shift = self.old[index][1] - self.new[index][1]
         return start + shift, end + shift
 
+    def is_replaced(self, offset: int) -> bool:
+        index = bisect_right(self._old_starts, offset) - 1
+        return index >= 0 and offset < self.old[index][1]
+
     def touches(self, offset: int) -> bool:
         """Whether a replacement holds an old offset, or ends at it."""
         index = bisect_right(self._old_starts, offset) - 1

@@ -9,14 +9,14 @@ from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.directives import operand_of
 from kpsmigrate.cpp.preprocess.lexer import lex_directive
 from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.editing.headers import Header
 from kpsmigrate.workspace.tree import SourceTree
 
 _HEADER = r'("[^"\n]+"|<[^>\n]+>)'
-_GAP = r"(?:\s|\\\r?\n|/\*.*?\*/)*+"
-_TEST = re.compile(rf"__has_include{_GAP}\({_GAP}{_HEADER}{_GAP}\)")
-_MACRO_BODY = re.compile(rf"{_GAP}{_HEADER}{_GAP}(?://.*)?")
+_TEST = re.compile(spaced(rf"__has_include \( {_HEADER} \)"))
+_MACRO_BODY = re.compile(spaced(f" {_HEADER} "))
 _BUILD_NAMES = frozenset(
     """build buck cmakelists.txt cmakepresets.json configure gnumakefile jamfile kbuild makefile
     pyproject.toml sconscript sconstruct targets workspace""".split()  # noqa: SIM905

@@ -87,7 +87,7 @@ class _NeedCheck:
     def _diagnostics(self, change: Change, source: SourceFile) -> Iterator[Diagnostic]:
         rule = self._rules[change.rule]
         offset = min(self._preview.offsets(change.path).forward(change.offset), len(source.text) - 1)
-        for header in rule.include if self._is_strict and not source.comment_at(offset) else ():
+        for header in rule.include if self._is_strict else ():
             for outcome in add_header(source, header, [(offset, rule)]):
                 if isinstance(outcome, Diagnostic):
                     yield diagnostic_about(change, outcome.code, outcome.message, cause=change.path)

@@ -6,11 +6,12 @@ from functools import cache
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.headers.reliance import Offer, Use
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Kind
 from kpsmigrate.workspace.words import WordFinder
 
 _QUALIFIER = re.compile(rb"(?<!\w)(\w++)::\Z")
-_OWN_WAY = re.compile(rb"using\s+namespace|namespace\s+\w+\s*=")
+_OWN_WAY = re.compile(spaced(r"using namespace|namespace \w+ =").encode())
 _LONGEST_QUALIFIER = 80
 
 

@@ -9,6 +9,7 @@ from itertools import filterfalse
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.raw_macros import DEFINITIONS
+from kpsmigrate.cpp.preprocess.raw_patterns import holding
 from kpsmigrate.cpp.preprocess.visibility import INCLUDED_NAMES
 from kpsmigrate.workspace.tree import SourceTree
 
@@ -43,8 +44,8 @@ def pasted_through_macros(code: Codebase) -> Iterator[str]:
         for name, body in definitions:
             header = _HEADER.fullmatch(body)
             if header and (files := _fragments(tree, os.fsdecode(header[1]))):
-                computed = re.compile(rb"#\s*include\s+%s\b" % re.escape(name.encode("latin-1")))
-                if any(computed.search(tree.read(path)) for path in code.files_holding(name)):
+                computed = holding("#", rf" include {re.escape(name)}\b")
+                if tree.gather(computed, code.files_holding(name)):
                     yield from filterfalse(tree.is_source, files)
 
 

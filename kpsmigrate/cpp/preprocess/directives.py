@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import WORD, Span, lex_directive
 
-_HEAD = re.compile(r"#(?:[ \t]|/\*.*?\*/|\\\r?\n)*+(\w*)(?:[ \t]|/\*.*?\*/|\\\r?\n)*+", re.ASCII)
+_GAP = r"(?:[ \t]|/\*(?s:.*?)\*/|\\\r?\n)*+"
+_HEAD = re.compile(rf"#{_GAP}(\w*){_GAP}", re.ASCII)
 _HEADER_NAME = re.compile(r'"([^"\n]*)"|<([^>\n]*)>')
 _DEFINED = re.compile(rf"(!?)defined\(?({WORD})\)?")
 _NAME = re.compile(WORD)

@@ -32,7 +32,7 @@ class ExpandedFile(SourceFile):
     def offsets_from(self, origin: Origin) -> list[int]:
         """Where a token of the file or of a macro's body has come to stand."""
         macro, position = origin
-        if macro or self._map.touches(position):
+        if macro or self._map.is_replaced(position):
             return self._offsets.get(origin, [])
         return [self._map.forward(position)]
 

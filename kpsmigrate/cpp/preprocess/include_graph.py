@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.cpp.preprocess.directives import Arm, Arms, Conditionals, Include
+from kpsmigrate.cpp.preprocess.raw_patterns import directive_end
 from kpsmigrate.workspace.listing import walk
 from kpsmigrate.workspace.tree import SourceTree, is_header
 from kpsmigrate.workspace.words import WordFinder
@@ -18,14 +18,11 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
 _LAST_KEYWORD = WordFinder(["include", "import"]).last
-_LOGICAL_LINE = re.compile(rb"(?:.*\\\s*\n)*+.*")
 
 
 def through_includes(data: bytes) -> str:
     """The start of a file that holds all of its `#include` lines."""
-    line = _LOGICAL_LINE.match(data, _LAST_KEYWORD(data))
-    assert line
-    return data[: line.end()].decode("latin-1")
+    return data[: directive_end(data, _LAST_KEYWORD(data))].decode("latin-1")
 
 
 class IncludeLine(NamedTuple):

@@ -40,8 +40,8 @@ _STRING = r'"[^"\\\n]*+(?:\\(?:\r\n|(?s:.))[^"\\\n]*+)*+"?'
 # In 1'000 the quote separates digits.
 _CHARACTER = r"'(?:(?<![0-9A-Fa-f]')|(?<=\bu8')|(?<=case'))(?:[^'\\\n]|\\.){1,16}+'"
 _NOT_CODE = f"{_LINE_COMMENT}|{_BLOCK_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}"
-_REST_OF_LINE = rf"(?:[^\n/\"'\\]++|{_SPLICE}|{_NOT_CODE.replace('mark', 'inner')}|[^\n])*+"
-_ELEMENT = re.compile(f"({_NOT_CODE}|#{_REST_OF_LINE}|{_SPLICE})", re.ASCII)
+REST_OF_DIRECTIVE = rf"(?:[^\n/\"'\\]++|{_SPLICE}|{_NOT_CODE.replace('mark', 'inner')}|[^\n])*+"
+_ELEMENT = re.compile(f"({_NOT_CODE}|#{REST_OF_DIRECTIVE}|{_SPLICE})", re.ASCII)
 _IN_DIRECTIVE = re.compile(f"({_NOT_CODE}|{_SPLICE})", re.ASCII)
 _WORD = re.compile(WORD)
 _WORD_CHARACTER = re.compile(f"[{WORD_CHARACTERS}]")
@@ -107,6 +107,7 @@ def lex_directive(text: str) -> Lexed:
 
 def tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
     """Tokens, comments among them. `<` and `>` stay single, since `>>` may close two argument lists."""
+    start = start or (len(BOM) if text.startswith(BOM) else 0)
     for match in _TOKEN.finditer(text, start, len(text) if end is None else end):
         yield Token(match.start(), match[0])
 

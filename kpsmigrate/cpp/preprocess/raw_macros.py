@@ -7,19 +7,27 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, chain
 
+from kpsmigrate.core.edits import Replacement, splice
+from kpsmigrate.cpp.preprocess.lexer import lex_directive
+from kpsmigrate.cpp.preprocess.raw_patterns import anchored, directive_end
 from kpsmigrate.workspace.disk import FileQuery
-from kpsmigrate.workspace.words import AnchoredPattern, WordFinder
+from kpsmigrate.workspace.words import WordFinder
 
-_DEFINE = AnchoredPattern(
-    b"define", rb"(?:[ \t]|\\\r?\n)++([\w$\x80-\xff]+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)"
-)
+_DEFINE = anchored("define", r"(?=[\s\\/]) ([\w$\x80-\xff]+)")
 _PASTE = re.compile(rb"\b(\w++)[\s\\]*+##[\s\\]*+(?=(\w*))")
 _LONGEST_GAP = 200
 
 
 def _definitions(data: bytes) -> list[tuple[str, bytes]]:
     matches = (match for match in _DEFINE.matches(data) if _may_follow_hash(data, match.start()))
-    return [(match[1].decode("latin-1"), match[2]) for match in matches]
+    return [(match[1].decode("latin-1"), _body(data, match.end())) for match in matches]
+
+
+def _body(data: bytes, start: int) -> bytes:
+    """With its parameters and literals, and without comments."""
+    body = data[start : directive_end(data, start)]
+    comments = lex_directive(body.decode("latin-1")).comments if b"/" in body else []
+    return splice(body, [Replacement(*span, b" ") for span in comments]) if comments else body
 
 
 def _may_follow_hash(data: bytes, start: int) -> bool:

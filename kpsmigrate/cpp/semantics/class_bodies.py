@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import whole_word
+from kpsmigrate.cpp.preprocess.raw_patterns import anchored
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of, members_of
@@ -16,7 +17,6 @@ from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.workspace.disk import FileQuery
-from kpsmigrate.workspace.words import AnchoredPattern
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 Body = tuple[Variant, Block]
 
 # This only narrows the search to the files in which a class key comes before `A<` or `A::B`.
-_AFTER_KEY = (
-    rb"\s++(?:\w++(?:\([^()]*+\))?\s++)?(?:[\w:]*(?:<[^{};()]*>[\w:]*)?::(\w++)(?=[\s\w]*+[{:<])|(\w++)\s*+<)"
-)
-_HEADS = [AnchoredPattern(key, _AFTER_KEY) for key in (b"struct", b"class", b"union")]
+_WORDS = r"(?:(?:\w++|::) ){0,12}"
+_QUALIFIED = rf"(?:<[^{{}};()]*> {_WORDS})?:: (\w++)(?=(?: \w++)*+ [{{:<])"
+_AFTER_KEY = rf"(?!\w) (?:\w++ \([^()]*+\) )?{_WORDS}(?:{_QUALIFIED}|(\w++) <)"
+_HEADS = [anchored(key, _AFTER_KEY) for key in ("struct", "class", "union")]
 APART = FileQuery(
     lambda data: {(m[1] or m[2]).decode("latin-1") for head in _HEADS for m in head.matches(data)},
     "classes defined apart",

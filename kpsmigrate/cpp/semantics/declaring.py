@@ -14,6 +14,7 @@ from kpsmigrate.cpp.preprocess.lexer import (
     whole_word_pattern,
     word_set,
 )
+from kpsmigrate.cpp.preprocess.raw_patterns import holding, spaced
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
 from kpsmigrate.cpp.semantics.objects import controlled_by, declare, implicit_parameter, object_declaration
@@ -31,8 +32,10 @@ from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 from kpsmigrate.cpp.syntax.tree import has_flaws, node_at, run_around
 
 # A search that rules out most uses, also in raw text. The tree decides about the rest.
-_IN_NAMESPACE_HEAD = rf"(?:\s*::\s*(?:inline\s+)?[{WORD_CHARACTERS}]++)++\s*(?:\{{|/[/*])"
-_AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.(?!\.)|->|/\w))|(?={_IN_NAMESPACE_HEAD}))"
+_IN_NAMESPACE_HEAD = rf"(?: :: (?:inline\b )?[{WORD_CHARACTERS}]++)++ \{{"
+_AFTER_CANDIDATE = rf"(?:(?!\s*(?:::|\.(?!\.)|->|/\w))|(?={spaced(_IN_NAMESPACE_HEAD)}))"
+_AFTER_DIRECTIVE_START = r"(?!\w) (?:namespace|enum)"
+MAY_HAVE_DIRECTIVE = holding("using", _AFTER_DIRECTIVE_START)
 _CANDIDATE_END = re.compile(WORD_END + _AFTER_CANDIDATE)
 _NAMES_BEFORE_WORD_INDEX = 30
 _DECLARATIONS: Memo[str, Declarations] = Memo()
@@ -154,7 +157,7 @@ def candidate_search(name: str) -> re.Pattern[str]:
 def candidate_pattern(name: str) -> str:
     """Matches wherever `name` could be declared, also in raw text. Most uses do not match."""
     if name == DIRECTIVES:
-        return r"using\s+(?:namespace|enum)"
+        return "using" + spaced(_AFTER_DIRECTIVE_START)
     return whole_word_pattern(name) + _AFTER_CANDIDATE
 
 

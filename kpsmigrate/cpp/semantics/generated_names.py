@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from kpsmigrate.cpp.preprocess.replacement import Pieces, Replacer, TooLongError
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.pasting import joints_of
 from kpsmigrate.cpp.syntax.heads import head_of, namespace_at, namespace_block
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.syntax.out_of_line import outermost_position
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _IN_HEADERS: Memo[FullName, GeneratedNames] = Memo()
 _OUTSIDE_CALLS: Memo[None, list[OutsideCall]] = Memo()
-_SEAM = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z])")
 _IN_FILE: Memo[None, list[tuple[FullName, Generated]]] = Memo()
 
 
@@ -75,8 +74,8 @@ class GeneratedNames:
 
     def outside_calls_for(self, word: str) -> Iterator[OutsideCall]:
         """Those that may declare it. `DECLARE(size)` may make `size`, `FLAGS_size` and `size_t`."""
-        cuts = [seam.span() for seam in _SEAM.finditer(word)] if self._outside_calls else []
-        for part in (word, *(word[:start] for start, _ in cuts), *(word[end:] for _, end in cuts)):
+        cuts = sorted(joints_of(word)) if self._outside_calls else []
+        for part in (word, *(word[:cut] for cut in cuts), *(word[cut:] for cut in cuts)):
             yield from self._outside_calls.get(part, ())
 
     def _find_files(self, word: str) -> set[str]:

@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.raw_patterns import anchored
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.preprocess.visibility import INCLUDED_NAMES, FileSet
@@ -26,22 +27,20 @@ from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, starts_with
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.prefetching import Prefetch
-from kpsmigrate.workspace.words import AnchoredPattern, WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_GAP = rb"(?:\s|\\|//.*|/\*(?s:.*?)\*/)*+"
-_MAY_BE_ALIAS = AnchoredPattern(b"namespace", rb"%b([\w$\x80-\xff]++)%b=" % (_GAP, _GAP))
+_MAY_BE_ALIAS = anchored("namespace", r" ([\w$\x80-\xff]++) =")
 _POSSIBLE_ALIASES = FileQuery(
     lambda data: {match[1].decode("latin-1") for match in _MAY_BE_ALIAS.matches(data)}, "possible aliases"
 )
-_LAST_INCLUDE = WordFinder(["#include"]).last
+_INCLUDE = anchored("#", " include")
 
 
 def _declaring_start(data: bytes) -> bytes:
     """What comes before the last `#include`, if that may declare something."""
-    start = data[: _LAST_INCLUDE(data)]
+    start = data[: max((line.start() for line in _INCLUDE.matches(data)), default=0)]
     return start if b"{" in start or b"=" in start or b"using" in start or b"typedef" in start else b""
 
 

@@ -11,7 +11,7 @@ from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.preprocess.visibility import FileSet
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import members_of, namespace_member_at
+from kpsmigrate.cpp.semantics.declaring import MAY_HAVE_DIRECTIVE, members_of, namespace_member_at
 from kpsmigrate.cpp.semantics.prologues import opened_in
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of, namespace_at
 from kpsmigrate.cpp.syntax.names import FullName
@@ -96,7 +96,8 @@ class NameIndex:
     def opened(self) -> FileQuery[list[FullName] | bool]:
         """The scopes in which a file merely opens the name, or True if it may declare it otherwise."""
         name, through, openers = self._name, self._opening_macros, self._code.macros.namespace_openers
-        is_spelled, has_opener = WordFinder([name, *through]).any, WordFinder(openers).any
+        is_spelled = MAY_HAVE_DIRECTIVE.answer if name == DIRECTIVES else WordFinder([name, *through]).any
+        has_opener = WordFinder(openers).any
 
         def answer(data: bytes) -> list[FullName] | bool:
             if not is_spelled(data):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import positions_of, tokens, word_set
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.declarators import may_be_declared
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
 _INNER_INCLUDES: Memo[None, list[tuple[Variant, int]]] = Memo()
-_ONCE = re.compile(r"pragma\s+once")
+_ONCE = re.compile(spaced("pragma once"))
 
 
 class Nesting:

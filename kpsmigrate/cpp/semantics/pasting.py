@@ -12,7 +12,7 @@ from kpsmigrate.workspace.words import WordFinder
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
-_JOINT = re.compile(r"(?<=\w)(?=_)|(?<=_)(?=\w)|(?<=[a-z])(?=[A-Z\d])")  # where a name's parts meet
+_JOINT = re.compile(r"(?<=\w)(?=_)|(?<=_)(?=\w)|(?<=[a-z])(?=[A-Z\d])")
 _MOST_PIECES = 3
 
 
@@ -32,11 +32,16 @@ def pasting_macros(code: Codebase, word: str) -> dict[Macro, list[tuple[str, ...
 
 def ways_to_paste(macro: Macro, word: str) -> Iterator[tuple[str, ...]]:
     """For each way in which the macro could paste the word, the arguments that it would take."""
-    joints = {match.start() for match in _JOINT.finditer(word)}
+    joints = joints_of(word)
     for chain in macro.pastes():
         parts = [None if macro.has_parameter(part) else part for part in chain]
         if len(parts) > 1 and 0 < parts.count(None) <= _MOST_PIECES:
             yield from _splits(parts, word, 0, joints)
+
+
+def joints_of(word: str) -> set[int]:
+    """Where a name's parts meet."""
+    return {match.start() for match in _JOINT.finditer(word)}
 
 
 def _splits(parts: list[str | None], word: str, start: int, joints: set[int]) -> Iterator[tuple[str, ...]]:

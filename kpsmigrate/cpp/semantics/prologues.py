@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES
 from kpsmigrate.cpp.semantics.declaring import candidate_pattern
 from kpsmigrate.cpp.syntax.names import FullName
@@ -13,7 +14,7 @@ _NOT_CODE = re.compile(rb"""[^"'/]*//(?!.*(?:\*/|"))|#include ["<][^"]*$""")
 _ENDS_USING_OR_HEAD = re.compile(rb"\s*(?:[;,{/\\]|::|\Z)")
 _TYPE_USE = re.compile(rb" ?[&*]")
 # As in `int (f)(int)` and `int (a) = 1;`.
-_MAY_END_DECLARATOR = re.compile(rb"\s*\)\s*(?:[(\[]|=(?!=))")
+_MAY_END_DECLARATOR = re.compile(spaced(r" \) (?:[(\[]|=(?!=))").encode())
 _PROLOGUE = re.compile(rb"(?:\s*+namespace \w++(?:::\w++)*+ \{)++")
 _OPENED = re.compile(rb"(?:namespace |::)(\w+)")
 

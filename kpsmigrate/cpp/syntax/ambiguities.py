@@ -236,7 +236,7 @@ class _StatementRepairs:
     def _is_declared_with(self, kind: Node, mark: str) -> bool:
         """Whether `T& f(x);` is a declaration. With `&&` it is more often a condition."""
         if mark == "&&":
-            return kind.text.startswith("std::") or self._sorts.sort_of(kind) is Sort.TYPE
+            return self._variant.next_token(kind.start)[0] == "std" or self._sorts.sort_of(kind) is Sort.TYPE
         return mark in ("*", "&") and self._sorts.sort_of(kind) is not Sort.VALUE
 
 

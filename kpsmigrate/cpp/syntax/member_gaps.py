@@ -7,6 +7,7 @@ from itertools import pairwise
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn, insertion, overwriting
 
+_PAIRS = {"(": "()", "[": "[]"}
 _MEMBER_POINTER = re.compile(r"::\s*\*")  # spares most statements the cutting into tokens
 _BEFORE_DECLARATOR = ("", ";", "{", "}", ":", ")", "]", ">", "*", "&", "&&", "...")
 _DEPTH = {"<": 1, "(": 1, ">": -1, ")": -1}
@@ -47,6 +48,9 @@ def for_operator_names(excerpt: Excerpt) -> Iterator[StandIn]:
             last = tokens[end_of_type(tokens, index, ("(",))]
             yield overwriting(after.start, last.end, "+")
         elif not _is_operand(excerpt, index):
+            if after.text in ("(", "["):  # the grammar takes `()` and `[]` for one token
+                end = _end_of_symbol(tokens[index + 1 : index + 4])
+                yield from [StandIn(after.start, end, _PAIRS[after.text])] if end > after.end + 1 else ()
             last = tokens[end_of_type(tokens, index, ("(", ";"))]
             is_defined = (
                 excerpt.token_before(token) == "::" and excerpt.variant.next_token(last.end)[0] == "("

@@ -78,6 +78,11 @@ class Term:
         return variant.source.text[variant.base + self.start : variant.base + self.end]
 
     @property
+    def code(self) -> str:
+        """Comments and the insides of literals are blank in it."""
+        return self.run.variant.code[self.start : self.end]
+
+    @property
     def opener(self) -> str:
         return ANGLES.get(self.type, self.variant.code[self.start]) if self.form is Form.BRACKETS else ""
 

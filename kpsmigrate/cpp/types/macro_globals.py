@@ -1,11 +1,10 @@
 """What macros declare in namespaces."""
 
-import re
-
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import positions_of, word_set
 from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.raw_patterns import holding
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration
@@ -19,7 +18,6 @@ from kpsmigrate.cpp.types.macros import expansions_at, expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
 from kpsmigrate.cpp.types.outside_macros import is_outside_macro
 from kpsmigrate.cpp.types.pasted_words import is_pasted
-from kpsmigrate.workspace.disk import FileQuery
 
 _TYPE_KEYS = CLASS_KEYS | {"typedef", "using", "namespace"}
 _DECLARING: Memo[str, list[Macro]] = Memo()
@@ -87,14 +85,8 @@ def _given(variant: Variant, position: int, word: str) -> list[tuple[Variant, Ca
     """The calls in sight that stand in a namespace and have a word as an argument."""
     code, source = variant.source.codebase, variant.source
     headers = code.visibility.paths(LookupContext(variant, position).files & code.visibility.headers)
-    holders = code.tree.gather(_as_argument(word), code.files_holding(word, list(headers)))
+    holders = code.tree.gather(holding(word, " [,)]"), code.files_holding(word, list(headers)))
     return [each for one in (source, *map(code.source_file, holders)) for each in _given_in(one, word)]
-
-
-def _as_argument(word: str) -> FileQuery[bool]:
-    """A quick test, so that few files are lexed."""
-    pattern = re.compile(rb"%b\s*[,)]" % re.escape(word.encode("latin-1")))
-    return FileQuery(lambda data: pattern.search(data) is not None, "gives", word)
 
 
 def _given_in(source: SourceFile, word: str) -> list[tuple[Variant, Call]]:

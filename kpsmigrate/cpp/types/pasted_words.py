@@ -1,5 +1,6 @@
 """The arguments from which macros may paste a word together with `##`."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -7,6 +8,7 @@ from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.macros import Macro
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
@@ -16,7 +18,7 @@ from kpsmigrate.cpp.types.model import UNBOUND, Expansion
 
 Place = tuple[SourceFile, int]
 
-_REACH = 200  # characters read back from a word
+_ARGUMENT_END = re.compile(spaced(" [,)]"))
 _IS_PASTED: Memo[str, bool] = Memo()
 
 
@@ -63,13 +65,14 @@ def _is_macro_body(code: Codebase, word: str) -> bool:
 
 def _call_with(source: SourceFile, offset: int, word: str) -> tuple[Variant, Call] | None:
     """The call of which a word is a whole argument."""
-    if not source.text[max(0, offset - _REACH) : offset].rstrip(" \t\r\n\\").endswith(("(", ",", "*/")):
+    if not _ARGUMENT_END.match(source.text, offset + len(word)):  # spares lexing the file
         return None
     for variant in source.variants_at(offset)[:1]:
         start = offset - variant.base
         is_whole = variant.code.startswith(word, start) and variant.next_token(start + len(word))[0] in ",)"
         is_parameter = variant.macro is not None and variant.macro.has_parameter(word)
-        if is_whole and not is_parameter and (call := call_around(variant, start)):
+        is_first = variant.previous_token(start)[0] in ("(", ",")
+        if is_first and is_whole and not is_parameter and (call := call_around(variant, start)):
             return variant, call
     return None
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from kpsmigrate.core.edits import Edit, replace
-from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
+from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome, Remark
 from kpsmigrate.cpp.headers.languages import is_cpp_only
 from kpsmigrate.cpp.preprocess.directives import operand_of
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
@@ -41,7 +41,7 @@ def add_includes(migrated: Context, changes: Sequence[Change]) -> Iterator[Outco
             source = migrated.code.source_file(path)
             sites: dict[Header, list[tuple[int, Rule]]] = defaultdict(list)
             for offset, rule in _edited_offsets(landed, rules):
-                for header in () if source.comment_at(offset) else rule.include:
+                for header in rule.include:
                     sites[header].append((offset, rule))
             for header in sorted(sites, key=lambda header: header[::-1]):
                 yield from add_header(source, header, sites[header])
@@ -49,7 +49,8 @@ def add_includes(migrated: Context, changes: Sequence[Change]) -> Iterator[Outco
 
 def _edited_offsets(changes: list[Change], rules: dict[str, Rule]) -> Iterator[tuple[int, Rule]]:
     """Where the edits of some rules are, now that all have landed."""
-    edits = sorted((edit.start, c.rule) for c in changes if c.rule in rules for edit in c.edits)
+    in_code = (change for change in changes if change.rule in rules and not isinstance(change, Remark))
+    edits = sorted((edit.start, c.rule) for c in in_code for edit in c.edits)
     size = max(edit.end for change in changes for edit in change.edits)
     shift = done = 0
     for (start, end, text), _ in compose(bytes(size), changes).replacements:  # only the lengths count

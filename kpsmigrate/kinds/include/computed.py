@@ -5,13 +5,11 @@ import re
 
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.directives import Directive
+from kpsmigrate.cpp.preprocess.raw_patterns import holding
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.kinds.include.moves import as_spelled
-from kpsmigrate.workspace.disk import FileQuery
-from kpsmigrate.workspace.words import AnchoredPattern
 
-_COMPUTED = AnchoredPattern(b"include", rb"(?:_next)?(?:[ \t]|\\\r?\n)+[A-Za-z_]\w*+[ \t]*+(?:[(\r\n/\\]|\Z)")
-MAY_COMPUTE_INCLUDE = FileQuery(lambda data: any(_COMPUTED.matches(data)), "computed includes")
+MAY_COMPUTE_INCLUDE = holding("#", r" include(?:_next)?\b [A-Za-z_]")
 _PIECE = re.compile(r"\w+")
 
 
@@ -47,7 +45,7 @@ class ComputedIncludes:
         for word in words:
             for macro in self._code.macros.definitions(word):
                 body = macro.source.text[macro.body_start : macro.directive.end]
-                if not body.lstrip().startswith(('"', "<")) or macro.parameters is not None:
+                if macro.body.next_token(0)[0] not in ('"', "<") or macro.parameters is not None:
                     new = set(_PIECE.findall(body)).difference(words, macro.parameters or ())
                     words += new
         return set(words)

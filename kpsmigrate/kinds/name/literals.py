@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.codebase import Codebase
 from kpsmigrate.cpp.preprocess.lexer import Span, whole_word
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import ArgumentRole, Use, call_around
@@ -16,13 +17,13 @@ from kpsmigrate.kinds.name.rule import NameRule
 from kpsmigrate.workspace.parallel import parallel_map
 
 _TAKES_SYMBOL = re.compile(
-    r"\b(?:dlv?sym|GetProcAddress|(?:cu|hip)(?:Module|Library)Get\w+|alias|ifunc|weakref)\s*\([^;]*\Z"
+    spaced(r"\b(?:dlv?sym|GetProcAddress|(?:cu|hip)(?:Module|Library)Get\w+|alias|ifunc|weakref) \([^;]*\Z")
 )
 _TAKES_CODE = re.compile(r"_Pragma|_*(?:asm|volatile)_*|goto")
-_SYMBOL_PRAGMA = re.compile(r"\s*(?:weak|redefine_extname|comment\s*\(\s*linker)\b")
-_LITERAL_BEFORE = re.compile(r'"([^"\n]*)"\s*#\s*\Z')
-_LITERAL_AFTER = re.compile(r'\w+\s*"([^"\n]*)"')
-_REST_OF_ARGUMENT = re.compile(r"((?:::\w+)*+)\s*[,)]")
+_SYMBOL_PRAGMA = re.compile(spaced(r" (?:weak|redefine_extname|comment \( linker)\b"))
+_LITERAL_BEFORE = re.compile(spaced(r'"([^"\n]*)" # \Z'))
+_LITERAL_AFTER = re.compile(spaced(r'\w+ "([^"\n]*)"'))
+_REST_OF_ARGUMENT = re.compile(spaced(r"((?: :: \w+)*+) [,)]"))
 _REACH = 200  # characters read on either side of a word
 
 

@@ -11,7 +11,7 @@ from kpsmigrate.cpp.headers.standard_library import standard_library
 from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import MAY_HAVE_DIRECTIVE, declarations_of
 from kpsmigrate.cpp.semantics.index import namespace_members
 from kpsmigrate.cpp.semantics.rosters import roster_of, roster_of_headers
 from kpsmigrate.cpp.syntax.names import FullName, starts_with
@@ -36,7 +36,7 @@ def views_of_members(code: Codebase, rule: NameRule) -> dict[str, list[View]]:
         views[path] += code.visit(path, partial(_blocks_of, rule))
     if rule.keeps_scope and not any(views.values()):
         return {}
-    for source in map(code.source_file, code.files_holding("using namespace")):
+    for source in map(code.source_file, code.tree.gather(MAY_HAVE_DIRECTIVE, code.files)):
         for directive, view in _directives_into(rule, source):
             is_shared = is_header(source.path) and not _is_in_function(directive)
             files = code.visibility.compiled_with(source.path) if is_shared else 0

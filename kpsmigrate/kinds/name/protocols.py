@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kpsmigrate.core.outcomes import Diagnostic
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import FOUND_BY_ARGUMENTS, takes_own_type
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
@@ -11,8 +12,8 @@ from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.kinds.name.moves import Moves, blocker
 from kpsmigrate.kinds.name.rule import NameRule
 
-_RANGE = r"\bfor\b|\b(?:std|ranges)::c?r?(?:begin|end)\b|\b(?:ranges|views)::|\bspan\b"
-_FROM_CONTAINER = r"\b(?:back_|front_)?insert(?:er|_iterator)\b|\b(?:stack|queue|priority_queue)\s*<"
+_RANGE = r"\bfor\b|\b(?:std|ranges) :: c?r?(?:begin|end)\b|\b(?:ranges|views) ::|\bspan\b"
+_FROM_CONTAINER = r"\b(?:back_|front_)?insert(?:er|_iterator)\b|\b(?:stack|queue|priority_queue) <"
 _COROUTINE = r"\bco_(?:await|yield|return)\b"
 # For the names that others look up, what shows that some code makes them do so.
 _TRIGGERS = {
@@ -21,7 +22,7 @@ _TRIGGERS = {
         ("begin end rbegin rend", _RANGE),
         (
             "size data empty",
-            rf"\bstd::(?:s?size|data|empty)\b|\b(?:ranges|views)::|\bspan\b|{_FROM_CONTAINER}",
+            rf"\bstd :: (?:s?size|data|empty)\b|\b(?:ranges|views) ::|\bspan\b|{_FROM_CONTAINER}",
         ),
         ("push_back push_front pop_back pop_front emplace_back insert front back", _FROM_CONTAINER),
         ("get", r"\btuple_size\b"),
@@ -29,13 +30,13 @@ _TRIGGERS = {
             "lock unlock try_lock lock_shared unlock_shared",
             r"\b(?:lock_guard|(?:unique|scoped|shared)_lock)\b",
         ),
-        ("swap", r"\bstd::|\bnamespace\s+std\b"),
-        ("value_type difference_type iterator_category pointer reference element_type", r"\bstd::"),
-        ("iterator const_iterator size_type const_reference is_transparent", r"\bstd::"),
+        ("swap", r"\bstd ::|\bnamespace std\b"),
+        ("value_type difference_type iterator_category pointer reference element_type", r"\bstd ::"),
+        ("iterator const_iterator size_type const_reference is_transparent", r"\bstd ::"),
         ("allocate deallocate rebind construct destroy", r"\bvalue_type\b"),
         ("result_type min max", r"_distribution\b|\bshuffle\b"),
         ("make_error_code make_error_condition", r"\bis_error_co\w+_enum\b"),
-        ("parse format", r"\bformatter\s*<"),
+        ("parse format", r"\bformatter <"),
         ("promise_type get_return_object initial_suspend final_suspend unhandled_exception", _COROUTINE),
         ("return_void return_value yield_value await_transform", _COROUTINE),
         ("await_ready await_suspend await_resume", _COROUTINE),
@@ -100,7 +101,7 @@ def by_protocol(
     declaration = next((each for each in declared if word in _TRIGGERS and _can_take_part(word, each)), None)
     if declaration is None:
         return
-    trigger = re.compile(_TRIGGERS[word])
+    trigger = re.compile(spaced(_TRIGGERS[word]))
     message = f"That code may use `{word}` without spelling it. Add a skip comment there if it does not."
     for path in sorted(code.visibility.paths(code.visibility.compiled_with(declaration.variant.source.path))):
         if path in code.tree and trigger.search(code.tree.read(path).decode("latin-1")):

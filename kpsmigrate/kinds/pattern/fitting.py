@@ -60,7 +60,7 @@ PARENTHESISED = Shape(POSTFIX)
 
 
 def shape_of(term: Term) -> Shape:
-    precedence, code = precedence_of(term), term.variant.code[term.start : term.end]
+    precedence, code = precedence_of(term), term.code
     if term.form is Form.DECLARATION and may_be_expression(term):
         return Shape(POSTFIX, count_commas(code) > 0)
     operators = term.descendants(in_brackets=False) if precedence < POSTFIX and ">" in code else ()
@@ -86,8 +86,8 @@ class Fitter:
     @cached_property
     def _filled(self) -> dict[str, str]:
         """What the words of `to` that hold a capture stand for, since `$F($X)` may call a macro."""
-        code, suffixes = self._site.variant.code, dict(self._match.bindings.suffixes)
-        filled = {name: code[term.start : term.end].strip() for name, term in self._match.captured.items()}
+        suffixes = dict(self._match.bindings.suffixes)
+        filled = {name: term.code.strip() for name, term in self._match.captured.items()}
         families = (split_family(term.text) for term in self._new.terms if term.form is Form.WORD)
         return filled | {prefix + name: prefix + suffixes[name] for prefix, name in families if name}
 

@@ -7,6 +7,7 @@ from functools import cache
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Outcome
 from kpsmigrate.cpp.preprocess.lexer import is_word, lex_directive, whole_word_pattern
+from kpsmigrate.cpp.preprocess.raw_patterns import spaced
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND
@@ -101,7 +102,7 @@ def _in_parentheses(source: SourceFile, rule: PatternRule) -> Iterator[Diagnosti
 
 @cache
 def _before_call(word: str) -> re.Pattern[str]:
-    return re.compile(rf"{whole_word_pattern(word)}\s*\)\s*\(")
+    return re.compile(whole_word_pattern(word) + spaced(r" \) \("))
 
 
 def _agreed(source: SourceFile, by_variant: list[list[Outcome]]) -> Iterator[Outcome]:

@@ -168,7 +168,7 @@ def _word(wanted: str, term: Term, found: Bindings) -> Iterator[Bindings]:
         if name in ANONYMOUS or dict(found.suffixes).get(name, suffix) == suffix:
             yield found._replace(suffixes=(*found.suffixes, (name, suffix)))
     elif wanted == term.text or (
-        wanted.startswith("operator") and wanted.replace(" ", "") == term.text.replace(" ", "")
+        wanted.startswith("operator") and "".join(wanted.split()) == "".join(term.code.split())
     ):
         yield found
 

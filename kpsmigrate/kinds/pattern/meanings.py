@@ -79,7 +79,7 @@ def _stands_for(meaning: Binding, full: FullName) -> bool:
 def _passes_arguments_on(alias: Declaration) -> bool:
     """`template <class T> using A = n::A<T>` does, and `... = n::A<T*>` is another type."""
     statement = term_at(alias.variant, alias.position).parent
-    if not statement or "<" not in statement.text:
+    if not statement or "<" not in statement.code:
         return True
     if node_type(statement.parent) != "template_declaration":
         return False
@@ -87,7 +87,7 @@ def _passes_arguments_on(alias: Declaration) -> bool:
     names = [next((word.text for word in each.parts if is_declared(word)), "") for each in parameters]
     target = statement.parts[-2]
     arguments = target.parts[-1].parts if target.form is Form.NAME else []
-    return names == [argument.text.rstrip(" .") for argument in arguments]
+    return names == ["".join(argument.code.split()).rstrip(".") for argument in arguments]
 
 
 def _means_another(word: Term) -> bool:

@@ -16,7 +16,7 @@ def check_recursion(rule: PatternRule, match: Match) -> None:
         if is_circular(variant, position, name):
             raise _recursion(written(name.words))
     for operand, operation in rule.new_operations:
-        texts = (capture.term.text for capture in match.captures if capture.name == operand)
+        texts = (capture.term.code for capture in match.captures if capture.name == operand)
         words = word_set(next(texts, operand))
         if is_identifier(operation):
             if words == {"this"} and is_circular(variant, position, Spelling((operation,))):

@@ -29,7 +29,8 @@ def test_strings_change_on_request():
     """
     assert_marked(rule(more='in = ["strings"]'), text)
     assert_marked(rule("n", "m", 'in = "strings"'), r'auto a = "\n «n→m»";')
-    assert_marked(rule("C", "D", 'in = "strings"'), 'extern "C" int f(const char* = "«C→D»");')
+    for mark in ("", "\ufeff"):
+        assert_marked(rule("C", "D", 'in = "strings"'), mark + 'extern "C" int f(const char* = "«C→D»");')
 
 
 def test_text_is_any_other_file_that_paths_names():

@@ -143,7 +143,7 @@ class Crossing:
     def _after(self, end: int, groups: list[list[_Line]]) -> Edit:
         rest, below = self._lines_after(end)
         if rest.strip():
-            return replace(end, end, "".join(f" {each.code}" for group in groups for each in group))
+            return self._within_line(end, end, "".join(f" {each.code}" for group in groups for each in group))
         gap = self._newline if below and not below.strip() else ""
         return replace(
             end, end, "".join(self._newline + gap + self._lines(group) for group in groups if group)
@@ -154,7 +154,7 @@ class Crossing:
         line, (rest, below) = self._text.rfind("\n", 0, start) + 1, self._lines_after(end)
         if rest.strip() or self._text[line:start].strip():
             code = " ".join(each.code for group in groups for each in group)
-            return replace(start, end if code else end + len(rest) - len(rest.lstrip(" ")), code)
+            return self._within_line(start, end if code else end + len(rest) - len(rest.lstrip(" ")), code)
         text = (self._newline * 2).join(self._lines(group) for group in groups if group)
         if text:
             return replace(line, end, text)
@@ -164,6 +164,12 @@ class Crossing:
         if self._text[above:line].strip() or below.strip():
             return replace(line, end, "")
         return replace(line, end + len(below), "") if is_opener else replace(above, end, "")
+
+    def _within_line(self, start: int, end: int, code: str) -> Edit:
+        """A macro that stands for a brace must not run into the word beside it."""
+        before = " " if is_word(code[:1]) and is_word(self._text[start - 1 : start]) else ""
+        after = " " if code and is_word(f"_{code[-1]}") and is_word(self._text[end : end + 1]) else ""
+        return replace(start, end, before + code + after)
 
     def _lines(self, group: list[_Line]) -> str:
         return self._newline.join(each.indent + each.commented for each in group)

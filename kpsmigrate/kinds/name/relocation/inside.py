@@ -1,10 +1,12 @@
 """Keeping the meaning of the names in a statement that leaves its namespace."""
 
+import re
 from collections.abc import Iterator
 
 from kpsmigrate.core.edits import Edit
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.raw_patterns import holding
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import is_generic
 from kpsmigrate.cpp.semantics.bindings import Binding
@@ -122,8 +124,8 @@ class MovedCode(Qualifier):
 
     def _is_spelled_in(self, scope: FullName, word: str) -> bool:
         """Whether some code qualifies a word with the namespace, and nothing in the root declares it."""
-        code, text = self._code, f"{scope[-1]}::{word}"
-        for source in map(code.source_file, code.files_holding(text)):
+        code, qualifying = self._code, holding(scope[-1], f" :: {re.escape(word)}")
+        for source in map(code.source_file, code.tree.gather(qualifying, code.files)):
             for site in (Site(self._moves, *place, word) for place in source.code_places(word)):
                 bindings = site.resolve(site.name.spelling) if len(site.name.parts) > 1 else []
                 if any((*scope, word) in each.names and not each.declaration for each in bindings):

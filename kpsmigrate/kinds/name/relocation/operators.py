@@ -1,10 +1,12 @@
 """What an operator that goes along with its class leaves behind, or hides in its new namespace."""
 
+import re
 from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.core.outcomes import Diagnostic
 from kpsmigrate.cpp.headers.standard_library import standard_library
+from kpsmigrate.cpp.preprocess.raw_patterns import holding
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.associated import is_generic, parameter_bindings, signature_at
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -56,8 +58,8 @@ def _named_symbols(moves: Moves) -> set[str]:
 
 def _is_made_from_others(moves: Moves, rule: NameRule, variant: Variant) -> bool:
     """Whether a value of another class converts to it, by a constructor or a conversion function."""
-    word = rule.old[-1]
-    if moves.context.code.files_holding(f"operator {word}"):
+    code, conversion = moves.context.code, rf"(?!\w) (?:(?:\w++|::) )*?{re.escape(rule.old[-1])}"
+    if code.tree.gather(holding("operator", conversion), code.files):
         return True
     return any(
         rule.old not in each.alias_chain

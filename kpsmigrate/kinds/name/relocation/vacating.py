@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
+from kpsmigrate.cpp.preprocess.raw_patterns import holding
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.index import namespace_members
@@ -43,7 +44,7 @@ def _mentions(opener: SourceFile, namespace: FullName) -> Iterator[LookupContext
     """The directives and aliases that name it, in the files that may be compiled with one."""
     code, word = opener.codebase, namespace[-1]
     paths = list(code.visibility.paths(code.visibility.compiled_with(opener.path)))
-    for source in map(code.source_file, code.files_holding(f"{word};", paths)):
+    for source in map(code.source_file, code.tree.gather(holding(word, " ;"), paths)):
         for variant, position in source.code_places(word):
             name = name_ending_at(variant, position, word)
             if name.before in ("namespace", "=") and variant.next_token(name.end)[0] == ";":
