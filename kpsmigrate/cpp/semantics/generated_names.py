@@ -24,6 +24,7 @@ from kpsmigrate.cpp.syntax.out_of_line import outermost_position
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
 
+_BEFORE_STATEMENT = ("", ";", "{", "}", ")")  # a macro may end the one before
 _IN_HEADERS: Memo[FullName, GeneratedNames] = Memo()
 _OUTSIDE_CALLS: Memo[None, list[OutsideCall]] = Memo()
 _IN_FILE: Memo[None, list[tuple[FullName, Generated]]] = Memo()
@@ -103,7 +104,7 @@ def _outside_calls(variant: Variant) -> Iterator[OutsideCall]:
     for name in sorted(word for word in word_set(code) if word[:2].isupper() and not table.count(word)):
         for start in positions_of(code, name):
             bracket, opening = variant.next_token(start + len(name))
-            is_statement = bracket == "(" and variant.previous_token(start)[0] in ("", ";", "{", "}", ")")
+            is_statement = bracket == "(" and variant.previous_token(start)[0] in _BEFORE_STATEMENT
             if not is_statement or outermost_position(variant, start) != start:
                 continue
             if variant.next_token(min(variant.closing(opening) + 1, len(code)))[0] != "{":
@@ -124,7 +125,9 @@ def _generated(variant: Variant) -> Iterator[tuple[FullName, Generated]]:
     source = variant.source
     for position, pieces, is_in_enum in _uses(variant):
         for text in dict.fromkeys(_expansions(source, position, pieces)):
-            is_statement = ";" in text or "{" in text or variant.previous_token(position)[0] in ";{}"
+            is_statement = (
+                ";" in text or "{" in text or variant.previous_token(position)[0] in _BEFORE_STATEMENT
+            )
             if is_in_enum or is_statement:
                 yield (
                     namespace_at(variant, position),

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word
 from kpsmigrate.cpp.syntax.ambiguous_expressions import ExpressionRepairs
 from kpsmigrate.cpp.syntax.declarators import (
     Declarator,
@@ -18,6 +19,7 @@ from kpsmigrate.cpp.syntax.excerpts import StandIn, insertion, overwriting
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.parsing import Setting
 from kpsmigrate.cpp.syntax.sorts import NAMES, Sort, Sorts
+from kpsmigrate.cpp.syntax.statement_macros import macro_before
 from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:
@@ -74,7 +76,10 @@ class _StatementRepairs:
                 elif node.type == "field_declaration":
                     # `MACRO S(int a) : b(a) {}` is a constructor, and no bit-field.
                     if declarator.function and declarator.type and node.child("bitfield_clause"):
-                        yield overwriting(declarator.type.start, declarator.type.end)
+                        yield from self._words_before(declarator.name)
+                    break
+                elif is_local and number == 0 and (macro := macro_before(declarator, self._sorts)):
+                    yield overwriting(macro.start, macro.end)
                     break
                 elif is_local and number == 0 and self._is_expression(declarator):
                     yield insertion(node.start, "return ")
@@ -99,6 +104,13 @@ class _StatementRepairs:
                 and any(map(self._is_parameter, arguments.children))
             ):
                 yield StandIn(arguments.start + 1, arguments.end - 1, "_", hides=True)
+
+    def _words_before(self, name: Node) -> Iterator[StandIn]:
+        """Blanks the macros before a constructor's name, of which each could pass for its type."""
+        word, at = self._variant.previous_token(name.start)
+        while is_word(word) and at >= self._run.start:
+            yield from [overwriting(at, at + len(word))] if is_identifier(word) else ()
+            word, at = self._variant.previous_token(at)
 
     def _is_parameter(self, argument: Node) -> bool:
         """Whether `A& b` or `A* b = c`, as the argument of a macro, declares `b`."""

@@ -1,4 +1,4 @@
-"""Words before a keyword that can only start a declaration. They are macros, whatever their spelling."""
+"""Words before a keyword that can only start a declaration or a statement. They are macros."""
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
 from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn
@@ -6,11 +6,12 @@ from kpsmigrate.cpp.syntax.macro_uses import Use
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
 
 _KEYWORDS = CLASS_KEYS | {"namespace", "using", "template", "extern", "typedef"}
+_AFTER_STATEMENT_KEYWORD = {"if": "(", "for": "(", "while": "(", "switch": "(", "try": "{", "do": "{"}
 
 
 def for_leading_macros(excerpt: Excerpt) -> list[StandIn]:
     """The parser would take `BEGIN_CODE namespace {}` for a variable with an initialiser."""
-    if excerpt.words.isdisjoint(_KEYWORDS):
+    if excerpt.words.isdisjoint(_KEYWORDS) and excerpt.words.isdisjoint(_AFTER_STATEMENT_KEYWORD):
         return []
     variant = excerpt.variant
     uses: list[Use] = []
@@ -22,15 +23,14 @@ def for_leading_macros(excerpt: Excerpt) -> list[StandIn]:
         word, at = variant.next_token(end)
     if word == "inline":
         word, at = variant.next_token(at + len(word))
-    # In C's `f(a) struct S* a; {`, a function comes first.
-    may_be_old_style = word in CLASS_KEYS and any(use.opening is not None for use in uses)
-    if (
-        at >= excerpt.end
-        or may_be_old_style
-        or not _starts_declaration(word, variant.next_token(at + len(word))[0])
-    ):
+    if not uses or at >= excerpt.end:
         return []
-    return [stand_in for use in uses for stand_in in use.blanked()]
+    following, has_call = variant.next_token(at + len(word))[0], any(use.opening is not None for use in uses)
+    if word in _AFTER_STATEMENT_KEYWORD:  # `BEGIN_CODE if (a) {}` would pass for a function
+        is_sure = following == _AFTER_STATEMENT_KEYWORD[word] and not has_call
+    else:  # in C's `f(a) struct S* a; {`, a function comes first
+        is_sure = _starts_declaration(word, following) and not (word in CLASS_KEYS and has_call)
+    return [stand_in for use in uses for stand_in in use.blanked()] if is_sure else []
 
 
 def _starts_declaration(keyword: str, following: str) -> bool:
@@ -39,4 +39,4 @@ def _starts_declaration(keyword: str, following: str) -> bool:
         return following == ('"' if keyword == "extern" else "<")
     if keyword == "typedef":  # `T typedef U;` has its type first
         return is_word(following) and not is_identifier(following)
-    return keyword in _KEYWORDS and (following == "{" or is_word(following))
+    return keyword in _KEYWORDS and (following in ("{", "[") or is_word(following))

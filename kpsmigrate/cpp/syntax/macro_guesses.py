@@ -37,7 +37,10 @@ class MacroGuesses:
         """Of `API RESULT f() UNUSED`, at most one of the macro-like words is the type or the name."""
         yield []
         uses = [use for use in self._uses.all if _is_no_operand(use) and not self._is_type_or_name(use)]
-        doubtful = [use for use in uses if not self._uses.is_decoration(use.name.text)]
+        # Before `int`, a word can be neither the type nor the name.
+        doubtful = [
+            use for use in uses if not (self._uses.is_decoration(use.name.text) or use.after in TYPE_KEYWORDS)
+        ]
         leading = [use for use in doubtful if is_word(use.after)]
         likeliest = [*reversed(leading), *(use for use in doubtful if not is_word(use.after))]
         likeliest.sort(key=lambda use: use.name.text.startswith("__"))
@@ -67,7 +70,9 @@ class MacroGuesses:
 
     def _is_type_or_name(self, use: Use) -> bool:
         """As both words of `void f(INDEX SIZE)` are, since the parameter has no others."""
-        if use.opening is not None or self._uses.is_decoration(use.name.text):
+        if use.opening is not None:
+            return use.before in TYPE_KEYWORDS and use.after in (";", "{")
+        if self._uses.is_decoration(use.name.text):
             return False
         variant = self._variant
         if use.before in _BEFORE_PARAMETER and is_identifier(use.after):
@@ -88,7 +93,7 @@ def _is_no_operand(use: Use) -> bool:
     follows = use.before in (")", "]") or _follows_word(use)
     precedes = use.after in ("{", "~", "[") or (is_word(use.after) and use.after not in _AFTER_OPERAND)
     may_be_statement = use.opening is not None and use.after in ("}", "(", "*", "::", "++", "--")
-    return follows or precedes or may_be_statement
+    return follows or precedes or (may_be_statement and use.before not in ("return", "="))
 
 
 def _heads_function(use: Use) -> bool:

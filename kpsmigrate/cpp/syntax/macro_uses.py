@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word, word_set
 from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn, overwriting
-from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS
+from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, has_statements
 
 TYPEOF = ("typeof", "__typeof", "__typeof__")
 _EXTENSIONS = frozenset(
     """asm __asm __asm__ alignas _Alignas _Pragma _Noreturn _Complex complex restrict
     register""".split()  # noqa: SIM905
 )
+_PRAGMAS = ("_Pragma", "__pragma")
 
 
-def _ends_in_capitals(word: str) -> bool:
+def ends_in_capitals(word: str) -> bool:
     """As `PyObject_HEAD` does."""
     _, separator, last = word.rpartition("_")
     return bool(separator) and len(last) > 2 and last.isupper()
@@ -54,7 +55,7 @@ class MacroUses:
         own = self._variant.macro
         is_parameter = own is not None and own.has_parameter(word)
         return is_identifier(word) and (
-            is_parameter or word in self._macros or self._macros.may_decorate(word) or _ends_in_capitals(word)
+            is_parameter or word in self._macros or self._macros.may_decorate(word) or ends_in_capitals(word)
         )
 
     def sure(self) -> Iterator[StandIn]:
@@ -67,6 +68,8 @@ class MacroUses:
         for use in self.all if "namespace" in words and "(" in self._excerpt.text else ():
             if (use.before, use.after) == ("namespace", "{") and not self.is_decoration(use.name.text):
                 yield from use.as_word()  # `inline namespace CAT(v, 1) {`
+        for use in () if words.isdisjoint(_PRAGMAS) else self.all:
+            yield from use.blanked() if use.name.text in _PRAGMAS else ()
         may_mark_class = not words.isdisjoint(CLASS_KEYS) and any(map(macros.may_decorate, words))
         yield from self._around_names() if macros.has_wrapper(words) else ()
         if (
@@ -138,11 +141,26 @@ class MacroUses:
                 use.opening is None and is_identifier(use.before) and use.after in ("{", ":", ",", ")")
             )
             return follows_name or (is_word(use.after) and use.after not in ("else", "while"))
-        if use.before not in CLASS_KEYS or not macros.may_decorate(use.name.text):
+        if not macros.may_decorate(use.name.text):
             return False
+        if use.before not in CLASS_KEYS:
+            return self._follows_class_name(use)
         if use.opening is not None:
             return True
         at = self._variant.next_token(use.end)[1]
         following = self._variant.next_token(at + len(use.after))[0]
         is_name = is_identifier(use.after) and use.after != "final" and not macros.is_decoration(use.after)
         return is_name and (following in ("{", ":", "::", "<", ";") or is_identifier(following))
+
+    def _follows_class_name(self, use: Use) -> bool:
+        """As in `class Widget DECL_FINAL {`. `struct Point ORIGIN {1, 2};` declares a variable."""
+        variant = self._variant
+        if use.after not in ("{", ":") or not is_identifier(use.before) or self.may_be_macro(use.before):
+            return False
+        key, at = variant.previous_token(variant.previous_token(use.name.start)[1])
+        while self.may_be_macro(key):
+            key, at = variant.previous_token(at)
+        if key not in CLASS_KEYS - {"enum"}:
+            return False
+        body = variant.block_at(variant.next_token(use.end)[1] + 1)
+        return use.after == ":" or has_statements(variant, body) or "FINAL" in use.name.text

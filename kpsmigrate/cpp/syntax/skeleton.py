@@ -25,9 +25,17 @@ def has_statements(variant: Variant, block: Block) -> bool:
     """Such a block is parsed apart from its head. Lists and empty bodies are parsed with it."""
     known = variant.memos[_HAS_STATEMENTS]
     if block not in known:
-        is_bare = variant.code.find(";", block.open + 1, block.close) < 0
+        is_bare = variant.code.find(";", block.open + 1, block.close) < 0 and not _is_namespace(
+            variant, block
+        )
         known[block] = not is_bare or block.close == len(variant.code) or block.open in variant.macro_heads
     return known[block]
+
+
+def _is_namespace(variant: Variant, block: Block) -> bool:
+    """One that holds only macros must not pass for an initialiser."""
+    head = variant.code[variant.statement_start(block.open) : block.open] if block.parent else ""
+    return "namespace" in head and "namespace" in word_set(head)
 
 
 def statement_block(variant: Variant, position: int) -> Block:

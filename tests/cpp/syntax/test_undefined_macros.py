@@ -1,0 +1,67 @@
+"""A library's macros are out of sight, and the code around them is read as a compiler would read it."""
+
+import pytest
+
+from tests.harness import assert_marked
+from tests.kinds.name.support import rule
+
+LIBRARY = "#include <lib.h>\n"
+VARIABLE = '[[rule]]\nkind = "variable"\nfrom = "old"\nto = "fresh"\n'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Py_BEGIN_ALLOW_THREADS «old→fresh»(n); Py_END_ALLOW_THREADS",
+        "HANDLE_ERRORS «old→fresh»(n); use(«old→fresh»); END_HANDLE_ERRORS",
+        "TRACE_CALL «old→fresh»(n); «old→fresh»(n);",
+        "Py_BEGIN_ALLOW_THREADS «old→fresh» = n; Py_END_ALLOW_THREADS",
+        "Py_BEGIN_ALLOW_THREADS *«old→fresh» = n; Py_END_ALLOW_THREADS",
+        "TRACE_CALL «old→fresh» = n; TRACE_CALL return;",
+        "LARGE_INTEGER old = n; use(old);",
+        "LOCK_TYPE old(n); old.release();",
+        "HANDLE old(n);",
+    ],
+)
+def test_a_statement_after_a_macro_with_no_semicolon(body):
+    assert_marked(rule("old", "fresh"), f"{LIBRARY}Hook «old→fresh»;\nvoid f(int n) {{ {body} }}\n")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "void f() { HANDLE_ERRORS try { g(); } catch (E& «old→fresh») { use(«old→fresh»); } }",
+        "void f() { TRACE for (int «old→fresh» = 0;;) { use(«old→fresh»); } }",
+        "struct S { DEVICE INLINE S(int «old→fresh») : a(«old→fresh»), b(«old→fresh») {} int a, b; };",
+    ],
+)
+def test_a_variable_behind_a_macro(code):
+    assert_marked(VARIABLE, LIBRARY + code)
+
+
+@pytest.mark.parametrize("head", ["class Old DECL_FINAL", "class LIB_API Old SEALED : public Base"])
+def test_a_macro_after_the_name_of_a_class(head):
+    code = f"{head.replace('Old', '«Old→New»')} {{ «Old→New»(); }};\n«Old→New»* p;\n"
+    assert_marked(rule("Old", "New"), LIBRARY + code)
+
+
+def test_a_variable_in_capitals_after_a_tag():
+    assert_marked(rule("ORIGIN", "START"), "struct Point «ORIGIN→START» {1, 2};\nint x = «ORIGIN→START».x;\n")
+
+
+@pytest.mark.parametrize(
+    "head", ["namespace a __attribute__((cold))", "inline namespace a", "namespace a::b"]
+)
+def test_a_namespace_that_holds_only_a_macro(head):
+    name = "a::b" if "::" in head else "a"
+    code = f"#define DECLARE int «Old→New»();\n{head} {{ DECLARE }}\nint x = {name}::«Old→New»();\n"
+    assert_marked(rule(f"{name}::Old", f"{name}::New"), code)
+
+
+def test_a_function_in_capitals_after_a_macro():
+    assert_marked(rule("OLD", "NEW"), LIBRARY + "LIB_API int «OLD→NEW»(int);\nint x = «OLD→NEW»(1);\n")
+
+
+def test_a_call_after_a_pragma_operator():
+    code = '#define NEW(x) (x) + 1\nint f(int n) { _Pragma("x") return old(n) * 3; } ⚠macro-misfit\n'
+    assert_marked(rule("old", "NEW"), LIBRARY + code)
