@@ -67,11 +67,6 @@ class WordFinder:
     def any(self, data: bytes) -> bool:
         return bool(self._always or self._disjoint(data))
 
-    def last(self, data: bytes) -> int:
-        """Where the last one starts, or 0."""
-        matches = self._disjoint(data)
-        return matches[-1][1] if matches else 0
-
     def whole_words(self, data: bytes) -> list[tuple[int, str]]:
         """Where each word stands by itself, in order."""
         if not (matches := self._disjoint(data)):

@@ -9,20 +9,17 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.cpp.preprocess.directives import Arm, Arms, Conditionals, Include
-from kpsmigrate.cpp.preprocess.raw_patterns import directive_end
+from kpsmigrate.cpp.preprocess.raw_patterns import directive_end, last_include
 from kpsmigrate.workspace.listing import walk
 from kpsmigrate.workspace.tree import SourceTree, is_header
-from kpsmigrate.workspace.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.preprocess.source_file import SourceFile
 
-_LAST_KEYWORD = WordFinder(["include", "import"]).last
-
 
 def through_includes(data: bytes) -> str:
     """The start of a file that holds all of its `#include` lines."""
-    return data[: directive_end(data, _LAST_KEYWORD(data))].decode("latin-1")
+    return data[: directive_end(data, last_include(data))].decode("latin-1")
 
 
 class IncludeLine(NamedTuple):

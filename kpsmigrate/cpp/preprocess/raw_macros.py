@@ -9,17 +9,16 @@ from itertools import accumulate, chain
 
 from kpsmigrate.core.edits import Replacement, splice
 from kpsmigrate.cpp.preprocess.lexer import lex_directive
-from kpsmigrate.cpp.preprocess.raw_patterns import anchored, directive_end
+from kpsmigrate.cpp.preprocess.raw_patterns import anchored, directive_end, may_follow_hash
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.words import WordFinder
 
 _DEFINE = anchored("define", r"(?=[\s\\/]) ([\w$\x80-\xff]+)")
 _PASTE = re.compile(rb"\b(\w++)[\s\\]*+##[\s\\]*+(?=(\w*))")
-_LONGEST_GAP = 200
 
 
 def _definitions(data: bytes) -> list[tuple[str, bytes]]:
-    matches = (match for match in _DEFINE.matches(data) if _may_follow_hash(data, match.start()))
+    matches = (match for match in _DEFINE.matches(data) if may_follow_hash(data, match.start()))
     return [(match[1].decode("latin-1"), _body(data, match.end())) for match in matches]
 
 
@@ -28,12 +27,6 @@ def _body(data: bytes, start: int) -> bytes:
     body = data[start : directive_end(data, start)]
     comments = lex_directive(body.decode("latin-1")).comments if b"/" in body else []
     return splice(body, [Replacement(*span, b" ") for span in comments]) if comments else body
-
-
-def _may_follow_hash(data: bytes, start: int) -> bool:
-    """Else "define the" in a comment would make a macro of `the`, which every file names."""
-    lead = data[max(0, start - _LONGEST_GAP) : start].rstrip(b" \t\\\r\n")
-    return not lead or lead.endswith((b"#", b"*/"))
 
 
 DEFINITIONS = FileQuery(_definitions, "definitions")

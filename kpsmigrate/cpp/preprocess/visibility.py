@@ -14,11 +14,10 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.directives import Arms, exclusive
-from kpsmigrate.cpp.preprocess.raw_patterns import directive_end, spaced
+from kpsmigrate.cpp.preprocess.raw_patterns import directive_end, last_include, spaced
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.tree import is_header
-from kpsmigrate.workspace.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -30,7 +29,6 @@ _SEEN: Memo[tuple[int, Arms, bool], FileSet] = Memo()
 
 # Nothing is lexed, so some of the names are in comments.
 _INCLUDE = re.compile(spaced(r'include\w*+ ["<]([^">\n]*)').encode())
-_LAST_INCLUDE = WordFinder(["include"]).last
 _SEARCHES_BEFORE_INDEX = 4
 _RARE_SHARE = 10  # a header is rare if under one file in this many reads it
 
@@ -38,7 +36,7 @@ _Includers = dict[bytes, dict[bytes, list[int]]]  # by file name, each way to sp
 
 
 def _included_names(data: bytes) -> bytes:
-    return b"\n".join(_INCLUDE.findall(data, 0, directive_end(data, _LAST_INCLUDE(data))))
+    return b"\n".join(_INCLUDE.findall(data, 0, directive_end(data, last_include(data))))
 
 
 INCLUDED_NAMES = FileQuery(_included_names, "includes")

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.raw_patterns import anchored
+from kpsmigrate.cpp.preprocess.raw_patterns import anchored, last_include
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.preprocess.visibility import INCLUDED_NAMES, FileSet
@@ -35,12 +35,11 @@ _MAY_BE_ALIAS = anchored("namespace", r" ([\w$\x80-\xff]++) =")
 _POSSIBLE_ALIASES = FileQuery(
     lambda data: {match[1].decode("latin-1") for match in _MAY_BE_ALIAS.matches(data)}, "possible aliases"
 )
-_INCLUDE = anchored("#", " include")
 
 
 def _declaring_start(data: bytes) -> bytes:
     """What comes before the last `#include`, if that may declare something."""
-    start = data[: max((line.start() for line in _INCLUDE.matches(data)), default=0)]
+    start = data[: last_include(data)]
     return start if b"{" in start or b"=" in start or b"using" in start or b"typedef" in start else b""
 
 

@@ -9,7 +9,7 @@ from kpsmigrate.cpp.preprocess.raw_patterns import holding
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.kinds.include.moves import as_spelled
 
-MAY_COMPUTE_INCLUDE = holding("#", r" include(?:_next)?\b [A-Za-z_]")
+MAY_COMPUTE_INCLUDE = holding("include", r"(?:_next)?\b [A-Za-z_]\w*+[\x20\t]*+(?:[(\r\n/\\]|\Z)")
 _PIECE = re.compile(r"\w+")
 
 
