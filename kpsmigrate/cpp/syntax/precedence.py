@@ -116,7 +116,8 @@ def demand_on(term: Term) -> int:
     if node_type(term.brackets) == "fold_expression" and term.brackets in (parent, parent.parent):
         return CAST
     if parent.form is Form.DECLARATION or kind in ("base_class_clause", "field_initializer"):
-        return ASSIGNMENT if term.token_before in _BEFORE_VALUE and kind != "base_class_clause" else NAME
+        is_value = term.first > 0 and term.token_before in _BEFORE_VALUE  # a label's `:` is outside it
+        return ASSIGNMENT if is_value and kind != "base_class_clause" else NAME
     if parent.form is Form.SEQUENCE and parent.brackets:
         kind = node_type(parent.brackets)
     is_statement = parent.parent is None and term.run.setting is Setting.FUNCTION

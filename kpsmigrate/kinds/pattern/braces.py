@@ -1,6 +1,7 @@
 """Whether the statements of a replacement need braces in their place."""
 
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, word_set
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.heads import BlockKind, head_of
 from kpsmigrate.cpp.syntax.precedence import node_type
 from kpsmigrate.cpp.syntax.statements import LOOPS
@@ -50,9 +51,13 @@ def _pragma_before(statement: Term) -> set[str]:
 
 def is_controlled(statement: Term) -> bool:
     """Whether it is the whole body of another, as in `if (a) f();` and `FOR_EACH(x) f(x);`."""
-    variant, start, node = statement.variant, statement.start, statement.node
+    starts, node = [statement.start], statement.node
     while node and not node.is_top and (node := node.parent) and node.type in _LABELLED:
-        start = node.start
+        starts.append(node.start)
+    return any(_follows_head(statement.variant, start) for start in starts)
+
+
+def _follows_head(variant: Variant, start: int) -> bool:
     before = variant.previous_token(start)[0]
     if is_identifier(before):  # a macro, which may be the head of a loop
         bodies = [macro.body.code.rstrip() for macro in variant.source.codebase.macros.definitions(before)]
@@ -60,7 +65,4 @@ def is_controlled(statement: Term) -> bool:
             return False
     elif before != ")":
         return before in ("else", "do")
-    return (
-        variant.macro is not None
-        or head_of(variant, variant.block_at(statement.start)).kind is BlockKind.CODE
-    )
+    return variant.macro is not None or head_of(variant, variant.block_at(start)).kind is BlockKind.CODE

@@ -135,3 +135,14 @@ def test_an_array_type_has_no_subscript():
         int f(int i) { return sizeof(«x[i]→at(x, i)»); }
         """
     assert_marked(rule("$A[$I]", "at($A, $I)"), code)
+
+
+@pytest.mark.parametrize("place", ["void f() { switch (x) { case 1: @ } }", "struct S { public: @ };"])
+def test_a_label_does_not_make_a_value_of_a_type(place):
+    code = place.replace("@", "Ptr<int> a, b;") + " ⚠pattern-misfit\n"
+    assert_marked(rule("Ptr<$T>", "$T*"), code)
+
+
+def test_a_loop_macro_after_a_label_takes_one_statement():
+    code = "#define LOOP for (;;)\nvoid f() { again: LOOP «Old(1);→{ A(1); B(); }» }\n"
+    assert_marked(rule("Old($X);", "A($X); B();"), code)
