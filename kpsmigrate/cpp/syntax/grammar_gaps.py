@@ -19,6 +19,7 @@ _OPEN_ENDS = ("+", "-", "/", "|", "&&", "||", "=", "==", "!=")
 _AFTER_CAPTURES = ("(", "{", "<", "mutable")
 _MARKS = ("*", "&", "&&")
 _FUNCTION_QUALIFIERS = ("const", "volatile", "&", "&&", "noexcept", "throw")
+_NO_STATEMENTS = ("using", "typedef", "namespace")
 _ACCESS = ("public", "protected", "private")
 _SPELLED_OUT = {"and": "&&", "compl": "~", "and_eq": "&=", "or_eq": "|=", "xor_eq": "^="}
 
@@ -32,6 +33,8 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
         yield overwriting(first.start, first.end)
     if excerpt.blocks and excerpt.variant.source.path.endswith(".c") and ";" in text.partition("{")[0]:
         yield from for_old_style_result(excerpt)
+    if ":" in text and not words.isdisjoint(_NO_STATEMENTS):
+        yield from _labelled_declaration(excerpt)
     if "#" in text:
         yield from _pastes(excerpt)
     if "*" in text:
@@ -46,6 +49,15 @@ def for_misreadings(excerpt: Excerpt) -> Iterator[StandIn]:
         for before, token in pairwise(excerpt.tokens):
             if before.text == "->" and token.text in CLASS_KEYS:  # `[]() -> struct S {` defines no class
                 yield overwriting(token.start, token.end)
+
+
+def _labelled_declaration(excerpt: Excerpt) -> Iterator[StandIn]:
+    """The grammar has no `again: using namespace n;`, so the label gets an empty statement."""
+    variant = excerpt.variant
+    label, at = variant.next_token(excerpt.start)
+    colon, at = variant.next_token(at + len(label))
+    if colon == ":" and is_identifier(label) and variant.next_token(at + 1)[0] in _NO_STATEMENTS:
+        yield insertion(at + 1, ";")
 
 
 def for_gaps(excerpt: Excerpt, macros: MacroUses) -> Iterator[StandIn]:

@@ -336,3 +336,9 @@ def test_a_using_declaration_of_a_method_hides_no_class_from_its_tag():
         struct Last : Middle { int g(struct «Old→New»* a); };
         """
     assert_marked(rule("Old", "New"), code)
+
+
+@pytest.mark.parametrize("declaration", ["using namespace n;", "using n::«Old→New»;"])
+def test_a_declaration_after_a_label(declaration):
+    code = f"namespace n {{ int «Old→New»(); }}\nint f() {{ again: {declaration} return «Old→New»(); }}\n"
+    assert_marked(rule("n::Old", "n::New"), code)
