@@ -40,7 +40,7 @@ class Export(NamedTuple):
 
     offset: int
     scope: FullName
-    text: str  # up to its body, with single spaces
+    text: str  # up to its body, without white space
     declarations: list[Declaration]
     words: frozenset[str]  # all that it spells before its body
     acts_unnamed: bool  # as an operator, a specialisation or a variable whose constructor registers something
@@ -124,7 +124,7 @@ def export_of(statement: Statement) -> Export:
     found = (namespace_member_at(variant, position, word) for position, word in (*words, *later))
     declared = [each for each in found if each and each.kind is not Kind.SPECIALISATION]
     declared += (d for d in declarations_of(variant, DIRECTIVES).all if d.position == start)
-    text = " ".join(variant.code[start:head_end].split())
+    head = variant.code[start:head_end]
     kinds = {each.kind for each in declared}
     starts_with_macro = (
         bool(words) and words[0].start == start and _is_statement_macro(variant, words[0].text)
@@ -132,12 +132,12 @@ def export_of(statement: Statement) -> Export:
     acts_unnamed = (
         not declared
         or starts_with_macro
-        or (Kind.FIELD in kinds and _WITHOUT_EFFECT.isdisjoint(word_set(text)))
-        or (Kind.FUNCTION in kinds and body is not None and _REPEATABLE.isdisjoint(word_set(text)))
+        or (Kind.FIELD in kinds and _WITHOUT_EFFECT.isdisjoint(word_set(head)))
+        or (Kind.FUNCTION in kinds and body is not None and _REPEATABLE.isdisjoint(word_set(head)))
     )
     scope = head_of(variant, block).scope or ()
     spelled = frozenset(word.text for word in words)
-    return Export(start, scope, text, declared, spelled, acts_unnamed, body is not None)
+    return Export(start, scope, "".join(head.split()), declared, spelled, acts_unnamed, body is not None)
 
 
 def _is_statement_macro(variant: Variant, word: str) -> bool:
