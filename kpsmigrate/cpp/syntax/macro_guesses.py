@@ -43,7 +43,8 @@ class MacroGuesses:
         ]
         leading = [use for use in doubtful if is_word(use.after)]
         likeliest = [*reversed(leading), *(use for use in doubtful if not is_word(use.after))]
-        likeliest.sort(key=lambda use: use.name.text.startswith("__"))
+        # A word that the root defines as no attribute is likelier to matter than one that it does not define.
+        likeliest.sort(key=lambda use: (use.name.text.startswith("__"), use.name.text not in self._defined))
         singles = [{use} for use in likeliest[:_MAX_GUESSES]]
         reserved = set(filter(_may_be_reserved_name, doubtful))
         beside_reserved = [*(reserved | single for single in singles), reserved] if reserved else []

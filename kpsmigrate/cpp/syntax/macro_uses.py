@@ -13,6 +13,7 @@ _EXTENSIONS = frozenset(
     """asm __asm __asm__ alignas _Alignas _Pragma _Noreturn _Complex complex restrict
     register""".split()  # noqa: SIM905
 )
+_AFTER_PARAMETERS = ("const", "volatile", "noexcept", "throw", "override", "final", "requires", "try")
 _PRAGMAS = ("_Pragma", "__pragma")
 
 
@@ -70,6 +71,8 @@ class MacroUses:
                 yield from use.as_word()  # `inline namespace CAT(v, 1) {`
         for use in () if words.isdisjoint(_PRAGMAS) else self.all:
             yield from use.blanked() if use.name.text in _PRAGMAS else ()
+        if macros.may_decorate(first):
+            yield from self._before_another_call(at)
         may_mark_class = not words.isdisjoint(CLASS_KEYS) and any(map(macros.may_decorate, words))
         yield from self._around_names() if macros.has_wrapper(words) else ()
         if (
@@ -79,6 +82,14 @@ class MacroUses:
         ):
             for use in filter(self._surely_decorates, self.all):
                 yield from use.blanked(";" if self._is_whole_body(use) else "")
+
+    def _before_another_call(self, start: int) -> Iterator[StandIn]:
+        """C's grammar takes `USE(a) USE(b) T x;` for a function `USE` with two attributes."""
+        first, second = (*self.all, None, None)[:2]
+        if not first or not second or first.name.start != start or first.after != second.name.text:
+            return
+        if first.opening and second.opening and is_word(second.after) and not self.may_be_macro(second.after):
+            yield from first.blanked() if second.after not in _AFTER_PARAMETERS else ()
 
     def _around_names(self) -> Iterator[StandIn]:
         """`int UNUSED(x)` is shown as `int x`."""

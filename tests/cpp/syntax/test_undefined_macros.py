@@ -65,3 +65,21 @@ def test_a_function_in_capitals_after_a_macro():
 def test_a_call_after_a_pragma_operator():
     code = '#define NEW(x) (x) + 1\nint f(int n) { _Pragma("x") return old(n) * 3; } ⚠macro-misfit\n'
     assert_marked(rule("old", "NEW"), LIBRARY + code)
+
+
+@pytest.mark.parametrize("path", ["a.c", "a.h", "a.cc"])
+def test_a_declaration_after_two_macros(path):
+    code = "void f() { USE_STD(a) USE_STD(b) Real «old→fresh» = g(); h(«old→fresh»); }\n"
+    assert_marked(VARIABLE, {path: code})
+
+
+def test_a_name_that_another_file_defines_as_a_macro():
+    code = "void f() { ALIGNED_16 std::complex<float> «old→fresh»[2]; g(«old→fresh»); }\n"
+    assert_marked(VARIABLE, {"a.cc": code, "other.cc": "#define old (1 + 2)\n"})
+
+
+@pytest.mark.parametrize("body", ["", "check_it(x)"])
+def test_a_macro_of_the_root_after_one_that_is_undefined(body):
+    rules = '[[rule]]\nkind = "pattern"\nfrom = "verify($X)"\nto = "ensure($X)"\n'
+    code = f"#define verify(x) {body}\nvoid f() {{ UNUSED_VARIABLE(a) «verify→ensure»(a); }}\n"
+    assert_marked(rules, LIBRARY + code)
