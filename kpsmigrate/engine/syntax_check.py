@@ -27,7 +27,7 @@ def breaking_changes(code: Codebase, path: str, placed: Sequence[Placed]) -> lis
     if all(_swaps_names(data[start:end], text) for (start, end, text), _ in placed):
         return []
     if code.tree.is_source(path):
-        return [change for _, change in _breaking_cpp(code.source_file(path), placed)]
+        return [change for _, change in code.visit(path, lambda source: _breaking_cpp(source, placed))]
     if path.endswith(PYTHON_SUFFIXES):
         return [change for _, change in _breaking_python(data, placed)]
     return []
