@@ -101,6 +101,11 @@ class MacroTable:
             pending += new
         return words
 
+    def with_expansions(self, code: str) -> set[str]:
+        """The words of some code, and those that its macros hold."""
+        words = word_set(code)
+        return words.union(*map(self.words_from, self._raw.paths.keys() & words))
+
     def files_mentioning(self, words: Iterable[str]) -> set[str]:
         """Those that may define a macro with one of the words in its body."""
         return {path for _, path in self._raw.holders(filter(None, words))}
@@ -203,9 +208,8 @@ class MacroTable:
                 return True
         return False
 
-    def ends_in_qualifier(self, word: str) -> bool:
-        """As `#define IN_STD std::` does."""
-        return any(macro.body.code.rstrip().endswith("::") for macro in self.definitions(word))
+    def has_any(self, words: set[str]) -> bool:
+        return not self._raw.paths.keys().isdisjoint(words)
 
     def has_wrapper(self, words: set[str]) -> bool:
         """Whether one is a macro that only adds an attribute to a name, as `UNUSED(x)` may."""
@@ -233,7 +237,8 @@ class MacroTable:
         body = macro.body.code.strip()
         if body.endswith("}") and macro.body.next_token(0)[0] in ("struct", "union", "enum", "class"):
             return False
-        if body.endswith((";", "{", "}", "]]", '"')) or re.match(":[^:]", body):
+        is_label = body.endswith(":") and not body.endswith("::")
+        if body.endswith((";", "{", "}", "]]", '"')) or is_label or re.match(":[^:]", body):
             return True
         if macro.parameters is None and _CONSTANT.match(body):
             return False

@@ -14,6 +14,7 @@ from kpsmigrate.cpp.preprocess.lexer import (
     whole_word_pattern,
     word_set,
 )
+from kpsmigrate.cpp.preprocess.open_macros import token_before
 from kpsmigrate.cpp.preprocess.raw_patterns import holding, spaced
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Declarations, Kind
@@ -162,7 +163,7 @@ def candidate_pattern(name: str) -> str:
 
 
 def declaration_at(variant: Variant, position: int, name: str) -> Declaration | None:
-    before, after = variant.previous_token(position)[0], variant.next_token(position + len(name))[0]
+    before, after = token_before(variant, position)[0], variant.next_token(position + len(name))[0]
     if before in (".", "->", "~", "##") or after == "##":
         return None
     if _may_head_block(before, after) and (head := _in_head(variant, position, name)):
@@ -270,9 +271,12 @@ def _directives(variant: Variant) -> Iterator[Declaration]:
 
 
 def _using(variant: Variant, position: int, name: str) -> Declaration | None:
-    word = "using" in variant.code[variant.statement_start(position) : position] and node_at(
-        variant, position
+    start, macros = variant.statement_start(position), variant.source.codebase.macros
+    first = variant.next_token(start)[0]
+    is_likely = "using" in variant.code[start:position] or (
+        first in macros and "using" in macros.words_from(first)
     )
+    word = is_likely and node_at(variant, position)
     holder = whole_name(word).parent if word else None
     if (
         not holder

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from kpsmigrate.cpp.preprocess.lexer import is_identifier, tokens, words_in
 from kpsmigrate.cpp.preprocess.macro_table import MacroTable
+from kpsmigrate.cpp.preprocess.open_macros import token_before
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.heads import namespace_block
 
@@ -44,7 +45,7 @@ class HeadMacros:
         if _has_scope_key(variant, start, position):
             return not table.is_decoration(name) or any(body.startswith((":", ",")) for body in bodies)
         if following in _AFTER_TYPE or (is_identifier(following) and not table.count(following)):
-            return table.ends_in_qualifier(name) or self._ends_in_head(name, by_qualifier=False)
+            return token_before(variant, end)[0] == "::" or self._ends_in_head(name, by_qualifier=False)
         block = variant.block_at(position)
         is_qualified = "::" in variant.code[position:end] and namespace_block(variant, block) is block
         if is_qualified and not self._has_statements(name):

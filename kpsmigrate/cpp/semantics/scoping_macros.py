@@ -57,6 +57,8 @@ class ScopingMacros:
             for each in declared
             if each.variant.macro and each.kind is not Kind.NAMESPACE
         }
+        if word == DIRECTIVES:  # `#define USE using namespace` leaves the name to its user
+            own |= {name for name, body in raw if body.split()[-1] in (b"using", b"namespace")}
         return frozenset((own | table.names_reaching(own)).difference(table.unbalanced) if own else ())
 
     def _find_affecting(self, word: str) -> frozenset[str]:

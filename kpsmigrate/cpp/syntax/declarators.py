@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import KEYWORDS, is_identifier, is_word
+from kpsmigrate.cpp.preprocess.open_macros import token_before
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.nodes import Node
 
@@ -192,4 +193,4 @@ def _is_operand(variant: Variant, mark: int, after: int) -> bool:
         return False
     if mark == opening:
         return variant.next_token(variant.closing(opening) + 1)[0] not in ("(", "[", "=")
-    return variant.code[after] == ")" or variant.previous_token(opening)[0] not in ("for", "if", "switch")
+    return variant.code[after] == ")" or token_before(variant, opening)[0] not in ("for", "if", "switch")

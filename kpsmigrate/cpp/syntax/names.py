@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word
+from kpsmigrate.cpp.preprocess.open_macros import open_use_ending_in
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import CLASSES
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -82,8 +83,8 @@ def name_ending_at(variant: Variant, position: int, word: str) -> Name:
         if before == "template" and (earlier := variant.previous_token(colons))[0] in ("::", ".", "->"):
             before, colons = earlier
         if before != "::":
-            is_continued = variant.source.codebase.macros.ends_in_qualifier(before)
-            return Name(parts, Spelling(words), start, end, "::" if is_continued else before)
+            use = open_use_ending_in(variant, before, colons)
+            return Name(parts, Spelling(words), start, end, use.ending if use else before)
         before, at = variant.previous_token(colons)
         if before == ")" and _makes_scope(variant, variant.previous_token(max(variant.opening(at), 0))[0]):
             return Name(parts, Spelling(words), start, end, "::")

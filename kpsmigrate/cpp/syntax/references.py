@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import words_in
+from kpsmigrate.cpp.preprocess.open_macros import token_before
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.names import token_after_name
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list, starts_trailing_return
@@ -16,7 +17,7 @@ _BEFORE_LABEL_ADDRESS = ("=", "(", ",", "{", "?", ":", "return")  # GNU's `&&lab
 
 def is_looked_up(variant: Variant, start: int, end: int) -> bool:
     """False for a member, a qualified name, a label, an attribute, a pasted word and `x` in `A() : x(1)`."""
-    before, before_at = variant.previous_token(start)
+    before, before_at = token_before(variant, start)
     after, after_at = variant.next_token(end)
     if before == "template" and (access := variant.previous_token(before_at))[0] in (".", "->", "::"):
         before, before_at = access

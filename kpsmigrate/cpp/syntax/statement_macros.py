@@ -6,7 +6,7 @@
 from bisect import bisect_left
 
 from kpsmigrate.core.memos import Memo
-from kpsmigrate.cpp.preprocess.lexer import positions_of
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, positions_of
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.declarators import Declarator
 from kpsmigrate.cpp.syntax.macro_uses import ends_in_capitals
@@ -34,6 +34,8 @@ _NEVER_AFTER_TYPE = (
 def macro_before(declarator: Declarator, sorts: Sorts) -> Node | None:
     """The seeming type of the first declarator of a statement in a function, if that is such a macro."""
     kind, name = declarator.type, declarator.name
+    if kind and _starts_operation(kind, sorts):
+        return kind
     if not kind or kind.type != "type_identifier" or not ends_in_capitals(kind.text):
         return None
     variant = kind.variant
@@ -49,6 +51,16 @@ def macro_before(declarator: Declarator, sorts: Sorts) -> Node | None:
         or (is_called and _is_only_called(declarator))
     )
     return kind if is_likely and not sorts.names_type(kind) else None
+
+
+def _starts_operation(word: Node, sorts: Sorts) -> bool:
+    """As `#define ALSO ok &&` does where `ok` is a variable. With a type there, it would be a reference."""
+    for body in (macro.body for macro in word.variant.source.codebase.macros.definitions(word.text)):
+        operator, at = body.previous_token(len(body.code))
+        left = body.previous_token(at)[0] if operator in ("&&", "&", "*") else ""
+        if is_identifier(left) and sorts.nearest(left, word.start)[0] is Sort.VALUE:
+            return True
+    return False
 
 
 def _is_no_type(variant: Variant, word: str) -> bool:

@@ -14,6 +14,7 @@ from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.syntax.ambiguities import repairs_for
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.parsing import Parse, Setting, parse_span
+from kpsmigrate.cpp.syntax.partial_macros import has_class_key_macro
 from kpsmigrate.cpp.syntax.skeleton import (
     CLASS_KEYS,
     has_statements,
@@ -184,7 +185,8 @@ def body_of(variant: Variant, block: Block) -> Node | None:
         variant = Variant(variant.source, head + "{}")
         return _unrepaired_brackets(variant, len(head))
     words = word_set(variant.code[variant.statement_start(block.open) : block.open])
-    return None if words.isdisjoint(_HEAD_WORDS) else _unrepaired_brackets(variant, block.open)
+    has_keyword = not words.isdisjoint(_HEAD_WORDS) or has_class_key_macro(variant, words)
+    return _unrepaired_brackets(variant, block.open) if has_keyword else None
 
 
 def _unrepaired_brackets(variant: Variant, position: int) -> Node | None:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.open_macros import open_use_before
+from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.syntax.nodes import Node
+from kpsmigrate.cpp.types.macros import expansions_at, fragment, inside, is_loose_operand
 from kpsmigrate.cpp.types.model import (
     BOOL,
     NULL,
@@ -17,6 +20,7 @@ from kpsmigrate.cpp.types.model import (
     Function,
     Later,
     Pointer,
+    Record,
     Type,
     either,
 )
@@ -99,12 +103,41 @@ class Expressions:
     def object_of(self, access: Node, bound: Bound) -> Type:
         """The class in which `a.m` or `a->m` looks for its member."""
         operator, argument = access.field("operator"), access.field("argument")
-        if not operator or not argument or operator.text not in (".", "->"):
+        if argument and not operator:  # a macro has it
+            return self._left_open(access.variant, argument.start, argument.end, bound)
+        if not operator or not argument or operator.type not in (".", "->"):
             return UNKNOWN
         if not set(arms_at(access.variant, argument.end - 1)) <= set(arms_of(operator)):
             return UNKNOWN  # other configurations have another object
         type_ = self._types.type_of(argument, bound)
-        return self._types.operators.arrow(type_) if operator.text == "->" else type_
+        return self._types.operators.arrow(type_) if operator.type == "->" else type_
+
+    def _left_open(self, variant: Variant, start: int, end: int, bound: Bound) -> Type:
+        """The class that a macro such as `state->` leads into, if its use is all of a span."""
+        use = open_use_before(variant, end)
+        if not use or use.name.start != start:
+            return UNKNOWN
+        expansions = expansions_at(variant, start, use.name.text, bound)
+        return either(
+            [self._before_operator(each.macro.body, inside(each)) for each in expansions] or [UNKNOWN]
+        )
+
+    def _before_operator(self, body: Variant, bound: Bound) -> Type:
+        operator, at = body.previous_token(len(body.code))
+        if operator not in (".", "->"):
+            return self._left_open(body, body.next_token(0)[1], len(body.code), bound)
+        operand = fragment(body, (0, at), as_type=False)
+        if operand is None or is_loose_operand(operand, body, at):
+            return UNKNOWN
+        # The arms of an `#if` may pair `state.` with an object, and `state->` with a pointer.
+        options = self._types.options(self._types.type_of(operand, bound))
+        type_ = either([each for each in options if not self._cannot_take(operator, each)] or [UNKNOWN])
+        return self._types.operators.arrow(type_) if operator == "->" else type_
+
+    def _cannot_take(self, operator: str, operand: Type) -> bool:
+        if operator == ".":
+            return isinstance(operand, Pointer)
+        return isinstance(operand, Record) and not self._types.operators.members(operand, "->")
 
     def accessed(self, access: Node, bound: Bound, parts: list[NamePart] | None = None) -> list[Found]:
         """The members that `a.m` or `a->B::m` may name. `parts` may give only the start of the name."""

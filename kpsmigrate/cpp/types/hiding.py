@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.expanded_file import ExpandedFile
 from kpsmigrate.cpp.preprocess.lexer import is_word, positions_of
+from kpsmigrate.cpp.preprocess.open_macros import JOINING
 from kpsmigrate.cpp.preprocess.variant import Block, Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import is_unparsed, locals_around
@@ -20,7 +21,6 @@ from kpsmigrate.cpp.syntax.tree import has_flaws
 from kpsmigrate.cpp.types.macro_locals import end_of_statement, uses_spelling
 from kpsmigrate.cpp.types.macro_members import use_in
 from kpsmigrate.cpp.types.model import Bound, Entity, Record, Type
-from kpsmigrate.cpp.types.occurrences import JOINING
 from kpsmigrate.cpp.types.outside_macros import (
     OutsideMacro,
     is_whole_argument,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.open_macros import JOINING
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.macro_arguments import Use
@@ -18,7 +19,7 @@ from kpsmigrate.cpp.types.macros import (
     pasted_word,
 )
 from kpsmigrate.cpp.types.model import Bound, Entity, Later, Type, either
-from kpsmigrate.cpp.types.occurrences import JOINING, occurrences_of
+from kpsmigrate.cpp.types.occurrences import occurrences_of
 from kpsmigrate.cpp.types.pasted_words import is_pasted
 from kpsmigrate.cpp.types.queries import NOT_KNOWN, Found, Part, Query
 from kpsmigrate.cpp.types.shapes import NAMES, abstract_layers, parts_of, readable_at

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.lexer import is_identifier
+from kpsmigrate.cpp.preprocess.open_macros import token_before
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -39,7 +40,7 @@ class Members:
         if holder and holder.type == "attribute":
             return [], None
         if holder and holder.type == "field_expression" and holder.field("field") == name:
-            if (operator := holder.field("operator")) and operator.text in (".", "->"):
+            if token_before(name.variant, name.start)[0] in (".", "->", "template"):
                 found, named = types.expressions.accessed(holder, bound, parts), holder
             else:  # the right side of `.*` is an ordinary name
                 found = types.names.of_node(name, bound, parts=parts)
@@ -68,7 +69,7 @@ class Members:
         """For the `m` of `a.m` and `a->m`, which most accesses are. Their statement need not be parsed."""
         types, (operator, at) = self._types, variant.previous_token(position)
         name, start = variant.previous_token(at)
-        is_plain = is_identifier(name) and variant.previous_token(start)[0] not in (".", "->", "::", "##")
+        is_plain = is_identifier(name) and token_before(variant, start)[0] not in (".", "->", "::", "##")
         if operator not in (".", "->") or not is_plain or variant.macro:
             return None
         query = Query(variant, start, UNBOUND, (Part(name),))

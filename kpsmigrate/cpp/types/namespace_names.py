@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding
-from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
+from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.qualified import is_inline
@@ -112,8 +112,11 @@ class NamespaceNames:
         """All of its sort in sight that have its full name: overloads, and those of other `#if` arms."""
         if declared.scope is None or declared.of_class or declared.kind is Kind.NAMESPACE:
             return []
-        kind = Kind.FUNCTION if declared.kind is Kind.USING else declared.kind
+        kind: Kind = Kind.FUNCTION if declared.kind is Kind.USING else declared.kind
         others = LookupContext(query.variant, query.position).members(declared.scope, declared.name)
+        if kind is Kind.CLASS and not query.wants_type and query.parts[-1].word == declared.name:
+            # After `struct table table[2];`, only `struct table` names the class.
+            kind = next((each.kind for each in others if each.kind in VALUES and not each.arms), kind)
         alike = (each for each in others if each.kind is kind and (each.body or kind is not Kind.CLASS))
         return [Entity(each, names=binding.names) for each in alike]
 

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.macros import Macro, argument_spans
+from kpsmigrate.cpp.preprocess.open_macros import JOINING, token_before
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import Call, call_around
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.cpp.types.macros import expansions_at, expansions_of, inside
 from kpsmigrate.cpp.types.model import UNBOUND, Bound
-
-JOINING = (".", "->", "::")
 
 
 class Occurrence(NamedTuple):
@@ -23,7 +22,7 @@ class Occurrence(NamedTuple):
 
     @property
     def before(self) -> str:
-        return self.variant.previous_token(self.position)[0]
+        return token_before(self.variant, self.position)[0]
 
 
 def occurrences_of(variant: Variant, position: int, bound: Bound = UNBOUND) -> list[Occurrence]:
@@ -45,7 +44,7 @@ def is_listed(variant: Variant, position: int) -> bool:
 def _followed(place: Occurrence, own: Occurrence, is_last: bool, skipped: int = 0) -> Iterator[Occurrence]:
     """`is_last` says that the word ends the text there. `skipped` variable arguments come before it."""
     variant, position = place.variant, place.position
-    before, before_at = variant.previous_token(position)
+    before, before_at = token_before(variant, position)
     after = variant.next_token(position + len(variant.next_token(position)[0]))[0]
     is_glued = before == "##" and variant.previous_token(before_at)[0] != ","
     if (is_glued and not skipped) or (is_last and after == "##"):
@@ -57,8 +56,7 @@ def _followed(place: Occurrence, own: Occurrence, is_last: bool, skipped: int = 
     elif before in ("(", ",", "##") and (call := call_around(variant, position)):
         yield from _in_call(call, place, own, is_last and after in (",", ")"), skipped)
     elif before != "#":
-        bodies = (each.body for each in variant.source.codebase.macros.definitions(before))
-        yield own._replace(is_lost=any(each.previous_token(len(each.code))[0] in JOINING for each in bodies))
+        yield own
 
 
 def _at_uses(place: Occurrence, own: Occurrence) -> Iterator[Occurrence]:

@@ -13,6 +13,12 @@ from kpsmigrate.cpp.syntax.references import is_looked_up
 from kpsmigrate.cpp.syntax.statements import in_initialiser_list
 from kpsmigrate.kinds.name.definitions import declares_old
 from kpsmigrate.kinds.name.inheriting import bases_named, inherited_as, inherits_from_owner, may_be_of_object
+from kpsmigrate.kinds.name.macro_qualifiers import (
+    QUALIFIED_BY_MACRO,
+    follow_qualified_by_macro,
+    is_qualified_by_user,
+    qualifying_macro,
+)
 from kpsmigrate.kinds.name.members import (
     UNKNOWN_OBJECT,
     class_scopes,
@@ -38,6 +44,10 @@ def follow_reference(site: Site, rules: list[NameRule]) -> Iterator[Outcome]:
     name = site.name
     if owner := special_member_of(site):
         yield from _special_member(site, rules, owner)
+    elif use := qualifying_macro(site):
+        yield from follow_qualified_by_macro(site, use, rules)
+    elif is_qualified_by_user(site):
+        yield from (site.diagnostic(rule, "macro-argument", QUALIFIED_BY_MACRO) for rule in rules)
     elif (
         name.is_member_access
         and len(name.parts) == 1

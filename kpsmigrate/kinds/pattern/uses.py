@@ -1,5 +1,6 @@
 """Telling a use of a name from the places where the same word is declared, or is a member or a label."""
 
+from kpsmigrate.cpp.preprocess.lexer import words_in
 from kpsmigrate.cpp.semantics.declarations import TYPES
 from kpsmigrate.cpp.syntax.declarators import CLASSES, TYPE_PARAMETERS, declarator_of, last_word
 from kpsmigrate.cpp.syntax.precedence import POSTFIX, node_type, precedence_of
@@ -64,7 +65,17 @@ def is_pack(term: Term) -> bool:
     is_list = any(
         body.form is not Form.DECLARATION and "," in (p.text for p in body.parts) for body in bodies
     )
-    return is_list or term.variant.previous_token(term.end)[0] == "..."
+    return is_list or _adds_argument(term) or term.variant.previous_token(term.end)[0] == "..."
+
+
+def _adds_argument(term: Term) -> bool:
+    """As `f(CONTEXT a)` has two, after `#define CONTEXT context,`."""
+    variant, table = term.variant, term.variant.source.codebase.macros
+    start, (following, at) = variant.previous_token(term.start)[1], variant.next_token(term.end)
+    words = (word for word in words_in(variant.code, start, at + len(following)) if table.count(word.text))
+    own = (word.text for word in words if variant.enclosing(word.start) < term.start)
+    bodies = (macro.body.code.strip() for word in own for macro in table.definitions(word))
+    return any(body.startswith(",") or body.endswith(",") for body in bodies)
 
 
 def may_be_expression(term: Term) -> bool:

@@ -141,3 +141,12 @@ def test_a_member_function():
         int g(A& a) { return a.@() + a.A::@(); }
         """
     check(rule("A::Old", "A::New"), text.replace("@", "«Old→New»"))
+
+
+def test_a_fragment_lives_on_a_unit_that_includes_it_through_another():
+    files = {
+        "main.c": 'static int «f→g»(void) { return 1; }\n#include "outer.h"\n',
+        "outer.h": '#include "inner.h"\n',
+        "inner.h": "int h(void) { return «f→g»(); }\n",
+    }
+    check(rule("f", "g"), files)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kpsmigrate.core.outcomes import Ending, Outcome
+from kpsmigrate.cpp.preprocess.open_macros import JOINING
 from kpsmigrate.cpp.semantics.class_bodies import is_of_template
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of
@@ -14,7 +15,7 @@ from kpsmigrate.cpp.syntax.tree import node_at
 from kpsmigrate.cpp.types.class_heads import class_parameters, is_class_by_macro
 from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.model import Entity, Record
-from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, is_listed, occurrences_of
+from kpsmigrate.cpp.types.occurrences import Occurrence, is_listed, occurrences_of
 from kpsmigrate.cpp.types.outside_macros import is_whole_argument, outside_macro_before
 from kpsmigrate.cpp.types.signatures import is_static, may_be_virtual
 from kpsmigrate.kinds.name.definitions import follow_definition

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from kpsmigrate.cpp.preprocess.open_macros import JOINING
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.macro_arguments import call_around
 from kpsmigrate.cpp.syntax.declarators import declarator_of
@@ -12,7 +13,7 @@ from kpsmigrate.cpp.types.deduction import Verdict
 from kpsmigrate.cpp.types.inference import types_of
 from kpsmigrate.cpp.types.macros import expansions_of
 from kpsmigrate.cpp.types.model import UNBOUND, UNKNOWN_ENTITY, Bound, Entity, Undefined
-from kpsmigrate.cpp.types.occurrences import JOINING, Occurrence, occurrences_of
+from kpsmigrate.cpp.types.occurrences import Occurrence, occurrences_of
 from kpsmigrate.cpp.types.outside_macros import classes_before, is_outside_macro, is_whole_argument
 from kpsmigrate.cpp.types.queries import Found, Part, Query
 from kpsmigrate.cpp.types.shapes import readable_at

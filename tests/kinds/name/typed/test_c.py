@@ -33,3 +33,15 @@ def test_the_field_of_one_of_two_classes_follows(code):
 )
 def test_the_field_of_one_of_two_classes_is_left_to_a_person(code):
     assert_doubted(code, path="main.c")
+
+
+@pytest.mark.parametrize("path", ["main.c", "main.cc"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "extern const struct A A[2]; int f(void) { return A[0].@; }",
+        "struct A B(void); int f(struct B b) { return B().@ + b.n; }",
+    ],
+)
+def test_a_variable_or_function_hides_the_tag_of_its_name(code, path):
+    assert_follows(code, path=path)

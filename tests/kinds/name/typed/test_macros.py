@@ -20,6 +20,7 @@ from tests.kinds.name.typed.support import assert_doubted, assert_follows
         "#define EACH(x, v) for (auto& x : v)\nint f(B x) { A v[2]; EACH(x, v) { x.@++; } return x.n; }",
         "#define EACH(v) for (auto& it : v)\nint f(B it) { A v[2]; EACH(v) it.@++; return it.n; }",
         "#define ALL(F, ...) F(__VA_ARGS__)\n#define GET(x, m) o.m\nint f(A o) { return ALL(GET, 1, @); }",
+        "#define OBJ a.\nint f(A a) { return OBJ @; }",
         "#define GET(m) o.m\n#define ALIAS GET\nint f(A o) { return ALIAS(@); }",
         "#define SECOND(x, m) o.m\n#define ALL(...) SECOND(__VA_ARGS__)\nint f(A o) { return ALL(1, @); }",
         "#define METHOD(name) int S::name(A x)\nstruct S { int g(A); }; B x; METHOD(g) { return x.@; }",
@@ -55,7 +56,6 @@ def test_a_member_follows(code):
 @pytest.mark.parametrize(
     "code",
     [
-        "#define OBJ a.\nint f(A a) { return OBJ @; }",
         "#define N(p) p->@\nint f(A* p) { return N((long)p); }",
         "#define CLASS(N) struct N : A\nCLASS(S) { int g() { return @; } }; int f(S s) { return s.@; }",
         "#define BEGIN(N) struct N : A {\n#define END };\nBEGIN(S) int g() { return @; "
