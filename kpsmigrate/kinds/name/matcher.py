@@ -209,7 +209,10 @@ class NameMatcher(CppMatcher):
                 ends = Ending.IN_ROOT if scope == rule.old[:-1] else Ending.NOWHERE
                 yield diagnostic(rule, variant.source, offset, "unparsed", message)._replace(ends=ends)
             return
-        if typed := [rule for rule in rules if names_field_or_method(variant.source.codebase, rule)]:
+        # Another program of the root may have a namespace of the class's name.
+        scope = declaration.scope if declaration and not declaration.of_class else None
+        code = variant.source.codebase
+        if typed := [rule for rule in rules if scope != rule.old[:-1] and names_field_or_method(code, rule)]:
             from kpsmigrate.kinds.name.typed.following import follow_member
 
             site = Site(self._moves, variant, position, word)

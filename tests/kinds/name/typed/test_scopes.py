@@ -64,3 +64,11 @@ def test_a_using_declaration_may_name_a_conversion():
 
 def test_a_method_whose_name_is_in_parentheses():
     assert_follows("struct R {}; struct C : A { R f(R); }; int n; R (C::f)(R r) { return @ ? r : r; }")
+
+
+def test_a_namespace_in_one_program_and_a_class_in_another():
+    files = {
+        "one.cc": "struct S { static void @(); };\nvoid f() { S::@(); }\n",
+        "two.cc": "namespace S { void @(); }\nnamespace S { void @() { @(); } }\nvoid f() { S::@(); }\n",
+    }
+    assert_follows(files, "S::stop")
