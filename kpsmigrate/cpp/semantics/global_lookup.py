@@ -18,7 +18,7 @@ from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.preprocess.visibility import INCLUDED_NAMES, FileSet
 from kpsmigrate.cpp.semantics.bindings import Binding
 from kpsmigrate.cpp.semantics.declarations import DIRECTIVES, Declaration, Kind, considered
-from kpsmigrate.cpp.semantics.declaring import declarations_of
+from kpsmigrate.cpp.semantics.declaring import MAY_HAVE_DIRECTIVE, declarations_of
 from kpsmigrate.cpp.semantics.index import members_in
 from kpsmigrate.cpp.semantics.lookup_context import LookupContext
 from kpsmigrate.cpp.semantics.prologues import opened_in
@@ -27,6 +27,7 @@ from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import FullName, Spelling, starts_with
 from kpsmigrate.workspace.disk import FileQuery
 from kpsmigrate.workspace.prefetching import Prefetch
+from kpsmigrate.workspace.tree import is_header
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.codebase import Codebase
@@ -161,7 +162,9 @@ class GlobalLookup:
     def _may_be_nominated(self, variant: Variant, scopes: frozenset[FullName]) -> bool:
         """Going by the last word of each using-directive, which names the namespace or an alias."""
         own = {_last_word(directive) for directive in declarations_of(variant, DIRECTIVES).all}
-        return self._nominates(frozenset(own), scopes) or any(
+        is_included = is_header(variant.source.path) or not variant.source.includes
+        inherited = self._nominated_before_includes if is_included else ()
+        return self._nominates(frozenset(own.union(inherited)), scopes) or any(
             d.target for word in own for d in declarations_of(variant, word).all
         )
 
@@ -205,6 +208,17 @@ class GlobalLookup:
         encoded = word.encode("latin-1")
         paths = (path for path, data in starts if encoded in data and opened_in(data, word) not in ([], [()]))
         return self._code.visibility.of(paths)
+
+    @cached_property
+    def nominating_before_includes(self) -> FileSet:
+        """The source files that may have a using-directive for a file that they include further down."""
+        starts = self._before_last_include.items()
+        return self._code.visibility.of(path for path, data in starts if MAY_HAVE_DIRECTIVE.answer(data))
+
+    @cached_property
+    def _nominated_before_includes(self) -> set[str]:
+        directives = self._code.index(DIRECTIVES).everywhere(self.nominating_before_includes)
+        return {_last_word(each) for each in directives if each.offset < each.variant.source.last_include}
 
     @cached_property
     def _before_last_include(self) -> dict[str, bytes]:

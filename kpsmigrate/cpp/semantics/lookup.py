@@ -237,9 +237,15 @@ class Lookup:
     def _at_and_before(self, place: LookupContext, spelling: Spelling, scope_only: bool) -> list[Binding]:
         variant, own = place.variant, self.at(place, spelling, scope_only)
         is_settled = all(d and d.is_local and d.variant is variant for _, _, d in own)
-        if is_settled or not is_header(variant.source.path) or variant.source.fragment:
+        if is_settled or variant.source.fragment or not self._may_live_on_includers(variant.source.path, own):
             return own
         return list(dict.fromkeys(self._from_includers(place, own, spelling, scope_only)))
+
+    def _may_live_on_includers(self, path: str, own: list[Binding]) -> bool:
+        """A source file may be included too, and then need not declare what it uses."""
+        return is_header(path) or (
+            not all(each.declaration for each in own) and self._code.visibility.may_be_included(path)
+        )
 
     def _from_includers(
         self, place: LookupContext, own: list[Binding], spelling: Spelling, scope_only: bool
@@ -247,7 +253,8 @@ class Lookup:
         """A header also sees what its includers read before it, which matters only if some file could."""
         code, path = self._code, place.variant.source.path
         declared = [binding for binding in own if binding.declaration]
-        candidates = code.visibility.headers | code.global_lookup.declaring_before_includes(spelling.words[0])
+        units = code.global_lookup.declaring_before_includes(spelling.words[0])
+        candidates = code.visibility.headers | units | code.global_lookup.nominating_before_includes
         everywhere = place.seeing(candidates & ~code.visibility.bit(path))
         # Once the header declares the whole name, only another meaning of its first word can change it.
         asked = spelling._replace(words=spelling.words[:1]) if len(declared) == len(own) else spelling

@@ -93,7 +93,8 @@ def for_initialised_pointers(excerpt: Excerpt) -> Iterator[StandIn]:
     for before, token, after in excerpt.neighbours():
         is_top = after.text == "(" and excerpt.variant.enclosing(token.start) < excerpt.start
         if is_top and before.text in (*_MARKS, "const") and is_identifier(token.text):
-            yield insertion(token.end, "=")
+            is_whole = excerpt.after_brackets(after.start) in (";", ",", "")  # `(int) OVERRIDE` is no cast
+            yield from [insertion(token.end, "=")] if is_whole else ()
 
 
 def for_access_macro(excerpt: Excerpt) -> list[StandIn]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word
+from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, word_set
 from kpsmigrate.cpp.preprocess.macro_table import TYPE_KEYWORDS
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn
 from kpsmigrate.cpp.syntax.macro_uses import MacroUses, Use
@@ -14,13 +14,16 @@ _MAX_GUESSES = 4
 
 
 class MacroGuesses:
-    def __init__(self, excerpt: Excerpt, uses: MacroUses) -> None:
+    def __init__(self, excerpt: Excerpt, uses: MacroUses, may_be_in_function: bool) -> None:
+        self._may_be_in_function = may_be_in_function
         self._excerpt, self._variant, self._uses = excerpt, excerpt.variant, uses
         self._defined = excerpt.variant.source.codebase.macros
 
     def as_types(self) -> list[StandIn]:
         """As in `CAT(a, b)<T> x`, `void f(ELEMENT(T)* p)` and `ElfW(Addr) a;`."""
-        uses = [use for use in self._uses.all if use.after in ("<", "::", "*", "&", "&&")]
+        uses = [
+            use for use in self._uses.all if use.after in ("<", "::", "*", "&", "&&") or self._is_result(use)
+        ]
         return [part for use in (*uses, *self._calls_before_names()) for part in use.as_word()]
 
     def as_operators(self) -> list[StandIn]:
@@ -52,8 +55,24 @@ class MacroGuesses:
             blanked = [part for use in uses if use not in kept for part in use.blanked()]
             yield blanked
             # A macro of the root that decorates nothing may make a type, as in `POINTER_TO(int) p;`.
-            types = (use for use in leading if use in kept and use.name.text in self._defined)
+            types = (
+                use
+                for use in leading
+                if use in kept and (use.name.text in self._defined or self._is_result(use))
+            )
             yield blanked + [part for use in types for part in use.as_word()]
+
+    def _is_result(self, use: Use) -> bool:
+        """As in `EXPORTED(int) f();`. Only a constructor could do without it."""
+        variant, name = self._variant, use.after
+        if self._may_be_in_function or use.opening is None or not is_identifier(name):
+            return False
+        if self._uses.is_decoration(use.name.text) or self._uses.may_be_macro(name):
+            return False
+        block = variant.block_at(use.end)
+        head = variant.code[variant.statement_start(block.open) : block.open] if block.parent else ""
+        following = variant.next_token(variant.next_token(use.end)[1] + len(name))[0]
+        return following == "(" and name not in word_set(head)
 
     def _calls_before_names(self) -> Iterator[Use]:
         """Not that of `EACH(a) b = c;`, which may be the head of a loop."""

@@ -43,7 +43,7 @@ def parse_span(
     """The first parse without a flaw, or else the one that skips least."""
     excerpt = Excerpt(variant, *span)
     tried: dict[tuple[Grammar, Setting, tuple[StandIn, ...]], Parse] = {}
-    for attempt in attempts(excerpt):
+    for attempt in attempts(excerpt, Setting.FUNCTION in settings):
         stand_ins = _disjoint(each for each in (*attempt, *given) if each.end <= span[1])
         for grammar in _grammars(variant, excerpt.text):
             for setting in settings:

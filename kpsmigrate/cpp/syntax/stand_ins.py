@@ -16,7 +16,7 @@ from kpsmigrate.cpp.syntax.partial_macros import with_partial_macros
 from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 
 
-def attempts(excerpt: Excerpt) -> Iterator[list[StandIn]]:
+def attempts(excerpt: Excerpt, may_be_in_function: bool) -> Iterator[list[StandIn]]:
     """Each is tried only if the one before leaves a flaw."""
     macros = MacroUses(excerpt)
     # A statement keeps a function's body from being read as an initialiser. C's structs have no empty one.
@@ -34,7 +34,7 @@ def attempts(excerpt: Excerpt) -> Iterator[list[StandIn]]:
     )
     yield sure
     yield [*sure, *for_initialised_pointers(excerpt)]
-    guesses = MacroGuesses(excerpt, macros)
+    guesses = MacroGuesses(excerpt, macros, may_be_in_function)
     yield sure + guesses.as_types()
     yield sure + guesses.as_operators()
     access = for_access_macro(excerpt)

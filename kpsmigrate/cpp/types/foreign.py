@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.core.memos import Memo
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
+from kpsmigrate.cpp.semantics.declarations import Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of, unparsed_in
 from kpsmigrate.cpp.syntax.names import FullName
 from kpsmigrate.cpp.types.macro_globals import may_be_type_by_macro
@@ -24,6 +25,7 @@ from kpsmigrate.cpp.types.model import (
     Undefined,
 )
 from kpsmigrate.cpp.types.standard import description
+from kpsmigrate.workspace.words import WordFinder
 
 if TYPE_CHECKING:
     from kpsmigrate.cpp.types.inference import Types
@@ -36,6 +38,7 @@ class Foreign:
     def __init__(self, types: Types) -> None:
         self._types = types
         self._is_declared = cache(self._find_is_declared)
+        self._is_in_template = cache(self._find_is_in_template)
 
     def made_from(self, *given: Type) -> Type:
         """What a library returns. It can hand the root's classes back only if it was given one."""
@@ -92,14 +95,22 @@ class Foreign:
             return False
         if len(name) == 1 and (type_.variant.macro or unparsed_in(type_.variant, name[0])):
             return False
-        return len(name) > 1 or source.is_c(type_.variant.base) or not self._lacks_own_headers(source)
+        if len(name) > 1 or not self._lacks_own_headers(source):
+            return True
+        return source.is_c(type_.variant.base) and not self._is_in_template(name[0])
 
     def _find_is_declared(self, name: FullName) -> bool:
         """In any scope, since a header may rely on a using-directive of its includer."""
         code = self._types.code
         return name[0] in code.macros or any(
-            each.body or each.target for each in code.index(name[0]).everywhere(code.visibility.headers)
+            each.body or each.target or each.kind is Kind.ALIAS
+            for each in code.index(name[0]).everywhere(code.visibility.headers)
         )
+
+    def _find_is_in_template(self, word: str) -> bool:
+        """Whether a header that the build makes from a file such as `api.h.in` may declare it."""
+        tree = self._types.code.tree
+        return bool(tree.gather(WordFinder([word]).naming, tree.templates))
 
     def _lacks_own_headers(self, source: SourceFile) -> bool:
         """Whether it reads a quoted include that is not there, which the build may generate."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.class_bodies import bodies_named, nearest
 from kpsmigrate.cpp.semantics.declarations import VALUES, Declaration, Kind
-from kpsmigrate.cpp.semantics.declaring import locals_around
+from kpsmigrate.cpp.semantics.declaring import declarations_of, locals_around
 from kpsmigrate.cpp.syntax.heads import namespace_at
 from kpsmigrate.cpp.syntax.names import Spelling
 from kpsmigrate.cpp.syntax.nodes import Node
@@ -204,7 +204,9 @@ class Names:
             for member in types.classes.members(option, part.word)
         ]
         if not found and all(types.foreign.may_stand_in(each, user) for each in types.options(owner)):
-            return [Found(Entity(None, owner=FOREIGN), None)]
+            real = [record for each in types.options(owner) for record in _own_namesakes(each, user)]
+            members = (Found(m, None, each) for each in real for m in types.classes.members(each, part.word))
+            return list(members) or [Found(Entity(None, owner=FOREIGN), None)]
         return found or NOT_KNOWN
 
     def as_type(self, found: Found, variant: Variant) -> Type:
@@ -225,6 +227,13 @@ class Names:
             given = entity.bound.argument_for(Parameter(declared.variant, declared.position))
             return types.templates.applied(given, arguments)
         return UNKNOWN
+
+
+def _own_namesakes(stand_in: Type, user: Variant) -> list[Record]:
+    """A header may define a dummy for the struct that a unit keeps to itself."""
+    name = stand_in.name if isinstance(stand_in, Record) else None
+    declared = declarations_of(user, name[-1]).all if name else []
+    return [Record(user, each.body) for each in declared if each.body and each.kind is Kind.CLASS]
 
 
 def _is_local_candidate(declared: Declaration, query: Query) -> bool:

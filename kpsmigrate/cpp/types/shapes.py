@@ -88,7 +88,16 @@ def abstract_layers(owner: Node) -> list[Node]:
         layers.append(layer)
         inner = (each for each in layer.children if each.type.endswith("_declarator"))
         layer = layer.field("declarator") or next(inner, None)
+    if owner.type in PARAMETERS and layers and _wraps_name(layers[-1]):
+        layers.pop()
     return layers[::-1]
+
+
+def _wraps_name(layer: Node) -> bool:
+    """The grammar takes the parameter `int UNUSED(x)` for a function."""
+    word = layer.field("declarator") if layer.type == "function_declarator" else None
+    macros = layer.variant.source.codebase.macros
+    return word is not None and (word.text in macros or macros.may_decorate(word.text))
 
 
 def points_to_member(layer: Node) -> bool:

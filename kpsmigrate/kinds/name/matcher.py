@@ -6,14 +6,15 @@ from itertools import chain
 
 from kpsmigrate.core.outcomes import Change, Diagnostic, Ending, Outcome, Remark
 from kpsmigrate.cpp.preprocess.directives import is_pragma_operand
+from kpsmigrate.cpp.preprocess.lexer import word_set
 from kpsmigrate.cpp.preprocess.source_file import SourceFile
 from kpsmigrate.cpp.preprocess.variant import Variant
-from kpsmigrate.cpp.semantics.declarations import Kind
+from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import declarations_of, is_unparsed
 from kpsmigrate.cpp.semantics.global_lookup import DECLARING_START
 from kpsmigrate.cpp.syntax.heads import head_of
 from kpsmigrate.cpp.syntax.names import name_ending_at
-from kpsmigrate.cpp.syntax.tree import has_flaws
+from kpsmigrate.cpp.syntax.tree import has_flaws, run_around
 from kpsmigrate.editing.header_mentions import build_files
 from kpsmigrate.kinds.base import CppMatcher, Revisions, outside_paths
 from kpsmigrate.kinds.context import Context
@@ -33,7 +34,7 @@ from kpsmigrate.kinds.name.references import follow_reference
 from kpsmigrate.kinds.name.relocation.consequences import companions_of, enumerator_rules, moved_types
 from kpsmigrate.kinds.name.relocation.seams import joined_neighbours
 from kpsmigrate.kinds.name.rule import NameRule
-from kpsmigrate.kinds.name.sites import Site
+from kpsmigrate.kinds.name.sites import TAGS, Site
 from kpsmigrate.kinds.name.unknown_scopes import between_includes, under_undefined_macro
 from kpsmigrate.kinds.preview import Preview
 from kpsmigrate.workspace.memory import collecting_after
@@ -209,6 +210,11 @@ class NameMatcher(CppMatcher):
                 ends = Ending.IN_ROOT if scope == rule.old[:-1] else Ending.NOWHERE
                 yield diagnostic(rule, variant.source, offset, "unparsed", message)._replace(ends=ends)
             return
+        if declaration and (lost := [rule for rule in rules if _may_be_in_unparsed_class(declaration, rule)]):
+            message = "The head of its block cannot be parsed. If this is {old}, edit it by hand."
+            doubts = (diagnostic(rule, variant.source, offset, "unparsed", message) for rule in lost)
+            yield from (each._replace(ends=Ending.IN_ROOT) for each in doubts)
+            return
         # Another program of the root may have a namespace of the class's name.
         scope = declaration.scope if declaration and not declaration.of_class else None
         code = variant.source.codebase
@@ -225,6 +231,17 @@ class NameMatcher(CppMatcher):
                 yield from follow_expanded_definition(self._moves, rule, declaration)
         if not declaration or declaration.kind is Kind.USING:
             yield from follow_reference(Site(self._moves, variant, position, word), rules)
+
+
+def _may_be_in_unparsed_class(declaration: Declaration, rule: NameRule) -> bool:
+    variant = declaration.variant
+    if len(rule.old) < 2 or declaration.scope is not None or not has_flaws(variant):
+        return False
+    block = variant.block_at(declaration.position)
+    if block.parent is None or (head := run_around(variant, block.open)).is_readable:
+        return False
+    words = word_set(variant.code[head.start : block.open] + " " + variant.code[block.close : head.end])
+    return rule.old[-2] in words and not words.isdisjoint(TAGS)
 
 
 def _merged_definition(readings: list[list[Outcome]]) -> list[Change]:

@@ -83,3 +83,27 @@ def test_a_macro_of_the_root_after_one_that_is_undefined(body):
     rules = '[[rule]]\nkind = "pattern"\nfrom = "verify($X)"\nto = "ensure($X)"\n'
     code = f"#define verify(x) {body}\nvoid f() {{ UNUSED_VARIABLE(a) «verify→ensure»(a); }}\n"
     assert_marked(rules, LIBRARY + code)
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "B& @(T) OVERRIDE;",
+        "const char* @(T) OVERRIDE;",
+        "void @(T UNUSED(a));",
+        "RESULT(int) @(T);",
+        "virtual RESULT(int) @(T a) OVERRIDE { return 1; }",
+    ],
+)
+@pytest.mark.parametrize(
+    "macros", [LIBRARY, "#define OVERRIDE override\n#define UNUSED(x)\n#define RESULT(type) type\n"]
+)
+def test_an_override_among_macros(macros, override):
+    code = f"struct T {{}};\nstruct B {{ virtual void @(T); }};\nstruct D : B {{ {override} }};\n"
+    assert_marked(rule("B::old", "B::fresh"), macros + code.replace("@", "«old→fresh»"))
+
+
+def test_a_macro_before_a_function_is_its_result_unless_that_is_a_constructor():
+    code = "namespace n { RESULT(int) «old→fresh»(T*); void h() { «old→fresh»(0); } }\n"
+    assert_marked(rule("n::old", "n::fresh"), LIBRARY + code)
+    assert_marked(rule("Old", "New"), LIBRARY + "struct «Old→New» { PROPERTY(a) «Old→New»(int); };\n")

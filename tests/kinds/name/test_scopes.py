@@ -341,3 +341,17 @@ def test_a_using_declaration_of_a_method_hides_no_class_from_its_tag():
 def test_a_declaration_after_a_label(declaration):
     code = f"namespace n {{ int «Old→New»(); }}\nint f() {{ again: {declaration} return «Old→New»(); }}\n"
     assert_marked(rule("n::Old", "n::New"), code)
+
+
+@pytest.mark.parametrize("part", ["table.h", "table.inc", "table.cc"])
+@pytest.mark.parametrize("around", ["%s", "namespace {\n%s\n}"])
+def test_a_using_directive_reaches_into_a_file_that_is_included_after_it(part, around):
+    files = {
+        "a.h": "#pragma once\nnamespace a { typedef char @; }\n",
+        "other.h": "#pragma once\ntypedef long ^;\n",
+        "main.cc": '#include "a.h"\nusing namespace a;\n' + around % f'#include "{part}"',
+        part: "int size = sizeof(@);\n",
+    }
+    for old, mark in (("a::T", "@"), ("T", "^")):
+        marked = {path: re.sub("[@^]", "T", text.replace(mark, "«T→Z»")) for path, text in files.items()}
+        assert_marked(rule(old, old[:-1] + "Z"), marked)

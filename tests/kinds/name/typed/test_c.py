@@ -45,3 +45,35 @@ def test_the_field_of_one_of_two_classes_is_left_to_a_person(code):
 )
 def test_a_variable_or_function_hides_the_tag_of_its_name(code, path):
     assert_follows(code, path=path)
+
+
+def test_a_source_file_that_another_includes_lives_on_its_headers():
+    files = {
+        "a.h": "struct A { int @; }; struct B { int n; }; typedef struct A* Handle;\n",
+        "main.c": '#include "a.h"\n#include "part.c"\n',
+        "part.c": "static int f(Handle h) { return h->@; }\n",
+    }
+    assert_follows(files, "A::n")
+
+
+def test_a_struct_for_which_a_header_may_have_a_dummy():
+    files = {
+        "a.h": "typedef struct A* Handle;\n#ifdef BROKEN\nstruct A { long dummy; };\n#endif\n",
+        "main.c": '#include "a.h"\nstruct A { int @; };\nint f(Handle h) { return h->@; }\n',
+    }
+    assert_follows(files, "A::n")
+
+
+def test_a_type_that_the_template_of_a_missing_header_names_is_no_librarys():
+    files = {
+        "api.h.in": "typedef struct Real Handle;\n",
+        "main.c": '#include "api.h"\nstruct A { int @; }; struct B { int n; }; struct Real { struct A a; };\n'
+        "int f(Handle* h) { return h->a.@; }\n",
+    }
+    assert_doubted(files, "A::n")
+
+
+def test_a_field_of_a_struct_whose_head_cannot_be_parsed():
+    code = "#if BITS != 8\nSorry, this takes 8-bit samples.\n#endif\ntypedef struct { int @; } A;\n"
+    plan = assert_doubted(code + "int f(A* a) { return a->@; }\n", "A::n", "main.c")
+    assert [finding.code for finding in plan.findings] == ["unparsed"]
