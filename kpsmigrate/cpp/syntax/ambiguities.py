@@ -214,7 +214,10 @@ class _StatementRepairs:
             return
         # Nobody assigns to the call of a call's result.
         is_function_pointer = is_assigned and target.type == "call_expression" and target != node
-        if is_function_pointer or self._sorts.names_type(callee):
+        listed = target.field("arguments") if target != node else None
+        takes_type = listed and any(self._sorts.sort_of(each) is Sort.TYPE for each in listed.children)
+        is_unused = not is_assigned and target.type == "subscript_expression"
+        if is_function_pointer or takes_type or is_unused or self._sorts.names_type(callee):
             yield insertion(node.start, "const ")
 
     def _type_macro(self, node: Node) -> Iterator[StandIn]:

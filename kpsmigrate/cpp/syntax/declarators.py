@@ -165,7 +165,8 @@ def may_be_declared(variant: Variant, position: int, word: str) -> bool:
 
 def _may_follow_name(variant: Variant, before: str, word: str) -> bool:
     """In `int a hidden;` the last word can only be a macro, however it is spelled and wherever defined."""
-    may_be_macro = before in _ENDS_TYPE or variant.source.codebase.macros.may_decorate(word)
+    macros = variant.source.codebase.macros
+    may_be_macro = before in _ENDS_TYPE or word in macros or macros.may_decorate(word)
     return word == "final" or (is_identifier(word) and may_be_macro)
 
 

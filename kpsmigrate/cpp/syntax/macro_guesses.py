@@ -84,7 +84,7 @@ class MacroGuesses:
             name, at = variant.next_token(min(end, self._excerpt.end))
             if not is_identifier(name) or name in ("final", "override") or self._uses.may_be_macro(name):
                 continue
-            ends = _AFTER_PARAMETER if before.text in _BEFORE_PARAMETER else (";",)
+            ends = (*_AFTER_PARAMETER, "[") if before.text in _BEFORE_PARAMETER else (";", ",")
             if at < self._excerpt.end and variant.next_token(at + len(name))[0] in ends:
                 yield Use(token, end, after.start, before.text, name)
 
@@ -99,6 +99,9 @@ class MacroGuesses:
             name_end = variant.next_token(use.end)[1] + len(use.after)
             return variant.next_token(name_end)[0] in _AFTER_PARAMETER
         earlier = variant.previous_token(variant.previous_token(use.name.start)[1])[0]
+        is_in_statement = variant.enclosing(use.end) == variant.block_at(use.end).open
+        if earlier == "," and is_in_statement and not variant.macro and "template" not in self._excerpt.words:
+            return False  # `int a, b UNUSED = 0;`
         follows_type = is_identifier(use.before) and earlier in (*_BEFORE_PARAMETER, "::")
         follows_keyword = use.before in TYPE_KEYWORDS or use.before in ("typename", "class")
         return (follows_type or follows_keyword) and use.after in (*_AFTER_PARAMETER, ">", "")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word, word_set
 from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn, overwriting
+from kpsmigrate.cpp.syntax.pointer_declarators import may_hold_pointer
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, has_statements
 
 TYPEOF = ("typeof", "__typeof", "__typeof__")
@@ -122,15 +123,20 @@ class MacroUses:
             if is_nested or before.text in (".", "->", "::", "##") or after.text == "##":
                 continue
             if self.may_be_macro(token.text):
-                opening = after.start if after.text == "(" and self._takes_arguments(token.text) else None
+                opening = (
+                    after.start
+                    if after.text == "(" and self._takes_arguments(token.text, after.start)
+                    else None
+                )
                 end = token.end if opening is None else min(variant.closing(opening) + 1, limit)
                 following, at = variant.next_token(end)
                 uses.append(Use(token, end, opening, before.text, following if at < limit else ""))
         return uses
 
-    def _takes_arguments(self, word: str) -> bool:
-        definitions = self._macros.definitions(word)
-        return not definitions or any(macro.parameters is not None for macro in definitions)
+    def _takes_arguments(self, word: str, opening: int) -> bool:
+        if definitions := self._macros.definitions(word):
+            return any(macro.parameters is not None for macro in definitions)
+        return not may_hold_pointer(self._variant, opening)  # `BOOL (*f)(int)`
 
     def is_decoration(self, word: str) -> bool:
         return word in _EXTENSIONS or self._macros.is_decoration(word)
@@ -151,7 +157,8 @@ class MacroUses:
             follows_name = (
                 use.opening is None and is_identifier(use.before) and use.after in ("{", ":", ",", ")")
             )
-            return follows_name or (is_word(use.after) and use.after not in ("else", "while"))
+            follows_star = use.opening is None and (use.before, use.after) == ("*", "(")
+            return follows_name or follows_star or (is_word(use.after) and use.after not in ("else", "while"))
         if not macros.may_decorate(use.name.text):
             return False
         if use.before not in CLASS_KEYS:

@@ -13,6 +13,7 @@ from kpsmigrate.cpp.syntax.leading_macros import for_leading_macros
 from kpsmigrate.cpp.syntax.macro_guesses import MacroGuesses
 from kpsmigrate.cpp.syntax.macro_uses import MacroUses
 from kpsmigrate.cpp.syntax.partial_macros import with_partial_macros
+from kpsmigrate.cpp.syntax.pointer_declarators import for_pointer_declarators
 from kpsmigrate.cpp.syntax.skeleton import simple_statement_end
 
 
@@ -23,7 +24,7 @@ def attempts(excerpt: Excerpt, may_be_in_function: bool) -> Iterator[list[StandI
     statement = "int _;" if excerpt.variant.source.path.endswith(".c") else ";"
     bodies = [StandIn(*block, statement, hides=True) for block in excerpt.blocks]
     sure = [*for_misreadings(excerpt), *for_leading_macros(excerpt), *macros.sure()]
-    sure = with_partial_macros(excerpt, sure)
+    sure = with_partial_macros(excerpt, [*sure, *for_pointer_declarators(excerpt, may_be_in_function)])
     yield bodies + sure
     sure += for_gaps(excerpt, macros)
     yield bodies + sure
