@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kpsmigrate.cpp.preprocess.lexer import Token, is_identifier, is_word, word_set
 from kpsmigrate.cpp.syntax.excerpts import Excerpt, StandIn, overwriting
-from kpsmigrate.cpp.syntax.pointer_declarators import may_hold_pointer
+from kpsmigrate.cpp.syntax.pointer_declarators import has_parameters, may_hold_pointer
 from kpsmigrate.cpp.syntax.skeleton import CLASS_KEYS, has_statements
 
 TYPEOF = ("typeof", "__typeof", "__typeof__")
@@ -175,6 +175,10 @@ class MacroUses:
         variant = self._variant
         if use.after not in ("{", ":") or not is_identifier(use.before) or self.may_be_macro(use.before):
             return False
+        if use.opening is not None and (
+            has_parameters(variant, use.opening) or variant.next_token(use.opening + 1)[0] == ")"
+        ):
+            return False  # `struct Point LERP(struct Point a) {` is a function
         key, at = variant.previous_token(variant.previous_token(use.name.start)[1])
         while self.may_be_macro(key):
             key, at = variant.previous_token(at)

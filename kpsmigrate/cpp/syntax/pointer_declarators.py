@@ -47,7 +47,7 @@ def for_pointer_declarators(excerpt: Excerpt, may_be_in_function: bool) -> Itera
             yield insertion(lead[0].start, "const ")
         if is_declared:
             yield from _after_star(variant, lead)
-        takes_parameters = _has_parameters(variant, _suffix_at(variant, bracket.start))
+        takes_parameters = has_parameters(variant, _suffix_at(variant, bracket.start))
         if has_convention and (is_declared or is_outside_code or takes_parameters):
             yield overwriting(first.start, first.end)
 
@@ -95,14 +95,14 @@ def _shows_declaration(excerpt: Excerpt, lead: list[Token], opening: int, is_sta
         return True
     if variant.code[suffix] == "[":
         return is_statement and excerpt.after_brackets(suffix) == ";"
-    return _has_parameters(variant, suffix)
+    return has_parameters(variant, suffix)
 
 
 def _suffix_at(variant: Variant, opening: int) -> int:
     return variant.next_token(variant.closing(opening) + 1)[1]
 
 
-def _has_parameters(variant: Variant, opening: int) -> bool:
+def has_parameters(variant: Variant, opening: int) -> bool:
     """Whether the first item in brackets cannot be an argument, as `int`, `T*` and `T x` cannot."""
     first, at = variant.next_token(opening + 1)
     second, at = variant.next_token(at + len(first))

@@ -20,6 +20,7 @@ QUALIFIERS = [
     ("#define IN(scope) scope::", "IN(a)"),
     ("#define J a::\n#define IN J", "IN"),
     ("#define COLONS ::", "a COLONS"),
+    ("#define SPACE(name) name", "SPACE(a)::"),
 ]
 
 
@@ -94,6 +95,18 @@ def test_a_word_after_an_open_qualifier(macros, use, declaration, statement):
 )
 def test_a_qualifier_that_cannot_follow_is_a_finding(new, code):
     assert_marked(rule("a::f", new), f"#include <lib.h>\n{code}\n")
+
+
+def test_a_qualifier_that_some_builds_do_without():
+    code = """#ifdef FLAT
+#define SPACE(name)
+#else
+#define SPACE(name) lib::name
+#endif
+namespace lib::util { struct «Equals→Same» { struct Text {}; }; }
+SPACE(util)::«Equals→Same»::Text compare;
+"""
+    assert_marked(rule("lib::util::Equals", "lib::util::Same"), code)
 
 
 @pytest.mark.parametrize(

@@ -107,3 +107,8 @@ def test_a_macro_before_a_function_is_its_result_unless_that_is_a_constructor():
     code = "namespace n { RESULT(int) «old→fresh»(T*); void h() { «old→fresh»(0); } }\n"
     assert_marked(rule("n::old", "n::fresh"), LIBRARY + code)
     assert_marked(rule("Old", "New"), LIBRARY + "struct «Old→New» { PROPERTY(a) «Old→New»(int); };\n")
+
+
+def test_a_function_in_capitals_that_returns_a_struct():
+    code = "static struct Point LERP(struct Point «old→fresh») { return «old→fresh»; }\n"
+    assert_marked(VARIABLE, {"a.c": code})

@@ -159,7 +159,6 @@ def test_a_definition_is_in_the_scope_that_a_macro_puts_it_in(definition):
         "struct R { int f(); };\nDEFINE(a::S) DEFINE(R)",
         "#ifdef FLAT\n#define IN(code) code\n#else\n#define IN(code) namespace a { code }\n#endif\n"
         "IN(T t;) ⚠ambiguous",
-        "#define SPACE(name) name\nSPACE(a)::T t; ⚠member-access",
     ],
 )
 def test_a_name_that_macros_leave_in_doubt_is_a_finding(code):
