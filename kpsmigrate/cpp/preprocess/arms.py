@@ -12,6 +12,7 @@ Arms that hold whole statements stay in all variants.
 
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from kpsmigrate.cpp.preprocess.directives import ALTERNATIVES, OPENERS, Directive, condition_of
 from kpsmigrate.cpp.preprocess.lexer import Span
@@ -19,6 +20,11 @@ from kpsmigrate.cpp.preprocess.lexer import Span
 MAX_VARIANTS = 64
 _LONGEST_HEAD = 1000
 _CONTROL_HEAD = re.compile(r"\b(?:else|(?:if|while)\b[^;{}]*|for\b[^{}]*)\Z")
+# A label, or a macro such as `Q_OBJECT`.
+_WHOLE_WITHOUT_SEMICOLON = re.compile(r"(?:\A[\s\w]*+|\bcase\b.*)(?<!:):\Z|[A-Z\d_]{3}\Z", re.DOTALL)
+_BRACE = re.compile("[{}]")
+_FIRST_TOKEN = re.compile(r"\w+|\S")
+_AFTER_PARAMETERS = ("{", ":", ",", "=", "const", "noexcept", "try")
 
 _Facts = dict[str, bool]
 
@@ -74,18 +80,31 @@ def _is_ragged(bodies: list[str]) -> bool:
     if any(body.count("{") != body.count("}") or body.count("(") != body.count(")") for body in bodies):
         return True
     endings = [ending for body in bodies if (ending := body.rstrip()[-1:])]
-    return len(endings) > 1 and any(ending not in ";}" for ending in endings)
+    return len(endings) > 1 and (
+        any(ending not in ";}" for ending in endings) or any(map(_leaves_block, bodies))
+    )
+
+
+def _leaves_block(body: str) -> bool:
+    """As `} else {` does, though its braces are as many."""
+    return min(accumulate(1 if brace == "{" else -1 for brace in _BRACE.findall(body)), default=0) < 0
 
 
 def _continues_statement(code: str, first: _Branch, bodies: list[str]) -> bool:
-    """Whether each arm holds the body of one `if` or loop, its `else`, or the value of one statement."""
-    starts = [start for body in bodies if (start := body.split(None, 1)[:1])]
+    """Whether each arm holds the rest of one statement, such as the body of a function or loop."""
+    starts = [start[0] for body in bodies if (start := _FIRST_TOKEN.search(body))]
     if len(starts) < 2 or not first.directive:
         return False
-    above = code[max(0, first.directive.start - _LONGEST_HEAD) : first.directive.start].rstrip()
-    if ["else"] in starts or ["="] in starts or above.endswith(("=", "return")):
+    if "else" in starts or "catch" in starts:
         return True
-    return above.endswith((")", "else")) and _CONTROL_HEAD.search(above) is not None
+    above = code[max(0, first.directive.start - _LONGEST_HEAD) : first.directive.start].rstrip()
+    if not above or above.endswith((";", "{", "}")):
+        return False
+    if above.endswith(")"):  # a macro's call needs no semicolon
+        return any(each in _AFTER_PARAMETERS for each in starts) or _CONTROL_HEAD.search(above) is not None
+    statement = above[max(map(above.rfind, ";{}")) + 1 :]
+    is_class_head = statement.split()[0] in ("struct", "class")
+    return "=" in starts or is_class_head or not _WHOLE_WITHOUT_SEMICOLON.search(statement)
 
 
 def _tests(text: str, branches: list[_Branch], chosen: _Branch) -> _Facts:

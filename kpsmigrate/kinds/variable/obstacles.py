@@ -11,6 +11,7 @@ from kpsmigrate.cpp.preprocess.lexer import whole_word
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.declarations import Declaration, Kind
 from kpsmigrate.cpp.semantics.declaring import unparsed_in
+from kpsmigrate.cpp.syntax.heads import BlockKind, callee_before, head_of
 from kpsmigrate.cpp.syntax.nodes import Node
 from kpsmigrate.cpp.syntax.statements import lambda_capturing
 from kpsmigrate.kinds.variable.bindings import VariableScopes, bindings_of
@@ -46,6 +47,8 @@ def obstacles(variable: Variable, rule: VariableRule, rivals: Sequence[VariableR
         yield Obstacle("shared-macro", "The macro declares a member or a global here. Rename it by hand.")
     for declaration in variable.declarations:
         yield from _of_scope(declaration)
+        if _may_be_field(declaration, variable):
+            yield Obstacle("macro-argument", "A macro may make a class of its block. Rename it by hand.")
     yield from (Obstacle(u.problem, _OF_USAGE[u.problem]) for _, u in variable.usages if u.problem)
     variants = {d.variant for d in variable.declarations} | {variant for variant, _ in variable.usages}
     if any(_is_taken(variable, variant, rule.new, rivals) for variant in variants):
@@ -75,6 +78,25 @@ def _of_scope(declaration: Declaration) -> Iterator[Obstacle]:
         )
     if source.has_directive(declaration.start, declaration.end) and _includes_use(declaration):
         yield Obstacle("included-use", "A file that is included in its scope may use it. Rename it by hand.")
+
+
+def _may_be_field(declaration: Declaration, variable: Variable) -> bool:
+    """As in `TEST_GROUP(Stack) { int size; };`. A statement that uses it shows the block to be code."""
+    variant = declaration.variant
+    block, macros = variant.block_at(declaration.position), variant.source.codebase.macros
+    if (
+        variant.next_token(min(block.close + 1, len(variant.code)))[0] != ";"
+        or declaration.end != block.close
+    ):
+        return False
+    callee = callee_before(variant, block)[0]
+    if not block.parent or not (callee in macros or macros.may_decorate(callee)):
+        return False
+    is_outermost = head_of(variant, block.parent).kind is BlockKind.NAMESPACE and not variant.macro
+    uses = (usage.position for user, usage in variable.usages if user is variant)
+    return is_outermost and not any(
+        at != declaration.position and variant.block_at(at) is block for at in uses
+    )
 
 
 def _includes_use(declaration: Declaration) -> bool:

@@ -106,3 +106,9 @@ def test_a_header_macro_goes_along_when_asked():
 def test_a_user_outside_the_paths_holds_the_others_back(paths):
     files = {path: text.replace("@", "ctx") for path, text in SHARED.items()}
     check(files | {"a.cc": files["a.cc"] + " ⚠held-back"}, TYPED + "macros = true", paths=paths)
+
+
+@pytest.mark.parametrize("head", ["#include <lib.h>\n", "#define GROUP(name) struct Group##name : Base\n"])
+def test_a_field_of_a_class_that_a_macro_heads_is_a_finding(head):
+    group = "GROUP(Stack) { Context* ctx; void setup() { ctx = 0; } }; ⚠macro-argument\n"
+    check(head + group + "TEST(Stack, Empty) { Context* @ = make(); use(@); };\n")

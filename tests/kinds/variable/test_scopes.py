@@ -184,3 +184,22 @@ def test_comments_can_be_left():
 def test_two_rules_do_not_give_one_name_to_two_variables():
     rules = RULE + RULE.replace('"ctx"', '"context"')
     check("void f(int ctx, int context); ⚠name-clash ⚠name-clash\nvoid g(int @);", rules)
+
+
+@pytest.mark.parametrize("body", ["{ use(@); }", ": a(@) {}", "try { use(@); } catch (...) {}"])
+def test_each_arm_may_hold_the_body_of_one_function(body):
+    check(f"S::S(Context& @)\n#if FAST\n{body}\n#else\n{body}\n#endif\n")
+
+
+@pytest.mark.parametrize(
+    ("before", "arm", "after"),
+    [
+        ("S::S(Context& @) : a(@)", ", b(2) { use(@); }", ""),
+        ("int S::f(Context& @)", "const { return use(@); }", ""),
+        ("void f(Context& @) {", "use(@); } void g(Other& ctx) { use(ctx);", "}"),
+        ("void f() { Context", "a, @; use(@);", "}"),
+        ("void f() { try { g(); }", "catch (Context& @) { use(@); }", "}"),
+    ],
+)
+def test_arms_that_start_within_a_statement_or_leave_its_block(before, arm, after):
+    check(f"{before}\n#if FAST\n{arm}\n#else\n{arm}\n#endif\n{after}\n")
