@@ -162,7 +162,7 @@ class GlobalLookup:
     def _may_be_nominated(self, variant: Variant, scopes: frozenset[FullName]) -> bool:
         """Going by the last word of each using-directive, which names the namespace or an alias."""
         own = {_last_word(directive) for directive in declarations_of(variant, DIRECTIVES).all}
-        is_included = is_header(variant.source.path) or not variant.source.includes
+        is_included = is_header(variant.source.path) or variant.source.last_include < 0
         inherited = self._nominated_before_includes if is_included else ()
         return self._nominates(frozenset(own.union(inherited)), scopes) or any(
             d.target for word in own for d in declarations_of(variant, word).all

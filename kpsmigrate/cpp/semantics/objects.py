@@ -247,15 +247,17 @@ def _set_parameter_scope(parameter: Declaration, owner: Node) -> None:
         parameter.start, close = call
         following, at = variant.next_token(close + 1)
         block = variant.block_at(parameter.position)
-        if following == "{" or head_of(variant, block).kind is not BlockKind.CODE:
+        if listed and (function := _function_around(listed)).type == "function_definition":
+            parameter.end = function.end - 1  # the macro may only give the function another name
+        elif following == "{" or head_of(variant, block).kind is not BlockKind.CODE:
             parameter.end = variant.closing(at) if following == "{" else close
         else:
             end = end_of_scope(variant, variant.opening(close), parameter.position, parameter.name)
             parameter.end, parameter.in_macro_call = end or block.close, end is None
     else:
-        function = listed and _function_around(listed)
-        parameter.end = function.end - 1 if function else len(variant.code)
-        wrapper = function and _macro_call_around(function)  # `EXPORT(int f(int a)) {`
+        holder = listed and _function_around(listed)
+        parameter.end = holder.end - 1 if holder else len(variant.code)
+        wrapper = holder and _macro_call_around(holder)  # `EXPORT(int f(int a)) {`
         if wrapper and (after := variant.next_token(wrapper[1] + 1))[0] == "{":
             parameter.end = variant.closing(after[1])
 

@@ -72,8 +72,18 @@ def may_be_type_by_macro(variant: Variant, word: str) -> bool:
             or any(word in word_set(head) for head in variant.macro_heads.values())
             or bool(_declaring_type(code, word))
             or is_pasted(code, word)
+            or any(_names_class_as(macro, word) for macro in code.macros.mentioning(word))
         )
     return known[word]
+
+
+def _names_class_as(macro: Macro, word: str) -> bool:
+    """As with `#define IMPL FastImpl` and `struct IMPL {};`."""
+    code = macro.source.codebase
+    if macro.body.code.strip() != word:
+        return False
+    declared = code.index(macro.name).everywhere(code.visibility.everything)
+    return any(each.kind not in VALUES for each in declared)
 
 
 def _may_declare_type(variant: Variant, name: str) -> bool:

@@ -112,3 +112,10 @@ def test_a_user_outside_the_paths_holds_the_others_back(paths):
 def test_a_field_of_a_class_that_a_macro_heads_is_a_finding(head):
     group = "GROUP(Stack) { Context* ctx; void setup() { ctx = 0; } }; ⚠macro-argument\n"
     check(head + group + "TEST(Stack, Empty) { Context* @ = make(); use(@); };\n")
+
+
+@pytest.mark.parametrize(
+    "function", ["int S::GetObject(Context& @) const { return use(@); }", "S::S(Context& @) : a(@) {}"]
+)
+def test_a_function_whose_name_a_macro_replaces(function):
+    check(f"#define GetObject GetObjectW\n#define S prefix_S\n{function}\n")

@@ -132,3 +132,7 @@ def test_a_list_may_paste_a_name():
 def test_a_macro_may_be_empty_in_some_configurations():
     macro = "#ifdef Q\n#define LOCAL A x;\n#else\n#define LOCAL\n#endif\n"
     assert_follows(macro + "int f(A x) { { LOCAL return x.@; } }")
+
+
+def test_a_class_that_is_defined_under_a_macros_name_is_no_librarys():
+    assert_doubted("#define IMPL Fast\nstruct IMPL { A a; };\nint f(Fast fast) { return fast.a.@; }")
