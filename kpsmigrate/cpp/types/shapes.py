@@ -124,7 +124,8 @@ def takes_any_more(function: Node) -> bool:
 def has_open_parameters(function: Node) -> bool:
     """Whether a macro or a pack may give a function declarator any number of them."""
     variant, parameters = function.variant, parameters_in(function)
-    if variant.macro and takes_any_more(function):
+    listed = function.field("parameters")
+    if (variant.macro and takes_any_more(function)) or (listed and not listed.text.startswith("(")):
         return True
     return any(is_pack(each) or may_be_list(each) for each in parameters)
 

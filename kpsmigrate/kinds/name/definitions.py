@@ -39,6 +39,8 @@ def follow_expanded_definition(moves: Moves, rule: NameRule, declaration: Declar
         source.codebase.rescoping.declared_as(declaration) if declaration.kind is not Kind.USING else []
     )
     scopes = {each.scope for each in expanded if each}
+    if not scopes and _is_in_class_that_macro_names(rule, declaration):
+        return [_scope_by_macro(rule, declaration)._replace(ends=Ending.IN_ROOT)]
     if scopes <= {declaration.scope} or not (rule.old[:-1] in scopes or declares_old(rule, declaration)):
         return follow_definition(moves, rule, declaration)
     if rule.old[:-1] not in scopes:
@@ -48,9 +50,21 @@ def follow_expanded_definition(moves: Moves, rule: NameRule, declaration: Declar
             rule.id, source.path, declaration.offset, (_new_word(rule, declaration),)
         )
     else:
-        message = "A macro decides the scope of this declaration of {old}. Edit it by hand."
-        outcome = diagnostic(rule, source, declaration.offset, "macro-argument", message)
+        outcome = _scope_by_macro(rule, declaration)
     return [outcome._replace(ends=Ending.IN_ROOT)]
+
+
+def _is_in_class_that_macro_names(rule: NameRule, member: Declaration) -> bool:
+    """As in `typedef struct { int x; } TYPE;`, after `#define TYPE Point`."""
+    if not member.of_class or not member.scope or len(rule.old) < 2 or member.scope[-1] == rule.old[-2]:
+        return False
+    macros = member.variant.source.codebase.macros.definitions(member.scope[-1])
+    return any(macro.body.code.strip() == rule.old[-2] for macro in macros)
+
+
+def _scope_by_macro(rule: NameRule, declaration: Declaration) -> Outcome:
+    message = "A macro decides the scope of this declaration of {old}. Edit it by hand."
+    return diagnostic(rule, declaration.variant.source, declaration.offset, "macro-argument", message)
 
 
 def follow_definition(moves: Moves, rule: NameRule, declaration: Declaration) -> Iterator[Outcome]:

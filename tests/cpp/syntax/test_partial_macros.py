@@ -152,12 +152,13 @@ def test_a_keyword_under_another_name(old, body, code):
     assert_marked(rule(old, old[:-1] + "z"), marking(f"#define M {body}\n{code}\n", "@"))
 
 
-def test_an_override_whose_parameters_a_macro_holds_is_a_finding():
+@pytest.mark.parametrize("parameters", ["TAKES", "(int) const"])
+def test_an_override_whose_parameters_a_macro_holds_is_a_finding(parameters):
     code = """#define TAKES (int a) const
 struct B { virtual int «f→g» TAKES { return a; } }; ⏸
-struct D : B { int f TAKES { return 2; } }; ⚠unresolved
+struct D : B { int f %s { return 2; } }; ⚠unresolved
 """
-    assert_marked(rule("B::f", "B::g"), code)
+    assert_marked(rule("B::f", "B::g"), code % parameters)
 
 
 @pytest.mark.parametrize("body", ["s.", "a::"])

@@ -136,3 +136,7 @@ def test_a_macro_may_be_empty_in_some_configurations():
 
 def test_a_class_that_is_defined_under_a_macros_name_is_no_librarys():
     assert_doubted("#define IMPL Fast\nstruct IMPL { A a; };\nint f(Fast fast) { return fast.a.@; }")
+
+
+def test_a_struct_whose_typedef_a_macro_names_is_a_finding():
+    assert_doubted("#define TYPE A\ntypedef struct { int @; } TYPE;\nint f(A a) { return a.@; }", "A::n")
