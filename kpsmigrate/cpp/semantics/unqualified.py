@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kpsmigrate.cpp.preprocess.lexer import is_identifier
 from kpsmigrate.cpp.preprocess.variant import Variant
 from kpsmigrate.cpp.semantics.bindings import Binding, joined, undeclared
 from kpsmigrate.cpp.semantics.class_bodies import may_be_lacking
@@ -166,9 +167,12 @@ def is_not_yet_declared(member: Declaration, position: int) -> bool:
     """For a position that stands directly in the member's class. Initialisers see the whole class."""
     if member.kind in VALUES:  # these never hide a name in C, nor the type in `Color Color;`
         variant = member.variant
-        is_own_type = variant.next_token(position + len(member.name))[0] in (member.name, "*", "&")
+        following = variant.next_token(position + len(member.name))[0]
+        is_type = is_identifier(following) or following in ("*", "&")
+        layer = member.declarator and member.declarator.function  # a method is declared after its parameters
+        declared_at = layer.end if layer and position != member.position else member.position
         return variant.source.is_c(variant.base + position) or (
-            is_own_type and position < member.position and not _is_in_initialiser(variant, position)
+            is_type and position < declared_at and not _is_in_initialiser(variant, position)
         )
     is_own = member.kind in REDIRECTIONS and ";" not in member.variant.code[member.position : position]
     return (position < member.position or is_own) and not _is_in_initialiser(member.variant, position)

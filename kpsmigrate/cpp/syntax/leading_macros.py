@@ -29,7 +29,9 @@ def for_leading_macros(excerpt: Excerpt) -> list[StandIn]:
     if word in _AFTER_STATEMENT_KEYWORD:  # `BEGIN_CODE if (a) {}` would pass for a function
         is_sure = following == _AFTER_STATEMENT_KEYWORD[word] and not has_call
     else:  # in C's `f(a) struct S* a; {`, a function comes first
-        is_sure = _starts_declaration(word, following) and not (word in CLASS_KEYS and has_call)
+        after_name = variant.next_token(variant.next_token(at + len(word))[1] + len(following))[0]
+        may_be_parameter = word in CLASS_KEYS and has_call and "{" not in (following, after_name)
+        is_sure = _starts_declaration(word, following) and not may_be_parameter
     return [stand_in for use in uses for stand_in in use.blanked()] if is_sure else []
 
 

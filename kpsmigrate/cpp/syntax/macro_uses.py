@@ -86,11 +86,15 @@ class MacroUses:
 
     def _before_another_call(self, start: int) -> Iterator[StandIn]:
         """C's grammar takes `USE(a) USE(b) T x;` for a function `USE` with two attributes."""
-        first, second = (*self.all, None, None)[:2]
-        if not first or not second or first.name.start != start or first.after != second.name.text:
-            return
-        if first.opening and second.opening and is_word(second.after) and not self.may_be_macro(second.after):
-            yield from first.blanked() if second.after not in _AFTER_PARAMETERS else ()
+        calls: list[Use] = []
+        for use in self.all:
+            if use.opening is None or use.name.start != start:
+                break
+            calls.append(use)
+            start = self._variant.next_token(use.end)[1]
+        following = calls[-1].after if calls else ""
+        if is_word(following) and not self.may_be_macro(following) and following not in _AFTER_PARAMETERS:
+            yield from (part for use in calls[:-1] for part in use.blanked())
 
     def _around_names(self) -> Iterator[StandIn]:
         """`int UNUSED(x)` is shown as `int x`."""

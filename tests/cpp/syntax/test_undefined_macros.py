@@ -112,3 +112,11 @@ def test_a_macro_before_a_function_is_its_result_unless_that_is_a_constructor():
 def test_a_function_in_capitals_that_returns_a_struct():
     code = "static struct Point LERP(struct Point «old→fresh») { return «old→fresh»; }\n"
     assert_marked(VARIABLE, {"a.c": code})
+
+
+@pytest.mark.parametrize("path", ["a.c", "a.h", "a.cc"])
+def test_a_definition_after_a_row_of_macros(path):
+    row = LIBRARY + "CHECK(a) CHECK(b) CHECK(c) CHECK(d)\n"
+    union = "union U { int «old→fresh»; }; struct O { int old; };\nint n = ((union U*)0)->«old→fresh»;\n"
+    assert_marked(rule("U::old", "U::fresh"), {path: row + union})
+    assert_marked(rule("old", "fresh"), {path: row + "int «old→fresh»;\nint f() { return «old→fresh»; }\n"})

@@ -354,3 +354,13 @@ def test_a_using_directive_reaches_into_a_file_that_is_included_after_it(part, a
     for old, mark in (("a::T", "@"), ("T", "^")):
         marked = {path: re.sub("[@^]", "T", text.replace(mark, "«T→Z»")) for path, text in files.items()}
         assert_marked(rule(old, old[:-1] + "Z"), marked)
+
+
+def test_a_method_hides_no_type_before_its_parameters_end():
+    code = """struct «frame→Frame» {};
+struct Encoder {
+  static void encode(const «frame→Frame» first);
+  Encoder& frame(const «frame→Frame»& next) { return frame(next); }
+};
+"""
+    assert_marked(rule("frame", "Frame"), code)
