@@ -49,6 +49,8 @@ def obstacles(variable: Variable, rule: VariableRule, rivals: Sequence[VariableR
         yield from _of_scope(declaration)
         if _may_be_field(declaration, variable):
             yield Obstacle("macro-argument", "A macro may make a class of its block. Rename it by hand.")
+    if _may_lack_head(variable):
+        yield Obstacle("ambiguous", "Some builds take its function's head from elsewhere. Rename it by hand.")
     yield from (Obstacle(u.problem, _OF_USAGE[u.problem]) for _, u in variable.usages if u.problem)
     variants = {d.variant for d in variable.declarations} | {variant for variant, _ in variable.usages}
     if any(_is_taken(variable, variant, rule.new, rivals) for variant in variants):
@@ -76,8 +78,24 @@ def _of_scope(declaration: Declaration) -> Iterator[Obstacle]:
         yield Obstacle(
             "unbalanced", "The file's braces do not pair up, so its scope is unknown. Rename it by hand."
         )
-    if source.has_directive(declaration.start, declaration.end) and _includes_use(declaration):
+    # The body of a function may be in a file that is included after its head.
+    is_head = variant.code.startswith(")", declaration.end)
+    end = variant.next_token(declaration.end + 1)[1] if is_head else declaration.end
+    if source.has_directive(declaration.start, end) and _includes_use(declaration, end):
         yield Obstacle("included-use", "A file that is included in its scope may use it. Rename it by hand.")
+
+
+def _may_lack_head(variable: Variable) -> bool:
+    """Whether it is a parameter, and the body is compiled where none of its lists of parameters is."""
+    own = [each for each in variable.written if each.arms and not each.variant.macro]
+    if not own or len(own) < len(variable.written):
+        return False
+    openings = [each.variant.enclosing(each.position) for each in own]
+    variant, end = own[0].variant, own[0].end
+    if not variant.code.startswith("}", end) or not variant.code.startswith("(", max(openings[0], 0)):
+        return False
+    conditionals = variant.source.conditionals
+    return not conditionals.cover(list(map(conditionals.at, openings)), conditionals.at(end))
 
 
 def _may_be_field(declaration: Declaration, variable: Variable) -> bool:
@@ -99,13 +117,16 @@ def _may_be_field(declaration: Declaration, variable: Variable) -> bool:
     )
 
 
-def _includes_use(declaration: Declaration) -> bool:
+def _includes_use(declaration: Declaration, end: int) -> bool:
+    """A file that is not found, or that a macro names, may."""
     source = declaration.variant.source
-    code = source.codebase
-    for line in source.includes:
-        if declaration.start < line.directive.start < declaration.end:
-            path = code.includes.resolve(source.path, line.name, line.quoted)
-            if path is None or whole_word(declaration.name).search(code.source_file(path).code):
+    code, files = source.codebase, dict(zip(*source.included, strict=True))
+    for directive in source.directives:
+        if declaration.start < directive.start < end and directive.keyword.startswith("include"):
+            if directive.start not in files:
+                return True
+            paths = code.visibility.paths(code.visibility.closure(files[directive.start]))
+            if any(whole_word(declaration.name).search(code.source_file(path).code) for path in paths):
                 return True
     return False
 

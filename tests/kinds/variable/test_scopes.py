@@ -203,3 +203,16 @@ def test_each_arm_may_hold_the_body_of_one_function(body):
 )
 def test_arms_that_start_within_a_statement_or_leave_its_block(before, arm, after):
     check(f"{before}\n#if FAST\n{arm}\n#else\n{arm}\n#endif\n{after}\n")
+
+
+@pytest.mark.parametrize(
+    "rest", ["{\n#include STEP\n}", '{\n#include "outer.inc"\n}', '\n#include "body.inc"']
+)
+def test_a_file_that_comes_in_by_a_detour_may_use_it(rest):
+    main = f'#define STEP "body.inc"\nvoid f(Context& ctx) ⚠included-use {rest}\n'
+    check({"main.cc": main, "outer.inc": '#include "body.inc"\n', "body.inc": "{ use(ctx); }\n"})
+
+
+def test_a_head_that_only_some_builds_have():
+    check("#ifdef OWN_HEAD\nvoid f(Context& ctx) ⚠ambiguous\n#endif\n{ use(ctx); }\n")
+    check("#ifdef WIDE\nvoid f(Context& @, long n)\n#else\nvoid f(Context& @)\n#endif\n{ use(@); }\n")
