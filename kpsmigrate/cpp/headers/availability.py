@@ -190,9 +190,11 @@ class Availability:
                 continue
             place = LookupContext(source.variants[0], offset)
             arms = (*given, *place.arms)
+            if self._is_in_sight(place, arms):
+                continue
             # The old name of a definition that has been renamed is nowhere to be seen.
             passes_on = self._is_own and is_header(path) and not self._old_origins(place)
-            if not self._is_in_sight(place, arms) and not (
+            if not (
                 self._comes_with_old(place, arms)
                 if self._sees_old(place) and not passes_on
                 else self._comes_from_includers(source, arms, visited)

@@ -230,10 +230,12 @@ def _is_of_namespace(local: Declaration, declarator: Declarator) -> bool:
             declarator.owner.type == "declaration"
             and local.variant.block_at(local.position).parent is not None
         )
+    if local.kind is not Kind.VARIABLE:
+        return False
     variant = local.variant
     written = variant.code[variant.statement_start(declarator.owner.start) : local.position]
     specifiers = variant.source.codebase.macros.with_expansions(written)
-    return local.kind is Kind.VARIABLE and "extern" in specifiers and "__shared__" not in specifiers
+    return "extern" in specifiers and "__shared__" not in specifiers
 
 
 def _set_parameter_scope(parameter: Declaration, owner: Node) -> None:

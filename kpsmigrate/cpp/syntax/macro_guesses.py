@@ -6,6 +6,7 @@ from kpsmigrate.cpp.preprocess.lexer import is_identifier, is_word, word_set
 from kpsmigrate.cpp.preprocess.macro_table import TYPE_KEYWORDS
 from kpsmigrate.cpp.syntax.excerpts import BEFORE_OPERAND, Excerpt, StandIn
 from kpsmigrate.cpp.syntax.macro_uses import MacroUses, Use
+from kpsmigrate.cpp.syntax.skeleton import text_before
 
 _AFTER_OPERAND = ("and", "or", "xor", "bitand", "bitor", "not_eq", "requires")
 _BEFORE_PARAMETER = ("(", ",", "const")
@@ -69,10 +70,8 @@ class MacroGuesses:
             return False
         if self._uses.is_decoration(use.name.text) or self._uses.may_be_macro(name):
             return False
-        block = variant.block_at(use.end)
-        head = variant.code[variant.statement_start(block.open) : block.open] if block.parent else ""
         following = variant.next_token(variant.next_token(use.end)[1] + len(name))[0]
-        return following == "(" and name not in word_set(head)
+        return following == "(" and name not in word_set(text_before(variant, variant.block_at(use.end)))
 
     def _calls_before_names(self) -> Iterator[Use]:
         """Not that of `EACH(a) b = c;`, which may be the head of a loop."""

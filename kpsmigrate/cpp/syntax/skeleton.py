@@ -34,8 +34,13 @@ def has_statements(variant: Variant, block: Block) -> bool:
 
 def _is_namespace(variant: Variant, block: Block) -> bool:
     """One that holds only macros must not pass for an initialiser."""
-    head = variant.code[variant.statement_start(block.open) : block.open] if block.parent else ""
+    head = text_before(variant, block)
     return "namespace" in head and "namespace" in word_set(head)
+
+
+def text_before(variant: Variant, block: Block) -> str:
+    """The code of its statement up to its `{`. The root block has none."""
+    return variant.code[variant.statement_start(block.open) : block.open] if block.parent else ""
 
 
 def statement_block(variant: Variant, position: int) -> Block:

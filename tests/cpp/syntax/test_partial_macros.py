@@ -4,6 +4,7 @@ import pytest
 
 from tests.harness import assert_marked
 from tests.kinds.name.support import rule
+from tests.kinds.pattern.support import rule as pattern
 
 VARIABLE = '[[rule]]\nkind = "variable"\nfrom = "x"\nto = "z"\n'
 ACCESSES = [
@@ -22,10 +23,6 @@ QUALIFIERS = [
     ("#define COLONS ::", "a COLONS"),
     ("#define SPACE(name) name", "SPACE(a)::"),
 ]
-
-
-def pattern(old, new):
-    return f'[[rule]]\nkind = "pattern"\nfrom = "{old}"\nto = "{new}"\n'
 
 
 def marking(code, chosen, old="x", new="z"):
